@@ -1,0 +1,115 @@
+"""nvcc, ptxas and nvdisasm: from CUDA source to PTX, resources and SASS, with no GPU."""
+
+from __future__ import annotations
+
+import glob
+import os
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+
+from .failure import ProbeError
+from .protocol import Json
+
+#: What the generated source is called in line tables. analysis/listing looks for this name.
+SOURCE_NAME = "tilescope_kernel.cu"
+
+_PACKAGES = {"nvcc": "'tilelang[nvcc]'", "ptxas": "'tilelang[nvcc]'", "nvdisasm": "nvidia-cuda-nvdisasm"}
+
+
+class Toolkit:
+    def __init__(self, home: str) -> None:
+        self._home = home
+
+    def find(self, name: str) -> str:
+        """nvcc and ptxas are those that the kernel compiler would run. Any nvdisasm will do."""
+        folders = [os.path.join(self._home, "bin")] if self._home else []
+        if name == "nvdisasm":
+            for entry in sys.path:
+                folders += sorted(glob.glob(os.path.join(glob.escape(entry), "nvidia", "*", "bin")), reverse=True)
+            folders += os.get_exec_path()
+        path = shutil.which(name, path=os.pathsep.join(folders)) if folders else None
+        if path is None:
+            where = f" in {self._home}" if self._home and name != "nvdisasm" else ""
+            raise ProbeError("missing-tool", f"{name} not found{where}: pip install {_PACKAGES[name]}")
+        return path
+
+    def describe(self) -> list[Json]:
+        tools = []
+        for name in _PACKAGES:
+            try:
+                path = self.find(name)
+                version = re.search(r"\bV(\d[\d.]*)", _run([path, "--version"], os.curdir))
+                tools.append({"name": name, "path": path, "version": version.group(1) if version else ""})
+            except ProbeError as error:
+                tools.append({"name": name, "problem": str(error)})
+        return tools
+
+
+class Build:
+    """One source on its way through the toolkit. The steps run in the order they stand in."""
+
+    def __init__(self, toolkit: Toolkit, source: str, arch: str, options: list[str]) -> None:
+        self._toolkit = toolkit
+        self._arch = arch
+        self._options = options
+        self._folder = tempfile.mkdtemp()
+        with open(self._path(SOURCE_NAME), "w", encoding="utf-8") as file:
+            file.write(source)
+
+    def ptx(self) -> str:
+        nvcc = self._toolkit.find("nvcc")
+        flags = ["-ptx", "-O3", "-lineinfo", "-w", f"-arch={self._arch}", *self._options]
+        # Relative include paths in the user's flags need the user's working folder.
+        _run([nvcc, *flags, "-o", self._path("kernel.ptx"), self._path(SOURCE_NAME)], os.curdir)
+        with open(self._path("kernel.ptx"), encoding="utf-8", errors="replace") as file:
+            return file.read().replace(self._folder + os.sep, "")
+
+    def assemble(self) -> str:
+        """Makes the cubin, and returns what ptxas says about registers and spills."""
+        flags = ["-v", "-lineinfo", f"-arch={self._arch}", *ptxas_options(self._options)]
+        return _run([self._toolkit.find("ptxas"), *flags, "kernel.ptx", "-o", "kernel.cubin"], self._folder)
+
+    def sass(self) -> str:
+        listing = _run([self._toolkit.find("nvdisasm"), "-gi", "-c", "kernel.cubin"], self._folder)
+        return listing.replace(self._folder + os.sep, "")
+
+    def _path(self, name: str) -> str:
+        return os.path.join(self._folder, name)
+
+
+def ptxas_options(nvcc_options: list[str]) -> list[str]:
+    """The options that nvcc would have handed on to ptxas."""
+    forwarded = []
+    tokens = iter(nvcc_options)
+    for token in tokens:
+        flag, _, value = token.partition("=")
+        if flag in ("-Xptxas", "--ptxas-options"):
+            forwarded += (value or next(tokens, "")).replace(",", " ").split()
+        elif flag in ("-maxrregcount", "--maxrregcount", "-fmad", "--fmad"):
+            forwarded.append(f"--{flag.lstrip('-')}={value or next(tokens, '')}")
+        elif flag in ("-G", "--device-debug"):
+            forwarded += ["-g", "--dont-merge-basicblocks", "--return-at-end"]
+    return forwarded
+
+
+def _run(command: list[str], folder: str) -> str:
+    tool = os.path.basename(command[0])
+    try:
+        result = subprocess.run(command, cwd=folder, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, check=False)
+    except OSError as error:
+        raise ProbeError("missing-tool", f"Cannot start {command[0]}: {error.strerror}") from error
+    output = result.stdout.decode(errors="replace").replace(tempfile.gettempdir() + os.sep, "")
+    if result.returncode == 0:
+        return output
+    if result.returncode < 0:
+        raise ProbeError("crash", f"{tool} was killed by signal {-result.returncode}", output)
+    if "CUDA toolkit headers are incompatible" in output:
+        # pip picks the newest nvcc, while PyTorch holds the runtime's headers at an older version.
+        advice = "pip install 'cuda-toolkit[nvcc,cccl,crt,nvvm]==V', with V as `pip show cuda-toolkit` prints it"
+        raise ProbeError("missing-tool", f"nvcc and the CUDA headers differ in version: {advice}", output)
+    problem = re.search(r"\b(?:error|fatal)\b[^:\n]*: *(.+)", output)
+    reason = problem.group(1) if problem else f"exit status {result.returncode}"
+    raise ProbeError("device-compiler", f"{tool}: {reason}", output)

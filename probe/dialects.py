@@ -1,0 +1,28 @@
+"""The interface that each dialect's sub-package implements."""
+
+from __future__ import annotations
+
+import importlib
+from typing import Protocol, cast
+
+from .failure import ProbeError
+from .protocol import Json, Reply
+
+NAMES = ("tilelang",)
+
+
+class Dialect(Protocol):
+    def prepare(self) -> None:
+        """Imports the compiler, in the server. It must leave the process safe to fork."""
+
+    def tools(self) -> list[Json]:
+        """The compiler and the programs it needs: name, version, path, and a problem if there is one."""
+
+    def compile_kernel(self, request: Json, reply: Reply) -> None:
+        """Sends one `stage` event for each stage up to the last one wanted."""
+
+
+def load(name: str) -> Dialect:
+    if name not in NAMES:
+        raise ProbeError("internal", f"The probe has no dialect named {name!r}")
+    return cast(Dialect, importlib.import_module(f".{name}", __package__))

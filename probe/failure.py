@@ -1,0 +1,38 @@
+"""Turns whatever went wrong into the fields of a `failed` event."""
+
+from __future__ import annotations
+
+import traceback
+
+from .protocol import Json
+
+
+class ProbeError(Exception):
+    """A failure that the probe understands. `kind` is one of those in analysis/model/compiled.h."""
+
+    def __init__(self, kind: str, message: str, detail: str = "") -> None:
+        super().__init__(message)
+        self.kind = kind
+        self.detail = detail
+        #: (file, line) pairs, outermost first, where the traceback does not tell the place.
+        self.frames: list[tuple[str, int]] = []
+
+
+def summary(error: BaseException) -> str:
+    return f"{type(error).__name__}: {error}".strip()
+
+
+def describe(error: BaseException) -> Json:
+    if isinstance(error, ProbeError):
+        return {"kind": error.kind, "message": str(error), "detail": error.detail, "frames": error.frames}
+
+    stack = [entry for entry in traceback.extract_tb(error.__traceback__) if not entry.filename.startswith("<")]
+    frames = [(entry.filename, entry.lineno or 0) for entry in stack]
+    message = summary(error)
+    if isinstance(error, SyntaxError) and error.filename:
+        frames.append((error.filename, error.lineno or 0))
+        message = f"{type(error).__name__}: {error.msg}"
+    if isinstance(error, MemoryError):
+        message = "The compile ran out of memory"
+    detail = "".join([*traceback.format_list(stack), *traceback.format_exception_only(type(error), error)])
+    return {"kind": "python", "message": message, "detail": detail, "frames": frames}

@@ -1,0 +1,49 @@
+"""Framing of the JSON lines that travel between Tilescope, the server and its workers."""
+
+from __future__ import annotations
+
+import json
+import os
+from typing import Any
+
+VERSION = 1
+
+Json = dict[str, Any]
+
+
+def write_all(fd: int, data: bytes) -> None:
+    view = memoryview(data)
+    while view:
+        view = view[os.write(fd, view) :]
+
+
+class Reply:
+    """Sends the events of one request."""
+
+    def __init__(self, fd: int, request_id: int) -> None:
+        self._fd = fd
+        self._id = request_id
+
+    def send(self, event: str, **fields: Any) -> None:
+        message = {"version": VERSION, "id": self._id, "event": event, **fields}
+        write_all(self._fd, json.dumps(message, separators=(",", ":")).encode() + b"\n")
+
+
+class LineReader:
+    """Cuts what a descriptor yields into whole lines."""
+
+    def __init__(self, fd: int) -> None:
+        self.fd = fd
+        self._partial: list[bytes] = []
+
+    def read(self) -> list[bytes] | None:
+        """The lines that one read completes, or None at the end of the stream."""
+        chunk = os.read(self.fd, 1 << 20)
+        if not chunk:
+            return None
+        *lines, rest = chunk.split(b"\n")
+        if lines:
+            lines[0] = b"".join([*self._partial, lines[0]])
+            self._partial = []
+        self._partial.append(rest)
+        return lines

@@ -1,0 +1,121 @@
+"""Runs the user's text as a module, and reaches the definitions inside it."""
+
+from __future__ import annotations
+
+import ast
+import inspect
+import linecache
+import os
+import sys
+import types
+from collections.abc import Callable
+from typing import Any
+
+from .failure import ProbeError
+
+_REACHED = "__tilescope_reached__"
+
+
+class _Reached(BaseException):
+    """Leaves a function once the definition that we want from it exists."""
+
+
+def remember_text(path: str, text: str) -> None:
+    """Makes `inspect.getsource` see unsaved text. An entry with no time stamp is never reloaded."""
+    lines = [line + "\n" for line in text.split("\n")]
+    linecache.cache[path] = (len(text), None, lines, path)
+
+
+def new_module(path: str) -> types.ModuleType:
+    """An empty module for the file, set up so that sibling and package-relative imports resolve."""
+    folder, file = os.path.split(path)
+    root, packages = folder, list[str]()
+    while os.path.isfile(os.path.join(root, "__init__.py")) and os.path.basename(root).isidentifier():
+        root, package = os.path.split(root)
+        packages.insert(0, package)
+    sys.path[:0] = dict.fromkeys([folder, root])
+    sys.argv = [path]
+
+    module = types.ModuleType("__tilescope_script__")
+    module.__file__ = path
+    module.__package__ = ".".join(packages)
+    if file == "__init__.py":
+        module.__path__ = [folder]
+    sys.modules[module.__name__] = module
+    return module
+
+
+def load(path: str, text: str, names: list[str]) -> dict[str, Any]:
+    """Runs `text` and returns its globals. `names` leads from the top level to the kernel."""
+    remember_text(path, text)
+    tree = ast.parse(text, path)
+    _leave_early(tree, names)
+    module = new_module(path)
+    module.__dict__[_REACHED] = _Reached
+    exec(compile(ast.fix_missing_locations(tree), path, "exec", dont_inherit=True), module.__dict__)
+    return module.__dict__
+
+
+def reach(scope: dict[str, Any], names: list[str], arguments: dict[str, Any]) -> Any:
+    """The object that `names` leads to, calling each enclosing function with its share of `arguments`."""
+    if names[0] not in scope:
+        raise ProbeError("not-reached", f"Running the file does not define {names[0]}")
+    value = scope[names[0]]
+    for outer, inner in zip(names, names[1:]):
+        if inspect.isclass(value):
+            value = getattr(value, inner)
+            continue
+        try:
+            value = value(**accepted(value, arguments))
+        except _Reached as reached:
+            value = reached.args[0]
+        if value is None:
+            raise ProbeError("not-reached", f"With these arguments {outer} does not define {inner}")
+    return value
+
+
+def accepted(function: Callable[..., Any], arguments: dict[str, Any]) -> dict[str, Any]:
+    """Those of `arguments` that the function takes."""
+    parameters = inspect.signature(function).parameters
+    if any(parameter.kind is parameter.VAR_KEYWORD for parameter in parameters.values()):
+        return arguments
+    return {name: value for name, value in arguments.items() if name in parameters}
+
+
+def _own_nodes(scope: ast.AST) -> list[ast.AST]:
+    """The nodes of a scope, without the insides of the functions and classes that it defines."""
+    nodes = [scope]
+    for node in nodes:
+        if node is scope or not isinstance(node, (ast.FunctionDef, ast.ClassDef, ast.expr)):
+            nodes.extend(ast.iter_child_nodes(node))
+    return nodes
+
+
+def _leave_early(scope: ast.AST, names: list[str]) -> None:
+    """Rewrites each function on the way to the kernel so that it stops at the next definition.
+
+    What follows a nested kernel usually allocates tensors and launches it. A factory that only
+    returns its kernel is left alone, since its decorators may still transform the result.
+    """
+    nodes = _own_nodes(scope)
+    wanted = [node for node in nodes[1:] if isinstance(node, (ast.FunctionDef, ast.ClassDef)) and node.name == names[0]]
+    if names[1:]:
+        for definition in wanted:
+            _leave_early(definition, names[1:])
+    if not isinstance(scope, ast.FunctionDef):
+        return
+
+    returned = [node.value for node in nodes if isinstance(node, ast.Return)]
+    if returned and all(isinstance(value, ast.Name) and value.id == names[0] for value in returned):
+        return
+    for node in nodes:
+        for field in ("body", "orelse", "finalbody"):
+            block = getattr(node, field, None)
+            for definition in wanted:
+                if isinstance(block, list) and definition in block:
+                    call = ast.Call(ast.Name(_REACHED, ast.Load()), [ast.Name(names[0], ast.Load())], [])
+                    block.insert(block.index(definition) + 1, ast.copy_location(ast.Raise(call, None), definition))
+    scope.body.append(ast.Return(None))
+    for node in nodes:
+        if isinstance(node, ast.Return):
+            node.value = None

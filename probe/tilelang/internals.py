@@ -1,0 +1,163 @@
+"""Every use of TileLang's private API. Each function is checked against 0.1.15 and 0.1.16."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import shlex
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+import tilelang
+import tilelang.ir
+from tilelang import tvm
+from tilelang.backend.module import create_backend_context
+from tilelang.backend.target import determine_target
+from tilelang.contrib import cc, nvcc
+from tilelang.engine.lower import host_codegen
+from tilelang.jit import JITImpl
+from tilelang.language.eager.builder import Builder
+
+from .. import script
+from ..cuda_tools import Toolkit
+from ..failure import ProbeError
+from ..protocol import Json
+
+tirx = tvm.tirx
+LIBRARY = os.path.dirname(tilelang.__file__) + os.sep
+
+LAYOUT_PASS = "tl.LayoutInference"
+
+make_span = tilelang.ir.make_span
+statement_span = tilelang.ir.get_stmt_span
+set_statement_span = tilelang.ir.set_stmt_span
+buffer_span = tilelang.ir.get_buffer_span
+
+
+@dataclass
+class Traced:
+    """A kernel's IR, with the settings that its JIT compile would use."""
+
+    function: Any
+    pass_configs: dict[str, Any] = field(default_factory=dict)
+    compile_flags: list[str] = field(default_factory=list)
+
+    def configure(self, pass_configs: Any, compile_flags: Any) -> None:
+        for key, value in dict(pass_configs or {}).items():
+            self.pass_configs[getattr(key, "value", key)] = value
+        self.compile_flags += _as_list(compile_flags)
+
+
+def _as_list(flags: Any) -> list[str]:
+    return [flags] if isinstance(flags, str) else [str(flag) for flag in flags or []]
+
+
+def describe() -> Json:
+    return {"name": "TileLang", "version": tilelang.__version__, "path": LIBRARY.rstrip(os.sep)}
+
+
+def toolkit() -> Toolkit:
+    return Toolkit(nvcc.CUDA_HOME or "")
+
+
+def make_target(description: Json) -> Any:
+    return determine_target(description, return_object=True)
+
+
+def trace(kernel: Any, arguments: dict[str, Any], target: Any) -> Traced:
+    """The IR of a `tilelang.jit` function (autotuned or not) or of a `T.prim_func`."""
+    while not isinstance(kernel, (JITImpl, tirx.PrimFunc)):
+        inner = getattr(kernel, "jit_impl", None) or getattr(kernel, "__wrapped__", None)
+        if inner is None:
+            raise ProbeError("not-reached", f"Expected a TileLang kernel, but found a {type(kernel).__name__}")
+        kernel = inner
+
+    function = kernel
+    if isinstance(kernel, JITImpl):
+        kernel.target = target
+        # The sizes that an eager kernel declares with T.const are arguments beyond its signature.
+        constants = {name: value for name, value in arguments.items() if name in _constant_names(kernel)}
+        function = kernel.get_tir(**{**script.accepted(kernel.func.orig_func, arguments), **constants})
+
+    traced = Traced(function)
+    traced.configure(function.attrs.get("tilelang_pass_configs"), function.attrs.get("tilelang_compile_flags"))
+    if isinstance(kernel, JITImpl):
+        traced.configure(kernel.pass_configs, kernel.compile_flags)
+    return traced
+
+
+def _constant_names(kernel: Any) -> set[str]:
+    code = kernel.func.orig_func.__code__
+    if "const" not in code.co_names:
+        return set()
+    return {name for text in code.co_consts if isinstance(text, str) for name in text.replace(",", " ").split()}
+
+
+@contextlib.contextmanager
+def locating(locate: Callable[[str, int, int], int], span_for: Callable[[int], Any]) -> Iterator[None]:
+    """While tracing, replaces each line number by `locate(file, line, the macro call's line)`.
+
+    TileLang passes those numbers on untouched, so `span_for` gets them back to make spans from.
+    Afterwards spans are off: lowering traces TileLang's own macros (the inside of T.gemm), and
+    only if these carry no spans do they inherit that of the user's statement.
+    """
+    set_fileline, macro = Builder.set_fileline, Builder.macro
+
+    def located(self: Any, filename: str, lineno: int, name: str) -> None:
+        caller = self.macro_fileline_stack[-1][1] if self.macro_fileline_stack else 0
+        set_fileline(self, filename, locate(filename, lineno, caller), name)
+
+    @contextlib.contextmanager
+    def returning(self: Any, *args: Any, **kwargs: Any) -> Iterator[None]:
+        call = (self.current_file, self.current_line, self.current_macro_name)
+        with macro(self, *args, **kwargs):
+            yield
+        set_fileline(self, *call)
+
+    os.environ["TILELANG_ENABLE_IR_SPAN"] = "1"
+    Builder.set_fileline, Builder.macro = located, returning
+    tilelang.ir.make_span = lambda _file, line: span_for(line)
+    try:
+        yield
+    finally:
+        Builder.set_fileline, Builder.macro = set_fileline, macro
+        tilelang.ir.make_span = make_span
+        os.environ["TILELANG_ENABLE_IR_SPAN"] = "0"
+
+
+def lower(traced: Traced, target: Any, after_pass: Callable[[str, Any], None]) -> Any:
+    """Lowers as a JIT compile does, with `#line` directives, up to the device source."""
+
+    @tvm.instrument.pass_instrument
+    class Watch:
+        def run_after_pass(self, module: Any, info: Any) -> None:
+            after_pass(str(info.name), module)
+
+    config = {**traced.pass_configs, "tl.emit_line_directives": 2}
+    with tvm.transform.PassContext(opt_level=3, config=config, instruments=[Watch()]), target:
+        return tilelang.lower(traced.function, target=target)
+
+
+def is_last_pass(name: str, module: Any) -> bool:
+    """HoistBroadcastValues has no name of its own, but no other such pass sees device code alone."""
+    return name == "pass_fn" and all("calling_conv" in function.attrs for function in module.functions.values())
+
+
+def host_source(artifact: Any, traced: Traced, target: Any) -> str:
+    with tvm.transform.PassContext(opt_level=3, config=traced.pass_configs), target:
+        return str(host_codegen(artifact.host_mod, create_backend_context(target, None, "auto")).inspect_source())
+
+
+def nvcc_options(traced: Traced) -> list[str]:
+    """The options of TileLang's `tilelang_callback_cuda_compile`, which offers no way to ask for them."""
+    config = traced.pass_configs
+    options = list(nvcc.default_compile_options())
+    for flag in _as_list(config.get("tl.device_compile_flags")) + traced.compile_flags:
+        options += shlex.split(flag)
+    if config.get("tl.enable_fast_math"):
+        options.append("--use_fast_math")
+    if config.get("tl.ptxas_register_usage_level") is not None:
+        options.append(f"--ptxas-options=--register-usage-level={int(config['tl.ptxas_register_usage_level'])}")
+    host_compiler = cc.get_cplus_compiler()
+    return [f"-ccbin={host_compiler}", *options] if host_compiler else options

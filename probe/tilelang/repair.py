@@ -1,0 +1,112 @@
+"""Gives statements back the sites that lowering passes dropped.
+
+Warp specialisation rebuilds the pipelined loop and turns its copies into TMA loads, all without
+spans. They are recognised by comparison with the kernel as it was traced.
+"""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from typing import Any, NamedTuple
+
+from . import ir, sites
+from .formulas import formula
+from .internals import tirx
+
+_Buffers = frozenset[tuple[str, bool]]
+
+
+class _Original(NamedTuple):
+    site: int
+    addresses: str
+
+
+class _Names(dict[Any, str]):
+    """Passes replace variables by new ones of the same name."""
+
+    def get(self, variable: Any, default: Any = None) -> str:
+        return str(variable.name)
+
+
+def _signature(statement: Any) -> tuple[_Buffers, str]:
+    """What survives a rewrite: which buffers are read and written, and the global addresses."""
+    accesses = ir.accesses(statement)
+    buffers = frozenset((str(a.buffer.name), a.writes) for a in accesses if "barrier" not in a.buffer.scope())
+    addresses = [formula(index, _Names()) for a in accesses if a.buffer.scope() == "global" for index in a.start]
+    return buffers, " ".join(addresses)
+
+
+class Repair:
+    def __init__(self, traced: Any) -> None:
+        self._originals: dict[_Buffers, list[_Original]] = defaultdict(list)
+        #: For each site, the loops around it from the innermost out, as (variable, site).
+        self._loops: dict[int, list[tuple[str, int]]] = {}
+        self._launches: dict[int, int] = {}
+        for launch in ir.launches(traced.body):
+            self._index(launch, [], sites.of(launch))
+
+    def _index(self, statement: Any, loops: list[tuple[str, int]], launch: int) -> None:
+        site = sites.of(statement)
+        self._loops.setdefault(site, loops)
+        self._launches.setdefault(site, launch)
+        if ir.is_leaf(statement):
+            buffers, addresses = _signature(statement)
+            if buffers:
+                self._originals[buffers].append(_Original(site, addresses))
+        elif isinstance(statement, tirx.For) and ir.thread_axis(statement) is None:
+            loops = [(str(statement.loop_var.name), site), *loops]
+        for child in ir.children(statement):
+            self._index(child, loops, launch)
+
+    def launch_of(self, body: Any) -> int:
+        """The site of the T.Kernel that a lowered function came from."""
+        found = (self._launches.get(sites.of(item)) for item in ir.statements(body) if sites.of(item))
+        return next((site for site in found if site), sites.NOWHERE)
+
+    def match_operations(self, body: Any) -> None:
+        """To be run while tile operations are still whole, since their expansions inherit the site."""
+        leaves = [(item, sites.of(item)) for item in ir.statements(body) if ir.is_leaf(item)]
+        uses = Counter(site for _, site in leaves)
+        for statement, site in leaves:
+            if site != sites.NOWHERE:
+                continue
+            buffers, addresses = _signature(statement)
+            candidates = self._originals.get(buffers)
+            if candidates:
+                best = min(candidates, key=lambda original: (original.addresses != addresses, uses[original.site]))
+                uses[best.site] += 1
+                sites.stamp(statement, best.site)
+        self._match_parents(body)
+
+    def fill(self, body: Any) -> None:
+        """To be run last: what the compiler added (barriers, declarations) belongs to what encloses it."""
+        self._match_parents(body)
+        stack = [(body, self.launch_of(body))]
+        while stack:
+            statement, inherited = stack.pop()
+            site = sites.of(statement)
+            if site == sites.NOWHERE:
+                site = inherited
+                sites.stamp(statement, site)
+            stack.extend((child, site) for child in ir.children(statement))
+
+    def _match_parents(self, statement: Any) -> set[int]:
+        """Names loops and scopes after what they hold. Returns the sites at and below the statement."""
+        inside: set[int] = set()
+        for child in ir.children(statement):
+            inside |= self._match_parents(child)
+        site = sites.of(statement)
+        if site == sites.NOWHERE and inside and ir.thread_axis(statement) is None:
+            site = self._loop_around(statement, inside)
+            if site == sites.NOWHERE and len(inside) == 1 and not isinstance(statement, tirx.SeqStmt):
+                site = next(iter(inside))
+            sites.stamp(statement, site)
+        return inside | {site} - {sites.NOWHERE}
+
+    def _loop_around(self, statement: Any, inside: set[int]) -> int:
+        # Loops that the compiler makes for a copy are never serial, but may share a name with the user's.
+        if isinstance(statement, tirx.For) and statement.kind == tirx.ForKind.SERIAL:
+            for variable, site in self._loops.get(min(inside), []):
+                if variable == statement.loop_var.name:
+                    return site
+        return sites.NOWHERE
