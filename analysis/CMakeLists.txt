@@ -1,0 +1,7 @@
+add_library(tilescope_analysis STATIC)
+tilescope_sources(tilescope_analysis .)
+tilescope_resources(tilescope_analysis data "${PROJECT_SOURCE_DIR}/resources/data" *.json)
+tilescope_resources(tilescope_analysis probe "${PROJECT_SOURCE_DIR}/probe" *.py)
+target_link_libraries(tilescope_analysis PUBLIC Qt6::Core tree_sitter)
+target_compile_definitions(tilescope_analysis PUBLIC TILESCOPE_VERSION="${PROJECT_VERSION}")
+target_precompile_headers(tilescope_analysis PRIVATE ${TILESCOPE_CORE_HEADERS})

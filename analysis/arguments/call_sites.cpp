@@ -1,0 +1,304 @@
+#include "analysis/arguments/call_sites.h"
+
+#include "analysis/evaluate/evaluator.h"
+
+#include <QRegularExpression>
+#include <QScopedValueRollback>
+
+namespace tilescope {
+namespace {
+
+using Result = std::optional<Value>;
+using Values = std::vector<std::pair<QString, Value>>;
+
+constexpr size_t mostInvocations = 32;
+constexpr QStringView wrapperType = u"jit";
+
+class CallFinder : public Semantics {
+public:
+    CallFinder(const PythonFile& file, const std::vector<KernelDefinition>& kernels)
+        : m_file(file), m_kernels(kernels), m_usage(kernels.size()), m_evaluator(*this, "__main__")
+    {
+        for (size_t i = 0; i < kernels.size(); ++i) {
+            for (const Node node : kernels[i].nodes)
+                m_kernelsByNode[node.range().begin].push_back(i);
+        }
+    }
+
+    std::vector<Usage> run()
+    {
+        for (const TopLevel& statement : m_file.topLevel()) {
+            m_calledAt = statement.range.begin;
+            m_evaluator.run(statement.node);
+        }
+        m_calledAt = -1;
+        for (const TopLevel& statement : m_file.topLevel())
+            enterIfUncalled(statement.node);
+        for (size_t i = 0; i < m_kernels.size(); ++i) {
+            m_evaluator.refuel();
+            rankInvocations(m_usage[i].invocations, m_kernels[i]);
+            m_usage[i].decoratorTarget = targetText(m_evaluator.evaluate(m_kernels[i].target));
+            readConfigurations(i);
+        }
+        return std::move(m_usage);
+    }
+
+private:
+    /// A kernel as a value: the function to call, or what a call or a factory has made of it.
+    struct Made {
+        size_t kernel = 0;
+        Invocation outer{}; ///< The arguments of the functions around it.
+        std::optional<size_t> invocation{};
+    };
+
+    static bool isLeaf(const KernelDefinition& kernel, Node node)
+    {
+        return node[Field::Name].string() == kernel.path.back()
+               && (kernel.path.size() == 1 || node != kernel.nodes.front());
+    }
+
+    static QString targetText(const Value& value)
+    {
+        // What only Python can compute here is nearly always determine_target("auto").
+        static const QRegularExpression plain(R"(^(?:[\w.]*\bTarget\()?["{])");
+        return value.code().contains(plain) ? value.code() : QString();
+    }
+
+    void add(Invocation& invocation, const Values& values, const KernelDefinition& kernel) const
+    {
+        for (const auto& [name, value] : values) {
+            const auto parameter = std::ranges::find(kernel.parameters, name, &Parameter::name);
+            const bool isUseful =
+                parameter != kernel.parameters.end() && (parameter->role != Parameter::Role::RunTime || value.tensor());
+            if (const QString code = isUseful ? value.code() : QString();
+                !code.isEmpty() && !findArgument(invocation.arguments, name))
+                invocation.arguments.push_back({name, code, m_origin, invocation.range});
+        }
+    }
+
+    std::optional<size_t> record(size_t kernel, Invocation invocation)
+    {
+        std::vector<Invocation>& invocations = m_usage[kernel].invocations;
+        if (invocations.size() >= mostInvocations)
+            return std::nullopt;
+        invocation.calledAt = m_calledAt;
+        invocations.push_back(std::move(invocation));
+        return invocations.size() - 1;
+    }
+
+    void defined(Function& function) override
+    {
+        for (const size_t index : m_kernelsByNode.value(function.node.range().begin)) {
+            if (!isLeaf(m_kernels[index], function.node))
+                continue;
+            Made made{index, m_entered.value(index)};
+            if (!m_kernels[index].isCalled || m_entered.contains(index))
+                made.invocation = record(index, made.outer);
+            m_made.insert(&function, made);
+        }
+    }
+
+    Result callMethod(const Value& receiver, const QString& name, const Call& call) override
+    {
+        const auto made = m_made.constFind(receiver.function());
+        if (made == m_made.cend() || !m_kernels[made->kernel].dialect->callConventions().compileMethods.contains(name))
+            return std::nullopt;
+        return callKernel(*receiver.function(), call);
+    }
+
+    Result call(const Call& call) override
+    {
+        if (const Function* function = call.callee.function()) {
+            m_called.insert(function->node.range().begin);
+            if (m_made.contains(function))
+                return callKernel(*function, call);
+            return m_kernelsByNode.contains(function->node.range().begin) ? callFactory(*function, call) : std::nullopt;
+        }
+        if (const Record* wrapper = call.callee.record(); wrapper && wrapper->type == wrapperType)
+            return call.get(0, {});
+        for (const Dialect* dialect : call.path().isEmpty() ? std::vector<const Dialect*>() : dialects()) {
+            const CallConventions& conventions = dialect->callConventions();
+            if (conventions.compileFunctions.contains(call.path()))
+                return compile(call, conventions);
+            if (conventions.wrappers.contains(call.path()))
+                return call.get(0, {}, m_evaluator.makeRecord({Record::Form::Object, {}, wrapperType.toString()}));
+            if (conventions.tuners.contains(call.path()))
+                return tune(call);
+        }
+        return std::nullopt;
+    }
+
+    Value callKernel(const Function& function, const Call& call)
+    {
+        Made made = m_made.value(&function);
+        if (!m_kernels[made.kernel].isCalled)
+            return {};
+        Invocation invocation = made.outer;
+        invocation.range = call.node.range();
+        add(invocation, m_evaluator.matchArguments(function, call), m_kernels[made.kernel]);
+        made.invocation = record(made.kernel, std::move(invocation));
+        Record* result = m_evaluator.makeRecord({Record::Form::Object});
+        result->isComplete = false;
+        m_made.insert(result, made);
+        return result;
+    }
+
+    Result callFactory(const Function& function, const Call& call)
+    {
+        const Values values = m_evaluator.matchArguments(function, call);
+        const QScopedValueRollback restore(m_entered);
+        for (const size_t index : m_kernelsByNode.value(function.node.range().begin)) {
+            Invocation& invocation = m_entered[index];
+            if (m_origin == Origin::CallSite || invocation.arguments.empty())
+                invocation.range = call.node.range();
+            add(invocation, values, m_kernels[index]);
+        }
+        return m_evaluator.invoke(function, values, call.isComplete);
+    }
+
+    Value compile(const Call& call, const CallConventions& conventions)
+    {
+        const Value subject = call.get(0, u"func");
+        const auto made =
+            m_made.constFind(subject.function() ? static_cast<const void*>(subject.function()) : subject.record());
+        if (made == m_made.cend() || !made->invocation)
+            return {};
+        Invocation& invocation = m_usage[made->kernel].invocations[*made->invocation];
+        invocation.target = targetText(call.get(-1, u"target"));
+        if (invocation.range.end == 0)
+            invocation.range = call.node.range();
+        for (const QString& option : conventions.compileOptions) {
+            if (const QString code = call.get(-1, option).code(); !code.isEmpty())
+                invocation.options.insert(option, code);
+        }
+        return {};
+    }
+
+    Value tune(const Call& call)
+    {
+        const Node configurations = keywordArgument(call.node, "configs");
+        Call first{call.node, call.get(0, u"kernel")};
+        first.keywords = firstOf(configurations ? configurations : call.node[Field::Arguments].children().value(1), {});
+        const QScopedValueRollback origin(m_origin, Origin::Autotune);
+        m_evaluator.call(first);
+        return {};
+    }
+
+    /// The first of a list of configurations, or of those that a function makes from the kernel's arguments.
+    Values firstOf(Node expression, const Values& arguments)
+    {
+        const QScopedValueRollback sampling(m_evaluator.wantsFirstOnly, true);
+        Value configurations = m_evaluator.evaluate(expression);
+        if (configurations.function())
+            configurations = m_evaluator.invoke(*configurations.function(), arguments);
+        const Record* first = configurations.truth() == true && configurations.items()
+                                  ? configurations.items()->front().record()
+                                  : nullptr;
+        Values values;
+        for (const auto& [key, value] : first ? first->entries : Record().entries) {
+            if (key.as<QString>())
+                values.emplace_back(*key.as<QString>(), value);
+        }
+        return values;
+    }
+
+    void readConfigurations(size_t index)
+    {
+        const KernelDefinition& kernel = m_kernels[index];
+        if (!kernel.configurations)
+            return;
+        Values arguments;
+        for (const Argument& argument :
+             m_usage[index].invocations.empty() ? Arguments() : m_usage[index].invocations.front().arguments)
+            arguments.emplace_back(argument.name, m_evaluator.evaluate(argument.code, {}));
+        Invocation configuration{Origin::Autotune, kernel.configurations.range()};
+        const QScopedValueRollback origin(m_origin, Origin::Autotune);
+        add(configuration, firstOf(kernel.configurations, arguments), kernel);
+        m_usage[index].firstConfiguration = std::move(configuration.arguments);
+    }
+
+    /// Tests and entry points for other files: their defaults and first `parametrize` values are real uses too.
+    void enterIfUncalled(Node statement)
+    {
+        const Node definition = undecorated(statement);
+        const int key = definition.range().begin;
+        const Value* value =
+            definition.is(Kind::Function) ? m_evaluator.lookUp(definition[Field::Name].string()) : nullptr;
+        const Function* function = value ? value->function() : nullptr;
+        if (!function || function->node != definition || m_called.contains(key) || m_kernelsByNode.contains(key))
+            return;
+        m_evaluator.refuel();
+        Values values;
+        for (const Node decorator : decoratorsOf(statement)) {
+            const Node::List arguments = decorator[Field::Arguments].children();
+            if (arguments.size() >= 2 && decorator[Field::Function].text().ends_with("parametrize"))
+                addFirstCase(values, m_evaluator.evaluate(arguments[0]), m_evaluator.evaluate(arguments[1]));
+        }
+        m_evaluator.invoke(*function, values);
+    }
+
+    static void addFirstCase(Values& values, const Value& names, const Value& cases)
+    {
+        static const QRegularExpression word(R"(\w+)");
+        if (!cases.items() || cases.items()->empty())
+            return;
+        QStringList list;
+        for (const QRegularExpressionMatch& match : word.globalMatch(names.text()))
+            list.append(match.captured());
+        const Value& first = cases.items()->front();
+        for (qsizetype i = 0; i < list.size(); ++i)
+            values.emplace_back(list[i], list.size() == 1                                  ? first
+                                         : first.items() && i < std::ssize(*first.items()) ? (*first.items())[i]
+                                                                                           : Value());
+    }
+
+    const PythonFile& m_file;
+    const std::vector<KernelDefinition>& m_kernels;
+    std::vector<Usage> m_usage;
+    Evaluator m_evaluator;
+    QHash<int, std::vector<size_t>> m_kernelsByNode; ///< By the offset of each definition on a kernel's path.
+    QHash<size_t, Invocation> m_entered;             ///< By kernel: the calls of enclosing functions now under way.
+    QHash<const void*, Made> m_made;
+    QSet<int> m_called;
+    Origin m_origin = Origin::CallSite;
+    int m_calledAt = -1;
+};
+
+} // namespace
+
+std::vector<Usage> findUsage(const PythonFile& file, const std::vector<KernelDefinition>& kernels)
+{
+    return kernels.empty() ? std::vector<Usage>() : CallFinder(file, kernels).run();
+}
+
+void rankInvocations(std::vector<Invocation>& invocations, const KernelDefinition& kernel)
+{
+    const auto gaps = [&kernel](const Invocation& invocation) {
+        const auto count = [&](Parameter::Role role) {
+            return std::ranges::count_if(kernel.parameters, [&](const Parameter& parameter) {
+                return parameter.role == role && !parameter.defaultValue
+                       && !findArgument(invocation.arguments, parameter.name);
+            });
+        };
+        return count(Parameter::Role::Constant)
+               + std::min(count(Parameter::Role::Size), count(Parameter::Role::RunTime));
+    };
+    const auto covers = [](const Invocation& whole, const Invocation& part) {
+        return std::ranges::all_of(part.arguments, [&](const Argument& argument) {
+            const Argument* other = findArgument(whole.arguments, argument.name);
+            return other && other->code == argument.code;
+        });
+    };
+    std::ranges::stable_sort(invocations, {}, gaps);
+    for (Invocation& invocation : std::exchange(invocations, {})) {
+        const bool isNew = std::ranges::none_of(invocations, [&](const Invocation& kept) {
+            const bool isSame =
+                covers(invocation, kept) && kept.target == invocation.target && kept.options == invocation.options;
+            return covers(kept, invocation) && (isSame || gaps(invocation) > gaps(kept));
+        });
+        if (isNew)
+            invocations.push_back(std::move(invocation));
+    }
+}
+
+} // namespace tilescope

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "analysis/model/dialect.h"
+
+namespace tilescope {
+
+/// One way in which a kernel is called, found in the text or recorded by a dry run.
+struct Invocation {
+    Origin origin = Origin::CallSite;
+    Range range{};
+    Arguments arguments{};
+    QMap<QString, QString> options{}; ///< For the compiler, as Python source.
+    QString target{};                 ///< As parseTarget reads it.
+    int calledAt = -1;                ///< See Slicer::slice.
+};
+
+/// What the rest of the file says about one kernel.
+struct Usage {
+    std::vector<Invocation> invocations; ///< All different; the most complete first.
+    QString decoratorTarget;
+    Arguments firstConfiguration; ///< The autotuner's.
+};
+
+/// Propagates constants from the script's start, and from each function that nothing calls, to the kernels.
+/// The result has one entry for each of `kernels`.
+std::vector<Usage> findUsage(const PythonFile& file, const std::vector<KernelDefinition>& kernels);
+
+/// Drops repeats, and puts the invocations that leave fewest parameters without a value first.
+void rankInvocations(std::vector<Invocation>& invocations, const KernelDefinition& kernel);
+
+} // namespace tilescope

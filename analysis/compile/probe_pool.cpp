@@ -1,0 +1,139 @@
+#include "analysis/compile/probe_pool.h"
+
+#include "analysis/compile/probe_process.h"
+
+#include <QThread>
+#include <QTimer>
+
+namespace tilescope {
+namespace {
+
+constexpr int protocolVersion = 1;
+constexpr int mostWorkers = 8;
+
+} // namespace
+
+qint64 ProbePool::submit(const QString& python, QJsonObject request, Listener listener, bool isUrgent)
+{
+    request["version"] = protocolVersion;
+    request["id"] = ++m_lastId;
+    request["memory_limit"] = m_limits.memoryBytes;
+    m_jobs[m_lastId] = {python, std::move(request), std::move(listener), isUrgent};
+    dispatch();
+    return m_lastId;
+}
+
+void ProbePool::cancel(qint64 id)
+{
+    const auto job = m_jobs.extract(id);
+    if (job && job.mapped().isSent && m_servers.contains(job.mapped().python))
+        m_servers[job.mapped().python]->send({{"action", "cancel"}, {"id", id}});
+    QTimer::singleShot(0, this, &ProbePool::dispatch);
+}
+
+void ProbePool::restart(const QString& python)
+{
+    if (ProbeProcess* server = m_servers.take(python))
+        server->retire();
+    // Requests that it had taken start again under a new server; their listeners see `started` twice.
+    for (auto& [id, job] : m_jobs) {
+        if (job.python == python)
+            job.isSent = job.hasStarted = false;
+    }
+    QTimer::singleShot(0, this, &ProbePool::dispatch);
+}
+
+void ProbePool::dispatch()
+{
+    auto free = std::clamp(QThread::idealThreadCount(), 1, mostWorkers)
+                - std::ranges::count_if(m_jobs, [](const auto& entry) { return entry.second.isSent; });
+    for (const bool urgent : {true, false}) {
+        for (auto& [id, job] : m_jobs) {
+            if (free > 0 && !job.isSent && job.isUrgent == urgent) {
+                send(id, job);
+                --free;
+            }
+        }
+    }
+}
+
+void ProbePool::send(qint64 id, Job& job)
+{
+    ProbeProcess*& server = m_servers[job.python];
+    if (!server) {
+        server = new ProbeProcess(job.python, this);
+        connect(server, &ProbeProcess::received, this, &ProbePool::deliver);
+        connect(server, &ProbeProcess::died, this,
+                [this, python = job.python](const QJsonObject& event) { failAll(python, event); });
+    }
+    job.isSent = true;
+    server->send(job.request);
+    QTimer::singleShot(m_limits.time, server, [this, id] { timeOut(id); });
+}
+
+void ProbePool::deliver(const QJsonObject& event)
+{
+    const auto found = m_jobs.find(event["id"].toInteger());
+    if (found == m_jobs.end())
+        return;
+    Job& job = found->second;
+    if (event["event"] == "failed" && !job.hasStarted) {
+        // A half-imported compiler is of no further use, and the user may install one before trying again.
+        failAll(QString(job.python), event);
+        return;
+    }
+    job.hasStarted = true;
+    const Listener listener = job.listener; // it may cancel its own request
+    if (event["event"] == "done") {
+        m_jobs.erase(found);
+        dispatch();
+    }
+    listener(event);
+}
+
+void ProbePool::fail(qint64 id, QJsonObject event)
+{
+    if (const auto found = m_jobs.find(id); found != m_jobs.end()) {
+        found->second.hasStarted = true;
+        event["id"] = id;
+        deliver(event);
+        deliver({{"id", id}, {"event", "done"}});
+    }
+}
+
+void ProbePool::failAll(const QString& python, const QJsonObject& event)
+{
+    if (ProbeProcess* server = m_servers.take(python))
+        server->retire();
+    // If the server never got as far as forking, those that wait would only meet the same end.
+    const auto isThere = [&python](const auto& entry) { return entry.second.python == python; };
+    const bool hadStarted =
+        std::ranges::any_of(m_jobs, [&](const auto& entry) { return isThere(entry) && entry.second.hasStarted; });
+    std::vector<qint64> ids;
+    for (auto& entry : m_jobs) {
+        if (isThere(entry) && (entry.second.isSent || !hadStarted)) {
+            entry.second.isSent = true; // so that no new server is started for it meanwhile
+            ids.push_back(entry.first);
+        }
+    }
+    for (const qint64 id : ids)
+        fail(id, event);
+}
+
+void ProbePool::timeOut(qint64 id)
+{
+    const auto found = m_jobs.find(id);
+    if (found == m_jobs.end() || !found->second.isSent)
+        return;
+    const QString python = found->second.python;
+    const QJsonObject event{
+        {"event", "failed"}, {"kind", "timeout"}, {"message", tr("No result after %1 s").arg(m_limits.time.count())}};
+    if (found->second.hasStarted) {
+        m_servers[python]->send({{"action", "cancel"}, {"id", id}});
+        fail(id, event);
+    } else {
+        failAll(python, event);
+    }
+}
+
+} // namespace tilescope

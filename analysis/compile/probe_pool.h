@@ -1,0 +1,62 @@
+#pragma once
+
+#include <QJsonObject>
+#include <QObject>
+
+#include <chrono>
+#include <functional>
+#include <map>
+
+namespace tilescope {
+
+class ProbeProcess;
+
+/// Runs probe requests, as many at once as there are cores, on one resident server for each interpreter.
+class ProbePool : public QObject {
+    Q_OBJECT
+
+public:
+    /// Gets each event of a request, never from inside `submit`. The last one is always `done`.
+    using Listener = std::function<void(const QJsonObject& event)>;
+
+    struct Limits {
+        std::chrono::seconds time{300};
+        qint64 memoryBytes = qint64{16} << 30;
+    };
+
+    explicit ProbePool(QObject* parent = nullptr) : QObject(parent) {}
+
+    void setLimits(const Limits& limits) { m_limits = limits; }
+    const Limits& limits() const { return m_limits; }
+
+    /// Returns the request's id. An urgent one goes before those that wait.
+    qint64 submit(const QString& python, QJsonObject request, Listener listener, bool isUrgent = false);
+    /// Its listener hears nothing more.
+    void cancel(qint64 id);
+    /// The next request to that interpreter imports the compiler afresh.
+    void restart(const QString& python);
+
+private:
+    struct Job {
+        QString python;
+        QJsonObject request;
+        Listener listener;
+        bool isUrgent = false;
+        bool isSent = false;
+        bool hasStarted = false;
+    };
+
+    void dispatch();
+    void send(qint64 id, Job& job);
+    void deliver(const QJsonObject& event);
+    void fail(qint64 id, QJsonObject event);
+    void failAll(const QString& python, const QJsonObject& event);
+    void timeOut(qint64 id);
+
+    Limits m_limits;
+    qint64 m_lastId = 0;
+    std::map<qint64, Job> m_jobs;
+    QHash<QString, ProbeProcess*> m_servers;
+};
+
+} // namespace tilescope

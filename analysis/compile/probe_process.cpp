@@ -1,0 +1,137 @@
+#include "analysis/compile/probe_process.h"
+
+#include <QDir>
+#include <QDirIterator>
+#include <QJsonDocument>
+
+#include <csignal>
+#include <sys/prctl.h>
+#include <unistd.h>
+
+namespace tilescope {
+namespace {
+
+constexpr qsizetype errorTailBytes = 8000;
+constexpr auto probeRoot = ":/tilescope/probe";
+
+QString readSource(const QString& path)
+{
+    QFile file(path);
+    return file.open(QIODevice::ReadOnly) ? QString::fromUtf8(file.readAll()) : QString();
+}
+
+} // namespace
+
+const QByteArray& probeSources()
+{
+    static const QByteArray json = [] {
+        QJsonObject sources;
+        for (QDirIterator files(probeRoot, {"*.py"}, QDir::Files, QDirIterator::Subdirectories); files.hasNext();) {
+            const QString path = files.next();
+            sources.insert(QDir(probeRoot).relativeFilePath(path), readSource(path));
+        }
+        return QJsonDocument(sources).toJson(QJsonDocument::Compact);
+    }();
+    return json;
+}
+
+ProbeProcess::ProbeProcess(const QString& python, QObject* parent) : QObject(parent)
+{
+    QProcessEnvironment environment = QProcessEnvironment::systemEnvironment();
+    // A CUDA context would not survive the fork, and no compile may take memory from a GPU at work.
+    environment.insert("CUDA_VISIBLE_DEVICES", "");
+    environment.insert("HIP_VISIBLE_DEVICES", "");
+    environment.insert("PYTHONUTF8", "1");
+    m_process.setProcessEnvironment(environment);
+    m_process.setChildProcessModifier([] {
+        setpgid(0, 0); // Ctrl+C in a terminal is for us; the server then sees its input end and cleans up
+        prctl(PR_SET_PDEATHSIG, SIGTERM);
+    });
+
+    connect(&m_process, &QProcess::readyReadStandardOutput, this, &ProbeProcess::readEvents);
+    connect(&m_process, &QProcess::readyReadStandardError, this,
+            [this] { m_errorTail = (m_errorTail + m_process.readAllStandardError()).right(errorTailBytes); });
+    connect(&m_process, &QProcess::finished, this, &ProbeProcess::reportDeath);
+    connect(
+        &m_process, &QProcess::errorOccurred, this,
+        [this](QProcess::ProcessError error) {
+            if (error == QProcess::FailedToStart)
+                reportDeath();
+        },
+        Qt::QueuedConnection);
+
+    m_process.start(python, {"-c", readSource(QString(probeRoot) + "/bootstrap.py")});
+    if (m_process.isOpen())
+        m_process.write(QByteArray::number(probeSources().size()) + '\n' + probeSources());
+}
+
+ProbeProcess::~ProbeProcess()
+{
+    m_process.disconnect(this);
+    killWorkers();
+    m_process.kill();
+    m_process.waitForFinished();
+}
+
+void ProbeProcess::send(const QJsonObject& message)
+{
+    if (message["action"] == "cancel")
+        m_workers.remove(message["id"].toInteger());
+    if (m_process.state() != QProcess::NotRunning)
+        m_process.write(QJsonDocument(message).toJson(QJsonDocument::Compact) + '\n');
+}
+
+void ProbeProcess::retire()
+{
+    disconnect();
+    killWorkers();
+    m_process.disconnect(this);
+    connect(&m_process, &QProcess::finished, this, &QObject::deleteLater);
+    if (m_process.state() == QProcess::NotRunning)
+        deleteLater();
+    m_process.kill();
+}
+
+void ProbeProcess::readEvents()
+{
+    while (m_process.canReadLine()) {
+        // Before the probe takes over its output, a wrapper script or sitecustomize may print anything.
+        const QJsonObject event = QJsonDocument::fromJson(m_process.readLine()).object();
+        const qint64 id = event["id"].toInteger();
+        if (event["event"] == "started")
+            m_workers.insert(id, {event["pid"].toInteger(), event["folder"].toString()});
+        else if (event["event"] == "done")
+            m_workers.remove(id);
+        if (event.contains("event"))
+            emit received(event);
+    }
+}
+
+void ProbeProcess::reportDeath()
+{
+    const QString python = m_process.program();
+    QJsonObject event{{"event", "failed"}, {"kind", "crash"}, {"detail", QString::fromUtf8(m_errorTail)}};
+    if (m_process.error() == QProcess::FailedToStart) {
+        event["kind"] = "missing-compiler";
+        event["message"] =
+            tr("Cannot start %1: name a Python that has the kernel compiler, with --python or in the settings")
+                .arg(python);
+    } else {
+        const bool bySignal = m_process.exitStatus() == QProcess::CrashExit;
+        event["message"] = (bySignal ? tr("%1 was killed by signal %2") : tr("%1 exited with status %2"))
+                               .arg(python, QString::number(m_process.exitCode()));
+    }
+    emit died(event);
+}
+
+void ProbeProcess::killWorkers()
+{
+    for (const Worker& worker : std::exchange(m_workers, {})) {
+        if (worker.pid > 1)
+            kill(-static_cast<pid_t>(worker.pid), SIGKILL);
+        if (QFileInfo(worker.folder).fileName().startsWith("tilescope-"))
+            QDir(worker.folder).removeRecursively();
+    }
+}
+
+} // namespace tilescope

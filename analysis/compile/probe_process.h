@@ -1,0 +1,43 @@
+#pragma once
+
+#include <QJsonObject>
+#include <QProcess>
+
+namespace tilescope {
+
+/// The sources of probe/, which are compiled into the program, as the JSON that its bootstrap reads.
+const QByteArray& probeSources();
+
+/// One interpreter that runs the probe's fork server.
+class ProbeProcess : public QObject {
+    Q_OBJECT
+
+public:
+    ProbeProcess(const QString& python, QObject* parent);
+    ~ProbeProcess() override;
+
+    void send(const QJsonObject& message);
+    /// Ends it and its workers without waiting, and deletes this object afterwards. No signal follows.
+    void retire();
+
+signals:
+    void received(const QJsonObject& event);
+    /// `event` is the `failed` event that all its unfinished requests end with.
+    void died(const QJsonObject& event);
+
+private:
+    struct Worker {
+        qint64 pid = 0;
+        QString folder;
+    };
+
+    void readEvents();
+    void reportDeath();
+    void killWorkers();
+
+    QProcess m_process;
+    QByteArray m_errorTail;
+    QHash<qint64, Worker> m_workers;
+};
+
+} // namespace tilescope

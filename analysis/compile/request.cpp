@@ -1,0 +1,137 @@
+#include "analysis/compile/request.h"
+
+#include "analysis/listing/device_listings.h"
+
+#include <QCryptographicHash>
+#include <QFileInfo>
+#include <QJsonArray>
+#include <QJsonDocument>
+
+namespace tilescope {
+namespace {
+
+/// In the order of Stage.
+const QStringList& stageNames()
+{
+    static const QStringList names{"", "shapes", "layouts", "source", "ptx", "resources", "sass"};
+    return names;
+}
+
+QJsonObject toObject(const QMap<QString, QString>& map)
+{
+    QJsonObject object;
+    for (auto entry = map.begin(); entry != map.end(); ++entry)
+        object.insert(entry.key(), entry.value());
+    return object;
+}
+
+Site readSite(const QJsonValue& frames, const QString& document)
+{
+    Site site;
+    for (const QJsonValue frame : frames.toArray())
+        site.push_back({frame[0] == document ? QString() : frame[0].toString(), frame[1].toInt()});
+    return site;
+}
+
+void addListing(Compiled& compiled, Listing listing)
+{
+    listing.sites.resize(listing.text.count('\n') + 1);
+    for (int& site : listing.sites)
+        site = site >= 0 && site < std::ssize(compiled.sites) ? site : 0;
+    compiled.listings.push_back(std::make_shared<const Listing>(std::move(listing)));
+}
+
+void readStage(const CompileRequest& request, Stage stage, const QJsonObject& event, Compiled& compiled)
+{
+    if (event.contains("sites")) {
+        compiled.sites.clear();
+        for (const QJsonValue frames : event["sites"].toArray())
+            compiled.sites.push_back(readSite(frames, request.path));
+    }
+    for (const QJsonValue value : event["listings"].toArray()) {
+        Listing listing{value["kind"].toString(), value["text"].toString().toUtf8(), {}};
+        for (const QJsonValue site : value["sites"].toArray())
+            listing.sites.push_back(site.toInt());
+        addListing(compiled, std::move(listing));
+    }
+
+    const auto source = compiled.listing("cuda");
+    if (stage <= Stage::Source) {
+        request.dialect->readStage(stage, event, compiled);
+    } else if (stage == Stage::Ptx && source) {
+        addListing(compiled, readPtx(event["text"].toString().toUtf8(), *source));
+    } else if (const auto ptx = compiled.listing("ptx"); stage == Stage::Sass && source && ptx) {
+        addListing(compiled, readSass(event["text"].toString().toUtf8(), *source, *ptx));
+    } else if (stage == Stage::Resources) {
+        const auto resources = readResources(event["log"].toString());
+        for (CompiledLaunch& launch : compiled.launches) {
+            if (resources.contains(launch.symbol))
+                launch.resources = resources[launch.symbol];
+        }
+    }
+    compiled.stage = stage;
+}
+
+} // namespace
+
+QByteArray CompileRequest::identity() const
+{
+    QJsonObject json = toJson(Stage::None);
+    // A device assertion carries its own line number into the generated code.
+    if (!text.contains("device_assert"))
+        json.remove("text");
+    QCryptographicHash hash(QCryptographicHash::Sha256);
+    hash.addData(QJsonDocument(json).toJson(QJsonDocument::Compact));
+    for (const StatementMark& mark : marks)
+        hash.addData(QByteArray::number(mark.hash, 16) + ' ');
+    return hash.result().toHex();
+}
+
+Stage CompileRequest::finalStage() const
+{
+    return dialect->listingKinds(target).back().stage;
+}
+
+QJsonObject CompileRequest::toJson(Stage lastStage) const
+{
+    return {{"action", "compile"},
+            {"dialect", dialect->name()},
+            {"path", path},
+            {"folder", QFileInfo(path).path()},
+            {"text", QString::fromUtf8(text)},
+            {"kernel", QJsonArray::fromStringList(kernel)},
+            {"arguments", toObject(arguments)},
+            {"options", toObject(options)},
+            {"target", target.toJson()},
+            {"source_kind", target.kind},
+            {"last_stage", stageNames()[static_cast<int>(lastStage)]}};
+}
+
+Failure readFailure(const QJsonObject& event)
+{
+    // In the order of Failure::Cause.
+    static const QStringList kinds{"python",          "argument",         "not-reached",  "target", "compiler",
+                                   "device-compiler", "missing-compiler", "missing-tool", "crash",  "timeout"};
+    const qsizetype kind = kinds.indexOf(event["kind"].toString());
+    return {kind < 0 ? Failure::Cause::Internal : static_cast<Failure::Cause>(kind), event["message"].toString(),
+            event["detail"].toString()};
+}
+
+bool applyEvent(const CompileRequest& request, const QJsonObject& event, Compiled& compiled)
+{
+    const QString type = event["event"].toString();
+    if (const qsizetype stage = stageNames().indexOf(event["stage"].toString()); type == "stage" && stage > 0) {
+        readStage(request, static_cast<Stage>(stage), event, compiled);
+    } else if (type == "degraded") {
+        compiled.degraded.append(event["message"].toString());
+    } else if (type == "failed" && !compiled.failure) {
+        compiled.failure = readFailure(event);
+        compiled.failure->site = static_cast<int>(compiled.sites.size());
+        compiled.sites.push_back(readSite(event["frames"], request.path));
+    } else {
+        return false;
+    }
+    return true;
+}
+
+} // namespace tilescope

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "analysis/model/dialect.h"
+
+namespace tilescope {
+
+/// All that one compile depends on, besides the tools and the files that it imports.
+struct CompileRequest {
+    const Dialect* dialect = nullptr;
+    QString path;
+    QStringList kernel;
+    QByteArray text; ///< The slice, on its own lines.
+    std::vector<StatementMark> marks;
+    QMap<QString, QString> arguments;
+    QMap<QString, QString> options;
+    Target target;
+
+    /// The same for two requests that differ only in comments, spacing and the lines that statements stand on.
+    QByteArray identity() const;
+    /// The furthest stage that there is for the target.
+    Stage finalStage() const;
+    QJsonObject toJson(Stage lastStage) const;
+};
+
+/// Adds what one of the probe's events says. Returns false for an event that carries no facts.
+bool applyEvent(const CompileRequest& request, const QJsonObject& event, Compiled& compiled);
+
+Failure readFailure(const QJsonObject& event);
+
+} // namespace tilescope

@@ -1,0 +1,153 @@
+#include "analysis/evaluate/builtins.h"
+#include "analysis/evaluate/evaluator.h"
+#include "analysis/evaluate/libraries.h"
+
+#include <QScopedValueRollback>
+
+namespace tilescope {
+
+Value Evaluator::callExpression(Node node)
+{
+    const Node callee = node[Field::Function];
+    const bool isMethod = callee.is(Kind::Attribute);
+    const Value receiver = isMethod ? evaluate(callee[Field::Object]) : Value();
+    const QString method = callee[Field::Attribute].string();
+    Call invocation{node, isMethod ? attribute(receiver, method) : evaluate(callee)};
+
+    const Node arguments = node[Field::Arguments];
+    for (const Node argument : arguments.is(Kind::Comprehension) ? Node::List{arguments} : arguments.children()) {
+        if (argument.is(Kind::KeywordArgument)) {
+            invocation.keywords.emplace_back(argument[Field::Name].string(), evaluate(argument[Field::Value]));
+        } else if (argument.is(Kind::DoubleSplat)) {
+            const Value spread = evaluate(argument.first());
+            const Record* record = spread.record();
+            invocation.isComplete = invocation.isComplete && record && record->isComplete;
+            for (const auto& [key, value] : record ? record->entries : Record().entries) {
+                if (key.as<QString>())
+                    invocation.keywords.emplace_back(*key.as<QString>(), value);
+            }
+        } else if (argument.is(Kind::Splat)) {
+            const auto items = iterate(evaluate(argument.first()));
+            invocation.isComplete = invocation.isComplete && items;
+            if (invocation.isComplete)
+                invocation.positional.insert(invocation.positional.end(), items->begin(), items->end());
+        } else if (Value value = evaluate(argument); invocation.isComplete) {
+            invocation.positional.push_back(std::move(value));
+        }
+    }
+
+    if (isMethod && !receiver.as<Imported>()) {
+        if (auto result = m_semantics.callMethod(receiver, method, invocation))
+            return *result;
+        if (auto result = callBuiltinMethod(*this, receiver, method, invocation))
+            return *result;
+        if (auto result = callLibraryMethod(*this, receiver, method, invocation))
+            return *result;
+    }
+    return call(invocation);
+}
+
+Value Evaluator::call(const Call& call)
+{
+    if (auto result = m_semantics.call(call))
+        return *result;
+
+    Value result;
+    if (const Function* function = call.callee.function()) {
+        result = invoke(*function, matchArguments(*function, call), call.isComplete);
+        if (!result.code().isEmpty() || result.function() || result.record() || result.tensor() || result.items())
+            return result;
+    } else if (Record* type = call.callee.record(); type && type->form == Record::Form::Class) {
+        return instantiate(*type, call);
+    } else if (auto builtin = callBuiltin(*this, call)) {
+        return *builtin;
+    } else if (auto value = callLibrary(*this, call)) {
+        return *value;
+    }
+    const QString name = call.callee.as<Imported>() ? call.path().section('.', -1) : call.callee.text(Precedence::Atom);
+    return unknownCall(name, call.isComplete ? call.callee.code(Precedence::Atom) : QString(), call.positional,
+                       call.keywords);
+}
+
+std::vector<std::pair<QString, Value>> Evaluator::matchArguments(const Function& function, const Call& call)
+{
+    using Form = ParameterNode::Form;
+    std::vector<Value> positional = call.positional;
+    if (function.self)
+        positional.insert(positional.begin(), *function.self);
+    auto next = positional.begin();
+
+    std::vector<std::pair<QString, Value>> matched;
+    std::vector<std::pair<QString, Value>> keywords = call.keywords;
+    for (const ParameterNode& parameter : parametersOf(function.node)) {
+        const QString name = parameter.name.string();
+        if (parameter.form == Form::Rest) {
+            matched.emplace_back(name, call.isComplete ? makeSequence({next, positional.end()}, true) : Value());
+        } else if (parameter.form == Form::Keywords) {
+            Record* rest = makeRecord({});
+            for (const auto& [keyword, value] : std::exchange(keywords, {}))
+                rest->set(keyword, value);
+            rest->isComplete = call.isComplete;
+            matched.emplace_back(name, rest);
+        } else if (parameter.form == Form::Plain && next != positional.end()) {
+            matched.emplace_back(name, *next++);
+        } else if (const auto found = std::ranges::find(keywords, name, &std::pair<QString, Value>::first);
+                   found != keywords.end()) {
+            matched.push_back(*found);
+            keywords.erase(found);
+        }
+    }
+    matched.insert(matched.end(), keywords.begin(), keywords.end());
+    return matched;
+}
+
+Value Evaluator::invoke(const Function& function, const std::vector<std::pair<QString, Value>>& arguments,
+                        bool useDefaults)
+{
+    constexpr int depthOfACall = 5;
+    if (!spend(depthOfACall))
+        return {};
+    const QScopedValueRollback depth(m_depth, m_depth + depthOfACall);
+
+    Scope& scope = m_scopes.emplace_back(Scope{function.closure});
+    for (const ParameterNode& parameter : parametersOf(function.node)) {
+        const QString name = parameter.name.string();
+        const auto given = std::ranges::find(arguments, name, &std::pair<QString, Value>::first);
+        Value value = given != arguments.end() ? given->second
+                      : useDefaults            ? evaluateIn(function.closure, parameter.defaultValue)
+                                               : Value();
+        if (const auto* unknown = value.as<Unknown>(); unknown && unknown->text.contains('?'))
+            value = Unknown{name, unknown->code, Precedence::Atom, unknown->codePrecedence};
+        scope.variables.insert(name, value);
+    }
+
+    const QScopedValueRollback inScope(m_scope, &scope);
+    const QScopedValueRollback result(m_result, {});
+    const Node body = function.node[Field::Body];
+    if (function.node.is(Kind::Lambda))
+        return evaluate(body);
+    const bool isGenerator = body.text().find("yield") != std::string_view::npos;
+    if (executeBlock(body) == Flow::Next)
+        m_result = m_result ? either(*m_result, None()) : Value(None());
+    return isGenerator ? Value() : m_result.value_or(Value());
+}
+
+Value Evaluator::instantiate(Record& type, const Call& call)
+{
+    const QString code =
+        call.isComplete ? unknownCall({}, type.code, call.positional, call.keywords).code() : QString();
+    Record* object = makeRecord({Record::Form::Object, {}, type.type, {}, &type});
+    const Value fields = attribute(&type, "__fields__");
+    for (int i = 0; fields.items() && i < std::ssize(*fields.items()); ++i) {
+        const QString name = *(*fields.items())[i].as<QString>();
+        object->set(name, call.get(i, name, attribute(&type, name)));
+    }
+    Call initialise = fields.items() ? Call{call.node, {}} : call;
+    initialise.callee = attribute(object, fields.items() ? "__post_init__" : "__init__");
+    if (initialise.callee.function())
+        this->call(initialise);
+    object->code = code;
+    return object;
+}
+
+} // namespace tilescope

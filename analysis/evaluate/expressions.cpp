@@ -1,0 +1,358 @@
+#include "analysis/evaluate/builtins.h"
+#include "analysis/evaluate/evaluator.h"
+#include "analysis/evaluate/operators.h"
+#include "analysis/model/dtype.h"
+
+#include <QScopedValueRollback>
+
+#include <numbers>
+
+namespace tilescope {
+namespace {
+
+Value integerLiteral(QString text)
+{
+    text.remove('_');
+    const QString prefix = text.left(2).toLower();
+    const int base = prefix == "0x" ? 16 : prefix == "0o" ? 8 : prefix == "0b" ? 2 : 10;
+    bool fits = false;
+    const qint64 value = text.mid(base == 10 ? 0 : 2).toLongLong(&fits, base);
+    return fits ? Value(value) : Unknown{text, text};
+}
+
+Value unknownSuffix(const Value& object, const QString& text, const QString& code)
+{
+    const QString base = object.tensor() ? QString() : object.code(Precedence::Atom);
+    return Unknown{object.text(Precedence::Atom) + text, base.isEmpty() || code.isEmpty() ? QString() : base + code};
+}
+
+std::optional<Value> importedAttribute(const Value& object, const QString& name)
+{
+    if (const auto bits = dtypeBits(object.dtype())) {
+        if (name == "bits")
+            return qint64{*bits};
+        if (name == "itemsize" || name == "bytes")
+            return qint64{(*bits + 7) / 8};
+    }
+    const auto* imported = object.as<Imported>();
+    if (!imported)
+        return std::nullopt;
+    if (imported->path == "math" && (name == "e" || name == "pi"))
+        return name == "e" ? std::numbers::e : std::numbers::pi;
+    return Imported{imported->path + '.' + name, imported->code + '.' + name};
+}
+
+} // namespace
+
+Value Evaluator::compute(Node node)
+{
+    switch (node.kind()) {
+    case Kind::Identifier:
+        return name(node.string());
+    case Kind::Integer:
+        return integerLiteral(node.string());
+    case Kind::Float: {
+        bool isReal = false;
+        const double value = node.string().remove('_').toDouble(&isReal);
+        return isReal ? Value(value) : Value();
+    }
+    case Kind::True:
+    case Kind::False:
+        return node.is(Kind::True);
+    case Kind::None:
+        return None();
+    case Kind::String:
+    case Kind::Strings:
+        return string(node);
+    case Kind::Parenthesized:
+    case Kind::Type:
+        return evaluate(node.first());
+    case Kind::Tuple:
+    case Kind::List:
+        return sequence(node);
+    case Kind::Set: {
+        // Good for `in` only: order and duplicates differ from a list's.
+        const Value items = sequence(node);
+        return items.items() && !items.code().isEmpty() ? Unknown{node.string(), "set(" + items.code() + ')'}
+                                                        : Unknown();
+    }
+    case Kind::Dictionary:
+        return dictionary(node);
+    case Kind::Attribute:
+        return attribute(evaluate(node[Field::Object]), node[Field::Attribute].string());
+    case Kind::Subscript:
+    case Kind::GenericType:
+        return subscript(node);
+    case Kind::Call:
+        return callExpression(node);
+    case Kind::Unary:
+        return applyUnary(node[Field::Operator].text(), evaluate(node[Field::Argument]));
+    case Kind::Not:
+        return applyUnary("not", evaluate(node[Field::Argument]));
+    case Kind::Binary: {
+        const Value left = evaluate(node[Field::Left]);
+        return applyBinary(*this, node[Field::Operator].text(), left, evaluate(node[Field::Right]));
+    }
+    case Kind::Boolean:
+        return logical(node);
+    case Kind::Comparison:
+        return comparison(node);
+    case Kind::Conditional:
+        return conditional(node);
+    case Kind::Walrus: {
+        Value value = evaluate(node[Field::Value]);
+        assign(node[Field::Name], value);
+        return value;
+    }
+    case Kind::Lambda:
+        return &m_functions.emplace_back(Function{node, m_scope});
+    case Kind::Comprehension:
+    case Kind::DictComprehension:
+        return comprehension(node);
+    default:
+        return {};
+    }
+}
+
+Value Evaluator::name(const QString& name) const
+{
+    if (const Value* value = lookUp(name))
+        return *value;
+    if (isBuiltin(name))
+        return Imported{"builtins." + name, name};
+    if (m_starredModules.isEmpty() || name == "_")
+        return Value::named(name);
+    // Of several star imports, a language's vocabulary is the one whose names we can give a meaning to.
+    const QStringList languages = m_starredModules.filter(".language");
+    return Imported{(languages.isEmpty() ? m_starredModules : languages).last() + '.' + name, name};
+}
+
+Value Evaluator::string(Node node)
+{
+    QString text;
+    bool isKnown = true;
+    for (const Node piece : node.is(Kind::Strings) ? node.children() : Node::List{node}) {
+        for (const Node part : piece.children()) {
+            if (part.is(Kind::StringContent)) {
+                isKnown =
+                    isKnown && part.children().isEmpty() && !piece.first().string().contains('b', Qt::CaseInsensitive);
+                text += part.string();
+            } else if (part.is(Kind::Interpolation)) {
+                const Value value = evaluate(part.first());
+                isKnown = isKnown && part.tokens().size() == 3 && (value.as<QString>() || value.as<qint64>());
+                text += value.as<QString>() ? *value.as<QString>() : value.text();
+            }
+        }
+    }
+    if (isKnown && spend(text.size() / 64))
+        return text;
+    return Unknown{"?", usedNames(node).isEmpty() && node.is(Kind::String) && !node.string().contains('\n')
+                            ? node.string()
+                            : QString()};
+}
+
+Value Evaluator::sequence(Node node)
+{
+    std::vector<Value> items;
+    bool isComplete = true;
+    for (const Node child : node.children()) {
+        if (!child.is(Kind::Splat))
+            items.push_back(evaluate(child));
+        else if (const auto spread = iterate(evaluate(child.first())))
+            items.insert(items.end(), spread->begin(), spread->end());
+        else
+            isComplete = false;
+    }
+    return isComplete ? makeSequence(std::move(items), node.is(Kind::Tuple)) : Value();
+}
+
+Value Evaluator::dictionary(Node node)
+{
+    Record* record = makeRecord({});
+    for (const Node child : node.children()) {
+        if (child.is(Kind::Pair)) {
+            const Value key = evaluate(child[Field::Key]);
+            store(*record, key, evaluate(child[Field::Value]));
+        } else if (const Record* other = evaluate(child.first()).record(); other && other->isComplete) {
+            for (const auto& [key, value] : other->entries)
+                record->set(key, value);
+        } else {
+            store(*record, {}, {});
+        }
+    }
+    return record;
+}
+
+Value Evaluator::attribute(const Value& object, const QString& name)
+{
+    if (const auto value = importedAttribute(object, name))
+        return *value;
+    if (const Tensor* tensor = object.tensor()) {
+        if (name == "dtype")
+            return tensor->dtype;
+        if (name == "shape" && tensor->shape)
+            return makeSequence(*tensor->shape, true);
+        if (name == "ndim" && tensor->shape)
+            return qint64{std::ssize(*tensor->shape)};
+        return Value::named(name);
+    }
+    for (const Record* record = object.record(); record && record->form != Record::Form::Dict; record = record->base) {
+        const Value* member = record->find(name);
+        if (!member)
+            continue;
+        const Function* function = member->function();
+        if (!function || record->form != Record::Form::Class || function->decorators.contains("builtins.staticmethod"))
+            return *member;
+        const bool onObject = object.record()->form == Record::Form::Object;
+        Function& method = m_functions.emplace_back(*function);
+        if (function->decorators.contains("builtins.classmethod"))
+            method.self = onObject ? Value(object.record()->base) : object;
+        else if (onObject)
+            method.self = object;
+        const bool isProperty = function->decorators.contains("builtins.property")
+                                || function->decorators.contains("functools.cached_property");
+        return isProperty && onObject ? call({{}, &method}) : Value(&method);
+    }
+    return unknownSuffix(object, '.' + name, '.' + name);
+}
+
+Value Evaluator::subscript(Node node)
+{
+    Node::List indices = node.children();
+    const Value object = evaluate(indices.front());
+    indices.remove(0);
+    if (node.is(Kind::GenericType))
+        indices = indices.front().children();
+    if (indices.size() == 1 && indices.front().is(Kind::Slice))
+        return slice(object, indices.front());
+
+    Call keys{node, object};
+    for (const Node index : indices)
+        keys.positional.push_back(evaluate(index));
+    if (object.as<Imported>()) {
+        if (const auto value = m_semantics.call(keys))
+            return *value;
+    }
+    if (object.tensor())
+        return Value::named(node.string().simplified());
+
+    const Value key = keys.positional.size() == 1 ? keys.positional.front() : makeSequence(keys.positional, true);
+    if (const auto* items = object.items(); items && key.integer()) {
+        const qint64 index = *key.integer() + (*key.integer() < 0 ? std::ssize(*items) : 0);
+        if (index >= 0 && index < std::ssize(*items))
+            return (*items)[index];
+    }
+    if (const Value* entry = object.record() ? object.record()->find(key) : nullptr)
+        return *entry;
+    return unknownSuffix(object, '[' + key.text() + ']', key.code().isEmpty() ? QString() : '[' + key.code() + ']');
+}
+
+Value Evaluator::slice(const Value& object, Node node)
+{
+    std::array<std::optional<qint64>, 3> bounds;
+    size_t position = 0;
+    for (const Node token : node.tokens()) {
+        if (token.text() == ":")
+            ++position;
+        else if (position >= bounds.size() || !(bounds.at(position) = evaluate(token).integer()))
+            return {};
+    }
+    if (!object.items() || bounds[2].value_or(1) != 1)
+        return {};
+    const std::vector<Value>& items = *object.items();
+    const qint64 count = std::ssize(items);
+    const auto clamped = [count](qint64 index) {
+        return std::clamp<qint64>(index < 0 ? index + count : index, 0, count);
+    };
+    const qint64 begin = clamped(bounds[0].value_or(0));
+    const qint64 end = std::max(begin, clamped(bounds[1].value_or(count)));
+    return makeSequence({items.begin() + begin, items.begin() + end}, object.sequence()->isTuple);
+}
+
+Value Evaluator::logical(Node node)
+{
+    const std::string_view op = node[Field::Operator].text();
+    Value left = evaluate(node[Field::Left]);
+    if (left.truth() == (op == "or"))
+        return left;
+    const Value right = evaluate(node[Field::Right]);
+    return left.truth() ? right : unknownBinary(op, left, right);
+}
+
+Value Evaluator::comparison(Node node)
+{
+    const Node::List tokens = node.tokens();
+    const Node::List operands = node.children();
+    Value left = evaluate(operands.front());
+    Value result = true;
+    qsizetype token = 1;
+    for (qsizetype i = 1; i < operands.size() && result.truth() != false; ++i, ++token) {
+        QStringList words;
+        for (; token < tokens.size() && tokens[token] != operands[i]; ++token)
+            words.append(tokens[token].string());
+        const Value right = operands[i].is(Kind::Set) ? sequence(operands[i]) : evaluate(operands[i]);
+        const Value step =
+            applyComparison(words.join(' ').simplified().toStdString(), std::exchange(left, right), right);
+        result = result.truth() ? step : unknownBinary("and", result, step);
+    }
+    return result;
+}
+
+Value Evaluator::conditional(Node node)
+{
+    const Node::List parts = node.children();
+    if (parts.size() != 3)
+        return {};
+    const Value condition = evaluate(parts[1]);
+    if (const auto truth = condition.truth())
+        return evaluate(parts[*truth ? 0 : 2]);
+
+    const Value taken = evaluate(parts[0]);
+    const Value other = evaluate(parts[2]);
+    const QStringList codes{taken.code(Precedence::Comparison), condition.code(Precedence::Comparison),
+                            other.code(Precedence::Comparison)};
+    if (Value same = either(taken, other); !same.isUnknown() || codes.contains(QString()))
+        return same;
+    return Unknown{"?", codes[0] + " if " + codes[1] + " else " + codes[2], Precedence::Atom, Precedence::Loose};
+}
+
+Value Evaluator::comprehension(Node node)
+{
+    const QScopedValueRollback inScope(m_scope, &m_scopes.emplace_back(Scope{m_scope}));
+    const Node::List clauses = node.children();
+    const Node body = clauses.front();
+    if (node.is(Kind::Comprehension)) {
+        std::vector<Value> items;
+        return comprehend(clauses, 1, [&] { items.push_back(evaluate(body)); }) ? makeSequence(std::move(items), false)
+                                                                                : Value();
+    }
+    Record* record = makeRecord({});
+    const auto add = [&] {
+        const Value key = evaluate(body[Field::Key]);
+        store(*record, key, evaluate(body[Field::Value]));
+    };
+    return comprehend(clauses, 1, add) ? Value(record) : Value();
+}
+
+bool Evaluator::comprehend(const Node::List& clauses, qsizetype index, const std::function<void()>& produce)
+{
+    if (!spend())
+        return false;
+    const QScopedValueRollback depth(m_depth, m_depth + 1);
+    if (index == clauses.size()) {
+        produce();
+        return true;
+    }
+    const Node clause = clauses[index];
+    if (clause.is(Kind::IfClause)) {
+        const auto truth = evaluate(clause.first()).truth();
+        return truth && (!*truth || comprehend(clauses, index + 1, produce));
+    }
+    const auto items = iterate(evaluate(clause[Field::Right]));
+    return items && std::ranges::all_of(*items, [&](const Value& item) {
+               assign(clause[Field::Left], item);
+               return comprehend(clauses, index + 1, produce);
+           });
+}
+
+} // namespace tilescope

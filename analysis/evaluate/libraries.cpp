@@ -1,0 +1,135 @@
+#include "analysis/evaluate/libraries.h"
+
+#include "analysis/evaluate/builtins.h"
+
+namespace tilescope {
+namespace {
+
+using Result = std::optional<Value>;
+
+constexpr QStringView parserType = u"argparse.ArgumentParser";
+constexpr QStringView partialType = u"functools.partial";
+
+Record* makeObject(Evaluator& evaluator, const QString& type, const Call& call)
+{
+    Record* object = evaluator.makeRecord({Record::Form::Object, {}, type});
+    for (const auto& [name, value] : call.keywords)
+        object->set(name, value);
+    return object;
+}
+
+void addOption(Evaluator& evaluator, Record& parser, const Call& call)
+{
+    QStringList flags;
+    for (const Value& flag : call.positional)
+        flags.append(flag.as<QString>() ? *flag.as<QString>() : QString());
+    const auto longFlag = std::ranges::find_if(flags, [](const QString& flag) { return flag.startsWith("--"); });
+    const QString flag = longFlag != flags.end() ? *longFlag : flags.value(0);
+    const QString derived = flag.mid(flag.startsWith("--") ? 2 : flag.startsWith('-') ? 1 : 0).replace('-', '_');
+
+    const Value action = call.get(-1, u"action");
+    const bool isSwitch =
+        action.as<QString>() && (*action.as<QString>() == "store_true" || *action.as<QString>() == "store_false");
+    const bool isRequired = !flag.startsWith('-') || call.get(-1, u"required", false).truth() != false;
+    Value value = call.get(-1, u"default",
+                           isSwitch     ? Value(*action.as<QString>() == "store_false")
+                           : isRequired ? Value()
+                                        : None());
+    if (const Value* type = call.find(-1, u"type");
+        type && value.as<QString>() && !(type->as<Imported>() && type->as<Imported>()->path == "builtins.str"))
+        value = evaluator.call({call.node, *type, {value}});
+
+    const Value name = call.get(-1, u"dest", derived);
+    if (!parser.find(name))
+        parser.set(name, value);
+}
+
+Result parserMethod(Evaluator& evaluator, Record& parser, const QString& name, const Call& call)
+{
+    if (name == "add_argument") {
+        addOption(evaluator, parser, call);
+    } else if (name == "set_defaults") {
+        for (const auto& [key, value] : call.keywords)
+            parser.set(key, value);
+    } else if (name == "parse_args" || name == "parse_known_args") {
+        // Options written into the script itself would override the defaults.
+        const Value options = call.get(0, u"args", None());
+        const Value parsed = options.truth() == true
+                                 ? Value()
+                                 : evaluator.makeRecord({Record::Form::Object, parser.entries, "argparse.Namespace"});
+        return name == "parse_args" ? parsed : evaluator.makeSequence({parsed, {}}, true);
+    }
+    return name.endsWith("_group") ? Value(&parser) : Value();
+}
+
+Result callObject(Evaluator& evaluator, const Record& object, Call call)
+{
+    if (object.type == partialType) {
+        for (const auto& [key, value] : object.entries) {
+            if (key.isNone())
+                call.positional.insert(call.positional.begin(), value.items()->begin() + 1, value.items()->end());
+            else if (!call.find(-1, *key.as<QString>()))
+                call.keywords.emplace_back(*key.as<QString>(), value);
+        }
+        call.callee = object.find(None())->items()->front();
+        return evaluator.call(call);
+    }
+    const Value self = call.callee;
+    for (const char* method : {"__call__", "forward"}) {
+        if (call.callee = evaluator.attribute(self, method); call.callee.function())
+            return evaluator.call(call);
+    }
+    return std::nullopt;
+}
+
+} // namespace
+
+std::optional<Value> callLibrary(Evaluator& evaluator, const Call& call)
+{
+    if (const Record* object = call.callee.record())
+        return callObject(evaluator, *object, call);
+    const QString path = call.path();
+    if (path.startsWith("torch."))
+        return callTorch(evaluator, path.mid(path.indexOf('.') + 1), call);
+    if (path == parserType)
+        return makeObject(evaluator, path, {});
+    if (path == "argparse.Namespace" || path == "types.SimpleNamespace")
+        return makeObject(evaluator, path, call);
+    if (path == "dataclasses.field")
+        return call.find(-1, u"default_factory") ? evaluator.call({call.node, call.get(-1, u"default_factory")})
+                                                 : call.get(-1, u"default");
+    if (const Value arguments = path == partialType ? evaluator.makeSequence(call.positional, true) : Value();
+        arguments.truth() == true) {
+        Record* partial = makeObject(evaluator, path, call);
+        partial->set(None(), arguments);
+        return partial;
+    }
+    if (const Record* object = call.get(0, {}).record();
+        object && (path == "builtins.vars" || path == "dataclasses.asdict"))
+        return evaluator.makeRecord({Record::Form::Dict, object->entries});
+    return std::nullopt;
+}
+
+std::optional<Value> callLibraryMethod(Evaluator& evaluator, const Value& receiver, const QString& name,
+                                       const Call& call)
+{
+    if (const Tensor* tensor = receiver.tensor())
+        return callTensorMethod(evaluator, *tensor, name, call);
+    Record* record = receiver.record();
+    if (!record || call.callee.function())
+        return std::nullopt;
+    if (record->type == parserType)
+        return parserMethod(evaluator, *record, name, call);
+    // A torch.autograd.Function is entered through `apply`, and a Module's `to` and `cuda` return the module.
+    if (const Value forward = evaluator.attribute(receiver, "forward"); forward.function()) {
+        if (record->form == Record::Form::Object)
+            return name == "to" || name == "cuda" || name == "half" || name == "eval" ? Result(receiver) : std::nullopt;
+        Call inner = call;
+        inner.callee = forward;
+        inner.positional.insert(inner.positional.begin(), makeObject(evaluator, "ctx", {}));
+        return name == "apply" ? Result(evaluator.call(inner)) : std::nullopt;
+    }
+    return std::nullopt;
+}
+
+} // namespace tilescope

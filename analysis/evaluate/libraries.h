@@ -1,0 +1,18 @@
+#pragma once
+
+#include "analysis/evaluate/evaluator.h"
+
+namespace tilescope {
+
+/// What scripts take their sizes from: argparse (as if run with no options), functools.partial,
+/// SimpleNamespace and dataclasses, and the shapes and dtypes of PyTorch tensors.
+std::optional<Value> callLibrary(Evaluator& evaluator, const Call& call);
+std::optional<Value> callLibraryMethod(Evaluator& evaluator, const Value& receiver, const QString& name,
+                                       const Call& call);
+
+// tensors.cpp
+std::optional<Value> callTorch(Evaluator& evaluator, const QString& name, const Call& call);
+std::optional<Value> callTensorMethod(Evaluator& evaluator, const Tensor& tensor, const QString& name,
+                                      const Call& call);
+
+} // namespace tilescope

@@ -1,0 +1,206 @@
+#include "analysis/ide/diagnostics.h"
+
+#include <QCoreApplication>
+#include <QFileInfo>
+
+#include <set>
+
+namespace tilescope {
+namespace {
+
+using Cause = Failure::Cause;
+
+class Diagnoser {
+    Q_DECLARE_TR_FUNCTIONS(Diagnostics)
+
+public:
+    explicit Diagnoser(const Snapshot& snapshot) : m_snapshot(snapshot) {}
+
+    std::vector<Diagnostic> run()
+    {
+        for (const SyntaxError& error : m_snapshot.file().errors())
+            add({error.range, Severity::Error, codes::syntax, error.message});
+        for (const Diagnostic& problem : m_snapshot.analysis->directiveProblems())
+            add(problem);
+        for (const KernelState& kernel : m_snapshot.kernels) {
+            addMissingArguments(*kernel.plan);
+            addTarget(kernel);
+            if (!kernel.current)
+                continue;
+            if (kernel.current->failure)
+                addFailure(kernel, *kernel.current->failure);
+            for (const QString& message : kernel.current->degraded)
+                add({kernel.plan->definition.nameRange, Severity::Note, codes::degraded, message}, true);
+        }
+        std::ranges::stable_sort(m_result, {}, [](const Diagnostic& diagnostic) { return diagnostic.range.begin; });
+        return std::move(m_result);
+    }
+
+    static QString missingArguments(const KernelPlan& plan)
+    {
+        return tr("To compile %1, give a value for %2: in a \"# <typecheck>\" comment above it, by hand, or with a dry "
+                  "run")
+            .arg(plan.definition.name, plan.facts.missingArguments.join(", "));
+    }
+
+private:
+    /// What is wrong with the set-up is said once for the file, not for each kernel.
+    void add(const Diagnostic& diagnostic, bool isAboutSetUp = false)
+    {
+        if (m_seen.emplace(isAboutSetUp ? -1 : diagnostic.range.begin, diagnostic.message).second)
+            m_result.push_back(diagnostic);
+    }
+
+    void addMissingArguments(const KernelPlan& plan)
+    {
+        if (plan.facts.missingArguments.isEmpty())
+            return;
+        std::vector<std::pair<QString, QString>> settings;
+        for (const QString& name : plan.facts.missingArguments)
+            settings.emplace_back(name, QString());
+        const TextEdit edit = writeDirective(m_snapshot.file(), plan.definition,
+                                             plan.ownDirective ? &*plan.ownDirective : nullptr, settings);
+        add({plan.definition.nameRange,
+             Severity::Note,
+             codes::missingArgument,
+             missingArguments(plan),
+             {},
+             {{tr("Add %1 to a <typecheck> directive").arg(plan.facts.missingArguments.join(", ")), edit}}});
+    }
+
+    void addTarget(const KernelState& kernel)
+    {
+        const TargetChoice& choice = kernel.plan->target;
+        if (choice.problem)
+            add(*choice.problem);
+        if (choice.origin == Origin::Assumed && kernel.progress != Progress::Static) {
+            const QString message = tr("No target is named and no GPU was found, so this is compiled for %1")
+                                        .arg(choice.target.shortName());
+            add({kernel.plan->definition.nameRange, Severity::Note, codes::assumedTarget, message}, true);
+        }
+    }
+
+    void addFailure(const KernelState& kernel, const Failure& failure)
+    {
+        const KernelPlan& plan = *kernel.plan;
+        Diagnostic diagnostic{plan.definition.nameRange, Severity::Error, codes::compileAborted,
+                              describeFailure(failure), failure.detail};
+        if (const int line = kernel.current.lineOf(failure.site); line > 0)
+            diagnostic.range = firstLineOf(m_snapshot.file().statementOn(line), line);
+
+        switch (failure.cause) {
+        case Cause::Python:
+            diagnostic.code = codes::pythonException;
+            break;
+        case Cause::Argument:
+            diagnostic.code = codes::badArgument;
+            for (const Argument& argument : plan.arguments) {
+                if (argument.range.end > 0 && failure.message.contains(' ' + argument.name + '=' + argument.code + ':'))
+                    diagnostic.range = argument.range;
+                // Our own reading of a call is no mistake of the user's.
+                if (diagnostic.range == argument.range && argument.origin != Origin::Directive)
+                    diagnostic.severity = Severity::Note;
+            }
+            break;
+        case Cause::NotReached:
+            diagnostic.code = codes::notReached;
+            diagnostic.severity = Severity::Note;
+            break;
+        case Cause::Target:
+            diagnostic.code = codes::badTarget;
+            break;
+        case Cause::Compiler:
+            diagnostic.code = plan.definition.dialect->compilerErrorCode();
+            break;
+        case Cause::DeviceCompiler:
+            diagnostic.code = codes::deviceCompiler;
+            break;
+        case Cause::MissingCompiler:
+        case Cause::MissingTool:
+            diagnostic.code = codes::missingTool;
+            diagnostic.severity = Severity::Warning;
+            break;
+        default:
+            break;
+        }
+        add(diagnostic, diagnostic.code == codes::missingTool);
+    }
+
+    Range firstLineOf(Range statement, int line) const
+    {
+        const Range physical = m_snapshot.text().trimmedLine(line);
+        return {physical.begin, std::max(physical.begin, std::min(statement.end, physical.end))};
+    }
+
+    const Snapshot& m_snapshot;
+    std::vector<Diagnostic> m_result;
+    std::set<std::pair<int, QString>> m_seen;
+};
+
+} // namespace
+
+std::vector<Diagnostic> diagnostics(const Snapshot& snapshot)
+{
+    return Diagnoser(snapshot).run();
+}
+
+QString describeFailure(const Failure& failure)
+{
+    constexpr int longestMessage = 600;
+    QString message = failure.message.section("\n\n", 0, 0).simplified();
+    if (message.size() > longestMessage)
+        message = message.left(longestMessage) + "...";
+    switch (failure.cause) {
+    case Cause::Crash:
+        return Diagnoser::tr("The compiler crashed (%1). Undo the last change or try another target; the details have "
+                             "its last output")
+            .arg(message);
+    case Cause::Timeout:
+        return Diagnoser::tr(
+                   "%1, so the compile was stopped. Look for an endless loop or a huge unroll, or raise the time limit")
+            .arg(message);
+    default:
+        return message;
+    }
+}
+
+QString describeProgress(const KernelState& kernel)
+{
+    switch (kernel.current && kernel.progress == Progress::Running ? kernel.current->stage : Stage::None) {
+    case Stage::None:
+        return Diagnoser::tr("Tracing the kernel");
+    case Stage::Shapes:
+        return Diagnoser::tr("Inferring layouts");
+    case Stage::Layouts:
+        return Diagnoser::tr("Generating source");
+    case Stage::Source:
+        return Diagnoser::tr("Running nvcc");
+    case Stage::Ptx:
+        return Diagnoser::tr("Running ptxas");
+    default:
+        return Diagnoser::tr("Disassembling");
+    }
+}
+
+QString whyMissing(const Snapshot& snapshot, const KernelState* kernel, Stage stage)
+{
+    if (!kernel)
+        return Diagnoser::tr("No kernel in %1. Tilescope looks for @tilelang.jit and @T.prim_func")
+            .arg(QFileInfo(snapshot.path).fileName());
+    if (kernel->current && kernel->current->stage >= stage)
+        return {};
+    if (kernel->plan->slice.hasSyntaxError)
+        return Diagnoser::tr("%1 has a syntax error, so it is not compiled").arg(kernel->plan->definition.name);
+    if (!kernel->plan->facts.missingArguments.isEmpty())
+        return Diagnoser::missingArguments(*kernel->plan);
+    if (!snapshot.options.mayRun)
+        return Diagnoser::tr("Compiling runs the file's code, and that has not been allowed");
+    if (kernel->current && kernel->current->failure)
+        return describeFailure(*kernel->current->failure);
+    if (kernel->progress == Progress::Cancelled)
+        return Diagnoser::tr("The compile was cancelled");
+    return kernel->isBusy() ? describeProgress(*kernel) + "..."
+                            : Diagnoser::tr("The compile was asked to stop before this stage");
+}
+
+} // namespace tilescope

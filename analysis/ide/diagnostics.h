@@ -1,0 +1,19 @@
+#pragma once
+
+#include "analysis/workspace/snapshot.h"
+
+namespace tilescope {
+
+/// In the order of the text. They are never stale: a compile's go when the kernel changes.
+std::vector<Diagnostic> diagnostics(const Snapshot& snapshot);
+
+/// Why the kernel has no current facts for `stage`, and what to do about it; empty if it has them.
+QString whyMissing(const Snapshot& snapshot, const KernelState* kernel, Stage stage);
+
+/// What the compile is doing now: "Inferring layouts".
+QString describeProgress(const KernelState& kernel);
+
+/// One sentence, or a few: what went wrong and what to do.
+QString describeFailure(const Failure& failure);
+
+} // namespace tilescope

@@ -1,0 +1,157 @@
+#include "analysis/ide/hints.h"
+
+#include "analysis/ide/format.h"
+#include "analysis/ide/kernel_summary.h"
+
+#include <QCoreApplication>
+
+namespace tilescope {
+namespace {
+
+/// The hints of one kernel. A place that is traced several times shows up to two of its readings.
+class HintWriter {
+    Q_DECLARE_TR_FUNCTIONS(Hints)
+
+public:
+    explicit HintWriter(const PythonFile& file) : m_file(file) {}
+
+    void addKernel(const KernelState& kernel)
+    {
+        for (const BufferSummary& summary : summariseBuffers(m_file, kernel, Staleness::Allowed)) {
+            if (summary.buffer.range.end > 0)
+                add({summary.buffer.range.end, describeBuffer(summary), Hint::Topic::Buffer, summary.isStale});
+        }
+        for (const LaunchSummary& launch : summariseLaunches(m_file, kernel, Staleness::Allowed)) {
+            if (launch.line > 0)
+                add({endOf(launch.line), describeLaunch(launch), Hint::Topic::Launch, launch.compiled.isStale()});
+            if (const QString resources = describeResources(launch); !resources.isEmpty()) {
+                const QString target =
+                    launch.compiled.isStale() ? QString() : kernel.plan->target.target.shortName() + ": ";
+                add({endOf(m_file.text().lineAt(kernel.plan->definition.nameRange.begin)), target + resources,
+                     Hint::Topic::Resources, launch.compiled.isStale()});
+            }
+        }
+        addStatements(kernel.plan->facts, kernel.reaching(Stage::Layouts), kernel.reaching(Stage::Source));
+    }
+
+    void addHelper(const KernelFacts& facts)
+    {
+        for (const Buffer& buffer : facts.buffers)
+            add({buffer.range.end, describeBuffer({buffer}), Hint::Topic::Buffer});
+        addStatements(facts, {}, {});
+    }
+
+    void moveInto(std::map<int, Hint>& all) { all.merge(m_hints); }
+
+private:
+    void add(const Hint& hint)
+    {
+        const auto [existing, isNew] = m_hints.try_emplace(hint.offset, hint);
+        const QStringList readings = existing->second.label.split(" | ");
+        if (!isNew && !readings.contains(hint.label) && readings.size() <= 2)
+            existing->second.label += " | " + (readings.size() < 2 ? hint.label : "...");
+    }
+
+    /// Before any comment.
+    int endOf(int line) const
+    {
+        Range code = m_file.text().trimmedLine(line);
+        const auto comment = std::ranges::lower_bound(m_file.comments(), code.begin, {}, &Range::begin);
+        if (comment != m_file.comments().end() && comment->begin < code.end)
+            code.end = comment->begin;
+        while (code.end > code.begin && m_file.text().bytes()[code.end - 1] == ' ')
+            --code.end;
+        return code.end;
+    }
+
+    void addStatements(const KernelFacts& facts, const CompiledView& layouts, const CompiledView& source)
+    {
+        for (const Loop& loop : facts.loops)
+            addLoop(loop, layouts);
+
+        QMultiHash<int, QString> products;
+        for (const Product& product : facts.products)
+            products.insert(m_file.statementLine(product.range.begin), formatExtents(product.sizes));
+        for (const int site : source ? source->instructions.keys() : QList<int>()) {
+            const int line = source.lineOf(site);
+            if (line == 0 || (m_hints.contains(endOf(line)) && m_hints[endOf(line)].topic != Hint::Topic::Instruction))
+                continue;
+            const QString sizes = products.count(line) == 1 ? products.value(line) + ", " : QString();
+            add({endOf(line), sizes + source->instructions[site], Hint::Topic::Instruction, source.isStale()});
+        }
+        for (const Product& product : facts.products) {
+            const int offset = endOf(m_file.statementLine(product.range.begin));
+            if (!m_hints.contains(offset) || !source)
+                add({offset, formatExtents(product.sizes), Hint::Topic::Instruction});
+        }
+    }
+
+    void addLoop(Loop loop, const CompiledView& view)
+    {
+        const int line = m_file.statementLine(loop.range.begin);
+        const Layout* layout = nullptr;
+        for (size_t i = 0; view && i < view->loops.size(); ++i) {
+            const CompiledLoop& compiled = view->loops[i];
+            if (view.lineOf(compiled.site) != line)
+                continue;
+            if (compiled.layout && (!layout || compiled.layout->shape == loop.extents)) {
+                layout = &*compiled.layout;
+            } else if (!compiled.layout && !view.isStale() && loop.extents.size() == 1) {
+                loop.extents[0] = loop.extents[0].value   ? loop.extents[0]
+                                  : compiled.extent.value ? compiled.extent
+                                                          : loop.extents[0];
+                loop.stages = loop.stages && !loop.stages->value ? Size::of(compiled.stages) : loop.stages;
+            }
+        }
+        if (layout && !view.isStale() && !elementCount(loop.extents) && elementCount(layout->shape))
+            loop.extents = layout->shape;
+
+        const QString extents = formatExtents(loop.extents);
+        QString label = extents == "1" ? tr("1 iteration") : tr("%1 iterations").arg(extents);
+        if (loop.form == Loop::Form::Parallel)
+            label = tr("%1 in parallel").arg(extents);
+        else if (loop.form == Loop::Form::Persistent)
+            label = tr("%1 tiles").arg(extents);
+        else if (loop.stages && loop.stages->value == 0)
+            label += tr(", not pipelined");
+        else if (loop.stages)
+            label += loop.stages->value == 1 ? tr(", 1 stage") : tr(", %1 stages").arg(loop.stages->text);
+        if (const auto each = layout ? elementCount(layout->indexShape) : std::nullopt)
+            label += tr(", %1/thread").arg(*each);
+        add({endOf(line), label, Hint::Topic::Loop, layout && view.isStale()});
+    }
+
+    const PythonFile& m_file;
+    std::map<int, Hint> m_hints;
+};
+
+} // namespace
+
+std::vector<Hint> hints(const Snapshot& snapshot)
+{
+    std::vector<const KernelState*> kernels;
+    for (const KernelState& kernel : snapshot.kernels)
+        kernels.push_back(&kernel);
+    std::ranges::stable_sort(kernels, {}, [&](const KernelState* kernel) {
+        return std::pair{!kernel->plan->facts.missingArguments.isEmpty(), kernel != snapshot.selected()};
+    });
+
+    std::map<int, Hint> all;
+    for (const KernelState* kernel : kernels) {
+        HintWriter writer(snapshot.file());
+        writer.addKernel(*kernel);
+        writer.moveInto(all);
+    }
+    for (const KernelFacts& helper : snapshot.analysis->helpers()) {
+        HintWriter writer(snapshot.file());
+        writer.addHelper(helper);
+        writer.moveInto(all);
+    }
+    std::vector<Hint> result;
+    result.reserve(all.size());
+    for (auto& [offset, hint] : all)
+        result.push_back(std::move(hint));
+    return result;
+}
+
+} // namespace tilescope

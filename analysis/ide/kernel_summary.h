@@ -1,0 +1,50 @@
+#pragma once
+
+#include "analysis/layout/warps.h"
+#include "analysis/target/occupancy.h"
+#include "analysis/workspace/snapshot.h"
+
+namespace tilescope {
+
+/// A buffer with the best that is known of it, from the text or from the compiler.
+struct BufferSummary {
+    Buffer buffer; ///< Its range is empty if it is declared in another file.
+    int line = 0;
+    qint64 stages = 1;
+    std::optional<Layout> layout{};
+    bool isStale = false; ///< The stages and the layout are from an older compile.
+};
+
+struct LaunchSummary {
+    int line = 0;
+    Shape grid;
+    Shape block;
+    std::vector<Warp> warps{};
+    std::optional<qint64> sharedBytes{};
+    std::optional<Resources> resources{};
+    std::optional<Occupancy> occupancy{};
+    CompiledView compiled{}; ///< What `launch` points into, if the compiler has seen it.
+    const CompiledLaunch* launch = nullptr;
+};
+
+enum class Staleness { Allowed, Excluded };
+
+std::vector<BufferSummary> summariseBuffers(const PythonFile& file, const KernelState& kernel, Staleness staleness);
+std::vector<LaunchSummary> summariseLaunches(const PythonFile& file, const KernelState& kernel, Staleness staleness);
+
+/// `f16[128, 32] shared 16 KiB, 2 stages, swizzled`
+QString describeBuffer(const BufferSummary& summary);
+/// `grid 8x8, 256 threads (128 producers, 128 consumers)`
+QString describeLaunch(const LaunchSummary& launch);
+/// `168 registers, 33 KiB shared, 1 block/SM`; empty until the compiler has said any of it.
+QString describeResources(const LaunchSummary& launch);
+QString describeLimit(Occupancy::Limit limit);
+/// `M=1024 (from the directive on line 3)`, for each argument.
+QStringList describeArguments(const SourceText& text, const KernelPlan& plan);
+/// `sm_90a (assumed: ...)`
+QString describeTarget(const SourceText& text, const KernelPlan& plan);
+
+/// `compiled`, `partial` or `static`.
+QString statusName(const KernelState& kernel);
+
+} // namespace tilescope

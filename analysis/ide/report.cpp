@@ -1,0 +1,157 @@
+#include "analysis/ide/report.h"
+
+#include "analysis/ide/diagnostics.h"
+#include "analysis/ide/hints.h"
+#include "analysis/ide/kernel_summary.h"
+#include "analysis/ide/navigation.h"
+
+#include <QJsonArray>
+
+namespace tilescope {
+namespace {
+
+constexpr int reportVersion = 1;
+
+template<typename Items, typename Convert>
+QJsonArray arrayOf(const Items& items, Convert convert)
+{
+    QJsonArray array;
+    for (const auto& item : items)
+        array.append(convert(item));
+    return array;
+}
+
+QJsonArray shapeJson(const Shape& shape)
+{
+    return arrayOf(shape,
+                   [](const Size& size) { return size.value ? QJsonValue(*size.value) : QJsonValue(size.text); });
+}
+
+QJsonValue lineJson(int line)
+{
+    return line > 0 ? QJsonValue(line) : QJsonValue();
+}
+
+QJsonObject placed(const SourceText& text, int offset, QJsonObject object)
+{
+    const Position position = text.positionAt(offset);
+    object["line"] = position.line;
+    object["column"] = position.column;
+    return object;
+}
+
+QJsonArray rolesJson(const std::vector<Warp>& warps)
+{
+    QJsonArray roles;
+    for (size_t first = 0, next = 0; first < warps.size(); first = next) {
+        const WarpRole role = warps[first].role;
+        while (next < warps.size() && warps[next].role == role)
+            ++next;
+        const char* name = role == WarpRole::Producer ? "producer" : role == WarpRole::Consumer ? "consumer" : "other";
+        const int end = warps[next - 1].firstThread + warps[next - 1].threads;
+        if (role != WarpRole::Uniform)
+            roles.append(QJsonObject{{"role", name},
+                                     {"first_thread", warps[first].firstThread},
+                                     {"threads", end - warps[first].firstThread}});
+    }
+    return roles;
+}
+
+QJsonObject launchJson(const LaunchSummary& launch)
+{
+    const auto& resources = launch.resources;
+    return {{"line", lineJson(launch.line)},
+            {"grid", shapeJson(launch.grid)},
+            {"block", shapeJson(launch.block)},
+            {"roles", rolesJson(launch.warps)},
+            {"shared_bytes", launch.sharedBytes ? QJsonValue(*launch.sharedBytes) : QJsonValue()},
+            {"registers", resources ? QJsonValue(resources->registers) : QJsonValue()},
+            {"spill_bytes", resources ? QJsonValue(resources->spillStoreBytes) : QJsonValue()},
+            {"blocks_per_sm", launch.occupancy ? QJsonValue(launch.occupancy->blocksPerSm) : QJsonValue()}};
+}
+
+QJsonObject bufferJson(const BufferSummary& summary)
+{
+    const Buffer& buffer = summary.buffer;
+    return {{"name", buffer.name},   {"line", lineJson(summary.line)},   {"shape", shapeJson(buffer.shape)},
+            {"dtype", buffer.dtype}, {"scope", scopeName(buffer.scope)}, {"stages", summary.stages}};
+}
+
+QJsonObject kernelJson(const Snapshot& snapshot, const KernelState& kernel)
+{
+    const KernelPlan& plan = *kernel.plan;
+    QJsonObject arguments;
+    QJsonObject origins;
+    for (const Argument& argument : plan.arguments) {
+        arguments[argument.name] = plan.valueOf(argument);
+        origins[argument.name] = originName(argument.origin);
+    }
+    const auto listingJson = [&kernel](const std::shared_ptr<const Listing>& listing) {
+        return QJsonObject{{"kind", listing->kind},
+                           {"text", QString::fromUtf8(listing->text)},
+                           {"source_lines", arrayOf(listing->sites, [&kernel](int site) {
+                                return lineJson(kernel.current.lineOf(site));
+                            })}};
+    };
+    const auto callJson = [&snapshot](const Invocation& invocation) {
+        QJsonObject values;
+        for (const Argument& argument : invocation.arguments)
+            values[argument.name] = argument.code;
+        const int line = invocation.range.end > 0 ? snapshot.text().lineAt(invocation.range.begin) : 0;
+        return QJsonObject{{"origin", originName(invocation.origin)}, {"line", lineJson(line)}, {"arguments", values}};
+    };
+    const bool isComplete = statusName(kernel) == "compiled";
+    return {{"name", plan.definition.name},
+            {"dialect", plan.definition.dialect->name()},
+            {"line", snapshot.text().lineAt(plan.definition.nameRange.begin)},
+            {"status", statusName(kernel)},
+            {"reason", isComplete ? QJsonValue() : whyMissing(snapshot, &kernel, Stage::Sass)},
+            {"target", plan.target.target.shortName()},
+            {"target_origin", originName(plan.target.origin)},
+            {"arguments", arguments},
+            {"argument_origins", origins},
+            {"calls", arrayOf(plan.invocations, callJson)},
+            {"launches", arrayOf(summariseLaunches(snapshot.file(), kernel, Staleness::Excluded), launchJson)},
+            {"buffers", arrayOf(summariseBuffers(snapshot.file(), kernel, Staleness::Excluded), bufferJson)},
+            {"listings", kernel.current ? arrayOf(kernel.current->listings, listingJson) : QJsonArray()}};
+}
+
+} // namespace
+
+std::vector<Diagnostic> reportedDiagnostics(const Snapshot& snapshot, bool selectedOnly)
+{
+    std::vector<Diagnostic> all = diagnostics(snapshot);
+    std::erase_if(all, [&](const Diagnostic& diagnostic) {
+        const KernelState* owner = selectedOnly ? kernelAt(snapshot, diagnostic.range.begin) : nullptr;
+        return owner && owner != snapshot.selected() && diagnostic.code == codes::missingArgument;
+    });
+    return all;
+}
+
+QJsonObject jsonReport(const Snapshot& snapshot, const QString& file, bool selectedOnly)
+{
+    const SourceText& text = snapshot.text();
+    QJsonArray kernels;
+    for (const KernelState& kernel : snapshot.kernels) {
+        if (!selectedOnly || &kernel == snapshot.selected())
+            kernels.append(kernelJson(snapshot, kernel));
+    }
+    const auto diagnosticJson = [&text](const Diagnostic& diagnostic) {
+        QJsonObject object{{"severity", severityName(diagnostic.severity)},
+                           {"code", diagnostic.code},
+                           {"message", diagnostic.message}};
+        if (!diagnostic.detail.isEmpty())
+            object["detail"] = diagnostic.detail;
+        return placed(text, diagnostic.range.begin, object);
+    };
+    return {{"version", reportVersion},
+            {"file", file},
+            {"kernels", kernels},
+            {"hints", arrayOf(hints(snapshot),
+                              [&text](const Hint& hint) {
+                                  return placed(text, hint.offset, {{"label", hint.label}});
+                              })},
+            {"diagnostics", arrayOf(reportedDiagnostics(snapshot, selectedOnly), diagnosticJson)}};
+}
+
+} // namespace tilescope

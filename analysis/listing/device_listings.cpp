@@ -1,0 +1,187 @@
+#include "analysis/listing/device_listings.h"
+
+#include "analysis/listing/instruction_mix.h"
+
+#include <QRegularExpression>
+
+namespace tilescope {
+namespace {
+
+/// probe/cuda_tools.py gives the source this name.
+constexpr QByteArrayView sourceName = "tilescope_kernel.cu\"";
+
+class ListingBuilder {
+public:
+    ListingBuilder(const QString& kind, const Listing& source) : m_source(source) { m_listing.kind = kind; }
+
+    void add(const QByteArray& line, int sourceLine, const QByteArray& opcode)
+    {
+        if (line.isEmpty() && (m_listing.sites.empty() || m_listing.text.endsWith("\n\n")))
+            return;
+        if (sourceLine < 0 || sourceLine > std::ssize(m_source.sites) || line.isEmpty())
+            sourceLine = 0;
+        m_listing.text += line + '\n';
+        m_listing.sourceLines.push_back(sourceLine);
+        m_listing.sites.push_back(sourceLine > 0 ? m_source.sites[sourceLine - 1] : 0);
+        m_listing.opcodes.push_back(*m_opcodes.insert(opcode));
+    }
+
+    Listing finish()
+    {
+        if (m_listing.text.endsWith("\n\n")) {
+            m_listing.text.chop(1);
+            m_listing.sourceLines.pop_back();
+            m_listing.sites.pop_back();
+            m_listing.opcodes.pop_back();
+        }
+        m_listing.text.chop(1);
+        return std::move(m_listing);
+    }
+
+private:
+    const Listing& m_source;
+    Listing m_listing;
+    QSet<QByteArray> m_opcodes; ///< So that equal opcodes share their bytes.
+};
+
+/// The first word of an instruction, after any predicate.
+QByteArray mnemonic(const QByteArray& instruction)
+{
+    const char* at = instruction.constData();
+    const auto skipWhile = [&at](auto matches) {
+        while (*at != '\0' && matches(*at))
+            ++at;
+    };
+    const auto isSpace = [](char c) { return c == ' ' || c == '\t' || c == '{'; };
+    skipWhile(isSpace);
+    if (*at == '@') {
+        skipWhile([&](char c) { return !isSpace(c); });
+        skipWhile(isSpace);
+    }
+    const char* start = at;
+    skipWhile([](char c) { return isWordByte(c) || c == '.' || c == ':'; });
+    const QByteArray word(start, at - start);
+    return word.startsWith('.') || word.endsWith(':') ? QByteArray() : word;
+}
+
+/// Keeps the modifiers that make it a different operation: `ld.global`, `cp.async.bulk.tensor`.
+QByteArray ptxOpcode(const QByteArray& instruction)
+{
+    static const QSet<QByteArray> significant{"global",     "shared", "local",     "param",    "async",
+                                              "bulk",       "tensor", "mma_async", "mma",      "ld",
+                                              "st",         "cp",     "fence",     "commit",   "commit_group",
+                                              "wait_group", "arrive", "init",      "try_wait", "expect_tx"};
+    const QByteArrayList parts = mnemonic(instruction).split('.');
+    QByteArray opcode = parts.front();
+    for (qsizetype i = 1; i < parts.size(); ++i) {
+        const QByteArray part = parts[i].left(parts[i].contains(':') ? parts[i].indexOf(':') : parts[i].size());
+        if (significant.contains(part) && (opcode.size() <= 4 || (part != "global" && part != "shared")))
+            opcode += '.' + part;
+    }
+    return opcode;
+}
+
+/// ptxas labels an instruction that it has moved with the line it was moved next to. A matrix
+/// instruction can only stem from one in the PTX, so where a single statement has those, it is the origin.
+void reclaimMatrixInstructions(Listing& sass, const Listing& ptx)
+{
+    QMap<int, int> sourceLineBySite;
+    for (size_t i = 0; i < ptx.opcodes.size(); ++i) {
+        if (classify(ptx.opcodes[i]) == InstructionClass::Matrix)
+            sourceLineBySite.insert(ptx.sites[i], ptx.sourceLines[i]);
+    }
+    for (size_t i = 0; sourceLineBySite.size() == 1 && i < sass.opcodes.size(); ++i) {
+        if (sass.sites[i] != sourceLineBySite.firstKey() && classify(sass.opcodes[i]) == InstructionClass::Matrix) {
+            sass.sites[i] = sourceLineBySite.firstKey();
+            sass.sourceLines[i] = sourceLineBySite.first();
+        }
+    }
+}
+
+} // namespace
+
+Listing readPtx(const QByteArray& ptx, const Listing& source)
+{
+    const QByteArrayList lines = ptx.split('\n');
+    QByteArray sourceFile;
+    for (const QByteArray& line : lines) {
+        if (line.startsWith("\t.file") && line.contains(sourceName))
+            sourceFile = line.simplified().split(' ').value(1);
+    }
+
+    ListingBuilder builder("ptx", source);
+    QHash<QByteArray, int> roots; // "file line column" to the source line that it was last inlined into
+    int current = 0;
+    bool isInBody = false;
+    bool continues = false;
+    for (const QByteArray& line : lines) {
+        const QByteArray code = line.trimmed();
+        if (code.startsWith(".section") && code.contains(".debug"))
+            break;
+        if (code.startsWith(".loc\t") || code.startsWith(".loc ")) {
+            const QByteArrayList fields = code.mid(4).simplified().split(',');
+            const QByteArrayList place = fields.front().split(' ');
+            const QByteArray caller = fields.back().trimmed();
+            if (caller.startsWith("inlined_at "))
+                current = roots.value(caller.mid(caller.indexOf(' ') + 1));
+            else
+                current = place.front() == sourceFile ? place.value(1).toInt() : 0;
+            roots.insert(fields.front(), current);
+        } else if (!code.startsWith(".file") && !code.endsWith(" inline asm")) {
+            // Inline assembly has unindented braces too, so only a new function ends the body.
+            const bool startsFunction = code.startsWith('.') && (code.contains(".entry ") || code.contains(".func"));
+            isInBody = !startsFunction && (isInBody || code == "{");
+            current = startsFunction ? 0 : current;
+            const QByteArray opcode = isInBody && !continues ? ptxOpcode(code) : QByteArray();
+            continues = (continues || !opcode.isEmpty()) && !code.contains(';');
+            builder.add(code.isEmpty() ? code : line, current, opcode);
+        }
+    }
+    return builder.finish();
+}
+
+Listing readSass(const QByteArray& sass, const Listing& source, const Listing& ptx)
+{
+    constexpr int predicateColumns = 7;
+    ListingBuilder builder("sass", source);
+    int current = 0;
+    for (const QByteArray& line : sass.split('\n')) {
+        const QByteArray code = line.trimmed();
+        if (code.startsWith("//## File")) {
+            // A chain is printed from the innermost header outwards, so its last link is the one that counts.
+            const qsizetype name = code.lastIndexOf(sourceName);
+            current = name < 0 ? 0 : code.mid(name + sourceName.size()).simplified().split(' ').value(2).toInt();
+        } else if (const qsizetype addressEnd = code.indexOf("*/") + 2; code.startsWith("/*") && addressEnd > 2) {
+            const QByteArray instruction = code.mid(addressEnd).trimmed();
+            const QByteArray opcode = mnemonic(instruction).split('.').front();
+            const qsizetype predicate = instruction.startsWith('@') ? instruction.indexOf(' ') + 1 : 0;
+            const QByteArray gap(std::max<qsizetype>(predicateColumns - predicate, 1), ' ');
+            const bool isPadding = opcode == "NOP";
+            builder.add("  " + code.left(addressEnd) + gap + instruction, isPadding ? 0 : current,
+                        isPadding ? QByteArray() : opcode);
+        } else {
+            current = code.startsWith(".section") ? 0 : current;
+            builder.add(code.isEmpty() || code.endsWith(':') || code.startsWith("//") ? code : "  " + code.simplified(),
+                        0, {});
+        }
+    }
+    Listing listing = builder.finish();
+    reclaimMatrixInstructions(listing, ptx);
+    return listing;
+}
+
+QHash<QString, Resources> readResources(const QString& log)
+{
+    QHash<QString, Resources> kernels;
+    for (const QString& part : log.split("Compiling entry function '").mid(1)) {
+        const auto number = [&part](const QString& unit) {
+            return QRegularExpression("(\\d+) " + unit).match(part).captured(1).toInt();
+        };
+        kernels.insert(part.section('\'', 0, 0),
+                       {number("registers"), number("bytes spill stores"), number("bytes spill loads"),
+                        number("bytes stack frame"), number("bytes smem")});
+    }
+    return kernels;
+}
+
+} // namespace tilescope

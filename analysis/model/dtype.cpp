@@ -1,0 +1,58 @@
+#include "analysis/model/dtype.h"
+
+#include "analysis/model/data_file.h"
+
+#include <QHash>
+
+namespace tilescope {
+namespace {
+
+struct Dtype {
+    QString name;
+    QString shortName;
+    int bits = 0;
+};
+
+const QHash<QString, Dtype>& dtypes()
+{
+    static const auto table = [] {
+        QHash<QString, Dtype> result;
+        const QJsonObject file = readDataFile("dtypes");
+        for (auto entry = file.begin(); entry != file.end(); ++entry) {
+            const QJsonObject fields = entry->toObject();
+            const Dtype dtype{entry.key(), fields["short"].toString(), fields["bits"].toInt()};
+            for (const QString& name : toStringList(fields["aliases"]) + QStringList{entry.key()})
+                result.insert(name, dtype);
+            for (const int lanes : {2, 4, 8, 16, 32}) {
+                const QString suffix = 'x' + QString::number(lanes);
+                result.insert(dtype.name + suffix, {dtype.name + suffix, dtype.shortName + suffix, dtype.bits * lanes});
+            }
+        }
+        return result;
+    }();
+    return table;
+}
+
+} // namespace
+
+QString canonicalDtype(const QString& name)
+{
+    return dtypes().value(name).name;
+}
+
+QString shortDtype(const QString& dtype)
+{
+    return dtypes().value(dtype, {dtype, dtype}).shortName;
+}
+
+std::optional<int> dtypeBits(const QString& dtype)
+{
+    return dtypes().contains(dtype) ? std::optional(dtypes()[dtype].bits) : std::nullopt;
+}
+
+QStringList dtypeNames()
+{
+    return readDataFile("dtypes").keys();
+}
+
+} // namespace tilescope

@@ -1,0 +1,94 @@
+#pragma once
+
+#include "analysis/syntax/source_text.h"
+
+#include <QHash>
+#include <QStringList>
+
+#include <optional>
+
+namespace tilescope {
+
+/// A number, or the name of one that is not known.
+struct Size {
+    std::optional<qint64> value;
+    QString text;
+
+    static Size of(qint64 number) { return {number, QString::number(number)}; }
+    bool operator==(const Size&) const = default;
+};
+
+using Shape = std::vector<Size>;
+
+std::optional<qint64> elementCount(const Shape& shape);
+std::optional<qint64> byteCount(const Shape& shape, const QString& dtype);
+
+enum class MemoryScope { Global, Shared, Fragment, Local, Barrier, TensorMemory };
+
+/// As `--json` spells it.
+QString scopeName(MemoryScope scope);
+
+struct Buffer {
+    QString name;
+    Range range; ///< Of the name, where it is declared.
+    Shape shape;
+    QString dtype; ///< Canonical, or the name of an unknown one.
+    MemoryScope scope = MemoryScope::Global;
+    bool isParameter = false;
+
+    bool operator==(const Buffer&) const = default;
+};
+
+struct Loop {
+    enum class Form { Serial, Pipelined, Parallel, Unrolled, Vectorized, Persistent };
+
+    Range range; ///< Of the call that makes it.
+    Form form = Form::Serial;
+    Shape extents;
+    std::optional<Size> stages;
+
+    bool operator==(const Loop&) const = default;
+};
+
+struct Launch {
+    Range range;
+    Shape grid; ///< Always x, y and z.
+    Shape block;
+
+    bool operator==(const Launch&) const = default;
+};
+
+/// A matrix product of whole tiles.
+struct Product {
+    Range range;
+    Shape sizes; ///< M, N and K.
+
+    bool operator==(const Product&) const = default;
+};
+
+/// What a kernel's text says, given its arguments. A macro contributes once for each different call.
+struct KernelFacts {
+    std::vector<Buffer> buffers;
+    std::vector<Loop> loops;
+    std::vector<Launch> launches;
+    std::vector<Product> products;
+    QHash<QString, QString> foldedArguments; ///< By name, for those that fold to a constant.
+    QStringList missingArguments;
+
+    bool operator==(const KernelFacts&) const = default;
+
+    template<typename Move>
+    void moveRanges(Move move)
+    {
+        const auto moveAll = [&](auto& facts) {
+            for (auto& fact : facts)
+                fact.range = move(fact.range);
+        };
+        moveAll(buffers);
+        moveAll(loops);
+        moveAll(launches);
+        moveAll(products);
+    }
+};
+
+} // namespace tilescope

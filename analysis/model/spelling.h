@@ -1,0 +1,10 @@
+#pragma once
+
+#include <QStringList>
+
+namespace tilescope {
+
+/// The candidate that takes the fewest edits to reach from `word`, ignoring case; empty if there are none.
+QString nearestSpelling(const QString& word, const QStringList& candidates);
+
+} // namespace tilescope

@@ -1,0 +1,91 @@
+#include "analysis/syntax/python_file.h"
+
+#include <algorithm>
+
+namespace tilescope {
+namespace {
+
+bool isMainGuard(Node node)
+{
+    const Node condition = node[Field::Condition];
+    const std::string_view text = condition.text();
+    return node.is(Kind::If) && condition.is(Kind::Comparison) && text.find("__name__") != std::string_view::npos
+           && text.find("==") != std::string_view::npos && text.find("__main__") != std::string_view::npos;
+}
+
+TopLevel::Names namesOf(Node node)
+{
+    TopLevel::Names names{boundNames(node), {}, usedNames(node)};
+    for (const Node statement : statementsIn(node)) {
+        if (!statement.is(Kind::ExpressionStatement))
+            continue;
+        const Node expression = statement.first();
+        const Node target = expression.is(Kind::Call) ? expression[Field::Function] : expression[Field::Left];
+        if (target.is(Kind::Attribute) || target.is(Kind::Subscript))
+            names.changes.insert(rootName(target).string());
+    }
+    return names;
+}
+
+} // namespace
+
+PythonFile::PythonFile(QByteArray utf8, const PythonFile* previous)
+    : m_text(std::move(utf8)),
+      m_scan(scanLogicalLines(toView(m_text.bytes()))),
+      m_parse(parseMending(toView(m_text.bytes()), m_scan.lines, previous ? previous->m_parse.tree.get() : nullptr))
+{
+    for (const Node node : root().children()) {
+        if (isMainGuard(node)) {
+            for (const Node inner : node[Field::Consequence].children())
+                addTopLevel(inner, node, previous);
+        } else {
+            addTopLevel(node, {}, previous);
+        }
+    }
+}
+
+void PythonFile::addTopLevel(Node node, Node guard, const PythonFile* previous)
+{
+    auto& names = m_namesByText[node.text()];
+    if (!names && previous) {
+        if (const auto found = previous->m_namesByText.find(node.text()); found != previous->m_namesByText.end())
+            names = found->second;
+    }
+    if (!names)
+        names = std::make_shared<TopLevel::Names>(namesOf(node));
+    m_topLevel.push_back({node, guard, node.range(), names});
+
+    for (const Node statement : statementsIn(node)) {
+        if (statement.is(Kind::ExpressionStatement) || statement.is(Kind::Import) || statement.is(Kind::ImportFrom))
+            m_aliases.add(statement);
+        const Node function = undecorated(statement);
+        if (function.is(Kind::Function) && function.text().find("import ") != std::string_view::npos) {
+            for (const Node local : statementsIn(function[Field::Body])) {
+                if (local.is(Kind::Import) || local.is(Kind::ImportFrom))
+                    m_aliases.add(local);
+            }
+        }
+    }
+}
+
+std::span<const LogicalLine> PythonFile::linesIn(Range range) const
+{
+    const auto begin = [](const LogicalLine& line) { return line.range.begin; };
+    return {std::ranges::lower_bound(m_scan.lines, range.begin, {}, begin),
+            std::ranges::lower_bound(m_scan.lines, std::max(range.begin, range.end), {}, begin)};
+}
+
+Range PythonFile::statementOn(int line) const
+{
+    const Range physical = m_text.trimmedLine(line);
+    const auto before = linesIn({0, physical.begin + 1});
+    return !before.empty() && before.back().range.contains(physical.begin) ? before.back().range : physical;
+}
+
+int PythonFile::statementLine(int offset) const
+{
+    const auto before = linesIn({0, offset + 1});
+    return m_text.lineAt(!before.empty() && before.back().range.touches(offset) ? before.back().range.begin : offset);
+}
+
+} // namespace tilescope

@@ -1,0 +1,165 @@
+#include "analysis/syntax/slice.h"
+
+#include "analysis/syntax/diff.h"
+
+#include <algorithm>
+#include <set>
+
+namespace tilescope {
+namespace {
+
+bool isDefinition(const TopLevel& statement)
+{
+    const Node node = undecorated(statement.node);
+    return node.is(Kind::Function) || node.is(Kind::Class);
+}
+
+/// Statements that bind no name we can follow, yet decide what later imports and compiles do.
+bool setsTheScene(const PythonFile& file, const TopLevel& statement)
+{
+    if (statement.node.is(Kind::FutureImport) || statement.names->binds.contains("*"))
+        return true;
+    if (isDefinition(statement)) {
+        return std::ranges::any_of(decoratorsOf(statement.node), [&](Node decorator) {
+            return file.aliases().resolve(decorator).value(0).section('.', -1).startsWith("register_");
+        });
+    }
+    if (statement.guard && !statement.node.is(Kind::ExpressionStatement))
+        return false;
+    return std::ranges::any_of(statementsIn(statement.node), [&](Node inner) {
+        const Node expression = inner.is(Kind::ExpressionStatement) ? inner.first() : Node();
+        const QString path =
+            file.aliases().resolve(expression.is(Kind::Call) ? expression : expression[Field::Left]).value(0);
+        return path.startsWith("sys.path") || path.startsWith("os.environ") || path == "site.addsitedir";
+    });
+}
+
+} // namespace
+
+Slicer::Slicer(const PythonFile& file) : m_file(file)
+{
+    for (const TopLevel& statement : file.topLevel()) {
+        for (const QString& name : statement.names->binds)
+            m_binders[name].push_back(&statement);
+        for (const QString& name : statement.names->changes)
+            m_changers[name].push_back(&statement);
+        for (const Node inner : statementsIn(statement.node)) {
+            if (inner.is(Kind::Import) || inner.is(Kind::ImportFrom))
+                m_imported.unite(boundNames(inner));
+        }
+        if (setsTheScene(file, statement))
+            m_scene.push_back(&statement);
+    }
+}
+
+Slicer::Statements Slicer::providers(const QString& name, int calledAt) const
+{
+    const auto hasRun = [calledAt](const TopLevel* statement) {
+        return calledAt >= 0 ? statement->range.begin < calledAt : !statement->guard;
+    };
+    Statements found;
+    bool isData = false;
+    bool isBoundInTime = false;
+    for (const TopLevel* binder : m_binders.value(name)) {
+        // `kernel = kernel(1024)` after the definition is already a use of it.
+        const bool usesDefinition =
+            !found.empty() && !isData && !isDefinition(*binder) && binder->names->uses.contains(name);
+        if (usesDefinition || (isBoundInTime && !hasRun(binder)))
+            continue;
+        found.push_back(binder);
+        isBoundInTime = isBoundInTime || hasRun(binder);
+        isData = isData || !isDefinition(*binder);
+    }
+    // A method call changes a list or a parser; on a module or a kernel it is the work that we skip.
+    if (isData && !m_imported.contains(name)) {
+        std::ranges::copy_if(m_changers.value(name), std::back_inserter(found),
+                             [&](const TopLevel* changer) { return hasRun(changer) || !isBoundInTime; });
+    }
+    return found;
+}
+
+Slice Slicer::slice(int definition, const NameSet& alsoNeeded, int calledAt) const
+{
+    std::set<const TopLevel*> included;
+    NameSet seen = alsoNeeded;
+    QStringList pending = alsoNeeded.values();
+    const auto include = [&](const TopLevel* statement) {
+        if (!included.insert(statement).second)
+            return;
+        for (const QString& name : statement->names->uses) {
+            if (!seen.contains(name))
+                pending.append(*seen.insert(name));
+        }
+    };
+    const auto after = std::ranges::upper_bound(m_file.topLevel(), definition, {},
+                                                [](const TopLevel& statement) { return statement.range.begin; });
+    if (after != m_file.topLevel().begin())
+        include(&*std::prev(after));
+    std::ranges::for_each(m_scene, include);
+    while (!pending.isEmpty())
+        std::ranges::for_each(providers(pending.takeLast(), calledAt), include);
+
+    const SourceText& text = m_file.text();
+    Slice slice{{included.begin(), included.end()}, {}, false};
+    for (const TopLevel* statement : slice.statements) {
+        for (const LogicalLine& line : m_file.linesIn(statement->range))
+            slice.marks.push_back({text.lineAt(line.range.begin), text.lineAt(line.range.end), line.hash});
+        slice.hasSyntaxError =
+            slice.hasSyntaxError || std::ranges::any_of(m_file.errors(), [&](const SyntaxError& error) {
+                return statement->range.touches(m_file.statementOn(text.lineAt(error.range.begin)).begin);
+            });
+    }
+    return slice;
+}
+
+QByteArray runnableText(const PythonFile& file, const Slice& slice)
+{
+    QByteArray text;
+    int line = 1;
+    const auto moveTo = [&](int offset) {
+        const int wanted = file.text().lineAt(offset);
+        text += QByteArray(std::max(wanted - line, 0), '\n');
+        return std::exchange(line, wanted) != wanted || text.isEmpty();
+    };
+
+    Node guard;
+    for (const TopLevel* statement : slice.statements) {
+        bool follows = false;
+        if (statement->guard && statement->guard != std::exchange(guard, statement->guard)) {
+            moveTo(guard.range().begin);
+            text += "if True:";
+            follows = true;
+        }
+        const Range range = statement->range;
+        const int lineStart = file.text().lineRange(file.text().lineAt(range.begin)).begin;
+        if (moveTo(range.begin))
+            text += file.text().bytes().mid(lineStart, file.text().trimmedLine(line).begin - lineStart);
+        else
+            text += follows ? " " : "; ";
+        text += file.text().bytes().mid(range.begin, range.end - range.begin).replace("\r\n", "\n").replace('\r', '\n');
+        line = file.text().lineAt(range.end);
+    }
+    return text + '\n';
+}
+
+LineMap::LineMap(const std::vector<StatementMark>& before, const std::vector<StatementMark>& after)
+{
+    const auto hashes = [](const std::vector<StatementMark>& marks) {
+        std::vector<quint64> result;
+        std::ranges::transform(marks, std::back_inserter(result), &StatementMark::hash);
+        return result;
+    };
+    for (const auto& [from, to] : commonItems(hashes(before), hashes(after)))
+        m_pairs.emplace_back(before[from], after[to]);
+}
+
+int LineMap::map(int line) const
+{
+    const auto found =
+        std::ranges::lower_bound(m_pairs, line, {}, [](const auto& pair) { return pair.first.lastLine; });
+    if (found == m_pairs.end() || found->first.firstLine > line)
+        return 0;
+    return std::min(found->second.firstLine + line - found->first.firstLine, found->second.lastLine);
+}
+
+} // namespace tilescope

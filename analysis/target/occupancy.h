@@ -1,0 +1,24 @@
+#pragma once
+
+#include "analysis/target/gpus.h"
+
+namespace tilescope {
+
+struct BlockNeeds {
+    qint64 threads = 0;
+    int registersPerThread = 0;
+    qint64 sharedBytes = 0;
+};
+
+/// How many blocks of a launch fit on one SM, and which resource runs out first.
+struct Occupancy {
+    enum class Limit { Threads, Registers, SharedMemory, Blocks };
+
+    int blocksPerSm = 0;
+    Limit limitedBy = Limit::Blocks;
+};
+
+/// For NVIDIA architectures, with as much of the L1 given to shared memory as may be.
+Occupancy occupancy(const BlockNeeds& block, const Architecture& architecture);
+
+} // namespace tilescope

@@ -1,0 +1,144 @@
+#include "analysis/tilelang/tilelang.h"
+
+#include "analysis/model/data_file.h"
+#include "analysis/model/diagnostic.h"
+#include "analysis/model/dtype.h"
+
+#include <QCoreApplication>
+#include <QJsonArray>
+
+namespace tilescope::tilelang {
+namespace {
+
+const QJsonObject& reference()
+{
+    static const QJsonObject data = readDataFile("tilelang");
+    return data;
+}
+
+ApiEntry entryFor(const QString& name)
+{
+    const QJsonValue fields = reference()["api"][name];
+    return {name, "T." + name + fields[0].toString(), fields[1].toString()};
+}
+
+class TileLang : public Dialect {
+    Q_DECLARE_TR_FUNCTIONS(TileLang)
+
+public:
+    QString name() const override { return "tilelang"; }
+
+    std::vector<KernelDefinition> findDefinitions(const PythonFile& file) const override
+    {
+        return tilelang::findDefinitions(file);
+    }
+
+    KernelFacts describe(const Slice& slice, const KernelDefinition& kernel, const Arguments& arguments) const override
+    {
+        return trace(slice, kernel, arguments);
+    }
+
+    QHash<QString, QString> argumentAliases() const override
+    {
+        return {{"T", "tilelang.language"}, {"tilelang", "tilelang"}, {"torch", "torch"}, {"math", "math"}};
+    }
+
+    const CallConventions& callConventions() const override
+    {
+        static const CallConventions conventions{{"compile", "get_tir", "get_kernel_source"},
+                                                 {"tilelang.compile", "tilelang.jit.compile", "tilelang.lower",
+                                                  "tilelang.engine.lower", "tilelang.JITKernel"},
+                                                 {"pass_configs", "compile_flags"},
+                                                 {"tilelang.jit", "tilelang.jit.jit"},
+                                                 {"tilelang.autotuner.AutoTuner.from_kernel"}};
+        return conventions;
+    }
+
+    QByteArray targetVariable() const override { return "TILELANG_DEFAULT_TARGET"; }
+
+    Target fallbackTarget(const Slice& slice) const override
+    {
+        for (const QJsonValue rule : reference()["fallback_targets"].toArray()) {
+            for (const QString& word : toStringList(rule["words"])) {
+                const std::string needle = word.toStdString();
+                const auto mentions = [&](const TopLevel* statement) {
+                    return statement->node.text().find(needle) != std::string_view::npos;
+                };
+                if (std::ranges::any_of(slice.statements, mentions))
+                    return parseTarget(rule["target"].toString()).target;
+            }
+        }
+        return defaultTarget();
+    }
+
+    std::vector<ListingKind> listingKinds(const Target& target) const override
+    {
+        std::vector<ListingKind> kinds{{"tir", tr("TIR"), "Python", Stage::Shapes},
+                                       {"lowered", tr("Lowered TIR"), "Python", Stage::Source}};
+        const TargetKind& kind = *findTargetKind(target.kind);
+        kinds.push_back({kind.name, kind.sourceTitle, kind.sourceSyntax, Stage::Source});
+        if (target.kind == "cuda" || target.kind == "hip")
+            kinds.push_back({"host", tr("Host C"), "CUDA", Stage::Source});
+        if (target.kind == "cuda")
+            kinds.insert(kinds.end(),
+                         {{"ptx", tr("PTX"), "PTX", Stage::Ptx}, {"sass", tr("SASS"), "SASS", Stage::Sass}});
+        return kinds;
+    }
+
+    void readStage(Stage stage, const QJsonObject& event, Compiled& compiled) const override
+    {
+        tilelang::readStage(stage, event, compiled);
+    }
+
+    QString compilerErrorCode() const override { return codes::tilelangError; }
+
+    std::optional<ApiEntry> lookUp(const QString& path) const override
+    {
+        const QString name = languageName(path);
+        return reference()["api"].toObject().contains(name) ? std::optional(entryFor(name)) : std::nullopt;
+    }
+
+    std::vector<ApiEntry> members(const QString& path) const override
+    {
+        std::vector<ApiEntry> entries;
+        if (path.startsWith("tilelang.") && path.endsWith(".language")) {
+            for (const QString& name : reference()["api"].toObject().keys() + dtypeNames())
+                entries.push_back(entryFor(name));
+        }
+        return entries;
+    }
+};
+
+} // namespace
+
+const Dialect& dialect()
+{
+    static const TileLang instance;
+    return instance;
+}
+
+QString languageName(const QString& path)
+{
+    return path.startsWith("tilelang.") && path.contains(".language.") ? path.mid(path.lastIndexOf('.') + 1)
+                                                                       : QString();
+}
+
+bool isJit(const QString& path)
+{
+    return path == "tilelang.jit" || path == "tilelang.jit.jit" || path == "tilelang.lazy_jit";
+}
+
+MemoryScope scopeOf(const QString& storageScope)
+{
+    if (storageScope.contains("barrier"))
+        return MemoryScope::Barrier;
+    if (storageScope.endsWith("tmem"))
+        return MemoryScope::TensorMemory;
+    if (storageScope.startsWith("shared"))
+        return MemoryScope::Shared;
+    if (storageScope == "local.fragment" || storageScope == "local.reducer")
+        return MemoryScope::Fragment;
+    return storageScope.startsWith("local") ? MemoryScope::Local : MemoryScope::Global;
+}
+
+} // namespace tilescope::tilelang

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "analysis/model/compiled.h"
+#include "analysis/target/target.h"
+
+namespace tilescope {
+
+/// What the user has chosen for one kernel.
+struct KernelOptions {
+    QMap<QString, QString> arguments;
+    int invocation = 0; ///< Which of the ways that it is called.
+};
+
+/// What the user has chosen for one document.
+struct Options {
+    /// Consent to run the document's code and its interpreter. Without it, analysis is static.
+    bool mayRun = false;
+    QString python;
+    std::optional<Target> target;
+    QMap<QString, QString> arguments; ///< For every kernel that has such a parameter.
+    QHash<QString, KernelOptions> kernels;
+
+    QString selectedKernel;        ///< If empty, the one that a directive names, else the first.
+    Stage lastStage = Stage::Sass; ///< For the selected kernel.
+    Stage lastStageOfOthers = Stage::Sass;
+    bool usesCache = true;
+};
+
+} // namespace tilescope

@@ -1,0 +1,67 @@
+#pragma once
+
+#include "analysis/workspace/static_analysis.h"
+
+namespace tilescope {
+
+/// Compiled facts, with their sites moved to where those statements stand in the present text.
+class CompiledView {
+public:
+    CompiledView() = default;
+    CompiledView(std::shared_ptr<const Compiled> compiled, const std::vector<StatementMark>& present, bool isStale);
+
+    explicit operator bool() const { return m_compiled != nullptr; }
+    const Compiled* operator->() const { return m_compiled.get(); }
+    const Compiled& operator*() const { return *m_compiled; }
+    /// The facts are about an older text, other arguments or another target.
+    bool isStale() const { return m_isStale; }
+
+    /// A frame whose statement has since been changed has line 0.
+    const Site& site(int index) const;
+    /// The document's line that is deepest in the site's chain, or 0.
+    int lineOf(int site) const;
+    /// Whether the site is on `line`, or inside a macro called from it.
+    bool involves(int site, int line) const;
+
+private:
+    std::shared_ptr<const Compiled> m_compiled;
+    std::shared_ptr<const std::vector<Site>> m_sites;
+    bool m_isStale = false;
+};
+
+enum class Progress {
+    Static, ///< No compile is wanted, allowed or possible.
+    Waiting,
+    Running,
+    Done,
+    Cancelled,
+};
+
+struct KernelState {
+    const KernelPlan* plan = nullptr;
+    Progress progress = Progress::Static;
+    Stage wanted = Stage::None;
+    CompiledView current{};
+    CompiledView previous{}; ///< The furthest that an earlier compile got. It is always stale.
+
+    /// The current facts if they have reached `stage`, else stale ones that have; else nothing.
+    CompiledView reaching(Stage stage) const;
+    bool isBusy() const { return progress == Progress::Waiting || progress == Progress::Running; }
+};
+
+/// All that is known of a document at one moment. It never changes, and may be kept.
+struct Snapshot {
+    QString path;
+    Options options;
+    std::shared_ptr<const StaticAnalysis> analysis;
+    std::vector<KernelState> kernels;
+
+    const PythonFile& file() const { return analysis->file(); }
+    const SourceText& text() const { return file().text(); }
+    const KernelState* selected() const { return kernels.empty() ? nullptr : &kernels[analysis->selected()]; }
+    bool isSettled() const { return std::ranges::none_of(kernels, &KernelState::isBusy); }
+};
+
+using SnapshotPtr = std::shared_ptr<const Snapshot>;
+
+} // namespace tilescope

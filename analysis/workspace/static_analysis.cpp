@@ -1,0 +1,123 @@
+#include "analysis/workspace/static_analysis.h"
+
+#include <QCryptographicHash>
+
+namespace tilescope {
+
+QString KernelPlan::valueOf(const Argument& argument) const
+{
+    return facts.foldedArguments.value(argument.name, argument.code).simplified();
+}
+
+StaticAnalysis::StaticAnalysis(std::shared_ptr<const PythonFile> file, const Options& options,
+                               const Surroundings& surroundings, const StaticAnalysis* previous)
+    : m_file(std::move(file))
+{
+    std::vector<KernelDefinition> definitions;
+    std::vector<KernelDefinition> helpers;
+    for (const Dialect* dialect : dialects()) {
+        for (KernelDefinition& definition : dialect->findDefinitions(*m_file))
+            (definition.isHelper ? helpers : definitions).push_back(std::move(definition));
+    }
+    if (definitions.empty() && helpers.empty())
+        return;
+
+    const Slicer slicer(*m_file);
+    for (const KernelDefinition& helper : helpers)
+        m_helpers.push_back(describe(slicer.slice(helper.range.begin, {}), helper, {}, previous));
+
+    auto [directives, problems] = readDirectives(*m_file, definitions);
+    m_directiveProblems = std::move(problems);
+    std::ranges::stable_partition(directives, &Directive::isGeneral);
+    std::vector<std::vector<const Directive*>> applying(definitions.size());
+    for (const Directive& directive : directives) {
+        for (const int index : directive.kernels)
+            applying[index].push_back(&directive);
+        if (m_selected < 0 && directive.namesKernel && !directive.kernels.empty())
+            m_selected = directive.kernels.front();
+    }
+
+    const std::vector<Usage> usage = findUsage(*m_file, definitions);
+    for (size_t i = 0; i < definitions.size(); ++i) {
+        KernelPlan& kernel = m_kernels.emplace_back(KernelPlan{std::move(definitions[i])});
+        plan(kernel, usage[i], applying[i], options, surroundings, slicer);
+        kernel.facts = describe(kernel.slice, kernel.definition, kernel.arguments, previous);
+    }
+
+    auto chosen = std::ranges::find_if(
+        m_kernels, [&](const KernelPlan& kernel) { return kernel.definition.name == options.selectedKernel; });
+    if (chosen == m_kernels.end())
+        chosen = std::ranges::find_if(
+            m_kernels, [&](const KernelPlan& kernel) { return isNamed(kernel.definition, options.selectedKernel); });
+    if (chosen != m_kernels.end())
+        m_selected = static_cast<int>(chosen - m_kernels.begin());
+    else if (m_selected < 0 && !m_kernels.empty())
+        m_selected = 0;
+}
+
+void StaticAnalysis::plan(KernelPlan& kernel, const Usage& usage, const std::vector<const Directive*>& directives,
+                          const Options& options, const Surroundings& surroundings, const Slicer& slicer)
+{
+    const KernelDefinition& definition = kernel.definition;
+    const KernelOptions own = options.kernels.value(definition.name);
+    kernel.invocations = surroundings.recorded.value(definition.path.join('.'));
+    kernel.invocations.insert(kernel.invocations.end(), usage.invocations.begin(), usage.invocations.end());
+    rankInvocations(kernel.invocations, definition);
+    kernel.invocation = own.invocation < std::ssize(kernel.invocations) ? own.invocation : 0;
+    const Invocation* invocation = kernel.invocations.empty() ? nullptr : &kernel.invocations[kernel.invocation];
+    if (!directives.empty() && !directives.back()->isGeneral && directives.back()->kernels.size() == 1)
+        kernel.ownDirective = *directives.back();
+
+    QMap<QString, QString> typed = options.arguments;
+    typed.insert(own.arguments);
+    kernel.arguments = chooseArguments(definition, typed, directives, invocation, usage);
+
+    QStringList expressions = invocation ? invocation->options.values() : QStringList();
+    for (const Argument& argument : kernel.arguments) {
+        if (argument.origin != Origin::Default && !argument.code.front().isDigit())
+            expressions.append(argument.code);
+    }
+    const auto tree = expressions.isEmpty() ? nullptr : Tree::ofExpression("[(" + expressions.join("\n), (") + "\n)]");
+    kernel.slice = slicer.slice(definition.range.begin, tree ? usedNames(tree->expression()) : NameSet(),
+                                invocation ? invocation->calledAt : -1);
+    kernel.target =
+        chooseTarget(definition, kernel.slice,
+                     {options.target, surroundings.localGpu, directives, invocation, usage.decoratorTarget});
+}
+
+KernelFacts StaticAnalysis::describe(const Slice& slice, const KernelDefinition& kernel, const Arguments& arguments,
+                                     const StaticAnalysis* previous)
+{
+    QCryptographicHash hash(QCryptographicHash::Md5);
+    std::vector<Range> statements;
+    for (const TopLevel* statement : slice.statements) {
+        statements.push_back(statement->range);
+        hash.addData(QByteArrayView(m_file->text().bytes())
+                         .sliced(statement->range.begin, statement->range.end - statement->range.begin));
+        hash.addData(QByteArrayView("\0", 1));
+    }
+    hash.addData(kernel.name.toUtf8());
+    for (const Argument& argument : arguments)
+        hash.addData(
+            ('\n' + argument.name + (argument.origin == Origin::Default ? ':' : '=') + argument.code).toUtf8());
+
+    auto traced = previous ? previous->m_traced.value(hash.result()) : nullptr;
+    if (!traced) {
+        traced = std::make_shared<const Traced>(Traced{statements, kernel.dialect->describe(slice, kernel, arguments)});
+        ++m_tracedCount;
+    }
+    m_traced.insert(hash.result(), traced);
+
+    KernelFacts facts = traced->facts;
+    facts.moveRanges([&](Range range) {
+        const auto index =
+            std::max<qsizetype>(std::ranges::upper_bound(traced->statements, range.begin, {}, &Range::begin)
+                                    - traced->statements.begin() - 1,
+                                0);
+        const int shift = statements[index].begin - traced->statements[index].begin;
+        return Range{range.begin + shift, range.end + shift};
+    });
+    return facts;
+}
+
+} // namespace tilescope

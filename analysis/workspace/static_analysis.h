@@ -1,0 +1,67 @@
+#pragma once
+
+#include "analysis/arguments/specialisation.h"
+#include "analysis/workspace/options.h"
+
+namespace tilescope {
+
+/// All that is known of a kernel without running anything.
+struct KernelPlan {
+    KernelDefinition definition;
+    std::vector<Invocation> invocations{};
+    int invocation = 0; ///< The one in use, if there are any.
+    std::optional<Directive> ownDirective{};
+    Arguments arguments{};
+    TargetChoice target{};
+    Slice slice{};
+    KernelFacts facts{};
+
+    bool isCompilable() const { return !slice.hasSyntaxError && facts.missingArguments.isEmpty(); }
+    /// The folded value if there is one, else the code.
+    QString valueOf(const Argument& argument) const;
+};
+
+/// What comes from outside the document and the user's options.
+struct Surroundings {
+    std::optional<Target> localGpu;
+    QHash<QString, std::vector<Invocation>> recorded; ///< Dry runs, by a kernel's path joined with dots.
+};
+
+class StaticAnalysis {
+public:
+    /// With `previous`, kernels whose slice and arguments are unchanged are not traced again.
+    StaticAnalysis(std::shared_ptr<const PythonFile> file, const Options& options, const Surroundings& surroundings,
+                   const StaticAnalysis* previous = nullptr);
+
+    const PythonFile& file() const { return *m_file; }
+    const std::shared_ptr<const PythonFile>& sharedFile() const { return m_file; }
+    const std::vector<KernelPlan>& kernels() const { return m_kernels; }
+    /// Macros on their own, for the lines that no kernel reaches.
+    const std::vector<KernelFacts>& helpers() const { return m_helpers; }
+    const std::vector<Diagnostic>& directiveProblems() const { return m_directiveProblems; }
+    /// -1 if there are no kernels.
+    int selected() const { return m_selected; }
+    /// How many kernels and macros had to be traced.
+    int tracedCount() const { return m_tracedCount; }
+
+private:
+    struct Traced {
+        std::vector<Range> statements;
+        KernelFacts facts;
+    };
+
+    static void plan(KernelPlan& kernel, const Usage& usage, const std::vector<const Directive*>& directives,
+                     const Options& options, const Surroundings& surroundings, const Slicer& slicer);
+    KernelFacts describe(const Slice& slice, const KernelDefinition& kernel, const Arguments& arguments,
+                         const StaticAnalysis* previous);
+
+    std::shared_ptr<const PythonFile> m_file;
+    std::vector<KernelPlan> m_kernels;
+    std::vector<KernelFacts> m_helpers;
+    std::vector<Diagnostic> m_directiveProblems;
+    QHash<QByteArray, std::shared_ptr<const Traced>> m_traced;
+    int m_selected = -1;
+    int m_tracedCount = 0;
+};
+
+} // namespace tilescope

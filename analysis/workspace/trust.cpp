@@ -1,0 +1,56 @@
+#include "analysis/workspace/trust.h"
+
+#include "analysis/model/data_file.h"
+#include "analysis/workspace/storage.h"
+
+#include <QFileInfo>
+#include <QJsonArray>
+
+namespace tilescope {
+namespace {
+
+StoredJson trustFile()
+{
+    return {configFolder() + "/trusted-folders.json", 1};
+}
+
+QString realPath(const QString& path)
+{
+    const QFileInfo info(path);
+    const QFileInfo parent(info.absolutePath());
+    return info.exists() ? info.canonicalFilePath()
+                         : (parent.exists() ? parent.canonicalFilePath() : parent.filePath()) + '/' + info.fileName();
+}
+
+} // namespace
+
+QStringList trustedFolders()
+{
+    return toStringList(trustFile().read().value("folders"));
+}
+
+bool isTrusted(const QString& path)
+{
+    // A file runs with its own folder on Python's path, so where a link stands counts as well as its target.
+    const QStringList folders = trustedFolders();
+    const auto isCovered = [&folders](const QString& place) {
+        return std::ranges::any_of(folders, [&place](const QString& folder) {
+            return (place + '/').startsWith(folder.endsWith('/') ? folder : folder + '/');
+        });
+    };
+    const QFileInfo info(path);
+    return isCovered(realPath(path)) && (info.isDir() || isCovered(realPath(info.absolutePath())));
+}
+
+QString setTrusted(const QString& folder, bool trusted)
+{
+    return trustFile().update([&](QJsonObject& object) {
+        QStringList folders = toStringList(object.value("folders"));
+        folders.removeAll(realPath(folder));
+        if (trusted)
+            folders.append(realPath(folder));
+        object["folders"] = QJsonArray::fromStringList(folders);
+    });
+}
+
+} // namespace tilescope

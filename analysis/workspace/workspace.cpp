@@ -1,0 +1,242 @@
+#include "analysis/workspace/workspace.h"
+
+#include "analysis/compile/interpreter.h"
+
+#include <QEventLoop>
+
+namespace tilescope {
+namespace {
+
+using namespace std::chrono_literals;
+
+/// A compile is cheap to start and to cancel, so this only has to outlast the gap between two keys.
+constexpr auto typingPause = 60ms;
+
+CompileRequest requestFor(const QString& path, const PythonFile& file, const KernelPlan& kernel)
+{
+    CompileRequest request{kernel.definition.dialect,
+                           path,
+                           kernel.definition.path,
+                           runnableText(file, kernel.slice),
+                           kernel.slice.marks,
+                           {},
+                           {},
+                           kernel.target.target};
+    for (const Argument& argument : kernel.arguments) {
+        if (argument.origin != Origin::Default)
+            request.arguments.insert(argument.name, argument.code);
+    }
+    if (!kernel.invocations.empty())
+        request.options = kernel.invocations[kernel.invocation].options;
+    return request;
+}
+
+} // namespace
+
+Workspace::Workspace(Compiler& compiler, QObject* parent) : QObject(parent), m_compiler(compiler)
+{
+    m_pause.setSingleShot(true);
+    connect(&m_pause, &QTimer::timeout, this, &Workspace::startWaiting);
+    connect(&m_gpu, &LocalGpu::settled, this, [this] {
+        for (const auto& [path, document] : m_documents)
+            analyse(path, document.analysis->sharedFile(), 0ms);
+    });
+}
+
+Workspace::~Workspace()
+{
+    while (!m_documents.empty())
+        close(QString(m_documents.begin()->first));
+}
+
+void Workspace::open(const QString& path, const QByteArray& utf8, const Options& options)
+{
+    m_documents[path].options = options;
+    analyse(path, std::make_shared<const PythonFile>(utf8), 0ms);
+}
+
+void Workspace::edit(const QString& path, const QByteArray& utf8)
+{
+    if (const SnapshotPtr before = snapshot(path); before && before->text().bytes() != utf8)
+        analyse(path, std::make_shared<const PythonFile>(utf8, &before->file()), typingPause);
+}
+
+void Workspace::setOptions(const QString& path, const Options& options)
+{
+    if (const SnapshotPtr before = snapshot(path)) {
+        m_documents[path].options = options;
+        analyse(path, before->analysis->sharedFile(), 0ms);
+    }
+}
+
+void Workspace::close(const QString& path)
+{
+    if (auto document = m_documents.extract(path)) {
+        for (auto& [name, build] : document.mapped().builds)
+            outdate(build);
+    }
+}
+
+void Workspace::recompile(const QString& path)
+{
+    if (const SnapshotPtr before = snapshot(path)) {
+        for (auto& [name, build] : m_documents[path].builds)
+            outdate(build);
+        analyse(path, before->analysis->sharedFile(), 0ms);
+    }
+}
+
+void Workspace::cancel(const QString& path)
+{
+    if (!snapshot(path))
+        return;
+    for (auto& [name, build] : m_documents[path].builds) {
+        m_compiler.cancel(std::exchange(build.ticket, 0));
+        if (build.progress == Progress::Waiting || build.progress == Progress::Running)
+            build.progress = Progress::Cancelled;
+    }
+    publish(path);
+}
+
+SnapshotPtr Workspace::snapshot(const QString& path) const
+{
+    const auto found = m_documents.find(path);
+    return found == m_documents.end() ? nullptr : found->second.snapshot;
+}
+
+bool Workspace::isSettled() const
+{
+    return m_gpu.isSettled()
+           && std::ranges::all_of(m_documents, [](const auto& entry) { return entry.second.snapshot->isSettled(); });
+}
+
+void Workspace::waitUntilSettled()
+{
+    for (QEventLoop loop; !isSettled();)
+        loop.processEvents(QEventLoop::WaitForMoreEvents);
+}
+
+void Workspace::analyse(const QString& path, std::shared_ptr<const PythonFile> file, std::chrono::milliseconds delay)
+{
+    Document& document = m_documents[path];
+    const Options& options = document.options;
+    document.analysis = std::make_shared<const StaticAnalysis>(
+        std::move(file), options, Surroundings{m_gpu.target(), {}}, document.analysis.get());
+
+    std::map<QString, Build> leftOver = std::exchange(document.builds, {});
+    const std::vector<KernelPlan>& kernels = document.analysis->kernels();
+    for (int i = 0; i < std::ssize(kernels); ++i) {
+        const QString& name = kernels[i].definition.name;
+        document.builds.insert(leftOver.extract(name));
+        const Stage wanted = i == document.analysis->selected() ? options.lastStage : options.lastStageOfOthers;
+        plan(path, kernels[i], options.mayRun ? wanted : Stage::None, document.builds[name]);
+    }
+    for (auto& [name, build] : leftOver)
+        outdate(build);
+    m_pause.start(delay);
+    publish(path);
+}
+
+void Workspace::plan(const QString& path, const KernelPlan& kernel, Stage wanted, Build& build)
+{
+    if (wanted == Stage::None || !kernel.isCompilable()) {
+        outdate(build);
+        build.wanted = wanted;
+        return;
+    }
+    const Document& document = m_documents[path];
+    CompileRequest request = requestFor(path, document.analysis->file(), kernel);
+    if (const QByteArray identity = request.identity() + document.options.python.toUtf8(); identity != build.identity) {
+        outdate(build);
+        build.identity = identity;
+    }
+    build.wanted = std::min(wanted, request.finalStage());
+    build.request = std::move(request);
+    if (build.asked < build.wanted && build.progress != Progress::Cancelled
+        && !(build.current && build.current->failure)) {
+        m_compiler.cancel(std::exchange(build.ticket, 0));
+        build.progress = Progress::Waiting;
+    }
+}
+
+void Workspace::outdate(Build& build)
+{
+    m_compiler.cancel(build.ticket);
+    // While keys come faster than nvcc finishes, the last full set of listings is the one worth keeping.
+    const bool isBetter = build.current && (!build.previous || build.current->stage >= build.previous->stage);
+    std::shared_ptr<const Compiled> kept = isBetter ? build.current : build.previous;
+    build = {};
+    build.previous = std::move(kept);
+}
+
+void Workspace::startWaiting()
+{
+    if (!m_gpu.isSettled())
+        return;
+    QStringList started;
+    for (auto& [path, document] : m_documents) {
+        const KernelState* selected = document.snapshot->selected();
+        for (const bool isSelected : {true, false}) {
+            for (auto& [name, build] : document.builds) {
+                if (build.progress == Progress::Waiting && (name == selected->plan->definition.name) == isSelected) {
+                    start(path, name, isSelected);
+                    started.append(path);
+                }
+            }
+        }
+    }
+    started.removeDuplicates();
+    for (const QString& path : started)
+        publish(path);
+}
+
+void Workspace::start(const QString& path, const QString& kernel, bool isSelected)
+{
+    Document& document = m_documents[path];
+    Build& build = document.builds[kernel];
+    build.progress = Progress::Running;
+    build.asked = build.wanted;
+    const Compiler::Job job{build.request, findInterpreter(document.options.python, path), build.wanted, isSelected,
+                            document.options.usesCache};
+    build.ticket =
+        m_compiler.compile(job, [this, path, kernel](std::shared_ptr<const Compiled> compiled, bool isFinal) {
+            receive(path, kernel, std::move(compiled), isFinal);
+        });
+}
+
+void Workspace::receive(const QString& path, const QString& kernel, std::shared_ptr<const Compiled> compiled,
+                        bool isFinal)
+{
+    Build& build = m_documents[path].builds[kernel];
+    // A compile that goes on from an earlier, shorter one starts from the beginning again.
+    if (!build.current || compiled->stage >= build.current->stage || compiled->failure)
+        build.current = std::move(compiled);
+    if (isFinal) {
+        build.ticket = 0;
+        build.progress = Progress::Done;
+        if (!build.current->failure)
+            build.previous = nullptr;
+    }
+    publish(path);
+}
+
+void Workspace::publish(const QString& path)
+{
+    const auto found = m_documents.find(path);
+    if (found == m_documents.end())
+        return;
+    Document& document = found->second;
+    auto snapshot = std::make_shared<Snapshot>(Snapshot{path, document.options, document.analysis, {}});
+    for (const KernelPlan& kernel : document.analysis->kernels()) {
+        const Build& build = document.builds[kernel.definition.name];
+        snapshot->kernels.push_back({&kernel,
+                                     build.progress,
+                                     build.wanted,
+                                     {build.current, kernel.slice.marks, false},
+                                     {build.previous, kernel.slice.marks, true}});
+    }
+    document.snapshot = std::move(snapshot);
+    emit changed(path);
+}
+
+} // namespace tilescope

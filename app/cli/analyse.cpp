@@ -1,0 +1,115 @@
+#include "analysis/ide/diagnostics.h"
+#include "analysis/ide/report.h"
+#include "app/cli/inputs.h"
+#include "app/cli/text_report.h"
+
+#include <QJsonArray>
+#include <QJsonDocument>
+
+namespace tilescope {
+namespace {
+
+bool hasErrors(const std::vector<Diagnostic>& diagnostics)
+{
+    return std::ranges::count(diagnostics, Severity::Error, &Diagnostic::severity) > 0;
+}
+
+bool isAboutOne(const CommandLine& commandLine)
+{
+    return commandLine.options.lastStageOfOthers == Stage::None;
+}
+
+ExitStatus printListing(const Snapshot& snapshot, const QString& wanted, const Console& console)
+{
+    const KernelState* kernel = snapshot.selected();
+    if (!kernel)
+        return console.fail(whyMissing(snapshot, nullptr, Stage::None));
+    const Target& target = kernel->plan->target.target;
+    const QString id = wanted == "source" ? target.kind : wanted;
+    const std::vector<ListingKind> kinds = kernel->plan->definition.dialect->listingKinds(target);
+    const auto kind = std::ranges::find(kinds, id, &ListingKind::id);
+    if (kind == kinds.end()) {
+        QStringList ids;
+        std::ranges::transform(kinds, std::back_inserter(ids), &ListingKind::id);
+        return console.fail(Inputs::tr("%1 has no %2 listing; it has %3").arg(target.shortName(), id, ids.join(", ")));
+    }
+    const auto listing = kernel->current ? kernel->current->listing(id) : nullptr;
+    if (!listing)
+        return console.fail(
+            Inputs::tr("No %1 for %2. %3")
+                .arg(kind->title, kernel->plan->definition.name, whyMissing(snapshot, kernel, kind->stage)),
+            ExitKernelErrors);
+    if (snapshot.kernels.size() > 1 && snapshot.options.selectedKernel.isEmpty())
+        console.fail(Inputs::tr("This is %1, one of %2 kernels; --kernel picks another")
+                         .arg(kernel->plan->definition.name)
+                         .arg(snapshot.kernels.size()));
+    console.out << QString::fromUtf8(listing->text) << '\n';
+    return ExitFine;
+}
+
+} // namespace
+
+ExitStatus runInspect(const CommandLine& commandLine, Compiler& compiler, const Console& console)
+{
+    Inputs inputs(commandLine, compiler, console);
+    if (inputs.hasMistake())
+        return ExitBadUsage;
+    inputs.analyse();
+
+    const Inputs::File& file = inputs.files().front();
+    const SnapshotPtr snapshot = inputs.snapshot(file);
+    const std::vector<Diagnostic> found = reportedDiagnostics(*snapshot, isAboutOne(commandLine));
+    if (commandLine.wantsJson) {
+        console.out << QString::fromUtf8(
+            QJsonDocument(jsonReport(*snapshot, file.name, isAboutOne(commandLine))).toJson(QJsonDocument::Compact))
+                    << '\n';
+    } else if (commandLine.listing.isEmpty()) {
+        printKernels(console.out, *snapshot, file.name, isAboutOne(commandLine));
+        printDiagnostics(console.out, *snapshot, file.name, found);
+    } else {
+        printDiagnostics(console.err, *snapshot, file.name, found);
+        if (const ExitStatus status = printListing(*snapshot, commandLine.listing, console); status != ExitFine)
+            return status;
+    }
+    return hasErrors(found) ? ExitKernelErrors : ExitFine;
+}
+
+ExitStatus runCheck(const CommandLine& commandLine, Compiler& compiler, const Console& console)
+{
+    Inputs inputs(commandLine, compiler, console);
+    inputs.analyse();
+
+    QJsonArray reports;
+    QMap<Severity, int> counts;
+    qsizetype kernels = 0;
+    qsizetype compiled = 0;
+    for (const Inputs::File& file : inputs.files()) {
+        const SnapshotPtr snapshot = inputs.snapshot(file);
+        const std::vector<Diagnostic> found = reportedDiagnostics(*snapshot, isAboutOne(commandLine));
+        for (const Diagnostic& diagnostic : found)
+            ++counts[diagnostic.severity];
+        kernels += isAboutOne(commandLine) ? 1 : std::ssize(snapshot->kernels);
+        compiled += std::ranges::count_if(snapshot->kernels, [](const KernelState& kernel) {
+            return kernel.current && kernel.current->stage >= kernel.wanted;
+        });
+        if (commandLine.wantsJson)
+            reports.append(jsonReport(*snapshot, file.name, isAboutOne(commandLine)));
+        else
+            printDiagnostics(console.out, *snapshot, file.name, found);
+    }
+    if (commandLine.wantsJson) {
+        console.out << QString::fromUtf8(QJsonDocument(reports).toJson(QJsonDocument::Compact)) << '\n';
+    } else {
+        console.out.flush();
+        console.err << Inputs::tr("Files: %1. Kernels: %2, of which compiled: %3. Errors: %4. Warnings: %5.")
+                           .arg(inputs.files().size())
+                           .arg(kernels)
+                           .arg(compiled)
+                           .arg(counts[Severity::Error])
+                           .arg(counts[Severity::Warning])
+                    << '\n';
+    }
+    return inputs.hasMistake() ? ExitBadUsage : counts[Severity::Error] > 0 ? ExitKernelErrors : ExitFine;
+}
+
+} // namespace tilescope

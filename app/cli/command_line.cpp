@@ -1,0 +1,186 @@
+#include "app/cli/command_line.h"
+
+#include "analysis/arguments/directive.h"
+#include "analysis/workspace/storage.h"
+
+#include <CLI/CLI.hpp>
+
+namespace tilescope {
+namespace {
+
+using Command = CommandLine::Command;
+
+class ArgumentParser {
+    Q_DECLARE_TR_FUNCTIONS(CommandLine)
+
+public:
+    ArgumentParser() : m_app(help(tr("Shows what the compiler makes of each line of a GPU tile kernel.")), "tilescope")
+    {
+        m_app.set_version_flag("--version", "tilescope " TILESCOPE_VERSION);
+        m_app.require_subcommand(0, 1);
+        m_app.footer(help(tr("With no command, opens the window. Exit status: 0 fine, 1 the kernel has errors, 2 wrong "
+                             "usage or unreadable input.")));
+        m_app.add_option("FILE", m_paths, help(tr("Files or a folder to open in the window")));
+        addText(m_app, "--screenshot", "PNG", m_result.screenshot,
+                tr("Save the window once analysis has settled, and exit"));
+        addText(m_app, "--theme", "NAME", m_result.theme, tr("The window's theme for this run"))
+            ->check(CLI::IsMember({"light", "dark"}));
+        m_app.add_flag("--trusted", m_result.isTrusted,
+                       help(tr("Compile the files named without asking about their folders")));
+        addAnalysisOptions(m_app);
+
+        CLI::App& inspect =
+            addCommand("inspect", Command::Inspect, tr("Print the annotated source and its resources, or one listing"));
+        inspect.add_option("FILE", m_paths)->required()->expected(1);
+        addText(inspect, "--emit", "KIND", m_result.listing,
+                tr("Print one listing: tir, lowered, cuda, host, ptx, sass, or source for any target's"));
+        addJson(inspect);
+        addAnalysisOptions(inspect);
+
+        CLI::App& check = addCommand("check", Command::Check,
+                                     tr("Print the diagnostics of files, or of all kernel files in folders"));
+        check.add_option("PATH", m_paths)->required();
+        addJson(check);
+        addAnalysisOptions(check);
+
+        addJson(
+            addCommand("targets", Command::Targets, tr("List the kinds of target, and the GPUs with their limits")));
+
+        CLI::App& doctor =
+            addCommand("doctor", Command::Doctor, tr("Say which tools are found, and how to get the others"));
+        addPython(doctor);
+
+        CLI::App& trust = addCommand("trust", Command::Trust,
+                                     tr("Let the window run code from a folder; with none, list the trusted ones"));
+        trust.add_option("DIR", m_paths);
+        trust.add_flag("--remove", m_result.removes, help(tr("Withdraw the trust")));
+    }
+
+    CommandLine parse(const QStringList& arguments)
+    {
+        std::vector<std::string> reversed;
+        std::transform(arguments.rbegin(), arguments.rend(), std::back_inserter(reversed), help);
+        try {
+            m_app.parse(reversed);
+            finish();
+        } catch (const CLI::ParseError& error) {
+            std::ostringstream text;
+            m_result.exitNow = m_app.exit(error, text, text) == 0 ? ExitFine : ExitBadUsage;
+            m_result.message = QString::fromStdString(text.str());
+        }
+        return m_result;
+    }
+
+private:
+    static std::string help(const QString& text) { return text.toStdString(); }
+
+    CLI::App& addCommand(const char* name, Command command, const QString& description)
+    {
+        return *m_app.add_subcommand(name, help(description))->footer(std::string())->callback([this, command] {
+            m_result.command = command;
+        });
+    }
+
+    static CLI::Option* addText(CLI::App& app, const char* name, const char* type, QString& value,
+                                const QString& description)
+    {
+        const auto store = [&value](const std::string& text) { value = QString::fromStdString(text); };
+        return app.add_option_function<std::string>(name, store, help(description))
+            ->type_name(type)
+            ->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);
+    }
+
+    void addJson(CLI::App& app) { app.add_flag("--json", m_result.wantsJson, help(tr("Print JSON"))); }
+
+    void addPython(CLI::App& app)
+    {
+        addText(app, "--python", "PATH", m_result.options.python, tr("The interpreter that has the kernel compiler"));
+        app.add_option("--time-limit", m_result.timeLimit, help(tr("Stop a compile after this long")))
+            ->type_name("SECONDS")
+            ->check(CLI::Range(1, 86400).description({}));
+    }
+
+    void addAnalysisOptions(CLI::App& app)
+    {
+        addText(app, "--target", "T", m_target, tr("sm_80, H100, gfx942, ...: see `tilescope targets`"));
+        addText(app, "--kernel", "NAME", m_result.options.selectedKernel, tr("Only this kernel"));
+        app.add_option("--set", m_settings, help(tr("Give an argument a Python value; may be repeated")))
+            ->type_name("NAME=VALUE")
+            ->allow_extra_args(false);
+        app.add_flag("--static", m_isStatic, help(tr("Run nothing: only what the text itself says")));
+        addText(app, "--up-to", "KIND", m_result.upTo, tr("Stop after this listing"));
+        app.add_flag("--no-cache", m_skipsCache, help(tr("Neither read nor write the cache")));
+        addPython(app);
+    }
+
+    static Stage stageOf(const char* option, const QString& listing)
+    {
+        QMap<QString, Stage> stages{{"source", Stage::Source}, {"layouts", Stage::Layouts}};
+        for (const Dialect* dialect : dialects()) {
+            for (const TargetKind& kind : targetKinds()) {
+                for (const ListingKind& candidate : dialect->listingKinds({kind.name}))
+                    stages.insert(candidate.id, candidate.stage);
+            }
+        }
+        if (std::string_view(option) == "--emit")
+            stages.remove("layouts");
+        if (!stages.contains(listing))
+            throw CLI::ValidationError(option,
+                                       help(tr("'%1' is not one of: %2").arg(listing, stages.keys().join(", "))));
+        return stages[listing];
+    }
+
+    void finish()
+    {
+        Options& options = m_result.options;
+        std::ranges::transform(m_paths, std::back_inserter(m_result.paths), QString::fromStdString);
+        options.mayRun = !m_isStatic;
+        options.usesCache = !m_skipsCache;
+        if (options.python.isEmpty())
+            options.python = Settings().value("python").toString();
+
+        if (!m_target.isEmpty()) {
+            const ParsedTarget parsed = parseTarget(m_target);
+            if (!parsed.error.isEmpty())
+                throw CLI::ValidationError("--target", help(parsed.error));
+            options.target = parsed.target;
+        }
+        for (const std::string& text : m_settings) {
+            const SettingList list = parseSettings(QByteArray::fromStdString(text));
+            if (!list.problems.empty())
+                throw CLI::ValidationError("--set", help(list.problems.front().message));
+            for (const Setting& setting : list.settings)
+                options.arguments.insert(setting.name, setting.code());
+        }
+
+        if (!m_result.upTo.isEmpty())
+            options.lastStage = stageOf("--up-to", m_result.upTo);
+        if (!m_result.listing.isEmpty()) {
+            const Stage needed = stageOf("--emit", m_result.listing);
+            if (m_isStatic || needed > options.lastStage)
+                throw CLI::ValidationError(
+                    "--emit",
+                    help(tr("%1 needs more of a compile than --static or --up-to allows").arg(m_result.listing)));
+            options.lastStage = needed;
+        }
+        const bool wantsOne = !options.selectedKernel.isEmpty() || !m_result.listing.isEmpty();
+        options.lastStageOfOthers = wantsOne ? Stage::None : options.lastStage;
+    }
+
+    CommandLine m_result;
+    CLI::App m_app;
+    std::vector<std::string> m_paths;
+    std::vector<std::string> m_settings;
+    QString m_target;
+    bool m_isStatic = false;
+    bool m_skipsCache = false;
+};
+
+} // namespace
+
+CommandLine parseCommandLine(const QStringList& arguments)
+{
+    return ArgumentParser().parse(arguments);
+}
+
+} // namespace tilescope

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "analysis/workspace/options.h"
+
+namespace tilescope {
+
+enum ExitStatus { ExitFine = 0, ExitKernelErrors = 1, ExitBadUsage = 2 };
+
+/// The parsed arguments of `tilescope` and `tilescope-gui`. docs/cli.md describes them.
+struct CommandLine {
+    enum class Command { Window, Inspect, Check, Targets, Doctor, Trust };
+
+    Command command = Command::Window;
+    QStringList paths;
+    Options options; ///< `mayRun` is false only with --static.
+    QString listing; ///< --emit
+    QString upTo;
+    int timeLimit = 0;
+    bool wantsJson = false;
+    bool removes = false;
+    bool isTrusted = false;
+    QString screenshot;
+    QString theme;
+
+    /// If set, there is nothing to run: print `message` (help, the version or a mistake) and exit.
+    std::optional<ExitStatus> exitNow;
+    QString message;
+};
+
+/// `arguments` are without the program's name.
+CommandLine parseCommandLine(const QStringList& arguments);
+
+} // namespace tilescope

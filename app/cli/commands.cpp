@@ -1,0 +1,82 @@
+#include "app/cli/commands.h"
+
+#include "analysis/workspace/trust.h"
+
+#include <QCoreApplication>
+#include <QFileInfo>
+
+namespace tilescope {
+namespace {
+
+ExitStatus runTrust(const CommandLine& commandLine, const Console& console)
+{
+    const auto text = [](const char* source) { return QCoreApplication::translate("Trust", source); };
+    for (const QString& folder : commandLine.paths.isEmpty() ? trustedFolders() : QStringList())
+        console.out << folder << '\n';
+    for (const QString& folder : commandLine.paths) {
+        if (!commandLine.removes && !QFileInfo(folder).isDir())
+            return console.fail(text(QT_TRANSLATE_NOOP("Trust", "%1 is not a folder")).arg(folder));
+        if (const QString error = setTrusted(folder, !commandLine.removes); !error.isEmpty())
+            return console.fail(error);
+        const char* outcome = !commandLine.removes ? QT_TRANSLATE_NOOP("Trust", "Trusted %1 and its subfolders")
+                              : isTrusted(folder)
+                                  ? QT_TRANSLATE_NOOP("Trust", "%1 is still trusted through a folder above it")
+                                  : QT_TRANSLATE_NOOP("Trust", "%1 is not trusted");
+        console.out << text(outcome).arg(QFileInfo(folder).absoluteFilePath()) << '\n';
+    }
+    return ExitFine;
+}
+
+} // namespace
+
+ExitStatus Console::fail(const QString& message, ExitStatus status) const
+{
+    err << "tilescope: " << message << Qt::endl;
+    return status;
+}
+
+ExitStatus runCommand(const CommandLine& commandLine, Compiler& compiler, const Console& console)
+{
+    if (commandLine.exitNow) {
+        (*commandLine.exitNow == ExitFine ? console.out : console.err) << commandLine.message;
+        return *commandLine.exitNow;
+    }
+    compiler.limitTime(commandLine.timeLimit);
+    switch (commandLine.command) {
+    case CommandLine::Command::Inspect:
+        return runInspect(commandLine, compiler, console);
+    case CommandLine::Command::Check:
+        return runCheck(commandLine, compiler, console);
+    case CommandLine::Command::Targets:
+        return runTargets(commandLine, console);
+    case CommandLine::Command::Doctor:
+        return runDoctor(commandLine, compiler, console);
+    case CommandLine::Command::Trust:
+        return runTrust(commandLine, console);
+    case CommandLine::Command::Window:
+        break;
+    }
+    return ExitBadUsage;
+}
+
+QString windowProgram()
+{
+    return QCoreApplication::applicationDirPath() + "/tilescope-gui";
+}
+
+void printTable(QTextStream& out, const QList<QStringList>& rows)
+{
+    QList<qsizetype> widths;
+    for (const QStringList& row : rows) {
+        widths.resize(std::max(widths.size(), row.size()));
+        for (qsizetype i = 0; i + 1 < row.size(); ++i)
+            widths[i] = std::max(widths[i], row[i].size());
+    }
+    for (const QStringList& row : rows) {
+        for (qsizetype i = 0; i < row.size(); ++i)
+            out << (i + 1 < row.size() ? row[i].leftJustified(widths[i] + 2) : row[i]);
+        out << '\n';
+    }
+}
+
+} // namespace tilescope

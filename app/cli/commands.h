@@ -1,0 +1,38 @@
+#pragma once
+
+#include "analysis/workspace/workspace.h"
+#include "app/cli/command_line.h"
+
+#include <QTextStream>
+
+namespace tilescope {
+
+struct Console {
+    QTextStream& out;
+    QTextStream& err;
+    bool showsProgress = false; ///< `err` is a terminal.
+
+    /// Prints `tilescope: message` and returns `status`.
+    ExitStatus fail(const QString& message, ExitStatus status = ExitBadUsage) const;
+};
+
+/// Runs any command but the window.
+ExitStatus runCommand(const CommandLine& commandLine, Compiler& compiler, const Console& console);
+
+// analyse.cpp
+ExitStatus runInspect(const CommandLine& commandLine, Compiler& compiler, const Console& console);
+ExitStatus runCheck(const CommandLine& commandLine, Compiler& compiler, const Console& console);
+
+// doctor.cpp
+ExitStatus runDoctor(const CommandLine& commandLine, Compiler& compiler, const Console& console);
+
+// targets.cpp
+ExitStatus runTargets(const CommandLine& commandLine, const Console& console);
+
+/// Where the window's program would be.
+QString windowProgram();
+
+/// Pads the cells of each column to one width.
+void printTable(QTextStream& out, const QList<QStringList>& rows);
+
+} // namespace tilescope

@@ -1,0 +1,84 @@
+#include "analysis/compile/interpreter.h"
+#include "analysis/ide/diagnostics.h"
+#include "analysis/workspace/storage.h"
+#include "app/cli/commands.h"
+
+#include <QCoreApplication>
+#include <QDir>
+#include <QEventLoop>
+#include <QJsonArray>
+
+namespace tilescope {
+namespace {
+
+class Doctor {
+    Q_DECLARE_TR_FUNCTIONS(Doctor)
+
+public:
+    Doctor(const QString& python, ProbePool& pool)
+    {
+        const LocalGpu gpu;
+        add(true, "Tilescope", QStringLiteral(TILESCOPE_VERSION " (Qt %1)").arg(qVersion()));
+        for (const Dialect* dialect : dialects())
+            examine(*dialect, python, pool);
+        for (QEventLoop loop; !gpu.isSettled();)
+            loop.processEvents(QEventLoop::WaitForMoreEvents);
+
+        const auto note = [this](const QString& name, const QString& text) { rows.append({"-", name, text}); };
+        if (gpu.target())
+            add(true, tr("GPU"), gpu.target()->gpu + ", " + gpu.target()->shortName());
+        else
+            note(tr("GPU"),
+                 tr("none found; none is needed, and the default target is %1").arg(defaultTarget().shortName()));
+        if (QFileInfo(windowProgram()).isExecutable())
+            add(true, tr("Window"), windowProgram());
+        else
+            note(tr("Window"), tr("not built; the commands work without it"));
+        note(tr("Settings"), configFolder());
+        note(tr("Cache"), cacheFolder());
+    }
+
+    QList<QStringList> rows;
+    bool isHealthy = true;
+
+private:
+    void add(bool isFine, const QString& name, const QString& text)
+    {
+        rows.append({isFine ? tr("ok") : tr("MISSING"), name, text});
+        isHealthy = isHealthy && isFine;
+    }
+
+    void examine(const Dialect& dialect, const QString& python, ProbePool& pool)
+    {
+        QEventLoop loop;
+        pool.submit(python, {{"action", "tools"}, {"dialect", dialect.name()}}, [&](const QJsonObject& event) {
+            for (const QJsonValue tool : event["tools"].toArray()) {
+                const bool isFine = !tool["problem"].isString();
+                add(isFine, tool["name"].toString(),
+                    isFine ? tool["version"].toString() + ", " + tool["path"].toString() : tool["problem"].toString());
+            }
+            if (event["event"] == "failed")
+                add(false, dialect.name(), describeFailure(readFailure(event)));
+            else if (event["event"] == "done")
+                loop.quit();
+        });
+        loop.exec();
+    }
+};
+
+} // namespace
+
+ExitStatus runDoctor(const CommandLine& commandLine, Compiler& compiler, const Console& console)
+{
+    const Doctor doctor(findInterpreter(commandLine.options.python, QDir::currentPath()), compiler.pool());
+    printTable(console.out, doctor.rows);
+    // Status 1 is for kernels with errors; a report of what is missing is a success.
+    if (!doctor.isHealthy)
+        console.out << '\n'
+                    << Doctor::tr(
+                           "Static hints work without any of these. A compile goes as far as the tools found allow.")
+                    << '\n';
+    return ExitFine;
+}
+
+} // namespace tilescope

@@ -1,0 +1,105 @@
+#include "app/cli/text_report.h"
+
+#include "analysis/ide/diagnostics.h"
+#include "analysis/ide/hints.h"
+#include "analysis/ide/kernel_summary.h"
+#include "app/cli/commands.h"
+
+#include <QCoreApplication>
+
+namespace tilescope {
+namespace {
+
+class TextReport {
+    Q_DECLARE_TR_FUNCTIONS(TextReport)
+
+public:
+    TextReport(QTextStream& out, const Snapshot& snapshot) : m_out(out), m_snapshot(snapshot), m_text(snapshot.text())
+    {
+        for (const Hint& hint : hints(snapshot))
+            m_labels[m_text.lineAt(hint.offset)].append(hint.label);
+    }
+
+    void print(const KernelState& kernel, const QString& file)
+    {
+        const KernelPlan& plan = *kernel.plan;
+        m_out << plan.definition.name << "  " << file << ':' << m_text.lineAt(plan.definition.nameRange.begin) << '\n';
+        QList<QStringList> rows{{{}, tr("status"), statusName(kernel)},
+                                {{}, tr("target"), describeTarget(m_text, plan)}};
+        if (statusName(kernel) != "compiled" && m_snapshot.options.mayRun)
+            rows.front().back() += ": " + whyMissing(m_snapshot, &kernel, Stage::Sass);
+        QString heading = tr("arguments");
+        for (const QString& argument : describeArguments(m_text, plan))
+            rows.append({{}, std::exchange(heading, {}), argument});
+        if (plan.invocations.size() > 1)
+            rows.append({{},
+                         tr("calls"),
+                         tr("this is call %1 of %2; --call picks another")
+                             .arg(plan.invocation + 1)
+                             .arg(plan.invocations.size())});
+        for (const LaunchSummary& launch : summariseLaunches(m_snapshot.file(), kernel, Staleness::Excluded)) {
+            rows.append({{}, tr("launch"), describeLaunch(launch)});
+            if (const QString resources = describeResources(launch); !resources.isEmpty())
+                rows.append(
+                    {{},
+                     tr("resources"),
+                     resources
+                         + (launch.occupancy ? " (" + describeLimit(launch.occupancy->limitedBy) + ')' : QString())});
+        }
+        printTable(m_out, rows);
+        m_out << '\n';
+        for (const TopLevel* statement : plan.slice.statements)
+            printCode(*statement, statement->range.contains(plan.definition.range.begin));
+    }
+
+private:
+    /// Helpers are shown if they have hints, and once only.
+    void printCode(const TopLevel& statement, bool isKernel)
+    {
+        constexpr qsizetype widestAligned = 72;
+        const int first = m_text.lineAt(statement.range.begin);
+        const int last = m_text.lineAt(statement.range.end);
+        const auto labelled = m_labels.lowerBound(first);
+        if ((!isKernel && (labelled == m_labels.end() || labelled.key() > last)) || m_printed.contains(first))
+            return;
+        m_printed.insert(first);
+        for (int line = first; line <= last; ++line) {
+            QString code = m_text.text(m_text.lineRange(line)).replace('\t', "    ");
+            if (m_labels.contains(line))
+                code = code.leftJustified(widestAligned) + "  # " + m_labels[line].join("; ");
+            m_out << QString::number(line).rightJustified(5) << (code.isEmpty() ? "" : "  ") << code << '\n';
+        }
+        m_out << '\n';
+    }
+
+    QTextStream& m_out;
+    const Snapshot& m_snapshot;
+    const SourceText& m_text;
+    QMap<int, QStringList> m_labels;
+    QSet<int> m_printed;
+};
+
+} // namespace
+
+void printKernels(QTextStream& out, const Snapshot& snapshot, const QString& file, bool selectedOnly)
+{
+    TextReport report(out, snapshot);
+    for (const KernelState& kernel : snapshot.kernels) {
+        if (!selectedOnly || &kernel == snapshot.selected())
+            report.print(kernel, file);
+    }
+    if (snapshot.kernels.empty())
+        out << whyMissing(snapshot, nullptr, Stage::None) << '\n';
+}
+
+void printDiagnostics(QTextStream& out, const Snapshot& snapshot, const QString& file,
+                      const std::vector<Diagnostic>& diagnostics)
+{
+    for (const Diagnostic& diagnostic : diagnostics) {
+        const Position position = snapshot.text().positionAt(diagnostic.range.begin);
+        out << file << ':' << position.line << ':' << position.column << ": " << severityName(diagnostic.severity)
+            << ' ' << diagnostic.code << ": " << diagnostic.message << '\n';
+    }
+}
+
+} // namespace tilescope

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "analysis/workspace/snapshot.h"
+
+#include <QTextStream>
+
+namespace tilescope {
+
+/// Each kernel's target, arguments and resources, then the code that it uses with the hints beside it.
+void printKernels(QTextStream& out, const Snapshot& snapshot, const QString& file, bool selectedOnly);
+
+/// `file:line:column: severity CODE: message`
+void printDiagnostics(QTextStream& out, const Snapshot& snapshot, const QString& file,
+                      const std::vector<Diagnostic>& diagnostics);
+
+} // namespace tilescope
