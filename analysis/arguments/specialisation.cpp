@@ -18,7 +18,7 @@ Arguments chooseArguments(const KernelDefinition& kernel, const QMap<QString, QS
         const Argument* tuned = findArgument(usage.firstConfiguration, name);
         const bool hasDefault = parameter.defaultValue && !(tuned && parameter.defaultValue.is(Kind::None));
 
-        if (typed.contains(name))
+        if (!typed.value(name).isEmpty())
             chosen.push_back({name, typed[name], Origin::User});
         else if (given)
             chosen.push_back(*given);

@@ -7,7 +7,7 @@ namespace tilescope {
 
 /// What the user has chosen for one kernel.
 struct KernelOptions {
-    QMap<QString, QString> arguments;
+    QMap<QString, QString> arguments; ///< An empty value undoes one in Options::arguments.
     int invocation = 0; ///< Which of the ways that it is called.
 };
 

@@ -27,6 +27,7 @@ public:
             ->check(CLI::IsMember({"light", "dark"}));
         m_app.add_flag("--trusted", m_result.isTrusted,
                        help(tr("Compile the files named without asking about their folders")));
+        addText(m_app, "--show", "KIND", m_result.shownListing, tr("The listing to start with"));
         addAnalysisOptions(m_app);
 
         CLI::App& inspect =

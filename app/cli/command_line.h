@@ -21,6 +21,7 @@ struct CommandLine {
     bool isTrusted = false;
     QString screenshot;
     QString theme;
+    QString shownListing;
 
     /// If set, there is nothing to run: print `message` (help, the version or a mistake) and exit.
     std::optional<ExitStatus> exitNow;

@@ -1,0 +1,169 @@
+#include "app/desktop/document_page.h"
+
+#include "analysis/workspace/trust.h"
+#include "widgets/editor/find_bar.h"
+#include "widgets/editor/source_editor.h"
+#include "widgets/style/notices.h"
+
+#include <QBoxLayout>
+#include <QFileInfo>
+
+namespace tilescope {
+namespace {
+
+/// Above this size, analysis waits for a pause in typing rather than following each key.
+constexpr int largeText = 200'000;
+
+} // namespace
+
+DocumentPage::DocumentPage(Workspace& workspace, const QString& path, const TextFile& file, const Options& options, QWidget* parent)
+    : QWidget(parent), m_workspace(workspace), m_path(path), m_encoding(file.encoding), m_onDisk(file.utf8), m_hasConsent(options.mayRun),
+      m_editor(new SourceEditor), m_findBar(new FindBar(m_editor)), m_trustPrompt(new Notice(Notice::Form::Banner)), m_diskPrompt(new Notice(Notice::Form::Banner))
+{
+    m_trustPrompt->setObjectName("trustPrompt");
+    m_diskPrompt->setObjectName("diskPrompt");
+    auto* column = new QVBoxLayout(this);
+    column->setContentsMargins({});
+    column->setSpacing(0);
+    column->addWidget(m_trustPrompt);
+    column->addWidget(m_diskPrompt);
+    column->addWidget(m_editor, 1);
+    column->addWidget(m_findBar);
+    setFocusProxy(m_editor);
+    m_editor->load(file.utf8, false);
+
+    m_editPause.setSingleShot(true);
+    connect(&m_editPause, &QTimer::timeout, this, &DocumentPage::sync);
+    connect(m_editor, &SourceEditor::textChanged, this, [this] { m_editPause.start(m_editor->length() > largeText ? 400 : 0); });
+    connect(m_editor, &SourceEditor::snapshotNeeded, this, &DocumentPage::sync);
+    connect(m_editor, &SourceEditor::modificationChanged, this, &DocumentPage::titleChanged);
+    connect(&workspace, &Workspace::changed, this, [this](const QString& changed) {
+        if (changed == m_path) {
+            m_editor->setSnapshot(snapshot());
+            showTrustPrompt();
+        }
+    });
+
+    // Programs write in several steps, so the file is looked at once they have had time to finish.
+    m_diskPause.setSingleShot(true);
+    m_diskPause.setInterval(100);
+    connect(&m_diskPause, &QTimer::timeout, this, &DocumentPage::checkDisk);
+    for (const auto signal : {&QFileSystemWatcher::fileChanged, &QFileSystemWatcher::directoryChanged})
+        connect(&m_watcher, signal, &m_diskPause, qOverload<>(&QTimer::start));
+    watch();
+    workspace.open(path, file.utf8, options);
+}
+
+DocumentPage::~DocumentPage()
+{
+    m_workspace.close(m_path);
+}
+
+bool DocumentPage::isModified() const
+{
+    return m_editor->isModified() || m_isGone;
+}
+
+bool DocumentPage::conflictsWithDisk() const
+{
+    const TextFile file = readTextFile(m_path);
+    return QFileInfo::exists(m_path) && (!file.error.isEmpty() || file.utf8 != m_onDisk);
+}
+
+void DocumentPage::sync()
+{
+    m_editPause.stop();
+    m_workspace.edit(m_path, m_editor->utf8());
+}
+
+void DocumentPage::changeOptions(const std::function<void(Options&)>& change)
+{
+    sync();
+    Options options = snapshot()->options;
+    change(options);
+    m_workspace.setOptions(m_path, options);
+}
+
+QString DocumentPage::save(const QString& path)
+{
+    const QByteArray text = m_editor->utf8();
+    if (QString error = writeTextFile(path, text, m_encoding); !error.isEmpty())
+        return error;
+    if (path != m_path) {
+        Options options = snapshot()->options;
+        m_hasConsent = options.mayRun = false;
+        m_workspace.close(std::exchange(m_path, path));
+        m_workspace.open(path, text, options);
+    }
+    m_onDisk = text;
+    m_isGone = false;
+    m_editor->send(QsciScintillaBase::SCI_SETSAVEPOINT);
+    m_diskPrompt->present({});
+    watch();
+    emit titleChanged();
+    return {};
+}
+
+void DocumentPage::watch()
+{
+    // A file that is replaced drops out of the watch, and its folder tells when it is back.
+    for (const QString& path : {m_path, QFileInfo(m_path).path()}) {
+        if (QFileInfo::exists(path) && !m_watcher.files().contains(path) && !m_watcher.directories().contains(path))
+            m_watcher.addPath(path);
+    }
+}
+
+void DocumentPage::checkDisk()
+{
+    watch();
+    const bool wasGone = std::exchange(m_isGone, !QFileInfo::exists(m_path) && !m_onDisk.isEmpty());
+    const TextFile file = readTextFile(m_path);
+    const auto reload = [this, file] {
+        m_onDisk = file.utf8;
+        m_encoding = file.encoding;
+        m_editor->load(file.utf8, true);
+        m_diskPrompt->present({});
+    };
+    const auto keep = [this, file] {
+        m_onDisk = file.utf8;
+        m_diskPrompt->present({});
+    };
+
+    if (wasGone != m_isGone)
+        emit titleChanged();
+    if (m_isGone)
+        m_diskPrompt->present(tr("The file is no longer on disk. Saving brings it back."));
+    else if (!file.error.isEmpty())
+        m_diskPrompt->present(QFileInfo::exists(m_path) ? file.error : QString());
+    else if (file.utf8 == m_onDisk)
+        m_diskPrompt->present({});
+    else if (!m_editor->isModified())
+        reload();
+    else
+        m_diskPrompt->present(tr("Another program has changed this file, and you have unsaved changes."), {{tr("Reload"), reload}, {tr("Keep Mine"), keep}});
+}
+
+void DocumentPage::updateTrust(const QString& folder, bool isAllowed)
+{
+    const bool mayRun = isAllowed && (m_hasConsent || isTrusted(m_path));
+    m_folderToTrust = isAllowed && !mayRun ? folder : QString();
+    if (mayRun != snapshot()->options.mayRun)
+        changeOptions([mayRun](Options& options) { options.mayRun = mayRun; });
+    showTrustPrompt();
+}
+
+void DocumentPage::showTrustPrompt()
+{
+    if (m_folderToTrust.isEmpty() || m_hasDeclinedTrust || snapshot()->kernels.empty()) {
+        m_trustPrompt->present({});
+        return;
+    }
+    const auto decline = [this] {
+        m_hasDeclinedTrust = true;
+        showTrustPrompt();
+    };
+    m_trustPrompt->present(tr("Compiling runs this file's Python code, and may use a .venv beside it. Do you trust %1?").arg(m_folderToTrust),
+                           {{tr("Trust Folder"), [this] { emit trustRequested(m_folderToTrust); }}, {tr("Not Now"), decline}});
+}
+
+} // namespace tilescope

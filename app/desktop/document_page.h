@@ -1,0 +1,68 @@
+#pragma once
+
+#include "analysis/workspace/text_file.h"
+#include "analysis/workspace/workspace.h"
+
+#include <QFileSystemWatcher>
+#include <QWidget>
+
+namespace tilescope {
+
+class FindBar;
+class Notice;
+class SourceEditor;
+
+/// One open file: its editor, kept in step with the disk and with the workspace.
+class DocumentPage : public QWidget {
+    Q_OBJECT
+
+public:
+    /// With `options.mayRun` set, it compiles whether or not its folder is trusted.
+    DocumentPage(Workspace& workspace, const QString& path, const TextFile& file, const Options& options, QWidget* parent = nullptr);
+    ~DocumentPage() override;
+
+    const QString& path() const { return m_path; }
+    SourceEditor* editor() const { return m_editor; }
+    FindBar* findBar() const { return m_findBar; }
+    SnapshotPtr snapshot() const { return m_workspace.snapshot(m_path); }
+    bool isModified() const;
+    /// Another program has written the file since we read it, and the user has not yet chosen a version.
+    bool conflictsWithDisk() const;
+
+    /// Returns why, if it could not be saved. With another path, the page moves there.
+    QString save(const QString& path);
+    /// Hands the workspace any text that it has not seen.
+    void sync();
+    void changeOptions(const std::function<void(Options&)>& change);
+
+    /// Offers to trust `folder` if the file may not run; `isAllowed` is false while compiling is turned off.
+    void updateTrust(const QString& folder, bool isAllowed);
+
+signals:
+    void titleChanged();
+    void trustRequested(const QString& folder);
+
+private:
+    void watch();
+    void checkDisk();
+    void showTrustPrompt();
+
+    Workspace& m_workspace;
+    QString m_path;
+    Encoding m_encoding;
+    QByteArray m_onDisk; ///< The text as it was last read or written.
+    bool m_hasConsent;
+    QString m_folderToTrust; ///< Empty if there is nothing to ask.
+    bool m_hasDeclinedTrust = false;
+    bool m_isGone = false;
+
+    SourceEditor* m_editor;
+    FindBar* m_findBar;
+    Notice* m_trustPrompt;
+    Notice* m_diskPrompt;
+    QFileSystemWatcher m_watcher;
+    QTimer m_diskPause;
+    QTimer m_editPause;
+};
+
+} // namespace tilescope

@@ -1,0 +1,136 @@
+#include "app/desktop/document_tabs.h"
+
+#include "widgets/style/notices.h"
+#include "widgets/style/theme.h"
+
+#include <QFileDialog>
+#include <QMessageBox>
+#include <QTabBar>
+#include <QToolButton>
+
+namespace tilescope {
+namespace {
+
+int ask(QWidget* parent, const QString& title, const QString& text, QMessageBox::StandardButtons buttons)
+{
+    QMessageBox box(QMessageBox::Warning, title, text, buttons, parent);
+    box.setTextFormat(Qt::PlainText);
+    return box.exec();
+}
+
+} // namespace
+
+DocumentTabs::DocumentTabs(Workspace& workspace, QWidget* parent) : QTabWidget(parent), m_workspace(workspace)
+{
+    setMovable(true);
+    setDocumentMode(true);
+    tabBar()->setExpanding(false);
+}
+
+DocumentPage* DocumentTabs::current() const
+{
+    return static_cast<DocumentPage*>(currentWidget());
+}
+
+QList<DocumentPage*> DocumentTabs::pages() const
+{
+    QList<DocumentPage*> result;
+    for (int index = 0; index < count(); ++index)
+        result.append(static_cast<DocumentPage*>(widget(index)));
+    return result;
+}
+
+DocumentPage* DocumentTabs::find(const QString& path) const
+{
+    const QString real = QFileInfo(path).canonicalFilePath();
+    for (DocumentPage* page : pages()) {
+        if (page->path() == path || (!real.isEmpty() && QFileInfo(page->path()).canonicalFilePath() == real))
+            return page;
+    }
+    return nullptr;
+}
+
+DocumentPage* DocumentTabs::open(const QString& path, const Options& options)
+{
+    DocumentPage* page = find(path);
+    if (!page) {
+        const TextFile file = readTextFile(path);
+        if (!file.error.isEmpty()) {
+            emit failed(file.error);
+            return nullptr;
+        }
+        page = new DocumentPage(m_workspace, path, file, options);
+        auto* close = new QToolButton;
+        close->setIcon(icon("close"));
+        close->setIconSize({12, 12});
+        close->setToolTip(tr("Close"));
+        connect(close, &QToolButton::clicked, this, [this, page] { closePage(page); }, Qt::QueuedConnection);
+        connect(page, &DocumentPage::titleChanged, this, [this, page] { showTitle(page); });
+        tabBar()->setTabButton(addTab(page, {}), QTabBar::RightSide, close);
+        showTitle(page);
+        emit opened(page);
+    }
+    setCurrentWidget(page);
+    page->setFocus();
+    return page;
+}
+
+void DocumentTabs::showTitle(DocumentPage* page)
+{
+    setTabText(indexOf(page), QFileInfo(page->path()).fileName().replace('&', "&&") + (page->isModified() ? " •" : ""));
+    setTabToolTip(indexOf(page), toolTipText(page->path()));
+}
+
+bool DocumentTabs::write(DocumentPage* page, const QString& path)
+{
+    const QString error = page->save(path);
+    if (error.isEmpty())
+        emit saved(page);
+    else
+        ask(this, tr("Not saved"), error + "\n\n" + tr("Your text is still here, and the file on disk is as it was."), QMessageBox::Ok);
+    return error.isEmpty();
+}
+
+bool DocumentTabs::save(DocumentPage* page)
+{
+    const QString question = tr("Another program has changed %1 since you opened it. Replace its version with yours?").arg(page->path());
+    if (page->conflictsWithDisk() && ask(this, tr("Changed on disk"), question, QMessageBox::Save | QMessageBox::Cancel) != QMessageBox::Save)
+        return false;
+    return write(page, page->path());
+}
+
+bool DocumentTabs::saveAs(DocumentPage* page)
+{
+    const QString path = QFileDialog::getSaveFileName(this, tr("Save As"), page->path());
+    if (const DocumentPage* other = path.isEmpty() ? nullptr : find(path); other && other != page) {
+        emit failed(tr("%1 is open in another tab. Close that one first.").arg(path));
+        return false;
+    }
+    return !path.isEmpty() && write(page, path);
+}
+
+bool DocumentTabs::confirmClosing(DocumentPage* page)
+{
+    if (!page->isModified())
+        return true;
+    setCurrentWidget(page);
+    const int answer = ask(this, tr("Unsaved changes"), tr("Save the changes to %1?").arg(QFileInfo(page->path()).fileName()),
+                           QMessageBox::Save | QMessageBox::Discard | QMessageBox::Cancel);
+    return answer == QMessageBox::Discard || (answer == QMessageBox::Save && save(page));
+}
+
+bool DocumentTabs::closePage(DocumentPage* page)
+{
+    if (!pages().contains(page) || !confirmClosing(page))
+        return false;
+    removeTab(indexOf(page));
+    delete page;
+    return true;
+}
+
+bool DocumentTabs::confirmClosingAll()
+{
+    return std::ranges::all_of(pages(), [this](DocumentPage* page) { return confirmClosing(page); });
+}
+
+} // namespace tilescope

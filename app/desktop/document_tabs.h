@@ -1,0 +1,42 @@
+#pragma once
+
+#include "app/desktop/document_page.h"
+
+#include <QTabWidget>
+
+namespace tilescope {
+
+/// The open files, and the questions that opening, saving and closing them raise.
+class DocumentTabs : public QTabWidget {
+    Q_OBJECT
+
+public:
+    explicit DocumentTabs(Workspace& workspace, QWidget* parent = nullptr);
+
+    /// Shows the file, opening it if need be. Null if it cannot be read, which `failed` then explains.
+    DocumentPage* open(const QString& path, const Options& options);
+    DocumentPage* current() const;
+    QList<DocumentPage*> pages() const;
+
+    /// These return false if the user cancelled or saving failed.
+    bool save(DocumentPage* page);
+    bool saveAs(DocumentPage* page);
+    bool closePage(DocumentPage* page);
+    /// Asks about each unsaved file, and closes none.
+    bool confirmClosingAll();
+
+signals:
+    void opened(tilescope::DocumentPage* page);
+    void saved(tilescope::DocumentPage* page);
+    void failed(const QString& reason);
+
+private:
+    DocumentPage* find(const QString& path) const;
+    bool write(DocumentPage* page, const QString& path);
+    bool confirmClosing(DocumentPage* page);
+    void showTitle(DocumentPage* page);
+
+    Workspace& m_workspace;
+};
+
+} // namespace tilescope

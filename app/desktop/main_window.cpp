@@ -1,0 +1,330 @@
+#include "app/desktop/main_window.h"
+
+#include "analysis/compile/interpreter.h"
+#include "analysis/workspace/storage.h"
+#include "analysis/workspace/trust.h"
+#include "widgets/editor/source_editor.h"
+#include "widgets/launch/launch_pane.h"
+#include "widgets/listing/listing_pane.h"
+#include "widgets/panes/arguments_pane.h"
+#include "widgets/panes/browser_pane.h"
+#include "widgets/panes/kernel_bar.h"
+#include "widgets/panes/problems_pane.h"
+
+#include <QBoxLayout>
+#include <QCloseEvent>
+#include <QDir>
+#include <QDockWidget>
+#include <QLabel>
+#include <QRegularExpression>
+#include <QScreen>
+#include <QStackedWidget>
+#include <QStatusBar>
+
+namespace tilescope {
+namespace {
+
+constexpr QSize usualSize(1680, 1000);
+
+} // namespace
+
+MainWindow::MainWindow(Compiler& compiler, CommandLine commandLine)
+    : m_commandLine(std::move(commandLine)), m_compiler(compiler), m_workspace(compiler), m_centre(new QStackedWidget),
+      m_welcome(new Notice(Notice::Form::Page)), m_complaint(new Notice(Notice::Form::Banner)), m_tabs(new DocumentTabs(m_workspace)),
+      m_browser(new BrowserPane), m_arguments(new ArgumentsPane), m_listings(new ListingPane(m_selection)), m_launch(new LaunchPane(m_selection)),
+      m_problems(new ProblemsPane), m_position(plainLabel({})), m_interpreter(plainLabel({}))
+{
+    setWindowIcon(icon("tilescope"));
+    m_complaint->setObjectName("complaint");
+    m_centre->addWidget(m_welcome);
+    m_centre->addWidget(m_tabs);
+    auto* central = new QWidget;
+    auto* column = new QVBoxLayout(central);
+    column->setContentsMargins({});
+    column->setSpacing(0);
+    column->addWidget(m_complaint);
+    column->addWidget(m_centre, 1);
+    setCentralWidget(central);
+    statusBar()->setSizeGripEnabled(false);
+    statusBar()->addWidget(m_position);
+    statusBar()->addPermanentWidget(m_interpreter);
+
+    addPane(m_browser, "browser", tr("Files and Outline"), false);
+    addPane(m_arguments, "arguments", tr("Arguments"), true);
+    addPane(m_listings, "listings", tr("Generated Code"), false);
+    addPane(m_launch, "launch", tr("Launch"), true);
+    addPane(m_problems, "problems", tr("Problems"), true);
+    buildMenus();
+    connectPanes();
+
+    // A screenshot looks the same wherever it is taken.
+    const bool isScreenshot = !m_commandLine.screenshot.isEmpty();
+    resize(isScreenshot ? usualSize : usualSize.boundedTo(screen()->availableSize()));
+    arrangePanes();
+    if (const Settings settings; !isScreenshot) {
+        restoreGeometry(settings.value("window/geometry").toByteArray());
+        restoreState(settings.value("window/panes").toByteArray());
+        m_listings->setKind(settings.value("window/listing", m_listings->kind()).toString());
+    }
+    if (!m_commandLine.shownListing.isEmpty())
+        m_listings->setKind(m_commandLine.shownListing);
+    showSnapshot();
+}
+
+MainWindow::~MainWindow()
+{
+    // The pages and panes use the workspace and the selection, which would otherwise go first.
+    m_tabs->disconnect(this);
+    m_workspace.disconnect(this);
+    qDeleteAll(m_tabs->pages());
+}
+
+QDockWidget* MainWindow::addPane(QWidget* pane, const char* name, const QString& title, bool showsTitle)
+{
+    auto* dock = new QDockWidget(title, this);
+    dock->setObjectName(name);
+    dock->setWidget(pane);
+    dock->setTitleBarWidget(showsTitle ? plainLabel(title, "title") : new QWidget);
+    m_docks.insert(pane, dock);
+    return dock;
+}
+
+void MainWindow::arrangePanes()
+{
+    setCorner(Qt::BottomLeftCorner, Qt::LeftDockWidgetArea);
+    const auto place = [this](QWidget* pane, Qt::DockWidgetArea area) {
+        QDockWidget* dock = m_docks[pane];
+        dock->setFloating(false);
+        addDockWidget(area, dock);
+        dock->show();
+        return dock;
+    };
+    QDockWidget* browser = place(m_browser, Qt::LeftDockWidgetArea);
+    QDockWidget* arguments = place(m_arguments, Qt::LeftDockWidgetArea);
+    QDockWidget* listings = place(m_listings, Qt::RightDockWidgetArea);
+    QDockWidget* launch = place(m_launch, Qt::BottomDockWidgetArea);
+    QDockWidget* problems = place(m_problems, Qt::BottomDockWidgetArea);
+    const auto share = [](int whole, int percent) { return whole * percent / 100; };
+    resizeDocks({browser, listings, launch, problems}, {std::max(share(width(), 13), 190), share(width(), 34), share(width(), 66), share(width(), 21)}, Qt::Horizontal);
+    resizeDocks({browser, arguments, launch}, {share(height(), 40), share(height(), 52), std::max(share(height(), 26), 210)}, Qt::Vertical);
+}
+
+void MainWindow::connectPanes()
+{
+    const auto changeOptions = [this](const std::function<void(Options&)>& change) { m_tabs->current()->changeOptions(change); };
+    const auto changeKernelOptions = [=, this](const std::function<void(KernelOptions&)>& change) {
+        if (const KernelState* kernel = m_tabs->current() ? m_tabs->current()->snapshot()->selected() : nullptr)
+            changeOptions([&, name = kernel->plan->definition.name](Options& options) { change(options.kernels[name]); });
+    };
+    const auto goTo = [this](int offset) {
+        m_tabs->current()->editor()->goTo(offset);
+        m_tabs->current()->setFocus();
+    };
+
+    connect(&m_workspace, &Workspace::changed, this, [this](const QString& path) {
+        if (m_tabs->current() && m_tabs->current()->path() == path)
+            showSnapshot();
+    });
+    connect(m_tabs, &DocumentTabs::currentChanged, this, &MainWindow::showSnapshot);
+    connect(m_tabs, &DocumentTabs::opened, this, &MainWindow::adopt);
+    connect(m_tabs, &DocumentTabs::saved, this, &MainWindow::updateTrust);
+    connect(m_tabs, &DocumentTabs::failed, this, &MainWindow::complain);
+    connect(&m_selection, &Selection::lineChanged, this, &MainWindow::showSelectedLine);
+    connect(m_listings, &ListingPane::shownChanged, this, [this] { showSelectedLine(this); });
+    connect(m_browser, &BrowserPane::fileChosen, this, [this](const QString& path) { openFile(path); });
+    connect(m_browser, &BrowserPane::placeChosen, this, goTo);
+    connect(m_problems, &ProblemsPane::placeChosen, this, goTo);
+    connect(m_problems, &ProblemsPane::fixChosen, this, [this](const TextEdit& edit) {
+        m_tabs->current()->editor()->apply(edit);
+        m_tabs->current()->setFocus();
+    });
+    connect(m_kernelBar, &KernelBar::kernelChosen, this, [=, this](const QString& name) {
+        changeOptions([&](Options& options) { options.selectedKernel = name; });
+        placeCursorOnKernel(*m_tabs->current());
+    });
+    connect(m_kernelBar, &KernelBar::targetChosen, this, [=, this](const std::optional<Target>& target) {
+        m_complaint->present({});
+        changeOptions([&](Options& options) { options.target = target; });
+    });
+    connect(m_kernelBar, &KernelBar::targetRejected, this, [this](const QString& reason) {
+        complain(reason);
+        showSnapshot();
+    });
+    connect(m_arguments, &ArgumentsPane::invocationChosen, this, [=](int index) { changeKernelOptions([=](KernelOptions& own) { own.invocation = index; }); });
+    connect(m_arguments, &ArgumentsPane::argumentTyped, this, [=](const QString& name, const QString& code) {
+        changeKernelOptions([&](KernelOptions& own) { own.arguments.insert(name, code); });
+    });
+}
+
+QString MainWindow::openInitialPaths()
+{
+    const Settings settings;
+    const bool restores = m_commandLine.paths.isEmpty() && m_commandLine.screenshot.isEmpty();
+    if (const QString folder = settings.value("window/folder").toString(); restores && QFileInfo(folder).isDir())
+        openFolder(folder);
+    for (const QString& path : restores ? settings.value("window/files").toStringList() : QStringList()) {
+        if (QFileInfo::exists(path))
+            openFile(path);
+    }
+
+    static const QRegularExpression withLine(R"(^(.+?):(\d+)(?::\d+)?:?$)");
+    for (const QString& argument : m_commandLine.paths) {
+        const auto match = withLine.match(QFileInfo::exists(argument) ? QString() : argument);
+        const QFileInfo path(match.hasMatch() ? match.captured(1) : argument);
+        if (path.isDir())
+            openFolder(path.absoluteFilePath());
+        else if (DocumentPage* page = openFile(path.absoluteFilePath(), m_commandLine.isTrusted || !m_commandLine.screenshot.isEmpty()); page && match.hasMatch())
+            page->editor()->goToLine(match.captured(2).toInt());
+    }
+    followCursor();
+    return m_complaint->text();
+}
+
+DocumentPage* MainWindow::openFile(const QString& path, bool hasConsent)
+{
+    Options options = m_commandLine.options;
+    options.mayRun = options.mayRun && hasConsent;
+    // Other kernels are taken far enough for their hints; nvcc's time goes to the one in view.
+    options.lastStageOfOthers = std::min(options.lastStage, Stage::Source);
+    if (m_browser->folder().isEmpty() && QFileInfo::exists(path))
+        openFolder(QFileInfo(path).path());
+    return m_tabs->open(path, options);
+}
+
+void MainWindow::openFolder(const QString& folder)
+{
+    m_browser->setFolder(QDir::cleanPath(folder));
+    updateTrust();
+}
+
+void MainWindow::adopt(DocumentPage* page)
+{
+    connect(page, &DocumentPage::trustRequested, this, &MainWindow::trust);
+    connect(page->editor(), &SourceEditor::cursorPositionChanged, this, [this, page] {
+        if (page == m_tabs->current())
+            followCursor();
+    });
+    page->updateTrust(folderToTrust(*page), m_commandLine.options.mayRun);
+    placeCursorOnKernel(*page);
+}
+
+void MainWindow::placeCursorOnKernel(DocumentPage& page)
+{
+    const SnapshotPtr snapshot = page.snapshot();
+    if (!snapshot->selected())
+        return;
+    const KernelPlan& plan = *snapshot->selected()->plan;
+    const Range place = !plan.facts.products.empty() ? plan.facts.products.front().range
+                        : !plan.facts.launches.empty() ? plan.facts.launches.front().range : plan.definition.nameRange;
+    page.editor()->goToLine(snapshot->file().statementLine(place.begin));
+}
+
+void MainWindow::followCursor()
+{
+    DocumentPage* page = m_tabs->current();
+    const SnapshotPtr snapshot = page ? page->snapshot() : nullptr;
+    if (!snapshot) {
+        m_position->clear();
+        m_selection.setLine(0, this);
+        return;
+    }
+    const int offset = page->editor()->cursorOffset();
+    const Position position = snapshot->text().positionAt(offset);
+    m_position->setText(tr("Line %1, column %2").arg(position.line).arg(position.column));
+    m_selection.setLine(snapshot->text().lineAt(snapshot->file().statementOn(position.line).begin), this);
+
+    const KernelState* around = kernelAt(*snapshot, offset);
+    if (around && around != snapshot->selected() && snapshot->text().size() == page->editor()->length())
+        page->changeOptions([name = around->plan->definition.name](Options& options) { options.selectedKernel = name; });
+}
+
+void MainWindow::showSelectedLine(const QObject* source)
+{
+    DocumentPage* page = m_tabs->current();
+    if (!page)
+        return;
+    page->editor()->setLinkedLines(m_listings->linkedLines(), m_selection.line());
+    if (source != this && m_selection.line() > 0)
+        page->editor()->goToLine(m_selection.line());
+}
+
+void MainWindow::showSnapshot()
+{
+    DocumentPage* page = m_tabs->current();
+    const SnapshotPtr snapshot = page ? page->snapshot() : nullptr;
+    m_centre->setCurrentWidget(page ? static_cast<QWidget*>(m_tabs) : m_welcome);
+    for (QAction* action : m_pageActions)
+        action->setEnabled(page != nullptr);
+    setWindowTitle(page ? tr("%1 - Tilescope").arg(QFileInfo(page->path()).fileName()) : tr("Tilescope"));
+    m_interpreter->setText(snapshot && snapshot->options.mayRun ? findInterpreter(snapshot->options.python, snapshot->path).section('/', -3) : QString());
+
+    m_kernelBar->setSnapshot(snapshot);
+    m_browser->setSnapshot(snapshot);
+    m_arguments->setSnapshot(snapshot);
+    m_launch->setSnapshot(snapshot);
+    m_problems->setSnapshot(snapshot);
+    m_listings->setSnapshot(snapshot, snapshot ? remedies(*page) : std::vector<Choice>());
+    // Changing the kernel publishes a snapshot, so this must not happen in the middle of showing one.
+    QTimer::singleShot(0, this, &MainWindow::followCursor);
+}
+
+void MainWindow::complain(const QString& reason)
+{
+    m_complaint->present(reason, {{tr("Dismiss"), [this] { m_complaint->present({}); }}});
+}
+
+QString MainWindow::folderToTrust(const DocumentPage& page) const
+{
+    const QString folder = m_browser->folder();
+    return !folder.isEmpty() && page.path().startsWith(folder + '/') ? folder : QFileInfo(page.path()).path();
+}
+
+void MainWindow::trust(const QString& folder)
+{
+    if (const QString error = setTrusted(folder, true); !error.isEmpty())
+        complain(error);
+    updateTrust();
+}
+
+void MainWindow::updateTrust()
+{
+    for (DocumentPage* page : m_tabs->pages())
+        page->updateTrust(folderToTrust(*page), m_commandLine.options.mayRun);
+}
+
+std::vector<Choice> MainWindow::remedies(DocumentPage& page)
+{
+    const SnapshotPtr snapshot = page.snapshot();
+    const KernelState* kernel = snapshot->selected();
+    if (!kernel || !m_commandLine.options.mayRun)
+        return {};
+    if (!snapshot->options.mayRun)
+        return {{tr("Trust Folder"), [this, folder = folderToTrust(page)] { trust(folder); }}};
+    if (!kernel->plan->isCompilable())
+        return {};
+
+    std::vector<Choice> choices{{tr("Compile Again"), [this, path = page.path()] { m_workspace.recompile(path); }}};
+    const Failure* failure = kernel->current && kernel->current->failure ? &*kernel->current->failure : nullptr;
+    if (failure && !failure->detail.isEmpty())
+        choices.push_back({tr("Details"), [this, detail = failure->detail] { m_problems->showDetail(detail); }});
+    if (failure && (failure->cause == Failure::Cause::MissingCompiler || failure->cause == Failure::Cause::Timeout))
+        choices.push_back({tr("Settings..."), [this] { editSettings(); }});
+    return choices;
+}
+
+void MainWindow::closeEvent(QCloseEvent* event)
+{
+    event->setAccepted(m_tabs->confirmClosingAll());
+    if (!event->isAccepted() || !m_commandLine.screenshot.isEmpty())
+        return;
+    QStringList files;
+    std::ranges::transform(m_tabs->pages(), std::back_inserter(files), &DocumentPage::path);
+    Settings settings;
+    settings.store("window/geometry", saveGeometry());
+    settings.store("window/panes", saveState());
+    settings.store("window/listing", m_listings->kind());
+    settings.store("window/folder", m_browser->folder());
+    settings.store("window/files", files);
+}
+
+} // namespace tilescope

@@ -1,0 +1,91 @@
+#pragma once
+
+#include "app/cli/command_line.h"
+#include "app/desktop/document_tabs.h"
+#include "widgets/selection.h"
+#include "widgets/style/notices.h"
+
+#include <QMainWindow>
+
+class QLabel;
+class QStackedWidget;
+
+namespace tilescope {
+
+class ArgumentsPane;
+class BrowserPane;
+class KernelBar;
+class LaunchPane;
+class ListingPane;
+class ProblemsPane;
+
+/// Wires the panes to the workspace and to one another. main_window_menus.cpp has its actions.
+class MainWindow : public QMainWindow {
+    Q_OBJECT
+
+public:
+    MainWindow(Compiler& compiler, CommandLine commandLine);
+    ~MainWindow() override;
+
+    /// Opens what the command line names, or else what was open last time. Returns why, if something could not be read.
+    QString openInitialPaths();
+    DocumentPage* openFile(const QString& path, bool hasConsent = false);
+    void openFolder(const QString& folder);
+
+    DocumentTabs& documents() { return *m_tabs; }
+    Workspace& workspace() { return m_workspace; }
+    Selection& selection() { return m_selection; }
+
+protected:
+    void closeEvent(QCloseEvent* event) override;
+
+private:
+    // main_window_menus.cpp
+    void buildMenus();
+    void buildFileMenu(QMenu* menu);
+    void buildEditMenu(QMenu* menu);
+    void buildKernelMenu(QMenu* menu);
+    void buildViewMenu(QMenu* menu);
+    /// An action that is enabled while a file is open.
+    QAction* addPageAction(QMenu* menu, const QString& text, const QKeySequence& key, const std::function<void(DocumentPage&)>& act);
+    FindBar* focusedFindBar(DocumentPage& page) const;
+    void newFile();
+    void editSettings();
+
+    QDockWidget* addPane(QWidget* pane, const char* name, const QString& title, bool showsTitle);
+    void arrangePanes();
+    void connectPanes();
+    void adopt(DocumentPage* page);
+    void placeCursorOnKernel(DocumentPage& page);
+    void followCursor();
+    void showSelectedLine(const QObject* source);
+    void showSnapshot();
+    void complain(const QString& reason);
+
+    QString folderToTrust(const DocumentPage& page) const;
+    void trust(const QString& folder);
+    void updateTrust();
+    std::vector<Choice> remedies(DocumentPage& page);
+
+    CommandLine m_commandLine;
+    Compiler& m_compiler;
+    Workspace m_workspace;
+    Selection m_selection;
+
+    QStackedWidget* m_centre;
+    Notice* m_welcome;
+    Notice* m_complaint;
+    DocumentTabs* m_tabs;
+    BrowserPane* m_browser;
+    ArgumentsPane* m_arguments;
+    ListingPane* m_listings;
+    LaunchPane* m_launch;
+    ProblemsPane* m_problems;
+    KernelBar* m_kernelBar = nullptr;
+    QLabel* m_position;
+    QLabel* m_interpreter;
+    QHash<QWidget*, QDockWidget*> m_docks;
+    QList<QAction*> m_pageActions;
+};
+
+} // namespace tilescope

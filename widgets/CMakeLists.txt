@@ -1,0 +1,12 @@
+add_library(tilescope_widgets STATIC)
+tilescope_sources(tilescope_widgets .)
+tilescope_resources(tilescope_widgets syntax "${PROJECT_SOURCE_DIR}/resources/syntax" *.xml)
+tilescope_resources(tilescope_widgets icons "${PROJECT_SOURCE_DIR}/resources/icons" *.svg)
+tilescope_resources(tilescope_widgets style "${PROJECT_SOURCE_DIR}/resources/style" *)
+if(TILESCOPE_BORROWED_SYNTAX)
+    file(GLOB borrowed "${TILESCOPE_BORROWED_SYNTAX}/*.xml")
+    qt_add_resources(tilescope_widgets borrowed_syntax PREFIX /tilescope/syntax BASE "${TILESCOPE_BORROWED_SYNTAX}" FILES ${borrowed})
+endif()
+target_link_libraries(tilescope_widgets PUBLIC tilescope_analysis Qt6::Widgets Qt6::Svg QScintilla SyntaxHighlighting)
+target_precompile_headers(tilescope_widgets PRIVATE ${TILESCOPE_CORE_HEADERS}
+    <QApplication> <QBoxLayout> <QLabel> <QMouseEvent> <QPainter> <QToolButton> <Qsci/qsciscintilla.h>)

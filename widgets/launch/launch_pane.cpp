@@ -1,0 +1,177 @@
+#include "widgets/launch/launch_pane.h"
+
+#include "analysis/ide/diagnostics.h"
+#include "analysis/ide/format.h"
+#include "widgets/launch/block_view.h"
+#include "widgets/launch/footprint_view.h"
+#include "widgets/launch/grid_view.h"
+#include "widgets/selection.h"
+#include "widgets/style/notices.h"
+#include "widgets/style/theme.h"
+
+#include <QComboBox>
+#include <QGridLayout>
+#include <QLabel>
+#include <QScrollArea>
+#include <QSpinBox>
+#include <QStackedWidget>
+
+namespace tilescope {
+namespace {
+
+/// How many blocks to offer along an axis whose size is known only at run time.
+constexpr qint64 sampleOfUnknownAxis = 8;
+
+} // namespace
+
+LaunchPane::LaunchPane(Selection& selection, QWidget* parent)
+    : QWidget(parent), m_selection(selection), m_pages(new QStackedWidget), m_empty(new Notice(Notice::Form::Page)), m_picker(new QComboBox),
+      m_summary(plainLabel({})), m_gridTitle(plainLabel({}, "muted")), m_blockTitle(plainLabel({}, "muted")), m_grid(new GridView),
+      m_block(new BlockView), m_footprints(new FootprintView)
+{
+    m_summary->setObjectName("summary");
+    m_pages->addWidget(m_empty);
+    m_pages->addWidget(buildPage());
+    auto* column = new QVBoxLayout(this);
+    column->setContentsMargins({});
+    column->addWidget(m_pages);
+
+    connect(m_picker, &QComboBox::activated, this, &LaunchPane::showLaunch);
+    connect(m_grid, &GridView::blockChosen, &selection, &Selection::setBlock);
+    connect(m_block, &BlockView::threadChosen, &selection, &Selection::setThread);
+    connect(m_footprints, &FootprintView::siteChosen, this, [this](int site) { m_selection.setLine(shownLaunch()->compiled.lineOf(site), this); });
+    connect(&selection, &Selection::blockChanged, this, &LaunchPane::showBlock);
+    connect(&selection, &Selection::threadChanged, this, [this] {
+        m_block->setSelectedThread(m_selection.threadIndex());
+        showLaunch();
+    });
+    connect(&selection, &Selection::lineChanged, this, [this] { m_block->setSelectedLine(m_selection.line()); });
+    setSnapshot(nullptr);
+}
+
+QWidget* LaunchPane::buildPage()
+{
+    auto* heading = new QHBoxLayout;
+    heading->setSpacing(8);
+    heading->addWidget(m_picker);
+    heading->addWidget(m_summary, 1);
+
+    auto* chooser = new QHBoxLayout;
+    chooser->setSpacing(6);
+    chooser->addWidget(plainLabel(tr("Global memory of block"), "muted"));
+    for (size_t axis = 0; axis < m_coordinates.size(); ++axis) {
+        auto* box = m_coordinates.at(axis) = new QSpinBox;
+        box->setPrefix(QStringLiteral("xyz")[static_cast<qsizetype>(axis)] + QStringLiteral(" "));
+        connect(box, &QSpinBox::valueChanged, this, [this, axis](int value) {
+            BlockIndex block = m_selection.block();
+            block.at(axis) = value;
+            m_selection.setBlock(block);
+        });
+        chooser->addWidget(box);
+    }
+    chooser->addStretch();
+
+    auto* scroller = new QScrollArea;
+    scroller->setWidget(m_footprints);
+    scroller->setWidgetResizable(true);
+    scroller->viewport()->setAutoFillBackground(false);
+    m_footprints->setAutoFillBackground(false);
+    for (QLabel* label : {m_summary, m_gridTitle, m_blockTitle})
+        label->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+
+    auto* page = new QFrame;
+    page->setProperty("role", "page");
+    auto* layout = new QGridLayout(page);
+    layout->setContentsMargins(10, 6, 10, 2);
+    layout->setHorizontalSpacing(16);
+    layout->setVerticalSpacing(2);
+    layout->addLayout(heading, 0, 0, 1, 3);
+    layout->addWidget(m_gridTitle, 1, 0);
+    layout->addWidget(m_blockTitle, 1, 1);
+    layout->addLayout(chooser, 1, 2);
+    layout->addWidget(m_grid, 2, 0);
+    layout->addWidget(m_block, 2, 1);
+    layout->addWidget(scroller, 2, 2);
+    layout->setRowStretch(2, 1);
+    for (const auto& [column, stretch] : {std::pair{0, 2}, {1, 3}, {2, 4}})
+        layout->setColumnStretch(column, stretch);
+    return page;
+}
+
+void LaunchPane::setSnapshot(const SnapshotPtr& snapshot)
+{
+    m_snapshot = snapshot;
+    const KernelState* kernel = snapshot ? snapshot->selected() : nullptr;
+    m_launches = kernel ? summariseLaunches(snapshot->file(), *kernel, Staleness::Allowed) : std::vector<LaunchSummary>();
+
+    const int shown = std::max(m_picker->currentIndex(), 0);
+    m_picker->clear();
+    for (const LaunchSummary& launch : m_launches)
+        m_picker->addItem(tr("Launch on line %1").arg(launch.line));
+    m_picker->setCurrentIndex(shown < m_picker->count() ? shown : 0);
+    m_picker->setVisible(m_launches.size() > 1);
+    m_pages->setCurrentIndex(m_launches.empty() ? 0 : 1);
+    if (m_launches.empty()) {
+        const QString reason = snapshot ? whyMissing(*snapshot, kernel, Stage::Shapes) : tr("Open a file with a kernel to see its launch");
+        m_empty->present(reason.isEmpty() ? tr("This kernel launches nothing") : reason);
+    }
+    showLaunch();
+}
+
+const LaunchSummary* LaunchPane::shownLaunch() const
+{
+    return m_launches.empty() ? nullptr : &m_launches[m_picker->currentIndex()];
+}
+
+void LaunchPane::showLaunch()
+{
+    const LaunchSummary* launch = shownLaunch();
+    if (!launch)
+        return;
+    QString summary = describeResources(*launch);
+    if (launch->occupancy)
+        summary += " (" + describeLimit(launch->occupancy->limitedBy) + ')';
+    summary = describeLaunch(*launch) + (summary.isEmpty() ? "" : ";  ") + summary;
+    m_summary->setText(launch->compiled.isStale() ? tr("%1 (out of date)").arg(summary) : summary);
+    m_summary->setToolTip(toolTipText(m_summary->text()));
+
+    const auto blocks = elementCount(launch->grid);
+    m_gridTitle->setText(blocks ? tr("Grid: %1 blocks").arg(formatCount(*blocks)) : tr("A corner of the grid: its size is not fixed"));
+    BlockIndex block = m_selection.block();
+    for (size_t axis = 0; axis < m_gridSize.size(); ++axis) {
+        const qint64 size = std::clamp<qint64>(launch->grid[axis].value.value_or(sampleOfUnknownAxis), 1, std::numeric_limits<int>::max());
+        const QSignalBlocker blocker(m_coordinates.at(axis));
+        m_gridSize.at(axis) = size;
+        m_coordinates.at(axis)->setMaximum(static_cast<int>(size - 1));
+        m_coordinates.at(axis)->setVisible(axis == 0 || size > 1);
+        block.at(axis) = std::min(block.at(axis), size - 1);
+    }
+    m_grid->setGrid(m_gridSize);
+    m_block->setLaunch(*launch);
+    const int thread = m_selection.threadIndex();
+    const bool hasThread = thread >= 0 && !launch->warps.empty() && thread < elementCount(launch->block);
+    m_blockTitle->setText(hasThread              ? m_block->describeThread(thread).section('\n', 0, 0)
+                          : launch->warps.empty() ? tr("Block: %1 threads").arg(formatAxes(launch->block))
+                                                  : tr("Block: %1 warps").arg(launch->warps.size()));
+    m_selection.setBlock(block);
+    showBlock();
+}
+
+void LaunchPane::showBlock()
+{
+    const LaunchSummary* launch = shownLaunch();
+    if (!launch)
+        return;
+    const BlockIndex& block = m_selection.block();
+    for (size_t axis = 0; axis < block.size(); ++axis) {
+        const QSignalBlocker blocker(m_coordinates.at(axis));
+        m_coordinates.at(axis)->setValue(static_cast<int>(block.at(axis)));
+    }
+    m_grid->setSelected(block);
+    if (launch->launch)
+        m_footprints->setFootprints(footprints(*launch->launch, block), tr("The kernel names no global tensor"));
+    else
+        m_footprints->setFootprints({}, whyMissing(*m_snapshot, m_snapshot->selected(), Stage::Shapes));
+}
+
+} // namespace tilescope

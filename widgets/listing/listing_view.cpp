@@ -1,0 +1,178 @@
+#include "widgets/listing/listing_view.h"
+
+#include "analysis/listing/instruction_mix.h"
+#include "widgets/style/notices.h"
+#include "widgets/style/theme.h"
+
+#include <QFileInfo>
+#include <QHelpEvent>
+#include <QPainter>
+#include <QScopedValueRollback>
+#include <QToolTip>
+
+namespace tilescope {
+namespace {
+
+constexpr int mostLinesStyledInOrder = 2000;
+
+} // namespace
+
+ListingView::ListingView(QWidget* parent) : CodeView(parent)
+{
+    setReadOnly(true);
+    send(SCI_SETUNDOCOLLECTION, 0);
+    setMarginType(0, SymbolMarginDefaultBackgroundColor);
+    setMarginWidth(0, "000000");
+    connect(this, &QsciScintillaBase::SCN_ZOOM, this, [this] { setMarginWidth(0, "000000"); });
+    connect(this, &QsciScintilla::cursorPositionChanged, this, [this](int row) {
+        if (const int line = sourceLineOf(row + 1); line > 0 && !m_isUpdating && cursorOffset() > 0)
+            emit sourceLineChosen(line);
+    });
+}
+
+void ListingView::setListing(const std::shared_ptr<const Listing>& listing, const CompiledView& view, const QString& syntax)
+{
+    const QScopedValueRollback updating(m_isUpdating, true);
+    const auto before = std::exchange(m_listing, listing);
+    m_view = view;
+    const bool isSameKind = before && before->kind == listing->kind;
+    if (!isSameKind || (before != listing && before->text != listing->text)) {
+        const int top = firstVisibleLine();
+        replaceText(listing->text);
+        setSyntax(syntax);
+        setStylesLazily(lines() > mostLinesStyledInOrder);
+        setFirstVisibleLine(isSameKind ? top : 0);
+    }
+    setSelectedLine(m_selectedLine);
+    if (!isSameKind)
+        revealSelection();
+}
+
+int ListingView::siteOf(int line) const
+{
+    return m_listing && line >= 1 && line <= std::ssize(m_listing->sites) ? m_listing->sites[line - 1] : 0;
+}
+
+int ListingView::sourceLineOf(int line) const
+{
+    return m_view.lineOf(siteOf(line));
+}
+
+bool ListingView::isSelected(int line) const
+{
+    return m_view.involves(siteOf(line), m_selectedLine);
+}
+
+QSet<int> ListingView::sourceLines() const
+{
+    QSet<int> result;
+    for (const int site : m_listing ? QSet<int>(m_listing->sites.begin(), m_listing->sites.end()) : QSet<int>()) {
+        for (const Frame& frame : m_view.site(site)) {
+            if (frame.file.isEmpty())
+                result.insert(frame.line);
+        }
+    }
+    return result;
+}
+
+void ListingView::setSelectedLine(int sourceLine)
+{
+    m_selectedLine = sourceLine;
+    m_selectedRuns.clear();
+    for (int line = 1, count = lines(); line <= count; ++line) {
+        if (!isSelected(line))
+            continue;
+        if (m_selectedRuns.empty() || m_selectedRuns.back().end != line)
+            m_selectedRuns.push_back({line, line});
+        ++m_selectedRuns.back().end;
+    }
+    viewport()->update();
+}
+
+void ListingView::revealSelection()
+{
+    int best = 0;
+    InstructionClass bestClass = InstructionClass::Other;
+    for (const Range run : m_selectedRuns) {
+        for (int line = run.begin; line < run.end; ++line) {
+            const InstructionClass found = m_listing->opcodes.empty() ? InstructionClass::Other : classify(m_listing->opcodes[line - 1]);
+            if (best == 0 || found < bestClass) {
+                best = line;
+                bestClass = found;
+            }
+        }
+    }
+    if (best > 0)
+        reveal(best);
+}
+
+void ListingView::stepThroughSelection(bool forward)
+{
+    if (m_selectedRuns.empty())
+        return;
+    const QScopedValueRollback updating(m_isUpdating, true);
+    const int from = isLineVisible(cursorLine()) ? cursorLine() : firstLineShown();
+    const qsizetype count = std::ssize(m_selectedRuns);
+    const qsizetype after = std::ranges::upper_bound(m_selectedRuns, forward ? from : from - 1, {}, &Range::begin) - m_selectedRuns.begin();
+    const int line = m_selectedRuns[(forward ? after : after + count - 1) % count].begin;
+    reveal(line);
+    send(SCI_GOTOLINE, line - 1);
+}
+
+QColor ListingView::wash(int line) const
+{
+    const int source = sourceLineOf(line);
+    if (isSelected(line))
+        return withAlpha(theme().tint(m_selectedLine), 0.22);
+    return source > 0 ? withAlpha(theme().tint(source), 0.07) : QColor();
+}
+
+void ListingView::paintOverlay(QPainter& painter)
+{
+    QFont font = codeFont();
+    font.setPointSizeF(std::max(font.pointSizeF() + send(SCI_GETZOOM) - 1, 2.0));
+    painter.setFont(font);
+    const int first = firstLineShown();
+    for (int line = first, last = lastLineShown(); line <= last; ++line) {
+        const int source = sourceLineOf(line);
+        if (source == 0)
+            continue;
+        const QRect row = lineRect(line);
+        painter.fillRect(QRect(marginsWidth() - 3, row.top(), 3, row.height()), theme().tint(source));
+        painter.setPen(isSelected(line) ? theme().text : theme().comment);
+        if (line == first || sourceLineOf(line - 1) != source)
+            painter.drawText(QRect(0, row.top(), marginsWidth() - 9, row.height()), Qt::AlignRight | Qt::AlignVCenter, QString::number(source));
+    }
+
+    // Where else the selected statement has code, beside the scroll bar.
+    const qreal scale = std::min<qreal>(qreal(viewport()->height()) / lines(), textHeight(0));
+    int painted = -1;
+    for (const Range run : m_selectedRuns) {
+        const int top = std::max(static_cast<int>((run.begin - 1) * scale), painted);
+        const int bottom = std::max(static_cast<int>((run.end - 1) * scale), static_cast<int>((run.begin - 1) * scale) + 2);
+        if (bottom > top)
+            painter.fillRect(QRect(viewport()->width() - 5, top, 5, bottom - top), theme().tint(m_selectedLine));
+        painted = std::max(painted, bottom);
+    }
+    if (m_view.isStale())
+        painter.fillRect(viewport()->rect(), withAlpha(theme().base, 0.5));
+}
+
+bool ListingView::viewportEvent(QEvent* event)
+{
+    if (event->type() != QEvent::ToolTip)
+        return CodeView::viewportEvent(event);
+    const auto* help = static_cast<QHelpEvent*>(event);
+    const int line = firstLineShown() + help->y() / textHeight(0);
+    QStringList places;
+    for (const Frame& frame : m_view.site(siteOf(line)))
+        places.append(frame.file.isEmpty() ? tr("line %1").arg(frame.line) : QFileInfo(frame.file).fileName() + ':' + QString::number(frame.line));
+    QString text = places.isEmpty() ? QString() : tr("From %1").arg(places.join(tr(", into the macro at ")));
+    const auto source = m_view ? m_view->listing("cuda") : nullptr;
+    if (source && !text.isEmpty() && line <= std::ssize(m_listing->sourceLines))
+        text += '\n' + QString::fromUtf8(source->text.split('\n').value(m_listing->sourceLines[line - 1] - 1).trimmed().left(160));
+    QToolTip::showText(help->globalPos(), toolTipText(text), viewport());
+    return true;
+}
+
+} // namespace tilescope
