@@ -11,13 +11,14 @@ from typing import Any
 from .failure import ProbeError, summary
 
 
-def mock_tensor(shape: int | Sequence[int], dtype: Any = "float32") -> Any:
+def mock_tensor(shape: int | Sequence[int], dtype: Any = "float32", strides: Sequence[int] | None = None) -> Any:
     """A tensor with a shape and a dtype, and no storage."""
     torch = importlib.import_module("torch")
     name = str(dtype).removeprefix("torch.")
     if not isinstance(getattr(torch, name, None), torch.dtype):
         raise ValueError(f"PyTorch has no dtype named {name!r}")
-    return torch.empty(shape, dtype=getattr(torch, name), device="meta")
+    tensor = torch.empty(shape, dtype=getattr(torch, name), device="meta")
+    return tensor if strides is None else torch.empty_strided(shape, strides, dtype=tensor.dtype, device="meta")
 
 
 def evaluate(expressions: dict[str, str], scope: dict[str, Any], aliases: dict[str, Any]) -> dict[str, Any]:

@@ -56,12 +56,14 @@ class Build:
         self._arch = arch
         self._options = options
         self._folder = tempfile.mkdtemp()
+        self._tools: list[str] = []
         with open(self._path(SOURCE_NAME), "w", encoding="utf-8") as file:
             file.write(source)
 
     def ptx(self) -> str:
-        nvcc = self._toolkit.find("nvcc")
+        nvcc = self._find("nvcc")
         flags = ["-ptx", "-O3", "-lineinfo", "-w", f"-arch={self._arch}", *self._options]
+        flags += ["-MD", "-MF", self._path("headers.d")]
         # Relative include paths in the user's flags need the user's working folder.
         _run([nvcc, *flags, "-o", self._path("kernel.ptx"), self._path(SOURCE_NAME)], os.curdir)
         with open(self._path("kernel.ptx"), encoding="utf-8", errors="replace") as file:
@@ -70,11 +72,21 @@ class Build:
     def assemble(self) -> str:
         """Makes the cubin, and returns what ptxas says about registers and spills."""
         flags = ["-v", "-lineinfo", f"-arch={self._arch}", *ptxas_options(self._options)]
-        return _run([self._toolkit.find("ptxas"), *flags, "kernel.ptx", "-o", "kernel.cubin"], self._folder)
+        return _run([self._find("ptxas"), *flags, "kernel.ptx", "-o", "kernel.cubin"], self._folder)
 
     def sass(self) -> str:
-        listing = _run([self._toolkit.find("nvdisasm"), "-gi", "-c", "kernel.cubin"], self._folder)
+        listing = _run([self._find("nvdisasm"), "-gi", "-c", "kernel.cubin"], self._folder)
         return listing.replace(self._folder + os.sep, "")
+
+    def inputs(self) -> list[str]:
+        """The programs run so far, and the headers that nvcc read."""
+        with open(self._path("headers.d"), encoding="utf-8", errors="surrogateescape") as file:
+            words = re.findall(r"(?:\\ |[^\s\\])+", file.read().partition(" : ")[2])
+        return self._tools + [os.path.realpath(word.replace("\\ ", " ")) for word in words]
+
+    def _find(self, name: str) -> str:
+        self._tools.append(self._toolkit.find(name))
+        return self._tools[-1]
 
     def _path(self, name: str) -> str:
         return os.path.join(self._folder, name)

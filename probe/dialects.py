@@ -6,7 +6,8 @@ import importlib
 from typing import Protocol, cast
 
 from .failure import ProbeError
-from .protocol import Json, Reply
+from .job import Job
+from .protocol import Json
 
 NAMES = ("tilelang",)
 
@@ -18,8 +19,14 @@ class Dialect(Protocol):
     def tools(self) -> list[Json]:
         """The compiler and the programs it needs: name, version, path, and a problem if there is one."""
 
-    def compile_kernel(self, request: Json, reply: Reply) -> None:
+    def installation(self) -> dict[str, str]:
+        """Stamps of the compiler's files as they were when it was imported: see `manifest`."""
+
+    def compile_kernel(self, job: Job) -> None:
         """Sends one `stage` event for each stage up to the last one wanted."""
+
+    def record_calls(self, job: Job) -> None:
+        """Makes a dry run, and sends a `call` event for each kernel that is called."""
 
 
 def load(name: str) -> Dialect:

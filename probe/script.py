@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import ast
 import inspect
-import linecache
 import os
 import sys
 import types
@@ -12,6 +11,7 @@ from collections.abc import Callable
 from typing import Any
 
 from .failure import ProbeError
+from .imports import UserModules, remember_text
 
 _REACHED = "__tilescope_reached__"
 
@@ -20,13 +20,7 @@ class _Reached(BaseException):
     """Leaves a function once the definition that we want from it exists."""
 
 
-def remember_text(path: str, text: str) -> None:
-    """Makes `inspect.getsource` see unsaved text. An entry with no time stamp is never reloaded."""
-    lines = [line + "\n" for line in text.split("\n")]
-    linecache.cache[path] = (len(text), None, lines, path)
-
-
-def new_module(path: str) -> types.ModuleType:
+def new_module(path: str, name: str) -> types.ModuleType:
     """An empty module for the file, set up so that sibling and package-relative imports resolve."""
     folder, file = os.path.split(path)
     root, packages = folder, list[str]()
@@ -36,7 +30,7 @@ def new_module(path: str) -> types.ModuleType:
     sys.path[:0] = dict.fromkeys([folder, root])
     sys.argv = [path]
 
-    module = types.ModuleType("__tilescope_script__")
+    module = types.ModuleType(name)
     module.__file__ = path
     module.__package__ = ".".join(packages)
     if file == "__init__.py":
@@ -45,14 +39,14 @@ def new_module(path: str) -> types.ModuleType:
     return module
 
 
-def load(path: str, text: str, names: list[str]) -> dict[str, Any]:
+def load(modules: UserModules, path: str, text: str, names: list[str]) -> dict[str, Any]:
     """Runs `text` and returns its globals. `names` leads from the top level to the kernel."""
     remember_text(path, text)
     tree = ast.parse(text, path)
     _leave_early(tree, names)
-    module = new_module(path)
+    module = new_module(path, "__tilescope_script__")
     module.__dict__[_REACHED] = _Reached
-    exec(compile(ast.fix_missing_locations(tree), path, "exec", dont_inherit=True), module.__dict__)
+    modules.execute(module, path, tree, is_forgiving=False)
     return module.__dict__
 
 

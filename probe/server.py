@@ -12,7 +12,7 @@ import sys
 import tempfile
 from dataclasses import dataclass
 
-from . import dialects, failure, worker
+from . import dialects, failure, manifest, worker
 from .protocol import VERSION, Json, LineReader, Reply, write_all
 
 _OUTPUT_TAIL = 8000
@@ -71,7 +71,10 @@ class Server:
             reply.send("failed", **failure.describe(error))
             reply.send("done")
         else:
-            self._fork(dialect, request, reply)
+            if manifest.is_current(dialect.installation()):
+                self._fork(dialect, request, reply)
+            else:
+                reply.send("outdated")
 
     def _fork(self, dialect: dialects.Dialect, request: Json, reply: Reply) -> None:
         folder = tempfile.mkdtemp(prefix="tilescope-")

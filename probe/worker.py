@@ -15,6 +15,8 @@ from typing import NoReturn
 
 from . import failure
 from .dialects import Dialect
+from .job import Job
+from .manifest import Manifest
 from .protocol import Json, Reply
 
 OUTPUT = "output.txt"
@@ -24,26 +26,28 @@ _PR_SET_PDEATHSIG = 1
 def run(dialect: Dialect, request: Json, reply: Reply, folder: str) -> NoReturn:
     try:
         _confine(folder, request["memory_limit"])
+        job = Job(request, reply, Manifest(dialect.installation(), folder))
         try:
-            _serve(dialect, request, reply)
+            _serve(dialect, job)
         except BaseException as error:  # user code may raise SystemExit
-            reply.send("failed", **failure.describe(error))
-        finish(reply)
+            described = failure.describe(error)
+            for skipped in job.modules.skipped[:1]:
+                described["detail"] += "\nEarlier, this was passed over:\n" + failure.describe(skipped)["detail"]
+            job.send("failed", **described)
+        job.finish()
     finally:
         os._exit(1)
 
 
-def finish(reply: Reply) -> NoReturn:
-    """Ends the request. A dialect may call it from deep inside its compiler, which no exception leaves cleanly."""
-    os._exit(0)
-
-
-def _serve(dialect: Dialect, request: Json, reply: Reply) -> None:
-    if request["action"] == "tools":
+def _serve(dialect: Dialect, job: Job) -> None:
+    action = job.request["action"]
+    if action == "tools":
         python = {"name": "Python", "version": platform.python_version(), "path": sys.executable}
-        reply.send("tools", tools=[python, *dialect.tools()])
+        job.send("tools", tools=[python, *dialect.tools()])
+    elif action == "dry-run":
+        dialect.record_calls(job)
     else:
-        dialect.compile_kernel(request, reply)
+        dialect.compile_kernel(job)
 
 
 def _confine(folder: str, memory_limit: int) -> None:
@@ -61,5 +65,6 @@ def _confine(folder: str, memory_limit: int) -> None:
     faulthandler.enable(2)
 
     # The server removes this folder, so a killed nvcc leaves nothing behind.
-    os.environ["TMPDIR"] = tempfile.tempdir = folder
+    os.putenv("TMPDIR", folder)
+    tempfile.tempdir = folder
     sys.dont_write_bytecode = True

@@ -136,7 +136,13 @@ private:
         Invocation invocation = made.outer;
         invocation.range = call.node.range();
         add(invocation, m_evaluator.matchArguments(function, call), m_kernels[made.kernel]);
-        made.invocation = record(made.kernel, std::move(invocation));
+        // Its definition was noted in case it is never called; the first call says more.
+        if (const auto noted = std::exchange(m_made[&function].invocation, std::nullopt)) {
+            invocation.calledAt = m_calledAt;
+            m_usage[made.kernel].invocations[*noted] = std::move(invocation);
+        } else {
+            made.invocation = record(made.kernel, std::move(invocation));
+        }
         Record* result = m_evaluator.makeRecord({Record::Form::Object});
         result->isComplete = false;
         m_made.insert(result, made);

@@ -200,7 +200,8 @@ private:
         const Node dtype = keywordArgument(value, "dtype") ? keywordArgument(value, "dtype")
                            : arguments.size() > 1          ? arguments[1]
                                                            : Node();
-        if (arguments.isEmpty() || arguments.size() > 2 || dtype.is(Kind::Integer) || dtype.is(Kind::KeywordArgument)) {
+        if (arguments.isEmpty() || arguments.size() > (keywordArgument(value, "strides") ? 3 : 2)
+            || dtype.is(Kind::Integer) || dtype.is(Kind::KeywordArgument)) {
             complain(setting.valueRange, tr("Write a tensor as MockTensor((128, 64), dtype=\"float16\")"));
             return {};
         }
@@ -223,7 +224,7 @@ private:
 
 QString Setting::code() const
 {
-    return value != "bool" && canonicalDtype(value) == value ? '"' + value + '"' : value;
+    return !value.isEmpty() && value != "bool" && canonicalDtype(value) == value ? '"' + value + '"' : value;
 }
 
 SettingList parseSettings(const QByteArray& text, int base)

@@ -1,44 +1,104 @@
 #include "analysis/compile/compiler.h"
 
+#include "analysis/compile/manifest.h"
+#include "analysis/model/data_file.h"
 #include "analysis/workspace/storage.h"
 
+#include <QTimer>
+
 namespace tilescope {
+namespace {
+
+/// A result that rests on unsaved text of an imported module is neither stored nor replaced by a stored one.
+bool importsUnsavedText(const QJsonObject& manifest, const Compiler::Job& job)
+{
+    return std::ranges::any_of(toStringList(manifest["imports"]),
+                               [&job](const QString& path) { return job.unsavedTexts.contains(path); });
+}
+
+} // namespace
 
 Compiler::Compiler(QObject* parent) : QObject(parent)
 {
-    limitTime(0);
+    configure();
 }
 
-void Compiler::limitTime(int seconds)
+void Compiler::configure(int timeLimit)
 {
     const Settings settings;
     ProbePool::Limits limits;
-    if (seconds = seconds > 0 ? seconds : settings.value("compile/timeLimit").toInt(); seconds > 0)
+    if (const int seconds = timeLimit > 0 ? timeLimit : settings.value("compile/timeLimit").toInt(); seconds > 0)
         limits.time = std::chrono::seconds(seconds);
     if (const qint64 mebibytes = settings.value("compile/memoryLimit").toInt(); mebibytes > 0)
         limits.memoryBytes = mebibytes << 20;
     m_pool.setLimits(limits);
+    m_cache = {cacheFolder() + "/compiles",
+               qint64{settings.value("compile/cacheSize", usualCacheMebibytes).toInt()} << 20};
 }
 
 qint64 Compiler::compile(const Job& job, Listener listener)
 {
+    const QByteArray key = job.usesCache ? CompileCache::keyFor(job.request, job.python) : QByteArray();
+    if (const auto entry = job.usesCache ? m_cache.find(key, job.lastStage) : std::nullopt;
+        entry && !importsUnsavedText(entry->manifest, job))
+        return replay(job, *entry, std::move(listener));
+    return run(job, key, std::move(listener));
+}
+
+qint64 Compiler::replay(const Job& job, const CompileCache::Entry& entry, Listener listener)
+{
     auto compiled = std::make_shared<Compiled>();
-    auto receive = [request = job.request, compiled, listener = std::move(listener)](const QJsonObject& event) {
-        if (event["event"] == "started" || compiled->marks.empty()) {
-            *compiled = {};
-            compiled->marks = request.marks;
+    compiled->marks = entry.marks;
+    compiled->manifest = entry.manifest;
+    compiled->isFromCache = true;
+    for (const QJsonValue event : entry.events) {
+        if (compiled->stage < job.lastStage)
+            applyEvent(job.request, event.toObject(), *compiled);
+    }
+    const qint64 ticket = *m_pendingReplays.insert(--m_lastReplay);
+    QTimer::singleShot(0, this, [this, ticket, compiled, listener = std::move(listener)] {
+        if (m_pendingReplays.remove(ticket))
+            listener(compiled, true);
+    });
+    return ticket;
+}
+
+qint64 Compiler::run(const Job& job, const QByteArray& key, Listener listener)
+{
+    struct State {
+        Compiled compiled;
+        QJsonArray events;
+    };
+    auto receive = [this, job, key, state = std::make_shared<State>(),
+                    listener = std::move(listener)](const QJsonObject& event) {
+        Compiled& compiled = state->compiled;
+        if (event["event"] == "started" || compiled.marks.empty()) {
+            *state = {};
+            compiled.marks = job.request.marks;
         }
         const bool isFinal = event["event"] == "done";
-        if (applyEvent(request, event, *compiled) || isFinal)
-            listener(std::make_shared<const Compiled>(*compiled), isFinal);
+        if (event["event"] == "manifest")
+            compiled.manifest = sealManifest(event);
+        if (applyEvent(job.request, event, compiled))
+            state->events.append(event);
+        else if (!isFinal)
+            return;
+        // A failure may be the machine's doing (a time-out, a full disk), so none is kept.
+        if (isFinal && !key.isEmpty() && !compiled.failure && !importsUnsavedText(compiled.manifest, job))
+            m_cache.store(key, {compiled.marks, compiled.stage, compiled.manifest, state->events});
+        listener(std::make_shared<const Compiled>(compiled), isFinal);
     };
-    return m_pool.submit(job.python, job.request.toJson(job.lastStage), std::move(receive), job.isUrgent);
+    QJsonObject request = job.request.toJson(job.lastStage);
+    request["texts"] = job.unsavedTexts;
+    return m_pool.submit(job.python, request, std::move(receive), job.isUrgent);
 }
 
 void Compiler::cancel(qint64 ticket)
 {
-    if (ticket != 0)
+    if (ticket > 0)
         m_pool.cancel(ticket);
+    else
+        m_pendingReplays.remove(ticket);
 }
 
 } // namespace tilescope

@@ -1,11 +1,12 @@
 #pragma once
 
+#include "analysis/compile/cache.h"
 #include "analysis/compile/probe_pool.h"
-#include "analysis/compile/request.h"
 
 namespace tilescope {
 
-/// Turns requests into compiled facts, stage by stage. Workspaces may share one, and with it the import.
+/// Turns requests into compiled facts, from the cache or stage by stage. Workspaces may share one, and with it the
+/// import.
 class Compiler : public QObject {
     Q_OBJECT
 
@@ -13,6 +14,7 @@ public:
     struct Job {
         CompileRequest request;
         QString python;
+        QJsonObject unsavedTexts; ///< Of other documents, by path.
         Stage lastStage = Stage::Sass;
         bool isUrgent = false;
         bool usesCache = true;
@@ -20,7 +22,8 @@ public:
     /// Called after each stage with all the facts so far, and never from inside `compile`.
     using Listener = std::function<void(std::shared_ptr<const Compiled> compiled, bool isFinal)>;
 
-    /// Its limits come from the settings.
+    static constexpr int usualCacheMebibytes = 512;
+
     explicit Compiler(QObject* parent = nullptr);
 
     /// Returns a ticket for `cancel`, which is never 0.
@@ -28,12 +31,18 @@ public:
     /// Does nothing for 0 or a finished compile.
     void cancel(qint64 ticket);
 
-    /// Overrides the settings' time limit; 0 goes back to it.
-    void limitTime(int seconds);
+    /// Reads the limits from the settings again. A time limit other than 0 overrides theirs.
+    void configure(int timeLimit = 0);
     ProbePool& pool() { return m_pool; }
 
 private:
+    qint64 replay(const Job& job, const CompileCache::Entry& entry, Listener listener);
+    qint64 run(const Job& job, const QByteArray& key, Listener listener);
+
     ProbePool m_pool;
+    CompileCache m_cache{{}, 0};
+    qint64 m_lastReplay = 0; ///< Their tickets are negative.
+    QSet<qint64> m_pendingReplays;
 };
 
 } // namespace tilescope

@@ -77,6 +77,10 @@ void ProbePool::deliver(const QJsonObject& event)
     if (found == m_jobs.end())
         return;
     Job& job = found->second;
+    if (event["event"] == "outdated") {
+        restart(QString(job.python)); // the compiler on disk is no longer the one that the server imported
+        return;
+    }
     if (event["event"] == "failed" && !job.hasStarted) {
         // A half-imported compiler is of no further use, and the user may install one before trying again.
         failAll(QString(job.python), event);

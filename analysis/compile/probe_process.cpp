@@ -35,14 +35,19 @@ const QByteArray& probeSources()
     return json;
 }
 
-ProbeProcess::ProbeProcess(const QString& python, QObject* parent) : QObject(parent)
+QProcessEnvironment probeEnvironment()
 {
     QProcessEnvironment environment = QProcessEnvironment::systemEnvironment();
     // A CUDA context would not survive the fork, and no compile may take memory from a GPU at work.
     environment.insert("CUDA_VISIBLE_DEVICES", "");
     environment.insert("HIP_VISIBLE_DEVICES", "");
     environment.insert("PYTHONUTF8", "1");
-    m_process.setProcessEnvironment(environment);
+    return environment;
+}
+
+ProbeProcess::ProbeProcess(const QString& python, QObject* parent) : QObject(parent)
+{
+    m_process.setProcessEnvironment(probeEnvironment());
     m_process.setChildProcessModifier([] {
         setpgid(0, 0); // Ctrl+C in a terminal is for us; the server then sees its input end and cleans up
         prctl(PR_SET_PDEATHSIG, SIGTERM);

@@ -8,6 +8,8 @@ namespace tilescope {
 /// The sources of probe/, which are compiled into the program, as the JSON that its bootstrap reads.
 const QByteArray& probeSources();
 
+QProcessEnvironment probeEnvironment();
+
 /// One interpreter that runs the probe's fork server.
 class ProbeProcess : public QObject {
     Q_OBJECT

@@ -103,8 +103,34 @@ QJsonObject CompileRequest::toJson(Stage lastStage) const
             {"arguments", toObject(arguments)},
             {"options", toObject(options)},
             {"target", target.toJson()},
+            {"gpu", gpuProperties(target)},
             {"source_kind", target.kind},
             {"last_stage", stageNames()[static_cast<int>(lastStage)]}};
+}
+
+QJsonValue gpuProperties(const Target& target)
+{
+    const Architecture* arch = target.architecture();
+    auto gpu = std::ranges::find(gpus(), target.gpu, &Gpu::name);
+    if (gpu == gpus().end())
+        gpu = std::ranges::find(gpus(), arch, &Gpu::architecture);
+    if (!arch || gpu == gpus().end())
+        return {};
+    constexpr int sharedWithoutOptIn = 48 << 10;
+    // sm_90 is 9.0, and gfx942 is 9.4.
+    const QString digits = arch->isNvidia() ? arch->name.mid(3) : arch->name.mid(3).chopped(1);
+    return QJsonObject{{"name", (arch->isNvidia() ? "NVIDIA " : "AMD ") + gpu->name},
+                       {"gcnArchName", arch->name},
+                       {"major", digits.chopped(1).toInt()},
+                       {"minor", digits.right(1).toInt()},
+                       {"multi_processor_count", gpu->smCount},
+                       {"warp_size", arch->warpSize},
+                       {"max_threads_per_block", arch->threadsPerBlock},
+                       {"max_threads_per_multi_processor", arch->threadsPerSm},
+                       {"regs_per_multiprocessor", arch->registersPerSm},
+                       {"shared_memory_per_block", arch->isNvidia() ? sharedWithoutOptIn : arch->sharedPerBlock},
+                       {"shared_memory_per_block_optin", arch->sharedPerBlock},
+                       {"shared_memory_per_multiprocessor", std::max(arch->sharedPerSm, arch->sharedPerBlock)}};
 }
 
 Failure readFailure(const QJsonObject& event)

@@ -25,6 +25,10 @@ struct CompileRequest {
 /// Adds what one of the probe's events says. Returns false for an event that carries no facts.
 bool applyEvent(const CompileRequest& request, const QJsonObject& event, Compiled& compiled);
 
+/// What `torch.cuda` should say of the target in the probe: the GPU named, or else the table's first of that
+/// architecture. Null for a target that is no GPU.
+QJsonValue gpuProperties(const Target& target);
+
 Failure readFailure(const QJsonObject& event);
 
 } // namespace tilescope

@@ -54,7 +54,11 @@ Value Evaluator::call(const Call& call)
 
     Value result;
     if (const Function* function = call.callee.function()) {
+        const size_t tensors = m_tensors.size();
         result = invoke(*function, matchArguments(*function, call), call.isComplete);
+        // A function that makes tensors is the script's real work, which an ordinary compile does not run.
+        if (m_tensors.size() != tensors)
+            return result;
         if (!result.code().isEmpty() || result.function() || result.record() || result.tensor() || result.items())
             return result;
     } else if (Record* type = call.callee.record(); type && type->form == Record::Form::Class) {

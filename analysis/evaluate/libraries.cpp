@@ -8,6 +8,8 @@ namespace {
 using Result = std::optional<Value>;
 
 constexpr QStringView parserType = u"argparse.ArgumentParser";
+constexpr QStringView applyType = u"torch.autograd.Function.apply";
+constexpr QStringView contextType = u"torch.autograd.function.FunctionCtx";
 constexpr QStringView partialType = u"functools.partial";
 
 Record* makeObject(Evaluator& evaluator, const QString& type, const Call& call)
@@ -62,6 +64,18 @@ Result parserMethod(Evaluator& evaluator, Record& parser, const QString& name, c
     return name.endsWith("_group") ? Value(&parser) : Value();
 }
 
+/// `Function.apply(...)` of torch.autograd. Its backward pass is followed too, with gradients of unknown shape.
+Value applyAutograd(Evaluator& evaluator, const Value& type, Call call)
+{
+    const Value context = makeObject(evaluator, contextType.toString(), {});
+    call.callee = evaluator.attribute(type, "forward");
+    call.positional.insert(call.positional.begin(), context);
+    Value result = evaluator.call(call);
+    if (const Value backward = evaluator.attribute(type, "backward"); backward.function())
+        evaluator.call({call.node, backward, {context}, {}, false});
+    return result;
+}
+
 Result callObject(Evaluator& evaluator, const Record& object, Call call)
 {
     if (object.type == partialType) {
@@ -74,6 +88,8 @@ Result callObject(Evaluator& evaluator, const Record& object, Call call)
         call.callee = object.find(None())->items()->front();
         return evaluator.call(call);
     }
+    if (const Value* type = object.type == applyType ? object.find(None()) : nullptr)
+        return applyAutograd(evaluator, *type, call);
     const Value self = call.callee;
     for (const char* method : {"__call__", "forward"}) {
         if (call.callee = evaluator.attribute(self, method); call.callee.function())
@@ -83,6 +99,13 @@ Result callObject(Evaluator& evaluator, const Record& object, Call call)
 }
 
 } // namespace
+
+void inheritFromLibrary(Evaluator& evaluator, Record& type, const QString& base)
+{
+    if (base == "torch.autograd.Function")
+        type.set(QStringLiteral("apply"),
+                 evaluator.makeRecord({Record::Form::Object, {{None(), &type}}, applyType.toString()}));
+}
 
 std::optional<Value> callLibrary(Evaluator& evaluator, const Call& call)
 {
@@ -120,16 +143,13 @@ std::optional<Value> callLibraryMethod(Evaluator& evaluator, const Value& receiv
         return std::nullopt;
     if (record->type == parserType)
         return parserMethod(evaluator, *record, name, call);
-    // A torch.autograd.Function is entered through `apply`, and a Module's `to` and `cuda` return the module.
-    if (const Value forward = evaluator.attribute(receiver, "forward"); forward.function()) {
-        if (record->form == Record::Form::Object)
-            return name == "to" || name == "cuda" || name == "half" || name == "eval" ? Result(receiver) : std::nullopt;
-        Call inner = call;
-        inner.callee = forward;
-        inner.positional.insert(inner.positional.begin(), makeObject(evaluator, "ctx", {}));
-        return name == "apply" ? Result(evaluator.call(inner)) : std::nullopt;
+    if (record->type == contextType && name == "save_for_backward") {
+        record->set(QStringLiteral("saved_tensors"), evaluator.makeSequence(call.positional, true));
+        return None();
     }
-    return std::nullopt;
+    const bool isModule = record->form == Record::Form::Object && evaluator.attribute(receiver, "forward").function();
+    return isModule && (name == "to" || name == "cuda" || name == "half" || name == "eval") ? Result(receiver)
+                                                                                            : std::nullopt;
 }
 
 } // namespace tilescope

@@ -10,6 +10,9 @@ std::optional<Value> callLibrary(Evaluator& evaluator, const Call& call);
 std::optional<Value> callLibraryMethod(Evaluator& evaluator, const Value& receiver, const QString& name,
                                        const Call& call);
 
+/// Gives a class of the user's the members that it gets from a library's base class.
+void inheritFromLibrary(Evaluator& evaluator, Record& type, const QString& base);
+
 // tensors.cpp
 std::optional<Value> callTorch(Evaluator& evaluator, const QString& name, const Call& call);
 std::optional<Value> callTensorMethod(Evaluator& evaluator, const Tensor& tensor, const QString& name,

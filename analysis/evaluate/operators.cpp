@@ -125,7 +125,7 @@ Value applyBinary(Evaluator& evaluator, std::string_view op, const Value& left, 
         // Scaling or shifting keeps the shape; it keeps the dtype too unless integers turn into floats.
         const Tensor& tensor = left.tensor() ? *left.tensor() : *right.tensor();
         const bool keepsDtype = tensor.dtype.dtype().contains("float") || (op != "/" && (a || b));
-        if (!tensor.isDeclared)
+        if (tensor.name.isEmpty())
             return evaluator.makeTensor({tensor.shape, keepsDtype ? tensor.dtype : Value()});
     } else if (left.isUnknown() && b
                && ((*b == 1 && (op == "*" || op == "//")) || (*b == 0 && (op == "+" || op == "-")))) {

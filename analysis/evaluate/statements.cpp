@@ -1,4 +1,5 @@
 #include "analysis/evaluate/evaluator.h"
+#include "analysis/evaluate/libraries.h"
 #include "analysis/evaluate/operators.h"
 #include "analysis/syntax/logical_lines.h"
 
@@ -25,7 +26,8 @@ Evaluator::Flow Evaluator::execute(Node node)
     case Kind::Block:
         return executeBlock(node);
     case Kind::ExpressionStatement:
-        executeAssignment(node.first());
+        for (const Node expression : node.children())
+            executeAssignment(expression);
         break;
     case Kind::Function:
     case Kind::Class:
@@ -381,6 +383,8 @@ Value Evaluator::defineClass(Node node, const QStringList& decorators)
         const QString path = name + '.' + member.key();
         type->set(member.key(), isEnum ? Unknown{path, type->code.isEmpty() ? QString() : path} : *member);
     }
+    if (base.as<Imported>())
+        inheritFromLibrary(*this, *type, base.as<Imported>()->path);
     if (isNamedTuple || decorators.contains("dataclasses.dataclass"))
         type->set(QStringLiteral("__fields__"), makeSequence(std::move(fields), true));
     return type;

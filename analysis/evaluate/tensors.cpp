@@ -106,7 +106,8 @@ std::optional<Value> callTorch(Evaluator& evaluator, const QString& name, const 
         return make(model->shape, model->dtype);
     if (name == "Size")
         return call.get(0, {});
-    return std::nullopt;
+    static const QStringList queries{"cuda", "finfo", "iinfo", "device", "version", "backends"};
+    return queries.contains(name.section('.', 0, 0)) ? std::nullopt : Result(evaluator.makeTensor({}));
 }
 
 std::optional<Value> callTensorMethod(Evaluator& evaluator, const Tensor& tensor, const QString& name, const Call& call)

@@ -53,6 +53,9 @@ std::optional<bool> equalWithin(const Value& left, const Value& right, int depth
         const bool dtypeAndNone = (left.isNone() || right.isNone()) && !(left.dtype() + right.dtype()).isEmpty();
         return dtypeAndNone ? std::optional(false) : std::nullopt;
     }
+    // What an unknown PyTorch call returns is taken for a tensor, but might be anything.
+    if ((left.tensor() && !left.tensor()->shape) || (right.tensor() && !right.tensor()->shape))
+        return std::nullopt;
     if (left.isNone() || right.isNone())
         return left.isNone() && right.isNone();
     if (left.items() && right.items()) {
@@ -170,6 +173,8 @@ QString Value::write(bool asCode, Precedence context, int& budget) const
         result = joined(*items(), sequence()->isTuple);
     } else if (function()) {
         result = function()->code;
+    } else if (tensor() && !tensor()->name.isEmpty()) {
+        result = asCode ? QString() : tensor()->name;
     } else if (tensor() && tensor()->shape) {
         const Value& type = tensor()->dtype;
         const QString shape = joined(*tensor()->shape, true);

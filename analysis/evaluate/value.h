@@ -124,7 +124,7 @@ struct Tensor {
     Value dtype;
     MemoryScope scope = MemoryScope::Global;
     bool isScalarVariable = false; ///< Assigning to its name stores into it.
-    bool isDeclared = false;       ///< It has been reported under a name.
+    QString name{};                ///< Set once it is a kernel's buffer.
 };
 
 std::optional<bool> equal(const Value& left, const Value& right);

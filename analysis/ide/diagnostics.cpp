@@ -189,6 +189,8 @@ QString whyMissing(const Snapshot& snapshot, const KernelState* kernel, Stage st
             .arg(QFileInfo(snapshot.path).fileName());
     if (kernel->current && kernel->current->stage >= stage)
         return {};
+    if (snapshot.isDryRunning)
+        return Diagnoser::tr("Waiting for the dry run...");
     if (kernel->plan->slice.hasSyntaxError)
         return Diagnoser::tr("%1 has a syntax error, so it is not compiled").arg(kernel->plan->definition.name);
     if (!kernel->plan->facts.missingArguments.isEmpty())

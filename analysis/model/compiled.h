@@ -4,6 +4,7 @@
 #include "analysis/model/kernel.h"
 #include "analysis/syntax/slice.h"
 
+#include <QJsonObject>
 #include <QMap>
 
 namespace tilescope {
@@ -141,6 +142,9 @@ struct Compiled {
     std::vector<std::shared_ptr<const Listing>> listings;
     std::optional<Failure> failure;
     QStringList degraded; ///< Facts that the probe could not read from this version of the compiler.
+
+    QJsonObject manifest; ///< What the compile read; see analysis/compile/manifest.h. Empty until it has ended.
+    bool isFromCache = false;
 
     std::shared_ptr<const Listing> listing(const QString& kind) const
     {

@@ -142,14 +142,16 @@ QByteArray runnableText(const PythonFile& file, const Slice& slice)
     return text + '\n';
 }
 
+std::vector<quint64> hashesOf(const std::vector<StatementMark>& marks)
+{
+    std::vector<quint64> hashes;
+    std::ranges::transform(marks, std::back_inserter(hashes), &StatementMark::hash);
+    return hashes;
+}
+
 LineMap::LineMap(const std::vector<StatementMark>& before, const std::vector<StatementMark>& after)
 {
-    const auto hashes = [](const std::vector<StatementMark>& marks) {
-        std::vector<quint64> result;
-        std::ranges::transform(marks, std::back_inserter(result), &StatementMark::hash);
-        return result;
-    };
-    for (const auto& [from, to] : commonItems(hashes(before), hashes(after)))
+    for (const auto& [from, to] : commonItems(hashesOf(before), hashesOf(after)))
         m_pairs.emplace_back(before[from], after[to]);
 }
 

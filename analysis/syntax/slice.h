@@ -44,6 +44,8 @@ private:
 /// A runnable file with the slice's statements on their own lines, and all other lines empty.
 QByteArray runnableText(const PythonFile& file, const Slice& slice);
 
+std::vector<quint64> hashesOf(const std::vector<StatementMark>& marks);
+
 /// Follows statements from one revision to another.
 class LineMap {
 public:

@@ -76,22 +76,13 @@ public:
             else if (parameter.role != Parameter::Role::RunTime && !findArgument(m_arguments, parameter.name))
                 m_facts.missingArguments.append(parameter.name);
         }
-        // Python can read sizes off tensors that we cannot see into.
-        if (m_hasOpaqueTensor)
-            m_facts.missingArguments.removeIf(
-                [this](const QString& name) { return roleOf(name) == Parameter::Role::Size; });
+        m_facts.missingArguments.removeIf([this](const QString& name) { return m_opaqueSizes.contains(name); });
         return std::move(m_facts);
     }
 
     const QHash<QString, qint64>& sizes() const { return m_sizes; }
 
 private:
-    std::optional<Parameter::Role> roleOf(const QString& name) const
-    {
-        const auto found = std::ranges::find(m_kernel.parameters, name, &Parameter::name);
-        return found == m_kernel.parameters.end() ? std::nullopt : std::optional(found->role);
-    }
-
     const Value* given(const QString& name) const
     {
         const auto found = std::ranges::find(m_values, name, &Values::value_type::first);
@@ -144,10 +135,11 @@ private:
             for (size_t axis = 0; axis < declared.size(); ++axis) {
                 const bool hasAxis = actual && actual->shape && actual->shape->size() == declared.size();
                 const auto size = hasAxis ? (*actual->shape)[axis].integer() : std::nullopt;
-                m_hasOpaqueTensor = m_hasOpaqueTensor || !size;
-                if (const QString code = declared[axis].code();
-                    size && code.startsWith(unsetSize) && roleOf(code.mid(unsetSize.size())))
+                const QString code = declared[axis].code();
+                if (code.startsWith(unsetSize) && size)
                     m_sizes.insert(code.mid(unsetSize.size()), *size);
+                else if (code.startsWith(unsetSize))
+                    m_opaqueSizes.insert(code.mid(unsetSize.size()));
             }
         }
         const Value buffer = m_evaluator.makeTensor(*type.tensor());
@@ -166,7 +158,7 @@ private:
 
     void declare(Node name, Tensor& tensor, bool isParameter)
     {
-        tensor.isDeclared = true;
+        tensor.name = name.string();
         const QString dtype = tensor.dtype.dtype().isEmpty() ? tensor.dtype.text().remove('"') : tensor.dtype.dtype();
         addOnce(m_facts.buffers,
                 {name.string(), name.range(), shapeOf(*tensor.shape), dtype, tensor.scope, isParameter});
@@ -328,6 +320,7 @@ private:
     const KernelDefinition& m_kernel;
     const Arguments& m_arguments;
     QHash<QString, qint64> m_sizes; ///< `T.const` sizes read off tensor arguments.
+    NameSet m_opaqueSizes;          ///< Those that only Python can read off them.
     Evaluator m_evaluator;
     Values m_values;
     std::vector<const Function*> m_deferred;
@@ -335,7 +328,6 @@ private:
     KernelFacts m_facts;
     bool m_isEntered = false;
     bool m_isTracing = false;
-    bool m_hasOpaqueTensor = false;
 };
 
 } // namespace

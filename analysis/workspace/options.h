@@ -8,7 +8,7 @@ namespace tilescope {
 /// What the user has chosen for one kernel.
 struct KernelOptions {
     QMap<QString, QString> arguments; ///< An empty value undoes one in Options::arguments.
-    int invocation = 0; ///< Which of the ways that it is called.
+    std::optional<int> invocation;    ///< Which of the ways that it is called.
 };
 
 /// What the user has chosen for one document.
@@ -18,6 +18,7 @@ struct Options {
     QString python;
     std::optional<Target> target;
     QMap<QString, QString> arguments; ///< For every kernel that has such a parameter.
+    int invocation = 0;               ///< For every kernel that is called in that many ways.
     QHash<QString, KernelOptions> kernels;
 
     QString selectedKernel;        ///< If empty, the one that a directive names, else the first.

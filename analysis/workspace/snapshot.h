@@ -55,11 +55,12 @@ struct Snapshot {
     Options options;
     std::shared_ptr<const StaticAnalysis> analysis;
     std::vector<KernelState> kernels;
+    bool isDryRunning = false;
 
     const PythonFile& file() const { return analysis->file(); }
     const SourceText& text() const { return file().text(); }
     const KernelState* selected() const { return kernels.empty() ? nullptr : &kernels[analysis->selected()]; }
-    bool isSettled() const { return std::ranges::none_of(kernels, &KernelState::isBusy); }
+    bool isSettled() const { return !isDryRunning && std::ranges::none_of(kernels, &KernelState::isBusy); }
 };
 
 using SnapshotPtr = std::shared_ptr<const Snapshot>;

@@ -1,12 +1,29 @@
 #include "analysis/workspace/static_analysis.h"
 
 #include <QCryptographicHash>
+#include <QJsonDocument>
 
 namespace tilescope {
 
 QString KernelPlan::valueOf(const Argument& argument) const
 {
     return facts.foldedArguments.value(argument.name, argument.code).simplified();
+}
+
+std::optional<TextEdit> KernelPlan::directiveForArguments(const PythonFile& file) const
+{
+    std::vector<std::pair<QString, QString>> settings;
+    for (const Argument& argument : arguments) {
+        if (argument.origin == Origin::User || argument.origin == Origin::DryRun)
+            settings.emplace_back(argument.name, argument.code);
+    }
+    if (const Target& chosen = target.target; target.origin == Origin::User || target.origin == Origin::DryRun) {
+        const QString whole = QString::fromUtf8(QJsonDocument(chosen.toJson()).toJson(QJsonDocument::Compact));
+        settings.emplace_back("target", chosen.options.isEmpty() ? chosen.shortName() : whole);
+    }
+    if (settings.empty())
+        return std::nullopt;
+    return writeDirective(file, definition, ownDirective ? &*ownDirective : nullptr, settings);
 }
 
 StaticAnalysis::StaticAnalysis(std::shared_ptr<const PythonFile> file, const Options& options,
@@ -61,9 +78,18 @@ void StaticAnalysis::plan(KernelPlan& kernel, const Usage& usage, const std::vec
     const KernelDefinition& definition = kernel.definition;
     const KernelOptions own = options.kernels.value(definition.name);
     kernel.invocations = surroundings.recorded.value(definition.path.join('.'));
+    for (Invocation& recorded : kernel.invocations) {
+        std::erase_if(recorded.arguments, [&definition](const Argument& argument) {
+            // The value of a run-time scalar says nothing about the code, and a parameter may have gone since.
+            const auto parameter = std::ranges::find(definition.parameters, argument.name, &Parameter::name);
+            return parameter == definition.parameters.end()
+                   || (parameter->role == Parameter::Role::RunTime && !argument.code.startsWith("MockTensor("));
+        });
+    }
     kernel.invocations.insert(kernel.invocations.end(), usage.invocations.begin(), usage.invocations.end());
     rankInvocations(kernel.invocations, definition);
-    kernel.invocation = own.invocation < std::ssize(kernel.invocations) ? own.invocation : 0;
+    const int wanted = own.invocation.value_or(options.invocation);
+    kernel.invocation = wanted < std::ssize(kernel.invocations) ? wanted : 0;
     const Invocation* invocation = kernel.invocations.empty() ? nullptr : &kernel.invocations[kernel.invocation];
     if (!directives.empty() && !directives.back()->isGeneral && directives.back()->kernels.size() == 1)
         kernel.ownDirective = *directives.back();

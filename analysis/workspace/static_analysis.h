@@ -19,6 +19,8 @@ struct KernelPlan {
     bool isCompilable() const { return !slice.hasSyntaxError && facts.missingArguments.isEmpty(); }
     /// The folded value if there is one, else the code.
     QString valueOf(const Argument& argument) const;
+    /// The edit that puts what was typed or recorded into the kernel's directive; empty if there is none such.
+    std::optional<TextEdit> directiveForArguments(const PythonFile& file) const;
 };
 
 /// What comes from outside the document and the user's options.

@@ -1,16 +1,18 @@
 #include "analysis/workspace/workspace.h"
 
 #include "analysis/compile/interpreter.h"
+#include "analysis/compile/manifest.h"
 
 #include <QEventLoop>
+#include <QFileInfo>
 
 namespace tilescope {
 namespace {
 
 using namespace std::chrono_literals;
 
-/// A compile is cheap to start and to cancel, so this only has to outlast the gap between two keys.
-constexpr auto typingPause = 60ms;
+/// A compile is cheap to start and to cancel, so this only has to outlast the gap between two quick keys.
+constexpr auto typingPause = 150ms;
 
 CompileRequest requestFor(const QString& path, const PythonFile& file, const KernelPlan& kernel)
 {
@@ -45,6 +47,7 @@ Workspace::Workspace(Compiler& compiler, QObject* parent) : QObject(parent), m_c
 
 Workspace::~Workspace()
 {
+    blockSignals(true);
     while (!m_documents.empty())
         close(QString(m_documents.begin()->first));
 }
@@ -57,8 +60,20 @@ void Workspace::open(const QString& path, const QByteArray& utf8, const Options&
 
 void Workspace::edit(const QString& path, const QByteArray& utf8)
 {
-    if (const SnapshotPtr before = snapshot(path); before && before->text().bytes() != utf8)
-        analyse(path, std::make_shared<const PythonFile>(utf8, &before->file()), typingPause);
+    const SnapshotPtr before = snapshot(path);
+    if (!before || before->text().bytes() == utf8)
+        return;
+    const bool isTyping = m_sinceEdit.isValid() && !m_sinceEdit.hasExpired(typingPause.count());
+    m_sinceEdit.start();
+    m_documents[path].isUnsaved = true;
+    analyse(path, std::make_shared<const PythonFile>(utf8, &before->file()), isTyping ? typingPause : 0ms);
+    outdateImportersOf(path);
+}
+
+void Workspace::markSaved(const QString& path)
+{
+    if (snapshot(path))
+        m_documents[path].isUnsaved = false;
 }
 
 void Workspace::setOptions(const QString& path, const Options& options)
@@ -74,7 +89,89 @@ void Workspace::close(const QString& path)
     if (auto document = m_documents.extract(path)) {
         for (auto& [name, build] : document.mapped().builds)
             outdate(build);
+        m_compiler.cancel(document.mapped().dryRunTicket);
+        if (document.mapped().isUnsaved)
+            outdateImportersOf(path);
     }
+}
+
+void Workspace::outdateIf(const std::function<bool(const Compiled&)>& isOutdated, std::chrono::milliseconds delay)
+{
+    for (auto& [path, document] : m_documents) {
+        bool isAffected = false;
+        for (auto& [name, build] : document.builds) {
+            if (build.current && isOutdated(*build.current)) {
+                outdate(build);
+                isAffected = true;
+            }
+        }
+        if (isAffected)
+            analyse(path, document.analysis->sharedFile(), delay);
+    }
+}
+
+void Workspace::outdateImportersOf(const QString& path)
+{
+    outdateIf([&path](const Compiled& compiled) { return compiled.manifest["imports"].toArray().contains(path); },
+              typingPause);
+}
+
+void Workspace::checkDependencies()
+{
+    outdateIf([](const Compiled& compiled) { return !compiled.manifest.isEmpty() && !isCurrent(compiled.manifest); },
+              0ms);
+}
+
+QJsonObject Workspace::unsavedTexts() const
+{
+    QJsonObject texts;
+    for (const auto& [path, document] : m_documents) {
+        if (document.isUnsaved)
+            texts.insert(path, QString::fromUtf8(document.analysis->file().text().bytes()));
+    }
+    return texts;
+}
+
+void Workspace::dryRun(const QString& path, const DryRunRequest& request)
+{
+    if (const SnapshotPtr before = snapshot(path); before && before->options.mayRun && !before->isDryRunning) {
+        m_documents[path].waitingDryRun = request;
+        m_pause.start(0ms);
+        publish(path);
+    }
+}
+
+void Workspace::startDryRun(const QString& path)
+{
+    Document& document = m_documents[path];
+    DryRunRequest run = *std::exchange(document.waitingDryRun, std::nullopt);
+    run.script = run.script.isEmpty() ? path : run.script;
+    const KernelState* kernel = document.snapshot->selected();
+    const Target target = kernel ? kernel->plan->target.target : m_gpu.target().value_or(defaultTarget());
+    const QJsonObject request{{"dialect", (kernel ? kernel->plan->definition.dialect : dialects().front())->name()},
+                              {"target", target.toJson()},
+                              {"gpu", gpuProperties(target)},
+                              {"texts", unsavedTexts()}};
+    const auto finish = [this, path](const DryRunOutcome& outcome) {
+        m_documents[path].dryRunTicket = 0;
+        for (const auto& [other, open] : m_documents) {
+            if (other == path || std::ranges::any_of(outcome.files, [name = QFileInfo(other)](const QString& file) {
+                    return QFileInfo(file) == name;
+                }))
+                analyse(other, open.analysis->sharedFile(), 0ms);
+        }
+        emit dryRunFinished(path, outcome);
+    };
+    document.dryRunTicket = tilescope::startDryRun(m_compiler.pool(), findInterpreter(document.options.python, path),
+                                                   run, request, m_records, finish);
+}
+
+QString Workspace::forgetDryRuns(const QString& path)
+{
+    QString error = m_records.forget(path);
+    if (const SnapshotPtr before = snapshot(path))
+        analyse(path, before->analysis->sharedFile(), 0ms);
+    return error;
 }
 
 void Workspace::recompile(const QString& path)
@@ -90,7 +187,10 @@ void Workspace::cancel(const QString& path)
 {
     if (!snapshot(path))
         return;
-    for (auto& [name, build] : m_documents[path].builds) {
+    Document& document = m_documents[path];
+    m_compiler.cancel(std::exchange(document.dryRunTicket, 0));
+    document.waitingDryRun.reset();
+    for (auto& [name, build] : document.builds) {
         m_compiler.cancel(std::exchange(build.ticket, 0));
         if (build.progress == Progress::Waiting || build.progress == Progress::Running)
             build.progress = Progress::Cancelled;
@@ -121,7 +221,7 @@ void Workspace::analyse(const QString& path, std::shared_ptr<const PythonFile> f
     Document& document = m_documents[path];
     const Options& options = document.options;
     document.analysis = std::make_shared<const StaticAnalysis>(
-        std::move(file), options, Surroundings{m_gpu.target(), {}}, document.analysis.get());
+        std::move(file), options, Surroundings{m_gpu.target(), m_records.of(path)}, document.analysis.get());
 
     std::map<QString, Build> leftOver = std::exchange(document.builds, {});
     const std::vector<KernelPlan>& kernels = document.analysis->kernels();
@@ -175,6 +275,10 @@ void Workspace::startWaiting()
         return;
     QStringList started;
     for (auto& [path, document] : m_documents) {
+        if (document.waitingDryRun)
+            startDryRun(path);
+        if (document.dryRunTicket != 0)
+            continue;
         const KernelState* selected = document.snapshot->selected();
         for (const bool isSelected : {true, false}) {
             for (auto& [name, build] : document.builds) {
@@ -196,8 +300,9 @@ void Workspace::start(const QString& path, const QString& kernel, bool isSelecte
     Build& build = document.builds[kernel];
     build.progress = Progress::Running;
     build.asked = build.wanted;
-    const Compiler::Job job{build.request, findInterpreter(document.options.python, path), build.wanted, isSelected,
-                            document.options.usesCache};
+    const Compiler::Job job{build.request,  findInterpreter(document.options.python, path),
+                            unsavedTexts(), build.wanted,
+                            isSelected,     document.options.usesCache};
     build.ticket =
         m_compiler.compile(job, [this, path, kernel](std::shared_ptr<const Compiled> compiled, bool isFinal) {
             receive(path, kernel, std::move(compiled), isFinal);
@@ -226,7 +331,8 @@ void Workspace::publish(const QString& path)
     if (found == m_documents.end())
         return;
     Document& document = found->second;
-    auto snapshot = std::make_shared<Snapshot>(Snapshot{path, document.options, document.analysis, {}});
+    auto snapshot = std::make_shared<Snapshot>(
+        Snapshot{path, document.options, document.analysis, {}, document.waitingDryRun || document.dryRunTicket != 0});
     for (const KernelPlan& kernel : document.analysis->kernels()) {
         const Build& build = document.builds[kernel.definition.name];
         snapshot->kernels.push_back({&kernel,

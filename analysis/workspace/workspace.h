@@ -2,8 +2,10 @@
 
 #include "analysis/compile/compiler.h"
 #include "analysis/target/local_gpu.h"
+#include "analysis/workspace/dry_run.h"
 #include "analysis/workspace/snapshot.h"
 
+#include <QElapsedTimer>
 #include <QTimer>
 
 namespace tilescope {
@@ -19,14 +21,25 @@ public:
 
     /// `path` is absolute, and the document's name in all other calls.
     void open(const QString& path, const QByteArray& utf8, const Options& options);
-    /// Compiles once typing has paused.
+    /// Compiles at once after a quiet spell, and otherwise once typing has paused. Kernels that import the
+    /// document are compiled with its unsaved text.
     void edit(const QString& path, const QByteArray& utf8);
+    /// The text is now what is on disk.
+    void markSaved(const QString& path);
     void setOptions(const QString& path, const Options& options);
     void close(const QString& path);
 
     /// Compiles again even if nothing has changed: after a failure, a cancel, or installing a tool.
     void recompile(const QString& path);
+    /// Stops the document's compiles and its dry run.
     void cancel(const QString& path);
+    /// Compiles again what rests on a file or tool that has changed on disk.
+    void checkDependencies();
+
+    /// Needs the document's `mayRun`. Its kernels wait for the result, which `dryRunFinished` brings.
+    void dryRun(const QString& path, const DryRunRequest& request);
+    /// Returns why, if the record could not be removed from disk.
+    QString forgetDryRuns(const QString& path);
 
     /// Null if the document is not open.
     SnapshotPtr snapshot(const QString& path) const;
@@ -36,6 +49,7 @@ public:
 
 signals:
     void changed(const QString& path);
+    void dryRunFinished(const QString& path, const tilescope::DryRunOutcome& outcome);
 
 private:
     /// The compiles of one kernel, which outlive revisions.
@@ -55,11 +69,18 @@ private:
         std::shared_ptr<const StaticAnalysis> analysis;
         std::map<QString, Build> builds;
         SnapshotPtr snapshot;
+        bool isUnsaved = false;
+        std::optional<DryRunRequest> waitingDryRun;
+        qint64 dryRunTicket = 0;
     };
 
     void analyse(const QString& path, std::shared_ptr<const PythonFile> file, std::chrono::milliseconds delay);
     void plan(const QString& path, const KernelPlan& kernel, Stage wanted, Build& build);
     void outdate(Build& build);
+    void outdateIf(const std::function<bool(const Compiled&)>& isOutdated, std::chrono::milliseconds delay);
+    void outdateImportersOf(const QString& path);
+    QJsonObject unsavedTexts() const;
+    void startDryRun(const QString& path);
     void startWaiting();
     void start(const QString& path, const QString& kernel, bool isSelected);
     void receive(const QString& path, const QString& kernel, std::shared_ptr<const Compiled> compiled, bool isFinal);
@@ -67,6 +88,8 @@ private:
 
     Compiler& m_compiler;
     LocalGpu m_gpu;
+    RecordedCalls m_records;
+    QElapsedTimer m_sinceEdit;
     QTimer m_pause;
     std::map<QString, Document> m_documents;
 };

@@ -55,8 +55,12 @@ ExitStatus runInspect(const CommandLine& commandLine, Compiler& compiler, const 
     if (inputs.hasMistake())
         return ExitBadUsage;
     inputs.analyse();
-
     const Inputs::File& file = inputs.files().front();
+    if (commandLine.writesDirectives && !inputs.hasMistake())
+        inputs.writeDirectives(file);
+    if (inputs.hasMistake())
+        return ExitBadUsage;
+
     const SnapshotPtr snapshot = inputs.snapshot(file);
     const std::vector<Diagnostic> found = reportedDiagnostics(*snapshot, isAboutOne(commandLine));
     if (commandLine.wantsJson) {

@@ -3,6 +3,10 @@
 #include "analysis/arguments/directive.h"
 #include "analysis/workspace/storage.h"
 
+#include <QCoreApplication>
+#include <QFileInfo>
+#include <QProcess>
+
 #include <CLI/CLI.hpp>
 
 namespace tilescope {
@@ -35,6 +39,8 @@ public:
         inspect.add_option("FILE", m_paths)->required()->expected(1);
         addText(inspect, "--emit", "KIND", m_result.listing,
                 tr("Print one listing: tir, lowered, cuda, host, ptx, sass, or source for any target's"));
+        inspect.add_flag("--write-directive", m_result.writesDirectives,
+                         help(tr("Write the arguments from --set and dry runs into the file")));
         addJson(inspect);
         addAnalysisOptions(inspect);
 
@@ -109,6 +115,14 @@ private:
             ->type_name("NAME=VALUE")
             ->allow_extra_args(false);
         app.add_flag("--static", m_isStatic, help(tr("Run nothing: only what the text itself says")));
+        app.add_option("--call", m_call, help(tr("Of the ways that a kernel is called, take this one")))
+            ->type_name("N")
+            ->check(CLI::Range(1, 1000).description({}));
+        app.add_flag("--dry-run", m_wantsDryRun,
+                     help(tr("First run the script with no GPU, to record its kernels' arguments. It has the script's "
+                             "real side effects")));
+        addText(app, "--test", "FILE[::NAME]", m_entry, tr("Dry-run this test or script in place of the file"));
+        addText(app, "--args", "TEXT", m_scriptArguments, tr("The command line for the dry run's script"));
         addText(app, "--up-to", "KIND", m_result.upTo, tr("Stop after this listing"));
         app.add_flag("--no-cache", m_skipsCache, help(tr("Neither read nor write the cache")));
         addPython(app);
@@ -137,6 +151,13 @@ private:
         std::ranges::transform(m_paths, std::back_inserter(m_result.paths), QString::fromStdString);
         options.mayRun = !m_isStatic;
         options.usesCache = !m_skipsCache;
+        options.invocation = m_call - 1;
+        if (m_wantsDryRun || !m_entry.isEmpty() || !m_scriptArguments.isEmpty())
+            m_result.dryRun = DryRunRequest::parse(m_entry, QProcess::splitCommand(m_scriptArguments));
+        if (m_result.dryRun && m_isStatic)
+            throw CLI::ValidationError("--dry-run", help(tr("It runs the script, which --static forbids")));
+        if (!m_entry.isEmpty() && !QFileInfo(m_result.dryRun->script).isFile())
+            throw CLI::ValidationError("--test", help(tr("There is no file %1").arg(m_result.dryRun->script)));
         if (options.python.isEmpty())
             options.python = Settings().value("python").toString();
 
@@ -173,6 +194,10 @@ private:
     std::vector<std::string> m_paths;
     std::vector<std::string> m_settings;
     QString m_target;
+    QString m_entry;
+    QString m_scriptArguments;
+    int m_call = 1;
+    bool m_wantsDryRun = false;
     bool m_isStatic = false;
     bool m_skipsCache = false;
 };

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "analysis/workspace/dry_run.h"
 #include "analysis/workspace/options.h"
 
 namespace tilescope {
@@ -15,6 +16,8 @@ struct CommandLine {
     Options options; ///< `mayRun` is false only with --static.
     QString listing; ///< --emit
     QString upTo;
+    std::optional<DryRunRequest> dryRun;
+    bool writesDirectives = false;
     int timeLimit = 0;
     bool wantsJson = false;
     bool removes = false;

@@ -41,7 +41,7 @@ ExitStatus runCommand(const CommandLine& commandLine, Compiler& compiler, const 
         (*commandLine.exitNow == ExitFine ? console.out : console.err) << commandLine.message;
         return *commandLine.exitNow;
     }
-    compiler.limitTime(commandLine.timeLimit);
+    compiler.configure(commandLine.timeLimit);
     switch (commandLine.command) {
     case CommandLine::Command::Inspect:
         return runInspect(commandLine, compiler, console);

@@ -46,7 +46,10 @@ void Inputs::addFile(const QString& name, bool isNamed)
         complain(file.error);
         return;
     }
-    m_workspace.open(path, file.utf8, m_commandLine.options);
+    Options options = m_commandLine.options;
+    if (m_commandLine.dryRun) // any script may call the kernels of any file, so no compile starts before all have run
+        options.lastStage = options.lastStageOfOthers = Stage::None;
+    m_workspace.open(path, file.utf8, options);
     const KernelState* selected = m_workspace.snapshot(path)->selected();
     const QString& wanted = m_commandLine.options.selectedKernel;
     const bool isWanted = selected && (wanted.isEmpty() || tilescope::isNamed(selected->plan->definition, wanted));
@@ -91,8 +94,73 @@ void Inputs::showProgress(const QString& text)
         m_console.err << "\r\033[K" << text << Qt::flush;
 }
 
+void Inputs::makeDryRuns()
+{
+    m_console.fail(tr("A dry run has the script's real side effects; only the GPU is left out"));
+    const std::span<const File> scripts(
+        m_files.data(), m_commandLine.dryRun->script.isEmpty() ? m_files.size() : std::min<size_t>(m_files.size(), 1));
+    int finished = 0;
+    const auto connection = QObject::connect(
+        &m_workspace, &Workspace::dryRunFinished, &m_workspace, [&](const QString& path, const DryRunOutcome& outcome) {
+            showProgress({});
+            m_console.err << std::ranges::find(m_files, path, &File::path)->name << ": " << outcome.summary()
+                          << Qt::endl;
+            showProgress(tr("Dry-ran %1 of %2 files").arg(++finished).arg(scripts.size()));
+        });
+    for (const File& file : scripts)
+        m_workspace.dryRun(file.path, *m_commandLine.dryRun);
+    m_workspace.waitUntilSettled();
+    QObject::disconnect(connection);
+    for (const File& file : m_files)
+        m_workspace.setOptions(file.path, m_commandLine.options);
+}
+
+void Inputs::checkCallNumber()
+{
+    qsizetype most = 1;
+    for (const File& file : m_files) {
+        for (const KernelState& kernel : snapshot(file)->kernels)
+            most = std::max<qsizetype>(most, std::ssize(kernel.plan->invocations));
+    }
+    if (m_commandLine.options.invocation >= most)
+        complain(tr("--call: no kernel is called in more than %1 ways").arg(most));
+}
+
+void Inputs::writeDirectives(const File& file)
+{
+    const SnapshotPtr state = snapshot(file);
+    const TextFile onDisk = readTextFile(file.path);
+    QByteArray text = state->text().bytes();
+    if (onDisk.utf8 != text) {
+        complain(tr("%1 has changed meanwhile, so no directive is written").arg(file.name));
+        return;
+    }
+    std::vector<TextEdit> edits;
+    for (const KernelState& kernel : state->kernels) {
+        const auto edit = kernel.plan->directiveForArguments(state->file());
+        if (edit && (m_commandLine.options.selectedKernel.isEmpty() || &kernel == state->selected()))
+            edits.push_back(*edit);
+    }
+    std::ranges::sort(edits, std::greater(), &TextEdit::range);
+    for (const TextEdit& edit : edits)
+        text.replace(edit.range.begin, edit.range.end - edit.range.begin, edit.text.toUtf8());
+    if (const QString error = edits.empty() ? QString() : writeTextFile(file.path, text, onDisk.encoding);
+        !error.isEmpty()) {
+        complain(error);
+        return;
+    }
+    m_console.fail(tr("Directives written to %1: %2").arg(file.name, QString::number(edits.size())));
+    m_workspace.edit(file.path, text);
+    m_workspace.waitUntilSettled();
+}
+
 void Inputs::analyse()
 {
+    if (m_commandLine.dryRun)
+        makeDryRuns();
+    checkCallNumber();
+    if (m_hasMistake && m_commandLine.command == CommandLine::Command::Inspect)
+        return;
     const auto connection = QObject::connect(&m_workspace, &Workspace::changed, &m_workspace, [this] {
         qsizetype done = 0;
         qsizetype all = 0;

@@ -23,12 +23,17 @@ public:
     bool hasMistake() const { return m_hasMistake; }
     const std::vector<File>& files() const { return m_files; }
     SnapshotPtr snapshot(const File& file) const { return m_workspace.snapshot(file.path); }
+    /// Makes the dry runs, if there are any to make, and the compiles.
     void analyse();
+    /// Saves the file with its kernels' typed and recorded arguments in their directives.
+    void writeDirectives(const File& file);
 
 private:
     void addFolder(const QString& folder);
     void addFile(const QString& name, bool isNamed);
     void checkOptions();
+    void checkCallNumber();
+    void makeDryRuns();
     void showProgress(const QString& text);
     void complain(const QString& message);
 

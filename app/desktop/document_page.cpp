@@ -16,9 +16,18 @@ constexpr int largeText = 200'000;
 
 } // namespace
 
-DocumentPage::DocumentPage(Workspace& workspace, const QString& path, const TextFile& file, const Options& options, QWidget* parent)
-    : QWidget(parent), m_workspace(workspace), m_path(path), m_encoding(file.encoding), m_onDisk(file.utf8), m_hasConsent(options.mayRun),
-      m_editor(new SourceEditor), m_findBar(new FindBar(m_editor)), m_trustPrompt(new Notice(Notice::Form::Banner)), m_diskPrompt(new Notice(Notice::Form::Banner))
+DocumentPage::DocumentPage(Workspace& workspace, const QString& path, const TextFile& file, const Options& options,
+                           QWidget* parent)
+    : QWidget(parent),
+      m_workspace(workspace),
+      m_path(path),
+      m_encoding(file.encoding),
+      m_onDisk(file.utf8),
+      m_hasConsent(options.mayRun),
+      m_editor(new SourceEditor),
+      m_findBar(new FindBar(m_editor)),
+      m_trustPrompt(new Notice(Notice::Form::Banner)),
+      m_diskPrompt(new Notice(Notice::Form::Banner))
 {
     m_trustPrompt->setObjectName("trustPrompt");
     m_diskPrompt->setObjectName("diskPrompt");
@@ -34,7 +43,8 @@ DocumentPage::DocumentPage(Workspace& workspace, const QString& path, const Text
 
     m_editPause.setSingleShot(true);
     connect(&m_editPause, &QTimer::timeout, this, &DocumentPage::sync);
-    connect(m_editor, &SourceEditor::textChanged, this, [this] { m_editPause.start(m_editor->length() > largeText ? 400 : 0); });
+    connect(m_editor, &SourceEditor::textChanged, this,
+            [this] { m_editPause.start(m_editor->length() > largeText ? 400 : 0); });
     connect(m_editor, &SourceEditor::snapshotNeeded, this, &DocumentPage::sync);
     connect(m_editor, &SourceEditor::modificationChanged, this, &DocumentPage::titleChanged);
     connect(&workspace, &Workspace::changed, this, [this](const QString& changed) {
@@ -95,6 +105,8 @@ QString DocumentPage::save(const QString& path)
         m_workspace.close(std::exchange(m_path, path));
         m_workspace.open(path, text, options);
     }
+    sync();
+    m_workspace.markSaved(m_path);
     m_onDisk = text;
     m_isGone = false;
     m_editor->send(QsciScintillaBase::SCI_SETSAVEPOINT);
@@ -122,6 +134,8 @@ void DocumentPage::checkDisk()
         m_onDisk = file.utf8;
         m_encoding = file.encoding;
         m_editor->load(file.utf8, true);
+        sync();
+        m_workspace.markSaved(m_path);
         m_diskPrompt->present({});
     };
     const auto keep = [this, file] {
@@ -140,7 +154,8 @@ void DocumentPage::checkDisk()
     else if (!m_editor->isModified())
         reload();
     else
-        m_diskPrompt->present(tr("Another program has changed this file, and you have unsaved changes."), {{tr("Reload"), reload}, {tr("Keep Mine"), keep}});
+        m_diskPrompt->present(tr("Another program has changed this file, and you have unsaved changes."),
+                              {{tr("Reload"), reload}, {tr("Keep Mine"), keep}});
 }
 
 void DocumentPage::updateTrust(const QString& folder, bool isAllowed)
@@ -162,8 +177,10 @@ void DocumentPage::showTrustPrompt()
         m_hasDeclinedTrust = true;
         showTrustPrompt();
     };
-    m_trustPrompt->present(tr("Compiling runs this file's Python code, and may use a .venv beside it. Do you trust %1?").arg(m_folderToTrust),
-                           {{tr("Trust Folder"), [this] { emit trustRequested(m_folderToTrust); }}, {tr("Not Now"), decline}});
+    m_trustPrompt->present(
+        tr("Compiling runs this file's Python code, and may use a .venv beside it. Do you trust %1?")
+            .arg(m_folderToTrust),
+        {{tr("Trust Folder"), [this] { emit trustRequested(m_folderToTrust); }}, {tr("Not Now"), decline}});
 }
 
 } // namespace tilescope

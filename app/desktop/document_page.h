@@ -18,7 +18,8 @@ class DocumentPage : public QWidget {
 
 public:
     /// With `options.mayRun` set, it compiles whether or not its folder is trusted.
-    DocumentPage(Workspace& workspace, const QString& path, const TextFile& file, const Options& options, QWidget* parent = nullptr);
+    DocumentPage(Workspace& workspace, const QString& path, const TextFile& file, const Options& options,
+                 QWidget* parent = nullptr);
     ~DocumentPage() override;
 
     const QString& path() const { return m_path; }

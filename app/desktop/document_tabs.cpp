@@ -64,7 +64,8 @@ DocumentPage* DocumentTabs::open(const QString& path, const Options& options)
         close->setIcon(icon("close"));
         close->setIconSize({12, 12});
         close->setToolTip(tr("Close"));
-        connect(close, &QToolButton::clicked, this, [this, page] { closePage(page); }, Qt::QueuedConnection);
+        connect(
+            close, &QToolButton::clicked, this, [this, page] { closePage(page); }, Qt::QueuedConnection);
         connect(page, &DocumentPage::titleChanged, this, [this, page] { showTitle(page); });
         tabBar()->setTabButton(addTab(page, {}), QTabBar::RightSide, close);
         showTitle(page);
@@ -87,14 +88,17 @@ bool DocumentTabs::write(DocumentPage* page, const QString& path)
     if (error.isEmpty())
         emit saved(page);
     else
-        ask(this, tr("Not saved"), error + "\n\n" + tr("Your text is still here, and the file on disk is as it was."), QMessageBox::Ok);
+        ask(this, tr("Not saved"), error + "\n\n" + tr("Your text is still here, and the file on disk is as it was."),
+            QMessageBox::Ok);
     return error.isEmpty();
 }
 
 bool DocumentTabs::save(DocumentPage* page)
 {
-    const QString question = tr("Another program has changed %1 since you opened it. Replace its version with yours?").arg(page->path());
-    if (page->conflictsWithDisk() && ask(this, tr("Changed on disk"), question, QMessageBox::Save | QMessageBox::Cancel) != QMessageBox::Save)
+    const QString question =
+        tr("Another program has changed %1 since you opened it. Replace its version with yours?").arg(page->path());
+    if (page->conflictsWithDisk()
+        && ask(this, tr("Changed on disk"), question, QMessageBox::Save | QMessageBox::Cancel) != QMessageBox::Save)
         return false;
     return write(page, page->path());
 }
@@ -114,8 +118,9 @@ bool DocumentTabs::confirmClosing(DocumentPage* page)
     if (!page->isModified())
         return true;
     setCurrentWidget(page);
-    const int answer = ask(this, tr("Unsaved changes"), tr("Save the changes to %1?").arg(QFileInfo(page->path()).fileName()),
-                           QMessageBox::Save | QMessageBox::Discard | QMessageBox::Cancel);
+    const int answer =
+        ask(this, tr("Unsaved changes"), tr("Save the changes to %1?").arg(QFileInfo(page->path()).fileName()),
+            QMessageBox::Save | QMessageBox::Discard | QMessageBox::Cancel);
     return answer == QMessageBox::Discard || (answer == QMessageBox::Save && save(page));
 }
 

@@ -11,7 +11,8 @@ namespace {
 
 bool hasDisplay()
 {
-    return !qEnvironmentVariableIsEmpty("DISPLAY") || !qEnvironmentVariableIsEmpty("WAYLAND_DISPLAY") || !qEnvironmentVariableIsEmpty("QT_QPA_PLATFORM");
+    return !qEnvironmentVariableIsEmpty("DISPLAY") || !qEnvironmentVariableIsEmpty("WAYLAND_DISPLAY")
+           || !qEnvironmentVariableIsEmpty("QT_QPA_PLATFORM");
 }
 
 ExitStatus takeScreenshot(MainWindow& window, const QString& path, const Console& console)
@@ -22,7 +23,8 @@ ExitStatus takeScreenshot(MainWindow& window, const QString& path, const Console
         for (int round = 0; round < 5; ++round)
             QApplication::processEvents();
     } while (!window.workspace().isSettled());
-    return window.grab().save(path, "PNG") ? ExitFine : console.fail(QApplication::translate("Main", "Cannot write %1").arg(path));
+    return window.grab().save(path, "PNG") ? ExitFine
+                                           : console.fail(QApplication::translate("Main", "Cannot write %1").arg(path));
 }
 
 } // namespace
@@ -43,9 +45,10 @@ int main(int argc, char** argv)
     if (commandLine.exitNow || commandLine.command != CommandLine::Command::Window)
         return runCommand(commandLine, compiler, console);
     if (isHeadless && commandLine.screenshot.isEmpty())
-        return console.fail(QApplication::translate("Main", "There is no display for the window. Use: tilescope inspect FILE, or --screenshot PNG"));
+        return console.fail(QApplication::translate(
+            "Main", "There is no display for the window. Use: tilescope inspect FILE, or --screenshot PNG"));
 
-    compiler.limitTime(commandLine.timeLimit);
+    compiler.configure(commandLine.timeLimit);
     applyTheme(commandLine.theme.isEmpty() ? Settings().value("theme").toString() : commandLine.theme);
     MainWindow window(compiler, commandLine);
     window.show();

@@ -8,6 +8,7 @@
 #include "widgets/listing/listing_pane.h"
 #include "widgets/panes/arguments_pane.h"
 #include "widgets/panes/browser_pane.h"
+#include "widgets/panes/compare_pane.h"
 #include "widgets/panes/kernel_bar.h"
 #include "widgets/panes/problems_pane.h"
 
@@ -29,10 +30,21 @@ constexpr QSize usualSize(1680, 1000);
 } // namespace
 
 MainWindow::MainWindow(Compiler& compiler, CommandLine commandLine)
-    : m_commandLine(std::move(commandLine)), m_compiler(compiler), m_workspace(compiler), m_centre(new QStackedWidget),
-      m_welcome(new Notice(Notice::Form::Page)), m_complaint(new Notice(Notice::Form::Banner)), m_tabs(new DocumentTabs(m_workspace)),
-      m_browser(new BrowserPane), m_arguments(new ArgumentsPane), m_listings(new ListingPane(m_selection)), m_launch(new LaunchPane(m_selection)),
-      m_problems(new ProblemsPane), m_position(plainLabel({})), m_interpreter(plainLabel({}))
+    : m_commandLine(std::move(commandLine)),
+      m_compiler(compiler),
+      m_workspace(compiler),
+      m_centre(new QStackedWidget),
+      m_welcome(new Notice(Notice::Form::Page)),
+      m_complaint(new Notice(Notice::Form::Banner)),
+      m_tabs(new DocumentTabs(m_workspace)),
+      m_browser(new BrowserPane),
+      m_arguments(new ArgumentsPane),
+      m_listings(new ListingPane(m_selection)),
+      m_launch(new LaunchPane(m_selection)),
+      m_compare(new ComparePane(m_selection)),
+      m_problems(new ProblemsPane),
+      m_position(plainLabel({})),
+      m_interpreter(plainLabel({}))
 {
     setWindowIcon(icon("tilescope"));
     m_complaint->setObjectName("complaint");
@@ -52,7 +64,8 @@ MainWindow::MainWindow(Compiler& compiler, CommandLine commandLine)
     addPane(m_browser, "browser", tr("Files and Outline"), false);
     addPane(m_arguments, "arguments", tr("Arguments"), true);
     addPane(m_listings, "listings", tr("Generated Code"), false);
-    addPane(m_launch, "launch", tr("Launch"), true);
+    addPane(m_launch, "launch", tr("Launch"), false);
+    addPane(m_compare, "compare", tr("Compare"), false);
     addPane(m_problems, "problems", tr("Problems"), true);
     buildMenus();
     connectPanes();
@@ -92,6 +105,7 @@ QDockWidget* MainWindow::addPane(QWidget* pane, const char* name, const QString&
 void MainWindow::arrangePanes()
 {
     setCorner(Qt::BottomLeftCorner, Qt::LeftDockWidgetArea);
+    setTabPosition(Qt::AllDockWidgetAreas, QTabWidget::North);
     const auto place = [this](QWidget* pane, Qt::DockWidgetArea area) {
         QDockWidget* dock = m_docks[pane];
         dock->setFloating(false);
@@ -104,17 +118,26 @@ void MainWindow::arrangePanes()
     QDockWidget* listings = place(m_listings, Qt::RightDockWidgetArea);
     QDockWidget* launch = place(m_launch, Qt::BottomDockWidgetArea);
     QDockWidget* problems = place(m_problems, Qt::BottomDockWidgetArea);
+    tabifyDockWidget(launch, m_docks[m_compare]);
+    m_docks[m_compare]->show();
+    launch->raise();
     const auto share = [](int whole, int percent) { return whole * percent / 100; };
-    resizeDocks({browser, listings, launch, problems}, {std::max(share(width(), 13), 190), share(width(), 34), share(width(), 66), share(width(), 21)}, Qt::Horizontal);
-    resizeDocks({browser, arguments, launch}, {share(height(), 40), share(height(), 52), std::max(share(height(), 26), 210)}, Qt::Vertical);
+    resizeDocks({browser, listings, launch, problems},
+                {std::max(share(width(), 13), 190), share(width(), 34), share(width(), 66), share(width(), 21)},
+                Qt::Horizontal);
+    resizeDocks({browser, arguments, launch},
+                {share(height(), 40), share(height(), 52), std::max(share(height(), 26), 210)}, Qt::Vertical);
 }
 
 void MainWindow::connectPanes()
 {
-    const auto changeOptions = [this](const std::function<void(Options&)>& change) { m_tabs->current()->changeOptions(change); };
+    const auto changeOptions = [this](const std::function<void(Options&)>& change) {
+        m_tabs->current()->changeOptions(change);
+    };
     const auto changeKernelOptions = [=, this](const std::function<void(KernelOptions&)>& change) {
         if (const KernelState* kernel = m_tabs->current() ? m_tabs->current()->snapshot()->selected() : nullptr)
-            changeOptions([&, name = kernel->plan->definition.name](Options& options) { change(options.kernels[name]); });
+            changeOptions(
+                [&, name = kernel->plan->definition.name](Options& options) { change(options.kernels[name]); });
     };
     const auto goTo = [this](int offset) {
         m_tabs->current()->editor()->goTo(offset);
@@ -130,7 +153,11 @@ void MainWindow::connectPanes()
     connect(m_tabs, &DocumentTabs::saved, this, &MainWindow::updateTrust);
     connect(m_tabs, &DocumentTabs::failed, this, &MainWindow::complain);
     connect(&m_selection, &Selection::lineChanged, this, &MainWindow::showSelectedLine);
-    connect(m_listings, &ListingPane::shownChanged, this, [this] { showSelectedLine(this); });
+    connect(m_listings, &ListingPane::shownChanged, this, [this] {
+        showSelectedLine(this);
+        m_compare->setSnapshot(m_tabs->current() ? m_tabs->current()->snapshot() : nullptr, m_listings->shownKind());
+    });
+    connect(&m_workspace, &Workspace::dryRunFinished, this, &MainWindow::reportDryRun);
     connect(m_browser, &BrowserPane::fileChosen, this, [this](const QString& path) { openFile(path); });
     connect(m_browser, &BrowserPane::placeChosen, this, goTo);
     connect(m_problems, &ProblemsPane::placeChosen, this, goTo);
@@ -150,7 +177,8 @@ void MainWindow::connectPanes()
         complain(reason);
         showSnapshot();
     });
-    connect(m_arguments, &ArgumentsPane::invocationChosen, this, [=](int index) { changeKernelOptions([=](KernelOptions& own) { own.invocation = index; }); });
+    connect(m_arguments, &ArgumentsPane::invocationChosen, this,
+            [=](int index) { changeKernelOptions([=](KernelOptions& own) { own.invocation = index; }); });
     connect(m_arguments, &ArgumentsPane::argumentTyped, this, [=](const QString& name, const QString& code) {
         changeKernelOptions([&](KernelOptions& own) { own.arguments.insert(name, code); });
     });
@@ -173,10 +201,14 @@ QString MainWindow::openInitialPaths()
         const QFileInfo path(match.hasMatch() ? match.captured(1) : argument);
         if (path.isDir())
             openFolder(path.absoluteFilePath());
-        else if (DocumentPage* page = openFile(path.absoluteFilePath(), m_commandLine.isTrusted || !m_commandLine.screenshot.isEmpty()); page && match.hasMatch())
+        else if (DocumentPage* page =
+                     openFile(path.absoluteFilePath(), m_commandLine.isTrusted || !m_commandLine.screenshot.isEmpty());
+                 page && match.hasMatch())
             page->editor()->goToLine(match.captured(2).toInt());
     }
     followCursor();
+    if (m_commandLine.dryRun && m_tabs->current())
+        m_workspace.dryRun(m_tabs->current()->path(), *m_commandLine.dryRun);
     return m_complaint->text();
 }
 
@@ -214,8 +246,9 @@ void MainWindow::placeCursorOnKernel(DocumentPage& page)
     if (!snapshot->selected())
         return;
     const KernelPlan& plan = *snapshot->selected()->plan;
-    const Range place = !plan.facts.products.empty() ? plan.facts.products.front().range
-                        : !plan.facts.launches.empty() ? plan.facts.launches.front().range : plan.definition.nameRange;
+    const Range place = !plan.facts.products.empty()   ? plan.facts.products.front().range
+                        : !plan.facts.launches.empty() ? plan.facts.launches.front().range
+                                                       : plan.definition.nameRange;
     page.editor()->goToLine(snapshot->file().statementLine(place.begin));
 }
 
@@ -235,7 +268,8 @@ void MainWindow::followCursor()
 
     const KernelState* around = kernelAt(*snapshot, offset);
     if (around && around != snapshot->selected() && snapshot->text().size() == page->editor()->length())
-        page->changeOptions([name = around->plan->definition.name](Options& options) { options.selectedKernel = name; });
+        page->changeOptions(
+            [name = around->plan->definition.name](Options& options) { options.selectedKernel = name; });
 }
 
 void MainWindow::showSelectedLine(const QObject* source)
@@ -256,7 +290,9 @@ void MainWindow::showSnapshot()
     for (QAction* action : m_pageActions)
         action->setEnabled(page != nullptr);
     setWindowTitle(page ? tr("%1 - Tilescope").arg(QFileInfo(page->path()).fileName()) : tr("Tilescope"));
-    m_interpreter->setText(snapshot && snapshot->options.mayRun ? findInterpreter(snapshot->options.python, snapshot->path).section('/', -3) : QString());
+    m_interpreter->setText(snapshot && snapshot->options.mayRun
+                               ? findInterpreter(snapshot->options.python, snapshot->path).section('/', -3)
+                               : QString());
 
     m_kernelBar->setSnapshot(snapshot);
     m_browser->setSnapshot(snapshot);
@@ -266,6 +302,23 @@ void MainWindow::showSnapshot()
     m_listings->setSnapshot(snapshot, snapshot ? remedies(*page) : std::vector<Choice>());
     // Changing the kernel publishes a snapshot, so this must not happen in the middle of showing one.
     QTimer::singleShot(0, this, &MainWindow::followCursor);
+}
+
+void MainWindow::reportDryRun(const QString& path, const DryRunOutcome& outcome)
+{
+    std::vector<Choice> choices;
+    if (outcome.calls > 0) {
+        choices.push_back({tr("Write as Directive"), [this, path] {
+                               m_complaint->present({});
+                               if (DocumentPage* page = openFile(path))
+                                   writeDirective(*page);
+                           }});
+    }
+    if (outcome.failure && !outcome.failure->detail.isEmpty())
+        choices.push_back(
+            {tr("Details"), [this, detail = outcome.failure->detail] { m_problems->showDetail(detail); }});
+    choices.push_back({tr("Dismiss"), [this] { m_complaint->present({}); }});
+    m_complaint->present(outcome.summary(), choices);
 }
 
 void MainWindow::complain(const QString& reason)
@@ -300,6 +353,8 @@ std::vector<Choice> MainWindow::remedies(DocumentPage& page)
         return {};
     if (!snapshot->options.mayRun)
         return {{tr("Trust Folder"), [this, folder = folderToTrust(page)] { trust(folder); }}};
+    if (!kernel->plan->facts.missingArguments.isEmpty() && !snapshot->isDryRunning)
+        return {{tr("Dry Run..."), [this, &page] { askForDryRun(page); }}};
     if (!kernel->plan->isCompilable())
         return {};
 
@@ -310,6 +365,14 @@ std::vector<Choice> MainWindow::remedies(DocumentPage& page)
     if (failure && (failure->cause == Failure::Cause::MissingCompiler || failure->cause == Failure::Cause::Timeout))
         choices.push_back({tr("Settings..."), [this] { editSettings(); }});
     return choices;
+}
+
+void MainWindow::changeEvent(QEvent* event)
+{
+    // Whoever comes back from another program may have changed an imported file or installed a tool there.
+    if (event->type() == QEvent::ActivationChange && isActiveWindow())
+        m_workspace.checkDependencies();
+    QMainWindow::changeEvent(event);
 }
 
 void MainWindow::closeEvent(QCloseEvent* event)

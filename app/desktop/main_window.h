@@ -14,6 +14,7 @@ namespace tilescope {
 
 class ArgumentsPane;
 class BrowserPane;
+class ComparePane;
 class KernelBar;
 class LaunchPane;
 class ListingPane;
@@ -37,6 +38,7 @@ public:
     Selection& selection() { return m_selection; }
 
 protected:
+    void changeEvent(QEvent* event) override;
     void closeEvent(QCloseEvent* event) override;
 
 private:
@@ -47,10 +49,13 @@ private:
     void buildKernelMenu(QMenu* menu);
     void buildViewMenu(QMenu* menu);
     /// An action that is enabled while a file is open.
-    QAction* addPageAction(QMenu* menu, const QString& text, const QKeySequence& key, const std::function<void(DocumentPage&)>& act);
+    QAction* addPageAction(QMenu* menu, const QString& text, const QKeySequence& key,
+                           const std::function<void(DocumentPage&)>& act);
     FindBar* focusedFindBar(DocumentPage& page) const;
     void newFile();
     void editSettings();
+    void askForDryRun(DocumentPage& page);
+    void writeDirective(DocumentPage& page);
 
     QDockWidget* addPane(QWidget* pane, const char* name, const QString& title, bool showsTitle);
     void arrangePanes();
@@ -60,6 +65,7 @@ private:
     void followCursor();
     void showSelectedLine(const QObject* source);
     void showSnapshot();
+    void reportDryRun(const QString& path, const DryRunOutcome& outcome);
     void complain(const QString& reason);
 
     QString folderToTrust(const DocumentPage& page) const;
@@ -80,6 +86,7 @@ private:
     ArgumentsPane* m_arguments;
     ListingPane* m_listings;
     LaunchPane* m_launch;
+    ComparePane* m_compare;
     ProblemsPane* m_problems;
     KernelBar* m_kernelBar = nullptr;
     QLabel* m_position;

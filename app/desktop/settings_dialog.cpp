@@ -1,6 +1,6 @@
 #include "app/desktop/settings_dialog.h"
 
-#include "analysis/compile/probe_pool.h"
+#include "analysis/compile/compiler.h"
 #include "analysis/workspace/storage.h"
 #include "analysis/workspace/trust.h"
 
@@ -27,7 +27,8 @@ SettingsDialog::SettingsDialog(QWidget* parent) : QDialog(parent)
     auto* browse = new QPushButton(tr("Browse..."));
     browse->setAutoDefault(false);
     connect(browse, &QPushButton::clicked, this, [this, python] {
-        const QString path = QFileDialog::getOpenFileName(this, tr("Python interpreter"), python->text(), {}, nullptr, QFileDialog::DontResolveSymlinks);
+        const QString path = QFileDialog::getOpenFileName(this, tr("Python interpreter"), python->text(), {}, nullptr,
+                                                          QFileDialog::DontResolveSymlinks);
         python->setText(path.isEmpty() ? python->text() : path);
     });
     auto* pythonRow = new QHBoxLayout;
@@ -47,6 +48,8 @@ SettingsDialog::SettingsDialog(QWidget* parent) : QDialog(parent)
     addNumber(tr("Time limit of a compile"), "compile/timeLimit", usual.time.count(), tr("s"), 1);
     addNumber(tr("Memory limit of a compile"), "compile/memoryLimit", usual.memoryBytes >> 20, tr("MiB"), 1024);
 
+    addNumber(tr("Size of the cache"), "compile/cacheSize", Compiler::usualCacheMebibytes, tr("MiB"), 0);
+
     auto* folders = new QListWidget;
     for (const QString& folder : trustedFolders())
         (new QListWidgetItem(folder, folders))->setCheckState(Qt::Checked);
@@ -60,7 +63,8 @@ SettingsDialog::SettingsDialog(QWidget* parent) : QDialog(parent)
         Settings().store("python", python->text().trimmed());
         for (int row = 0; row < folders->count(); ++row) {
             const QListWidgetItem* item = folders->item(row);
-            if (const QString error = item->checkState() == Qt::Checked ? QString() : setTrusted(item->text(), false); !error.isEmpty())
+            if (const QString error = item->checkState() == Qt::Checked ? QString() : setTrusted(item->text(), false);
+                !error.isEmpty())
                 QMessageBox::warning(this, windowTitle(), error);
         }
     });

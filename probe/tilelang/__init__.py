@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+import functools
 import importlib
 import importlib.util
 import sys
 import traceback
 
+from .. import manifest
 from ..failure import ProbeError, summary
-from ..protocol import Json, Reply
+from ..job import Job
+from ..protocol import Json
 
 
 def prepare() -> None:
@@ -34,7 +37,20 @@ def tools() -> list[Json]:
     return [internals.describe(), *internals.toolkit().describe()]
 
 
-def compile_kernel(request: Json, reply: Reply) -> None:
+@functools.cache
+def installation() -> dict[str, str]:
+    from . import internals
+
+    return manifest.installation(internals.LIBRARY)
+
+
+def compile_kernel(job: Job) -> None:
     from . import pipeline
 
-    pipeline.run(request, reply)
+    pipeline.run(job)
+
+
+def record_calls(job: Job) -> None:
+    from . import recorder
+
+    recorder.run(job)

@@ -1,8 +1,9 @@
-"""Every use of TileLang's private API. Each function is checked against 0.1.15 and 0.1.16."""
+"""TileLang's private API for tracing and lowering. Each function is checked against 0.1.15 and 0.1.16."""
 
 from __future__ import annotations
 
 import contextlib
+import importlib
 import os
 import shlex
 from collections.abc import Callable, Iterator
@@ -10,7 +11,10 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import tilelang
+import tilelang.cache
 import tilelang.ir
+import tilelang.profiler
+import tilelang.utils.device
 from tilelang import tvm
 from tilelang.backend.module import create_backend_context
 from tilelang.backend.target import determine_target
@@ -21,7 +25,7 @@ from tilelang.language.eager.builder import Builder
 
 from .. import script
 from ..cuda_tools import Toolkit
-from ..failure import ProbeError
+from ..failure import ProbeError, summary
 from ..protocol import Json
 
 tirx = tvm.tirx
@@ -62,7 +66,13 @@ def toolkit() -> Toolkit:
 
 
 def make_target(description: Json) -> Any:
-    return determine_target(description, return_object=True)
+    try:
+        if description["kind"] == "cutedsl":
+            # TileLang would ask for the CuTe DSL package, which only running that source needs.
+            importlib.import_module("tilelang.jit.adapter.cutedsl.checks").check_cutedsl_available = lambda: None  # type: ignore[attr-defined]
+        return determine_target(description, return_object=True)
+    except Exception as error:
+        raise ProbeError("target", f"TileLang rejects the target: {summary(error)}") from error
 
 
 def trace(kernel: Any, arguments: dict[str, Any], target: Any) -> Traced:

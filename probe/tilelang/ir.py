@@ -74,8 +74,8 @@ def accesses(node: Any) -> list[Access]:
     def visit(item: Any) -> None:
         if isinstance(item, (tirx.BufferLoad, tirx.BufferStore)):
             store = isinstance(item, tirx.BufferStore)
-            start, extent = zip(*map(_span, item.indices)) if len(item.indices) else ((), ())
-            found[item] = Access(item.buffer, list(start), list(extent), not store, store)
+            spans = [_span(index) for index in item.indices]
+            found[item] = Access(item.buffer, [at for at, _ in spans], [size for _, size in spans], not store, store)
         elif isinstance(item, tirx.Call) and len(item.args) > 0 and item.args[0] in found:
             # A load as the first argument of these calls only names where the access starts.
             name, access = call_name(item), found[item.args[0]]

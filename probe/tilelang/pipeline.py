@@ -11,27 +11,25 @@ from typing import Any
 
 import tilelang.language
 
-from .. import arguments, cuda_tools, script, worker
+from .. import arguments, cuda_tools, script
 from ..failure import ProbeError, summary
-from ..protocol import Json, Reply
-from . import control, facts, internals, ir, listings, sites
+from ..job import Job
+from ..protocol import Json
+from . import control, facts, formulas, internals, ir, listings, no_gpu, sites
 from .repair import Repair
 
 
-def run(request: Json, reply: Reply) -> None:
-    _Compile(request, reply).run()
+def run(job: Job) -> None:
+    _Compile(job).run()
 
 
 class _Compile:
-    def __init__(self, request: Json, reply: Reply) -> None:
-        self._request = request
-        self._reply = reply
+    def __init__(self, job: Job) -> None:
+        self._job = job
+        self._request = job.request
         self._sites = sites.Sites()
         self._lowered: list[Any] = []
-        try:
-            self._target = internals.make_target(request["target"])
-        except Exception as error:
-            raise ProbeError("target", f"TileLang rejects the target: {summary(error)}") from error
+        self._target = internals.make_target(job.request["target"])
 
     def run(self) -> None:
         traced = self._trace()
@@ -41,9 +39,9 @@ class _Compile:
             self._assemble(traced, source)
 
     def _send(self, stage: str, **fields: Any) -> None:
-        self._reply.send("stage", stage=stage, **fields)
+        self._job.send("stage", stage=stage, **fields)
         if stage == self._request["last_stage"]:
-            worker.finish(self._reply)
+            self._job.finish()
 
     @contextlib.contextmanager
     def _optional(self, what: str) -> Iterator[None]:
@@ -52,14 +50,15 @@ class _Compile:
             yield
         except Exception as error:
             version = tilelang.__version__
-            self._reply.send("degraded", message=f"Cannot read {what} from TileLang {version}: {summary(error)}")
+            self._job.send("degraded", message=f"Cannot read {what} from TileLang {version}: {summary(error)}")
 
     def _trace(self) -> internals.Traced:
         request = self._request
         os.chdir(request["folder"])
+        no_gpu.stand_in_for_gpu(request["gpu"], self._target, lambda *_: None)
         aliases = {"T": tilelang.language}
         with self._sites.recording(), self._target:
-            scope = script.load(request["path"], request["text"], request["kernel"])
+            scope = script.load(self._job.modules, request["path"], request["text"], request["kernel"])
             values = arguments.evaluate(request["arguments"], scope, aliases)
             traced = internals.trace(script.reach(scope, request["kernel"], values), values, self._target)
             options = arguments.evaluate(request["options"], scope, aliases)
@@ -110,7 +109,7 @@ class _Compile:
                 {
                     "site": self._repair.launch_of(function.body),
                     "symbol": _symbol(function),
-                    "dynamic_shared": facts.size(function.attrs.get("dyn_shared_memory_buf", 0)),
+                    "dynamic_shared": formulas.size(function.attrs.get("dyn_shared_memory_buf", 0)),
                     **facts.geometry(function.body),
                 }
                 for function in functions
@@ -134,14 +133,18 @@ class _Compile:
         arch = str(self._target.attrs["arch"])
         build = cuda_tools.Build(internals.toolkit(), source["text"] + "\n", arch, internals.nvcc_options(traced))
         try:
-            self._send("ptx", text=build.ptx())
+            ptx = build.ptx()
         except ProbeError as error:
             place = re.search(rf"{re.escape(cuda_tools.SOURCE_NAME)}\((\d+)\)", error.detail)
             if place and int(place.group(1)) <= len(source["sites"]):
                 error.frames = list(self._sites.chains[source["sites"][int(place.group(1)) - 1]])
             raise
+        self._job.manifest.add(build.inputs())
+        self._send("ptx", text=ptx)
         self._send("resources", log=build.assemble())
-        self._send("sass", text=build.sass())
+        sass = build.sass()
+        self._job.manifest.add(build.inputs())
+        self._send("sass", text=sass)
 
 
 def _symbol(function: Any) -> str:

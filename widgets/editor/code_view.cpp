@@ -84,7 +84,8 @@ void CodeView::styleShownLines()
 {
     if (m_isStyled.empty() || !m_highlighter)
         return;
-    for (int line = firstLineShown(), last = std::min(lastLineShown(), static_cast<int>(m_isStyled.size()) - 1); line <= last; ++line) {
+    for (int line = firstLineShown(), last = std::min(lastLineShown(), static_cast<int>(m_isStyled.size()) - 1);
+         line <= last; ++line) {
         if (!m_isStyled[line])
             styleLine(line);
         m_isStyled[line] = true;
@@ -136,8 +137,13 @@ void CodeView::applyColours()
     SendScintilla(SCI_STYLESETBACK, STYLE_DEFAULT, colours.base);
     send(SCI_STYLECLEARALL);
     using enum TextStyle;
-    for (const auto& [style, colour] : {std::pair{Keyword, colours.keyword}, {Type, colours.type}, {Function, colours.function}, {String, colours.string},
-                                        {Number, colours.number}, {Comment, colours.comment}, {Special, colours.special}})
+    for (const auto& [style, colour] : {std::pair{Keyword, colours.keyword},
+                                        {Type, colours.type},
+                                        {Function, colours.function},
+                                        {String, colours.string},
+                                        {Number, colours.number},
+                                        {Comment, colours.comment},
+                                        {Special, colours.special}})
         SendScintilla(SCI_STYLESETFORE, static_cast<unsigned long>(style), colour);
 
     setMarginsBackgroundColor(colours.base);

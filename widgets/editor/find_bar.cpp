@@ -20,7 +20,11 @@ constexpr int mostMatchesMarked = 10'000;
 } // namespace
 
 FindBar::FindBar(CodeView* view, QWidget* parent)
-    : QWidget(parent), m_view(view), m_pattern(new QLineEdit), m_replacement(new QLineEdit), m_count(plainLabel({}, "muted"))
+    : QWidget(parent),
+      m_view(view),
+      m_pattern(new QLineEdit),
+      m_replacement(new QLineEdit),
+      m_count(plainLabel({}, "muted"))
 {
     auto* row = new QHBoxLayout(this);
     row->setContentsMargins(8, 4, 6, 4);
@@ -53,7 +57,13 @@ FindBar::FindBar(CodeView* view, QWidget* parent)
         option->setCheckable(true);
         connect(option, &QToolButton::toggled, this, searchAgain);
     }
-    connect(view, &QsciScintilla::textChanged, this, [this] { if (isVisible()) markMatches(); }, Qt::QueuedConnection);
+    connect(
+        view, &QsciScintilla::textChanged, this,
+        [this] {
+            if (isVisible())
+                markMatches();
+        },
+        Qt::QueuedConnection);
     view->indicatorDefine(QsciScintilla::StraightBoxIndicator, matchIndicator);
     hide();
 }
@@ -104,9 +114,12 @@ void FindBar::keyPressEvent(QKeyEvent* event)
 std::optional<FindBar::Match> FindBar::search(int from, int to) const
 {
     const QByteArray pattern = m_pattern->text().toUtf8();
-    m_view->send(Sci::SCI_SETSEARCHFLAGS, (m_matchesCase->isChecked() ? Sci::SCFIND_MATCHCASE : 0) | (m_isRegex->isChecked() ? Sci::SCFIND_REGEXP | Sci::SCFIND_POSIX : 0));
+    m_view->send(Sci::SCI_SETSEARCHFLAGS, (m_matchesCase->isChecked() ? Sci::SCFIND_MATCHCASE : 0)
+                                              | (m_isRegex->isChecked() ? Sci::SCFIND_REGEXP | Sci::SCFIND_POSIX : 0));
     m_view->send(Sci::SCI_SETTARGETRANGE, from, to);
-    if (pattern.isEmpty() || m_view->SendScintilla(Sci::SCI_SEARCHINTARGET, static_cast<uintptr_t>(pattern.size()), pattern.constData()) < 0)
+    if (pattern.isEmpty()
+        || m_view->SendScintilla(Sci::SCI_SEARCHINTARGET, static_cast<uintptr_t>(pattern.size()), pattern.constData())
+               < 0)
         return std::nullopt;
     return Match{m_view->send(Sci::SCI_GETTARGETSTART), m_view->send(Sci::SCI_GETTARGETEND)};
 }
@@ -123,7 +136,9 @@ void FindBar::markMatches()
         const int next = std::max(match->end, match->begin + 1);
         match = next < end ? search(next, end) : std::nullopt;
     }
-    m_count->setText(m_pattern->text().isEmpty() ? QString() : tr("%1 found").arg(QString::number(count) + (count == mostMatchesMarked ? "+" : "")));
+    m_count->setText(m_pattern->text().isEmpty()
+                         ? QString()
+                         : tr("%1 found").arg(QString::number(count) + (count == mostMatchesMarked ? "+" : "")));
     setStyleState(m_pattern, count == 0 && !m_pattern->text().isEmpty() ? "wrong" : "");
 }
 
@@ -147,7 +162,8 @@ void FindBar::findNext(bool forward)
 int FindBar::replaceTarget()
 {
     const QByteArray text = m_replacement->text().toUtf8();
-    m_view->SendScintilla(m_isRegex->isChecked() ? Sci::SCI_REPLACETARGETRE : Sci::SCI_REPLACETARGET, static_cast<uintptr_t>(text.size()), text.constData());
+    m_view->SendScintilla(m_isRegex->isChecked() ? Sci::SCI_REPLACETARGETRE : Sci::SCI_REPLACETARGET,
+                          static_cast<uintptr_t>(text.size()), text.constData());
     return m_view->send(Sci::SCI_GETTARGETEND);
 }
 
@@ -155,7 +171,8 @@ void FindBar::replaceOne()
 {
     const Match selected{m_view->send(Sci::SCI_GETSELECTIONSTART), m_view->send(Sci::SCI_GETSELECTIONEND)};
     const auto match = search(selected.begin, m_view->length());
-    select(match && match->begin == selected.begin && match->end == selected.end ? replaceTarget() : selected.begin, true);
+    select(match && match->begin == selected.begin && match->end == selected.end ? replaceTarget() : selected.begin,
+           true);
 }
 
 void FindBar::replaceAll()

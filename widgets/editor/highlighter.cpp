@@ -92,7 +92,8 @@ private:
     void applyFormat(int offset, int length, const ksh::Format& format) override
     {
         const auto end = std::min<qsizetype>(offset + length, m_styles.size());
-        std::fill(m_styles.begin() + std::min<qsizetype>(offset, end), m_styles.begin() + end, static_cast<char>(styleOf(format.textStyle())));
+        std::fill(m_styles.begin() + std::min<qsizetype>(offset, end), m_styles.begin() + end,
+                  static_cast<char>(styleOf(format.textStyle())));
     }
 
     QByteArray m_styles; ///< One for each UTF-16 unit.
@@ -102,7 +103,8 @@ private:
 Highlighter::Highlighter(const QString& definition) : m_engine(std::make_unique<Engine>())
 {
     // Ours have a prefix, so that a system's own CUDA definition never takes their place.
-    m_engine->setDefinition(repository().definitionForName(definition == "Python" ? definition : "Tilescope " + definition));
+    m_engine->setDefinition(
+        repository().definitionForName(definition == "Python" ? definition : "Tilescope " + definition));
 }
 
 Highlighter::~Highlighter() = default;

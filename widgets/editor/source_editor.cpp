@@ -19,12 +19,16 @@ constexpr int firstSquiggle = 8; // Scintilla leaves the lower indicators to lex
 
 QColor Theme::*colourOf(Severity severity)
 {
-    return severity == Severity::Error ? &Theme::error : severity == Severity::Warning ? &Theme::warning : &Theme::muted;
+    return severity == Severity::Error     ? &Theme::error
+           : severity == Severity::Warning ? &Theme::warning
+                                           : &Theme::muted;
 }
 
 QColor Theme::*colourOf(Hint::Topic topic)
 {
-    return topic == Hint::Topic::Instruction ? &Theme::good : topic == Hint::Topic::Launch || topic == Hint::Topic::Resources ? &Theme::accent : &Theme::muted;
+    return topic == Hint::Topic::Instruction                                 ? &Theme::good
+           : topic == Hint::Topic::Launch || topic == Hint::Topic::Resources ? &Theme::accent
+                                                                             : &Theme::muted;
 }
 
 } // namespace
@@ -43,7 +47,8 @@ SourceEditor::SourceEditor(QWidget* parent) : CodeView(parent)
     send(SCI_AUTOCSETSEPARATOR, ' ');
     send(SCI_AUTOCSETMAXHEIGHT, 10);
     for (int severity = 0; severity < 3; ++severity)
-        indicatorDefine(static_cast<Severity>(severity) == Severity::Note ? DotsIndicator : SquigglePixmapIndicator, firstSquiggle + severity);
+        indicatorDefine(static_cast<Severity>(severity) == Severity::Note ? DotsIndicator : SquigglePixmapIndicator,
+                        firstSquiggle + severity);
     // These keys belong to the window's own actions.
     for (const auto key : {Qt::Key_Slash, Qt::Key_L, Qt::Key_T}) {
         if (QsciCommand* command = standardCommands()->boundTo((Qt::CTRL | key).toCombined()))
@@ -51,7 +56,8 @@ SourceEditor::SourceEditor(QWidget* parent) : CodeView(parent)
     }
 
     connect(this, &QsciScintillaBase::SCN_CHARADDED, this, &SourceEditor::characterTyped);
-    connect(this, &QsciScintilla::linesChanged, this, [this] { setMarginWidth(0, QString::number(std::max(lines(), 10)) + "00"); });
+    connect(this, &QsciScintilla::linesChanged, this,
+            [this] { setMarginWidth(0, QString::number(std::max(lines(), 10)) + "00"); });
     connect(this, &QsciScintillaBase::SCN_ZOOM, this, [this] {
         emit linesChanged();
         placeAnnotations();
@@ -126,7 +132,8 @@ void SourceEditor::toggleComment()
     beginUndoAction();
     for (const int line : filled) {
         if (areComments)
-            send(SCI_DELETERANGE, send(SCI_GETLINEINDENTPOSITION, line - 1), lineBytes(line).trimmed().startsWith("# ") ? 2 : 1);
+            send(SCI_DELETERANGE, send(SCI_GETLINEINDENTPOSITION, line - 1),
+                 lineBytes(line).trimmed().startsWith("# ") ? 2 : 1);
         else
             SendScintilla(SCI_INSERTTEXT, static_cast<uintptr_t>(send(SCI_FINDCOLUMN, line - 1, column)), "# ");
     }
@@ -138,7 +145,8 @@ void SourceEditor::characterTyped(int character)
     const int line = cursorLine();
     if (character == (eolMode() == EolMac ? '\r' : '\n') && line > 1) {
         const QByteArray above = lineBytes(line - 1).trimmed();
-        const bool opens = !above.startsWith('#') && (above.endsWith(':') || above.endsWith('(') || above.endsWith('['));
+        const bool opens =
+            !above.startsWith('#') && (above.endsWith(':') || above.endsWith('(') || above.endsWith('['));
         setIndentation(line - 1, indentation(line - 2) + (opens ? indentationWidth() : 0));
         send(SCI_GOTOPOS, send(SCI_GETLINEINDENTPOSITION, line - 1));
     } else if (character == '.') {
@@ -151,7 +159,8 @@ void SourceEditor::complete()
     emit snapshotNeeded();
     const Completions completions = m_snapshot ? completionsAt(*m_snapshot, cursorOffset()) : Completions();
     if (!completions.words.isEmpty())
-        SendScintilla(SCI_AUTOCSHOW, static_cast<uintptr_t>(completions.replaces.end - completions.replaces.begin), completions.words.join(' ').toUtf8().constData());
+        SendScintilla(SCI_AUTOCSHOW, static_cast<uintptr_t>(completions.replaces.end - completions.replaces.begin),
+                      completions.words.join(' ').toUtf8().constData());
 }
 
 void SourceEditor::setSnapshot(const SnapshotPtr& snapshot)
@@ -167,7 +176,8 @@ void SourceEditor::setSnapshot(const SnapshotPtr& snapshot)
     for (const Diagnostic& diagnostic : m_diagnostics) {
         // A syntax error is usually the line being typed, where a squiggle is enough.
         if (diagnostic.severity != Severity::Note && diagnostic.code != codes::syntax)
-            m_annotations[text.lineAt(diagnostic.range.begin)].labels.push_back({diagnostic.message, colourOf(diagnostic.severity)});
+            m_annotations[text.lineAt(diagnostic.range.begin)].labels.push_back(
+                {diagnostic.message, colourOf(diagnostic.severity)});
     }
     showSquiggles();
     placeAnnotations();
@@ -195,7 +205,8 @@ void SourceEditor::showSquiggles()
         send(SCI_INDICATORCLEARRANGE, 0, length());
         for (const Diagnostic& diagnostic : m_diagnostics) {
             if (diagnostic.severity == static_cast<Severity>(severity))
-                send(SCI_INDICATORFILLRANGE, diagnostic.range.begin, std::max(diagnostic.range.end - diagnostic.range.begin, 1));
+                send(SCI_INDICATORFILLRANGE, diagnostic.range.begin,
+                     std::max(diagnostic.range.end - diagnostic.range.begin, 1));
         }
     }
 }
@@ -223,13 +234,15 @@ void SourceEditor::placeAnnotations()
         const auto found = m_annotations.find(line);
         bool isBelow = false;
         if (found != m_annotations.end()) {
-            qreal width = marginsWidth() + labelGap + columnWidth * send(SCI_GETCOLUMN, send(SCI_GETLINEENDPOSITION, line - 1));
+            qreal width =
+                marginsWidth() + labelGap + columnWidth * send(SCI_GETCOLUMN, send(SCI_GETLINEENDPOSITION, line - 1));
             for (const Label& label : found->second.labels)
                 width += metrics.horizontalAdvance(label.text) + 3 * labelPadding;
             isBelow = found->second.isBelow = width > viewport()->width();
         }
         if (isBelow != (send(SCI_ANNOTATIONGETLINES, line - 1) > 0))
-            SendScintilla(SCI_ANNOTATIONSETTEXT, static_cast<uintptr_t>(line - 1), isBelow ? " " : static_cast<const char*>(nullptr));
+            SendScintilla(SCI_ANNOTATIONSETTEXT, static_cast<uintptr_t>(line - 1),
+                          isBelow ? " " : static_cast<const char*>(nullptr));
     }
     setFirstVisibleLine(send(SCI_VISIBLEFROMDOCLINE, topLine - 1) + topRow);
     viewport()->update();
@@ -247,11 +260,13 @@ void SourceEditor::paintOverlay(QPainter& painter)
     painter.setFont(labelFont());
     for (int line = firstLineShown(), last = lastLineShown(); line <= last; ++line) {
         if (m_linkedLines.contains(line))
-            painter.fillRect(QRect(marginsWidth() - 3, lineRect(line).top(), 3, lineRect(line).height()), theme().tint(line));
+            painter.fillRect(QRect(marginsWidth() - 3, lineRect(line).top(), 3, lineRect(line).height()),
+                             theme().tint(line));
     }
     painter.setClipRect(viewport()->rect().adjusted(marginsWidth(), 0, 0, 0));
     painter.setRenderHint(QPainter::Antialiasing);
-    for (auto entry = m_annotations.lower_bound(firstLineShown()); entry != m_annotations.end() && entry->first <= lastLineShown(); ++entry)
+    for (auto entry = m_annotations.lower_bound(firstLineShown());
+         entry != m_annotations.end() && entry->first <= lastLineShown(); ++entry)
         paintLabels(painter, entry->first, entry->second);
 }
 
@@ -260,7 +275,9 @@ void SourceEditor::paintLabels(QPainter& painter, int line, const Annotation& an
     QRectF box = lineRect(line).adjusted(0, 1, 0, -1);
     box.moveLeft(endOfLine(line) + labelGap);
     if (annotation.isBelow)
-        box.moveTopLeft({qreal(send(SCI_POINTXFROMPOSITION, 0, send(SCI_GETLINEINDENTPOSITION, line - 1)) + 2 * labelGap), box.top() + textHeight(0)});
+        box.moveTopLeft(
+            {qreal(send(SCI_POINTXFROMPOSITION, 0, send(SCI_GETLINEINDENTPOSITION, line - 1)) + 2 * labelGap),
+             box.top() + textHeight(0)});
     for (const Label& label : annotation.labels) {
         const int room = viewport()->width() - static_cast<int>(box.left()) - 2 * labelPadding;
         const QString text = painter.fontMetrics().elidedText(label.text, Qt::ElideRight, room);
@@ -298,7 +315,8 @@ bool SourceEditor::viewportEvent(QEvent* event)
     const auto* help = static_cast<QHelpEvent*>(event);
     const int offset = send(SCI_CHARPOSITIONFROMPOINTCLOSE, help->x(), help->y());
     const int line = send(SCI_LINEFROMPOSITION, send(SCI_POSITIONFROMPOINT, help->x(), help->y())) + 1;
-    QToolTip::showText(help->globalPos(), offset >= 0 ? toolTipAt(offset) : toolTipText(labelsOn(line).join('\n')), viewport());
+    QToolTip::showText(help->globalPos(), offset >= 0 ? toolTipAt(offset) : toolTipText(labelsOn(line).join('\n')),
+                       viewport());
     return true;
 }
 
@@ -312,7 +330,8 @@ void SourceEditor::resizeEvent(QResizeEvent* event)
 void SourceEditor::contextMenuEvent(QContextMenuEvent* event)
 {
     const std::unique_ptr<QMenu> menu(createStandardContextMenu());
-    const int offset = event->reason() == QContextMenuEvent::Mouse ? send(SCI_POSITIONFROMPOINT, event->x(), event->y()) : cursorOffset();
+    const int offset = event->reason() == QContextMenuEvent::Mouse ? send(SCI_POSITIONFROMPOINT, event->x(), event->y())
+                                                                   : cursorOffset();
     QAction* separator = menu->insertSeparator(menu->actions().value(0));
     for (const Diagnostic& diagnostic : m_diagnostics) {
         for (const Fix& fix : diagnostic.range.touches(offset) ? diagnostic.fixes : std::vector<Fix>()) {

@@ -37,7 +37,10 @@ void BlockView::setSelectedThread(int thread)
 
 QString BlockView::roleName(WarpRole role)
 {
-    return role == WarpRole::Producer ? tr("producers") : role == WarpRole::Consumer ? tr("consumers") : role == WarpRole::Other ? tr("others") : tr("threads");
+    return role == WarpRole::Producer   ? tr("producers")
+           : role == WarpRole::Consumer ? tr("consumers")
+           : role == WarpRole::Other    ? tr("others")
+                                        : tr("threads");
 }
 
 bool BlockView::runsSelectedLine(const Warp& warp) const
@@ -58,7 +61,8 @@ QRectF BlockView::threadRect(int thread) const
     const qreal cellWidth = std::clamp(std::floor(qreal(width() - left - labels) / lanes()), 2.0, 14.0);
     const qreal cellHeight = std::clamp(std::floor((height() - 8) / rows), 2.0, 18.0);
     const int row = thread / lanes();
-    return {left + (thread % lanes()) * cellWidth, std::max(std::floor((height() - rows * cellHeight) / 2), 0.0) + row * cellHeight, cellWidth, cellHeight};
+    return {left + (thread % lanes()) * cellWidth,
+            std::max(std::floor((height() - rows * cellHeight) / 2), 0.0) + row * cellHeight, cellWidth, cellHeight};
 }
 
 int BlockView::threadAt(const QPointF& point) const
@@ -66,7 +70,9 @@ int BlockView::threadAt(const QPointF& point) const
     const QRectF first = threadRect(0);
     const auto lane = static_cast<int>(std::floor((point.x() - first.left()) / first.width()));
     const auto row = static_cast<int>(std::floor((point.y() - first.top()) / first.height()));
-    return row >= 0 && row < std::ssize(m_launch.warps) && lane >= 0 && lane < m_launch.warps[row].threads ? row * lanes() + lane : -1;
+    return row >= 0 && row < std::ssize(m_launch.warps) && lane >= 0 && lane < m_launch.warps[row].threads
+               ? row * lanes() + lane
+               : -1;
 }
 
 QString BlockView::describeThread(int thread) const
@@ -74,7 +80,12 @@ QString BlockView::describeThread(int thread) const
     const Warp& warp = m_launch.warps[thread / lanes()];
     const qint64 x = *m_launch.block[0].value;
     const qint64 y = *m_launch.block[1].value;
-    QString text = tr("Thread (%1, %2, %3): lane %4 of warp %5").arg(thread % x).arg(thread / x % y).arg(thread / x / y).arg(thread % lanes()).arg(thread / lanes());
+    QString text = tr("Thread (%1, %2, %3): lane %4 of warp %5")
+                       .arg(thread % x)
+                       .arg(thread / x % y)
+                       .arg(thread / x / y)
+                       .arg(thread % lanes())
+                       .arg(thread / lanes());
     if (warp.role != WarpRole::Uniform)
         text += '\n' + tr("One of the %1").arg(roleName(warp.role));
     QStringList lines;
@@ -98,26 +109,32 @@ void BlockView::paintEvent(QPaintEvent* /*event*/)
     size_t groupStart = 0;
     for (size_t i = 0; i < warps.size(); ++i) {
         const Warp& warp = warps[i];
-        const QColor colour = warp.role == WarpRole::Producer ? theme().number : warp.role == WarpRole::Consumer ? theme().good
-                              : warp.role == WarpRole::Other  ? theme().muted  : theme().accent;
+        const QColor colour = warp.role == WarpRole::Producer   ? theme().number
+                              : warp.role == WarpRole::Consumer ? theme().good
+                              : warp.role == WarpRole::Other    ? theme().muted
+                                                                : theme().accent;
         const bool isIdle = warp.role == WarpRole::Producer && warp.ownSites.empty();
         const qreal strength = isIdle ? 0.2 : isLineSpecial && !runsSelectedLine(warp) ? 0.4 : 0.75;
         for (int thread = warp.firstThread; thread < warp.firstThread + warp.threads; ++thread)
-            painter.fillRect(threadRect(thread).adjusted(0, 0, -1, -1), thread == m_thread ? theme().text : withAlpha(colour, strength));
+            painter.fillRect(threadRect(thread).adjusted(0, 0, -1, -1),
+                             thread == m_thread ? theme().text : withAlpha(colour, strength));
 
         const QRectF first = threadRect(warp.firstThread);
         painter.setPen(theme().muted);
         if (i % everyNth == 0)
-            painter.drawText(QRectF(0, first.center().y() - textHeight / 2.0, first.left() - 5, textHeight), Qt::AlignRight | Qt::AlignVCenter, tr("w%1").arg(i));
+            painter.drawText(QRectF(0, first.center().y() - textHeight / 2.0, first.left() - 5, textHeight),
+                             Qt::AlignRight | Qt::AlignVCenter, tr("w%1").arg(i));
         if (i + 1 < warps.size() && warps[i + 1].role == warp.role)
             continue;
 
         const int from = warps[std::exchange(groupStart, i + 1)].firstThread;
-        const QRectF group(QPointF(first.left() + lanes() * first.width() + 4, threadRect(from).top()), QPointF(width(), first.bottom() - 1));
+        const QRectF group(QPointF(first.left() + lanes() * first.width() + 4, threadRect(from).top()),
+                           QPointF(width(), first.bottom() - 1));
         painter.fillRect(QRectF(group.topLeft(), QSizeF(2, group.height())), colour);
         const QString range = QStringLiteral("\n%1–%2").arg(from).arg(warp.firstThread + warp.threads - 1);
         painter.setPen(theme().text);
-        painter.drawText(group.adjusted(8, 0, 0, 0), Qt::AlignVCenter | Qt::TextDontClip, roleName(warp.role) + (group.height() >= 2 * textHeight ? range : QString()));
+        painter.drawText(group.adjusted(8, 0, 0, 0), Qt::AlignVCenter | Qt::TextDontClip,
+                         roleName(warp.role) + (group.height() >= 2 * textHeight ? range : QString()));
     }
 }
 

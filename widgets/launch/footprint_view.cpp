@@ -26,7 +26,8 @@ qreal axisLength(const Footprint& footprint, size_t axis)
     qint64 furthest = 0;
     for (const std::vector<Box>* boxes : {&footprint.reads, &footprint.writes}) {
         for (const Box& box : *boxes)
-            furthest = std::max(furthest, box[axis].high == std::numeric_limits<qint64>::max() ? box[axis].low : box[axis].high);
+            furthest = std::max(furthest,
+                                box[axis].high == std::numeric_limits<qint64>::max() ? box[axis].low : box[axis].high);
     }
     return 2 * static_cast<qreal>(furthest + 1);
 }
@@ -79,16 +80,25 @@ void FootprintView::paintCard(QPainter& painter, size_t index) const
     const int textHeight = fontMetrics().height();
     const auto write = [&](int top, const QColor& colour, const QString& text) {
         painter.setPen(colour);
-        painter.drawText(QRect(card.left(), top, card.width(), textHeight), Qt::AlignCenter, fontMetrics().elidedText(text, Qt::ElideRight, card.width()));
+        painter.drawText(QRect(card.left(), top, card.width(), textHeight), Qt::AlignCenter,
+                         fontMetrics().elidedText(text, Qt::ElideRight, card.width()));
     };
     const bool writes = !footprint.writes.empty();
     const std::vector<Box>& boxes = writes ? footprint.writes : footprint.reads;
-    const QString verb = boxes.empty() ? tr("untouched") : !writes ? tr("reads") : footprint.reads.empty() ? tr("writes") : tr("reads and writes");
+    const QString verb = boxes.empty()             ? tr("untouched")
+                         : !writes                 ? tr("reads")
+                         : footprint.reads.empty() ? tr("writes")
+                                                   : tr("reads and writes");
     write(card.top(), theme().text, footprint.tensor + "  " + formatExtents(footprint.shape));
-    write(card.bottom() - 2 * textHeight, boxes.empty() ? theme().muted : writes ? theme().number : theme().accent,
+    write(card.bottom() - 2 * textHeight,
+          boxes.empty() ? theme().muted
+          : writes      ? theme().number
+                        : theme().accent,
           footprint.isUpperBound && !boxes.empty() ? tr("%1 at most").arg(verb) : verb);
     if (!boxes.empty())
-        write(card.bottom() - textHeight, theme().muted, boxes.size() > 1 ? tr("%1 regions").arg(boxes.size()) : describeBox(footprint, boxes.front()).mid(footprint.tensor.size()));
+        write(card.bottom() - textHeight, theme().muted,
+              boxes.size() > 1 ? tr("%1 regions").arg(boxes.size())
+                               : describeBox(footprint, boxes.front()).mid(footprint.tensor.size()));
 
     std::vector<size_t> axes(footprint.shape.size());
     std::iota(axes.begin(), axes.end(), 0);
@@ -100,20 +110,27 @@ void FootprintView::paintCard(QPainter& painter, size_t index) const
         return;
     const qreal columns = axisLength(footprint, axes.back());
     const qreal rows = axes.size() == 2 ? axisLength(footprint, axes.front()) : 1;
-    QRectF picture({}, QSizeF(std::clamp(columns / rows, 1 / flattestPicture, flattestPicture), 1).scaled(room.size(), Qt::KeepAspectRatio));
+    QRectF picture({}, QSizeF(std::clamp(columns / rows, 1 / flattestPicture, flattestPicture), 1)
+                           .scaled(room.size(), Qt::KeepAspectRatio));
     picture.moveCenter(room.center());
     picture = picture.toRect();
     painter.fillRect(picture, theme().raised);
 
     const auto span = [](Interval interval, qreal length, qreal start, qreal pixels) {
-        const qreal size = std::max((std::min(static_cast<qreal>(interval.high) + 1, length) - static_cast<qreal>(interval.low)) / length * pixels, 2.0);
+        const qreal size =
+            std::max((std::min(static_cast<qreal>(interval.high) + 1, length) - static_cast<qreal>(interval.low))
+                         / length * pixels,
+                     2.0);
         return std::pair{start + std::min(static_cast<qreal>(interval.low) / length * pixels, pixels - size), size};
     };
-    for (const auto& [drawn, colour] : {std::pair{&footprint.reads, theme().accent}, {&footprint.writes, theme().number}}) {
+    for (const auto& [drawn, colour] :
+         {std::pair{&footprint.reads, theme().accent}, {&footprint.writes, theme().number}}) {
         for (const Box& box : *drawn) {
             const auto [x, boxWidth] = span(box[axes.back()], columns, picture.left(), picture.width());
-            const auto [y, boxHeight] = span(axes.size() == 2 ? box[axes.front()] : Interval(), rows, picture.top(), picture.height());
-            painter.fillRect(QRectF(x, y, boxWidth, boxHeight), QBrush(colour, footprint.isUpperBound ? Qt::Dense4Pattern : Qt::SolidPattern));
+            const auto [y, boxHeight] =
+                span(axes.size() == 2 ? box[axes.front()] : Interval(), rows, picture.top(), picture.height());
+            painter.fillRect(QRectF(x, y, boxWidth, boxHeight),
+                             QBrush(colour, footprint.isUpperBound ? Qt::Dense4Pattern : Qt::SolidPattern));
         }
     }
 }

@@ -61,10 +61,13 @@ void GridView::arrange()
 {
     const qreal aspect = qreal(width()) / std::max(height(), 1);
     const bool wraps = m_size[1] == 1 && m_size[0] > longestUnwrappedRow;
-    m_columns = wraps ? std::min(m_size[0], static_cast<qint64>(std::bit_ceil(static_cast<quint64>(std::sqrt(real(m_size[0]) * aspect) * 0.75)))) : m_size[0];
+    m_columns = wraps ? std::min(m_size[0], static_cast<qint64>(std::bit_ceil(
+                                                static_cast<quint64>(std::sqrt(real(m_size[0]) * aspect) * 0.75))))
+                      : m_size[0];
     m_rows = wraps ? ceilDiv(m_size[0], m_columns) : m_size[1];
     const QSizeF pitch = panelPitch();
-    m_panelColumns = std::clamp<qint64>(std::llround(std::sqrt(real(m_size[2]) * aspect * pitch.height() / pitch.width())), 1, m_size[2]);
+    m_panelColumns = std::clamp<qint64>(
+        std::llround(std::sqrt(real(m_size[2]) * aspect * pitch.height() / pitch.width())), 1, m_size[2]);
 }
 
 QSizeF GridView::panelPitch() const
@@ -76,13 +79,15 @@ QSizeF GridView::panelPitch() const
 QSizeF GridView::worldSize() const
 {
     const QSizeF pitch = panelPitch();
-    return {pitch.width() * real(m_panelColumns - 1) + real(m_columns), pitch.height() * real(ceilDiv(m_size[2], m_panelColumns) - 1) + real(m_rows)};
+    return {pitch.width() * real(m_panelColumns - 1) + real(m_columns),
+            pitch.height() * real(ceilDiv(m_size[2], m_panelColumns) - 1) + real(m_rows)};
 }
 
 qreal GridView::fittingScale() const
 {
     const QSizeF world = worldSize();
-    const qreal scale = std::min({(width() - 2 * margin) / world.width(), (height() - 2 * margin) / world.height(), largestFittedCell});
+    const qreal scale =
+        std::min({(width() - 2 * margin) / world.width(), (height() - 2 * margin) / world.height(), largestFittedCell});
     return scale >= smallestCell ? std::floor(scale) : scale;
 }
 
@@ -98,7 +103,8 @@ void GridView::keepInSight()
 {
     const QSizeF size = worldSize() * m_scale;
     const auto placed = [](qreal origin, qreal length, qreal room) {
-        return std::round(length <= room - 2 * margin ? (room - length) / 2 : std::clamp(origin, room - margin - length, margin));
+        return std::round(length <= room - 2 * margin ? (room - length) / 2
+                                                      : std::clamp(origin, room - margin - length, margin));
     };
     m_origin = {placed(m_origin.x(), size.width(), width()), placed(m_origin.y(), size.height(), height())};
     update();
@@ -117,7 +123,8 @@ QRectF GridView::blockRect(const BlockIndex& block) const
 {
     const QSizeF pitch = panelPitch();
     const qint64 cell = block[1] * m_size[0] + block[0];
-    const QPointF world(real(block[2] % m_panelColumns) * pitch.width() + real(cell % m_columns), real(block[2] / m_panelColumns) * pitch.height() + real(cell / m_columns));
+    const QPointF world(real(block[2] % m_panelColumns) * pitch.width() + real(cell % m_columns),
+                        real(block[2] / m_panelColumns) * pitch.height() + real(cell / m_columns));
     return {m_origin + world * m_scale, QSizeF(m_scale, m_scale)};
 }
 
@@ -129,7 +136,8 @@ std::optional<BlockIndex> GridView::blockAt(const QPointF& point) const
         return std::nullopt;
     const auto column = static_cast<qint64>(std::fmod(world.x(), pitch.width()));
     const auto row = static_cast<qint64>(std::fmod(world.y(), pitch.height()));
-    const qint64 z = static_cast<qint64>(world.y() / pitch.height()) * m_panelColumns + static_cast<qint64>(world.x() / pitch.width());
+    const qint64 z = static_cast<qint64>(world.y() / pitch.height()) * m_panelColumns
+                     + static_cast<qint64>(world.x() / pitch.width());
     const qint64 cell = row * m_columns + column;
     if (column >= m_columns || cell >= m_size[0] * m_size[1] || z >= m_size[2])
         return std::nullopt;
@@ -146,7 +154,8 @@ void GridView::paintPanel(QPainter& painter, qint64 z) const
     painter.fillRect(QRectF(full.bottomLeft(), QSizeF(real(cells % m_columns) * m_scale, m_scale)) & rect(), fill);
 
     // When blocks are too small to tell apart, the lines stand a power of two of them apart.
-    const auto step = static_cast<qint64>(std::bit_ceil(static_cast<quint64>(std::ceil(smallestCell / m_scale) * (m_scale < smallestCell ? 2 : 1))));
+    const auto step = static_cast<qint64>(
+        std::bit_ceil(static_cast<quint64>(std::ceil(smallestCell / m_scale) * (m_scale < smallestCell ? 2 : 1))));
     const qreal pitch = real(step) * m_scale;
     const QRectF shown = QRectF(corner, QSizeF(real(m_columns), real(m_rows)) * m_scale) & rect();
     const auto [firstColumn, lastColumn] = inSight(corner.x(), pitch, ceilDiv(m_columns, step), width());
@@ -157,14 +166,18 @@ void GridView::paintPanel(QPainter& painter, qint64 z) const
     for (qint64 row = std::max<qint64>(firstRow, 1); row < lastRow; ++row)
         painter.fillRect(QRectF(shown.left(), corner.y() + real(row) * pitch - 1, shown.width(), 1), line);
 
-    const QString widest = m_size[1] == 1 ? QString::number(m_size[0]) : QStringLiteral("%1,%2").arg(m_size[0]).arg(m_size[1]);
+    const QString widest =
+        m_size[1] == 1 ? QString::number(m_size[0]) : QStringLiteral("%1,%2").arg(m_size[0]).arg(m_size[1]);
     if (m_scale < fontMetrics().horizontalAdvance(widest) + 8 || m_scale < fontMetrics().height() + 4)
         return;
     painter.setPen(theme().muted);
     for (qint64 row = firstRow; row < lastRow; ++row) {
-        for (qint64 cell = row * m_columns + firstColumn; cell < std::min(row * m_columns + lastColumn, cells); ++cell) {
+        for (qint64 cell = row * m_columns + firstColumn; cell < std::min(row * m_columns + lastColumn, cells);
+             ++cell) {
             const BlockIndex block{cell % m_size[0], cell / m_size[0], z};
-            painter.drawText(blockRect(block), Qt::AlignCenter, m_size[1] == 1 ? QString::number(cell) : QStringLiteral("%1,%2").arg(block[0]).arg(block[1]));
+            painter.drawText(blockRect(block), Qt::AlignCenter,
+                             m_size[1] == 1 ? QString::number(cell)
+                                            : QStringLiteral("%1,%2").arg(block[0]).arg(block[1]));
         }
     }
 }
@@ -177,9 +190,11 @@ void GridView::paintEvent(QPaintEvent* /*event*/)
         painter.fillRect(QRectF(m_origin, worldSize() * m_scale) & rect(), withAlpha(theme().accent, 0.22));
     } else {
         const auto [firstColumn, lastColumn] = inSight(m_origin.x(), pitch.width(), m_panelColumns, width());
-        const auto [firstRow, lastRow] = inSight(m_origin.y(), pitch.height(), ceilDiv(m_size[2], m_panelColumns), height());
+        const auto [firstRow, lastRow] =
+            inSight(m_origin.y(), pitch.height(), ceilDiv(m_size[2], m_panelColumns), height());
         for (qint64 row = firstRow; row < lastRow; ++row) {
-            for (qint64 z = row * m_panelColumns + firstColumn; z < std::min(row * m_panelColumns + lastColumn, m_size[2]); ++z)
+            for (qint64 z = row * m_panelColumns + firstColumn;
+                 z < std::min(row * m_panelColumns + lastColumn, m_size[2]); ++z)
                 paintPanel(painter, z);
         }
     }
@@ -200,7 +215,8 @@ bool GridView::event(QEvent* event)
         return QWidget::event(event);
     const auto* help = static_cast<QHelpEvent*>(event);
     const auto block = blockAt(help->pos());
-    const QString name = block ? tr("Block (%1, %2, %3)").arg((*block)[0]).arg((*block)[1]).arg((*block)[2]) + '\n' : QString();
+    const QString name =
+        block ? tr("Block (%1, %2, %3)").arg((*block)[0]).arg((*block)[1]).arg((*block)[2]) + '\n' : QString();
     QToolTip::showText(help->globalPos(), name + tr("Scroll to zoom, drag to pan, double-click to fit"), this);
     return true;
 }
@@ -226,7 +242,8 @@ void GridView::mousePressEvent(QMouseEvent* event)
 
 void GridView::mouseMoveEvent(QMouseEvent* event)
 {
-    m_hasDragged = m_hasDragged || (event->position() - m_dragFrom).manhattanLength() >= QApplication::startDragDistance();
+    m_hasDragged =
+        m_hasDragged || (event->position() - m_dragFrom).manhattanLength() >= QApplication::startDragDistance();
     if (m_hasDragged) {
         m_origin += event->position() - std::exchange(m_dragFrom, event->position());
         keepInSight();
@@ -247,8 +264,9 @@ void GridView::mouseDoubleClickEvent(QMouseEvent* /*event*/)
 
 void GridView::keyPressEvent(QKeyEvent* event)
 {
-    const QHash<int, std::pair<size_t, qint64>> moves{{Qt::Key_Left, {0, -1}}, {Qt::Key_Right, {0, 1}},   {Qt::Key_Up, {1, -1}},
-                                                      {Qt::Key_Down, {1, 1}},  {Qt::Key_PageUp, {2, -1}}, {Qt::Key_PageDown, {2, 1}}};
+    const QHash<int, std::pair<size_t, qint64>> moves{{Qt::Key_Left, {0, -1}},   {Qt::Key_Right, {0, 1}},
+                                                      {Qt::Key_Up, {1, -1}},     {Qt::Key_Down, {1, 1}},
+                                                      {Qt::Key_PageUp, {2, -1}}, {Qt::Key_PageDown, {2, 1}}};
     if (event->key() == Qt::Key_Plus || event->key() == Qt::Key_Equal || event->key() == Qt::Key_Minus) {
         zoomAt(blockRect(m_selected).center(), event->key() == Qt::Key_Minus ? 0.5 : 2);
     } else if (moves.contains(event->key())) {

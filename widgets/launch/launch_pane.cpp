@@ -25,9 +25,17 @@ constexpr qint64 sampleOfUnknownAxis = 8;
 } // namespace
 
 LaunchPane::LaunchPane(Selection& selection, QWidget* parent)
-    : QWidget(parent), m_selection(selection), m_pages(new QStackedWidget), m_empty(new Notice(Notice::Form::Page)), m_picker(new QComboBox),
-      m_summary(plainLabel({})), m_gridTitle(plainLabel({}, "muted")), m_blockTitle(plainLabel({}, "muted")), m_grid(new GridView),
-      m_block(new BlockView), m_footprints(new FootprintView)
+    : QWidget(parent),
+      m_selection(selection),
+      m_pages(new QStackedWidget),
+      m_empty(new Notice(Notice::Form::Page)),
+      m_picker(new QComboBox),
+      m_summary(plainLabel({})),
+      m_gridTitle(plainLabel({}, "muted")),
+      m_blockTitle(plainLabel({}, "muted")),
+      m_grid(new GridView),
+      m_block(new BlockView),
+      m_footprints(new FootprintView)
 {
     m_summary->setObjectName("summary");
     m_pages->addWidget(m_empty);
@@ -39,7 +47,8 @@ LaunchPane::LaunchPane(Selection& selection, QWidget* parent)
     connect(m_picker, &QComboBox::activated, this, &LaunchPane::showLaunch);
     connect(m_grid, &GridView::blockChosen, &selection, &Selection::setBlock);
     connect(m_block, &BlockView::threadChosen, &selection, &Selection::setThread);
-    connect(m_footprints, &FootprintView::siteChosen, this, [this](int site) { m_selection.setLine(shownLaunch()->compiled.lineOf(site), this); });
+    connect(m_footprints, &FootprintView::siteChosen, this,
+            [this](int site) { m_selection.setLine(shownLaunch()->compiled.lineOf(site), this); });
     connect(&selection, &Selection::blockChanged, this, &LaunchPane::showBlock);
     connect(&selection, &Selection::threadChanged, this, [this] {
         m_block->setSelectedThread(m_selection.threadIndex());
@@ -102,7 +111,8 @@ void LaunchPane::setSnapshot(const SnapshotPtr& snapshot)
 {
     m_snapshot = snapshot;
     const KernelState* kernel = snapshot ? snapshot->selected() : nullptr;
-    m_launches = kernel ? summariseLaunches(snapshot->file(), *kernel, Staleness::Allowed) : std::vector<LaunchSummary>();
+    m_launches =
+        kernel ? summariseLaunches(snapshot->file(), *kernel, Staleness::Allowed) : std::vector<LaunchSummary>();
 
     const int shown = std::max(m_picker->currentIndex(), 0);
     m_picker->clear();
@@ -112,7 +122,8 @@ void LaunchPane::setSnapshot(const SnapshotPtr& snapshot)
     m_picker->setVisible(m_launches.size() > 1);
     m_pages->setCurrentIndex(m_launches.empty() ? 0 : 1);
     if (m_launches.empty()) {
-        const QString reason = snapshot ? whyMissing(*snapshot, kernel, Stage::Shapes) : tr("Open a file with a kernel to see its launch");
+        const QString reason =
+            snapshot ? whyMissing(*snapshot, kernel, Stage::Shapes) : tr("Open a file with a kernel to see its launch");
         m_empty->present(reason.isEmpty() ? tr("This kernel launches nothing") : reason);
     }
     showLaunch();
@@ -136,10 +147,12 @@ void LaunchPane::showLaunch()
     m_summary->setToolTip(toolTipText(m_summary->text()));
 
     const auto blocks = elementCount(launch->grid);
-    m_gridTitle->setText(blocks ? tr("Grid: %1 blocks").arg(formatCount(*blocks)) : tr("A corner of the grid: its size is not fixed"));
+    m_gridTitle->setText(blocks ? tr("Grid: %1 blocks").arg(formatCount(*blocks))
+                                : tr("A corner of the grid: its size is not fixed"));
     BlockIndex block = m_selection.block();
     for (size_t axis = 0; axis < m_gridSize.size(); ++axis) {
-        const qint64 size = std::clamp<qint64>(launch->grid[axis].value.value_or(sampleOfUnknownAxis), 1, std::numeric_limits<int>::max());
+        const qint64 size = std::clamp<qint64>(launch->grid[axis].value.value_or(sampleOfUnknownAxis), 1,
+                                               std::numeric_limits<int>::max());
         const QSignalBlocker blocker(m_coordinates.at(axis));
         m_gridSize.at(axis) = size;
         m_coordinates.at(axis)->setMaximum(static_cast<int>(size - 1));
@@ -150,7 +163,7 @@ void LaunchPane::showLaunch()
     m_block->setLaunch(*launch);
     const int thread = m_selection.threadIndex();
     const bool hasThread = thread >= 0 && !launch->warps.empty() && thread < elementCount(launch->block);
-    m_blockTitle->setText(hasThread              ? m_block->describeThread(thread).section('\n', 0, 0)
+    m_blockTitle->setText(hasThread               ? m_block->describeThread(thread).section('\n', 0, 0)
                           : launch->warps.empty() ? tr("Block: %1 threads").arg(formatAxes(launch->block))
                                                   : tr("Block: %1 warps").arg(launch->warps.size()));
     m_selection.setBlock(block);

@@ -16,9 +16,16 @@
 namespace tilescope {
 
 ListingPane::ListingPane(Selection& selection, QWidget* parent)
-    : QWidget(parent), m_selection(selection), m_tabs(new QTabBar), m_staleness(plainLabel(tr("out of date"), "muted")),
-      m_banner(new Notice(Notice::Form::Banner)), m_pages(new QStackedWidget), m_view(new ListingView), m_empty(new Notice(Notice::Form::Page)),
-      m_findBar(new FindBar(m_view)), m_mix(new MixBar)
+    : QWidget(parent),
+      m_selection(selection),
+      m_tabs(new QTabBar),
+      m_staleness(plainLabel(tr("out of date"), "muted")),
+      m_banner(new Notice(Notice::Form::Banner)),
+      m_pages(new QStackedWidget),
+      m_view(new ListingView),
+      m_empty(new Notice(Notice::Form::Page)),
+      m_findBar(new FindBar(m_view)),
+      m_mix(new MixBar)
 {
     m_tabs->setExpanding(false);
     m_pages->addWidget(m_empty);
@@ -75,6 +82,11 @@ void ListingPane::setKind(const QString& kind)
     showListing();
 }
 
+QString ListingPane::shownKind() const
+{
+    return m_kinds[m_tabs->currentIndex()].id;
+}
+
 void ListingPane::showTab(int index)
 {
     m_tabs->setCurrentIndex(index);
@@ -89,7 +101,8 @@ void ListingPane::updateTabs()
 {
     const KernelState* kernel = m_snapshot ? m_snapshot->selected() : nullptr;
     const Target target = kernel ? kernel->plan->target.target : defaultTarget();
-    const std::vector<ListingKind> kinds = (kernel ? kernel->plan->definition.dialect : dialects().front())->listingKinds(target);
+    const std::vector<ListingKind> kinds =
+        (kernel ? kernel->plan->definition.dialect : dialects().front())->listingKinds(target);
     const QSignalBlocker blocker(m_tabs);
     if (!std::ranges::equal(kinds, m_kinds, {}, &ListingKind::id, &ListingKind::id)) {
         m_kinds = kinds;
@@ -111,7 +124,8 @@ void ListingPane::showListing()
     const CompiledView compiled = kernel ? kernel->reaching(kind.stage) : CompiledView();
     const auto listing = compiled ? compiled->listing(kind.id) : nullptr;
     const bool isBusy = kernel && kernel->isBusy();
-    QString reason = m_snapshot ? whyMissing(*m_snapshot, kernel, kind.stage) : tr("Open a file with a kernel to see the code that it becomes");
+    QString reason = m_snapshot ? whyMissing(*m_snapshot, kernel, kind.stage)
+                                : tr("Open a file with a kernel to see the code that it becomes");
     if (reason.isEmpty() && !listing)
         reason = compiled->degraded.join('\n');
 
@@ -132,7 +146,7 @@ void ListingPane::showMix()
 {
     // The PTX tab counts PTX. Every other tab counts what finally runs, as far as that is known.
     const KernelState* kernel = m_snapshot ? m_snapshot->selected() : nullptr;
-    const bool countsPtx = m_kinds[m_tabs->currentIndex()].id == "ptx" || (kernel && !kernel->reaching(Stage::Sass));
+    const bool countsPtx = shownKind() == "ptx" || (kernel && !kernel->reaching(Stage::Sass));
     const CompiledView compiled = kernel ? kernel->reaching(countsPtx ? Stage::Ptx : Stage::Sass) : CompiledView();
     const auto listing = compiled ? compiled->listing(countsPtx ? "ptx" : "sass") : nullptr;
     m_mix->setVisible(listing != nullptr);
@@ -143,8 +157,10 @@ void ListingPane::showMix()
     const InstructionMix own = instructionMix(*listing, [&](int site) { return compiled.involves(site, line); });
     const InstructionMix all = instructionMix(*listing, [](int) { return true; });
     const QString language = listing->kind.toUpper();
-    const QString title = own.empty() ? tr("Whole kernel: %1 %2 instructions").arg(totalOf(all)).arg(language)
-                                      : tr("Line %1: %2 of %3 %4 instructions").arg(line).arg(totalOf(own)).arg(totalOf(all)).arg(language);
+    const QString title =
+        own.empty()
+            ? tr("Whole kernel: %1 %2 instructions").arg(totalOf(all)).arg(language)
+            : tr("Line %1: %2 of %3 %4 instructions").arg(line).arg(totalOf(own)).arg(totalOf(all)).arg(language);
     m_mix->setMix(compiled.isStale() ? tr("%1 (out of date)").arg(title) : title, own.empty() ? all : own);
 }
 

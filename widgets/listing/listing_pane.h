@@ -26,6 +26,7 @@ public:
     /// The listing to show whenever the kernel has one of that kind.
     void setKind(const QString& kind);
     QString kind() const { return m_kind; }
+    QString shownKind() const;
     void showTab(int index);
 
     /// The Python lines that the shown listing has code for.

@@ -30,7 +30,8 @@ ListingView::ListingView(QWidget* parent) : CodeView(parent)
     });
 }
 
-void ListingView::setListing(const std::shared_ptr<const Listing>& listing, const CompiledView& view, const QString& syntax)
+void ListingView::setListing(const std::shared_ptr<const Listing>& listing, const CompiledView& view,
+                             const QString& syntax)
 {
     const QScopedValueRollback updating(m_isUpdating, true);
     const auto before = std::exchange(m_listing, listing);
@@ -95,7 +96,8 @@ void ListingView::revealSelection()
     InstructionClass bestClass = InstructionClass::Other;
     for (const Range run : m_selectedRuns) {
         for (int line = run.begin; line < run.end; ++line) {
-            const InstructionClass found = m_listing->opcodes.empty() ? InstructionClass::Other : classify(m_listing->opcodes[line - 1]);
+            const InstructionClass found =
+                m_listing->opcodes.empty() ? InstructionClass::Other : classify(m_listing->opcodes[line - 1]);
             if (best == 0 || found < bestClass) {
                 best = line;
                 bestClass = found;
@@ -113,7 +115,8 @@ void ListingView::stepThroughSelection(bool forward)
     const QScopedValueRollback updating(m_isUpdating, true);
     const int from = isLineVisible(cursorLine()) ? cursorLine() : firstLineShown();
     const qsizetype count = std::ssize(m_selectedRuns);
-    const qsizetype after = std::ranges::upper_bound(m_selectedRuns, forward ? from : from - 1, {}, &Range::begin) - m_selectedRuns.begin();
+    const qsizetype after =
+        std::ranges::upper_bound(m_selectedRuns, forward ? from : from - 1, {}, &Range::begin) - m_selectedRuns.begin();
     const int line = m_selectedRuns[(forward ? after : after + count - 1) % count].begin;
     reveal(line);
     send(SCI_GOTOLINE, line - 1);
@@ -141,7 +144,8 @@ void ListingView::paintOverlay(QPainter& painter)
         painter.fillRect(QRect(marginsWidth() - 3, row.top(), 3, row.height()), theme().tint(source));
         painter.setPen(isSelected(line) ? theme().text : theme().comment);
         if (line == first || sourceLineOf(line - 1) != source)
-            painter.drawText(QRect(0, row.top(), marginsWidth() - 9, row.height()), Qt::AlignRight | Qt::AlignVCenter, QString::number(source));
+            painter.drawText(QRect(0, row.top(), marginsWidth() - 9, row.height()), Qt::AlignRight | Qt::AlignVCenter,
+                             QString::number(source));
     }
 
     // Where else the selected statement has code, beside the scroll bar.
@@ -149,7 +153,8 @@ void ListingView::paintOverlay(QPainter& painter)
     int painted = -1;
     for (const Range run : m_selectedRuns) {
         const int top = std::max(static_cast<int>((run.begin - 1) * scale), painted);
-        const int bottom = std::max(static_cast<int>((run.end - 1) * scale), static_cast<int>((run.begin - 1) * scale) + 2);
+        const int bottom =
+            std::max(static_cast<int>((run.end - 1) * scale), static_cast<int>((run.begin - 1) * scale) + 2);
         if (bottom > top)
             painter.fillRect(QRect(viewport()->width() - 5, top, 5, bottom - top), theme().tint(m_selectedLine));
         painted = std::max(painted, bottom);
@@ -166,11 +171,14 @@ bool ListingView::viewportEvent(QEvent* event)
     const int line = firstLineShown() + help->y() / textHeight(0);
     QStringList places;
     for (const Frame& frame : m_view.site(siteOf(line)))
-        places.append(frame.file.isEmpty() ? tr("line %1").arg(frame.line) : QFileInfo(frame.file).fileName() + ':' + QString::number(frame.line));
+        places.append(frame.file.isEmpty() ? tr("line %1").arg(frame.line)
+                                           : QFileInfo(frame.file).fileName() + ':' + QString::number(frame.line));
     QString text = places.isEmpty() ? QString() : tr("From %1").arg(places.join(tr(", into the macro at ")));
     const auto source = m_view ? m_view->listing("cuda") : nullptr;
     if (source && !text.isEmpty() && line <= std::ssize(m_listing->sourceLines))
-        text += '\n' + QString::fromUtf8(source->text.split('\n').value(m_listing->sourceLines[line - 1] - 1).trimmed().left(160));
+        text += '\n'
+                + QString::fromUtf8(
+                    source->text.split('\n').value(m_listing->sourceLines[line - 1] - 1).trimmed().left(160));
     QToolTip::showText(help->globalPos(), toolTipText(text), viewport());
     return true;
 }

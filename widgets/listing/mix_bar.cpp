@@ -28,7 +28,9 @@ void MixBar::setMix(const QString& title, const InstructionMix& mix)
     m_title = title;
     m_mix = mix;
     std::ranges::stable_sort(m_mix, {}, [](const OpcodeCount& entry) { return classify(entry.opcode); });
-    setToolTip(toolTipText(mix.empty() ? QString() : describeMix(mix, static_cast<int>(mix.size())) + "\n\n" + tr("Each is counted once, however often it runs.")));
+    setToolTip(toolTipText(mix.empty() ? QString()
+                                       : describeMix(mix, static_cast<int>(mix.size())) + "\n\n"
+                                             + tr("Each is counted once, however often it runs.")));
     update();
 }
 
@@ -49,7 +51,8 @@ void MixBar::paintEvent(QPaintEvent* /*event*/)
     qreal left = upper.left() + fontMetrics().horizontalAdvance(m_title) + inset;
     const qreal perInstruction = std::max(upper.right() - left, 0.0) / std::max(totalOf(m_mix), 1);
     for (const OpcodeCount& entry : m_mix) {
-        painter.fillRect(QRectF(left, upper.center().y() - 2, std::max(entry.count * perInstruction - 1, 0.5), 6), classColour(classify(entry.opcode)));
+        painter.fillRect(QRectF(left, upper.center().y() - 2, std::max(entry.count * perInstruction - 1, 0.5), 6),
+                         classColour(classify(entry.opcode)));
         left += entry.count * perInstruction;
     }
 

@@ -12,7 +12,8 @@
 
 namespace tilescope {
 
-ArgumentsPane::ArgumentsPane(QWidget* parent) : QFrame(parent), m_invocations(new QComboBox), m_empty(plainLabel({}, "muted")), m_scroller(new QScrollArea)
+ArgumentsPane::ArgumentsPane(QWidget* parent)
+    : QFrame(parent), m_invocations(new QComboBox), m_empty(plainLabel({}, "muted")), m_scroller(new QScrollArea)
 {
     setProperty("role", "page");
     m_invocations->setObjectName("invocations");
@@ -103,7 +104,9 @@ void ArgumentsPane::showInvocations(const Snapshot& snapshot, const KernelPlan& 
     };
     m_invocations->clear();
     for (const Invocation& invocation : plan.invocations) {
-        QStringList parts{invocation.origin == Origin::DryRun ? tr("Dry run") : tr("Line %1").arg(snapshot.text().lineAt(invocation.range.begin))};
+        QStringList parts{invocation.origin == Origin::DryRun
+                              ? tr("Dry run")
+                              : tr("Line %1").arg(snapshot.text().lineAt(invocation.range.begin))};
         for (const Argument& argument : invocation.arguments) {
             if (differs(argument))
                 parts.append(argument.name + '=' + argument.code);
@@ -138,14 +141,18 @@ void ArgumentsPane::setSnapshot(const SnapshotPtr& snapshot)
         const Argument* argument = findArgument(plan->arguments, row.name);
         const bool isMissing = plan->facts.missingArguments.contains(row.name);
         const bool isOwn = argument && argument->origin == Origin::User;
-        const QString value = isOwn ? argument->code : argument ? plan->valueOf(*argument) : plan->facts.foldedArguments.value(row.name);
+        const QString value = isOwn      ? argument->code
+                              : argument ? plan->valueOf(*argument)
+                                         : plan->facts.foldedArguments.value(row.name);
         if (row.value->text() != value) {
             row.value->setText(value);
             row.value->setCursorPosition(0);
         }
-        const QString origin = argument ? describeOrigin(argument->origin, snapshot->text().lineAt(argument->range.begin)) : QString();
+        const QString origin =
+            argument ? describeOrigin(argument->origin, snapshot->text().lineAt(argument->range.begin)) : QString();
         row.origin->setText(argument ? shortOrigin(argument->origin) : isMissing ? tr("needed") : tr("tensor"));
-        row.value->setToolTip(toolTipText(isOwn ? tr("Set by you. Clear it to go back to the file's value") : (value + '\n' + origin).trimmed()));
+        row.value->setToolTip(toolTipText(isOwn ? tr("Set by you. Clear it to go back to the file's value")
+                                                : (value + '\n' + origin).trimmed()));
         setStyleState(row.value, isOwn ? "own" : isMissing ? "missing" : "");
     }
 }

@@ -35,7 +35,8 @@ QTreeWidgetItem* itemFor(const Symbol& symbol)
 
 } // namespace
 
-BrowserPane::BrowserPane(QWidget* parent) : QTabWidget(parent), m_files(new QFileSystemModel(this)), m_tree(new QTreeView), m_outline(new QTreeWidget)
+BrowserPane::BrowserPane(QWidget* parent)
+    : QTabWidget(parent), m_files(new QFileSystemModel(this)), m_tree(new QTreeView), m_outline(new QTreeWidget)
 {
     static PlainIcons icons;
     m_files->setIconProvider(&icons);
@@ -52,7 +53,8 @@ BrowserPane::BrowserPane(QWidget* parent) : QTabWidget(parent), m_files(new QFil
             if (!m_files->isDir(index))
                 emit fileChosen(m_files->filePath(index));
         });
-        connect(m_outline, signal, this, [this](const QModelIndex& index) { emit placeChosen(index.data(Qt::UserRole).toInt()); });
+        connect(m_outline, signal, this,
+                [this](const QModelIndex& index) { emit placeChosen(index.data(Qt::UserRole).toInt()); });
     }
     connect(this, &QTabWidget::currentChanged, this, &BrowserPane::showOutline);
 }
@@ -69,7 +71,8 @@ void BrowserPane::setFolder(const QString& folder)
 
 void BrowserPane::setSnapshot(const SnapshotPtr& snapshot)
 {
-    if (snapshot && !m_folder.isEmpty() && (!m_snapshot || m_snapshot->path != snapshot->path) && snapshot->path.startsWith(m_folder))
+    if (snapshot && !m_folder.isEmpty() && (!m_snapshot || m_snapshot->path != snapshot->path)
+        && snapshot->path.startsWith(m_folder))
         m_tree->setCurrentIndex(m_files->index(snapshot->path));
     m_snapshot = snapshot;
     showOutline();

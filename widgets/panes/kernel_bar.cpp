@@ -14,8 +14,12 @@
 namespace tilescope {
 
 KernelBar::KernelBar(const QList<QAction*>& commands, QAction* cancel, QWidget* parent)
-    : QToolBar(tr("Kernel"), parent), m_kernels(new QComboBox), m_targets(new QComboBox), m_targetOrigin(plainLabel({}, "muted")),
-      m_status(plainLabel({}, "muted")), m_progress(new QProgressBar)
+    : QToolBar(tr("Kernel"), parent),
+      m_kernels(new QComboBox),
+      m_targets(new QComboBox),
+      m_targetOrigin(plainLabel({}, "muted")),
+      m_status(plainLabel({}, "muted")),
+      m_progress(new QProgressBar)
 {
     setObjectName("kernelBar");
     setMovable(false);
@@ -63,7 +67,8 @@ KernelBar::KernelBar(const QList<QAction*>& commands, QAction* cancel, QWidget* 
     m_whileBusy = {addWidget(m_progress), addAction(cancel->icon(), cancel->iconText(), cancel, &QAction::trigger)};
 
     connect(m_kernels, &QComboBox::textActivated, this, &KernelBar::kernelChosen);
-    connect(m_targets, &QComboBox::activated, this, [this](int index) { chooseTarget(m_targets->itemData(index).toString()); });
+    connect(m_targets, &QComboBox::activated, this,
+            [this](int index) { chooseTarget(m_targets->itemData(index).toString()); });
     connect(m_targets->lineEdit(), &QLineEdit::editingFinished, this, [this] {
         if (m_targets->lineEdit()->isModified())
             chooseTarget(m_targets->currentText().trimmed());
@@ -102,7 +107,8 @@ void KernelBar::setSnapshot(const SnapshotPtr& snapshot)
         m_targets->setEditText(name);
     }
     const TargetChoice* choice = selected ? &selected->plan->target : nullptr;
-    const QString origin = choice ? describeOrigin(choice->origin, snapshot->text().lineAt(choice->range.begin)) : QString();
+    const QString origin =
+        choice ? describeOrigin(choice->origin, snapshot->text().lineAt(choice->range.begin)) : QString();
     m_targetOrigin->setText(choice && choice->origin == Origin::Assumed ? tr("assumed: no GPU here") : origin);
     m_targetOrigin->setToolTip(toolTipText(origin));
     showProgress(snapshot.get());
@@ -111,10 +117,12 @@ void KernelBar::setSnapshot(const SnapshotPtr& snapshot)
 void KernelBar::showProgress(const Snapshot* snapshot)
 {
     const KernelState* kernel = snapshot ? snapshot->selected() : nullptr;
+    const bool isDryRunning = snapshot && snapshot->isDryRunning;
     const bool isBusy = kernel && kernel->isBusy();
     for (QAction* action : m_whileBusy)
-        action->setVisible(isBusy);
-    if (const QString timed = kernel ? snapshot->path + kernel->plan->definition.name : QString(); std::exchange(m_timed, timed) != timed) {
+        action->setVisible(isBusy || isDryRunning);
+    if (const QString timed = kernel ? snapshot->path + kernel->plan->definition.name : QString();
+        std::exchange(m_timed, timed) != timed) {
         m_clock.invalidate();
         m_duration.clear();
     }
@@ -126,17 +134,26 @@ void KernelBar::showProgress(const Snapshot* snapshot)
     }
 
     QString status;
-    if (isBusy) {
+    if (isDryRunning) {
+        status = tr("Dry run");
+        m_progress->setRange(0, 0);
+    } else if (isBusy) {
         status = describeProgress(*kernel);
         m_progress->setRange(0, static_cast<int>(kernel->wanted) + 1);
         m_progress->setValue(1 + static_cast<int>(kernel->current ? kernel->current->stage : Stage::None));
     } else if (kernel && statusName(*kernel) == "compiled") {
-        status = m_duration.isEmpty() ? tr("Compiled") : tr("Compiled in %1 s").arg(m_duration);
+        status = kernel->current->isFromCache ? tr("Compiled earlier")
+                 : m_duration.isEmpty()       ? tr("Compiled")
+                                              : tr("Compiled in %1 s").arg(m_duration);
     } else if (kernel) {
-        status = kernel->progress == Progress::Cancelled ? tr("Cancelled") : statusName(*kernel) == "partial" ? tr("Partly compiled") : tr("Not compiled");
+        status = kernel->progress == Progress::Cancelled ? tr("Cancelled")
+                 : statusName(*kernel) == "partial"      ? tr("Partly compiled")
+                                                         : tr("Not compiled");
     }
     m_status->setText(status);
-    m_status->setToolTip(toolTipText(kernel ? whyMissing(*snapshot, kernel, kernel->wanted == Stage::None ? Stage::Sass : kernel->wanted) : QString()));
+    m_status->setToolTip(
+        toolTipText(kernel ? whyMissing(*snapshot, kernel, kernel->wanted == Stage::None ? Stage::Sass : kernel->wanted)
+                           : QString()));
 }
 
 } // namespace tilescope

@@ -11,7 +11,9 @@ void ProblemsModel::setSnapshot(const SnapshotPtr& snapshot)
     std::ranges::stable_sort(problems, {}, &Diagnostic::severity);
     QStringList texts;
     for (const Diagnostic& problem : problems)
-        texts.append(tr("Line %1: %2 (%3)").arg(QString::number(snapshot->text().lineAt(problem.range.begin)), problem.message, problem.code));
+        texts.append(
+            tr("Line %1: %2 (%3)")
+                .arg(QString::number(snapshot->text().lineAt(problem.range.begin)), problem.message, problem.code));
 
     // Each stage of a compile comes through here, and must not take the selection away.
     const bool looksDifferent = texts != m_texts;
@@ -37,7 +39,9 @@ QVariant ProblemsModel::data(const QModelIndex& index, int role) const
     if (role != Qt::DecorationRole)
         return {};
     const Severity severity = problem(index.row()).severity;
-    return icon(severityName(severity), severity == Severity::Error ? &Theme::error : severity == Severity::Warning ? &Theme::warning : &Theme::accent);
+    return icon(severityName(severity), severity == Severity::Error     ? &Theme::error
+                                        : severity == Severity::Warning ? &Theme::warning
+                                                                        : &Theme::accent);
 }
 
 } // namespace tilescope

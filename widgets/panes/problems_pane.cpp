@@ -13,7 +13,11 @@
 namespace tilescope {
 
 ProblemsPane::ProblemsPane(QWidget* parent)
-    : QWidget(parent), m_pages(new QStackedWidget), m_list(new QListView), m_empty(new Notice(Notice::Form::Page)), m_actions(new Notice(Notice::Form::Banner))
+    : QWidget(parent),
+      m_pages(new QStackedWidget),
+      m_list(new QListView),
+      m_empty(new Notice(Notice::Form::Page)),
+      m_actions(new Notice(Notice::Form::Banner))
 {
     m_list->setModel(&m_model);
     m_list->setWordWrap(true);
@@ -32,7 +36,9 @@ ProblemsPane::ProblemsPane(QWidget* parent)
     column->addWidget(m_pages, 1);
     column->addWidget(m_actions);
 
-    const auto choose = [this](const QModelIndex& index) { emit placeChosen(m_model.problem(index.row()).range.begin); };
+    const auto choose = [this](const QModelIndex& index) {
+        emit placeChosen(m_model.problem(index.row()).range.begin);
+    };
     connect(m_list, &QListView::clicked, this, choose);
     connect(m_list, &QListView::activated, this, choose);
     connect(m_list->selectionModel(), &QItemSelectionModel::currentChanged, this, &ProblemsPane::offerActions);
@@ -43,16 +49,20 @@ void ProblemsPane::setSnapshot(const SnapshotPtr& snapshot)
 {
     m_model.setSnapshot(snapshot);
     m_pages->setCurrentIndex(m_model.rowCount() > 0 ? 1 : 0);
-    m_empty->present(!snapshot ? tr("No file is open") : snapshot->isSettled() ? tr("No problems") : tr("No problems so far"));
+    m_empty->present(!snapshot               ? tr("No file is open")
+                     : snapshot->isSettled() ? tr("No problems")
+                                             : tr("No problems so far"));
     offerActions();
 }
 
 void ProblemsPane::offerActions()
 {
     std::vector<Choice> choices;
-    const Diagnostic* problem = m_model.rowCount() > 0 ? &m_model.problem(std::max(m_list->currentIndex().row(), 0)) : nullptr;
+    const Diagnostic* problem =
+        m_model.rowCount() > 0 ? &m_model.problem(std::max(m_list->currentIndex().row(), 0)) : nullptr;
     for (const Fix& fix : problem ? problem->fixes : std::vector<Fix>())
-        choices.push_back({fontMetrics().elidedText(fix.title, Qt::ElideMiddle, 200), [this, edit = fix.edit] { emit fixChosen(edit); }});
+        choices.push_back({fontMetrics().elidedText(fix.title, Qt::ElideMiddle, 200),
+                           [this, edit = fix.edit] { emit fixChosen(edit); }});
     if (problem && !problem->detail.isEmpty())
         choices.push_back({tr("Details"), [this, detail = problem->detail] { showDetail(detail); }});
     m_actions->present(choices.empty() ? QString() : problem->code, choices);

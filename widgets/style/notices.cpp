@@ -9,7 +9,10 @@
 namespace tilescope {
 
 Notice::Notice(Form form, QWidget* parent)
-    : QFrame(parent), m_form(form), m_label(plainLabel({}, form == Form::Page ? "muted" : nullptr)), m_buttons(new QHBoxLayout)
+    : QFrame(parent),
+      m_form(form),
+      m_label(plainLabel({}, form == Form::Page ? "muted" : nullptr)),
+      m_buttons(new QHBoxLayout)
 {
     m_label->setWordWrap(true);
     m_label->setTextInteractionFlags(Qt::TextSelectableByMouse);

@@ -21,7 +21,7 @@ class Notice : public QFrame {
 public:
     enum class Form {
         Banner, ///< A strip above some content. It is hidden while it has no text.
-        Page, ///< In place of content that is not there.
+        Page,   ///< In place of content that is not there.
     };
 
     explicit Notice(Form form, QWidget* parent = nullptr);

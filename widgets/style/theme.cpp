@@ -47,7 +47,10 @@ QPalette paletteOf(const Theme& colours)
 
 class ThemedIcon : public QIconEngine {
 public:
-    ThemedIcon(const QString& name, QColor Theme::*colour) : m_svg(readResource("icons/" + name + ".svg")), m_colour(colour) {}
+    ThemedIcon(const QString& name, QColor Theme::*colour)
+        : m_svg(readResource("icons/" + name + ".svg")), m_colour(colour)
+    {
+    }
 
     QIconEngine* clone() const override { return new ThemedIcon(*this); }
 
@@ -55,7 +58,8 @@ public:
     {
         painter->save();
         painter->setOpacity(mode == QIcon::Disabled ? 0.4 : 1);
-        QSvgRenderer(QByteArray(m_svg).replace("currentColor", (theme().*m_colour).name().toLatin1())).render(painter, rect);
+        QSvgRenderer(QByteArray(m_svg).replace("currentColor", (theme().*m_colour).name().toLatin1()))
+            .render(painter, rect);
         painter->restore();
     }
 
@@ -88,20 +92,38 @@ void applyTheme(const QString& name)
     const QString chosen = name == "light" || name == "dark" ? name : desktopIsDark ? "dark" : "light";
     if (currentTheme().name == chosen)
         return;
-    if (currentTheme().name.isEmpty())
-        QApplication::setStyle("Fusion");
+    const bool isFirst = currentTheme().name.isEmpty();
 
     const QJsonObject colours = QJsonDocument::fromJson(readResource("style/themes.json"))[chosen].toObject();
     const auto get = [&colours](const char* key) { return QColor(colours[key].toString()); };
     Theme& current = currentTheme();
-    current = {chosen, get("window"), get("base"), get("raised"), get("border"), get("text"), get("muted"), get("accent"), get("error"), get("warning"),
-               get("good"), get("keyword"), get("type"), get("function"), get("string"), get("number"), get("comment"), get("special"), {}};
+    current = {chosen,
+               get("window"),
+               get("base"),
+               get("raised"),
+               get("border"),
+               get("text"),
+               get("muted"),
+               get("accent"),
+               get("error"),
+               get("warning"),
+               get("good"),
+               get("keyword"),
+               get("type"),
+               get("function"),
+               get("string"),
+               get("number"),
+               get("comment"),
+               get("special"),
+               {}};
     for (const QJsonValue tint : colours["tints"].toArray())
         current.tints.emplace_back(tint.toString());
 
     QString sheet = QString::fromUtf8(readResource("style/window.qss"));
     for (const QString& key : colours.keys())
         sheet.replace('@' + key, colours[key].toString());
+    if (isFirst)
+        QApplication::setStyle("Fusion");
     QApplication::setPalette(paletteOf(current));
     qApp->setStyleSheet(sheet);
 }

@@ -1,0 +1,64 @@
+#include "analysis/compile/manifest.h"
+
+#include "analysis/compile/probe_process.h"
+
+#include <QCryptographicHash>
+#include <QFile>
+#include <QRegularExpression>
+
+#include <sys/stat.h>
+
+namespace tilescope {
+namespace {
+
+/// Must agree with `stamp` in probe/manifest.py. The change time catches tools that put the modification time back.
+QString stampOf(const QString& path)
+{
+    struct stat status {};
+    if (stat(QFile::encodeName(path).constData(), &status) != 0)
+        return "absent";
+    const auto nanoseconds = [](const timespec& time) {
+        return QString::number(qint64{time.tv_sec} * 1'000'000'000 + time.tv_nsec);
+    };
+    return QString::number(status.st_size) + ':' + nanoseconds(status.st_mtim) + ':' + nanoseconds(status.st_ctim);
+}
+
+/// A hash, since a variable may hold a secret that has no place in the cache.
+QString fingerprintOf(const QStringList& variables)
+{
+    const QProcessEnvironment environment = probeEnvironment();
+    QCryptographicHash hash(QCryptographicHash::Sha256);
+    for (const QString& name : variables)
+        hash.addData((environment.contains(name) ? name + '=' + environment.value(name) : name).toUtf8() + '\0');
+    return QString::fromLatin1(hash.result().toHex());
+}
+
+} // namespace
+
+bool isCurrent(const QJsonObject& manifest)
+{
+    const QJsonObject files = manifest["files"].toObject();
+    for (auto file = files.begin(); file != files.end(); ++file) {
+        if (stampOf(file.key()) != file->toString())
+            return false;
+    }
+    return !files.isEmpty()
+           && manifest["environment"] == fingerprintOf(manifest["variables"].toVariant().toStringList());
+}
+
+QJsonObject sealManifest(QJsonObject event)
+{
+    event["environment"] = fingerprintOf(event["variables"].toVariant().toStringList());
+    return event;
+}
+
+QByteArray compilerEnvironment()
+{
+    static const QRegularExpression relevant(
+        R"(^(TILELANG|TL_|TVM|CUDA|NVCC|ROCM|HIP|PYTHON|CONDA_PREFIX|LD_|(PATH|CPATH|CPLUS_INCLUDE_PATH|CC|CXX)=))");
+    QStringList entries = probeEnvironment().toStringList().filter(relevant);
+    entries.sort();
+    return entries.join('\n').toUtf8();
+}
+
+} // namespace tilescope

@@ -1,0 +1,121 @@
+"""PyTorch without a GPU, for dry runs.
+
+Large tensors live on the `meta` device: they have shapes and cost nothing. Small ones and index
+tensors hold real data on the CPU, since scripts compute their sizes from those. All claim to be on
+the GPU. When code needs the data of a meta tensor, it gets made-up data.
+"""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Callable
+from typing import Any
+
+import torch
+from torch.overrides import TorchFunctionMode
+from torch.utils._pytree import tree_flatten, tree_map
+
+from .stand_ins import Inert, returning
+
+_MOST_REAL_FLOATS = 1 << 12
+_MOST_REAL_INDICES = 1 << 22
+_MOST_MADE_UP = 1 << 27
+
+_FACTORIES = {"empty", "zeros", "ones", "full", "rand", "randn", "randint", "eye", "empty_strided", "normal"}
+_COMPARISONS = {"allclose", "equal"}
+
+
+def _is_small(tensor: Any) -> bool:
+    return bool(tensor.numel() <= (_MOST_REAL_FLOATS if tensor.is_floating_point() else _MOST_REAL_INDICES))
+
+
+def _is_device(value: Any) -> bool:
+    return isinstance(value, torch.device) or (isinstance(value, str) and value.partition(":")[0] in ("cuda", "cpu"))
+
+
+def _to_meta(value: Any) -> Any:
+    return value.to("meta") if isinstance(value, torch.Tensor) and not value.is_meta else value
+
+
+def _made_up(value: Any) -> Any:
+    if not isinstance(value, torch.Tensor) or not value.is_meta:
+        return value
+    if value.numel() > _MOST_MADE_UP:
+        raise RuntimeError(f"A dry run does not make up the {value.numel()} elements of a tensor")
+    data = torch.rand(value.shape) if value.is_floating_point() else torch.full(value.shape, value.dtype == torch.bool)
+    return data.to(value.dtype)
+
+
+class FakeGpu(TorchFunctionMode):  # type: ignore[misc]
+    def __init__(self, on_made_up: Callable[[], None]) -> None:
+        super().__init__()
+        self._on_made_up = on_made_up
+
+    def install(self) -> None:
+        # Each gets an object of its own: PyTorch's compiler, which meta tensors import, tells them apart.
+        for name in ("Event", "Stream", "CUDAGraph", "graph", "device"):
+            setattr(torch.cuda, name, type(name, (Inert,), {}))
+        for name in ("stream", "current_stream", "manual_seed", "manual_seed_all", "reset_peak_memory_stats"):
+            setattr(torch.cuda, name, returning(Inert()))
+        torch.profiler.profile = type("profile", (Inert,), {})
+        torch.set_default_device, torch.testing.assert_close = returning(None), returning(None)
+        torch.compile = lambda function=None, **_: function or (lambda inner: inner)
+        generator = torch.Generator
+        torch.Generator = type("Generator", (generator,), {"__new__": lambda *_, **__: generator()})
+
+        # The autograd engine calls a custom backward from inside our handler, where the mode is off.
+        backward = torch.autograd.function.BackwardCFunction
+        for name in {"apply", "apply_boxed"} & vars(backward).keys():
+            setattr(backward, name, self._entering(getattr(backward, name)))
+        self.__enter__()
+
+    def _entering(self, method: Callable[..., Any]) -> Callable[..., Any]:
+        def entered(*args: Any) -> Any:
+            with FakeGpu(self._on_made_up):
+                return method(*args)
+
+        return entered
+
+    def __torch_function__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
+        name, kwargs = getattr(func, "__name__", ""), dict(kwargs or {})
+        if name == "__get__":
+            answers = {"is_cuda": True, "device": torch.device("cuda", 0)}
+            return answers[func.__self__.__name__] if func.__self__.__name__ in answers else func(*args)
+        if name in ("cuda", "cpu", "pin_memory"):
+            return args[0]
+        if name in _COMPARISONS or name in ("get_device", "data_ptr"):
+            return name in _COMPARISONS or 0
+        if name == "device":
+            return func(*args, **kwargs)
+        kwargs.pop("pin_memory", None)
+        kwargs.pop("device", None)
+        if name == "to":
+            args = [args[0], *(getattr(item, "dtype", item) for item in args[1:] if not _is_device(item))]
+            return func(*args, **kwargs) if args[1:] or kwargs else args[0]
+
+        tensors = [leaf for leaf in tree_flatten((args, kwargs))[0] if isinstance(leaf, torch.Tensor)]
+        if name in _FACTORIES and not tensors:
+            generator = kwargs.pop("generator", None)
+            shaped = func(*args, **kwargs, device="meta")
+            if not _is_small(shaped):
+                return shaped
+            with contextlib.suppress(RuntimeError):  # not every dtype has a CPU kernel
+                tensor = func(*args, **kwargs, **({"generator": generator} if generator else {}))
+                return tensor.zero_() if name.startswith("empty") and not tensor.requires_grad else tensor
+            return shaped
+        return self._run(func, args, kwargs, tensors)
+
+    def _run(self, func: Any, args: Any, kwargs: dict[str, Any], tensors: list[Any]) -> Any:
+        # Gradients must come back on the device of their leaves, so a leaf cannot stay behind on the CPU.
+        if getattr(func, "__name__", "") == "requires_grad_" and not args[0].is_meta:
+            return func(_to_meta(args[0]), *args[1:], **kwargs)
+        if not any(tensor.is_meta for tensor in tensors):
+            try:
+                return func(*args, **kwargs)
+            except NotImplementedError:
+                pass
+        try:
+            return func(*tree_map(_to_meta, args), **tree_map(_to_meta, kwargs))
+        except (RuntimeError, TypeError):
+            self._on_made_up()
+            return func(*tree_map(_made_up, args), **tree_map(_made_up, kwargs))

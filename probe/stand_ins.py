@@ -1,0 +1,105 @@
+"""Objects that take the place of what is not there: a missing module, a profiler, a GPU's properties."""
+
+from __future__ import annotations
+
+import sys
+import types
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from .protocol import Json
+
+
+class Missing:
+    """A name from a module that is not installed. It may be named, subclassed and used as a decorator."""
+
+    def __init__(self, error: ImportError, on_use: Callable[[], None]) -> None:
+        self._error = error
+        self._on_use = on_use
+
+    def __getattr__(self, name: str) -> Missing:
+        self._on_use()
+        if name.startswith("__"):
+            raise AttributeError(name)
+        return self
+
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        if len(args) == 1 and not kwargs and isinstance(args[0], (types.FunctionType, type)):
+            return args[0]
+        self._on_use()
+        raise type(self._error)(*self._error.args)
+
+    def __mro_entries__(self, bases: object) -> tuple[type, ...]:
+        return ()
+
+    def __repr__(self) -> str:
+        return f"<{self._error}>"
+
+
+class Inert(float):
+    """Accepts any use, and as a number is one: for profilers, streams, events and their results."""
+
+    def __new__(cls, *args: Any, **kwargs: Any) -> Inert:
+        return super().__new__(cls, 1.0)
+
+    def __getattr__(self, name: str) -> Inert:
+        if name.startswith("__"):
+            raise AttributeError(name)
+        return self
+
+    def __call__(self, *args: Any, **kwargs: Any) -> Inert:
+        return self
+
+    def __getitem__(self, key: object) -> Inert:
+        return self
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter(())
+
+    def __enter__(self) -> Inert:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        return None
+
+
+def returning(value: Any) -> Callable[..., Any]:
+    return lambda *args, **kwargs: value
+
+
+def run_once(function: Callable[[], Any], *args: Any, **kwargs: Any) -> Inert:
+    """In place of a benchmark: the function may be where a kernel is first called."""
+    function()
+    return Inert()
+
+
+def replace_everywhere(original: Any, replacement: Any, package: str) -> None:
+    """Replaces a function under every name that a package's modules have imported it as."""
+    attribute = original.__name__
+    for name, module in list(sys.modules.items()):
+        if name.partition(".")[0] == package and getattr(module, "__dict__", {}).get(attribute) is original:
+            setattr(module, attribute, replacement)
+
+
+def pretend_gpu(torch: Any, gpu: Json) -> None:
+    """Answers `torch.cuda`'s questions with the target's row of the GPU table."""
+    properties = types.SimpleNamespace(**gpu)
+    answers = {
+        "is_available": True,
+        "is_bf16_supported": True,
+        "device_count": 1,
+        "current_device": 0,
+        "get_device_name": gpu["name"],
+        "get_device_capability": (gpu["major"], gpu["minor"]),
+        "get_device_properties": properties,
+        "set_device": None,
+        "synchronize": None,
+        "empty_cache": None,
+    }
+    for name, answer in answers.items():
+        setattr(torch.cuda, name, returning(answer))
+
+    def refuse() -> None:
+        raise RuntimeError("This needs a GPU, and Tilescope compiles without one")
+
+    torch.cuda._lazy_init = refuse

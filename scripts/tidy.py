@@ -1,0 +1,79 @@
+"""Runs clang-tidy on all C++ of a build: python scripts/tidy.py BUILD_FOLDER
+
+Nearly all of clang-tidy's time goes to Qt's headers, so the sources of one folder are checked as one
+unit; their private names must therefore differ. A unit that passed is not checked again until it,
+a header that it includes or the configuration changes.
+"""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import os
+import re
+import shlex
+import subprocess
+import sys
+from collections import defaultdict
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+FOLDERS = ("analysis", "widgets", "app", "tests")
+TIDY = "clang-tidy-16"
+
+
+def flags_of(command: str) -> list[str]:
+    """The definitions and include paths of a compile command, without GCC's precompiled header."""
+    words = shlex.split(command)
+    flags = [word for word in words if word.startswith(("-D", "-I", "-std"))]
+    return flags + [f"-isystem{folder}" for option, folder in zip(words, words[1:]) if option == "-isystem"]
+
+
+def with_headers(sources: list[Path]) -> list[Path]:
+    files = list(sources)
+    for file in files:
+        included = [ROOT / name for name in re.findall(r'^#include "(.+)"', file.read_text(), re.MULTILINE)]
+        files += [header for header in included if header.exists() and header not in files]
+    return files
+
+
+def check(build: Path, name: str, sources: list[Path], flags: list[str]) -> bool:
+    digest = hashlib.sha256(" ".join(flags).encode())
+    for file in [ROOT / ".clang-tidy", *with_headers(sources)]:
+        digest.update(file.read_bytes())
+    unit, stamp = build / "tidy" / f"{name}.cpp", build / "tidy" / f"{name}.passed"
+    if stamp.exists() and stamp.read_text() == digest.hexdigest():
+        return True
+
+    unit.write_text("".join(f'#include "{source}"\n' for source in sources))
+    ours = f"^{re.escape(str(ROOT))}/({'|'.join(FOLDERS)})/"
+    options = ["--quiet", f"--config-file={ROOT / '.clang-tidy'}", f"--header-filter={ours}"]
+    command = [TIDY, *options, str(unit), "--", "-fPIC", *flags]
+    result = subprocess.run(command, capture_output=True, text=True, check=False)
+    if result.returncode == 0:
+        stamp.write_text(digest.hexdigest())
+    else:
+        print(result.stdout or result.stderr, flush=True)
+    return result.returncode == 0
+
+
+def main() -> int:
+    build = Path(sys.argv[1]).resolve()
+    (build / "tidy").mkdir(exist_ok=True)
+    sources: dict[str, list[Path]] = defaultdict(list)
+    flags: dict[str, list[str]] = defaultdict(list)
+    for entry in json.loads((build / "compile_commands.json").read_text()):
+        file = Path(entry["file"]).resolve()
+        if any(ROOT / folder in file.parents for folder in FOLDERS):
+            name = "-".join(file.parent.relative_to(ROOT).parts)
+            sources[name].append(file)
+            flags[name] += [flag for flag in flags_of(entry["command"]) if flag not in flags[name]]
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        passed = list(pool.map(lambda name: check(build, name, sorted(sources[name]), flags[name]), sources))
+    print(f"clang-tidy: {sum(passed)} of {len(passed)} folders are clean")
+    return 0 if passed and all(passed) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,206 @@
+// The figures of docs/performance.md. Usage: tilescope-benchmark PYTHON, or ./dev benchmark
+
+#include "analysis/ide/hints.h"
+#include "app/desktop/main_window.h"
+#include "widgets/launch/grid_view.h"
+#include "widgets/listing/listing_view.h"
+#include "widgets/style/theme.h"
+
+#include <QApplication>
+#include <QElapsedTimer>
+#include <QTemporaryDir>
+#include <QThread>
+#include <QWindow>
+
+#include <cstdio>
+#include <sys/resource.h>
+
+using namespace tilescope;
+
+namespace {
+
+constexpr int runs = 11;
+constexpr auto gemm = TILESCOPE_SOURCE_DIR "/tests/kernels/scaled_gemm.py";
+
+double millisecondsOf(const std::function<void()>& work)
+{
+    QElapsedTimer timer;
+    timer.start();
+    work();
+    return static_cast<double>(timer.nsecsElapsed()) / 1e6;
+}
+
+double percentile(std::vector<double> times, size_t percent)
+{
+    std::ranges::sort(times);
+    return times.at((times.size() - 1) * percent / 100);
+}
+
+std::vector<double> repeat(int count, const std::function<double(int)>& measure)
+{
+    std::vector<double> times;
+    for (int run = 1; run <= count; ++run)
+        times.push_back(measure(run));
+    return times;
+}
+
+QByteArray outputOf(const QString& program, const QStringList& arguments)
+{
+    QProcess process;
+    process.start(program, arguments);
+    if (!process.waitForFinished(-1) || process.exitCode() != 0)
+        qFatal("%s failed: %s", qPrintable(program), process.readAllStandardError().constData());
+    return process.readAllStandardOutput();
+}
+
+double wallTime(int count, const QString& program, const QStringList& arguments)
+{
+    return percentile(repeat(count, [&](int) { return millisecondsOf([&] { outputOf(program, arguments); }); }), 50);
+}
+
+void waitUntil(const std::function<bool()>& isDone)
+{
+    while (!isDone())
+        QCoreApplication::processEvents(QEventLoop::WaitForMoreEvents);
+}
+
+void editToLayouts(Compiler& compiler, const QString& python, const QString& arch)
+{
+    const QByteArray text = readTextFile(gemm).utf8;
+    Workspace workspace(compiler);
+    workspace.open(gemm, text,
+                   parseCommandLine({"--python", python, "--target", arch, "--up-to", "cuda", "--no-cache"}).options);
+    workspace.waitUntilSettled();
+    const auto edit = [&](const QByteArray& changed) {
+        QThread::msleep(300); // as if the user had paused
+        const double time = millisecondsOf([&] {
+            workspace.edit(gemm, changed);
+            waitUntil([&] {
+                const KernelState* kernel = workspace.snapshot(gemm)->selected();
+                return kernel->current && kernel->current->stage >= Stage::Layouts;
+            });
+            hints(*workspace.snapshot(gemm));
+        });
+        workspace.waitUntilSettled();
+        return time;
+    };
+    const double ours = percentile(
+        repeat(runs,
+               [&](int run) {
+                   return edit(QByteArray(text).replace("M=1024", "M=" + QByteArray::number(1024 + 128 * run)));
+               }),
+        50);
+    const QByteArray last = workspace.snapshot(gemm)->text().bytes();
+    const double comment =
+        percentile(repeat(runs, [&](int run) { return edit(QByteArray("# a comment\n").repeated(run) + last); }), 50);
+
+    const QByteArrayList lines = outputOf(python, {TILESCOPE_SOURCE_DIR "/tests/benchmarks/tilelang_alone.py", gemm,
+                                                   "scaled_gemm", arch, QString::number(runs)})
+                                     .split('\n');
+    const double alone = percentile(repeat(runs, [&](int run) { return lines.value(run).toDouble(); }), 50);
+    std::printf("Edit to layout hints, %s: %.0f ms; TileLang alone %.0f ms; ratio %.2f\n", qPrintable(arch), ours,
+                alone, ours / alone);
+    std::printf("Edit of a comment to moved hints, %s: %.1f ms\n", qPrintable(arch), comment);
+}
+
+void commands(const QString& python)
+{
+    const QString tilescope = QCoreApplication::applicationDirPath() + "/tilescope";
+    const double import = wallTime(3, python, {"-c", "import tilelang, os; os._exit(0)"});
+    const QStringList inspect{"inspect", gemm, "--json", "--target", "sm_80", "--python", python};
+    const double cold = wallTime(1, tilescope, inspect);
+    const double warm = wallTime(runs, tilescope, inspect);
+    std::printf(
+        "First compile, all listings: %.0f ms\nReopen, all listings: %.0f ms; import tilelang %.0f ms; ratio 1/%.0f\n",
+        cold, warm, import, import / warm);
+
+    const QStringList check{"check", "--no-cache", "--python", python};
+    double separately = 0;
+    for (const char* name : {"flash_attention", "gemm", "softmax", "transpose_eager"})
+        separately += wallTime(1, tilescope,
+                               check + QStringList{QStringLiteral(TILESCOPE_SOURCE_DIR "/examples/%1.py").arg(name)});
+    std::printf("check examples: %.0f ms; file by file %.0f ms\n",
+                wallTime(1, tilescope, check + QStringList{TILESCOPE_SOURCE_DIR "/examples"}), separately);
+}
+
+void printFrames(const char* what, const std::vector<double>& times)
+{
+    std::printf("%s: %.1f ms a frame, 95th percentile %.1f ms\n", what, percentile(times, 50), percentile(times, 95));
+}
+
+void showAndWait(MainWindow& window)
+{
+    window.show();
+    window.openInitialPaths();
+    waitUntil([&] { return window.windowHandle()->isExposed(); });
+    window.repaint();
+}
+
+void frames(Compiler& compiler, const QString& python)
+{
+    constexpr size_t longListing = 50'000;
+    MainWindow window(compiler,
+                      parseCommandLine({gemm, "--trusted", "--show", "sass", "--target", "sm_80", "--python", python}));
+    showAndWait(window);
+    window.workspace().waitUntilSettled();
+    const CompiledView view = window.documents().current()->snapshot()->selected()->current;
+    const Listing real = *view->listing("sass");
+    auto repeated = std::make_shared<Listing>(real);
+    while (repeated->sites.size() < longListing) {
+        repeated->text += '\n' + real.text;
+        repeated->sites.insert(repeated->sites.end(), real.sites.begin(), real.sites.end());
+        repeated->opcodes.insert(repeated->opcodes.end(), real.opcodes.begin(), real.opcodes.end());
+    }
+    QApplication::processEvents();
+    auto* listing = window.findChild<ListingView*>();
+    listing->setListing(repeated, view, "SASS");
+    // Each frame is a whole page of lines that have never been shown, and so must be highlighted too.
+    printFrames("Scrolling 50,000 lines of SASS", repeat(490, [&](int frame) {
+                    return millisecondsOf([&] {
+                        listing->setFirstVisibleLine(frame * 100);
+                        QApplication::processEvents();
+                    });
+                }));
+
+    auto* grid = window.findChild<GridView*>();
+    grid->setGrid({1000, 1000, 1});
+    printFrames("Zooming a grid of a million blocks", repeat(200, [&](int frame) {
+                    return millisecondsOf([&] {
+                        grid->zoomAt(grid->rect().center(), frame <= 100 ? 1.07 : 1 / 1.07);
+                        grid->repaint();
+                    });
+                }));
+    rusage usage{};
+    getrusage(RUSAGE_SELF, &usage);
+    std::printf("Peak memory of the window process: %ld MB\n", usage.ru_maxrss * 1024 / 1'000'000);
+}
+
+} // namespace
+
+int main(int argc, char** argv)
+{
+    const QApplication application(argc, argv);
+    const QString python = QApplication::arguments().value(1);
+    Compiler compiler;
+    if (python == "--window") {
+        applyTheme({});
+        MainWindow window(compiler, parseCommandLine({gemm}));
+        showAndWait(window);
+        std::_Exit(hints(*window.documents().current()->snapshot()).empty() ? 1 : 0);
+    }
+
+    const QTemporaryDir home;
+    for (const char* variable : {"XDG_CONFIG_HOME", "XDG_DATA_HOME"})
+        qputenv(variable, home.path().toUtf8());
+    std::setvbuf(stdout, nullptr, _IOLBF, 0);
+    // It keeps the user's cache folder, where fontconfig's lies.
+    std::printf("Window up with static hints: %.0f ms\n",
+                wallTime(runs, QApplication::applicationFilePath(), {"--window"}));
+    qputenv("XDG_CACHE_HOME", home.path().toUtf8());
+    compiler.configure();
+    commands(python);
+    frames(compiler, python);
+    for (const char* arch : {"sm_90a", "sm_80"})
+        editToLayouts(compiler, python, arch);
+    return 0;
+}

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "app/desktop/main_window.h"
+#include "tests/support/support.h"
+#include "widgets/editor/source_editor.h"
+
+#include <QAbstractButton>
+#include <QMessageBox>
+
+namespace tilescope::test {
+
+/// The real window, shown and active, with one file open.
+class Window : public MainWindow {
+public:
+    /// `options` are added to the command line.
+    Window(const QString& path, const QStringList& options);
+
+    SourceEditor* editor() { return documents().current()->editor(); }
+    SnapshotPtr snapshot() { return documents().current()->snapshot(); }
+    /// Waits until the text has been analysed and compiled.
+    [[nodiscard]] bool settle();
+    /// Selects `before` in the editor and types `after` over it.
+    void typeOver(const QByteArray& before, const QString& after);
+    /// The text of every notice that is in sight.
+    QString notices() const;
+    [[nodiscard]] bool press(const QString& buttonText);
+};
+
+void clickLine(CodeView* view, int line);
+/// Presses that button of the next message box that opens.
+void answerNextQuestion(QMessageBox::StandardButton button);
+
+} // namespace tilescope::test

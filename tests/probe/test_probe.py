@@ -1,0 +1,67 @@
+"""The parts of the probe that need no compiler. tests/analysis drives the rest with the real ones."""
+
+import sys
+
+import pytest
+
+from probe import arguments, cuda_tools, line_directives, script
+from probe.failure import ProbeError
+from probe.imports import UserModules
+
+
+@pytest.fixture(autouse=True)
+def own_interpreter_state(monkeypatch):
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    monkeypatch.setattr(sys, "meta_path", list(sys.meta_path))
+    monkeypatch.setattr(sys, "argv", list(sys.argv))
+
+
+def test_a_closing_brace_belongs_to_its_opener():
+    source = """#include <x>
+void f() {
+#line 7 "sites"
+  for (;;) {
+#line 9 "sites"
+    a();
+    b();
+  }
+#line 3 "other.py"
+  c();
+}
+int after;
+"""
+    text, numbers = line_directives.harvest(source, "sites")
+    assert "#line" not in text
+    assert numbers == [0, 0, 7, 9, 9, 7, 0, 0, 0]
+
+
+def test_ptxas_gets_the_options_that_nvcc_would_pass_on():
+    options = ["-O3", "-Xptxas", "-O1,-v", "--ptxas-options=--register-usage-level=3", "-maxrregcount", "64"]
+    assert cuda_tools.ptxas_options(options) == ["-O1", "-v", "--register-usage-level=3", "--maxrregcount=64"]
+
+
+def reach(text, names, **values):
+    return script.reach(script.load(UserModules("/nowhere/k.py", {}), "/nowhere/k.py", text, names), names, values)
+
+
+def test_a_function_is_left_once_its_kernel_exists():
+    text = "def run(n, m=1):\n    if n:\n        def kernel(): return n + m\n    raise RuntimeError('needs a GPU')\n"
+    assert reach(text, ["run", "kernel"], n=2, unrelated=3)() == 3
+
+
+def test_a_plain_factory_keeps_its_decorators():
+    text = "@lambda f: lambda: [f()]\ndef make():\n    def kernel(): pass\n    return kernel\n"
+    assert isinstance(reach(text, ["make", "kernel"]), list)
+
+
+def test_a_kernel_in_a_branch_not_taken_is_reported():
+    text = "def make(wide):\n    if wide:\n        def kernel(): pass\n    return 5\n"
+    with pytest.raises(ProbeError, match="make does not define kernel"):
+        reach(text, ["make", "kernel"], wide=False)
+
+
+def test_arguments_see_globals_then_aliases_then_modules():
+    values = arguments.evaluate({"a": "T + U", "b": "math.isqrt(16)"}, {"T": 1}, {"T": 10, "U": 20})
+    assert values == {"a": 21, "b": 4}
+    with pytest.raises(ProbeError, match=r"Cannot evaluate a=nope\.x: NameError"):
+        arguments.evaluate({"a": "nope.x"}, {}, {})

@@ -1,0 +1,41 @@
+// Usage: tilescope-tests [CLASS [Qt Test's arguments]]
+
+#include "tests/support/support.h"
+
+#include <QTemporaryDir>
+
+#ifdef QT_WIDGETS_LIB
+#include <QApplication>
+using Application = QApplication;
+#else
+using Application = QCoreApplication;
+#endif
+
+int main(int argc, char** argv)
+{
+    // No test may see or touch the user's settings, cache, environment or GPU.
+    const QTemporaryDir home;
+    for (const char* variable : {"XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_CACHE_HOME"})
+        qputenv(variable, home.filePath(variable).toUtf8());
+    for (const char* variable : {"VIRTUAL_ENV", "CONDA_PREFIX", "TILELANG_DEFAULT_TARGET", "CUDA_HOME", "CUDA_PATH"})
+        qunsetenv(variable);
+    qputenv("XDG_RUNTIME_DIR", home.path().toUtf8());
+    qputenv("CUDA_VISIBLE_DEVICES", "-1");
+    qputenv("QTEST_DISABLE_STACK_DUMP", "1");
+    qputenv("QTEST_FUNCTION_TIMEOUT", "1200000");
+    if (qEnvironmentVariableIsEmpty("QT_QPA_PLATFORM"))
+        qputenv("QT_QPA_PLATFORM", "offscreen");
+
+    const Application application(argc, argv);
+    QStringList arguments = Application::arguments();
+    const QString wanted = arguments.size() > 1 ? arguments.takeAt(1) : QString();
+    int passed = 0;
+    int failed = 0;
+    for (const auto& create : tilescope::test::registeredTests()) {
+        const std::unique_ptr<QObject> test(create());
+        if (wanted.isEmpty() || QString(test->metaObject()->className()).endsWith("::" + wanted))
+            ++(QTest::qExec(test.get(), arguments) == 0 ? passed : failed);
+    }
+    QTextStream(stdout) << "classes: " << passed << " passed, " << failed << " failed\n";
+    return failed == 0 && passed > 0 ? 0 : 1;
+}
