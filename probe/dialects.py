@@ -22,6 +22,9 @@ class Dialect(Protocol):
     def installation(self) -> dict[str, str]:
         """Stamps of the compiler's files as they were when it was imported: see `manifest`."""
 
+    def warm_up(self, target: Json) -> None:
+        """Exercises the compiler in a spare worker, leaving no trace that could change a result."""
+
     def compile_kernel(self, job: Job) -> None:
         """Sends one `stage` event for each stage up to the last one wanted."""
 

@@ -47,6 +47,9 @@ class DryRun:
                 statement.body = self._forgiving(statement.body)
             if isinstance(statement, ast.If):
                 statement.orelse = self._forgiving(statement.orelse)
+            for inner in statement.body if isinstance(statement, ast.Try) else []:
+                if isinstance(inner, (ast.Import, ast.ImportFrom)):
+                    self._job.modules.optional_names.update(alias.asname or alias.name for alias in inner.names)
             wrap = not isinstance(statement, _NOT_FORGIVEN) and not imports.is_prologue(statement)
             result.append(imports.guarded(statement, "Exception", "forgive()") if wrap else statement)
         return result

@@ -1,8 +1,8 @@
-"""PyTorch without a GPU, for dry runs.
+"""PyTorch without a GPU.
 
 Large tensors live on the `meta` device: they have shapes and cost nothing. Small ones and index
 tensors hold real data on the CPU, since scripts compute their sizes from those. All claim to be on
-the GPU. When code needs the data of a meta tensor, it gets made-up data.
+the GPU. When code needs the data of a meta tensor, it gets made-up data, unless `on_made_up` raises.
 """
 
 from __future__ import annotations
@@ -106,9 +106,6 @@ class FakeGpu(TorchFunctionMode):  # type: ignore[misc]
         return self._run(func, args, kwargs, tensors)
 
     def _run(self, func: Any, args: Any, kwargs: dict[str, Any], tensors: list[Any]) -> Any:
-        # Gradients must come back on the device of their leaves, so a leaf cannot stay behind on the CPU.
-        if getattr(func, "__name__", "") == "requires_grad_" and not args[0].is_meta:
-            return func(_to_meta(args[0]), *args[1:], **kwargs)
         if not any(tensor.is_meta for tensor in tensors):
             try:
                 return func(*args, **kwargs)

@@ -77,6 +77,8 @@ class UserModules(importlib.abc.MetaPathFinder):
         #: Set while a kernel is being made, which must be made properly or not at all.
         self.is_tracing = False
         self._has_used_stand_in = False
+        #: The names that are imported inside a `try`.
+        self.optional_names: set[str] = set()
         self.loaded: list[str] = []
         #: Files whose appearing would change what an import finds.
         self.absent: set[str] = set()
@@ -138,6 +140,10 @@ class UserModules(importlib.abc.MetaPathFinder):
         self._has_used_stand_in = True
 
     def forgive(self) -> None:
+        error = sys.exc_info()[1]
+        # The script's own `except ImportError` may have left the name of a reference function unbound.
+        if isinstance(error, NameError) and any(f"'{name}'" in str(error) for name in self.optional_names):
+            self.note_stand_in()
         if self.is_tracing or not self._has_used_stand_in:
             raise  # the error that the calling handler has caught
         self.skip()

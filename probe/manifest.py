@@ -45,9 +45,10 @@ class Manifest:
 
         look_up = type(os.environ).__getitem__
 
-        def noting(environment: Any, name: str) -> Any:
+        def noting(environment: Any, name: Any) -> Any:
             # Copying the whole environment for a child process is no dependence on all of it.
-            if environment is os.environ and sys._getframe(1).f_code.co_name not in ("__iter__", "copy"):
+            is_read = environment is os.environ and isinstance(name, str)
+            if is_read and sys._getframe(1).f_code.co_name not in ("__iter__", "copy"):
                 self._variables.add(name)
             return look_up(environment, name)
 

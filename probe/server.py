@@ -1,8 +1,13 @@
-"""The fork server: imports a compiler once, then runs each request in a child of its own."""
+"""The fork server: imports a compiler once, then runs each request in a child of its own.
+
+A fresh child is slow at first, as it copies the pages that it touches and fills the compiler's caches.
+So in a quiet moment one spare child is forked and warmed up, to take the next request.
+"""
 
 from __future__ import annotations
 
 import contextlib
+import gc
 import json
 import os
 import select
@@ -16,21 +21,27 @@ from . import dialects, failure, manifest, worker
 from .protocol import VERSION, Json, LineReader, Reply, write_all
 
 _OUTPUT_TAIL = 8000
+_QUIET_SECONDS = 0.1
 
 
 @dataclass
 class _Child:
-    request_id: int
+    dialect: dialects.Dialect
     pid: int
+    requests: int
     events: LineReader
     folder: str
+    request_id: int | None = None  # None while it is the spare
+    has_layouts: bool = False  # until then the user is waiting, and nothing may compete with it
 
 
 class Server:
-    def __init__(self, requests: int, replies: int) -> None:
+    def __init__(self, requests: int, replies: int, scratch: str) -> None:
+        self._scratch = scratch
         self._requests = LineReader(requests)
         self._replies = replies
         self._children: dict[int, _Child] = {}
+        self._spare_wanted: tuple[dialects.Dialect, Json] | None = None
 
     def run(self) -> None:
         try:
@@ -43,7 +54,12 @@ class Server:
                 self._reap(child)
 
     def _step(self) -> bool:
-        ready, _, _ = select.select([self._requests.fd, *self._children], [], [])
+        is_quiet = len(self._children) <= 1 and all(child.has_layouts for child in self._children.values())
+        wanted = self._spare_wanted if is_quiet else None
+        ready, _, _ = select.select([self._requests.fd, *self._children], [], [], _QUIET_SECONDS if wanted else None)
+        if wanted and not ready:
+            self._spare_wanted = None
+            self._fork(*wanted)
         for fd in ready:
             if fd in self._children:
                 self._relay(self._children[fd])
@@ -72,33 +88,50 @@ class Server:
             reply.send("done")
         else:
             if manifest.is_current(dialect.installation()):
-                self._fork(dialect, request, reply)
+                self._start(dialect, request, reply)
             else:
                 reply.send("outdated")
 
-    def _fork(self, dialect: dialects.Dialect, request: Json, reply: Reply) -> None:
-        folder = tempfile.mkdtemp(prefix="tilescope-")
-        read_end, write_end = os.pipe()
+    def _start(self, dialect: dialects.Dialect, request: Json, reply: Reply) -> None:
+        spares = [child for child in self._children.values() if child.request_id is None and child.dialect is dialect]
+        child = spares[0] if spares else self._fork(dialect, None)
+        child.request_id = request["id"]
+        reply.send("started", pid=child.pid)
+        with contextlib.suppress(BrokenPipeError):  # if it has died, the end of its events says so
+            write_all(child.requests, json.dumps(request).encode())
+        os.close(child.requests)
+        if request["action"] == "compile":
+            self._spare_wanted = (dialect, request["target"])
+
+    def _fork(self, dialect: dialects.Dialect, warm_for: Json | None) -> _Child:
+        folder = tempfile.mkdtemp(dir=self._scratch)
+        (requests_out, requests_in), (events_out, events_in) = os.pipe(), os.pipe()
+        waiting = [child.requests for child in self._children.values() if child.request_id is None]
         sys.stdout.flush()
+        gc.freeze()  # or the child's first collection would touch, and so copy, every page of the imports
         pid = os.fork()
         if pid == 0:
-            for fd in (read_end, self._replies, self._requests.fd, *self._children):
+            for fd in (requests_in, events_out, self._replies, self._requests.fd, *self._children, *waiting):
                 os.close(fd)
-            worker.run(dialect, request, Reply(write_end, request["id"]), folder)
-        os.close(write_end)
+            worker.run(dialect, requests_out, events_in, folder, warm_for)
+        os.close(requests_out)
+        os.close(events_in)
         # Both sides set the group, so that it exists whichever of them runs first.
         with contextlib.suppress(OSError):
             os.setpgid(pid, pid)
-        self._children[read_end] = _Child(request["id"], pid, LineReader(read_end), folder)
-        reply.send("started", pid=pid, folder=folder)
+        self._children[events_out] = _Child(dialect, pid, requests_in, LineReader(events_out), folder)
+        return self._children[events_out]
 
     def _relay(self, child: _Child) -> None:
         lines = child.events.read()
         if lines is not None:
+            child.has_layouts |= any(b'"stage":"layouts"' in line[:100] for line in lines)
             write_all(self._replies, b"".join(line + b"\n" for line in lines))
             return
         output = _tail(os.path.join(child.folder, worker.OUTPUT))
         code = self._reap(child)
+        if child.request_id is None:
+            return
         reply = Reply(self._replies, child.request_id)
         if code != 0:
             cause = signal.strsignal(-code) if code < 0 else f"exit status {code}"
@@ -110,6 +143,8 @@ class Server:
             os.killpg(child.pid, signal.SIGKILL)
         _, status = os.waitpid(child.pid, 0)
         os.close(child.events.fd)
+        if child.request_id is None:
+            os.close(child.requests)
         del self._children[child.events.fd]
         shutil.rmtree(child.folder, ignore_errors=True)
         return os.waitstatus_to_exitcode(status)
@@ -130,5 +165,10 @@ def main() -> None:
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
     write_all(replies, b"\n")  # ends whatever a sitecustomize has printed
-    Server(requests, replies).run()
+    # Tilescope removes this folder when it ends the server, and the server does when Tilescope dies.
+    scratch = sys.argv[1]
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit())
+    with contextlib.suppress(SystemExit):
+        Server(requests, replies, scratch).run()
+    shutil.rmtree(scratch, ignore_errors=True)
     os._exit(0)  # tearing PyTorch down takes a second and achieves nothing

@@ -20,7 +20,7 @@ class Missing:
     def __getattr__(self, name: str) -> Missing:
         self._on_use()
         if name.startswith("__"):
-            raise AttributeError(name)
+            raise AttributeError(f"{name}: {self._error}")
         return self
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:

@@ -5,12 +5,14 @@ from __future__ import annotations
 import contextlib
 import ctypes
 import faulthandler
+import json
 import os
 import platform
 import resource
 import signal
 import sys
 import tempfile
+import traceback
 from typing import NoReturn
 
 from . import failure
@@ -21,12 +23,23 @@ from .protocol import Json, Reply
 
 OUTPUT = "output.txt"
 _PR_SET_PDEATHSIG = 1
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 
 
-def run(dialect: Dialect, request: Json, reply: Reply, folder: str) -> NoReturn:
+def run(dialect: Dialect, requests: int, replies: int, folder: str, warm_for: Json | None) -> NoReturn:
+    """Waits for one request, and serves it. With `warm_for`, a target, it puts the wait to use."""
     try:
-        _confine(folder, request["memory_limit"])
-        job = Job(request, reply, Manifest(dialect.installation(), folder))
+        _confine(folder)
+        manifest = Manifest(dialect.installation(), folder)
+        if warm_for is not None:
+            dialect.warm_up(warm_for)
+            os.ftruncate(1, 0)
+        with open(requests, "rb") as pipe:
+            request = json.load(pipe)
+        # RLIMIT_AS would count the gigabytes of libraries that PyTorch maps and never touches.
+        with contextlib.suppress(ValueError, OSError):
+            resource.setrlimit(resource.RLIMIT_DATA, (request["memory_limit"], request["memory_limit"]))
+        job = Job(request, Reply(replies, request["id"]), manifest)
         try:
             _serve(dialect, job)
         except BaseException as error:  # user code may raise SystemExit
@@ -35,6 +48,8 @@ def run(dialect: Dialect, request: Json, reply: Reply, folder: str) -> NoReturn:
                 described["detail"] += "\nEarlier, this was passed over:\n" + failure.describe(skipped)["detail"]
             job.send("failed", **described)
         job.finish()
+    except BaseException:
+        traceback.print_exc()  # the server reports it, along with the exit status
     finally:
         os._exit(1)
 
@@ -50,16 +65,18 @@ def _serve(dialect: Dialect, job: Job) -> None:
         dialect.compile_kernel(job)
 
 
-def _confine(folder: str, memory_limit: int) -> None:
+def _confine(folder: str) -> None:
     os.setpgid(0, 0)
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
     if sys.platform == "linux":
-        ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
-    # RLIMIT_AS would count the gigabytes of libraries that PyTorch maps and never touches.
-    with contextlib.suppress(ValueError, OSError):
-        resource.setrlimit(resource.RLIMIT_DATA, (memory_limit, memory_limit))
+        libc = ctypes.CDLL(None)
+        libc.prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
+        # Lowering makes and frees large solver contexts. Keeping that memory saves most of its page faults.
+        libc.mallopt(_M_TRIM_THRESHOLD, 1 << 30)
+        libc.mallopt(_M_MMAP_THRESHOLD, 32 << 20)
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
 
-    output = os.open(os.path.join(folder, OUTPUT), os.O_WRONLY | os.O_CREAT)
+    output = os.open(os.path.join(folder, OUTPUT), os.O_WRONLY | os.O_CREAT | os.O_APPEND)
     os.dup2(output, 1)
     os.dup2(output, 2)
     faulthandler.enable(2)

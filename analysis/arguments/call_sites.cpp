@@ -12,6 +12,7 @@ using Result = std::optional<Value>;
 using Values = std::vector<std::pair<QString, Value>>;
 
 constexpr size_t mostInvocations = 32;
+constexpr size_t mostOptionsTried = 12;
 constexpr QStringView wrapperType = u"jit";
 
 class CallFinder : public Semantics {
@@ -25,8 +26,11 @@ public:
         }
     }
 
-    std::vector<Usage> run()
+    const std::vector<Evaluator::Option>& offeredOptions() const { return m_evaluator.offeredOptions; }
+
+    std::vector<Usage> run(const Evaluator::Option& option)
     {
+        m_evaluator.givenOption = option;
         for (const TopLevel& statement : m_file.topLevel()) {
             m_calledAt = statement.range.begin;
             m_evaluator.run(statement.node);
@@ -274,7 +278,22 @@ private:
 
 std::vector<Usage> findUsage(const PythonFile& file, const std::vector<KernelDefinition>& kernels)
 {
-    return kernels.empty() ? std::vector<Usage>() : CallFinder(file, kernels).run();
+    if (kernels.empty())
+        return {};
+    CallFinder byDefault(file, kernels);
+    std::vector<Usage> usage = byDefault.run({});
+
+    // A kernel that the defaults never reach is often one switch away: --persistent, --kernel=split.
+    const auto isUnreached = [](const Usage& one) { return one.invocations.empty(); };
+    const std::vector<Evaluator::Option>& options = byDefault.offeredOptions();
+    for (size_t i = 0; i < std::min(options.size(), mostOptionsTried) && std::ranges::any_of(usage, isUnreached); ++i) {
+        std::vector<Usage> other = CallFinder(file, kernels).run(options[i]);
+        for (size_t kernel = 0; kernel < usage.size(); ++kernel) {
+            if (isUnreached(usage[kernel]))
+                usage[kernel] = std::move(other[kernel]);
+        }
+    }
+    return usage;
 }
 
 void rankInvocations(std::vector<Invocation>& invocations, const KernelDefinition& kernel)

@@ -45,7 +45,8 @@ QProcessEnvironment probeEnvironment()
     return environment;
 }
 
-ProbeProcess::ProbeProcess(const QString& python, QObject* parent) : QObject(parent)
+ProbeProcess::ProbeProcess(const QString& python, QObject* parent)
+    : QObject(parent), m_scratch(QDir::tempPath() + "/tilescope-XXXXXX")
 {
     m_process.setProcessEnvironment(probeEnvironment());
     m_process.setChildProcessModifier([] {
@@ -65,7 +66,7 @@ ProbeProcess::ProbeProcess(const QString& python, QObject* parent) : QObject(par
         },
         Qt::QueuedConnection);
 
-    m_process.start(python, {"-c", readSource(QString(probeRoot) + "/bootstrap.py")});
+    m_process.start(python, {"-c", readSource(QString(probeRoot) + "/bootstrap.py"), m_scratch.path()});
     if (m_process.isOpen())
         m_process.write(QByteArray::number(probeSources().size()) + '\n' + probeSources());
 }
@@ -104,7 +105,7 @@ void ProbeProcess::readEvents()
         const QJsonObject event = QJsonDocument::fromJson(m_process.readLine()).object();
         const qint64 id = event["id"].toInteger();
         if (event["event"] == "started")
-            m_workers.insert(id, {event["pid"].toInteger(), event["folder"].toString()});
+            m_workers.insert(id, event["pid"].toInteger());
         else if (event["event"] == "done")
             m_workers.remove(id);
         if (event.contains("event"))
@@ -131,11 +132,9 @@ void ProbeProcess::reportDeath()
 
 void ProbeProcess::killWorkers()
 {
-    for (const Worker& worker : std::exchange(m_workers, {})) {
-        if (worker.pid > 1)
-            kill(-static_cast<pid_t>(worker.pid), SIGKILL);
-        if (QFileInfo(worker.folder).fileName().startsWith("tilescope-"))
-            QDir(worker.folder).removeRecursively();
+    for (const qint64 group : std::exchange(m_workers, {})) {
+        if (group > 1)
+            kill(-static_cast<pid_t>(group), SIGKILL);
     }
 }
 

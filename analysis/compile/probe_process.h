@@ -2,6 +2,7 @@
 
 #include <QJsonObject>
 #include <QProcess>
+#include <QTemporaryDir>
 
 namespace tilescope {
 
@@ -28,18 +29,14 @@ signals:
     void died(const QJsonObject& event);
 
 private:
-    struct Worker {
-        qint64 pid = 0;
-        QString folder;
-    };
-
     void readEvents();
     void reportDeath();
     void killWorkers();
 
+    QTemporaryDir m_scratch; ///< For the files of all its workers.
     QProcess m_process;
     QByteArray m_errorTail;
-    QHash<qint64, Worker> m_workers;
+    QHash<qint64, qint64> m_workers; ///< Their process groups, by request.
 };
 
 } // namespace tilescope

@@ -82,6 +82,16 @@ public:
     /// While set, a huge `itertools.product` yields only its first rows: for those who want just the first result.
     bool wantsFirstOnly = false;
 
+    /// One option of the script's command line, with a value that is not its default.
+    struct Option {
+        QString name;
+        QString code;
+    };
+    /// The script is taken to be run with this option, and otherwise with its defaults.
+    Option givenOption;
+    /// The switches and choices that the script's parser has been seen to offer.
+    std::vector<Option> offeredOptions;
+
     Value makeSequence(std::vector<Value> items, bool isTuple);
     Record* makeRecord(Record record);
     Value makeTensor(Tensor tensor);

@@ -42,8 +42,19 @@ void addOption(Evaluator& evaluator, Record& parser, const Call& call)
         value = evaluator.call({call.node, *type, {value}});
 
     const Value name = call.get(-1, u"dest", derived);
-    if (!parser.find(name))
-        parser.set(name, value);
+    if (parser.find(name) || !name.as<QString>())
+        return;
+    const std::vector<Value> choices = value.as<bool>()
+                                           ? std::vector<Value>{!*value.as<bool>()}
+                                           : evaluator.iterate(call.get(-1, u"choices")).value_or(std::vector<Value>());
+    const Value usual = value;
+    for (const Value& choice : choices) {
+        if (equal(choice, usual) == false)
+            evaluator.offeredOptions.push_back({*name.as<QString>(), choice.code()});
+        if (evaluator.givenOption.name == *name.as<QString>() && evaluator.givenOption.code == choice.code())
+            value = choice;
+    }
+    parser.set(name, value);
 }
 
 Result parserMethod(Evaluator& evaluator, Record& parser, const QString& name, const Call& call)

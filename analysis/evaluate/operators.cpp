@@ -82,14 +82,14 @@ std::optional<bool> holds(const Value& container, const Value& item)
     } else {
         return std::nullopt;
     }
-    std::optional<bool> result = false;
+    bool isSure = true;
     for (const Value& candidate : candidates) {
         const auto same = equal(candidate, item);
         if (same == true)
             return true;
-        result = same ? result : std::nullopt;
+        isSure = isSure && same.has_value();
     }
-    return result;
+    return isSure ? std::optional(false) : std::nullopt;
 }
 
 } // namespace

@@ -36,11 +36,20 @@ public:
         return std::move(m_result);
     }
 
-    static QString missingArguments(const KernelPlan& plan)
+    static QString missingArguments(const Snapshot& snapshot, const KernelPlan& plan)
     {
-        return tr("To compile %1, give a value for %2: in a \"# <typecheck>\" comment above it, by hand, or with a dry "
-                  "run")
-            .arg(plan.definition.name, plan.facts.missingArguments.join(", "));
+        const auto mentions = [&plan](const TopLevel& statement) {
+            return statement.names->uses.contains(plan.definition.path.front());
+        };
+        const QString cause = std::ranges::none_of(snapshot.file().topLevel(), mentions)
+                                  ? tr("Nothing in this file calls it.")
+                              : plan.invocations.empty() ? tr("The script does not reach a call of it.")
+                                                         : tr("The text alone does not show what its callers pass.");
+        const QString remedy = snapshot.lastDryRun.isEmpty()
+                                   ? tr("Write a <typecheck> directive, set them by hand, or make a dry run.")
+                                   : tr("Nor did a dry run supply them. %1").arg(snapshot.lastDryRun);
+        return tr("%1 needs a value for %2. %3 %4")
+            .arg(plan.definition.name, plan.facts.missingArguments.join(", "), cause, remedy);
     }
 
 private:
@@ -63,7 +72,7 @@ private:
         add({plan.definition.nameRange,
              Severity::Note,
              codes::missingArgument,
-             missingArguments(plan),
+             missingArguments(m_snapshot, plan),
              {},
              {{tr("Add %1 to a <typecheck> directive").arg(plan.facts.missingArguments.join(", ")), edit}}});
     }
@@ -194,7 +203,7 @@ QString whyMissing(const Snapshot& snapshot, const KernelState* kernel, Stage st
     if (kernel->plan->slice.hasSyntaxError)
         return Diagnoser::tr("%1 has a syntax error, so it is not compiled").arg(kernel->plan->definition.name);
     if (!kernel->plan->facts.missingArguments.isEmpty())
-        return Diagnoser::missingArguments(*kernel->plan);
+        return Diagnoser::missingArguments(snapshot, *kernel->plan);
     if (!snapshot.options.mayRun)
         return Diagnoser::tr("Compiling runs the file's code, and that has not been allowed");
     if (kernel->current && kernel->current->failure)

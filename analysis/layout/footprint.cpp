@@ -8,6 +8,12 @@ namespace {
 constexpr qint64 mostIterationsFollowed = 4096;
 constexpr qint64 endless = std::numeric_limits<qint64>::max();
 
+/// The highest index of a run; `endless` if that is not known.
+qint64 lastOf(const std::optional<Interval>& start, const std::optional<Interval>& extent)
+{
+    return start && extent ? checkedArithmetic("+", start->high, extent->high - 1).value_or(endless) : endless;
+}
+
 /// Grows `into` by `box` if their union is itself a box.
 bool absorb(Box& into, const Box& box)
 {
@@ -57,20 +63,20 @@ public:
         const GlobalAccess::Iteration& loop = m_access.loops[depth];
         const auto start = loop.start.bounds(m_bindings);
         const auto extent = loop.extent.bounds(m_bindings);
-        const auto last = start && extent ? checkedArithmetic("+", start->high, extent->high - 1) : std::nullopt;
         if (extent && extent->high <= 0)
             return;
+        const qint64 last = lastOf(start, extent);
         const bool matters = isUsed(loop.name);
-        if (last && matters && !loop.isParallel && start->isPoint() && extent->high <= budget) {
-            for (qint64 value = start->low; value <= *last; ++value) {
+        if (last != endless && matters && !loop.isParallel && start->isPoint() && extent->high <= budget) {
+            for (qint64 value = start->low; value <= last; ++value) {
                 m_bindings[loop.name] = {value, value};
                 run(depth + 1, budget / extent->high);
             }
             return;
         }
-        m_footprint.isUpperBound = m_footprint.isUpperBound || (matters && (!last || !loop.isParallel));
-        if (last)
-            m_bindings[loop.name] = {start->low, *last};
+        m_footprint.isUpperBound = m_footprint.isUpperBound || (matters && (last == endless || !loop.isParallel));
+        if (last != endless)
+            m_bindings[loop.name] = {start->low, last};
         else
             m_bindings.remove(loop.name);
         run(depth + 1, budget);
@@ -99,11 +105,10 @@ private:
         for (size_t axis = 0; axis < m_access.shape.size(); ++axis) {
             const auto start = m_access.start[axis].bounds(m_bindings);
             const auto extent = m_access.extent[axis].bounds(m_bindings);
-            const auto last = start && extent ? checkedArithmetic("+", start->high, extent->high - 1) : std::nullopt;
+            const qint64 last = lastOf(start, extent);
             const auto size = m_access.shape[axis].value;
-            m_footprint.isUpperBound = m_footprint.isUpperBound || !last;
-            box.push_back({std::max<qint64>(start ? start->low : 0, 0),
-                           std::min(last.value_or(endless), size ? *size - 1 : endless)});
+            m_footprint.isUpperBound = m_footprint.isUpperBound || last == endless;
+            box.push_back({std::max<qint64>(start ? start->low : 0, 0), std::min(last, size ? *size - 1 : endless)});
             if (box.back().low > box.back().high)
                 return;
         }

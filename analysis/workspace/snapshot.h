@@ -56,6 +56,7 @@ struct Snapshot {
     std::shared_ptr<const StaticAnalysis> analysis;
     std::vector<KernelState> kernels;
     bool isDryRunning = false;
+    QString lastDryRun{}; ///< How the latest one went, if there has been one since the document was opened.
 
     const PythonFile& file() const { return analysis->file(); }
     const SourceText& text() const { return file().text(); }

@@ -154,6 +154,7 @@ void Workspace::startDryRun(const QString& path)
                               {"texts", unsavedTexts()}};
     const auto finish = [this, path](const DryRunOutcome& outcome) {
         m_documents[path].dryRunTicket = 0;
+        m_documents[path].lastDryRun = outcome.summary();
         for (const auto& [other, open] : m_documents) {
             if (other == path || std::ranges::any_of(outcome.files, [name = QFileInfo(other)](const QString& file) {
                     return QFileInfo(file) == name;
@@ -331,8 +332,12 @@ void Workspace::publish(const QString& path)
     if (found == m_documents.end())
         return;
     Document& document = found->second;
-    auto snapshot = std::make_shared<Snapshot>(
-        Snapshot{path, document.options, document.analysis, {}, document.waitingDryRun || document.dryRunTicket != 0});
+    auto snapshot = std::make_shared<Snapshot>(Snapshot{path,
+                                                        document.options,
+                                                        document.analysis,
+                                                        {},
+                                                        document.waitingDryRun || document.dryRunTicket != 0,
+                                                        document.lastDryRun});
     for (const KernelPlan& kernel : document.analysis->kernels()) {
         const Build& build = document.builds[kernel.definition.name];
         snapshot->kernels.push_back({&kernel,

@@ -72,6 +72,7 @@ private:
         bool isUnsaved = false;
         std::optional<DryRunRequest> waitingDryRun;
         qint64 dryRunTicket = 0;
+        QString lastDryRun;
     };
 
     void analyse(const QString& path, std::shared_ptr<const PythonFile> file, std::chrono::milliseconds delay);

@@ -44,6 +44,10 @@ def installation() -> dict[str, str]:
     return manifest.installation(internals.LIBRARY)
 
 
+def warm_up(target: Json) -> None:
+    importlib.import_module(".warming", __package__).run(target)
+
+
 def compile_kernel(job: Job) -> None:
     from . import pipeline
 

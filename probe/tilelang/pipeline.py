@@ -11,7 +11,7 @@ from typing import Any
 
 import tilelang.language
 
-from .. import arguments, cuda_tools, script
+from .. import arguments, cuda_tools, fake_tensors, script
 from ..failure import ProbeError, summary
 from ..job import Job
 from ..protocol import Json
@@ -56,6 +56,7 @@ class _Compile:
         request = self._request
         os.chdir(request["folder"])
         no_gpu.stand_in_for_gpu(request["gpu"], self._target, lambda *_: None)
+        fake_tensors.FakeGpu(_refuse_made_up_data).install()
         aliases = {"T": tilelang.language}
         with self._sites.recording(), self._target:
             scope = script.load(self._job.modules, request["path"], request["text"], request["kernel"])
@@ -145,6 +146,10 @@ class _Compile:
         sass = build.sass()
         self._job.manifest.add(build.inputs())
         self._send("sass", text=sass)
+
+
+def _refuse_made_up_data() -> None:
+    raise RuntimeError("This needs the data of a large tensor, and Tilescope compiles without a GPU")
 
 
 def _symbol(function: Any) -> str:

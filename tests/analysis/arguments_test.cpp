@@ -85,7 +85,7 @@ private slots:
     {
         const SnapshotPtr snapshot = analyseStatically(file(""));
         QCOMPARE(problemsOf(*snapshot), QStringList{"6:5 note TS003"});
-        QVERIFY(diagnostics(*snapshot).front().message.contains("a value for M:"));
+        QVERIFY(diagnostics(*snapshot).front().message.contains("a value for M. Nothing in this file calls it."));
         QCOMPARE(applied(*snapshot), file("\n# <typecheck> M="));
         QCOMPARE(applied(*analyseStatically(file("# <typecheck> N=3"))), file("# <typecheck> N=3, M="));
     }
@@ -113,6 +113,16 @@ private slots:
             "p = argparse.ArgumentParser()\np.add_argument('-m', '--row-count', type=int, default='8')\n"
             "p.add_argument('--wide', action='store_true')\na, _ = p.parse_known_args()\nk(a.row_count, 9 if a.wide "
             "else 4)",
+            "8 4");
+        row("behind a switch",
+            "p = argparse.ArgumentParser()\np.add_argument('--size', choices=['s', 'l'], default='s')\n"
+            "a = p.parse_args()\nif a.size != 's':\n    k({'s': 1, 'l': 8}[a.size])",
+            "8");
+        row("autograd",
+            "class F(torch.autograd.Function):\n    @staticmethod\n    def forward(ctx, x):\n        "
+            "ctx.save_for_backward(x)\n"
+            "    @staticmethod\n    def backward(ctx, g):\n        k(*ctx.saved_tensors[0].shape)\nf = "
+            "F.apply\nf(torch.ones(8, 4))",
             "8 4");
         row("dataclass", "@dataclasses.dataclass\nclass C:\n    m: int = 1\n    n: int = 4\nc = C(m=8)\nk(c.m, c.n)",
             "8 4");

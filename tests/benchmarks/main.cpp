@@ -20,6 +20,7 @@ using namespace tilescope;
 namespace {
 
 constexpr int runs = 11;
+constexpr int thinkingTime = 1000;
 constexpr auto gemm = TILESCOPE_SOURCE_DIR "/tests/kernels/scaled_gemm.py";
 
 double millisecondsOf(const std::function<void()>& work)
@@ -72,7 +73,7 @@ void editToLayouts(Compiler& compiler, const QString& python, const QString& arc
                    parseCommandLine({"--python", python, "--target", arch, "--up-to", "cuda", "--no-cache"}).options);
     workspace.waitUntilSettled();
     const auto edit = [&](const QByteArray& changed) {
-        QThread::msleep(300); // as if the user had paused
+        QThread::msleep(thinkingTime);
         const double time = millisecondsOf([&] {
             workspace.edit(gemm, changed);
             waitUntil([&] {
@@ -84,20 +85,32 @@ void editToLayouts(Compiler& compiler, const QString& python, const QString& arc
         workspace.waitUntilSettled();
         return time;
     };
-    const double ours = percentile(
-        repeat(runs,
-               [&](int run) {
-                   return edit(QByteArray(text).replace("M=1024", "M=" + QByteArray::number(1024 + 128 * run)));
-               }),
-        50);
+    // The two take turns, so that a change in the machine's speed falls on both.
+    QProcess reference;
+    reference.start(python, {TILESCOPE_SOURCE_DIR "/tests/benchmarks/tilelang_alone.py", gemm, "scaled_gemm", arch});
+    const auto timeAlone = [&reference](const QByteArray& size) {
+        reference.write(size + '\n');
+        while (!reference.canReadLine() && reference.waitForReadyRead(-1)) {
+        }
+        return reference.readLine().trimmed().toDouble();
+    };
+    timeAlone("1024");
+    std::vector<double> ourTimes;
+    std::vector<double> timesAlone;
+    for (int run = 1; run <= runs; ++run) {
+        const QByteArray size = QByteArray::number(1024 + 128 * run);
+        ourTimes.push_back(edit(QByteArray(text).replace("M=1024", "M=" + size)));
+        QThread::msleep(thinkingTime);
+        timesAlone.push_back(timeAlone(size));
+    }
+    reference.closeWriteChannel();
+    reference.waitForFinished();
+    const double ours = percentile(ourTimes, 50);
+    const double alone = percentile(timesAlone, 50);
     const QByteArray last = workspace.snapshot(gemm)->text().bytes();
     const double comment =
         percentile(repeat(runs, [&](int run) { return edit(QByteArray("# a comment\n").repeated(run) + last); }), 50);
 
-    const QByteArrayList lines = outputOf(python, {TILESCOPE_SOURCE_DIR "/tests/benchmarks/tilelang_alone.py", gemm,
-                                                   "scaled_gemm", arch, QString::number(runs)})
-                                     .split('\n');
-    const double alone = percentile(repeat(runs, [&](int run) { return lines.value(run).toDouble(); }), 50);
     std::printf("Edit to layout hints, %s: %.0f ms; TileLang alone %.0f ms; ratio %.2f\n", qPrintable(arch), ours,
                 alone, ours / alone);
     std::printf("Edit of a comment to moved hints, %s: %.1f ms\n", qPrintable(arch), comment);
@@ -198,9 +211,9 @@ int main(int argc, char** argv)
                 wallTime(runs, QApplication::applicationFilePath(), {"--window"}));
     qputenv("XDG_CACHE_HOME", home.path().toUtf8());
     compiler.configure();
-    commands(python);
-    frames(compiler, python);
     for (const char* arch : {"sm_90a", "sm_80"})
         editToLayouts(compiler, python, arch);
+    commands(python);
+    frames(compiler, python);
     return 0;
 }
