@@ -57,9 +57,9 @@ TargetChoice chooseTarget(const KernelDefinition& kernel, const Slice& slice, co
     };
     if (sources.typed)
         candidates.push_back({*sources.typed, Origin::User});
-    for (auto directive = sources.directives.rbegin(); directive != sources.directives.rend(); ++directive) {
-        if ((*directive)->target)
-            candidates.push_back({*(*directive)->target, Origin::Directive, (*directive)->range});
+    for (const Directive* directive : std::vector(sources.directives.rbegin(), sources.directives.rend())) {
+        if (directive->target)
+            candidates.push_back({*directive->target, Origin::Directive, directive->range});
     }
     if (sources.invocation)
         offer(sources.invocation->target, sources.invocation->origin, sources.invocation->range);

@@ -264,7 +264,7 @@ Result dictMethod(Evaluator& evaluator, Record& record, const QString& name, con
         if (name == "setdefault")
             evaluator.store(record, key, result);
         else if (name == "pop" && evaluator.isCertain(record.region) && !key.isUnknown())
-            std::erase_if(record.entries, [&](const auto& pair) { return equal(pair.first, key) == true; });
+            std::erase_if(record.entries, [&](const auto& pair) { return equal(pair.first, key).value_or(false); });
         else if (name == "pop")
             record.isComplete = false;
         return result;

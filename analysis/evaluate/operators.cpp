@@ -113,7 +113,7 @@ Value applyBinary(Evaluator& evaluator, std::string_view op, const Value& left, 
 {
     const auto a = left.integer();
     const auto b = right.integer();
-    if (a && b && op != "/" && !(op == "**" && *b < 0)) {
+    if (a && b && op != "/" && (op != "**" || *b >= 0)) {
         if (const auto result = op == "**" ? integerPower(*a, *b) : checkedArithmetic(op, *a, *b))
             return *result;
     } else if (left.number() && right.number()) {

@@ -2,6 +2,8 @@
 
 #include "analysis/model/dtype.h"
 
+#include <QLocale>
+
 #include <cmath>
 
 namespace tilescope {
@@ -143,7 +145,7 @@ QString Value::write(bool asCode, Precedence context, int& budget) const
     };
     bool isWhole = true;
     const auto part = [&](const Value& value) {
-        const QString text = value.write(asCode, Precedence::Loose, budget);
+        QString text = value.write(asCode, Precedence::Loose, budget);
         isWhole = isWhole && !text.isEmpty();
         return text;
     };

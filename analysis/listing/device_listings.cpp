@@ -98,6 +98,30 @@ void reclaimMatrixInstructions(Listing& sass, const Listing& ptx)
     }
 }
 
+/// ptxas turns each asynchronous instruction into exactly one of its own and keeps their order, so the
+/// nth in SASS is the nth in PTX, whatever line its table says. Had it laid whole blocks out in another
+/// order, most of the pairs would disagree with the table, and then nothing is changed.
+void pairInOrder(Listing& sass, const Listing& ptx, const QByteArray& ptxOpcode, const QByteArrayList& sassOpcodes)
+{
+    const auto linesWith = [](const Listing& listing, const QByteArrayList& opcodes) {
+        std::vector<size_t> lines;
+        for (size_t i = 0; i < listing.opcodes.size(); ++i) {
+            if (opcodes.contains(listing.opcodes[i]))
+                lines.push_back(i);
+        }
+        return lines;
+    };
+    const std::vector<size_t> origins = linesWith(ptx, {ptxOpcode});
+    const std::vector<size_t> results = linesWith(sass, sassOpcodes);
+    size_t agreeing = 0;
+    for (size_t i = 0; origins.size() == results.size() && i < origins.size(); ++i)
+        agreeing += sass.sites[results[i]] == ptx.sites[origins[i]] ? 1 : 0;
+    for (size_t i = 0; agreeing > 0 && 2 * agreeing >= origins.size() && i < origins.size(); ++i) {
+        sass.sites[results[i]] = ptx.sites[origins[i]];
+        sass.sourceLines[results[i]] = ptx.sourceLines[origins[i]];
+    }
+}
+
 } // namespace
 
 Listing readPtx(const QByteArray& ptx, const Listing& source)
@@ -167,6 +191,8 @@ Listing readSass(const QByteArray& sass, const Listing& source, const Listing& p
     }
     Listing listing = builder.finish();
     reclaimMatrixInstructions(listing, ptx);
+    pairInOrder(listing, ptx, "wgmma.mma_async", {"HGMMA", "IGMMA", "QGMMA", "BGMMA"});
+    pairInOrder(listing, ptx, "cp.async.bulk.tensor", {"UTMALDG", "UTMASTG", "UTMAREDG", "UTMAPF"});
     return listing;
 }
 

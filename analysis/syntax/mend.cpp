@@ -57,7 +57,7 @@ private:
         return {range.begin, std::min(range.end, range.begin + 1)};
     }
 
-    static bool isValid(QByteArray statement, bool isHeader)
+    static bool isValid(const QByteArray& statement, bool isHeader)
     {
         const std::string_view word = firstWord(toView(statement));
         const char* before = "";

@@ -105,8 +105,9 @@ class Repair:
 
     def _loop_around(self, statement: Any, inside: set[int]) -> int:
         # Loops that the compiler makes for a copy are never serial, but may share a name with the user's.
-        if isinstance(statement, tirx.For) and statement.kind == tirx.ForKind.SERIAL:
-            for variable, site in self._loops.get(min(inside), []):
-                if variable == statement.loop_var.name:
-                    return site
+        # A parallel nest may have been fused into one loop under a new name.
+        kind = statement.kind if isinstance(statement, tirx.For) else None
+        for variable, site in self._loops.get(min(inside), []):
+            if kind == tirx.ForKind.PARALLEL or (kind == tirx.ForKind.SERIAL and variable == statement.loop_var.name):
+                return site
         return sites.NOWHERE

@@ -1,6 +1,7 @@
 #include "analysis/ide/diagnostics.h"
 #include "analysis/ide/kernel_summary.h"
 #include "analysis/layout/footprint.h"
+#include "analysis/listing/instruction_mix.h"
 #include "tests/support/support.h"
 
 namespace tilescope::test {
@@ -30,6 +31,15 @@ class CompileTest : public QObject {
                 found[view.lineOf(listing->sites.at(i))] = true;
         }
         return found.keys();
+    }
+
+    static int sassCount(const Snapshot& snapshot, const QByteArray& opcode, int line)
+    {
+        const CompiledView& view = snapshot.selected()->current;
+        const InstructionMix mix =
+            instructionMix(*view->listing("sass"), [&](int site) { return view.involves(site, line); });
+        const auto found = std::ranges::find(mix, opcode, &OpcodeCount::opcode);
+        return found == mix.end() ? 0 : found->count;
     }
 
     static LaunchSummary launchOf(const Snapshot& snapshot)
@@ -117,6 +127,8 @@ private slots:
         QCOMPARE(origins(*snapshot, "cuda", R"(tma_load\(B_desc)"), QList{copyB});
         QCOMPARE(origins(*snapshot, "ptx", R"(cp\.async\.bulk\.tensor)"), QList({copyA, copyB}));
         QCOMPARE(origins(*snapshot, "sass", "UTMALDG"), QList({copyA, copyB}));
+        // Each iteration loads A in one piece and B in two.
+        QCOMPARE(2 * sassCount(*snapshot, "UTMALDG", copyA), sassCount(*snapshot, "UTMALDG", copyB));
         QCOMPARE(origins(*snapshot, "cuda", R"(for \(int k(_1)? =)"), QList{copyA - 1});
         QCOMPARE(hintOn(*snapshot, "T.copy(B"), "TMA load");
         QCOMPARE(hintOn(*snapshot, "T.gemm"), "128x128x32, wgmma m64n128k16");
@@ -143,6 +155,9 @@ private slots:
         QCOMPARE(origins(*snapshot, "ptx", R"(wgmma\.mma_async)"),
                  QList({lineOf(text, "T.gemm(q"), lineOf(text, "T.gemm(weights")}));
         QCOMPARE(origins(*snapshot, "cuda", R"(tma_load\(V_desc)"), QList{lineOf(text, "T.copy(V")});
+
+        QCOMPARE(sassCount(*snapshot, "HGMMA", lineOf(text, "T.gemm(q")),
+                 sassCount(*snapshot, "HGMMA", lineOf(text, "T.gemm(weights")));
 
         const CompiledView& view = snapshot->selected()->current;
         const auto reduce = std::ranges::find_if(

@@ -1,6 +1,7 @@
 #include "analysis/target/occupancy.h"
 #include "tests/support/support.h"
 
+#include <QJsonDocument>
 #include <QScopeGuard>
 
 namespace tilescope::test {

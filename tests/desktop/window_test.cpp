@@ -192,8 +192,9 @@ private slots:
         QCOMPARE(comparison.causes, QStringList({"tile_k: 32 → 64", "the code"}));
         const auto shared = std::ranges::find(comparison.figures, "Shared bytes", &FigureChange::name);
         QCOMPARE(*shared->after - *shared->before, 2 * 2 * 128 * 32 * 2);
-        const auto gemm = std::ranges::find(comparison.lines, 21, &LineChange::lineAfter);
-        QVERIFY(gemm != comparison.lines.end() && describeDifference(gemm->difference).contains("HGMMA"));
+        // Half as many iterations, each unrolled with one load of A.
+        const auto copy = std::ranges::find(comparison.lines, 19, &LineChange::lineAfter);
+        QVERIFY(copy != comparison.lines.end() && describeDifference(copy->difference).contains("-16 UTMALDG"));
         QVERIFY(pane->findChild<CodeView*>()->utf8().contains("+    for (int k_1 = 0; k_1 < 16;"));
     }
 

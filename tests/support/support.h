@@ -9,7 +9,7 @@
 namespace tilescope::test {
 
 /// Adds a Qt Test class to the program.
-#define TILESCOPE_TEST(Class) const bool is##Class##Registered = registerTest([] { return new Class; });
+#define TILESCOPE_TEST(Class) const bool is##Class##Registered = registerTest([] { return new (Class); });
 bool registerTest(const std::function<QObject*()>& create);
 const std::vector<std::function<QObject*()>>& registeredTests();
 

@@ -229,7 +229,7 @@ void SourceEditor::placeAnnotations()
     const int topLine = firstLineShown();
     const int topRow = firstVisibleLine() - send(SCI_VISIBLEFROMDOCLINE, topLine - 1);
     const QFontMetricsF metrics(labelFont());
-    const qreal columnWidth = SendScintilla(SCI_TEXTWIDTH, uintptr_t{0}, "0123456789") / 10.0;
+    const qreal columnWidth = static_cast<qreal>(SendScintilla(SCI_TEXTWIDTH, uintptr_t{0}, "0123456789")) / 10;
     for (int line = 1, count = lines(); line <= count; ++line) {
         const auto found = m_annotations.find(line);
         bool isBelow = false;

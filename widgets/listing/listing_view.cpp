@@ -37,6 +37,8 @@ void ListingView::setListing(const std::shared_ptr<const Listing>& listing, cons
     const auto before = std::exchange(m_listing, listing);
     m_view = view;
     const bool isSameKind = before && before->kind == listing->kind;
+    const bool showedSelection = std::ranges::any_of(
+        m_selectedRuns, [this](Range run) { return run.begin <= lastLineShown() && run.end > firstLineShown(); });
     if (!isSameKind || (before != listing && before->text != listing->text)) {
         const int top = firstVisibleLine();
         replaceText(listing->text);
@@ -45,7 +47,7 @@ void ListingView::setListing(const std::shared_ptr<const Listing>& listing, cons
         setFirstVisibleLine(isSameKind ? top : 0);
     }
     setSelectedLine(m_selectedLine);
-    if (!isSameKind)
+    if (!isSameKind || (showedSelection && before != listing))
         revealSelection();
 }
 

@@ -20,7 +20,9 @@ QTreeWidget* makeTable(const QStringList& headings)
 {
     auto* table = new QTreeWidget;
     table->setHeaderLabels(headings);
+    table->setObjectName("table");
     table->setRootIsDecorated(false);
+    table->header()->setStretchLastSection(false);
     table->header()->setSectionResizeMode(QHeaderView::ResizeToContents);
     return table;
 }
@@ -56,7 +58,7 @@ ComparePane::ComparePane(Selection& selection, QWidget* parent)
     for (QWidget* part : std::initializer_list<QWidget*>{m_figures, m_lines, m_diff})
         splitter->addWidget(part);
     splitter->setHandleWidth(1);
-    splitter->setSizes({3000, 4000, 4000});
+    splitter->setSizes({3600, 4000, 3600});
 
     auto* page = new QFrame;
     page->setProperty("role", "page");
