@@ -76,8 +76,8 @@ def run_once(function: Callable[[], Any], *args: Any, **kwargs: Any) -> Inert:
 def replace_everywhere(original: Any, replacement: Any, package: str) -> None:
     """Replaces a function under every name that a package's modules have imported it as."""
     attribute = original.__name__
-    for name, module in list(sys.modules.items()):
-        if name.partition(".")[0] == package and getattr(module, "__dict__", {}).get(attribute) is original:
+    for module in [module for name, module in sys.modules.items() if name.startswith(package)]:
+        if getattr(module, "__dict__", {}).get(attribute) is original:
             setattr(module, attribute, replacement)
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import ctypes
 import faulthandler
+import gc
 import json
 import os
 import platform
@@ -22,6 +23,7 @@ from .manifest import Manifest
 from .protocol import Json, Reply
 
 OUTPUT = "output.txt"
+_WARM_HEAP_MEBIBYTES = 96
 _PR_SET_PDEATHSIG = 1
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 
@@ -34,6 +36,7 @@ def run(dialect: Dialect, requests: int, replies: int, folder: str, warm_for: Js
         if warm_for is not None:
             dialect.warm_up(warm_for)
             os.ftruncate(1, 0)
+            _touch_heap()
         with open(requests, "rb") as pipe:
             request = json.load(pipe)
         # RLIMIT_AS would count the gigabytes of libraries that PyTorch maps and never touches.
@@ -65,6 +68,12 @@ def _serve(dialect: Dialect, job: Job) -> None:
         dialect.compile_kernel(job)
 
 
+def _touch_heap() -> None:
+    """Takes the page faults of a typical compile in advance: freed memory stays with the process."""
+    blocks = [b"x" * (1 << 20) for _ in range(_WARM_HEAP_MEBIBYTES)]
+    blocks.clear()
+
+
 def _confine(folder: str) -> None:
     os.setpgid(0, 0)
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
@@ -85,3 +94,4 @@ def _confine(folder: str) -> None:
     os.putenv("TMPDIR", folder)
     tempfile.tempdir = folder
     sys.dont_write_bytecode = True
+    gc.set_threshold(200_000)  # tracing makes many syntax nodes and little garbage, and a worker is short-lived
