@@ -28,6 +28,12 @@ CompileRequest requestFor(const QString& path, const PythonFile& file, const Ker
         if (argument.origin != Origin::Default)
             request.arguments.insert(argument.name, argument.code);
     }
+    // The compiler reads a size off the first tensor that has it, and ours may have come from another.
+    for (const Parameter& parameter : kernel.definition.parameters) {
+        const QString size = kernel.facts.foldedArguments.value(parameter.name);
+        if (parameter.role == Parameter::Role::Size && !size.isEmpty() && !request.arguments.contains(parameter.name))
+            request.arguments.insert(parameter.name, size);
+    }
     if (!kernel.invocations.empty())
         request.options = kernel.invocations[kernel.invocation].options;
     return request;

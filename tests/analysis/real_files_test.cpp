@@ -69,6 +69,15 @@ private slots:
         QCOMPARE(readFile(marker), "");
     }
 
+    void aSizeMayComeFromAnyTensor()
+    {
+        const QByteArray text =
+            "import torch\n@tilelang.jit\ndef k(A, B):\n    n = T.const('n')\n    A: T.Tensor((n,), 'float32')\n"
+            "    B: T.Tensor((n,), 'float32')\n    with T.Kernel(1):\n        T.copy(A, B)\nk(loaded(), "
+            "torch.ones(64))\n";
+        QCOMPARE(sizeIn(*compileFile(writeFile("eager.py", imports + text))), "64");
+    }
+
     void autoInTheFileMeansTheChosenTarget()
     {
         const QString path = writeFile("auto.py", imports
