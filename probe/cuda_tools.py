@@ -72,7 +72,12 @@ class Build:
     def assemble(self) -> str:
         """Makes the cubin, and returns what ptxas says about registers and spills."""
         flags = ["-v", "-lineinfo", f"-arch={self._arch}", *ptxas_options(self._options)]
-        return _run([self._find("ptxas"), *flags, "kernel.ptx", "-o", "kernel.cubin"], self._folder)
+        try:
+            return _run([self._find("ptxas"), *flags, "kernel.ptx", "-o", "kernel.cubin"], self._folder)
+        except ProbeError as error:
+            place = re.search(r"kernel\.ptx, line (\d+); (?:error|fatal)", error.detail)
+            error.ptx_line = int(place.group(1)) if place else 0
+            raise
 
     def sass(self) -> str:
         listing = _run([self._find("nvdisasm"), "-gi", "-c", "kernel.cubin"], self._folder)
@@ -90,6 +95,13 @@ class Build:
 
     def _path(self, name: str) -> str:
         return os.path.join(self._folder, name)
+
+
+def source_line(output: str) -> int:
+    """The line of the generated source that nvcc's first error is on, or that instantiates it; else 0."""
+    name = re.escape(SOURCE_NAME)
+    place = re.search(rf"{name}\((\d+)\)|at line (\d+) of \S*{name}", output)
+    return int(place.group(1) or place.group(2)) if place else 0
 
 
 def ptxas_options(nvcc_options: list[str]) -> list[str]:

@@ -16,6 +16,8 @@ class ProbeError(Exception):
         self.detail = detail
         #: (file, line) pairs, outermost first, where the traceback does not tell the place.
         self.frames: list[tuple[str, int]] = []
+        #: The line of the PTX that ptxas objects to.
+        self.ptx_line = 0
 
 
 def summary(error: BaseException) -> str:
@@ -24,7 +26,8 @@ def summary(error: BaseException) -> str:
 
 def describe(error: BaseException) -> Json:
     if isinstance(error, ProbeError):
-        return {"kind": error.kind, "message": str(error), "detail": error.detail, "frames": error.frames}
+        place = {"frames": error.frames, "ptx_line": error.ptx_line}
+        return {"kind": error.kind, "message": str(error), "detail": error.detail, **place}
 
     stack = [entry for entry in traceback.extract_tb(error.__traceback__) if not entry.filename.startswith("<")]
     frames = [(entry.filename, entry.lineno or 0) for entry in stack]

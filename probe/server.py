@@ -10,18 +10,20 @@ import contextlib
 import gc
 import json
 import os
+import re
 import select
 import shutil
 import signal
 import sys
 import tempfile
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from . import dialects, failure, manifest, worker
 from .protocol import VERSION, Json, LineReader, Reply, write_all
 
 _OUTPUT_TAIL = 8000
 _QUIET_SECONDS = 0.1
+_FAULTS = (signal.SIGSEGV, signal.SIGABRT, signal.SIGBUS, signal.SIGFPE, signal.SIGILL)
 
 
 @dataclass
@@ -32,7 +34,13 @@ class _Child:
     events: LineReader
     folder: str
     request_id: int | None = None  # None while it is the spare
-    has_layouts: bool = False  # until then the user is waiting, and nothing may compete with it
+    request: Json = field(default_factory=dict)
+    stage: str = ""  # the last that it has sent
+
+    @property
+    def has_layouts(self) -> bool:
+        """Until then the user is waiting, and nothing may compete with it."""
+        return self.stage not in ("", "shapes")
 
 
 class Server:
@@ -95,7 +103,7 @@ class Server:
     def _start(self, dialect: dialects.Dialect, request: Json, reply: Reply) -> None:
         spares = [child for child in self._children.values() if child.request_id is None and child.dialect is dialect]
         child = spares[0] if spares else self._fork(dialect, None)
-        child.request_id = request["id"]
+        child.request_id, child.request = request["id"], request
         reply.send("started", pid=child.pid)
         with contextlib.suppress(BrokenPipeError):  # if it has died, the end of its events says so
             write_all(child.requests, json.dumps(request).encode())
@@ -125,7 +133,8 @@ class Server:
     def _relay(self, child: _Child) -> None:
         lines = child.events.read()
         if lines is not None:
-            child.has_layouts |= any(b'"stage":"layouts"' in line[:100] for line in lines)
+            for stage in filter(None, (re.search(rb'"stage":"(\w+)"', line[:100]) for line in lines)):
+                child.stage = stage.group(1).decode()
             write_all(self._replies, b"".join(line + b"\n" for line in lines))
             return
         output = _tail(os.path.join(child.folder, worker.OUTPUT))
@@ -135,6 +144,10 @@ class Server:
         reply = Reply(self._replies, child.request_id)
         if code != 0:
             cause = signal.strsignal(-code) if code < 0 else f"exit status {code}"
+            if -code in _FAULTS and child.stage in ("shapes", "layouts") and "crash" not in child.request:
+                # It crashed while lowering. Another worker looks for the statement, in forks that may crash.
+                self._start(child.dialect, {**child.request, "crash": {"message": cause, "detail": output}}, reply)
+                return
             reply.send("failed", kind="crash", message=cause, detail=output, frames=[])
         reply.send("done")
 

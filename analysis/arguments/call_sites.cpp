@@ -175,6 +175,7 @@ private:
             return {};
         Invocation& invocation = m_usage[made->kernel].invocations[*made->invocation];
         invocation.target = targetText(call.get(-1, u"target"));
+        invocation.targetNode = keywordArgument(call.node, "target");
         if (invocation.range.end == 0)
             invocation.range = call.node.range();
         for (const QString& option : conventions.compileOptions) {

@@ -12,6 +12,7 @@ struct Invocation {
     QMap<QString, QString> options{}; ///< For the compiler, as Python source.
     QString target{};                 ///< As parseTarget reads it.
     int calledAt = -1;                ///< See Slicer::slice.
+    Node targetNode{};                ///< The `target=` in the text, if there is one.
 };
 
 /// What the rest of the file says about one kernel.

@@ -52,8 +52,9 @@ qint64 Compiler::replay(const Job& job, const CompileCache::Entry& entry, Listen
     compiled->manifest = entry.manifest;
     compiled->isFromCache = true;
     for (const QJsonValue event : entry.events) {
-        if (compiled->stage < job.lastStage)
-            applyEvent(job.request, event.toObject(), *compiled);
+        if (compiled->stage >= job.lastStage && event["event"] == "stage")
+            break;
+        applyEvent(job.request, event.toObject(), *compiled);
     }
     const qint64 ticket = *m_pendingReplays.insert(--m_lastReplay);
     QTimer::singleShot(0, this, [this, ticket, compiled, listener = std::move(listener)] {

@@ -59,10 +59,12 @@ void readStage(const CompileRequest& request, Stage stage, const QJsonObject& ev
     if (stage <= Stage::Source) {
         request.dialect->readStage(stage, event, compiled);
     } else if (stage == Stage::Ptx && source) {
-        addListing(compiled, readPtx(event["text"].toString().toUtf8(), *source));
+        compiled.rawPtx = event["text"].toString().toUtf8();
+        addListing(compiled, readPtx(compiled.rawPtx, *source));
     } else if (const auto ptx = compiled.listing("ptx"); stage == Stage::Sass && source && ptx) {
         addListing(compiled, readSass(event["text"].toString().toUtf8(), *source, *ptx));
     } else if (stage == Stage::Resources) {
+        compiled.rawPtx.clear();
         const auto resources = readResources(event["log"].toString());
         for (CompiledLaunch& launch : compiled.launches) {
             if (resources.contains(launch.symbol))
@@ -103,6 +105,7 @@ QJsonObject CompileRequest::toJson(Stage lastStage) const
             {"arguments", toObject(arguments)},
             {"options", toObject(options)},
             {"target", target.toJson()},
+            {"target_spellings", QJsonArray::fromStringList(targetSpellings)},
             {"gpu", gpuProperties(target)},
             {"source_kind", target.kind},
             {"last_stage", stageNames()[static_cast<int>(lastStage)]}};
@@ -111,10 +114,8 @@ QJsonObject CompileRequest::toJson(Stage lastStage) const
 QJsonValue gpuProperties(const Target& target)
 {
     const Architecture* arch = target.architecture();
-    auto gpu = std::ranges::find(gpus(), target.gpu, &Gpu::name);
-    if (gpu == gpus().end())
-        gpu = std::ranges::find(gpus(), arch, &Gpu::architecture);
-    if (!arch || gpu == gpus().end())
+    const Gpu* gpu = target.model();
+    if (!arch || !gpu)
         return {};
     constexpr int sharedWithoutOptIn = 48 << 10;
     // sm_90 is 9.0, and gfx942 is 9.4.
@@ -154,9 +155,14 @@ bool applyEvent(const CompileRequest& request, const QJsonObject& event, Compile
         compiled.failure = readFailure(event);
         compiled.failure->site = static_cast<int>(compiled.sites.size());
         compiled.sites.push_back(readSite(event["frames"], request.path));
+        if (const auto source = compiled.listing("cuda"); source && event["ptx_line"].toInt() > 0)
+            compiled.failure->site = siteOfPtxLine(compiled.rawPtx, event["ptx_line"].toInt(), *source);
+    } else if (type == "facts" || (type == "located" && compiled.failure)) {
+        request.dialect->readFacts(event, request.target, compiled);
     } else {
         return false;
     }
+    compiled.findings = request.dialect->check(compiled, request.target);
     return true;
 }
 

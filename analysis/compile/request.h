@@ -14,6 +14,7 @@ struct CompileRequest {
     QMap<QString, QString> arguments;
     QMap<QString, QString> options;
     Target target;
+    QStringList targetSpellings{}; ///< The `target=` values in the file, for the compiler to judge.
 
     /// The same for two requests that differ only in comments, spacing and the lines that statements stand on.
     QByteArray identity() const;
@@ -25,8 +26,7 @@ struct CompileRequest {
 /// Adds what one of the probe's events says. Returns false for an event that carries no facts.
 bool applyEvent(const CompileRequest& request, const QJsonObject& event, Compiled& compiled);
 
-/// What `torch.cuda` should say of the target in the probe: the GPU named, or else the table's first of that
-/// architecture. Null for a target that is no GPU.
+/// What `torch.cuda` should say of the target's model in the probe. Null for a target that is no GPU.
 QJsonValue gpuProperties(const Target& target);
 
 Failure readFailure(const QJsonObject& event);

@@ -121,11 +121,12 @@ Value Evaluator::invoke(const Function& function, const std::vector<std::pair<QS
                       : useDefaults            ? evaluateIn(function.closure, parameter.defaultValue)
                                                : Value();
         if (const auto* unknown = value.as<Unknown>(); unknown && unknown->text.contains('?'))
-            value = Unknown{name, unknown->code, Precedence::Atom, unknown->codePrecedence};
+            value = unknown->renamed(name);
         scope.variables.insert(name, value);
     }
 
     const QScopedValueRollback inScope(m_scope, &scope);
+    const QScopedValueRollback running(m_function, &function);
     const QScopedValueRollback result(m_result, {});
     const Node body = function.node[Field::Body];
     if (function.node.is(Kind::Lambda))

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "analysis/evaluate/value.h"
+#include "analysis/evaluate/observer.h"
 #include "analysis/syntax/names.h"
 
 #include <deque>
@@ -76,7 +76,12 @@ public:
     const Value* lookUp(const QString& name) const;
     void bind(const QString& name, const Value& value) { m_scope->variables.insert(name, value); }
     Scope* globals() { return &m_scopes.front(); }
-    Node currentStatement() const { return m_statement; }
+    const Scope* scope() const { return m_scope; }
+    /// Null at the top level.
+    const Function* running() const { return m_function; }
+    bool isExhausted() const { return m_steps == 0; }
+    /// May be null.
+    Observer* observer = nullptr;
     /// Gives the next piece of work its own allowance of steps.
     void refuel();
     /// While set, a huge `itertools.product` yields only its first rows: for those who want just the first result.
@@ -105,6 +110,8 @@ private:
 
     // statements.cpp
     Flow execute(Node node);
+    Flow executeStatement(Node node);
+    Flow executeWith(Node node);
     Flow executeBlock(Node block);
     Flow executeBranches(const Node::List& clauses, qsizetype index);
     Flow executeEither(const NameSet& names, const std::function<Flow()>& first, const std::function<Flow()>& second);
@@ -118,6 +125,8 @@ private:
     Value defineClass(Node node, const QStringList& decorators);
     void assign(Node target, const Value& value);
     void forget(const NameSet& names);
+    /// Runs a block between the observer's `entering` and `leaving`.
+    Flow observed(Node header, const Value& condition, bool truth, const std::function<Flow(const Value&)>& body);
     Flow inNewRegion(const std::function<Flow()>& body);
 
     // expressions.cpp
@@ -127,6 +136,7 @@ private:
     Value sequence(Node node);
     Value dictionary(Node node);
     Value subscript(Node node);
+    std::optional<Value> observeSubscript(Node node, const Value& object, bool isStore);
     Value slice(const Value& object, Node node);
     Value logical(Node node);
     Value comparison(Node node);
@@ -151,7 +161,7 @@ private:
     QStringList m_starredModules;
 
     Scope* m_scope;
-    Node m_statement;
+    const Function* m_function = nullptr;
     std::optional<Value> m_result; ///< What the running function has returned so far.
     qsizetype m_steps = 0;
     int m_depth = 0;

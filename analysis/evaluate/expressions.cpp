@@ -47,8 +47,12 @@ std::optional<Value> importedAttribute(const Value& object, const QString& name)
 Value Evaluator::compute(Node node)
 {
     switch (node.kind()) {
-    case Kind::Identifier:
-        return name(node.string());
+    case Kind::Identifier: {
+        Value value = name(node.string());
+        if (observer)
+            observer->used(node, value);
+        return value;
+    }
     case Kind::Integer:
         return integerLiteral(node.string());
     case Kind::Float: {
@@ -220,6 +224,8 @@ Value Evaluator::subscript(Node node)
 {
     Node::List indices = node.children();
     const Value object = evaluate(indices.front());
+    if (auto value = observeSubscript(node, object, false))
+        return *value;
     indices.remove(0);
     if (node.is(Kind::GenericType))
         indices = indices.front().children();
@@ -245,6 +251,32 @@ Value Evaluator::subscript(Node node)
     if (const Value* entry = object.record() ? object.record()->find(key) : nullptr)
         return *entry;
     return unknownSuffix(object, '[' + key.text() + ']', key.code().isEmpty() ? QString() : '[' + key.code() + ']');
+}
+
+std::optional<Value> Evaluator::observeSubscript(Node node, const Value& object, bool isStore)
+{
+    if (!observer || !node.is(Kind::Subscript))
+        return std::nullopt;
+    const Node::List parts = object.tensor() ? node.children() : Node::List();
+    std::vector<Subscript> indices;
+    for (qsizetype i = 1; i < parts.size(); ++i) {
+        if (!parts[i].is(Kind::Slice)) {
+            const Value index = evaluate(parts[i]);
+            for (const Value& item : index.items() ? *index.items() : std::vector{index})
+                indices.push_back({item});
+            continue;
+        }
+        std::array<Value, 3> bounds{None(), None(), None()};
+        size_t position = 0;
+        for (const Node token : parts[i].tokens()) {
+            if (token.text() == ":")
+                ++position;
+            else if (position < bounds.size())
+                bounds.at(position) = evaluate(token);
+        }
+        indices.push_back({bounds[0], bounds[2].isNone() ? bounds[1] : Value()});
+    }
+    return observer->indexed(node, object, indices, isStore);
 }
 
 Value Evaluator::slice(const Value& object, Node node)
@@ -276,6 +308,8 @@ Value Evaluator::logical(Node node)
     if (left.truth() == (op == "or"))
         return left;
     const Value right = evaluate(node[Field::Right]);
+    if (observer && !left.truth())
+        observer->guarded(node[Field::Right], left, op == "and");
     return left.truth() ? right : unknownBinary(op, left, right);
 }
 
@@ -309,6 +343,12 @@ Value Evaluator::conditional(Node node)
 
     const Value taken = evaluate(parts[0]);
     const Value other = evaluate(parts[2]);
+    if (observer) {
+        observer->guarded(parts[0], condition, true);
+        observer->guarded(parts[2], condition, false);
+    }
+    if (condition.isRunTime())
+        return Unknown{.code = {}, .formula = "?"};
     const QStringList codes{taken.code(Precedence::Comparison), condition.code(Precedence::Comparison),
                             other.code(Precedence::Comparison)};
     if (Value same = either(taken, other); !same.isUnknown() || codes.contains(QString()))

@@ -92,6 +92,20 @@ std::optional<bool> holds(const Value& container, const Value& item)
     return isSure ? std::optional(false) : std::nullopt;
 }
 
+QString formulaOf(std::string_view op, const Value& left, const Value& right)
+{
+    static const QStringList exact = QStringLiteral("+ - * // % & | ^ << >> < <= > >= == != && ||").split(' ');
+    const QString spelling = op == "and" ? "&&" : op == "or" ? "||" : toString(op);
+    const auto isOperand = [](const Value& value) { return value.number() || value.isUnknown() || value.isRunTime(); };
+    // `flag and x` may be decided while tracing, and `x is None` always is.
+    const bool isTraced = left.isRunTime() || (right.isRunTime() && op != "and" && op != "or");
+    if (!isTraced || !isOperand(left) || !isOperand(right) || op.starts_with("is") || op.ends_with("in"))
+        return {};
+    const auto operand = [](const Value& value) { return value.formula().isEmpty() ? "?" : value.formula(); };
+    const QString formula = '(' + operand(left) + ' ' + spelling + ' ' + operand(right) + ')';
+    return exact.contains(spelling) && formula.size() <= longestValue ? formula : "?";
+}
+
 } // namespace
 
 Value unknownBinary(std::string_view op, const Value& left, const Value& right)
@@ -105,8 +119,8 @@ Value unknownBinary(std::string_view op, const Value& left, const Value& right)
     };
     const QString text = join(left.text(leftContext), right.text(tighter));
     if (text.isEmpty() || left.tensor() || right.tensor())
-        return {};
-    return Unknown{text, join(left.code(leftContext), right.code(tighter)), own, own};
+        return Unknown{.code = {}, .formula = formulaOf(op, left, right)};
+    return Unknown{text, join(left.code(leftContext), right.code(tighter)), own, own, formulaOf(op, left, right)};
 }
 
 Value applyBinary(Evaluator& evaluator, std::string_view op, const Value& left, const Value& right)
@@ -129,7 +143,9 @@ Value applyBinary(Evaluator& evaluator, std::string_view op, const Value& left, 
             return evaluator.makeTensor({tensor.shape, keepsDtype ? tensor.dtype : Value()});
     } else if (left.isUnknown() && b
                && ((*b == 1 && (op == "*" || op == "//")) || (*b == 0 && (op == "+" || op == "-")))) {
-        return Unknown{left.text(Precedence::Atom), unknownBinary(op, left, right).code(Precedence::Atom)};
+        return Unknown{.text = left.text(Precedence::Atom),
+                       .code = unknownBinary(op, left, right).code(Precedence::Atom),
+                       .formula = left.formula()};
     }
     return unknownBinary(op, left, right);
 }
@@ -146,7 +162,10 @@ Value applyUnary(std::string_view op, const Value& operand)
     const QString prefix = op == "not" ? QStringLiteral("not ") : toString(op);
     const Precedence own = op == "not" ? Precedence::Loose : Precedence::Unary;
     const QString code = operand.tensor() ? QString() : operand.code(Precedence::Unary);
-    return Unknown{prefix + operand.text(Precedence::Unary), code.isEmpty() ? code : prefix + code, own, own};
+    const QString formula = op == "not" ? formulaOf("==", operand, qint64{0})
+                            : op == "~" ? formulaOf("-", qint64{-1}, operand)
+                                        : formulaOf(op, qint64{0}, operand);
+    return Unknown{prefix + operand.text(Precedence::Unary), code.isEmpty() ? code : prefix + code, own, own, formula};
 }
 
 Value applyComparison(std::string_view op, const Value& left, const Value& right)

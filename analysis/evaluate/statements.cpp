@@ -21,7 +21,16 @@ Evaluator::Flow Evaluator::execute(Node node)
         return Flow::Return;
     }
     const QScopedValueRollback depth(m_depth, m_depth + 1);
-    const QScopedValueRollback statement(m_statement, node);
+    if (observer)
+        observer->beginning(node);
+    const Flow flow = executeStatement(node);
+    if (observer)
+        observer->completed(node);
+    return flow;
+}
+
+Evaluator::Flow Evaluator::executeStatement(Node node)
+{
     switch (node.kind()) {
     case Kind::Block:
         return executeBlock(node);
@@ -53,13 +62,7 @@ Evaluator::Flow Evaluator::execute(Node node)
     case Kind::Try:
         return executeTry(node);
     case Kind::With:
-        for (const Node item : node.first().children()) {
-            const Node value = item[Field::Value];
-            evaluate(value.is(Kind::AsPattern) ? value.first() : value);
-            if (value.is(Kind::AsPattern))
-                assign(value[Field::Alias], {});
-        }
-        return executeBlock(node[Field::Body]);
+        return executeWith(node);
     case Kind::Return: {
         const Value value = node.first() ? evaluate(node.first()) : Value(None());
         m_result = m_result ? either(*m_result, value) : value;
@@ -93,6 +96,33 @@ Evaluator::Flow Evaluator::execute(Node node)
     return Flow::Next;
 }
 
+Evaluator::Flow Evaluator::observed(Node header, const Value& condition, bool truth,
+                                    const std::function<Flow(const Value&)>& body)
+{
+    const Flow flow = body(observer ? observer->entering(header, condition, truth) : Value());
+    if (observer)
+        observer->leaving();
+    return flow;
+}
+
+Evaluator::Flow Evaluator::executeWith(Node node)
+{
+    const Node::List items = node.first().children();
+    const std::function<Flow(qsizetype)> enter = [&](qsizetype index) {
+        if (index == items.size() || !spend())
+            return executeBlock(node[Field::Body]);
+        const QScopedValueRollback depth(m_depth, m_depth + 1);
+        const Node value = items[index][Field::Value];
+        const Node subject = value.is(Kind::AsPattern) ? value.first() : value;
+        return observed(subject, evaluate(subject), true, [&](const Value& entered) {
+            if (value.is(Kind::AsPattern))
+                assign(value[Field::Alias], entered);
+            return enter(index + 1);
+        });
+    };
+    return enter(0);
+}
+
 Evaluator::Flow Evaluator::executeBlock(Node block)
 {
     for (const Node statement : block.children()) {
@@ -117,11 +147,14 @@ Evaluator::Flow Evaluator::executeBranches(const Node::List& clauses, qsizetype 
         return executeBlock(clause[Field::Body]);
 
     const QScopedValueRollback depth(m_depth, m_depth + 1);
-    const auto taken = [&] { return executeBlock(clause[Field::Consequence]); };
-    const auto skipped = [&] { return executeBranches(clauses, index + 1); };
-    if (const auto truth = evaluate(clause[Field::Condition]).truth())
-        return *truth ? taken() : skipped();
-    return executeEither(boundNames(clauses.front()), taken, skipped);
+    const auto taken = [&](const Value&) { return executeBlock(clause[Field::Consequence]); };
+    const auto skipped = [&](const Value&) { return executeBranches(clauses, index + 1); };
+    const Value condition = evaluate(clause[Field::Condition]);
+    if (const auto truth = condition.truth())
+        return *truth ? taken({}) : skipped({});
+    return executeEither(
+        boundNames(clauses.front()), [&] { return observed(clause, condition, true, taken); },
+        [&] { return observed(clause, condition, false, skipped); });
 }
 
 Evaluator::Flow Evaluator::executeEither(const NameSet& names, const std::function<Flow()>& first,
@@ -171,18 +204,21 @@ void Evaluator::forget(const NameSet& names)
 
 void Evaluator::executeUnknownLoop(Node node)
 {
-    const NameSet names = boundNames(node[Field::Body]);
+    const NameSet names = observer && observer->isRunTimeLoop(node) ? NameSet() : boundNames(node[Field::Body]);
     forget(names);
     inNewRegion([&] {
-        assign(node[Field::Left], {});
-        return executeBlock(node[Field::Body]);
+        return observed(node, {}, true, [&](const Value& item) {
+            assign(node[Field::Left], item);
+            return executeBlock(node[Field::Body]);
+        });
     });
     forget(names);
 }
 
 Evaluator::Flow Evaluator::executeFor(Node node)
 {
-    const auto items = iterate(evaluate(node[Field::Right]));
+    const Value iterable = evaluate(node[Field::Right]);
+    const auto items = observer && observer->isRunTimeLoop(node) ? std::nullopt : iterate(iterable);
     // A `break` under an unknown condition would leave the number of iterations unknown.
     const bool mayBreak = std::ranges::any_of(
         statementsIn(node), [](Node inner) { return inner.is(Kind::Break) || inner.is(Kind::Continue); });
@@ -278,7 +314,7 @@ void Evaluator::assign(Node target, const Value& value)
         const QString name = target.string();
         Value bound = m_semantics.assigned(target, lookUp(name), value);
         if (const auto* unknown = bound.as<Unknown>())
-            bound = Unknown{name, unknown->code, Precedence::Atom, unknown->codePrecedence};
+            bound = unknown->renamed(name);
         bind(name, bound);
         break;
     }
@@ -313,6 +349,8 @@ void Evaluator::assign(Node target, const Value& value)
         break;
     case Kind::Subscript: {
         const Value object = evaluate(parts.front());
+        if (observeSubscript(target, object, true))
+            break;
         const Value key = parts.size() == 2 ? evaluate(parts.back()) : Value();
         if (Record* record = object.record()) {
             store(*record, key, value);

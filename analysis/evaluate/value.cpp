@@ -136,6 +136,13 @@ Size Value::size() const
     return {integer(), text()};
 }
 
+QString Value::formula() const
+{
+    if (const auto number = integer())
+        return QString::number(*number);
+    return isUnknown() ? as<Unknown>()->formula : tensor() && tensor()->isScalarVariable ? "?" : QString();
+}
+
 QString Value::write(bool asCode, Precedence context, int& budget) const
 {
     if (--budget < 0)

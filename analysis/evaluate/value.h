@@ -17,6 +17,11 @@ struct Unknown {
     QString code;                       ///< Python that computes it from the file's globals; empty if there is none.
     Precedence textPrecedence = Precedence::Atom;
     Precedence codePrecedence = Precedence::Atom;
+    /// Not empty if it is a value of the device's, which tracing never knows: how it is computed, for Formula to read.
+    QString formula{};
+    int handle = 0; ///< For the Observer that made it.
+
+    Unknown renamed(const QString& name) const { return {name, code, Precedence::Atom, codePrecedence, formula, handle}; }
 };
 
 /// Something imported, or a builtin.
@@ -72,6 +77,9 @@ public:
     /// For Python, in the file's globals; empty if the value cannot be written down.
     QString code(Precedence context = Precedence::Loose) const;
     Size size() const;
+    /// For Formula to read, if it is an integer or a value of the device's; else empty.
+    QString formula() const;
+    bool isRunTime() const { return !integer() && !formula().isEmpty(); }
 
 private:
     template<typename T>
@@ -125,6 +133,7 @@ struct Tensor {
     MemoryScope scope = MemoryScope::Global;
     bool isScalarVariable = false; ///< Assigning to its name stores into it.
     QString name{};                ///< Set once it is a kernel's buffer.
+    bool isReducer = false;
 };
 
 std::optional<bool> equal(const Value& left, const Value& right);

@@ -1,5 +1,7 @@
 #include "analysis/ide/diagnostics.h"
 
+#include "analysis/ide/findings.h"
+
 #include <QCoreApplication>
 #include <QFileInfo>
 
@@ -22,12 +24,17 @@ public:
             add({error.range, Severity::Error, codes::syntax, error.message});
         for (const Diagnostic& problem : m_snapshot.analysis->directiveProblems())
             add(problem);
+        for (const Diagnostic& problem : m_snapshot.analysis->suppressions().problems())
+            add(problem);
         for (const KernelState& kernel : m_snapshot.kernels) {
             addMissingArguments(*kernel.plan);
             addTarget(kernel);
+            const KernelFindings findings = describeFindings(m_snapshot.file(), kernel);
+            for (const Diagnostic& diagnostic : findings.diagnostics)
+                addSuppressible(diagnostic);
             if (!kernel.current)
                 continue;
-            if (kernel.current->failure)
+            if (kernel.current->failure && !findings.explainFailure)
                 addFailure(kernel, *kernel.current->failure);
             for (const QString& message : kernel.current->degraded)
                 add({kernel.plan->definition.nameRange, Severity::Note, codes::degraded, message}, true);
@@ -56,8 +63,40 @@ private:
     /// What is wrong with the set-up is said once for the file, not for each kernel.
     void add(const Diagnostic& diagnostic, bool isAboutSetUp = false)
     {
-        if (m_seen.emplace(isAboutSetUp ? -1 : diagnostic.range.begin, diagnostic.message).second)
+        const int line = m_snapshot.file().statementLine(diagnostic.range.begin);
+        if (m_seen.emplace(isAboutSetUp ? -1 : diagnostic.range.begin, diagnostic.message).second
+            && !m_snapshot.analysis->suppressions().covers(line, diagnostic.code))
             m_result.push_back(diagnostic);
+    }
+
+    void addSuppressible(Diagnostic diagnostic)
+    {
+        const int line = m_snapshot.file().statementLine(diagnostic.range.begin);
+        if (diagnostic.severity == Severity::Warning)
+            diagnostic.fixes.push_back({tr("Ignore %1 here").arg(diagnostic.code), suppressionFor(m_snapshot.file(), line, diagnostic.code)});
+        add(diagnostic);
+    }
+
+    /// Returns whether the compiler rejects it.
+    bool addSpelling(const KernelState& kernel, const TargetSpelling& spelling)
+    {
+        const QHash<QString, QString> verdicts = kernel.current ? kernel.current->targetVerdicts : QHash<QString, QString>();
+        const QString verdict = verdicts.value(spelling.code);
+        if (verdicts.contains(spelling.code) ? verdict.isEmpty() : !kernel.plan->definition.dialect->rejectsTarget(spelling.code))
+            return false;
+        Diagnostic diagnostic{spelling.range, Severity::Error, codes::badTarget,
+                              tr("TileLang rejects the target %1, so the script will stop here.").arg(spelling.code), verdict};
+        const ParsedTarget parsed = parseTarget(spelling.code);
+        if (!parsed.error.isEmpty()) {
+            diagnostic.message += ' ' + parsed.error;
+        } else if (!spelling.code.startsWith('{')) {
+            const QString dictionary = parsed.target.toPython();
+            diagnostic.message += ' ' + tr("Write target=%1").arg(dictionary);
+            if (spelling.isLiteral)
+                diagnostic.fixes = {{tr("Write target=%1").arg(dictionary), {spelling.range, dictionary}}};
+        }
+        add(diagnostic);
+        return true;
     }
 
     void addMissingArguments(const KernelPlan& plan)
@@ -80,7 +119,10 @@ private:
     void addTarget(const KernelState& kernel)
     {
         const TargetChoice& choice = kernel.plan->target;
-        if (choice.problem)
+        bool isRejected = false;
+        for (const TargetSpelling& spelling : kernel.plan->targetSpellings)
+            isRejected = addSpelling(kernel, spelling) || isRejected;
+        if (choice.problem && !isRejected)
             add(*choice.problem);
         if (choice.origin == Origin::Assumed && kernel.progress != Progress::Static) {
             const QString message = tr("No target is named and no GPU was found, so this is compiled for %1")
@@ -95,7 +137,11 @@ private:
         Diagnostic diagnostic{plan.definition.nameRange, Severity::Error, codes::compileAborted,
                               describeFailure(failure), failure.detail};
         if (const int line = kernel.current.lineOf(failure.site); line > 0)
-            diagnostic.range = firstLineOf(m_snapshot.file().statementOn(line), line);
+            diagnostic.range = firstLineOf(m_snapshot.file(), line);
+        for (const Frame& frame : kernel.current.site(failure.site)) {
+            if (frame.file.isEmpty() && frame.line > 0 && frame.line != kernel.current.lineOf(failure.site))
+                diagnostic.related.push_back({firstLineOf(m_snapshot.file(), frame.line), tr("called from here")});
+        }
 
         switch (failure.cause) {
         case Cause::Python:
@@ -135,12 +181,6 @@ private:
         add(diagnostic, diagnostic.code == codes::missingTool);
     }
 
-    Range firstLineOf(Range statement, int line) const
-    {
-        const Range physical = m_snapshot.text().trimmedLine(line);
-        return {physical.begin, std::max(physical.begin, std::min(statement.end, physical.end))};
-    }
-
     const Snapshot& m_snapshot;
     std::vector<Diagnostic> m_result;
     std::set<std::pair<int, QString>> m_seen;
@@ -175,6 +215,10 @@ QString describeFailure(const Failure& failure)
 
 QString describeProgress(const KernelState& kernel)
 {
+    if (kernel.progress == Progress::Trying)
+        return Diagnoser::tr("Trying a remedy");
+    if (kernel.current && kernel.current->failure)
+        return Diagnoser::tr("Looking for the statement that fails");
     switch (kernel.current && kernel.progress == Progress::Running ? kernel.current->stage : Stage::None) {
     case Stage::None:
         return Diagnoser::tr("Tracing the kernel");

@@ -5,7 +5,7 @@
 namespace tilescope {
 
 struct Hint {
-    enum class Topic { Buffer, Loop, Launch, Instruction, Resources };
+    enum class Topic { Buffer, Loop, Launch, Instruction, Wasteful, Resources };
 
     int offset = 0; ///< After a buffer's name, or at the end of a statement's first line.
     QString label;

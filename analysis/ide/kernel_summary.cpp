@@ -1,6 +1,6 @@
 #include "analysis/ide/kernel_summary.h"
 
-#include "analysis/ide/format.h"
+#include "analysis/model/format.h"
 
 #include <QCoreApplication>
 
@@ -45,6 +45,16 @@ bool isSwizzled(const Layout& layout)
         }
     }
     return false;
+}
+
+QString verdictOn(const MemoryAccess& access)
+{
+    if (access.scope == MemoryScope::Shared)
+        return access.isWasteful() ? Summary::tr("%1-way bank conflict").arg(access.conflictDegree)
+                                   : Summary::tr("no bank conflict");
+    return access.isWasteful()
+               ? Summary::tr("not coalesced (%1 sectors for %2)").arg(access.sectors).arg(access.fewestSectors)
+               : Summary::tr("coalesced");
 }
 
 } // namespace
@@ -100,7 +110,7 @@ std::vector<BufferSummary> summariseBuffers(const PythonFile& file, const Kernel
 std::vector<LaunchSummary> summariseLaunches(const PythonFile& file, const KernelState& kernel, Staleness staleness)
 {
     const Architecture* architecture = kernel.plan->target.target.architecture();
-    const int warpSize = architecture ? architecture->warpSize : Architecture().warpSize;
+    const int warpSize = kernel.plan->target.target.warpSize();
     std::vector<LaunchSummary> summaries;
     const CompiledView view = bestView(kernel, Stage::Layouts, staleness);
     const std::vector<Launch>& declared = kernel.plan->facts.launches;
@@ -183,6 +193,27 @@ QString describeResources(const LaunchSummary& launch)
         parts.append(launch.occupancy->blocksPerSm == 1
                          ? Summary::tr("1 block/SM")
                          : Summary::tr("%1 blocks/SM").arg(launch.occupancy->blocksPerSm));
+    return parts.join(", ");
+}
+
+QString describeAccess(const MemoryAccess& access)
+{
+    return (access.isStore ? Summary::tr("stores %1 B a thread to %2: %3") : Summary::tr("loads %1 B a thread from %2: %3"))
+        .arg(QString::number(access.bytes), access.buffer, verdictOn(access));
+}
+
+QString summariseAccesses(const std::vector<MemoryAccess>& accesses)
+{
+    const auto waste = [](const MemoryAccess& access) {
+        return access.scope == MemoryScope::Shared ? access.conflictDegree : double(access.sectors) / access.fewestSectors;
+    };
+    QStringList parts;
+    for (const MemoryScope scope : {MemoryScope::Global, MemoryScope::Shared}) {
+        const auto worst = std::ranges::max_element(
+            accesses, {}, [&](const MemoryAccess& access) { return access.scope == scope ? waste(access) : 0; });
+        if (worst != accesses.end() && worst->scope == scope)
+            parts.append(verdictOn(*worst));
+    }
     return parts.join(", ");
 }
 

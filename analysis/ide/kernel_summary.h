@@ -38,6 +38,10 @@ QString describeBuffer(const BufferSummary& summary);
 QString describeLaunch(const LaunchSummary& launch);
 /// `168 registers, 33 KiB shared, 1 block/SM`; empty until the compiler has said any of it.
 QString describeResources(const LaunchSummary& launch);
+/// `loads 16 B a thread from tile: 4-way bank conflict`
+QString describeAccess(const MemoryAccess& access);
+/// The worst of a statement's accesses to each kind of memory: `coalesced, 4-way bank conflict`.
+QString summariseAccesses(const std::vector<MemoryAccess>& accesses);
 QString describeLimit(Occupancy::Limit limit);
 /// `M=1024 (from the directive on line 3)`, for each argument.
 QStringList describeArguments(const SourceText& text, const KernelPlan& plan);

@@ -1,7 +1,7 @@
 #include "analysis/ide/navigation.h"
 
-#include "analysis/ide/format.h"
-#include "analysis/ide/kernel_summary.h"
+#include "analysis/model/format.h"
+#include "analysis/ide/layouts.h"
 #include "analysis/listing/instruction_mix.h"
 
 #include <QCoreApplication>
@@ -52,6 +52,8 @@ public:
                     return hover;
             }
         }
+        if (auto hover = loop())
+            return hover;
         return api(qualifier.isEmpty() ? m_name : qualifier + '.' + m_name);
     }
 
@@ -90,26 +92,33 @@ private:
         if (const auto bytes = byteCount(nearest->buffer.shape, nearest->buffer.dtype); bytes && count)
             hover.paragraphs.append(
                 tr("%1 elements of %2, %3 bytes").arg(formatCount(*count), nearest->buffer.dtype, formatCount(*bytes)));
-        if (nearest->layout)
-            hover.paragraphs.append(describeLayout(*nearest->layout));
+        for (const LayoutSubject& subject : layoutSubjects(m_snapshot.file(), *m_kernel, Staleness::Excluded)) {
+            if (subject.name == m_name && subject.line == nearest->line && !subject.conflict) {
+                hover.paragraphs += paragraphsOn(subject);
+                break;
+            }
+        }
         return hover;
     }
 
-    static QString describeLayout(const Layout& layout)
+    std::optional<Hover> loop() const
     {
-        QStringList indices;
-        QStringList places;
-        for (size_t axis = 0; axis < layout.shape.size(); ++axis)
-            indices.append('i' + QString::number(axis));
-        for (const Formula& index : layout.index)
-            places.append(index.text());
-        if (!layout.thread)
-            return tr("Element [%1] is stored at [%2] of a %3 array")
-                .arg(indices.join(", "), places.join(", "), formatExtents(layout.indexShape));
-        const QString base = layout.firstThread == 0 ? QString() : QString::number(layout.firstThread) + " + ";
-        return tr("On threads %1 to %2. Element [%3] is in\nthread %4\nslot %5")
-            .arg(QString::number(layout.firstThread), QString::number(layout.firstThread + layout.threads - 1),
-                 indices.join(", "), base + layout.thread->text(), places.join(", "));
+        const int line = m_snapshot.file().statementLine(m_word.begin);
+        for (const LayoutSubject& subject : m_name == "Parallel" && m_kernel ? layoutSubjects(m_snapshot.file(), *m_kernel, Staleness::Excluded) : std::vector<LayoutSubject>()) {
+            if (subject.form == LayoutSubject::Form::Loop && subject.line == line)
+                return Hover{m_word, subject.title, paragraphsOn(subject)};
+        }
+        return std::nullopt;
+    }
+
+    QStringList paragraphsOn(const LayoutSubject& subject) const
+    {
+        QStringList paragraphs;
+        if (const auto tile = subject.tile())
+            paragraphs.append(summariseTile(*tile, m_kernel->plan->target.target.warpSize()));
+        if (subject.layout)
+            paragraphs.append(describeLayout(*subject.layout));
+        return paragraphs;
     }
 
     std::optional<Hover> argument() const
@@ -129,10 +138,23 @@ private:
         for (const QString& path : m_snapshot.file().aliases().resolve(dotted)) {
             for (const Dialect* dialect : dialects()) {
                 if (const auto entry = dialect->lookUp(path))
-                    return Hover{m_word, entry->signature, QStringList{entry->summary} + instructions()};
+                    return Hover{m_word, entry->signature, QStringList{entry->summary} + accesses() + instructions()};
             }
         }
         return std::nullopt;
+    }
+
+    QStringList accesses() const
+    {
+        const int line = m_snapshot.file().statementLine(m_word.begin);
+        const CompiledView view = m_kernel ? m_kernel->current : CompiledView();
+        QStringList lines;
+        for (const MemoryAccess& access : view ? view->memoryAccesses : std::vector<MemoryAccess>()) {
+            if (view.involves(access.site, line))
+                lines.append(describeAccess(access));
+        }
+        lines.removeDuplicates();
+        return lines.isEmpty() ? lines : QStringList{lines.join('\n')};
     }
 
     QStringList instructions() const

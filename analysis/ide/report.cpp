@@ -1,5 +1,6 @@
 #include "analysis/ide/report.h"
 
+#include "analysis/ide/budget.h"
 #include "analysis/ide/diagnostics.h"
 #include "analysis/ide/hints.h"
 #include "analysis/ide/kernel_summary.h"
@@ -57,17 +58,33 @@ QJsonArray rolesJson(const std::vector<Warp>& warps)
     return roles;
 }
 
-QJsonObject launchJson(const LaunchSummary& launch)
+template<typename T>
+QJsonValue orNull(const std::optional<T>& value)
 {
+    return value ? QJsonValue(*value) : QJsonValue();
+}
+
+QJsonObject launchJson(const LaunchSummary& launch, const Target& target)
+{
+    static const QStringList limits{"threads", "registers", "shared", "blocks"};
+    const Budget budget = budgetOf(launch, target);
+    const auto itemJson = [](const Budget::Item& item) {
+        return QJsonObject{{"name", item.name}, {"line", lineJson(item.line)}, {"bytes", item.bytes}, {"stages", item.stages}, {"offset", orNull(item.offset)}};
+    };
     const auto& resources = launch.resources;
     return {{"line", lineJson(launch.line)},
             {"grid", shapeJson(launch.grid)},
             {"block", shapeJson(launch.block)},
             {"roles", rolesJson(launch.warps)},
-            {"shared_bytes", launch.sharedBytes ? QJsonValue(*launch.sharedBytes) : QJsonValue()},
+            {"shared_bytes", orNull(launch.sharedBytes)},
+{"shared_limit", orNull(budget.sharedLimit)},
+{"shared", arrayOf(budget.shared, itemJson)},
             {"registers", resources ? QJsonValue(resources->registers) : QJsonValue()},
             {"spill_bytes", resources ? QJsonValue(resources->spillStoreBytes) : QJsonValue()},
-            {"blocks_per_sm", launch.occupancy ? QJsonValue(launch.occupancy->blocksPerSm) : QJsonValue()}};
+            {"blocks_per_sm", launch.occupancy ? QJsonValue(launch.occupancy->blocksPerSm) : QJsonValue()},
+{"limited_by", launch.occupancy ? limits[static_cast<int>(launch.occupancy->limitedBy)] : QJsonValue()},
+{"gpu", budget.gpu ? budget.gpu->name : QJsonValue()},
+{"waves", orNull(budget.waves())}};
 }
 
 QJsonObject bufferJson(const BufferSummary& summary)
@@ -100,6 +117,17 @@ QJsonObject kernelJson(const Snapshot& snapshot, const KernelState& kernel)
         const int line = invocation.range.end > 0 ? snapshot.text().lineAt(invocation.range.begin) : 0;
         return QJsonObject{{"origin", originName(invocation.origin)}, {"line", lineJson(line)}, {"arguments", values}};
     };
+    const auto accessJson = [&kernel](const MemoryAccess& access) {
+        const bool isShared = access.scope == MemoryScope::Shared;
+        return QJsonObject{{"line", lineJson(kernel.current.lineOf(access.site))},
+                           {"buffer", access.buffer},
+                           {"scope", scopeName(access.scope)},
+                           {"store", access.isStore},
+                           {"bytes", access.bytes},
+                           {"bank_conflict_degree", isShared ? access.conflictDegree : QJsonValue()},
+                           {"coalesced", isShared ? QJsonValue() : !access.isWasteful()},
+                           {"sectors", isShared ? QJsonValue() : access.sectors}};
+    };
     const bool isComplete = statusName(kernel) == "compiled";
     return {{"name", plan.definition.name},
             {"dialect", plan.definition.dialect->name()},
@@ -111,8 +139,9 @@ QJsonObject kernelJson(const Snapshot& snapshot, const KernelState& kernel)
             {"arguments", arguments},
             {"argument_origins", origins},
             {"calls", arrayOf(plan.invocations, callJson)},
-            {"launches", arrayOf(summariseLaunches(snapshot.file(), kernel, Staleness::Excluded), launchJson)},
+            {"launches", arrayOf(summariseLaunches(snapshot.file(), kernel, Staleness::Excluded), [&plan](const LaunchSummary& launch) { return launchJson(launch, plan.target.target); })},
             {"buffers", arrayOf(summariseBuffers(snapshot.file(), kernel, Staleness::Excluded), bufferJson)},
+            {"accesses", kernel.current ? arrayOf(kernel.current->memoryAccesses, accessJson) : QJsonArray()},
             {"listings", kernel.current ? arrayOf(kernel.current->listings, listingJson) : QJsonArray()}};
 }
 
@@ -140,6 +169,14 @@ QJsonObject jsonReport(const Snapshot& snapshot, const QString& file, bool selec
         QJsonObject object{{"severity", severityName(diagnostic.severity)},
                            {"code", diagnostic.code},
                            {"message", diagnostic.message}};
+        object["related"] = arrayOf(diagnostic.related, [&text](const RelatedPlace& related) {
+            return placed(text, related.range.begin, {{"message", related.message}});
+        });
+        object["fixes"] = arrayOf(diagnostic.fixes, [&text](const Fix& fix) {
+            const Position end = text.positionAt(fix.edit.range.end);
+            return placed(text, fix.edit.range.begin,
+                          {{"title", fix.title}, {"text", fix.edit.text}, {"end_line", end.line}, {"end_column", end.column}});
+        });
         if (!diagnostic.detail.isEmpty())
             object["detail"] = diagnostic.detail;
         return placed(text, diagnostic.range.begin, object);

@@ -186,6 +186,22 @@ bool Formula::uses(const QString& name) const
     return std::ranges::find(m_terms, name, &Term::name) != m_terms.end();
 }
 
+QStringList Formula::names() const
+{
+    QStringList names;
+    for (const Term& term : m_terms) {
+        if (!term.name.isEmpty() && !names.contains(term.name))
+            names.append(term.name);
+    }
+    return names;
+}
+
+std::optional<qint64> Formula::constant() const
+{
+    const Bounds value = bounds({});
+    return value && value->isPoint() ? std::optional(value->low) : std::nullopt;
+}
+
 QString Formula::text() const
 {
     return text(m_terms.back(), 0);

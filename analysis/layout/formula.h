@@ -1,9 +1,11 @@
 #pragma once
 
 #include <QHash>
-#include <QString>
+#include <QStringList>
 
+#include <array>
 #include <optional>
+#include <span>
 #include <vector>
 
 namespace tilescope {
@@ -29,6 +31,10 @@ public:
     /// Bounds on the value, exact when all variables are points. Empty if it depends on an unknown.
     std::optional<Interval> bounds(const Bindings& bindings) const;
     bool uses(const QString& name) const;
+    QStringList names() const;
+    /// Its value, if that needs no variable.
+    std::optional<qint64> constant() const;
+    bool operator==(const Formula&) const = default;
     /// With no more brackets than Python needs.
     QString text() const;
 
@@ -38,13 +44,41 @@ private:
         QString name;
         qint64 number = 0;
         std::vector<int> operands{};
+
+        bool operator==(const Term&) const = default;
     };
+    friend class CompiledFormula;
     class Parser;
 
     std::optional<Interval> bounds(const Term& term, const Bindings& bindings) const;
     QString text(const Term& term, int context) const;
 
     std::vector<Term> m_terms; ///< Operands come before their user; the last is the whole.
+};
+
+/// The values of some variables, in the order of their names.
+using Point = std::span<const qint64>;
+
+/// A formula made ready to be evaluated at many points.
+class CompiledFormula {
+public:
+    /// Of two variables with one name the later counts. A name that is not among them is unknown.
+    CompiledFormula(const Formula& formula, const QStringList& variables);
+
+    /// Empty if it depends on an unknown, overflows or divides by zero.
+    std::optional<qint64> at(Point point) const;
+
+private:
+    enum class Operator : quint8;
+    struct Step {
+        Operator op;
+        std::array<int, 3> operands{};
+        qint64 number = 0;
+    };
+
+    static qint64 apply(Operator op, qint64 a, qint64 b);
+
+    std::vector<Step> m_steps;
 };
 
 } // namespace tilescope

@@ -164,6 +164,17 @@ Listing readPtx(const QByteArray& ptx, const Listing& source)
     return builder.finish();
 }
 
+int siteOfPtxLine(const QByteArray& ptx, int line, const Listing& source)
+{
+    // The table of files stands at the end, so the text cannot simply be cut there.
+    const QByteArrayList lines = ptx.split('\n');
+    QByteArrayList kept = lines.first(std::clamp<qsizetype>(line, 0, lines.size()));
+    std::ranges::copy_if(lines, std::back_inserter(kept),
+                         [](const QByteArray& text) { return text.startsWith("\t.file"); });
+    const Listing listing = readPtx(kept.join('\n'), source);
+    return listing.sites.empty() ? 0 : listing.sites.back();
+}
+
 Listing readSass(const QByteArray& sass, const Listing& source, const Listing& ptx)
 {
     constexpr int predicateColumns = 7;

@@ -1,16 +1,13 @@
 #pragma once
 
-#include "analysis/layout/formula.h"
 #include "analysis/model/kernel.h"
+#include "analysis/model/program.h"
 #include "analysis/syntax/slice.h"
 
 #include <QJsonObject>
 #include <QMap>
 
 namespace tilescope {
-
-/// In the order in which their facts arrive.
-enum class Stage { None, Shapes, Layouts, Source, Ptx, Resources, Sass };
 
 struct Frame {
     QString file; ///< Empty for the document itself.
@@ -20,17 +17,6 @@ struct Frame {
 /// A place in the user's code with its chain of inlining: the kernel's statement first, then each
 /// macro's. Facts name a site by its index in Compiled::sites; index 0 is nowhere.
 using Site = std::vector<Frame>;
-
-/// Where each element lives. The formulas are in i0, i1, ... and, for a thread, `replica`.
-struct Layout {
-    Shape shape;
-    std::vector<Formula> index; ///< The register slot, or the position in shared memory.
-    Shape indexShape;
-    std::optional<Formula> thread; ///< Counted from `firstThread`. Absent for shared memory.
-    int threads = 0;
-    int firstThread = 0;
-    int replicas = 1;
-};
 
 struct CompiledBuffer {
     QString name;
@@ -87,6 +73,36 @@ struct Resources {
     int staticSharedBytes = 0;
 };
 
+/// One buffer of a launch's shared memory, which may be the compiler's own.
+struct SharedAllocation {
+    QString name;
+    qint64 bytes = 0;
+    std::optional<qint64> offset; ///< In dynamic shared memory; absent for a static array.
+};
+
+/// How many pipeline stages an allocation holds.
+inline qint64 stagesOf(const SharedAllocation& allocation, const std::vector<CompiledBuffer>& buffers)
+{
+    const auto found = std::ranges::find(buffers, allocation.name, &CompiledBuffer::name);
+    return found == buffers.end() || allocation.bytes % found->stages != 0 ? 1 : found->stages;
+}
+
+/// How well a warp's access to shared or global memory suits the hardware, at the worst of the iterations tried.
+struct MemoryAccess {
+    int site = 0;
+    QString buffer;
+    MemoryScope scope = MemoryScope::Global;
+    bool isStore = false;
+    int bytes = 0; ///< For each thread.
+    /// Shared: how many times over the busiest bank is needed; 1 is no conflict.
+    int conflictDegree = 1;
+    /// Global: the 32-byte sectors touched, and how many the same bytes would take if they lay together.
+    int sectors = 0;
+    int fewestSectors = 0;
+
+    bool isWasteful() const { return conflictDegree > 1 || sectors > fewestSectors; }
+};
+
 struct CompiledLaunch {
     int site = 0;
     Shape grid;
@@ -96,7 +112,9 @@ struct CompiledLaunch {
     std::vector<Work> work{};
     QString symbol{};
     std::optional<qint64> dynamicSharedBytes{};
+    std::vector<SharedAllocation> shared{};
     std::optional<Resources> resources{};
+    std::shared_ptr<const Program> traced{};
 };
 
 struct Listing {
@@ -128,6 +146,8 @@ struct Failure {
     QString message;
     QString detail{};
     int site = 0;
+    bool isLocated = false;        ///< A search for the statement that causes it has ended.
+    std::vector<Layout> layouts{}; ///< Those that the message prints.
 };
 
 /// What the compilers have said so far about one kernel with one set of arguments and one target.
@@ -140,6 +160,12 @@ struct Compiled {
     std::vector<CompiledLaunch> launches;
     QMap<int, QString> instructions; ///< By site: what its statement became.
     std::vector<std::shared_ptr<const Listing>> listings;
+    QByteArray rawPtx; ///< As ptxas numbers its lines. It is kept until ptxas has run.
+    std::vector<MemoryAccess> memoryAccesses;
+    /// By the Python code of a `target=`: why the compiler rejects it, or nothing if it does not.
+    QHash<QString, QString> targetVerdicts;
+    std::vector<Finding> programFindings; ///< Those that later stages do not change.
+    std::optional<std::vector<Finding>> findings; ///< All of them. Absent until the kernel has been checked.
     std::optional<Failure> failure;
     QStringList degraded; ///< Facts that the probe could not read from this version of the compiler.
 

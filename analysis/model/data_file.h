@@ -1,5 +1,6 @@
 #pragma once
 
+#include <QJsonArray>
 #include <QJsonObject>
 
 namespace tilescope {
@@ -8,5 +9,14 @@ namespace tilescope {
 QJsonObject readDataFile(const QString& name);
 
 QStringList toStringList(const QJsonValue& array);
+
+template<typename Read>
+auto readEach(const QJsonValue& array, Read read)
+{
+    std::vector<decltype(read(QJsonValue()))> items;
+    for (const QJsonValue item : array.toArray())
+        items.push_back(read(item));
+    return items;
+}
 
 } // namespace tilescope

@@ -2,6 +2,8 @@
 
 #include "analysis/syntax/source_text.h"
 
+#include <memory>
+
 namespace tilescope {
 
 enum class Severity { Error, Warning, Note };
@@ -16,6 +18,13 @@ struct Fix {
     TextEdit edit;
 };
 
+struct RelatedPlace {
+    Range range;
+    QString message;
+};
+
+struct LayoutConflict;
+
 struct Diagnostic {
     Range range;
     Severity severity = Severity::Error;
@@ -23,6 +32,8 @@ struct Diagnostic {
     QString message;
     QString detail{}; ///< A compiler's own words, in full.
     std::vector<Fix> fixes{};
+    std::vector<RelatedPlace> related{};
+    std::shared_ptr<const LayoutConflict> conflict{}; ///< For the layout view.
 };
 
 /// Codes are public interface: add new ones, never reuse one. Each has an entry in docs/diagnostics.md.
@@ -40,6 +51,27 @@ inline constexpr auto deviceCompiler = "TS010";
 inline constexpr auto notReached = "TS011";
 inline constexpr auto degraded = "TS012";
 inline constexpr auto tilelangError = "TL001";
+inline constexpr auto gemmShapes = "TL002";
+inline constexpr auto gemmPartition = "TL003";
+inline constexpr auto gemmOperands = "TL004";
+inline constexpr auto gemmAccumulator = "TL005";
+inline constexpr auto gemmPrecision = "TL006";
+inline constexpr auto outOfBounds = "TL007";
+inline constexpr auto foreignElement = "TL008";
+inline constexpr auto indexedTwoWays = "TL009";
+inline constexpr auto sharedLimit = "TL010";
+inline constexpr auto launchLimit = "TL011";
+inline constexpr auto spills = "TL012";
+inline constexpr auto unwritten = "TL013";
+inline constexpr auto race = "TL014";
+inline constexpr auto crossThreadSum = "TL015";
+inline constexpr auto constantRebound = "TL016";
+inline constexpr auto zeroPadding = "TL017";
+inline constexpr auto writtenTwice = "TL018";
+inline constexpr auto missingWait = "TL019";
+inline constexpr auto layoutConflict = "TL020";
+inline constexpr auto noLayout = "TL021";
+inline constexpr auto reductionLayout = "TL022";
 } // namespace codes
 
 inline QString severityName(Severity severity)

@@ -57,6 +57,14 @@ struct CallConventions {
     QStringList tuners;           ///< `tune(kernel=function, configs=[...])`
 };
 
+/// A remedy as it would be made to the present text.
+struct Proposal {
+    QString label; ///< `tk=64 (now 128)`
+    std::vector<TextEdit> edits{};
+    QMap<QString, QString> arguments{};
+    std::optional<TextEdit> fix{}; ///< The one edit that has the same effect, if there is one.
+};
+
 /// All that differs between kernel languages. `probe/<name()>` is its other half.
 class Dialect {
 public:
@@ -65,7 +73,10 @@ public:
     virtual QString name() const = 0;
     virtual std::vector<KernelDefinition> findDefinitions(const PythonFile& file) const = 0;
     virtual KernelFacts describe(const Slice& slice, const KernelDefinition& kernel,
-                                 const Arguments& arguments) const = 0;
+                                 const Arguments& arguments, const Target& target) const = 0;
+    /// Each change's `site` is a line of the file here. Empty if the text is not of a form that can be rewritten.
+    virtual std::optional<Proposal> propose(const PythonFile& file, const KernelDefinition& kernel,
+                                            const Arguments& arguments, const std::vector<Change>& changes) const = 0;
     /// Names that an argument's code may use without the file importing them, with their paths.
     virtual QHash<QString, QString> argumentAliases() const = 0;
 
@@ -73,6 +84,8 @@ public:
 
     /// The environment variable in which users name a default target.
     virtual QByteArray targetVariable() const = 0;
+    /// Whether the compiler is known to refuse `target=code`. A compile has the last word.
+    virtual bool rejectsTarget(const QString& code) const = 0;
     /// The target to assume for this code when nothing names one and there is no GPU.
     virtual Target fallbackTarget(const Slice& slice) const = 0;
 
@@ -80,6 +93,10 @@ public:
     virtual std::vector<ListingKind> listingKinds(const Target& target) const = 0;
     /// Adds the facts of a `stage` event up to Stage::Source, whose form is the dialect's own.
     virtual void readStage(Stage stage, const QJsonObject& event, Compiled& compiled) const = 0;
+    /// The same for a `facts` or `located` event.
+    virtual void readFacts(const QJsonObject& event, const Target& target, Compiled& compiled) const = 0;
+    /// All that is wrong with the kernel, as far as the facts go. Empty if they do not go far enough to check it.
+    virtual std::optional<std::vector<Finding>> check(const Compiled& compiled, const Target& target) const = 0;
     virtual QString compilerErrorCode() const = 0;
 
     /// The entry for an imported path such as `tilelang.language.gemm`.

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "analysis/syntax/source_text.h"
+#include "analysis/model/finding.h"
 
 #include <QHash>
 #include <QStringList>
@@ -74,6 +74,9 @@ struct KernelFacts {
     std::vector<Product> products;
     QHash<QString, QString> foldedArguments; ///< By name, for those that fold to a constant.
     QStringList missingArguments;
+    std::vector<Range> places{Range()}; ///< The sites of the findings.
+    std::vector<Finding> findings;
+    size_t textFindings = 0; ///< So many of the first findings are about the Python, which the compiler never sees.
 
     bool operator==(const KernelFacts&) const = default;
 
@@ -88,6 +91,7 @@ struct KernelFacts {
         moveAll(loops);
         moveAll(launches);
         moveAll(products);
+        std::transform(places.begin() + 1, places.end(), places.begin() + 1, move);
     }
 };
 

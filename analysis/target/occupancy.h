@@ -2,6 +2,9 @@
 
 #include "analysis/target/gpus.h"
 
+#include <array>
+#include <optional>
+
 namespace tilescope {
 
 struct BlockNeeds {
@@ -16,9 +19,14 @@ struct Occupancy {
 
     int blocksPerSm = 0;
     Limit limitedBy = Limit::Blocks;
+    /// By Limit: how many blocks that resource alone would allow. Absent if the block uses none of it.
+    std::array<std::optional<int>, 4> allowed{};
 };
 
 /// For NVIDIA architectures, with as much of the L1 given to shared memory as may be.
 Occupancy occupancy(const BlockNeeds& block, const Architecture& architecture);
+
+/// The most that still lets one block of that size fit on an SM.
+int mostRegistersPerThread(qint64 threads, const Architecture& architecture);
 
 } // namespace tilescope

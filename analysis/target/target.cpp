@@ -160,6 +160,26 @@ QJsonObject Target::toJson() const
     return json;
 }
 
+QString Target::toPython() const
+{
+    QStringList entries{R"("kind": ")" + kind + '"'};
+    const QJsonObject json = toJson();
+    for (auto entry = json.begin(); entry != json.end(); ++entry) {
+        const QString value = QString::fromUtf8(QJsonDocument(QJsonArray{*entry}).toJson(QJsonDocument::Compact)).mid(1).chopped(1);
+        if (entry.key() != "kind")
+            entries.append('"' + entry.key() + "\": " + (entry->isBool() ? value.left(1).toUpper() + value.mid(1) : value));
+    }
+    return '{' + entries.join(", ") + '}';
+}
+
+const Gpu* Target::model() const
+{
+    auto found = std::ranges::find(gpus(), gpu, &Gpu::name);
+    if (found == gpus().end())
+        found = std::ranges::find(gpus(), architecture(), &Gpu::architecture);
+    return found == gpus().end() ? nullptr : &*found;
+}
+
 Target defaultTarget()
 {
     return {"cuda", "sm_90a"};

@@ -27,7 +27,12 @@ struct Target {
     QString shortName() const;
     /// The dict that TVM takes.
     QJsonObject toJson() const;
+    /// The same as Python source, the kind first.
+    QString toPython() const;
     const Architecture* architecture() const { return findArchitecture(arch); }
+    int warpSize() const { return architecture() ? architecture()->warpSize : Architecture().warpSize; }
+    /// The GPU named, or else the table's first of that architecture. Null for a target that is no GPU.
+    const Gpu* model() const;
     bool operator==(const Target&) const = default;
 };
 

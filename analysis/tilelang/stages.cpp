@@ -1,71 +1,86 @@
+#include "analysis/layout/memory_access.h"
+#include "analysis/model/arithmetic.h"
 #include "analysis/model/data_file.h"
 #include "analysis/model/dtype.h"
+#include "analysis/tilelang/checks/checks.h"
 #include "analysis/tilelang/tilelang.h"
 
 #include <QJsonArray>
+#include <QRegularExpression>
 
 namespace tilescope::tilelang {
 namespace {
 
-template<typename Read>
-auto readEach(const QJsonValue& array, Read read)
+using Access = Program::Access;
+
+/// The conditions around an operation, and its loops.
+void addSurroundings(const Program& program, const Program::Operation& operation, GlobalAccess& access)
 {
-    std::vector<decltype(read(QJsonValue()))> items;
-    for (const QJsonValue item : array.toArray())
-        items.push_back(read(item));
-    return items;
+    for (const int index : program.around(operation.control)) {
+        const Program::Control& control = program.controls[index];
+        if (!control.isLoop() || control.variable.isEmpty())
+            access.guards.push_back(control.condition);
+        else
+            access.loops.push_back(
+                {control.variable, control.start, control.extent, control.form != Program::Control::Form::Serial});
+    }
 }
 
-Size readSize(const QJsonValue& value)
+std::vector<GlobalAccess> globalAccesses(const Program& program)
 {
-    return value.isString() ? Size{std::nullopt, value.toString()} : Size::of(value.toInteger());
+    std::vector<GlobalAccess> result;
+    for (const Program::Operation& operation : program.operations) {
+        for (const Access& access : operation.accesses) {
+            const Program::Buffer& buffer = program.bufferOf(access);
+            if (buffer.scope != MemoryScope::Global)
+                continue;
+            result.push_back({operation.site, buffer.name, buffer.shape, access.reads || !access.writes, access.writes, access.start,
+                              access.extent, {}, access.guards});
+            addSurroundings(program, operation, result.back());
+        }
+    }
+    return result;
 }
 
-Formula readFormula(const QJsonValue& value)
+std::vector<Work> workOf(const Program& program)
 {
-    return Formula(value.toString());
+    std::vector<Work> result;
+    for (const Program::Operation& operation : program.operations) {
+        const auto touches = [&](bool Access::*how, MemoryScope scope) {
+            return std::ranges::any_of(operation.accesses, [&](const Access& access) {
+                return access.*how && program.bufferOf(access).scope == scope;
+            });
+        };
+        if (operation.name == "header" || std::ranges::all_of(operation.accesses, [](const Access& access) {
+                return access.start.empty();
+            }))
+            continue;
+        Work work{operation.site,
+                  touches(&Access::reads, MemoryScope::Global) && touches(&Access::writes, MemoryScope::Shared),
+                  operation.name.contains("gemm") || touches(&Access::reads, MemoryScope::Fragment)
+                      || touches(&Access::writes, MemoryScope::Fragment)};
+        for (const int index : program.around(operation.control)) {
+            if (const Formula& condition = program.controls[index].condition;
+                !condition.names().filter("threadIdx.").isEmpty())
+                work.guards.push_back(condition);
+        }
+        result.push_back(std::move(work));
+    }
+    return result;
 }
 
-std::optional<Layout> readLayout(const QJsonValue& value)
+std::pair<int, int> pointerWidth(const Access& access, int elementBits)
 {
-    if (!value.isObject())
-        return std::nullopt;
-    return Layout{readEach(value["shape"], readSize),
-                  readEach(value["index"], readFormula),
-                  readEach(value["index_shape"], readSize),
-                  value["thread"].isString() ? std::optional(readFormula(value["thread"])) : std::nullopt,
-                  value["threads"].toInt(),
-                  value["first_thread"].toInt(),
-                  value["replicas"].toInt(1)};
-}
-
-GlobalAccess readAccess(const QJsonValue& value)
-{
-    const auto readLoop = [](const QJsonValue& loop) {
-        return GlobalAccess::Iteration{loop["name"].toString(), readFormula(loop["start"]), readFormula(loop["extent"]),
-                                       loop["parallel"].toBool()};
-    };
-    return {value["site"].toInt(),
-            value["buffer"].toString(),
-            readEach(value["shape"], readSize),
-            value["reads"].toBool(),
-            value["writes"].toBool(),
-            readEach(value["start"], readFormula),
-            readEach(value["extent"], readFormula),
-            readEach(value["loops"], readLoop),
-            readEach(value["guards"], readFormula)};
-}
-
-Work readWork(const QJsonValue& value)
-{
-    const auto touches = [&value](const char* how, MemoryScope scope) {
-        return std::ranges::any_of(toStringList(value[how]),
-                                   [scope](const QString& name) { return scopeOf(name) == scope; });
-    };
-    const bool fillsShared = touches("reads", MemoryScope::Global) && touches("writes", MemoryScope::Shared);
-    const bool computes = value["operation"].toString().contains("gemm") || touches("reads", MemoryScope::Fragment)
-                          || touches("writes", MemoryScope::Fragment);
-    return {value["site"].toInt(), fillsShared, computes, readEach(value["guards"], readFormula)};
+    constexpr int matrixRows = 8;
+    constexpr int rowBytes = 16;
+    constexpr int lanes = 32;
+    static const QRegularExpression sized(R"(^(?:ld|st)[gs](\d+)$)");
+    const QString function = access.via.value(0);
+    if (function == "ptx_ldmatrix" || function == "ptx_stmatrix")
+        return {rowBytes, matrixRows * std::clamp(access.via.value(2).toInt(), 0, lanes / matrixRows)};
+    if (function == "ptx_cp_async")
+        return {access.via.value(3).toInt() * elementBits / 8, lanes};
+    return {sized.match(function).captured(1).toInt() / 8, lanes};
 }
 
 void readShapes(const QJsonObject& event, Compiled& compiled)
@@ -74,15 +89,15 @@ void readShapes(const QJsonObject& event, Compiled& compiled)
         const QString dtype = value["dtype"].toString();
         return CompiledBuffer{
             value["name"].toString(),           value["site"].toInt(),
-            readEach(value["shape"], readSize), canonicalDtype(dtype).isEmpty() ? dtype : canonicalDtype(dtype),
+            readShape(value["shape"]), canonicalDtype(dtype).isEmpty() ? dtype : canonicalDtype(dtype),
             scopeOf(value["scope"].toString()), value["parameter"].toBool()};
     });
     compiled.loops = readEach(event["loops"], [](const QJsonValue& value) {
-        return CompiledLoop{value["site"].toInt(), readSize(value["extent"]), value["stages"].toInt()};
+        return CompiledLoop{value["site"].toInt(), readShape(QJsonArray{value["extent"]}).front(), value["stages"].toInt()};
     });
     compiled.launches = readEach(event["launches"], [](const QJsonValue& value) {
-        return CompiledLaunch{value["site"].toInt(), readEach(value["grid"], readSize),
-                              readEach(value["block"], readSize), readEach(value["accesses"], readAccess)};
+        return CompiledLaunch{value["site"].toInt(), readShape(value["grid"]),
+                              readShape(value["block"])};
     });
 }
 
@@ -94,7 +109,7 @@ void readLayouts(const QJsonObject& event, Compiled& compiled)
                 continue;
             buffer.layout = readLayout(value["layout"]);
             const auto declared = elementCount(buffer.shape);
-            const auto placed = elementCount(readEach(value["shape"], readSize));
+            const auto placed = elementCount(readShape(value["shape"]));
             if (declared > 0 && placed > declared && *placed % *declared == 0)
                 buffer.stages = *placed / *declared;
         }
@@ -104,8 +119,7 @@ void readLayouts(const QJsonObject& event, Compiled& compiled)
 
     const QJsonArray launches = event["launches"].toArray();
     for (qsizetype i = 0; launches.size() == std::ssize(compiled.launches) && i < launches.size(); ++i) {
-        compiled.launches[i].block = readEach(launches[i]["block"], readSize);
-        compiled.launches[i].work = readEach(launches[i]["work"], readWork);
+        compiled.launches[i].block = readShape(launches[i]["block"]);
     }
 }
 
@@ -120,10 +134,15 @@ void readSource(const QJsonObject& event, Compiled& compiled)
         if (launch == compiled.launches.end())
             continue;
         launch->symbol = value["symbol"].toString();
-        launch->dynamicSharedBytes = readSize(value["dynamic_shared"]).value;
+        launch->dynamicSharedBytes = readShape(QJsonArray{value["dynamic_shared"]}).front().value;
+        for (const QJsonValue buffer : value["shared"].toArray()) {
+            const qint64 bits = elementCount(readShape(buffer["shape"])).value_or(0) * buffer["bits"].toInt();
+            launch->shared.push_back({buffer["name"].toString(), ceilDiv(bits, 8),
+                                      buffer["offset"].isDouble() ? std::optional(buffer["offset"].toInteger()) : std::nullopt});
+        }
         if (value["block"].isArray()) {
-            launch->grid = readEach(value["grid"], readSize);
-            launch->block = readEach(value["block"], readSize);
+            launch->grid = readShape(value["grid"]);
+            launch->block = readShape(value["block"]);
         }
     }
     for (const QJsonValue value : event["instructions"].toArray()) {
@@ -142,6 +161,42 @@ void readStage(Stage stage, const QJsonObject& event, Compiled& compiled)
         readLayouts(event, compiled);
     else if (stage == Stage::Source)
         readSource(event, compiled);
+}
+
+void readFacts(const QJsonObject& event, const Target& target, Compiled& compiled)
+{
+    const auto eachLaunch = [&](const char* form, const std::function<void(Program, CompiledLaunch&)>& read) {
+        const QJsonArray programs = event[form].toArray();
+        for (qsizetype i = 0; programs.size() == std::ssize(compiled.launches) && i < programs.size(); ++i)
+            read(readProgram(programs[i]), compiled.launches[i]);
+    };
+    eachLaunch("traced", [&](Program program, CompiledLaunch& launch) {
+        launch.accesses = globalAccesses(program);
+        checkOperations(program, target, compiled.programFindings);
+        launch.traced = std::make_shared<const Program>(std::move(program));
+    });
+    eachLaunch("laid_out", [&](const Program& program, CompiledLaunch& launch) {
+        launch.work = workOf(program);
+        if (launch.traced)
+            checkThreads(program, *launch.traced, compiled.programFindings);
+    });
+    for (const QJsonValue value : event["lowered"].toArray()) {
+        const Program program = readProgram(value);
+        checkLoweredWaits(program, compiled.programFindings);
+        if (target.architecture() && target.architecture()->isNvidia())
+            std::ranges::move(measureAccesses(program, pointerWidth), std::back_inserter(compiled.memoryAccesses));
+    }
+    const QJsonObject verdicts = event["targets"].toObject();
+    for (auto verdict = verdicts.begin(); verdict != verdicts.end(); ++verdict)
+        compiled.targetVerdicts.insert(verdict.key(), verdict->toString());
+
+    if (event["event"] == "located") {
+        Failure& failure = *compiled.failure;
+        failure.isLocated = event["site"].toInt() > 0;
+        failure.site = failure.isLocated ? event["site"].toInt() : failure.site;
+        for (const QJsonValue value : event["layouts"].toArray())
+            failure.layouts.push_back(readLayout(value).value_or(Layout()));
+    }
 }
 
 } // namespace tilescope::tilelang

@@ -3,6 +3,7 @@
 #include "analysis/model/data_file.h"
 #include "analysis/model/diagnostic.h"
 #include "analysis/model/dtype.h"
+#include "analysis/tilelang/checks/checks.h"
 
 #include <QCoreApplication>
 #include <QJsonArray>
@@ -33,9 +34,15 @@ public:
         return tilelang::findDefinitions(file);
     }
 
-    KernelFacts describe(const Slice& slice, const KernelDefinition& kernel, const Arguments& arguments) const override
+    KernelFacts describe(const Slice& slice, const KernelDefinition& kernel, const Arguments& arguments, const Target& target) const override
     {
-        return trace(slice, kernel, arguments);
+        return trace(slice, kernel, arguments, target);
+    }
+
+    std::optional<Proposal> propose(const PythonFile& file, const KernelDefinition& kernel, const Arguments& arguments,
+                                    const std::vector<Change>& changes) const override
+    {
+        return tilelang::propose(file, kernel, arguments, changes);
     }
 
     QHash<QString, QString> argumentAliases() const override
@@ -55,6 +62,13 @@ public:
     }
 
     QByteArray targetVariable() const override { return "TILELANG_DEFAULT_TARGET"; }
+
+    bool rejectsTarget(const QString& code) const override
+    {
+        // It takes a kind, `auto`, a tag such as nvidia/nvidia-a100, a dict, or JSON.
+        const QString text = code.startsWith('"') ? code.mid(1).chopped(1).trimmed() : "{";
+        return !text.startsWith('{') && !text.contains('/') && text != "auto" && !findTargetKind(text);
+    }
 
     Target fallbackTarget(const Slice& slice) const override
     {
@@ -88,6 +102,24 @@ public:
     void readStage(Stage stage, const QJsonObject& event, Compiled& compiled) const override
     {
         tilelang::readStage(stage, event, compiled);
+    }
+
+    void readFacts(const QJsonObject& event, const Target& target, Compiled& compiled) const override
+    {
+        tilelang::readFacts(event, target, compiled);
+    }
+
+    std::optional<std::vector<Finding>> check(const Compiled& compiled, const Target& target) const override
+    {
+        if (std::ranges::none_of(compiled.launches, [](const CompiledLaunch& launch) { return bool(launch.traced); }))
+            return std::nullopt;
+        std::vector<Finding> findings = compiled.programFindings;
+        for (const CompiledLaunch& launch : compiled.launches) {
+            if (launch.traced)
+                checkBudget(*launch.traced, target, &launch, compiled.buffers, findings);
+        }
+        explainFailure(compiled, target, findings);
+        return findings;
     }
 
     QString compilerErrorCode() const override { return codes::tilelangError; }
@@ -126,6 +158,12 @@ QString languageName(const QString& path)
 bool isJit(const QString& path)
 {
     return path == "tilelang.jit" || path == "tilelang.jit.jit" || path == "tilelang.lazy_jit";
+}
+
+const QStringList& warpPolicies()
+{
+    static const QStringList names{"Square", "FullRow", "FullCol"};
+    return names;
 }
 
 MemoryScope scopeOf(const QString& storageScope)

@@ -1,8 +1,11 @@
 #pragma once
 
+#include "analysis/evaluate/evaluator.h"
 #include "analysis/model/dialect.h"
 
 namespace tilescope::tilelang {
+
+inline constexpr qint64 defaultThreads = 128;
 
 const Dialect& dialect();
 
@@ -10,15 +13,33 @@ const Dialect& dialect();
 QString languageName(const QString& path);
 bool isJit(const QString& path);
 MemoryScope scopeOf(const QString& storageScope);
+/// The members of T.GemmWarpPolicy, by their numbers.
+const QStringList& warpPolicies();
 
 // discovery.cpp
 std::vector<KernelDefinition> findDefinitions(const PythonFile& file);
 
 // tracer.cpp
-KernelFacts trace(const Slice& slice, const KernelDefinition& kernel, const Arguments& arguments);
+KernelFacts trace(const Slice& slice, const KernelDefinition& kernel, const Arguments& arguments, const Target& target);
+/// Of a loop over `(start, stop, step)`, as `range` takes them.
+Value iterations(Evaluator& evaluator, const Call& call, bool takesStep);
+
+// programs.cpp
+Program readProgram(const QJsonValue& value);
+std::optional<Layout> readLayout(const QJsonValue& value);
+Shape readShape(const QJsonValue& value);
+/// Spells out what the operations' names and arguments imply, such as that a gemm reads its accumulator.
+void normalise(Program& program);
+/// `stop - start`, as a number if it is the same for all values of their variables.
+Formula lengthOfSlice(const QString& start, const QString& stop);
+
+// proposals.cpp
+std::optional<Proposal> propose(const PythonFile& file, const KernelDefinition& kernel, const Arguments& arguments,
+                                const std::vector<Change>& changes);
 
 // stages.cpp
 void readStage(Stage stage, const QJsonObject& event, Compiled& compiled);
+void readFacts(const QJsonObject& event, const Target& target, Compiled& compiled);
 
 // instructions.cpp
 /// Names what one statement became, from the intrinsics and memory accesses that lowering left of it.

@@ -2,6 +2,8 @@
 #include "analysis/evaluate/evaluator.h"
 #include "analysis/evaluate/operators.h"
 #include "analysis/model/arithmetic.h"
+#include "analysis/tilelang/checks/checks.h"
+#include "analysis/tilelang/recorder.h"
 #include "analysis/tilelang/tilelang.h"
 
 #include <QRegularExpression>
@@ -15,7 +17,6 @@ namespace {
 using Result = std::optional<Value>;
 using Values = std::vector<std::pair<QString, Value>>;
 
-constexpr qint64 defaultThreads = 128;
 /// Marks, in an unknown value's code, a `T.const` size that no argument has supplied.
 constexpr QStringView unsetSize = u"const:";
 
@@ -50,11 +51,12 @@ void addOnce(std::vector<Fact>& facts, Fact fact)
 class Tracer : public Semantics {
 public:
     Tracer(const KernelDefinition& kernel, const Arguments& arguments, QHash<QString, qint64> sizes)
-        : m_kernel(kernel), m_arguments(arguments), m_sizes(std::move(sizes)), m_evaluator(*this, "kernel")
+        : m_kernel(kernel), m_arguments(arguments), m_sizes(std::move(sizes)), m_evaluator(*this, "kernel"), m_recorder(m_evaluator, m_facts.places)
     {
+        m_evaluator.observer = &m_recorder;
     }
 
-    KernelFacts run(const Slice& slice)
+    KernelFacts run(const Slice& slice, const Target& target)
     {
         for (const TopLevel* statement : slice.statements)
             m_evaluator.run(statement->node);
@@ -77,6 +79,14 @@ public:
                 m_facts.missingArguments.append(parameter.name);
         }
         m_facts.missingArguments.removeIf([this](const QString& name) { return m_opaqueSizes.contains(name); });
+
+        m_facts.findings = std::move(m_recorder.rebindings.findings);
+        m_facts.textFindings = m_facts.findings.size();
+        for (Program& program : m_recorder.programs) {
+            normalise(program);
+            checkOperations(program, target, m_facts.findings);
+            checkBudget(program, target, nullptr, {}, m_facts.findings);
+        }
         return std::move(m_facts);
     }
 
@@ -115,6 +125,8 @@ private:
             const Value type = m_evaluator.evaluateIn(function.closure, parameter.annotation);
             if (const Result buffer = declareParameter(parameter.name, type))
                 values.insert(values.begin(), {parameter.name.string(), *buffer});
+            else if (isPrimFunc(function) && !type.dtype().isEmpty())
+                values.emplace_back(parameter.name.string(), runTimeValue(parameter.name.string(), "?"));
         }
         m_evaluator.invoke(function, values);
     }
@@ -149,6 +161,7 @@ private:
 
     Value assigned(Node name, const Value* previous, const Value& value) override
     {
+        m_recorder.assigned(name, previous, value);
         if (previous && previous->tensor() && previous->tensor()->isScalarVariable && !value.tensor())
             return *previous;
         if (Tensor* tensor = value.tensor(); m_isTracing && tensor && tensor->shape && m_allocated.remove(tensor))
@@ -158,6 +171,7 @@ private:
 
     void declare(Node name, Tensor& tensor, bool isParameter)
     {
+        m_recorder.declared(tensor, name);
         tensor.name = name.string();
         const QString dtype = tensor.dtype.dtype().isEmpty() ? tensor.dtype.text().remove('"') : tensor.dtype.dtype();
         addOnce(m_facts.buffers,
@@ -171,7 +185,7 @@ private:
             && (isPrimFunc(*call.callee.function()) || std::ranges::any_of(call.callee.function()->decorators, isJit)))
             return Value();
         if (!path.startsWith("tilelang."))
-            return std::nullopt;
+            return m_recorder.called(call);
         const QString name = path.section('.', -1);
         if (Result value = arithmetic(name, call))
             return value;
@@ -181,7 +195,12 @@ private:
             return symbols(call, name == "const");
         if (m_isTracing)
             note(name, call);
-        return std::nullopt;
+        return m_recorder.called(call);
+    }
+
+    Result callMethod(const Value& receiver, const QString& name, const Call& /*call*/) override
+    {
+        return m_recorder.calledMethod(receiver, name);
     }
 
     Result arithmetic(const QString& name, const Call& call)
@@ -197,8 +216,10 @@ private:
             return extreme(call.positional, name == "max");
         if (name == "next_power_of_2" && a > 0 && a < (qint64{1} << 62))
             return static_cast<qint64>(std::bit_ceil(static_cast<quint64>(*a)));
-        if (name == "if_then_else" && first.truth())
+        if (name == "if_then_else" && first.truth()) {
+            m_recorder.called(call);
             return call.get(*first.truth() ? 1 : 2, {});
+        }
         if ((name == "dtype" && !first.dtype().isEmpty()) || (a && (name == "int32" || name == "int64")))
             return first;
         return std::nullopt;
@@ -225,6 +246,7 @@ private:
             const Value scope = call.get(name == "alloc_shared" || name == "alloc_local" ? 2 : -1, u"scope");
             tensor = {dimensionsOf(first), call.get(name == "StridedTensor" ? 2 : 1, u"dtype", float32),
                       scopeOf(scope.as<QString>() ? *scope.as<QString>() : scopes[name])};
+            tensor.isReducer = name == "alloc_reducer";
         } else if (name == "empty") {
             const bool isSpread =
                 !first.items()
@@ -254,7 +276,7 @@ private:
         for (const QString& name :
              text.as<QString>() ? text.as<QString>()->split(separator, Qt::SkipEmptyParts) : QStringList()) {
             if (!areConstant)
-                values.emplace_back(Value::named(name));
+                values.push_back(runTimeValue(name, "?"));
             else if (const Value* argument = given(name))
                 values.push_back(*argument);
             else
@@ -275,13 +297,14 @@ private:
         if (name == "Kernel" || name == "ClusterKernel") {
             const Value threads = call.get(-1, u"threads", None());
             const Shape grid = call.isComplete ? threeAxes(call.positional) : threeAxes({Value()});
-            addOnce(m_facts.launches,
-                    {range, grid, threeAxes(dimensionsOf(threads.isNone() ? defaultThreads : threads))});
+            const Launch launch{range, grid, threeAxes(dimensionsOf(threads.isNone() ? defaultThreads : threads))};
+            addOnce(m_facts.launches, launch);
+            m_recorder.launching(call.node, launch);
         } else if (ranges.contains(name)) {
             const bool isPipelined = ranges[name] == Form::Pipelined;
             const auto stages =
                 isPipelined ? std::optional(call.get(2, u"num_stages", qint64{0}).size()) : std::nullopt;
-            addOnce(m_facts.loops, {range, ranges[name], {iterations(call, !isPipelined).size()}, stages});
+            addOnce(m_facts.loops, {range, ranges[name], {iterations(m_evaluator, call, !isPipelined).size()}, stages});
         } else if ((name == "Parallel" || name == "grid") && call.isComplete) {
             addOnce(m_facts.loops,
                     {range, name == "grid" ? Form::Serial : Form::Parallel, shapeOf(call.positional), {}});
@@ -290,19 +313,6 @@ private:
         } else if (name == "gemm" || name == "wgmma_gemm" || name == "tcgen05_gemm") {
             noteProduct(call);
         }
-    }
-
-    Value iterations(const Call& call, bool takesStep)
-    {
-        const Value start = call.get(0, u"start");
-        const Value stop = call.get(1, u"stop", None());
-        const Value step = takesStep ? call.get(2, u"step", None()) : None();
-        Value span = stop.isNone() ? start : applyBinary(m_evaluator, "-", stop, start);
-        if (step.isNone() || step.integer() == 1)
-            return span;
-        const Value negated = applyBinary(m_evaluator, "//", applyUnary("-", span), step);
-        return negated.integer() ? Value(std::max<qint64>(-*negated.integer(), 0))
-                                 : unknownCall("ceildiv", {}, {span, step});
     }
 
     void noteProduct(const Call& call)
@@ -326,18 +336,32 @@ private:
     std::vector<const Function*> m_deferred;
     QSet<const Tensor*> m_allocated; ///< Made, but not yet given a name.
     KernelFacts m_facts;
+    Recorder m_recorder;
     bool m_isEntered = false;
     bool m_isTracing = false;
 };
 
 } // namespace
 
-KernelFacts trace(const Slice& slice, const KernelDefinition& kernel, const Arguments& arguments)
+Value iterations(Evaluator& evaluator, const Call& call, bool takesStep)
+{
+    const Value start = call.get(0, u"start");
+    const Value stop = call.get(1, u"stop", None());
+    const Value step = takesStep ? call.get(2, u"step", None()) : None();
+    Value span = stop.isNone() ? start : applyBinary(evaluator, "-", stop, start);
+    if (step.isNone() || step.integer() == 1)
+        return span;
+    const Value negated = applyBinary(evaluator, "//", applyUnary("-", span), step);
+    return negated.integer() ? Value(std::max<qint64>(-*negated.integer(), 0))
+                             : unknownCall("ceildiv", {}, {span, step});
+}
+
+KernelFacts trace(const Slice& slice, const KernelDefinition& kernel, const Arguments& arguments, const Target& target)
 {
     // As in TileLang, an eager kernel is traced once to learn its sizes from its tensors, and again with them.
     Tracer first(kernel, arguments, {});
-    KernelFacts facts = first.run(slice);
-    return first.sizes().isEmpty() ? facts : Tracer(kernel, arguments, first.sizes()).run(slice);
+    KernelFacts facts = first.run(slice, target);
+    return first.sizes().isEmpty() ? facts : Tracer(kernel, arguments, first.sizes()).run(slice, target);
 }
 
 } // namespace tilescope::tilelang

@@ -33,9 +33,21 @@ enum class Progress {
     Static, ///< No compile is wanted, allowed or possible.
     Waiting,
     Running,
+    Trying, ///< The compile has ended, and remedies for what it found are being compiled.
     Done,
     Cancelled,
 };
+
+/// What came of compiling a finding's remedies, which are named by their indices.
+struct TrialResult {
+    int working = -1;
+    QSet<int> failed{};
+    std::optional<qint64> sharedBytes{}; ///< With the one that works.
+    std::optional<Resources> resources{};
+};
+
+/// By a finding's index in `findingsOf`.
+using TrialResults = QHash<int, TrialResult>;
 
 struct KernelState {
     const KernelPlan* plan = nullptr;
@@ -43,10 +55,11 @@ struct KernelState {
     Stage wanted = Stage::None;
     CompiledView current{};
     CompiledView previous{}; ///< The furthest that an earlier compile got. It is always stale.
+    TrialResults trials{};
 
     /// The current facts if they have reached `stage`, else stale ones that have; else nothing.
     CompiledView reaching(Stage stage) const;
-    bool isBusy() const { return progress == Progress::Waiting || progress == Progress::Running; }
+    bool isBusy() const { return progress == Progress::Waiting || progress == Progress::Running || progress == Progress::Trying; }
 };
 
 /// All that is known of a document at one moment. It never changes, and may be kept.

@@ -28,7 +28,7 @@ std::optional<TextEdit> KernelPlan::directiveForArguments(const PythonFile& file
 
 StaticAnalysis::StaticAnalysis(std::shared_ptr<const PythonFile> file, const Options& options,
                                const Surroundings& surroundings, const StaticAnalysis* previous)
-    : m_file(std::move(file))
+    : m_file(std::move(file)), m_suppressions(*m_file)
 {
     std::vector<KernelDefinition> definitions;
     std::vector<KernelDefinition> helpers;
@@ -41,7 +41,7 @@ StaticAnalysis::StaticAnalysis(std::shared_ptr<const PythonFile> file, const Opt
 
     const Slicer slicer(*m_file);
     for (const KernelDefinition& helper : helpers)
-        m_helpers.push_back(describe(slicer.slice(helper.range.begin, {}), helper, {}, previous));
+        m_helpers.push_back(describe(slicer.slice(helper.range.begin, {}), helper, {}, {}, previous));
 
     auto [directives, problems] = readDirectives(*m_file, definitions);
     m_directiveProblems = std::move(problems);
@@ -56,9 +56,10 @@ StaticAnalysis::StaticAnalysis(std::shared_ptr<const PythonFile> file, const Opt
 
     const std::vector<Usage> usage = findUsage(*m_file, definitions);
     for (size_t i = 0; i < definitions.size(); ++i) {
-        KernelPlan& kernel = m_kernels.emplace_back(KernelPlan{std::move(definitions[i])});
+        KernelPlan& kernel = m_kernels.emplace_back();
+        kernel.definition = std::move(definitions[i]);
         plan(kernel, usage[i], applying[i], options, surroundings, slicer);
-        kernel.facts = describe(kernel.slice, kernel.definition, kernel.arguments, previous);
+        kernel.facts = describe(kernel.slice, kernel.definition, kernel.arguments, kernel.target.target, previous);
     }
 
     auto chosen = std::ranges::find_if(
@@ -109,10 +110,16 @@ void StaticAnalysis::plan(KernelPlan& kernel, const Usage& usage, const std::vec
     kernel.target =
         chooseTarget(definition, kernel.slice,
                      {options.target, surroundings.localGpu, directives, invocation, usage.decoratorTarget});
+    if (!usage.decoratorTarget.isEmpty())
+        kernel.targetSpellings.push_back({usage.decoratorTarget, definition.target.range(), definition.target.is(Kind::String)});
+    for (const Invocation& call : usage.invocations) {
+        if (!call.target.isEmpty() && call.targetNode)
+            kernel.targetSpellings.push_back({call.target, call.targetNode.range(), call.targetNode.is(Kind::String)});
+    }
 }
 
 KernelFacts StaticAnalysis::describe(const Slice& slice, const KernelDefinition& kernel, const Arguments& arguments,
-                                     const StaticAnalysis* previous)
+                                     const Target& target, const StaticAnalysis* previous)
 {
     QCryptographicHash hash(QCryptographicHash::Md5);
     std::vector<Range> statements;
@@ -122,14 +129,14 @@ KernelFacts StaticAnalysis::describe(const Slice& slice, const KernelDefinition&
                          .sliced(statement->range.begin, statement->range.end - statement->range.begin));
         hash.addData(QByteArrayView("\0", 1));
     }
-    hash.addData(kernel.name.toUtf8());
+    hash.addData((kernel.name + ' ' + target.shortName()).toUtf8());
     for (const Argument& argument : arguments)
         hash.addData(
             ('\n' + argument.name + (argument.origin == Origin::Default ? ':' : '=') + argument.code).toUtf8());
 
     auto traced = previous ? previous->m_traced.value(hash.result()) : nullptr;
     if (!traced) {
-        traced = std::make_shared<const Traced>(Traced{statements, kernel.dialect->describe(slice, kernel, arguments)});
+        traced = std::make_shared<const Traced>(Traced{statements, kernel.dialect->describe(slice, kernel, arguments, target)});
         ++m_tracedCount;
     }
     m_traced.insert(hash.result(), traced);

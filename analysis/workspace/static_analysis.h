@@ -1,9 +1,17 @@
 #pragma once
 
 #include "analysis/arguments/specialisation.h"
+#include "analysis/checks/suppression.h"
 #include "analysis/workspace/options.h"
 
 namespace tilescope {
+
+/// A `target=` in the file, whether or not it is the target in use.
+struct TargetSpelling {
+    QString code;
+    Range range;
+    bool isLiteral = false; ///< The range is the value itself.
+};
 
 /// All that is known of a kernel without running anything.
 struct KernelPlan {
@@ -13,6 +21,7 @@ struct KernelPlan {
     std::optional<Directive> ownDirective{};
     Arguments arguments{};
     TargetChoice target{};
+    std::vector<TargetSpelling> targetSpellings{};
     Slice slice{};
     KernelFacts facts{};
 
@@ -41,6 +50,7 @@ public:
     /// Macros on their own, for the lines that no kernel reaches.
     const std::vector<KernelFacts>& helpers() const { return m_helpers; }
     const std::vector<Diagnostic>& directiveProblems() const { return m_directiveProblems; }
+    const Suppressions& suppressions() const { return m_suppressions; }
     /// -1 if there are no kernels.
     int selected() const { return m_selected; }
     /// How many kernels and macros had to be traced.
@@ -55,9 +65,10 @@ private:
     static void plan(KernelPlan& kernel, const Usage& usage, const std::vector<const Directive*>& directives,
                      const Options& options, const Surroundings& surroundings, const Slicer& slicer);
     KernelFacts describe(const Slice& slice, const KernelDefinition& kernel, const Arguments& arguments,
-                         const StaticAnalysis* previous);
+                         const Target& target, const StaticAnalysis* previous);
 
     std::shared_ptr<const PythonFile> m_file;
+    Suppressions m_suppressions;
     std::vector<KernelPlan> m_kernels;
     std::vector<KernelFacts> m_helpers;
     std::vector<Diagnostic> m_directiveProblems;

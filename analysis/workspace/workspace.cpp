@@ -14,31 +14,6 @@ using namespace std::chrono_literals;
 /// A compile is cheap to start and to cancel, so this only has to outlast the gap between two quick keys.
 constexpr auto typingPause = 150ms;
 
-CompileRequest requestFor(const QString& path, const PythonFile& file, const KernelPlan& kernel)
-{
-    CompileRequest request{kernel.definition.dialect,
-                           path,
-                           kernel.definition.path,
-                           runnableText(file, kernel.slice),
-                           kernel.slice.marks,
-                           {},
-                           {},
-                           kernel.target.target};
-    for (const Argument& argument : kernel.arguments) {
-        if (argument.origin != Origin::Default)
-            request.arguments.insert(argument.name, argument.code);
-    }
-    // The compiler reads a size off the first tensor that has it, and ours may have come from another.
-    for (const Parameter& parameter : kernel.definition.parameters) {
-        const QString size = kernel.facts.foldedArguments.value(parameter.name);
-        if (parameter.role == Parameter::Role::Size && !size.isEmpty() && !request.arguments.contains(parameter.name))
-            request.arguments.insert(parameter.name, size);
-    }
-    if (!kernel.invocations.empty())
-        request.options = kernel.invocations[kernel.invocation].options;
-    return request;
-}
-
 } // namespace
 
 Workspace::Workspace(Compiler& compiler, QObject* parent) : QObject(parent), m_compiler(compiler)
@@ -199,6 +174,8 @@ void Workspace::cancel(const QString& path)
     document.waitingDryRun.reset();
     for (auto& [name, build] : document.builds) {
         m_compiler.cancel(std::exchange(build.ticket, 0));
+        if (build.trials)
+            build.trials->stop();
         if (build.progress == Progress::Waiting || build.progress == Progress::Running)
             build.progress = Progress::Cancelled;
     }
@@ -263,6 +240,7 @@ void Workspace::plan(const QString& path, const KernelPlan& kernel, Stage wanted
         && !(build.current && build.current->failure)) {
         m_compiler.cancel(std::exchange(build.ticket, 0));
         build.progress = Progress::Waiting;
+        build.trials.reset();
     }
 }
 
@@ -301,17 +279,19 @@ void Workspace::startWaiting()
         publish(path);
 }
 
+Compiler::Job Workspace::jobFor(const QString& path, const Build& build, bool isUrgent)
+{
+    const Options& options = m_documents[path].options;
+    return {build.request, findInterpreter(options.python, path), unsavedTexts(), build.wanted, isUrgent, options.usesCache};
+}
+
 void Workspace::start(const QString& path, const QString& kernel, bool isSelected)
 {
-    Document& document = m_documents[path];
-    Build& build = document.builds[kernel];
+    Build& build = m_documents[path].builds[kernel];
     build.progress = Progress::Running;
     build.asked = build.wanted;
-    const Compiler::Job job{build.request,  findInterpreter(document.options.python, path),
-                            unsavedTexts(), build.wanted,
-                            isSelected,     document.options.usesCache};
     build.ticket =
-        m_compiler.compile(job, [this, path, kernel](std::shared_ptr<const Compiled> compiled, bool isFinal) {
+        m_compiler.compile(jobFor(path, build, isSelected), [this, path, kernel](std::shared_ptr<const Compiled> compiled, bool isFinal) {
             receive(path, kernel, std::move(compiled), isFinal);
         });
 }
@@ -328,8 +308,23 @@ void Workspace::receive(const QString& path, const QString& kernel, std::shared_
         build.progress = Progress::Done;
         if (!build.current->failure)
             build.previous = nullptr;
+        tryRemedies(path, kernel);
     }
     publish(path);
+}
+
+void Workspace::tryRemedies(const QString& path, const QString& kernel)
+{
+    Document& document = m_documents[path];
+    Build& build = document.builds[kernel];
+    for (const KernelPlan& plan : document.analysis->kernels()) {
+        if (plan.definition.name != kernel)
+            continue;
+        const KernelState state{&plan, build.progress, build.wanted, {build.current, plan.slice.marks, false}};
+        build.trials = std::make_unique<Trials>(m_compiler, jobFor(path, build, false), *document.snapshot, state,
+                                                Surroundings{m_gpu.target(), m_records.of(path)},
+                                                [this, path] { publish(path); });
+    }
 }
 
 void Workspace::publish(const QString& path)
@@ -347,10 +342,11 @@ void Workspace::publish(const QString& path)
     for (const KernelPlan& kernel : document.analysis->kernels()) {
         const Build& build = document.builds[kernel.definition.name];
         snapshot->kernels.push_back({&kernel,
-                                     build.progress,
+                                     build.trials && build.trials->isRunning() ? Progress::Trying : build.progress,
                                      build.wanted,
                                      {build.current, kernel.slice.marks, false},
-                                     {build.previous, kernel.slice.marks, true}});
+                                     {build.previous, kernel.slice.marks, true},
+                                     build.trials ? build.trials->results() : TrialResults()});
     }
     document.snapshot = std::move(snapshot);
     emit changed(path);

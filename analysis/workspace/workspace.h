@@ -3,7 +3,7 @@
 #include "analysis/compile/compiler.h"
 #include "analysis/target/local_gpu.h"
 #include "analysis/workspace/dry_run.h"
-#include "analysis/workspace/snapshot.h"
+#include "analysis/workspace/trials.h"
 
 #include <QElapsedTimer>
 #include <QTimer>
@@ -62,6 +62,7 @@ private:
         qint64 ticket = 0;
         std::shared_ptr<const Compiled> current;
         std::shared_ptr<const Compiled> previous;
+        std::unique_ptr<Trials> trials;
     };
 
     struct Document {
@@ -85,6 +86,8 @@ private:
     void startWaiting();
     void start(const QString& path, const QString& kernel, bool isSelected);
     void receive(const QString& path, const QString& kernel, std::shared_ptr<const Compiled> compiled, bool isFinal);
+    void tryRemedies(const QString& path, const QString& kernel);
+    Compiler::Job jobFor(const QString& path, const Build& build, bool isUrgent);
     void publish(const QString& path);
 
     Compiler& m_compiler;

@@ -1,6 +1,7 @@
 #include "app/cli/command_line.h"
 
 #include "analysis/arguments/directive.h"
+#include "analysis/ide/tile_picture.h"
 #include "analysis/workspace/storage.h"
 
 #include <QCoreApplication>
@@ -49,6 +50,17 @@ public:
         check.add_option("PATH", m_paths)->required();
         addJson(check);
         addAnalysisOptions(check);
+
+        CLI::App& layout = addCommand("layout", Command::Layout,
+                                      tr("Print where each element of a fragment, shared buffer or parallel loop is"));
+        layout.add_option("FILE", m_layoutFile)->required();
+        addText(layout, "BUFFER", "TEXT", m_result.subject, tr("Its name, NAME:LINE, or the line of a parallel loop"))->required();
+        addText(layout, "--element", "I,J", m_element, tr("Only this element"));
+        addText(layout, "--svg", "OUT", m_result.svg, tr("Draw it into this file"));
+        addText(layout, "--colour,--color", "BY", m_result.colouring,
+                tr("For --svg: warp, thread or slot; for shared memory, bank or offset"));
+        addJson(layout);
+        addAnalysisOptions(layout);
 
         addJson(
             addCommand("targets", Command::Targets, tr("List the kinds of target, and the GPUs with their limits")));
@@ -145,8 +157,28 @@ private:
         return stages[listing];
     }
 
+    void finishLayout()
+    {
+        m_paths = {m_layoutFile};
+        m_result.options.lastStage = Stage::Layouts;
+        if (m_isStatic)
+            throw CLI::ValidationError("--static", help(tr("Layouts come from the compiler, which it forbids")));
+        if (m_result.subject.isEmpty())
+            throw CLI::ValidationError("BUFFER", help(tr("It is empty")));
+        if (!m_result.colouring.isEmpty() && !TilePicture::colouringNames().contains(m_result.colouring))
+            throw CLI::ValidationError("--colour", help(tr("'%1' is not one of: %2").arg(m_result.colouring, TilePicture::colouringNames().join(", "))));
+        for (const QString& index : m_element.isNull() ? QStringList() : m_element.split(',')) {
+            bool isNumber = false;
+            m_result.element.push_back(index.trimmed().toLongLong(&isNumber));
+            if (!isNumber || m_result.element.back() < 0)
+                throw CLI::ValidationError("--element", help(tr("'%1' is not a list of indices such as 3,17").arg(m_element)));
+        }
+    }
+
     void finish()
     {
+        if (m_result.command == Command::Layout)
+            finishLayout();
         Options& options = m_result.options;
         std::ranges::transform(m_paths, std::back_inserter(m_result.paths), QString::fromStdString);
         options.mayRun = !m_isStatic;
@@ -193,6 +225,8 @@ private:
     CLI::App m_app;
     std::vector<std::string> m_paths;
     std::vector<std::string> m_settings;
+    std::string m_layoutFile;
+    QString m_element;
     QString m_target;
     QString m_entry;
     QString m_scriptArguments;

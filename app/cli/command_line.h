@@ -9,13 +9,17 @@ enum ExitStatus { ExitFine = 0, ExitKernelErrors = 1, ExitBadUsage = 2 };
 
 /// The parsed arguments of `tilescope` and `tilescope-gui`. docs/cli.md describes them.
 struct CommandLine {
-    enum class Command { Window, Inspect, Check, Targets, Doctor, Trust };
+    enum class Command { Window, Inspect, Check, Layout, Targets, Doctor, Trust };
 
     Command command = Command::Window;
     QStringList paths;
     Options options; ///< `mayRun` is false only with --static.
     QString listing; ///< --emit
     QString upTo;
+    QString subject; ///< Of `layout`.
+    std::vector<qint64> element;
+    QString svg;
+    QString colouring;
     std::optional<DryRunRequest> dryRun;
     bool writesDirectives = false;
     int timeLimit = 0;

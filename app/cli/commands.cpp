@@ -47,6 +47,8 @@ ExitStatus runCommand(const CommandLine& commandLine, Compiler& compiler, const 
         return runInspect(commandLine, compiler, console);
     case CommandLine::Command::Check:
         return runCheck(commandLine, compiler, console);
+    case CommandLine::Command::Layout:
+        return runLayout(commandLine, compiler, console);
     case CommandLine::Command::Targets:
         return runTargets(commandLine, console);
     case CommandLine::Command::Doctor:

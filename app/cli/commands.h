@@ -23,6 +23,9 @@ ExitStatus runCommand(const CommandLine& commandLine, Compiler& compiler, const 
 ExitStatus runInspect(const CommandLine& commandLine, Compiler& compiler, const Console& console);
 ExitStatus runCheck(const CommandLine& commandLine, Compiler& compiler, const Console& console);
 
+// layout.cpp
+ExitStatus runLayout(const CommandLine& commandLine, Compiler& compiler, const Console& console);
+
 // doctor.cpp
 ExitStatus runDoctor(const CommandLine& commandLine, Compiler& compiler, const Console& console);
 

@@ -159,7 +159,7 @@ void Inputs::analyse()
     if (m_commandLine.dryRun)
         makeDryRuns();
     checkCallNumber();
-    if (m_hasMistake && m_commandLine.command == CommandLine::Command::Inspect)
+    if (m_hasMistake && m_commandLine.command != CommandLine::Command::Check)
         return;
     const auto connection = QObject::connect(&m_workspace, &Workspace::changed, &m_workspace, [this] {
         qsizetype done = 0;

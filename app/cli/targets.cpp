@@ -1,4 +1,4 @@
-#include "analysis/ide/format.h"
+#include "analysis/model/format.h"
 #include "app/cli/commands.h"
 
 #include <QCoreApplication>

@@ -1,5 +1,6 @@
 #include "app/cli/text_report.h"
 
+#include "analysis/ide/budget.h"
 #include "analysis/ide/diagnostics.h"
 #include "analysis/ide/hints.h"
 #include "analysis/ide/kernel_summary.h"
@@ -45,6 +46,12 @@ public:
                      tr("resources"),
                      resources
                          + (launch.occupancy ? " (" + describeLimit(launch.occupancy->limitedBy) + ')' : QString())});
+            const Budget budget = budgetOf(launch, plan.target.target);
+            for (const QStringList& row : describeBudget(budget))
+                rows.append(QStringList{QString()} + row);
+            heading = tr("shared buffers");
+            for (const Budget::Item& item : budget.shared)
+                rows.append({{}, std::exchange(heading, {}), item.name + ": " + describeItem(item)});
         }
         printTable(m_out, rows);
         m_out << '\n';
@@ -99,6 +106,8 @@ void printDiagnostics(QTextStream& out, const Snapshot& snapshot, const QString&
         const Position position = snapshot.text().positionAt(diagnostic.range.begin);
         out << file << ':' << position.line << ':' << position.column << ": " << severityName(diagnostic.severity)
             << ' ' << diagnostic.code << ": " << diagnostic.message << '\n';
+        for (const RelatedPlace& related : diagnostic.related)
+            out << "  " << TextReport::tr("line %1: %2").arg(QString::number(snapshot.text().lineAt(related.range.begin)), related.message) << '\n';
     }
 }
 

@@ -4,7 +4,9 @@
 #include "analysis/workspace/storage.h"
 #include "analysis/workspace/trust.h"
 #include "widgets/editor/source_editor.h"
+#include "widgets/launch/budget_pane.h"
 #include "widgets/launch/launch_pane.h"
+#include "widgets/layout/layout_pane.h"
 #include "widgets/listing/listing_pane.h"
 #include "widgets/panes/arguments_pane.h"
 #include "widgets/panes/browser_pane.h"
@@ -41,6 +43,8 @@ MainWindow::MainWindow(Compiler& compiler, CommandLine commandLine)
       m_arguments(new ArgumentsPane),
       m_listings(new ListingPane(m_selection)),
       m_launch(new LaunchPane(m_selection)),
+      m_budget(new BudgetPane(m_selection)),
+      m_layout(new LayoutPane(m_selection)),
       m_compare(new ComparePane(m_selection)),
       m_problems(new ProblemsPane),
       m_position(plainLabel({})),
@@ -65,6 +69,8 @@ MainWindow::MainWindow(Compiler& compiler, CommandLine commandLine)
     addPane(m_arguments, "arguments", tr("Arguments"), true);
     addPane(m_listings, "listings", tr("Generated Code"), false);
     addPane(m_launch, "launch", tr("Launch"), false);
+    addPane(m_budget, "budget", tr("Budget"), false);
+    addPane(m_layout, "layout", tr("Layout"), false);
     addPane(m_compare, "compare", tr("Compare"), false);
     addPane(m_problems, "problems", tr("Problems"), true);
     buildMenus();
@@ -105,6 +111,7 @@ QDockWidget* MainWindow::addPane(QWidget* pane, const char* name, const QString&
 void MainWindow::arrangePanes()
 {
     setCorner(Qt::BottomLeftCorner, Qt::LeftDockWidgetArea);
+    setCorner(Qt::BottomRightCorner, Qt::RightDockWidgetArea);
     setTabPosition(Qt::AllDockWidgetAreas, QTabWidget::North);
     const auto place = [this](QWidget* pane, Qt::DockWidgetArea area) {
         QDockWidget* dock = m_docks[pane];
@@ -116,17 +123,27 @@ void MainWindow::arrangePanes()
     QDockWidget* browser = place(m_browser, Qt::LeftDockWidgetArea);
     QDockWidget* arguments = place(m_arguments, Qt::LeftDockWidgetArea);
     QDockWidget* listings = place(m_listings, Qt::RightDockWidgetArea);
+    QDockWidget* layout = place(m_layout, Qt::RightDockWidgetArea);
     QDockWidget* launch = place(m_launch, Qt::BottomDockWidgetArea);
     QDockWidget* problems = place(m_problems, Qt::BottomDockWidgetArea);
-    tabifyDockWidget(launch, m_docks[m_compare]);
-    m_docks[m_compare]->show();
+    for (QWidget* pane : std::initializer_list<QWidget*>{m_budget, m_compare}) {
+        tabifyDockWidget(launch, m_docks[pane]);
+        m_docks[pane]->show();
+    }
     launch->raise();
     const auto share = [](int whole, int percent) { return whole * percent / 100; };
     resizeDocks({browser, listings, launch, problems},
-                {std::max(share(width(), 13), 190), share(width(), 34), share(width(), 66), share(width(), 21)},
+                {std::max(share(width(), 12), 190), share(width(), 31), share(width(), 38), share(width(), 19)},
                 Qt::Horizontal);
-    resizeDocks({browser, arguments, launch},
-                {share(height(), 40), share(height(), 52), std::max(share(height(), 26), 210)}, Qt::Vertical);
+    resizeDocks({browser, arguments, listings, layout, launch},
+                {share(height(), 40), share(height(), 52), share(height(), 50), share(height(), 42), std::max(share(height(), 26), 210)},
+                Qt::Vertical);
+}
+
+void MainWindow::raisePane(QWidget* pane)
+{
+    m_docks[pane]->show();
+    m_docks[pane]->raise();
 }
 
 void MainWindow::connectPanes()
@@ -161,6 +178,10 @@ void MainWindow::connectPanes()
     connect(m_browser, &BrowserPane::fileChosen, this, [this](const QString& path) { openFile(path); });
     connect(m_browser, &BrowserPane::placeChosen, this, goTo);
     connect(m_problems, &ProblemsPane::placeChosen, this, goTo);
+    connect(m_problems, &ProblemsPane::conflictChosen, this, [this] {
+        raisePane(m_layout);
+        m_layout->showConflict();
+    });
     connect(m_problems, &ProblemsPane::fixChosen, this, [this](const TextEdit& edit) {
         m_tabs->current()->editor()->apply(edit);
         m_tabs->current()->setFocus();
@@ -298,6 +319,8 @@ void MainWindow::showSnapshot()
     m_browser->setSnapshot(snapshot);
     m_arguments->setSnapshot(snapshot);
     m_launch->setSnapshot(snapshot);
+    m_budget->setSnapshot(snapshot);
+    m_layout->setSnapshot(snapshot);
     m_problems->setSnapshot(snapshot);
     m_listings->setSnapshot(snapshot, snapshot ? remedies(*page) : std::vector<Choice>());
     // Changing the kernel publishes a snapshot, so this must not happen in the middle of showing one.

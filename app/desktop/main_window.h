@@ -14,9 +14,11 @@ namespace tilescope {
 
 class ArgumentsPane;
 class BrowserPane;
+class BudgetPane;
 class ComparePane;
 class KernelBar;
 class LaunchPane;
+class LayoutPane;
 class ListingPane;
 class ProblemsPane;
 
@@ -59,6 +61,7 @@ private:
 
     QDockWidget* addPane(QWidget* pane, const char* name, const QString& title, bool showsTitle);
     void arrangePanes();
+    void raisePane(QWidget* pane);
     void connectPanes();
     void adopt(DocumentPage* page);
     void placeCursorOnKernel(DocumentPage& page);
@@ -86,6 +89,8 @@ private:
     ArgumentsPane* m_arguments;
     ListingPane* m_listings;
     LaunchPane* m_launch;
+    BudgetPane* m_budget;
+    LayoutPane* m_layout;
     ComparePane* m_compare;
     ProblemsPane* m_problems;
     KernelBar* m_kernelBar = nullptr;

@@ -118,8 +118,7 @@ void MainWindow::buildKernelMenu(QMenu* menu)
                   [this](DocumentPage& page) { complain(m_workspace.forgetDryRuns(page.path())); });
     menu->addSeparator();
     QAction* pin = addPageAction(menu, tr("Pin as &Baseline"), Qt::CTRL | Qt::Key_P, [this](DocumentPage&) {
-        m_docks[m_compare]->show();
-        m_docks[m_compare]->raise();
+        raisePane(m_compare);
         m_compare->pin();
     });
     pin->setIcon(icon("pin"));

@@ -34,26 +34,22 @@ def buffers(function: Any) -> list[Json]:
     ]
 
 
-def _layout(layout: Any) -> Json:
-    shape = [size(extent) for extent in layout.get_input_shape()]
-    names = {variable: f"i{axis}" for axis, variable in enumerate(list(layout.get_forward_vars())[-len(shape) :])}
+def layout(found: Any) -> Json:
+    shape = [size(extent) for extent in found.get_input_shape()]
+    # A replicated layout's variables start with the replica. That of a loop may use the variables of loops around it.
+    spellings = ["replica", *(f"i{axis}" for axis in range(len(shape)))]
+    names = dict(zip(reversed(list(found.get_forward_vars())), reversed(spellings)))
     result: Json = {
         "shape": shape,
-        "index": [formula(index, names) for index in layout.index],
-        "index_shape": [size(extent) for extent in layout.get_output_shape()],
+        "index": [formula(index, names) for index in found.index],
+        "index_shape": [size(extent) for extent in found.get_output_shape()],
     }
-    if hasattr(layout, "get_thread_size"):
-
-        def name_replica(node: Any) -> None:
-            if isinstance(node, tirx.Var):
-                names.setdefault(node, "replica")
-
-        tirx.stmt_functor.post_order_visit(layout.thread, name_replica)
-        threads = layout.thread_range
-        result["thread"] = formula(layout.thread, names)
-        result["threads"] = size(layout.get_thread_size())
+    if hasattr(found, "get_thread_size"):
+        threads = found.thread_range
+        result["thread"] = formula(found.thread, names)
+        result["threads"] = size(found.get_thread_size())
         result["first_thread"] = 0 if threads is None else size(threads.min)
-        result["replicas"] = size(layout.replicate_size)
+        result["replicas"] = size(found.replicate_size)
     return result
 
 
@@ -67,14 +63,13 @@ def layouts(function: Any) -> Json:
             if not known and "layout_map" in statement.annotations:
                 known = dict(statement.annotations["layout_map"].items())
         elif isinstance(statement, tirx.For) and "parallel_loop_layout" in statement.annotations:
-            layout = _layout(statement.annotations["parallel_loop_layout"])
-            loops.append({"site": sites.of(statement), "layout": layout})
+            loops.append({"site": sites.of(statement), "layout": layout(statement.annotations["parallel_loop_layout"])})
     placed = [
         {
             "name": str(buffer.name),
             "site": sites.of_buffer(buffer),
             "shape": [size(extent) for extent in buffer.shape],
-            "layout": _layout(known[buffer]) if buffer in known else None,
+            "layout": layout(known[buffer]) if buffer in known else None,
         }
         for buffer in allocated
     ]
@@ -102,6 +97,25 @@ def loops(function: Any) -> list[Json]:
         {"site": sites.of(loop), "extent": size(loop.extent), "stages": int(loop.annotations.get("num_stages", 0))}
         for loop in ir.statements(function.body)
         if isinstance(loop, tirx.For) and loop.kind == tirx.ForKind.SERIAL
+    ]
+
+
+def shared_memory(unmerged: Any, merged: Any) -> list[Json]:
+    """The shared buffers of one device function: their sizes before they are merged, and their places after."""
+    offsets = {
+        str(item.var.name): size(item.value.args[1])
+        for item in ir.statements(merged.body)
+        if isinstance(item, tirx.Bind) and ir.call_name(item.value) == "handle_add_byte_offset"
+    }
+    return [
+        {
+            "name": str(buffer.name),
+            "shape": [size(extent) for extent in buffer.shape],
+            "bits": buffer.dtype.bits * buffer.dtype.lanes,
+            "offset": offsets.get(str(buffer.data.name), 0) if _scope(buffer) == "shared.dyn" else None,
+        }
+        for buffer in (item.buffer for item in ir.statements(unmerged.body) if isinstance(item, tirx.AllocBuffer))
+        if _scope(buffer).startswith("shared") and not _scope(buffer).endswith("tmem")
     ]
 
 

@@ -18,13 +18,17 @@ _OPERATORS = {
 _FUNCTIONS = {"Min": "min", "Max": "max", "Div": "truncdiv", "Mod": "truncmod", "if_then_else": "select"}
 
 
+def is_integer(expression: Any) -> bool:
+    return str(expression.dtype).startswith(("int", "uint", "bool"))
+
+
 def formula(expression: Any, names: dict[Any, str]) -> str:
     """`names` gives the text for each variable. Whatever depends on data in memory becomes `?`."""
     if isinstance(expression, (int, tirx.IntImm)):
         return str(int(expression))
     if isinstance(expression, tirx.Var):
         return names.get(expression, UNKNOWN)
-    if not str(expression.dtype).startswith(("int", "uint", "bool")):
+    if not is_integer(expression):
         return UNKNOWN
     if isinstance(expression, tirx.Cast):
         return formula(expression.value, names)

@@ -32,6 +32,9 @@ tirx = tvm.tirx
 LIBRARY = os.path.dirname(tilelang.__file__) + os.sep
 
 LAYOUT_PASS = "tl.LayoutInference"
+MERGE_PASS = "tl.MergeSharedMemoryAllocations"
+
+_Hook = Callable[[str, Any], None]
 
 make_span = tilelang.ir.make_span
 statement_span = tilelang.ir.get_stmt_span
@@ -73,6 +76,15 @@ def make_target(description: Json) -> Any:
         return determine_target(description, return_object=True)
     except Exception as error:
         raise ProbeError("target", f"TileLang rejects the target: {summary(error)}") from error
+
+
+def rejection(spelling: Any) -> str:
+    """Why TileLang would refuse this as a `target=`; empty if it takes it."""
+    try:
+        determine_target(spelling, return_object=True)
+    except Exception as error:
+        return summary(error)
+    return ""
 
 
 def trace(kernel: Any, arguments: dict[str, Any], target: Any) -> Traced:
@@ -136,11 +148,15 @@ def locating(locate: Callable[[str, int, int], int], span_for: Callable[[int], A
         os.environ["TILELANG_ENABLE_IR_SPAN"] = "0"
 
 
-def lower(traced: Traced, target: Any, after_pass: Callable[[str, Any], None]) -> Any:
+def lower(traced: Traced, target: Any, after_pass: _Hook, before_pass: _Hook | None = None) -> Any:
     """Lowers as a JIT compile does, with `#line` directives, up to the device source."""
 
     @tvm.instrument.pass_instrument
     class Watch:
+        def run_before_pass(self, module: Any, info: Any) -> None:
+            if before_pass is not None:
+                before_pass(str(info.name), module)
+
         def run_after_pass(self, module: Any, info: Any) -> None:
             after_pass(str(info.name), module)
 

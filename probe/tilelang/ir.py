@@ -74,7 +74,7 @@ def accesses(node: Any) -> list[Access]:
     def visit(item: Any) -> None:
         if isinstance(item, (tirx.BufferLoad, tirx.BufferStore)):
             store = isinstance(item, tirx.BufferStore)
-            spans = [_span(index) for index in item.indices]
+            spans = [span_of(index) for index in item.indices]
             found[item] = Access(item.buffer, [at for at, _ in spans], [size for _, size in spans], not store, store)
         elif isinstance(item, tirx.Call) and len(item.args) > 0 and item.args[0] in found:
             # A load as the first argument of these calls only names where the access starts.
@@ -92,7 +92,8 @@ def accesses(node: Any) -> list[Access]:
     return list(found.values())
 
 
-def _span(index: Any) -> tuple[Any, Any]:
+def span_of(index: Any) -> tuple[Any, Any]:
+    """Where a scalar or vector index starts, and how many elements it spans."""
     if isinstance(index, tirx.Ramp):
         return index.base, (index.lanes - 1) * index.stride + 1
     return index, 1

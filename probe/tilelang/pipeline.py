@@ -2,20 +2,20 @@
 
 from __future__ import annotations
 
+import ast
 import contextlib
 import os
-import re
 import traceback
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NoReturn
 
 import tilelang.language
 
 from .. import arguments, cuda_tools, fake_tensors, script
-from ..failure import ProbeError, summary
+from ..failure import ProbeError, describe, summary
 from ..job import Job
 from ..protocol import Json
-from . import control, facts, formulas, internals, ir, listings, no_gpu, sites
+from . import bisection, facts, formulas, internals, ir, listings, messages, no_gpu, program, sites
 from .repair import Repair
 
 
@@ -29,10 +29,16 @@ class _Compile:
         self._request = job.request
         self._sites = sites.Sites()
         self._lowered: list[Any] = []
+        self._unmerged: dict[str, Any] = {}
+        self._passes = 0
+        self._unsent: list[tuple[str, list[Any]]] = []
+        self._spellings: dict[str, Any] = {}
         self._target = internals.make_target(job.request["target"])
 
     def run(self) -> None:
         traced = self._trace()
+        if "crash" in self._request:
+            self._fail(ProbeError("crash", **self._request["crash"]), bisection.Search(traced, self._target, None, None))
         self._repair = Repair(traced.function)
         source = self._lower(traced)
         if source["kind"] == "cuda":
@@ -40,8 +46,24 @@ class _Compile:
 
     def _send(self, stage: str, **fields: Any) -> None:
         self._job.send("stage", stage=stage, **fields)
-        if stage == self._request["last_stage"]:
+        is_last = stage == self._request["last_stage"]
+        # The user is waiting for the layouts, and what is only checked comes after them.
+        if is_last or stage != "shapes":
+            self._send_programs()
+        if is_last:
             self._job.finish()
+
+    def _send_programs(self) -> None:
+        found: Json = {}
+        with self._optional("the kernel's operations"):
+            for form, launches in self._unsent:
+                scopes = ("shared", "global") if form == "lowered" else ("",)
+                found[form] = [program.describe(launch, scopes) for launch in launches]
+        if self._spellings:
+            found["targets"] = {code: internals.rejection(value) for code, value in self._spellings.items()}
+        self._unsent, self._spellings = [], {}
+        if found:
+            self._job.send("facts", **found)
 
     @contextlib.contextmanager
     def _optional(self, what: str) -> Iterator[None]:
@@ -65,29 +87,38 @@ class _Compile:
             options = arguments.evaluate(request["options"], scope, aliases)
         traced.configure(options.get("pass_configs"), options.get("compile_flags"))
 
+        for code in request["target_spellings"]:
+            with contextlib.suppress(ValueError, SyntaxError):
+                self._spellings[code] = ast.literal_eval(code)
+
         function = traced.function
         found: Json = {"sites": self._sites.chains, "buffers": facts.buffers(function)}
         with self._optional("the launch"):
             found["loops"] = facts.loops(function)
-            found["launches"] = [
-                {"site": sites.of(launch), **facts.geometry(launch), "accesses": control.global_accesses(launch)}
-                for launch in ir.launches(function.body)
-            ]
+            launches = ir.launches(function.body)
+            found["launches"] = [{"site": sites.of(launch), **facts.geometry(launch)} for launch in launches]
+            self._unsent.append(("traced", launches))
         with self._optional("the TIR"):
             found["listings"] = [listings.tir("tir", [function], found["buffers"])]
         self._send("shapes", **found)
         return traced
 
+    def _before_pass(self, name: str, module: Any) -> None:
+        if name == internals.MERGE_PASS:
+            with self._optional("shared memory"):
+                self._unmerged = {str(symbol.name_hint): function for symbol, function in module.functions.items()}
+
     def _after_pass(self, name: str, module: Any) -> None:
+        self._passes += 1
         if name == internals.LAYOUT_PASS:
             found: Json = {}
             with self._optional("layouts"):
                 (function,) = ir.functions(module)
                 self._repair.match_operations(function.body)
                 found = facts.layouts(function)
-                found["launches"] = [
-                    {**facts.geometry(launch), "work": control.work(launch)} for launch in ir.launches(function.body)
-                ]
+                launches = ir.launches(function.body)
+                found["launches"] = [facts.geometry(launch) for launch in launches]
+                self._unsent.append(("laid_out", launches))
             self._send("layouts", **found)
         elif internals.is_last_pass(name, module):
             self._lowered = ir.functions(module)
@@ -97,9 +128,10 @@ class _Compile:
 
     def _lower(self, traced: internals.Traced) -> Json:
         try:
-            artifact = internals.lower(traced, self._target, self._after_pass)
+            artifact = internals.lower(traced, self._target, self._after_pass, self._before_pass)
         except Exception as error:
-            raise self._lowering_error(error) from error
+            search = bisection.Search(traced, self._target, bisection.signature(error), self._passes)
+            self._fail(self._lowering_error(error), search)
 
         source = listings.source(self._request["source_kind"], str(artifact.kernel_source))
         found: Json = {"listings": [source]}
@@ -111,10 +143,12 @@ class _Compile:
                     "site": self._repair.launch_of(function.body),
                     "symbol": _symbol(function),
                     "dynamic_shared": formulas.size(function.attrs.get("dyn_shared_memory_buf", 0)),
+                    "shared": facts.shared_memory(self._unmerged.get(_symbol(function), function), function),
                     **facts.geometry(function.body),
                 }
                 for function in functions
             ]
+            self._unsent.append(("lowered", [function.body for function in functions]))
             found["instructions"] = [item for function in functions for item in facts.instructions(function)]
             found["listings"].append(listings.tir("lowered", functions, []))
         if self._target.kind.name in ("cuda", "hip"):
@@ -130,15 +164,25 @@ class _Compile:
         failure.frames = list(chain)
         return failure
 
+    def _fail(self, error: ProbeError, search: bisection.Search) -> NoReturn:
+        """The message goes out at once, and its statement when the search has found it."""
+        self._send_programs()
+        self._job.send("failed", **describe(error))
+        site = sites.NOWHERE
+        with self._optional("the failing statement"):
+            site = search.run()
+        self._job.send("located", site=site, layouts=messages.layouts(str(error)))
+        self._job.finish()
+
     def _assemble(self, traced: internals.Traced, source: Json) -> None:
         arch = str(self._target.attrs["arch"])
         build = cuda_tools.Build(internals.toolkit(), source["text"] + "\n", arch, internals.nvcc_options(traced))
         try:
             ptx = build.ptx()
         except ProbeError as error:
-            place = re.search(rf"{re.escape(cuda_tools.SOURCE_NAME)}\((\d+)\)", error.detail)
-            if place and int(place.group(1)) <= len(source["sites"]):
-                error.frames = list(self._sites.chains[source["sites"][int(place.group(1)) - 1]])
+            line = cuda_tools.source_line(error.detail)
+            if 0 < line <= len(source["sites"]):
+                error.frames = list(self._sites.chains[source["sites"][line - 1]])
             raise
         self._job.manifest.add(build.inputs())
         self._send("ptx", text=ptx)

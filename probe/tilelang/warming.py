@@ -7,7 +7,7 @@ from typing import Any
 
 from ..imports import remember_text
 from ..protocol import Json
-from . import control, facts, internals, ir, listings, sites
+from . import facts, internals, ir, listings, sites
 
 _FILE = "<warm-up>.py"
 _KERNEL = """
@@ -46,5 +46,4 @@ def run(description: Json) -> None:
             exec(compile(_KERNEL, _FILE, "exec", dont_inherit=True), scope)
             traced = internals.trace(scope["warm_up"], {}, target)
         listings.tir("tir", [traced.function], facts.buffers(traced.function))
-        control.global_accesses(ir.launches(traced.function.body)[0])
         internals.lower(traced, target, _read_layouts)

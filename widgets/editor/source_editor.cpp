@@ -26,6 +26,8 @@ QColor Theme::*colourOf(Severity severity)
 
 QColor Theme::*colourOf(Hint::Topic topic)
 {
+    if (topic == Hint::Topic::Wasteful)
+        return &Theme::warning;
     return topic == Hint::Topic::Instruction                                 ? &Theme::good
            : topic == Hint::Topic::Launch || topic == Hint::Topic::Resources ? &Theme::accent
                                                                              : &Theme::muted;

@@ -3,7 +3,6 @@
 #include "analysis/model/arithmetic.h"
 #include "widgets/style/theme.h"
 
-#include <QApplication>
 #include <QMouseEvent>
 #include <QPainter>
 #include <QToolTip>
@@ -14,10 +13,6 @@
 namespace tilescope {
 namespace {
 
-constexpr qreal smallestCell = 4;
-constexpr qreal largestFittedCell = 36;
-constexpr qreal largestCell = 96;
-constexpr qreal margin = 8;
 constexpr qint64 longestUnwrappedRow = 16;
 
 qreal real(qint64 value)
@@ -25,19 +20,10 @@ qreal real(qint64 value)
     return static_cast<qreal>(value);
 }
 
-/// The indices of `count` items, `pitch` apart from `start`, that overlap 0..length.
-std::pair<qint64, qint64> inSight(qreal start, qreal pitch, qint64 count, qreal length)
-{
-    const auto clamped = [count](qreal index) { return static_cast<qint64>(std::clamp(index, 0.0, real(count))); };
-    return {clamped(std::floor(-start / pitch)), clamped(std::ceil((length - start) / pitch))};
-}
-
 } // namespace
 
-GridView::GridView(QWidget* parent) : QWidget(parent)
+GridView::GridView(QWidget* parent) : ZoomView(parent)
 {
-    setFocusPolicy(Qt::StrongFocus);
-    setMinimumSize(120, 60);
     setAccessibleName(tr("Launch grid"));
 }
 
@@ -50,11 +36,7 @@ void GridView::setGrid(const BlockIndex& size)
 void GridView::setSelected(const BlockIndex& block)
 {
     m_selected = block;
-    if (const QPointF centre = blockRect(block).center(); !m_isFitted && !QRectF(rect()).contains(centre)) {
-        m_origin += QRectF(rect()).center() - centre;
-        keepInSight();
-    }
-    update();
+    reveal(blockRect(block).center());
 }
 
 void GridView::arrange()
@@ -83,54 +65,18 @@ QSizeF GridView::worldSize() const
             pitch.height() * real(ceilDiv(m_size[2], m_panelColumns) - 1) + real(m_rows)};
 }
 
-qreal GridView::fittingScale() const
-{
-    const QSizeF world = worldSize();
-    const qreal scale =
-        std::min({(width() - 2 * margin) / world.width(), (height() - 2 * margin) / world.height(), largestFittedCell});
-    return scale >= smallestCell ? std::floor(scale) : scale;
-}
-
-void GridView::fit()
-{
-    arrange();
-    m_isFitted = true;
-    m_scale = fittingScale();
-    keepInSight();
-}
-
-void GridView::keepInSight()
-{
-    const QSizeF size = worldSize() * m_scale;
-    const auto placed = [](qreal origin, qreal length, qreal room) {
-        return std::round(length <= room - 2 * margin ? (room - length) / 2
-                                                      : std::clamp(origin, room - margin - length, margin));
-    };
-    m_origin = {placed(m_origin.x(), size.width(), width()), placed(m_origin.y(), size.height(), height())};
-    update();
-}
-
-void GridView::zoomAt(const QPointF& point, qreal factor)
-{
-    const qreal scale = std::clamp(m_scale * factor, fittingScale(), largestCell);
-    m_origin = point - (point - m_origin) * (scale / m_scale);
-    m_scale = scale;
-    m_isFitted = scale <= fittingScale();
-    keepInSight();
-}
-
 QRectF GridView::blockRect(const BlockIndex& block) const
 {
     const QSizeF pitch = panelPitch();
     const qint64 cell = block[1] * m_size[0] + block[0];
     const QPointF world(real(block[2] % m_panelColumns) * pitch.width() + real(cell % m_columns),
                         real(block[2] / m_panelColumns) * pitch.height() + real(cell / m_columns));
-    return {m_origin + world * m_scale, QSizeF(m_scale, m_scale)};
+    return {origin() + world * scale(), QSizeF(scale(), scale())};
 }
 
 std::optional<BlockIndex> GridView::blockAt(const QPointF& point) const
 {
-    const QPointF world = (point - m_origin) / m_scale;
+    const QPointF world = (point - origin()) / scale();
     const QSizeF pitch = panelPitch();
     if (!QRectF({}, worldSize()).contains(world))
         return std::nullopt;
@@ -149,15 +95,15 @@ void GridView::paintPanel(QPainter& painter, qint64 z) const
     const QPointF corner = blockRect({0, 0, z}).topLeft();
     const QColor fill = withAlpha(theme().accent, z == m_selected[2] ? 0.3 : 0.16);
     const qint64 cells = m_size[0] * m_size[1];
-    const QRectF full(corner, QSizeF(real(m_columns) * m_scale, std::max(real(cells / m_columns) * m_scale, 1.0)));
+    const QRectF full(corner, QSizeF(real(m_columns) * scale(), std::max(real(cells / m_columns) * scale(), 1.0)));
     painter.fillRect(full & rect(), fill);
-    painter.fillRect(QRectF(full.bottomLeft(), QSizeF(real(cells % m_columns) * m_scale, m_scale)) & rect(), fill);
+    painter.fillRect(QRectF(full.bottomLeft(), QSizeF(real(cells % m_columns) * scale(), scale())) & rect(), fill);
 
     // When blocks are too small to tell apart, the lines stand a power of two of them apart.
     const auto step = static_cast<qint64>(
-        std::bit_ceil(static_cast<quint64>(std::ceil(smallestCell / m_scale) * (m_scale < smallestCell ? 2 : 1))));
-    const qreal pitch = real(step) * m_scale;
-    const QRectF shown = QRectF(corner, QSizeF(real(m_columns), real(m_rows)) * m_scale) & rect();
+        std::bit_ceil(static_cast<quint64>(std::ceil(smallestCell / scale()) * (scale() < smallestCell ? 2 : 1))));
+    const qreal pitch = real(step) * scale();
+    const QRectF shown = QRectF(corner, QSizeF(real(m_columns), real(m_rows)) * scale()) & rect();
     const auto [firstColumn, lastColumn] = inSight(corner.x(), pitch, ceilDiv(m_columns, step), width());
     const auto [firstRow, lastRow] = inSight(corner.y(), pitch, ceilDiv(m_rows, step), height());
     const QColor line = withAlpha(theme().base, step == 1 ? 1 : 0.5);
@@ -168,7 +114,7 @@ void GridView::paintPanel(QPainter& painter, qint64 z) const
 
     const QString widest =
         m_size[1] == 1 ? QString::number(m_size[0]) : QStringLiteral("%1,%2").arg(m_size[0]).arg(m_size[1]);
-    if (m_scale < fontMetrics().horizontalAdvance(widest) + 8 || m_scale < fontMetrics().height() + 4)
+    if (scale() < fontMetrics().horizontalAdvance(widest) + 8 || scale() < fontMetrics().height() + 4)
         return;
     painter.setPen(theme().muted);
     for (qint64 row = firstRow; row < lastRow; ++row) {
@@ -185,13 +131,13 @@ void GridView::paintPanel(QPainter& painter, qint64 z) const
 void GridView::paintEvent(QPaintEvent* /*event*/)
 {
     QPainter painter(this);
-    const QSizeF pitch = panelPitch() * m_scale;
+    const QSizeF pitch = panelPitch() * scale();
     if (m_size[2] > 1 && pitch.width() * pitch.height() < 16 * smallestCell * smallestCell) {
-        painter.fillRect(QRectF(m_origin, worldSize() * m_scale) & rect(), withAlpha(theme().accent, 0.22));
+        painter.fillRect(QRectF(origin(), worldSize() * scale()) & rect(), withAlpha(theme().accent, 0.22));
     } else {
-        const auto [firstColumn, lastColumn] = inSight(m_origin.x(), pitch.width(), m_panelColumns, width());
+        const auto [firstColumn, lastColumn] = inSight(origin().x(), pitch.width(), m_panelColumns, width());
         const auto [firstRow, lastRow] =
-            inSight(m_origin.y(), pitch.height(), ceilDiv(m_size[2], m_panelColumns), height());
+            inSight(origin().y(), pitch.height(), ceilDiv(m_size[2], m_panelColumns), height());
         for (qint64 row = firstRow; row < lastRow; ++row) {
             for (qint64 z = row * m_panelColumns + firstColumn;
                  z < std::min(row * m_panelColumns + lastColumn, m_size[2]); ++z)
@@ -200,10 +146,10 @@ void GridView::paintEvent(QPaintEvent* /*event*/)
     }
 
     QRectF selected = blockRect(m_selected);
-    const qreal growth = std::max(smallestCell + 1 - m_scale, 0.0) / 2;
+    const qreal growth = std::max(smallestCell + 1 - scale(), 0.0) / 2;
     selected.adjust(-growth, -growth, growth - (growth > 0 ? 0 : 1), growth - (growth > 0 ? 0 : 1));
     if (selected.intersects(rect())) {
-        painter.fillRect(selected, withAlpha(theme().accent, m_scale > 2 * fontMetrics().height() ? 0.4 : 1));
+        painter.fillRect(selected, withAlpha(theme().accent, scale() > 2 * fontMetrics().height() ? 0.4 : 1));
         painter.setPen(theme().accent);
         painter.drawRect(selected.adjusted(0, 0, -1, -1));
     }
@@ -221,45 +167,10 @@ bool GridView::event(QEvent* event)
     return true;
 }
 
-void GridView::resizeEvent(QResizeEvent* /*event*/)
+void GridView::clicked(const QPointF& point)
 {
-    if (m_isFitted)
-        fit();
-    else
-        keepInSight();
-}
-
-void GridView::wheelEvent(QWheelEvent* event)
-{
-    zoomAt(event->position(), std::pow(1.4, event->angleDelta().y() / 120.0));
-}
-
-void GridView::mousePressEvent(QMouseEvent* event)
-{
-    m_dragFrom = event->position();
-    m_hasDragged = false;
-}
-
-void GridView::mouseMoveEvent(QMouseEvent* event)
-{
-    m_hasDragged =
-        m_hasDragged || (event->position() - m_dragFrom).manhattanLength() >= QApplication::startDragDistance();
-    if (m_hasDragged) {
-        m_origin += event->position() - std::exchange(m_dragFrom, event->position());
-        keepInSight();
-    }
-}
-
-void GridView::mouseReleaseEvent(QMouseEvent* event)
-{
-    if (const auto block = blockAt(event->position()); block && !m_hasDragged)
+    if (const auto block = blockAt(point))
         emit blockChosen(*block);
-}
-
-void GridView::mouseDoubleClickEvent(QMouseEvent* /*event*/)
-{
-    m_hasDragged = true;
-    fit();
 }
 
 void GridView::keyPressEvent(QKeyEvent* event)
@@ -267,9 +178,9 @@ void GridView::keyPressEvent(QKeyEvent* event)
     const QHash<int, std::pair<size_t, qint64>> moves{{Qt::Key_Left, {0, -1}},   {Qt::Key_Right, {0, 1}},
                                                       {Qt::Key_Up, {1, -1}},     {Qt::Key_Down, {1, 1}},
                                                       {Qt::Key_PageUp, {2, -1}}, {Qt::Key_PageDown, {2, 1}}};
-    if (event->key() == Qt::Key_Plus || event->key() == Qt::Key_Equal || event->key() == Qt::Key_Minus) {
-        zoomAt(blockRect(m_selected).center(), event->key() == Qt::Key_Minus ? 0.5 : 2);
-    } else if (moves.contains(event->key())) {
+    if (zoomByKey(event->key(), blockRect(m_selected).center()))
+        return;
+    if (moves.contains(event->key())) {
         auto [axis, distance] = moves[event->key()];
         if (axis == 1 && m_size[1] == 1) {
             axis = 0;

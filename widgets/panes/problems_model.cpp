@@ -10,16 +10,24 @@ void ProblemsModel::setSnapshot(const SnapshotPtr& snapshot)
     std::vector<Diagnostic> problems = snapshot ? diagnostics(*snapshot) : std::vector<Diagnostic>();
     std::ranges::stable_sort(problems, {}, &Diagnostic::severity);
     QStringList texts;
-    for (const Diagnostic& problem : problems)
-        texts.append(
-            tr("Line %1: %2 (%3)")
-                .arg(QString::number(snapshot->text().lineAt(problem.range.begin)), problem.message, problem.code));
+    std::vector<Row> rows;
+    for (size_t index = 0; index < problems.size(); ++index) {
+        const auto add = [&](Range range, const QString& text, bool isRelated) {
+            texts.append(tr("Line %1: %2").arg(QString::number(snapshot->text().lineAt(range.begin)), text));
+            rows.push_back({index, range.begin, isRelated});
+        };
+        const Diagnostic& problem = problems[index];
+        add(problem.range, problem.message + " (" + problem.code + ')', false);
+        for (const RelatedPlace& related : problem.related)
+            add(related.range, related.message, true);
+    }
 
     // Each stage of a compile comes through here, and must not take the selection away.
     const bool looksDifferent = texts != m_texts;
     if (looksDifferent)
         beginResetModel();
     m_problems = std::move(problems);
+    m_rows = std::move(rows);
     m_texts = std::move(texts);
     if (looksDifferent)
         endResetModel();
@@ -27,7 +35,7 @@ void ProblemsModel::setSnapshot(const SnapshotPtr& snapshot)
 
 int ProblemsModel::rowCount(const QModelIndex& parent) const
 {
-    return parent.isValid() ? 0 : static_cast<int>(m_problems.size());
+    return parent.isValid() ? 0 : static_cast<int>(m_rows.size());
 }
 
 QVariant ProblemsModel::data(const QModelIndex& index, int role) const
@@ -36,8 +44,13 @@ QVariant ProblemsModel::data(const QModelIndex& index, int role) const
         return {};
     if (role == Qt::DisplayRole)
         return m_texts[index.row()];
+    const bool isRelated = m_rows[index.row()].isRelated;
+    if (role == Qt::ForegroundRole && isRelated)
+        return theme().muted;
     if (role != Qt::DecorationRole)
         return {};
+    if (isRelated)
+        return QColor(Qt::transparent); // which indents it
     const Severity severity = problem(index.row()).severity;
     return icon(severityName(severity), severity == Severity::Error     ? &Theme::error
                                         : severity == Severity::Warning ? &Theme::warning

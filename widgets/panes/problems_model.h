@@ -6,7 +6,7 @@
 
 namespace tilescope {
 
-/// A document's diagnostics, errors first.
+/// A document's diagnostics, errors first, each followed by its related lines.
 class ProblemsModel : public QAbstractListModel {
     Q_OBJECT
 
@@ -15,13 +15,22 @@ public:
 
     /// The snapshot may be null.
     void setSnapshot(const SnapshotPtr& snapshot);
-    const Diagnostic& problem(int row) const { return m_problems[row]; }
+    /// For the row of a related line, the problem that it belongs to.
+    const Diagnostic& problem(int row) const { return m_problems[m_rows[row].problem]; }
+    int offset(int row) const { return m_rows[row].offset; }
 
     int rowCount(const QModelIndex& parent = {}) const override;
     QVariant data(const QModelIndex& index, int role) const override;
 
 private:
+    struct Row {
+        size_t problem = 0;
+        int offset = 0;
+        bool isRelated = false;
+    };
+
     std::vector<Diagnostic> m_problems;
+    std::vector<Row> m_rows;
     QStringList m_texts;
 };
 

@@ -25,6 +25,7 @@ public:
 
 signals:
     void placeChosen(int offset);
+    void conflictChosen();
     void fixChosen(const tilescope::TextEdit& edit);
 
 private:

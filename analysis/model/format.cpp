@@ -1,4 +1,4 @@
-#include "analysis/ide/format.h"
+#include "analysis/model/format.h"
 
 #include "analysis/model/dtype.h"
 

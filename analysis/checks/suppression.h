@@ -1,0 +1,26 @@
+#pragma once
+
+#include "analysis/model/diagnostic.h"
+#include "analysis/syntax/python_file.h"
+
+namespace tilescope {
+
+/// The file's `# tilescope: ignore[CODE, ...]` and `# tilescope: ignore-file[CODE, ...]` comments.
+class Suppressions {
+public:
+    explicit Suppressions(const PythonFile& file);
+
+    /// `line` is the first of its statement.
+    bool covers(int line, const QString& code) const;
+    /// Comments that were meant as suppressions, but are not.
+    const std::vector<Diagnostic>& problems() const { return m_problems; }
+
+private:
+    QHash<int, QStringList> m_codes; ///< By line, or 0 for the whole file. An empty code stands for all.
+    std::vector<Diagnostic> m_problems;
+};
+
+/// The edit that suppresses a code for the statement that starts on `line`.
+TextEdit suppressionFor(const PythonFile& file, int line, const QString& code);
+
+} // namespace tilescope

@@ -1,0 +1,83 @@
+#include "analysis/ide/findings.h"
+
+#include "analysis/model/format.h"
+#include "analysis/workspace/findings.h"
+
+#include <QCoreApplication>
+
+namespace tilescope {
+namespace {
+
+class Text {
+    Q_DECLARE_TR_FUNCTIONS(Findings)
+};
+
+QString describeOutcome(const PlacedFinding& finding, const Proposal& proposal, const TrialResult& result)
+{
+    if (result.resources && result.resources->spillStoreBytes == 0)
+        return Text::tr("With %1 it uses %2 registers and spills nothing.").arg(proposal.label).arg(result.resources->registers);
+    if (finding->code == codes::sharedLimit && result.sharedBytes)
+        return Text::tr("With %1 it needs %2.").arg(proposal.label, formatCount(*result.sharedBytes));
+    return Text::tr("With %1 it compiles.").arg(proposal.label);
+}
+
+void addRemedy(const PlacedFinding& finding, const TrialResult& result, Diagnostic& diagnostic)
+{
+    for (int index = 0; index < std::ssize(finding->remedies); ++index) {
+        const Remedy& remedy = finding->remedies[index];
+        const bool isGuess = remedy.trial != Stage::None;
+        const bool isOpen = result.working < 0 && !result.failed.contains(index) && !remedy.expectation.isEmpty();
+        const auto proposal = !isGuess || isOpen || result.working == index ? finding.proposal(remedy) : std::nullopt;
+        if (!proposal)
+            continue;
+        if (isGuess)
+            diagnostic.message += ' ' + (isOpen ? proposal->label + ' ' + remedy.expectation + '.'
+                                                : describeOutcome(finding, *proposal, result));
+        if (proposal->fix)
+            diagnostic.fixes.push_back({isGuess ? Text::tr("Set %1").arg(proposal->label) : proposal->label, *proposal->fix});
+        return;
+    }
+}
+
+bool standsFor(const PlacedFinding& finding, const Failure& failure, int failingLine)
+{
+    const bool isBeingLocated = failure.cause == Failure::Cause::Compiler && !failure.isLocated;
+    return finding->explainsFailure
+           || (finding->failsBefore != Stage::None && (isBeingLocated || finding.lineOf(finding->site) == failingLine));
+}
+
+} // namespace
+
+Range firstLineOf(const PythonFile& file, int line)
+{
+    const Range physical = file.text().trimmedLine(line);
+    return {physical.begin, std::max(physical.begin, std::min(file.statementOn(line).end, physical.end))};
+}
+
+KernelFindings describeFindings(const PythonFile& file, const KernelState& kernel)
+{
+    const Failure* failure = kernel.current && kernel.current->failure ? &*kernel.current->failure : nullptr;
+    const int failingLine = failure ? kernel.current.lineOf(failure->site) : 0;
+    KernelFindings result;
+    int index = 0;
+    for (const PlacedFinding& finding : findingsOf(file, kernel)) {
+        const int line = finding.lineOf(finding->site);
+        Diagnostic diagnostic{line > 0 ? firstLineOf(file, line) : kernel.plan->definition.nameRange, finding->severity,
+                              finding->code, finding.message()};
+        diagnostic.conflict = finding->conflict;
+        QSet<int> mentioned{0, line};
+        for (const Finding::Related& related : finding->related) {
+            if (const int at = finding.lineOf(related.site); !mentioned.contains(at))
+                diagnostic.related.push_back({firstLineOf(file, *mentioned.insert(at)), related.message});
+        }
+        addRemedy(finding, kernel.trials.value(index++), diagnostic);
+        if (failure && !result.explainFailure && standsFor(finding, *failure, failingLine)) {
+            diagnostic.detail = failure->detail;
+            result.explainFailure = true;
+        }
+        result.diagnostics.push_back(std::move(diagnostic));
+    }
+    return result;
+}
+
+} // namespace tilescope

@@ -1,0 +1,171 @@
+#include "analysis/ide/layouts.h"
+
+#include "analysis/model/dtype.h"
+#include "analysis/model/format.h"
+#include "analysis/workspace/findings.h"
+
+#include <QCoreApplication>
+#include <QRegularExpression>
+
+#include <set>
+
+namespace tilescope {
+namespace {
+
+using Form = LayoutSubject::Form;
+
+class Text {
+    Q_DECLARE_TR_FUNCTIONS(Layouts)
+};
+
+/// `0-3, 8-11, ...`
+QString describeRuns(const std::set<qint64>& values)
+{
+    constexpr int runsShown = 4;
+    QStringList runs;
+    for (auto first = values.begin(), last = first; first != values.end(); first = ++last) {
+        if (runs.size() == runsShown)
+            return runs.join(", ") + ", ...";
+        for (last = first; std::next(last) != values.end() && *std::next(last) == *last + 1;)
+            ++last;
+        runs.append(first == last ? QString::number(*first) : QStringLiteral("%1-%2").arg(*first).arg(*last));
+    }
+    return runs.join(", ");
+}
+
+QString describeShare(const Tile& tile, int firstThread, int threads)
+{
+    std::vector<std::set<qint64>> indices(tile.sizes.size());
+    for (qint64 number = 0; number < tile.count(); ++number) {
+        if (std::ranges::none_of(tile.ownersOf(number), [&](const Owner& owner) {
+                return owner.thread >= firstThread && owner.thread < firstThread + threads;
+            }))
+            continue;
+        const Element element = elementAt(number, tile.sizes);
+        for (size_t axis = 0; axis < element.size(); ++axis)
+            indices[axis].insert(element[axis]);
+    }
+    if (indices.size() == 2)
+        return Text::tr("rows %1 and columns %2").arg(describeRuns(indices[0]), describeRuns(indices[1]));
+    QStringList parts;
+    std::ranges::transform(indices, std::back_inserter(parts), describeRuns);
+    return Text::tr("indices %1").arg(parts.join(Text::tr(" by ")));
+}
+
+} // namespace
+
+std::optional<Tile> LayoutSubject::tile() const
+{
+    if (conflict)
+        return conflict->held;
+    if (form != Form::Shared)
+        return registerTile(*layout);
+    return dtypeBits(dtype) ? sharedTile(shape, *dtypeBits(dtype), layout) : std::nullopt;
+}
+
+std::vector<LayoutSubject> layoutSubjects(const PythonFile& file, const KernelState& kernel, Staleness staleness)
+{
+    std::vector<LayoutSubject> subjects;
+    for (const PlacedFinding& finding : findingsOf(file, kernel)) {
+        if (const auto& conflict = finding->conflict)
+            subjects.push_back({Form::Conflict, conflict->buffer, finding.lineOf(finding->site),
+                                Text::tr("%1: two layouts conflict").arg(conflict->buffer), {}, {}, {}, conflict});
+    }
+    const CompiledView view = kernel.reaching(Stage::Layouts);
+    if (!view || (view.isStale() && staleness == Staleness::Excluded))
+        return subjects;
+
+    for (const BufferSummary& summary : summariseBuffers(file, kernel, staleness)) {
+        const Buffer& buffer = summary.buffer;
+        const bool isShared = buffer.scope == MemoryScope::Shared;
+        if (isShared || (buffer.scope == MemoryScope::Fragment && summary.layout && summary.layout->thread))
+            subjects.push_back({isShared ? Form::Shared : Form::Fragment, buffer.name, summary.line,
+                                buffer.name + ": " + describeBuffer(summary), buffer.shape, buffer.dtype, summary.layout,
+                                nullptr, view.isStale()});
+    }
+    QSet<int> sites;
+    for (const CompiledLoop& loop : view->loops) {
+        const int line = view.lineOf(loop.site);
+        if (loop.layout && loop.layout->thread && line > 0 && !sites.contains(loop.site))
+            subjects.push_back({Form::Loop, {}, line,
+                                Text::tr("Loop on line %1: %2 in parallel").arg(line).arg(formatExtents(loop.layout->shape)),
+                                loop.layout->shape, {}, loop.layout, nullptr, view.isStale()});
+        if (loop.layout)
+            sites.insert(loop.site);
+    }
+    return subjects;
+}
+
+int subjectOn(const PythonFile& file, int line, const std::vector<LayoutSubject>& subjects)
+{
+    const auto own = std::ranges::find(subjects, line, &LayoutSubject::line);
+    if (own != subjects.end() || line <= 0)
+        return own == subjects.end() ? -1 : static_cast<int>(own - subjects.begin());
+    static const QRegularExpression word(R"((?<![\w.])\w+)", QRegularExpression::UseUnicodePropertiesOption);
+    int found = -1;
+    for (const QRegularExpressionMatch& match : word.globalMatch(file.text().text(file.statementOn(line)))) {
+        const auto named = std::ranges::find(subjects, match.captured(), &LayoutSubject::name);
+        found = named == subjects.end() ? found : static_cast<int>(named - subjects.begin());
+    }
+    return found;
+}
+
+    QString describeLayout(const Layout& layout)
+    {
+        QStringList indices;
+        QStringList places;
+        for (size_t axis = 0; axis < layout.shape.size(); ++axis)
+            indices.append('i' + QString::number(axis));
+        for (const Formula& index : layout.index)
+            places.append(index.text());
+        if (!layout.thread)
+            return Text::tr("Element [%1] is stored at [%2] of a %3 array")
+                .arg(indices.join(", "), places.join(", "), formatExtents(layout.indexShape));
+        const QString base = layout.firstThread == 0 ? QString() : QString::number(layout.firstThread) + " + ";
+        return Text::tr("On threads %1 to %2. Element [%3] is in\nthread %4\nslot %5")
+            .arg(QString::number(layout.firstThread), QString::number(layout.firstThread + layout.threads - 1),
+                 indices.join(", "), base + layout.thread->text(), places.join(", "));
+    }
+
+QString summariseTile(const Tile& tile, int warpSize, int thread)
+{
+    if (!tile.isShared()) {
+        thread = thread < 0 ? tile.owners.front().thread : thread;
+        if (std::ranges::count(tile.owners, thread, &Owner::thread) == 0)
+            return Text::tr("Thread %1 has none of its elements.").arg(thread);
+        const int warp = thread / warpSize;
+        QString text = Text::tr("Thread %1 has %2.\nWarp %3 has %4.")
+                           .arg(QString::number(thread), describeShare(tile, thread, 1), QString::number(warp),
+                                describeShare(tile, warp * warpSize, warpSize));
+        return tile.replicas > 1 ? text + ' ' + Text::tr("Each element is on %1 threads.").arg(tile.replicas) : text;
+    }
+    constexpr qint64 rowsShown = 8;
+    QStringList banks;
+    for (qint64 row = 0; tile.sizes.size() > 1 && row < std::min(rowsShown, tile.count() / tile.sizes.back()); ++row)
+        banks.append(QString::number(tile.bank(row * tile.sizes.back())));
+    return banks.size() < 2 ? Text::tr("Element 0 is in bank 0, and each 4 bytes on are in the next.")
+                            : Text::tr("The first %1 rows start in banks %2.").arg(banks.size()).arg(banks.join(", "));
+}
+
+QString describePlace(const Tile& tile, qint64 element, int warpSize)
+{
+    const QString name = describeElement(elementAt(element, tile.sizes));
+    if (tile.isShared())
+        return Text::tr("%1: byte offset %2, bank %3").arg(name).arg(tile.byteOffset(element)).arg(tile.bank(element));
+    const Owner first = tile.ownersOf(element).front();
+    if (first.thread < 0)
+        return Text::tr("%1: on no thread").arg(name);
+    std::set<qint64> threads;
+    for (const Owner& owner : tile.ownersOf(element))
+        threads.insert(owner.thread);
+    if (threads.size() > 1)
+        return Text::tr("%1: threads %2 (%3 replicas), slot %4").arg(name, describeRuns(threads)).arg(threads.size()).arg(first.slot);
+    return Text::tr("%1: thread %2 (warp %3, lane %4), slot %5")
+        .arg(name)
+        .arg(first.thread)
+        .arg(first.thread / warpSize)
+        .arg(first.thread % warpSize)
+        .arg(first.slot);
+}
+
+} // namespace tilescope
