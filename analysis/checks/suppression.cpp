@@ -7,7 +7,8 @@ namespace tilescope {
 
 Suppressions::Suppressions(const PythonFile& file)
 {
-    static const QRegularExpression pattern(R"(#\s*tilescope:\s*ignore(-file)?(?:\[([^\]]*)\]|(?=\s*(?:$|#|--))|(.))?)");
+    static const QRegularExpression pattern(
+        R"(#\s*tilescope:\s*ignore(-file)?(?:\[([^\]]*)\]|(?=\s*(?:$|#|--))|(.))?)");
     static const QRegularExpression wellFormed(R"(^[A-Z]{2,3}\d{3}$)");
     const SourceText& text = file.text();
     for (const Range comment : text.bytes().contains("tilescope:") ? file.comments() : std::vector<Range>()) {
@@ -26,7 +27,8 @@ Suppressions::Suppressions(const PythonFile& file)
         }
         // On a line of its own, it is for the next statement.
         int line = text.lineAt(comment.begin);
-        while (line < text.lineCount() && text.bytes().at(std::min(text.trimmedLine(line).begin, text.size() - 1)) == '#')
+        while (line < text.lineCount()
+               && text.bytes().at(std::min(text.trimmedLine(line).begin, text.size() - 1)) == '#')
             ++line;
         m_codes[match.capturedStart(1) >= 0 ? 0 : text.lineAt(file.statementOn(line).begin)] += codes;
     }

@@ -21,7 +21,10 @@ struct Unknown {
     QString formula{};
     int handle = 0; ///< For the Observer that made it.
 
-    Unknown renamed(const QString& name) const { return {name, code, Precedence::Atom, codePrecedence, formula, handle}; }
+    Unknown renamed(const QString& name) const
+    {
+        return {name, code, Precedence::Atom, codePrecedence, formula, handle};
+    }
 };
 
 /// Something imported, or a builtin.

@@ -22,7 +22,9 @@ QString describeOccupancy(const Occupancy& occupancy)
         if (const auto blocks = occupancy.allowed.at(limit))
             parts.append(phrases[static_cast<qsizetype>(limit)].arg(*blocks));
     }
-    return QStringLiteral("%1, %2 (%3)").arg(occupancy.blocksPerSm).arg(describeLimit(occupancy.limitedBy), parts.join(", "));
+    return QStringLiteral("%1, %2 (%3)")
+        .arg(occupancy.blocksPerSm)
+        .arg(describeLimit(occupancy.limitedBy), parts.join(", "));
 }
 
 } // namespace
@@ -36,7 +38,8 @@ std::optional<double> Budget::waves() const
 
 Budget budgetOf(const LaunchSummary& launch, const Target& target)
 {
-    Budget budget{{}, launch.sharedBytes, {}, launch.resources, {}, launch.occupancy, target.model(), elementCount(launch.grid)};
+    Budget budget{
+        {}, launch.sharedBytes, {}, launch.resources, {}, launch.occupancy, target.model(), elementCount(launch.grid)};
     if (const Architecture* architecture = target.architecture()) {
         budget.sharedLimit = architecture->sharedPerBlock;
         if (const auto threads = elementCount(launch.block); threads && architecture->isNvidia())
@@ -49,14 +52,17 @@ Budget budgetOf(const LaunchSummary& launch, const Target& target)
         budget.shared.push_back({allocation.name, buffer == buffers.end() ? 0 : launch.compiled.lineOf(buffer->site),
                                  allocation.bytes / stages, stages, allocation.offset});
     }
-    std::ranges::stable_sort(budget.shared, {}, [](const Budget::Item& item) { return std::pair{!item.offset, item.offset}; });
+    std::ranges::stable_sort(budget.shared, {}, [](const Budget::Item& item) {
+        return std::pair{!item.offset, item.offset};
+    });
     return budget;
 }
 
 QString describeItem(const Budget::Item& item)
 {
-    const QString size = item.stages > 1 ? Text::tr("%1 stages x %2 bytes").arg(item.stages).arg(formatCount(item.bytes))
-                                         : Text::tr("%1 bytes").arg(formatCount(item.bytes));
+    const QString size = item.stages > 1
+                             ? Text::tr("%1 stages x %2 bytes").arg(item.stages).arg(formatCount(item.bytes))
+                             : Text::tr("%1 bytes").arg(formatCount(item.bytes));
     return item.offset ? Text::tr("%1 at %2").arg(size, formatCount(*item.offset)) : Text::tr("%1, static").arg(size);
 }
 
@@ -64,15 +70,18 @@ QList<QStringList> describeBudget(const Budget& budget)
 {
     QList<QStringList> rows;
     if (budget.sharedBytes && budget.sharedLimit)
-        rows.append({Text::tr("shared memory"), Text::tr("%1 of %2 bytes (%3%)")
-                                                    .arg(formatCount(*budget.sharedBytes), formatCount(*budget.sharedLimit))
-                                                    .arg(qRound(100.0 * double(*budget.sharedBytes) / double(*budget.sharedLimit)))});
+        rows.append({Text::tr("shared memory"),
+                     Text::tr("%1 of %2 bytes (%3%)")
+                         .arg(formatCount(*budget.sharedBytes), formatCount(*budget.sharedLimit))
+                         .arg(qRound(100.0 * double(*budget.sharedBytes) / double(*budget.sharedLimit)))});
     if (const auto& resources = budget.resources; resources && budget.registerLimit) {
-        rows.append({Text::tr("registers"), Text::tr("%1 of %2 a thread").arg(resources->registers).arg(*budget.registerLimit)});
-        rows.append({Text::tr("spills"), resources->spillStoreBytes == 0
-                                             ? Text::tr("none")
-                                             : Text::tr("%1 bytes stored, %2 loaded")
-                                                   .arg(formatCount(resources->spillStoreBytes), formatCount(resources->spillLoadBytes))});
+        rows.append({Text::tr("registers"),
+                     Text::tr("%1 of %2 a thread").arg(resources->registers).arg(*budget.registerLimit)});
+        rows.append({Text::tr("spills"),
+                     resources->spillStoreBytes == 0
+                         ? Text::tr("none")
+                         : Text::tr("%1 bytes stored, %2 loaded")
+                               .arg(formatCount(resources->spillStoreBytes), formatCount(resources->spillLoadBytes))});
     }
     if (budget.occupancy)
         rows.append({Text::tr("blocks per SM"), describeOccupancy(*budget.occupancy)});

@@ -8,8 +8,8 @@ namespace tilescope {
 struct Budget {
     struct Item {
         QString name;
-        int line = 0;      ///< 0 for the compiler's own.
-        qint64 bytes = 0;  ///< Of one stage.
+        int line = 0;     ///< 0 for the compiler's own.
+        qint64 bytes = 0; ///< Of one stage.
         qint64 stages = 1;
         std::optional<qint64> offset{}; ///< In dynamic shared memory, where buffers that never live together overlap.
     };

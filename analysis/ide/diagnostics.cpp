@@ -73,19 +73,23 @@ private:
     {
         const int line = m_snapshot.file().statementLine(diagnostic.range.begin);
         if (diagnostic.severity == Severity::Warning)
-            diagnostic.fixes.push_back({tr("Ignore %1 here").arg(diagnostic.code), suppressionFor(m_snapshot.file(), line, diagnostic.code)});
+            diagnostic.fixes.push_back(
+                {tr("Ignore %1 here").arg(diagnostic.code), suppressionFor(m_snapshot.file(), line, diagnostic.code)});
         add(diagnostic);
     }
 
     /// Returns whether the compiler rejects it.
     bool addSpelling(const KernelState& kernel, const TargetSpelling& spelling)
     {
-        const QHash<QString, QString> verdicts = kernel.current ? kernel.current->targetVerdicts : QHash<QString, QString>();
+        const QHash<QString, QString> verdicts =
+            kernel.current ? kernel.current->targetVerdicts : QHash<QString, QString>();
         const QString verdict = verdicts.value(spelling.code);
-        if (verdicts.contains(spelling.code) ? verdict.isEmpty() : !kernel.plan->definition.dialect->rejectsTarget(spelling.code))
+        if (verdicts.contains(spelling.code) ? verdict.isEmpty()
+                                             : !kernel.plan->definition.dialect->rejectsTarget(spelling.code))
             return false;
         Diagnostic diagnostic{spelling.range, Severity::Error, codes::badTarget,
-                              tr("TileLang rejects the target %1, so the script will stop here.").arg(spelling.code), verdict};
+                              tr("TileLang rejects the target %1, so the script will stop here.").arg(spelling.code),
+                              verdict};
         const ParsedTarget parsed = parseTarget(spelling.code);
         if (!parsed.error.isEmpty()) {
             diagnostic.message += ' ' + parsed.error;

@@ -15,7 +15,9 @@ class Text {
 QString describeOutcome(const PlacedFinding& finding, const Proposal& proposal, const TrialResult& result)
 {
     if (result.resources && result.resources->spillStoreBytes == 0)
-        return Text::tr("With %1 it uses %2 registers and spills nothing.").arg(proposal.label).arg(result.resources->registers);
+        return Text::tr("With %1 it uses %2 registers and spills nothing.")
+            .arg(proposal.label)
+            .arg(result.resources->registers);
     if (finding->code == codes::sharedLimit && result.sharedBytes)
         return Text::tr("With %1 it needs %2.").arg(proposal.label, formatCount(*result.sharedBytes));
     return Text::tr("With %1 it compiles.").arg(proposal.label);
@@ -31,10 +33,12 @@ void addRemedy(const PlacedFinding& finding, const TrialResult& result, Diagnost
         if (!proposal)
             continue;
         if (isGuess)
-            diagnostic.message += ' ' + (isOpen ? proposal->label + ' ' + remedy.expectation + '.'
-                                                : describeOutcome(finding, *proposal, result));
+            diagnostic.message += ' '
+                                  + (isOpen ? proposal->label + ' ' + remedy.expectation + '.'
+                                            : describeOutcome(finding, *proposal, result));
         if (proposal->fix)
-            diagnostic.fixes.push_back({isGuess ? Text::tr("Set %1").arg(proposal->label) : proposal->label, *proposal->fix});
+            diagnostic.fixes.push_back(
+                {isGuess ? Text::tr("Set %1").arg(proposal->label) : proposal->label, *proposal->fix});
         return;
     }
 }

@@ -1,7 +1,7 @@
 #include "analysis/ide/hints.h"
 
-#include "analysis/model/format.h"
 #include "analysis/ide/kernel_summary.h"
+#include "analysis/model/format.h"
 
 #include <QCoreApplication>
 
@@ -75,14 +75,19 @@ private:
         for (const int site : source ? source->instructions.keys() : QList<int>()) {
             const int line = source.lineOf(site);
             const auto taken = m_hints.find(endOf(line));
-            if (line == 0 || (taken != m_hints.end() && taken->second.topic != Hint::Topic::Instruction && taken->second.topic != Hint::Topic::Wasteful))
+            if (line == 0
+                || (taken != m_hints.end() && taken->second.topic != Hint::Topic::Instruction
+                    && taken->second.topic != Hint::Topic::Wasteful))
                 continue;
             std::vector<MemoryAccess> accesses;
             std::ranges::copy_if(source->memoryAccesses, std::back_inserter(accesses),
                                  [site](const MemoryAccess& access) { return access.site == site; });
             const QString sizes = products.count(line) == 1 ? products.value(line) + ", " : QString();
-            add({endOf(line), sizes + source->instructions[site] + (accesses.empty() ? "" : ", " + summariseAccesses(accesses)),
-                 std::ranges::any_of(accesses, &MemoryAccess::isWasteful) ? Hint::Topic::Wasteful : Hint::Topic::Instruction, source.isStale()});
+            add({endOf(line),
+                 sizes + source->instructions[site] + (accesses.empty() ? "" : ", " + summariseAccesses(accesses)),
+                 std::ranges::any_of(accesses, &MemoryAccess::isWasteful) ? Hint::Topic::Wasteful
+                                                                          : Hint::Topic::Instruction,
+                 source.isStale()});
         }
         for (const Product& product : facts.products) {
             const int offset = endOf(m_file.statementLine(product.range.begin));

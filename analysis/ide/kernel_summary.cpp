@@ -198,14 +198,16 @@ QString describeResources(const LaunchSummary& launch)
 
 QString describeAccess(const MemoryAccess& access)
 {
-    return (access.isStore ? Summary::tr("stores %1 B a thread to %2: %3") : Summary::tr("loads %1 B a thread from %2: %3"))
+    return (access.isStore ? Summary::tr("stores %1 B a thread to %2: %3")
+                           : Summary::tr("loads %1 B a thread from %2: %3"))
         .arg(QString::number(access.bytes), access.buffer, verdictOn(access));
 }
 
 QString summariseAccesses(const std::vector<MemoryAccess>& accesses)
 {
     const auto waste = [](const MemoryAccess& access) {
-        return access.scope == MemoryScope::Shared ? access.conflictDegree : double(access.sectors) / access.fewestSectors;
+        return access.scope == MemoryScope::Shared ? access.conflictDegree
+                                                   : double(access.sectors) / access.fewestSectors;
     };
     QStringList parts;
     for (const MemoryScope scope : {MemoryScope::Global, MemoryScope::Shared}) {

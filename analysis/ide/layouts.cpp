@@ -68,8 +68,14 @@ std::vector<LayoutSubject> layoutSubjects(const PythonFile& file, const KernelSt
     std::vector<LayoutSubject> subjects;
     for (const PlacedFinding& finding : findingsOf(file, kernel)) {
         if (const auto& conflict = finding->conflict)
-            subjects.push_back({Form::Conflict, conflict->buffer, finding.lineOf(finding->site),
-                                Text::tr("%1: two layouts conflict").arg(conflict->buffer), {}, {}, {}, conflict});
+            subjects.push_back({Form::Conflict,
+                                conflict->buffer,
+                                finding.lineOf(finding->site),
+                                Text::tr("%1: two layouts conflict").arg(conflict->buffer),
+                                {},
+                                {},
+                                {},
+                                conflict});
     }
     const CompiledView view = kernel.reaching(Stage::Layouts);
     if (!view || (view.isStale() && staleness == Staleness::Excluded))
@@ -80,16 +86,23 @@ std::vector<LayoutSubject> layoutSubjects(const PythonFile& file, const KernelSt
         const bool isShared = buffer.scope == MemoryScope::Shared;
         if (isShared || (buffer.scope == MemoryScope::Fragment && summary.layout && summary.layout->thread))
             subjects.push_back({isShared ? Form::Shared : Form::Fragment, buffer.name, summary.line,
-                                buffer.name + ": " + describeBuffer(summary), buffer.shape, buffer.dtype, summary.layout,
-                                nullptr, view.isStale()});
+                                buffer.name + ": " + describeBuffer(summary), buffer.shape, buffer.dtype,
+                                summary.layout, nullptr, view.isStale()});
     }
     QSet<int> sites;
     for (const CompiledLoop& loop : view->loops) {
         const int line = view.lineOf(loop.site);
         if (loop.layout && loop.layout->thread && line > 0 && !sites.contains(loop.site))
-            subjects.push_back({Form::Loop, {}, line,
-                                Text::tr("Loop on line %1: %2 in parallel").arg(line).arg(formatExtents(loop.layout->shape)),
-                                loop.layout->shape, {}, loop.layout, nullptr, view.isStale()});
+            subjects.push_back(
+                {Form::Loop,
+                 {},
+                 line,
+                 Text::tr("Loop on line %1: %2 in parallel").arg(line).arg(formatExtents(loop.layout->shape)),
+                 loop.layout->shape,
+                 {},
+                 loop.layout,
+                 nullptr,
+                 view.isStale()});
         if (loop.layout)
             sites.insert(loop.site);
     }
@@ -110,22 +123,22 @@ int subjectOn(const PythonFile& file, int line, const std::vector<LayoutSubject>
     return found;
 }
 
-    QString describeLayout(const Layout& layout)
-    {
-        QStringList indices;
-        QStringList places;
-        for (size_t axis = 0; axis < layout.shape.size(); ++axis)
-            indices.append('i' + QString::number(axis));
-        for (const Formula& index : layout.index)
-            places.append(index.text());
-        if (!layout.thread)
-            return Text::tr("Element [%1] is stored at [%2] of a %3 array")
-                .arg(indices.join(", "), places.join(", "), formatExtents(layout.indexShape));
-        const QString base = layout.firstThread == 0 ? QString() : QString::number(layout.firstThread) + " + ";
-        return Text::tr("On threads %1 to %2. Element [%3] is in\nthread %4\nslot %5")
-            .arg(QString::number(layout.firstThread), QString::number(layout.firstThread + layout.threads - 1),
-                 indices.join(", "), base + layout.thread->text(), places.join(", "));
-    }
+QString describeLayout(const Layout& layout)
+{
+    QStringList indices;
+    QStringList places;
+    for (size_t axis = 0; axis < layout.shape.size(); ++axis)
+        indices.append('i' + QString::number(axis));
+    for (const Formula& index : layout.index)
+        places.append(index.text());
+    if (!layout.thread)
+        return Text::tr("Element [%1] is stored at [%2] of a %3 array")
+            .arg(indices.join(", "), places.join(", "), formatExtents(layout.indexShape));
+    const QString base = layout.firstThread == 0 ? QString() : QString::number(layout.firstThread) + " + ";
+    return Text::tr("On threads %1 to %2. Element [%3] is in\nthread %4\nslot %5")
+        .arg(QString::number(layout.firstThread), QString::number(layout.firstThread + layout.threads - 1),
+             indices.join(", "), base + layout.thread->text(), places.join(", "));
+}
 
 QString summariseTile(const Tile& tile, int warpSize, int thread)
 {
@@ -159,7 +172,10 @@ QString describePlace(const Tile& tile, qint64 element, int warpSize)
     for (const Owner& owner : tile.ownersOf(element))
         threads.insert(owner.thread);
     if (threads.size() > 1)
-        return Text::tr("%1: threads %2 (%3 replicas), slot %4").arg(name, describeRuns(threads)).arg(threads.size()).arg(first.slot);
+        return Text::tr("%1: threads %2 (%3 replicas), slot %4")
+            .arg(name, describeRuns(threads))
+            .arg(threads.size())
+            .arg(first.slot);
     return Text::tr("%1: thread %2 (warp %3, lane %4), slot %5")
         .arg(name)
         .arg(first.thread)

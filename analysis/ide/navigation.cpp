@@ -1,8 +1,8 @@
 #include "analysis/ide/navigation.h"
 
-#include "analysis/model/format.h"
 #include "analysis/ide/layouts.h"
 #include "analysis/listing/instruction_mix.h"
+#include "analysis/model/format.h"
 
 #include <QCoreApplication>
 
@@ -104,7 +104,9 @@ private:
     std::optional<Hover> loop() const
     {
         const int line = m_snapshot.file().statementLine(m_word.begin);
-        for (const LayoutSubject& subject : m_name == "Parallel" && m_kernel ? layoutSubjects(m_snapshot.file(), *m_kernel, Staleness::Excluded) : std::vector<LayoutSubject>()) {
+        for (const LayoutSubject& subject : m_name == "Parallel" && m_kernel
+                                                ? layoutSubjects(m_snapshot.file(), *m_kernel, Staleness::Excluded)
+                                                : std::vector<LayoutSubject>()) {
             if (subject.form == LayoutSubject::Form::Loop && subject.line == line)
                 return Hover{m_word, subject.title, paragraphsOn(subject)};
         }

@@ -69,7 +69,11 @@ QJsonObject launchJson(const LaunchSummary& launch, const Target& target)
     static const QStringList limits{"threads", "registers", "shared", "blocks"};
     const Budget budget = budgetOf(launch, target);
     const auto itemJson = [](const Budget::Item& item) {
-        return QJsonObject{{"name", item.name}, {"line", lineJson(item.line)}, {"bytes", item.bytes}, {"stages", item.stages}, {"offset", orNull(item.offset)}};
+        return QJsonObject{{"name", item.name},
+                           {"line", lineJson(item.line)},
+                           {"bytes", item.bytes},
+                           {"stages", item.stages},
+                           {"offset", orNull(item.offset)}};
     };
     const auto& resources = launch.resources;
     return {{"line", lineJson(launch.line)},
@@ -77,14 +81,14 @@ QJsonObject launchJson(const LaunchSummary& launch, const Target& target)
             {"block", shapeJson(launch.block)},
             {"roles", rolesJson(launch.warps)},
             {"shared_bytes", orNull(launch.sharedBytes)},
-{"shared_limit", orNull(budget.sharedLimit)},
-{"shared", arrayOf(budget.shared, itemJson)},
+            {"shared_limit", orNull(budget.sharedLimit)},
+            {"shared", arrayOf(budget.shared, itemJson)},
             {"registers", resources ? QJsonValue(resources->registers) : QJsonValue()},
             {"spill_bytes", resources ? QJsonValue(resources->spillStoreBytes) : QJsonValue()},
             {"blocks_per_sm", launch.occupancy ? QJsonValue(launch.occupancy->blocksPerSm) : QJsonValue()},
-{"limited_by", launch.occupancy ? limits[static_cast<int>(launch.occupancy->limitedBy)] : QJsonValue()},
-{"gpu", budget.gpu ? budget.gpu->name : QJsonValue()},
-{"waves", orNull(budget.waves())}};
+            {"limited_by", launch.occupancy ? limits[static_cast<int>(launch.occupancy->limitedBy)] : QJsonValue()},
+            {"gpu", budget.gpu ? budget.gpu->name : QJsonValue()},
+            {"waves", orNull(budget.waves())}};
 }
 
 QJsonObject bufferJson(const BufferSummary& summary)
@@ -129,20 +133,22 @@ QJsonObject kernelJson(const Snapshot& snapshot, const KernelState& kernel)
                            {"sectors", isShared ? QJsonValue() : access.sectors}};
     };
     const bool isComplete = statusName(kernel) == "compiled";
-    return {{"name", plan.definition.name},
-            {"dialect", plan.definition.dialect->name()},
-            {"line", snapshot.text().lineAt(plan.definition.nameRange.begin)},
-            {"status", statusName(kernel)},
-            {"reason", isComplete ? QJsonValue() : whyMissing(snapshot, &kernel, Stage::Sass)},
-            {"target", plan.target.target.shortName()},
-            {"target_origin", originName(plan.target.origin)},
-            {"arguments", arguments},
-            {"argument_origins", origins},
-            {"calls", arrayOf(plan.invocations, callJson)},
-            {"launches", arrayOf(summariseLaunches(snapshot.file(), kernel, Staleness::Excluded), [&plan](const LaunchSummary& launch) { return launchJson(launch, plan.target.target); })},
-            {"buffers", arrayOf(summariseBuffers(snapshot.file(), kernel, Staleness::Excluded), bufferJson)},
-            {"accesses", kernel.current ? arrayOf(kernel.current->memoryAccesses, accessJson) : QJsonArray()},
-            {"listings", kernel.current ? arrayOf(kernel.current->listings, listingJson) : QJsonArray()}};
+    return {
+        {"name", plan.definition.name},
+        {"dialect", plan.definition.dialect->name()},
+        {"line", snapshot.text().lineAt(plan.definition.nameRange.begin)},
+        {"status", statusName(kernel)},
+        {"reason", isComplete ? QJsonValue() : whyMissing(snapshot, &kernel, Stage::Sass)},
+        {"target", plan.target.target.shortName()},
+        {"target_origin", originName(plan.target.origin)},
+        {"arguments", arguments},
+        {"argument_origins", origins},
+        {"calls", arrayOf(plan.invocations, callJson)},
+        {"launches", arrayOf(summariseLaunches(snapshot.file(), kernel, Staleness::Excluded),
+                             [&plan](const LaunchSummary& launch) { return launchJson(launch, plan.target.target); })},
+        {"buffers", arrayOf(summariseBuffers(snapshot.file(), kernel, Staleness::Excluded), bufferJson)},
+        {"accesses", kernel.current ? arrayOf(kernel.current->memoryAccesses, accessJson) : QJsonArray()},
+        {"listings", kernel.current ? arrayOf(kernel.current->listings, listingJson) : QJsonArray()}};
 }
 
 } // namespace
@@ -174,8 +180,9 @@ QJsonObject jsonReport(const Snapshot& snapshot, const QString& file, bool selec
         });
         object["fixes"] = arrayOf(diagnostic.fixes, [&text](const Fix& fix) {
             const Position end = text.positionAt(fix.edit.range.end);
-            return placed(text, fix.edit.range.begin,
-                          {{"title", fix.title}, {"text", fix.edit.text}, {"end_line", end.line}, {"end_column", end.column}});
+            return placed(
+                text, fix.edit.range.begin,
+                {{"title", fix.title}, {"text", fix.edit.text}, {"end_line", end.line}, {"end_column", end.column}});
         });
         if (!diagnostic.detail.isEmpty())
             object["detail"] = diagnostic.detail;

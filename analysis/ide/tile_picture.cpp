@@ -22,7 +22,9 @@ quint32 fromHsl(double hue, double saturation, double lightness)
     quint32 rgb = 0;
     for (const double phase : {0.0, 8.0, 4.0}) {
         const double k = std::fmod(phase + hue * 12, 12);
-        rgb = rgb << 8 | static_cast<quint32>(std::lround(255 * (lightness - reach * std::clamp(std::min(k - 3, 9 - k), -1.0, 1.0))));
+        rgb = rgb << 8
+              | static_cast<quint32>(
+                  std::lround(255 * (lightness - reach * std::clamp(std::min(k - 3, 9 - k), -1.0, 1.0))));
     }
     return rgb;
 }

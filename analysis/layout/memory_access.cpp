@@ -148,8 +148,9 @@ std::vector<MemoryAccess> measureAccesses(const Program& lowered, const PointerW
             const bool isPointer = access.form == Program::Access::Form::Pointer;
             const auto [bytes, lanesUsed] =
                 isPointer ? pointerWidth(access, elementBits) : std::pair{(access.bits + 7) / 8, lanes};
-            const bool isDense = isPointer || (access.extent.size() == 1 && elementBits > 0
-                                               && access.extent[0].constant() == access.bits / elementBits);
+            const bool isDense = isPointer
+                                 || (access.extent.size() == 1 && elementBits > 0
+                                     && access.extent[0].constant() == access.bits / elementBits);
             if (bytes == 0 || !isDense || access.start.size() != 1 || elementBits == 0
                 || (buffer.scope != MemoryScope::Shared && buffer.scope != MemoryScope::Global))
                 continue;

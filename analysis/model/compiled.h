@@ -164,7 +164,7 @@ struct Compiled {
     std::vector<MemoryAccess> memoryAccesses;
     /// By the Python code of a `target=`: why the compiler rejects it, or nothing if it does not.
     QHash<QString, QString> targetVerdicts;
-    std::vector<Finding> programFindings; ///< Those that later stages do not change.
+    std::vector<Finding> programFindings;         ///< Those that later stages do not change.
     std::optional<std::vector<Finding>> findings; ///< All of them. Absent until the kernel has been checked.
     std::optional<Failure> failure;
     QStringList degraded; ///< Facts that the probe could not read from this version of the compiler.

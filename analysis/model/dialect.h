@@ -72,8 +72,8 @@ public:
 
     virtual QString name() const = 0;
     virtual std::vector<KernelDefinition> findDefinitions(const PythonFile& file) const = 0;
-    virtual KernelFacts describe(const Slice& slice, const KernelDefinition& kernel,
-                                 const Arguments& arguments, const Target& target) const = 0;
+    virtual KernelFacts describe(const Slice& slice, const KernelDefinition& kernel, const Arguments& arguments,
+                                 const Target& target) const = 0;
     /// Each change's `site` is a line of the file here. Empty if the text is not of a form that can be rewritten.
     virtual std::optional<Proposal> propose(const PythonFile& file, const KernelDefinition& kernel,
                                             const Arguments& arguments, const std::vector<Change>& changes) const = 0;

@@ -11,6 +11,7 @@ enum class Stage { None, Shapes, Layouts, Source, Ptx, Resources, Sass };
 struct Change {
     enum class Form {
         Size,    ///< The allocation's dimension `axis` becomes `value`.
+        Pad,     ///< The same for this buffer alone, whatever else shares that size.
         Dtype,   ///< The allocation's dtype becomes `value`.
         Keyword, ///< The call's argument `name`, whose position is `axis` if it has one, becomes `value`.
         Clear,   ///< The buffer `name` is cleared before the statement.

@@ -70,10 +70,10 @@ struct Program {
         int site = 0;
         int control = top;
         std::vector<Access> accesses{};
-        QStringList calls{};            ///< The functions in its expressions.
-        QStringList arguments{};        ///< Of a call, as the IR has them: formulas and strings.
-        std::vector<Formula> inputs{};  ///< The integers that a stored value depends on.
-        bool mayWriteAnything = false;  ///< The text alone does not show what it writes.
+        QStringList calls{};           ///< The functions in its expressions.
+        QStringList arguments{};       ///< Of a call, as the IR has them: formulas and strings.
+        std::vector<Formula> inputs{}; ///< The integers that a stored value depends on.
+        bool mayWriteAnything = false; ///< The text alone does not show what it writes.
 
         /// Of an operation on whole tiles; null if there is none such.
         const Access* tile(int index) const;

@@ -165,9 +165,11 @@ QString Target::toPython() const
     QStringList entries{R"("kind": ")" + kind + '"'};
     const QJsonObject json = toJson();
     for (auto entry = json.begin(); entry != json.end(); ++entry) {
-        const QString value = QString::fromUtf8(QJsonDocument(QJsonArray{*entry}).toJson(QJsonDocument::Compact)).mid(1).chopped(1);
+        const QString value =
+            QString::fromUtf8(QJsonDocument(QJsonArray{*entry}).toJson(QJsonDocument::Compact)).mid(1).chopped(1);
         if (entry.key() != "kind")
-            entries.append('"' + entry.key() + "\": " + (entry->isBool() ? value.left(1).toUpper() + value.mid(1) : value));
+            entries.append('"' + entry.key()
+                           + "\": " + (entry->isBool() ? value.left(1).toUpper() + value.mid(1) : value));
     }
     return '{' + entries.join(", ") + '}';
 }

@@ -103,7 +103,8 @@ void normalisePointers(Operation& operation)
         if (function.startsWith("atomic_add") || function.startsWith("atomic_m"))
             access.reads = access.writes = true;
         else if (!access.reads && !access.writes)
-            access.writes = isFirst && (function == "ptx_cp_async" || function.startsWith("st") || function == "ptx_stmatrix");
+            access.writes =
+                isFirst && (function == "ptx_cp_async" || function.startsWith("st") || function == "ptx_stmatrix");
         isFirst = false;
     }
 }

@@ -72,6 +72,7 @@ private:
         const Node call = firstCall(statement.node);
         switch (change.form) {
         case Change::Form::Size:
+        case Change::Form::Pad:
             return resize(change, argumentOf(call, 0, "shape"));
         case Change::Form::Dtype: {
             const Node dtype = argumentOf(call, 1, "dtype");
@@ -96,7 +97,8 @@ private:
         QString prefix;
         walk(m_kernel.nodes.back(), [&](Node node) {
             const Node callee = node.is(Kind::Call) ? node[Field::Function] : Node();
-            if (callee.is(Kind::Attribute) && languageName(m_file.aliases().resolve(callee).value(0)).endsWith("Kernel"))
+            if (callee.is(Kind::Attribute)
+                && languageName(m_file.aliases().resolve(callee).value(0)).endsWith("Kernel"))
                 prefix = callee[Field::Object].string() + '.';
             return prefix.isEmpty();
         });
@@ -118,14 +120,22 @@ private:
     /// Such a name is the size of the problem, which no remedy may change.
     bool sizesATensor(const QString& name) const
     {
-        bool found = false;
+        NameSet names;
+        std::vector<Node> assignments;
         walk(m_kernel.nodes.front(), [&](Node node) {
             const QString callee = node.is(Kind::Call) || node.is(Kind::Subscript) ? node.first().string() : QString();
             if (callee.endsWith("Tensor") || callee.endsWith(".Buffer") || callee.endsWith(".empty"))
-                found = found || usedNames(node).contains(name);
-            return !found;
+                names.unite(usedNames(node));
+            else if (node.is(Kind::Assignment))
+                assignments.push_back(node);
+            return true;
         });
-        return found;
+        // A shape is often put together in a variable first.
+        std::for_each(assignments.rbegin(), assignments.rend(), [&names](Node assignment) {
+            if (boundNames(assignment).intersects(names))
+                names.unite(usedNames(assignment[Field::Right]));
+        });
+        return names.contains(name);
     }
 
     /// The right side of each assignment to the name, in the kernel or else at the top level.
@@ -133,9 +143,9 @@ private:
     {
         std::vector<Node> values;
         const auto collect = [&](Node node) {
-            if ((node.is(Kind::Assignment) || node.is(Kind::AugmentedAssignment))
-                && boundNames(node).contains(name))
-                values.push_back(node.is(Kind::Assignment) && node[Field::Left].is(Kind::Identifier) ? node[Field::Right] : Node());
+            if ((node.is(Kind::Assignment) || node.is(Kind::AugmentedAssignment)) && boundNames(node).contains(name))
+                values.push_back(
+                    node.is(Kind::Assignment) && node[Field::Left].is(Kind::Identifier) ? node[Field::Right] : Node());
             return true;
         };
         walk(m_kernel.nodes.front(), collect);
@@ -170,12 +180,13 @@ private:
     {
         const bool isList = shape.is(Kind::Tuple) || shape.is(Kind::List);
         const Node size = isList ? shape.children().value(change.axis) : shape.is(Kind::Integer) ? shape : Node();
-        if (!size || setAtSource(size, change.value))
-            return bool(size);
+        if (change.form == Change::Form::Size && !size.is(Kind::Integer))
+            return setAtSource(size, change.value);
         QStringList sizes;
         for (const Node each : isList ? shape.children() : Node::List{shape})
             sizes.append(each == size ? change.value : each.string());
-        return edit({size.range(), change.value}, tr("%1 of shape (%2)").arg(change.name, sizes.join(", ")), false);
+        return size
+               && edit({size.range(), change.value}, tr("%1 of shape (%2)").arg(change.name, sizes.join(", ")), false);
     }
 
     bool setKeyword(const Change& change, Node call)
@@ -202,7 +213,8 @@ private:
         const int line = text.lineAt(at);
         const QString call = language() + "clear(" + name + ')';
         const QString lineEnd = text.text({text.lineRange(line - 1).end, text.lineRange(line).begin});
-        return edit({{at, at}, call + lineEnd + text.text({text.lineRange(line).begin, at})}, tr("Add %1").arg(call), true);
+        return edit({{at, at}, call + lineEnd + text.text({text.lineRange(line).begin, at})}, tr("Add %1").arg(call),
+                    true);
     }
 
     bool makeAtomic(Node update)
@@ -210,8 +222,9 @@ private:
         if (!update.is(Kind::AugmentedAssignment) || update[Field::Operator].text() != "+=")
             return false;
         const QString call = language() + "atomic_add";
-        return edit({update.range(), call + '(' + update[Field::Left].string() + ", " + update[Field::Right].string() + ')'},
-                    tr("Use %1").arg(call), true);
+        return edit(
+            {update.range(), call + '(' + update[Field::Left].string() + ", " + update[Field::Right].string() + ')'},
+            tr("Use %1").arg(call), true);
     }
 
     bool makeSelect(Node branch)

@@ -268,8 +268,8 @@ Value Recorder::enterLoop(Node loop)
         control.start = Formula(isStrided ? "0" : formulaText(start));
         control.extent = Formula(formulaText(extent));
         const Value counter = runTimeValue(control.variable, control.variable);
-        variables.push_back(isStrided ? applyBinary(m_evaluator, "+", applyBinary(m_evaluator, "*", counter, step), start)
-                                      : counter);
+        variables.push_back(
+            isStrided ? applyBinary(m_evaluator, "+", applyBinary(m_evaluator, "*", counter, step), start) : counter);
         enter(std::move(control));
     }
     return variables.size() == 1 && names.size() == 1 && target.is(Kind::Identifier)

@@ -55,10 +55,12 @@ std::optional<Value> Recorder::called(const Call& call)
         if (isTraced(m_evaluator.running()))
             noteLoop("serial", call);
     } else if (path.startsWith("builtins.")) {
-        if ((name == "min" || name == "max" || name == "abs") && std::ranges::any_of(call.positional, &Value::isRunTime))
+        if ((name == "min" || name == "max" || name == "abs")
+            && std::ranges::any_of(call.positional, &Value::isRunTime))
             return pureValue(name, call);
     } else if (isLanguage && (isListed("pure", name) || !canonicalDtype(name).isEmpty())) {
-        if (std::ranges::any_of(call.positional, &Value::isRunTime) || name.startsWith("get_") || name == "if_then_else")
+        if (std::ranges::any_of(call.positional, &Value::isRunTime) || name.startsWith("get_")
+            || name == "if_then_else")
             return pureValue(name, call);
     } else if (isLanguage && name == "annotate_safe_value") {
         for (const auto& [range, tensor] : m_statements.back().mentions) {
@@ -77,7 +79,7 @@ std::optional<Value> Recorder::called(const Call& call)
 std::optional<Value> Recorder::calledMethod(const Value& receiver, const QString& name)
 {
     return isRecording() && name == "astype" && receiver.isRunTime() ? std::optional(runTimeValue("?", "?"))
-                                                                      : std::nullopt;
+                                                                     : std::nullopt;
 }
 
 Value Recorder::pureValue(const QString& name, const Call& call)

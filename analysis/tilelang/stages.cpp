@@ -34,8 +34,15 @@ std::vector<GlobalAccess> globalAccesses(const Program& program)
             const Program::Buffer& buffer = program.bufferOf(access);
             if (buffer.scope != MemoryScope::Global)
                 continue;
-            result.push_back({operation.site, buffer.name, buffer.shape, access.reads || !access.writes, access.writes, access.start,
-                              access.extent, {}, access.guards});
+            result.push_back({operation.site,
+                              buffer.name,
+                              buffer.shape,
+                              access.reads || !access.writes,
+                              access.writes,
+                              access.start,
+                              access.extent,
+                              {},
+                              access.guards});
             addSurroundings(program, operation, result.back());
         }
     }
@@ -51,9 +58,8 @@ std::vector<Work> workOf(const Program& program)
                 return access.*how && program.bufferOf(access).scope == scope;
             });
         };
-        if (operation.name == "header" || std::ranges::all_of(operation.accesses, [](const Access& access) {
-                return access.start.empty();
-            }))
+        if (operation.name == "header"
+            || std::ranges::all_of(operation.accesses, [](const Access& access) { return access.start.empty(); }))
             continue;
         Work work{operation.site,
                   touches(&Access::reads, MemoryScope::Global) && touches(&Access::writes, MemoryScope::Shared),
@@ -89,15 +95,15 @@ void readShapes(const QJsonObject& event, Compiled& compiled)
         const QString dtype = value["dtype"].toString();
         return CompiledBuffer{
             value["name"].toString(),           value["site"].toInt(),
-            readShape(value["shape"]), canonicalDtype(dtype).isEmpty() ? dtype : canonicalDtype(dtype),
+            readShape(value["shape"]),          canonicalDtype(dtype).isEmpty() ? dtype : canonicalDtype(dtype),
             scopeOf(value["scope"].toString()), value["parameter"].toBool()};
     });
     compiled.loops = readEach(event["loops"], [](const QJsonValue& value) {
-        return CompiledLoop{value["site"].toInt(), readShape(QJsonArray{value["extent"]}).front(), value["stages"].toInt()};
+        return CompiledLoop{value["site"].toInt(), readShape(QJsonArray{value["extent"]}).front(),
+                            value["stages"].toInt()};
     });
     compiled.launches = readEach(event["launches"], [](const QJsonValue& value) {
-        return CompiledLaunch{value["site"].toInt(), readShape(value["grid"]),
-                              readShape(value["block"])};
+        return CompiledLaunch{value["site"].toInt(), readShape(value["grid"]), readShape(value["block"])};
     });
 }
 
@@ -137,8 +143,9 @@ void readSource(const QJsonObject& event, Compiled& compiled)
         launch->dynamicSharedBytes = readShape(QJsonArray{value["dynamic_shared"]}).front().value;
         for (const QJsonValue buffer : value["shared"].toArray()) {
             const qint64 bits = elementCount(readShape(buffer["shape"])).value_or(0) * buffer["bits"].toInt();
-            launch->shared.push_back({buffer["name"].toString(), ceilDiv(bits, 8),
-                                      buffer["offset"].isDouble() ? std::optional(buffer["offset"].toInteger()) : std::nullopt});
+            launch->shared.push_back(
+                {buffer["name"].toString(), ceilDiv(bits, 8),
+                 buffer["offset"].isDouble() ? std::optional(buffer["offset"].toInteger()) : std::nullopt});
         }
         if (value["block"].isArray()) {
             launch->grid = readShape(value["grid"]);

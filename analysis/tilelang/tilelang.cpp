@@ -34,7 +34,8 @@ public:
         return tilelang::findDefinitions(file);
     }
 
-    KernelFacts describe(const Slice& slice, const KernelDefinition& kernel, const Arguments& arguments, const Target& target) const override
+    KernelFacts describe(const Slice& slice, const KernelDefinition& kernel, const Arguments& arguments,
+                         const Target& target) const override
     {
         return trace(slice, kernel, arguments, target);
     }

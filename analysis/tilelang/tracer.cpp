@@ -51,7 +51,11 @@ void addOnce(std::vector<Fact>& facts, Fact fact)
 class Tracer : public Semantics {
 public:
     Tracer(const KernelDefinition& kernel, const Arguments& arguments, QHash<QString, qint64> sizes)
-        : m_kernel(kernel), m_arguments(arguments), m_sizes(std::move(sizes)), m_evaluator(*this, "kernel"), m_recorder(m_evaluator, m_facts.places)
+        : m_kernel(kernel),
+          m_arguments(arguments),
+          m_sizes(std::move(sizes)),
+          m_evaluator(*this, "kernel"),
+          m_recorder(m_evaluator, m_facts.places)
     {
         m_evaluator.observer = &m_recorder;
     }
@@ -246,6 +250,8 @@ private:
             const Value scope = call.get(name == "alloc_shared" || name == "alloc_local" ? 2 : -1, u"scope");
             tensor = {dimensionsOf(first), call.get(name == "StridedTensor" ? 2 : 1, u"dtype", float32),
                       scopeOf(scope.as<QString>() ? *scope.as<QString>() : scopes[name])};
+            if (!name.startsWith("alloc_"))
+                m_recorder.called(call); // it may be a view of another buffer's data
             tensor.isReducer = name == "alloc_reducer";
         } else if (name == "empty") {
             const bool isSpread =

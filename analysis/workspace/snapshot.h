@@ -59,7 +59,10 @@ struct KernelState {
 
     /// The current facts if they have reached `stage`, else stale ones that have; else nothing.
     CompiledView reaching(Stage stage) const;
-    bool isBusy() const { return progress == Progress::Waiting || progress == Progress::Running || progress == Progress::Trying; }
+    bool isBusy() const
+    {
+        return progress == Progress::Waiting || progress == Progress::Running || progress == Progress::Trying;
+    }
 };
 
 /// All that is known of a document at one moment. It never changes, and may be kept.

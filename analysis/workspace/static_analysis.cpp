@@ -111,7 +111,8 @@ void StaticAnalysis::plan(KernelPlan& kernel, const Usage& usage, const std::vec
         chooseTarget(definition, kernel.slice,
                      {options.target, surroundings.localGpu, directives, invocation, usage.decoratorTarget});
     if (!usage.decoratorTarget.isEmpty())
-        kernel.targetSpellings.push_back({usage.decoratorTarget, definition.target.range(), definition.target.is(Kind::String)});
+        kernel.targetSpellings.push_back(
+            {usage.decoratorTarget, definition.target.range(), definition.target.is(Kind::String)});
     for (const Invocation& call : usage.invocations) {
         if (!call.target.isEmpty() && call.targetNode)
             kernel.targetSpellings.push_back({call.target, call.targetNode.range(), call.targetNode.is(Kind::String)});
@@ -136,7 +137,8 @@ KernelFacts StaticAnalysis::describe(const Slice& slice, const KernelDefinition&
 
     auto traced = previous ? previous->m_traced.value(hash.result()) : nullptr;
     if (!traced) {
-        traced = std::make_shared<const Traced>(Traced{statements, kernel.dialect->describe(slice, kernel, arguments, target)});
+        traced = std::make_shared<const Traced>(
+            Traced{statements, kernel.dialect->describe(slice, kernel, arguments, target)});
         ++m_tracedCount;
     }
     m_traced.insert(hash.result(), traced);

@@ -40,7 +40,9 @@ CompileRequest requestFor(const QString& path, const PythonFile& file, const Ker
                            kernel.target.target};
     for (const TargetSpelling& spelling : kernel.targetSpellings) {
         // What a bare kind or `auto` means depends on the GPU that the script finds.
-        if (const Target named = parseTarget(spelling.code).target; !named.arch.isEmpty() || !named.options.isEmpty() || kernel.definition.dialect->rejectsTarget(spelling.code))
+        if (const Target named = parseTarget(spelling.code).target;
+            !named.arch.isEmpty() || !named.options.isEmpty()
+            || kernel.definition.dialect->rejectsTarget(spelling.code))
             request.targetSpellings.append(spelling.code);
     }
     for (const Argument& argument : kernel.arguments) {
@@ -72,8 +74,11 @@ Trials::Trials(Compiler& compiler, const Compiler::Job& job, const Snapshot& sna
             const bool isWanted = remedy.trial != Stage::None && remedy.trial <= std::max(job.lastStage, Stage::Source);
             const auto proposal = isWanted ? finding.proposal(remedy) : std::nullopt;
             if (auto request = proposal ? requestWith(*proposal, snapshot, *kernel.plan, surroundings) : std::nullopt)
-                m_waiting.push_back({index, choice, finding->code,
-                                     {std::move(*request), job.python, job.unsavedTexts, remedy.trial, false, job.usesCache}});
+                m_waiting.push_back(
+                    {index,
+                     choice,
+                     finding->code,
+                     {std::move(*request), job.python, job.unsavedTexts, remedy.trial, false, job.usesCache}});
         }
     }
     startNext();

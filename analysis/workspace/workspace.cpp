@@ -282,7 +282,8 @@ void Workspace::startWaiting()
 Compiler::Job Workspace::jobFor(const QString& path, const Build& build, bool isUrgent)
 {
     const Options& options = m_documents[path].options;
-    return {build.request, findInterpreter(options.python, path), unsavedTexts(), build.wanted, isUrgent, options.usesCache};
+    return {build.request,    findInterpreter(options.python, path), unsavedTexts(), build.wanted, isUrgent,
+            options.usesCache};
 }
 
 void Workspace::start(const QString& path, const QString& kernel, bool isSelected)
@@ -290,10 +291,10 @@ void Workspace::start(const QString& path, const QString& kernel, bool isSelecte
     Build& build = m_documents[path].builds[kernel];
     build.progress = Progress::Running;
     build.asked = build.wanted;
-    build.ticket =
-        m_compiler.compile(jobFor(path, build, isSelected), [this, path, kernel](std::shared_ptr<const Compiled> compiled, bool isFinal) {
-            receive(path, kernel, std::move(compiled), isFinal);
-        });
+    build.ticket = m_compiler.compile(jobFor(path, build, isSelected),
+                                      [this, path, kernel](std::shared_ptr<const Compiled> compiled, bool isFinal) {
+                                          receive(path, kernel, std::move(compiled), isFinal);
+                                      });
 }
 
 void Workspace::receive(const QString& path, const QString& kernel, std::shared_ptr<const Compiled> compiled,
@@ -321,9 +322,9 @@ void Workspace::tryRemedies(const QString& path, const QString& kernel)
         if (plan.definition.name != kernel)
             continue;
         const KernelState state{&plan, build.progress, build.wanted, {build.current, plan.slice.marks, false}};
-        build.trials = std::make_unique<Trials>(m_compiler, jobFor(path, build, false), *document.snapshot, state,
-                                                Surroundings{m_gpu.target(), m_records.of(path)},
-                                                [this, path] { publish(path); });
+        build.trials =
+            std::make_unique<Trials>(m_compiler, jobFor(path, build, false), *document.snapshot, state,
+                                     Surroundings{m_gpu.target(), m_records.of(path)}, [this, path] { publish(path); });
     }
 }
 

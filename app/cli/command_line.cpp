@@ -54,7 +54,8 @@ public:
         CLI::App& layout = addCommand("layout", Command::Layout,
                                       tr("Print where each element of a fragment, shared buffer or parallel loop is"));
         layout.add_option("FILE", m_layoutFile)->required();
-        addText(layout, "BUFFER", "TEXT", m_result.subject, tr("Its name, NAME:LINE, or the line of a parallel loop"))->required();
+        addText(layout, "BUFFER", "TEXT", m_result.subject, tr("Its name, NAME:LINE, or the line of a parallel loop"))
+            ->required();
         addText(layout, "--element", "I,J", m_element, tr("Only this element"));
         addText(layout, "--svg", "OUT", m_result.svg, tr("Draw it into this file"));
         addText(layout, "--colour,--color", "BY", m_result.colouring,
@@ -166,12 +167,15 @@ private:
         if (m_result.subject.isEmpty())
             throw CLI::ValidationError("BUFFER", help(tr("It is empty")));
         if (!m_result.colouring.isEmpty() && !TilePicture::colouringNames().contains(m_result.colouring))
-            throw CLI::ValidationError("--colour", help(tr("'%1' is not one of: %2").arg(m_result.colouring, TilePicture::colouringNames().join(", "))));
+            throw CLI::ValidationError(
+                "--colour",
+                help(tr("'%1' is not one of: %2").arg(m_result.colouring, TilePicture::colouringNames().join(", "))));
         for (const QString& index : m_element.isNull() ? QStringList() : m_element.split(',')) {
             bool isNumber = false;
             m_result.element.push_back(index.trimmed().toLongLong(&isNumber));
             if (!isNumber || m_result.element.back() < 0)
-                throw CLI::ValidationError("--element", help(tr("'%1' is not a list of indices such as 3,17").arg(m_element)));
+                throw CLI::ValidationError("--element",
+                                           help(tr("'%1' is not a list of indices such as 3,17").arg(m_element)));
         }
     }
 

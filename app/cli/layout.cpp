@@ -46,14 +46,16 @@ public:
         m_tile = *tile;
         const Element& element = m_commandLine.element;
         if (!element.empty() && !std::ranges::equal(element, m_tile.sizes, std::less<>()))
-            return m_console.fail(tr("%1 has no element %2: its shape is %3")
-                                      .arg(m_commandLine.subject, describeElement(element), describeElement(m_tile.sizes)));
+            return m_console.fail(
+                tr("%1 has no element %2: its shape is %3")
+                    .arg(m_commandLine.subject, describeElement(element), describeElement(m_tile.sizes)));
         if (const ExitStatus status = m_commandLine.svg.isEmpty() ? ExitFine : saveSvg(); status != ExitFine)
             return status;
 
         const qint64 number = element.empty() ? -1 : numberOf(element, m_tile.sizes);
         if (m_commandLine.wantsJson)
-            m_console.out << QString::fromUtf8(QJsonDocument(number < 0 ? wholeJson() : elementJson(number)).toJson(QJsonDocument::Compact))
+            m_console.out << QString::fromUtf8(
+                QJsonDocument(number < 0 ? wholeJson() : elementJson(number)).toJson(QJsonDocument::Compact))
                           << '\n';
         else if (number >= 0)
             printElement(number);
@@ -106,14 +108,17 @@ private:
         }
         if (stuck || (offered.isEmpty() && !kernels.front()->reaching(Stage::Layouts))) {
             printDiagnostics(m_console.err, m_snapshot, m_file, errors());
-            return m_console.fail(tr("No layout for %1. %2").arg(wanted, whyMissing(m_snapshot, stuck ? stuck : kernels.front(), Stage::Layouts)),
-                                  ExitKernelErrors);
+            return m_console.fail(
+                tr("No layout for %1. %2")
+                    .arg(wanted, whyMissing(m_snapshot, stuck ? stuck : kernels.front(), Stage::Layouts)),
+                ExitKernelErrors);
         }
         offered.removeDuplicates();
-        return m_console.fail(offered.isEmpty()
-                                  ? tr("This kernel has no fragment, shared buffer or parallel loop")
-                                  : tr("%1 is no fragment, shared buffer or line of a parallel loop; the nearest is %2. There are: %3")
-                                        .arg(wanted, nearestSpelling(wanted, offered), offered.join(", ")));
+        return m_console.fail(
+            offered.isEmpty()
+                ? tr("This kernel has no fragment, shared buffer or parallel loop")
+                : tr("%1 is no fragment, shared buffer or line of a parallel loop; the nearest is %2. There are: %3")
+                      .arg(wanted, nearestSpelling(wanted, offered), offered.join(", ")));
     }
 
     int warpSize() const { return m_kernel->plan->target.target.warpSize(); }
@@ -121,11 +126,13 @@ private:
     ExitStatus saveSvg() const
     {
         const std::vector<TilePicture::Colouring> suitable = TilePicture::colouringsFor(m_tile);
-        const auto colouring = m_commandLine.colouring.isEmpty()
-                                   ? suitable.front()
-                                   : static_cast<TilePicture::Colouring>(TilePicture::colouringNames().indexOf(m_commandLine.colouring));
+        const auto colouring =
+            m_commandLine.colouring.isEmpty()
+                ? suitable.front()
+                : static_cast<TilePicture::Colouring>(TilePicture::colouringNames().indexOf(m_commandLine.colouring));
         if (std::ranges::count(suitable, colouring) == 0)
-            return m_console.fail(tr("%1 cannot be coloured by %2").arg(m_commandLine.subject, m_commandLine.colouring));
+            return m_console.fail(
+                tr("%1 cannot be coloured by %2").arg(m_commandLine.subject, m_commandLine.colouring));
         const LayoutConflict* conflict = m_subject.conflict.get();
         std::vector<std::pair<QString, TilePicture>> pictures{
             {conflict ? conflict->heldTitle : m_subject.title, {m_tile, colouring, warpSize()}}};
@@ -177,7 +184,8 @@ private:
     {
         m_console.out << m_subject.name << describePlace(m_tile, element, warpSize()) << '\n';
         if (const auto& conflict = m_subject.conflict)
-            m_console.out << conflict->neededTitle << ' ' << describePlace(conflict->needed, element, warpSize()) << '\n';
+            m_console.out << conflict->neededTitle << ' ' << describePlace(conflict->needed, element, warpSize())
+                          << '\n';
     }
 
     void printCorner(const Tile& tile) const
@@ -199,7 +207,9 @@ private:
         }
         m_console.out << '\n' << (tile.isShared() ? tr("bank:byte offset") : tr("thread:register slot"));
         if (picture.rows() > mostRows || picture.columns() > mostColumns)
-            m_console.out << tr(", for the first %1 rows and %2 columns; --svg and --json have all").arg(rows.size() - 1).arg(columns);
+            m_console.out << tr(", for the first %1 rows and %2 columns; --svg and --json have all")
+                                 .arg(rows.size() - 1)
+                                 .arg(columns);
         m_console.out << '\n';
         printTable(m_console.out, rows);
     }

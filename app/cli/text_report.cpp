@@ -107,7 +107,10 @@ void printDiagnostics(QTextStream& out, const Snapshot& snapshot, const QString&
         out << file << ':' << position.line << ':' << position.column << ": " << severityName(diagnostic.severity)
             << ' ' << diagnostic.code << ": " << diagnostic.message << '\n';
         for (const RelatedPlace& related : diagnostic.related)
-            out << "  " << TextReport::tr("line %1: %2").arg(QString::number(snapshot.text().lineAt(related.range.begin)), related.message) << '\n';
+            out << "  "
+                << TextReport::tr("line %1: %2")
+                       .arg(QString::number(snapshot.text().lineAt(related.range.begin)), related.message)
+                << '\n';
     }
 }
 

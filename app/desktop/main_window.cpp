@@ -136,7 +136,8 @@ void MainWindow::arrangePanes()
                 {std::max(share(width(), 12), 190), share(width(), 31), share(width(), 38), share(width(), 19)},
                 Qt::Horizontal);
     resizeDocks({browser, arguments, listings, layout, launch},
-                {share(height(), 40), share(height(), 52), share(height(), 50), share(height(), 42), std::max(share(height(), 26), 210)},
+                {share(height(), 40), share(height(), 52), share(height(), 50), share(height(), 42),
+                 std::max(share(height(), 26), 210)},
                 Qt::Vertical);
 }
 

@@ -59,7 +59,9 @@ class Search:
         dropped: set[Any] = set()
         _find_dropped(function.body, kept, dropped)
         nothing = tirx.Evaluate(0)
-        body = tirx.stmt_functor.ir_transform(function.body, lambda node: nothing if node in dropped else None, None)
+        body = tirx.stmt_functor.ir_transform(
+            function.body, lambda node: nothing if node in dropped else None, _without_idle_fragments
+        )
         self._traced.function = function.with_body(body)
         ended = 0
 
@@ -92,6 +94,21 @@ class _Outcomes:
 
 def _is_thread_index(leaf: Any) -> bool:
     return isinstance(leaf, tirx.Bind) and ir.call_name(leaf.value) == "launch_thread_idx"
+
+
+def _without_idle_fragments(node: Any) -> Any:
+    """A fragment that nothing uses gets no layout, which is an error of its own and would hide a later one."""
+    if not isinstance(node, tirx.SBlock):
+        return None
+    used = {getattr(key, "data", key) for key in node.annotations.get("layout_map", {})}
+
+    def note(item: Any) -> None:
+        used.add(item.buffer.data if isinstance(item, (tirx.BufferLoad, tirx.BufferStore)) else item)
+
+    tirx.stmt_functor.post_order_visit(node.body, note)
+    kept = [buffer for buffer in node.alloc_buffers if buffer.scope() != "local.fragment" or buffer.data in used]
+    parts = (node.iter_vars, node.reads, node.writes, node.name_hint, node.body, node.init)
+    return tirx.SBlock(*parts, kept, node.match_buffers, node.annotations)
 
 
 def _find_dropped(statement: Any, kept: set[Any], dropped: set[Any]) -> bool:

@@ -38,7 +38,9 @@ class _Compile:
     def run(self) -> None:
         traced = self._trace()
         if "crash" in self._request:
-            self._fail(ProbeError("crash", **self._request["crash"]), bisection.Search(traced, self._target, None, None))
+            self._fail(
+                ProbeError("crash", **self._request["crash"]), bisection.Search(traced, self._target, None, None)
+            )
         self._repair = Repair(traced.function)
         source = self._lower(traced)
         if source["kind"] == "cuda":

@@ -83,7 +83,9 @@ class _Walk:
         if layout and layout["shape"] == [1] and layout["replicas"] == 1:
             # TileLang wraps a lone store in a loop of one iteration, and every thread that its predicate admits runs it.
             self._names[loop.loop_var] = "0"
-            return self._control(loop, parent, form="branch", condition=self._text(notes.get("parallel_loop_predicate", 1)))
+            return self._control(
+                loop, parent, form="branch", condition=self._text(notes.get("parallel_loop_predicate", 1))
+            )
         return self._control(
             loop,
             parent,
@@ -187,10 +189,14 @@ class _Walk:
         else:
             external = name.startswith("call_") and isinstance(arguments[0], tirx.StringImm)
             self._operation["calls"].append(str(arguments[0].value) if external else name)
+            # What is called for its effect may write to an element that it is given, as tvm_thread_allreduce does.
+            takes_references = self._operation["name"] == name and not name.startswith(("atomic_", "fill"))
             for argument in [call] if _is_pointer(call) else arguments:
                 if _is_pointer(argument):
                     use = self._use(argument) if ir.call_name(argument) == "access_ptr" else {}
                     self._access(argument.args[0], guards, form="pointer", via=[name, *self._arguments(call)], **use)
+                elif takes_references and isinstance(argument, tirx.BufferLoad):
+                    self._access(argument, guards, form="pointer")
                 else:
                     self._scan(argument, guards)
 

@@ -16,6 +16,23 @@ class FailureTest : public QObject {
         return analyse(writeFile("failure/k.py", {}), text, options);
     }
 
+    /// A kernel with `statement` in the middle of others, and `setUp` in its factory.
+    static QByteArray withStatement(const QByteArray& statement, const QByteArray& setUp = {})
+    {
+        return imports + QByteArray("@tilelang.jit\ndef middle():") + setUp + R"(
+    @T.prim_func
+    def main(X: T.Tensor((128,), "float32"), Y: T.Tensor((128,), "float32")):
+        with T.Kernel(1):
+            held = T.alloc_fragment((128,), "float32")
+            T.copy(X, Y)
+            )" + statement
+               + R"(
+            T.copy(Y, held)
+            T.copy(held, X)
+    return main
+)";
+    }
+
     static Options withPython(const QString& interpreter)
     {
         Options options = compiling("sm_80");
@@ -128,9 +145,55 @@ private slots:
             analyse(writeFile("failure/k.py", {}), readFile(sourcePath("tests/kernels/scaled_gemm.py")), options);
         QCOMPARE(statusName(*snapshot->selected()), "partial");
         QVERIFY(snapshot->selected()->current->listing("tir"));
-        QVERIFY(problemsOf(*snapshot).at(0).endsWith("error TL001"));
+        QCOMPARE(problemsOf(*snapshot),
+                 QStringList{QStringLiteral("%1:17 error TL003").arg(lineOf(snapshot->text().bytes(), "T.gemm"))});
+        QVERIFY(diagnostics(*snapshot).front().detail.contains("must be divisible by 16"));
         QVERIFY2(!diagnostics(*snapshot).front().detail.contains("tilescope-site"),
                  qPrintable(diagnostics(*snapshot).front().detail));
+    }
+
+    void anErrorOfALatePassLandsOnItsLine()
+    {
+        // The fragment that comes later must not get in the way of lowering the statements before it.
+        const QByteArray text = withStatement("Y[0] = tilelang.tvm.tirx.Var('stray', 'float32')");
+        const SnapshotPtr snapshot = analyse(writeFile("failure/k.py", {}), text, compiling("sm_80"));
+        QCOMPARE(problemsOf(*snapshot), QStringList{QStringLiteral("%1:13 error TL001").arg(lineOf(text, "stray"))});
+        QCOMPARE(hintOn(*snapshot, "held = "), "f32[128] fragment 512 B, 1/thread");
+    }
+
+    void aCrashWhileLoweringLandsOnItsLine()
+    {
+        const QByteArray text = withStatement("T.evaluate(T.call_extern('int32', 'fatal_' + 'call'))", R"(
+    def crash(code, target):
+        return __import__("ctypes").string_at(0) if "fatal_call" in code else code
+    tilelang.engine.callback.register_cuda_postproc_callback(crash))");
+        const SnapshotPtr snapshot = analyse(writeFile("failure/k.py", {}), text, compiling("sm_80"));
+        QCOMPARE(problemsOf(*snapshot), QStringList{QStringLiteral("%1:13 error TS008").arg(lineOf(text, "'fatal_'"))});
+        QVERIFY(reason(*snapshot).contains("Segmentation fault"));
+    }
+
+    void errorsInsideHeadersLandOnTheLineThatCallsThem_data()
+    {
+        QTest::addColumn<QByteArray>("function");
+        QTest::addColumn<QString>("message");
+        QTest::newRow("nvcc") << QByteArray(
+            R"(template<class T> __device__ int own(T) { static_assert(sizeof(T) == 1, "too wide"); return 0; })")
+                              << "nvcc: static assertion failed";
+        QTest::newRow("ptxas") << QByteArray(
+            R"(__device__ __forceinline__ int own(int) { asm volatile("frobnicate.b32;"); return 0; })")
+                               << "ptxas: ";
+    }
+
+    void errorsInsideHeadersLandOnTheLineThatCallsThem()
+    {
+        QFETCH(QByteArray, function);
+        QFETCH(QString, message);
+        const QByteArray header = writeFile("failure/own.h", function + '\n').toUtf8();
+        const QByteArray text = withStatement("T.evaluate(T.call_extern('int32', 'own', 1))")
+                                    .replace("T.Kernel(1", "T.Kernel(1, prelude='#include \"" + header + "\"\\n'");
+        const SnapshotPtr snapshot = analyse(writeFile("failure/k.py", {}), text, compiling("sm_80"));
+        QCOMPARE(problemsOf(*snapshot), QStringList{QStringLiteral("%1:13 error TS010").arg(lineOf(text, "'own'"))});
+        QVERIFY2(reason(*snapshot).startsWith(message), qPrintable(reason(*snapshot)));
     }
 
     void anNvccErrorLandsOnItsPythonLine()

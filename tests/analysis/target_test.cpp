@@ -118,7 +118,10 @@ private slots:
                         for (const int number : {gpu.name.mid(3).toInt(), gpu.threadsPerSm, gpu.sharedPerSm,
                                                  gpu.sharedPerBlock, gpu.sharedReserved, threads, registers, shared})
                             questions += QByteArray::number(number) + ' ';
-                        ours.append(QByteArray::number(occupancy({threads, registers, shared}, gpu).blocksPerSm));
+                        const Occupancy found = occupancy({threads, registers, shared}, gpu);
+                        ours.append(QByteArray::number(found.blocksPerSm));
+                        for (size_t limit = 0; found.blocksPerSm > 0 && limit < found.allowed.size(); ++limit)
+                            ours.back() += found.allowed.at(limit) == found.blocksPerSm ? " limits" : " -";
                     }
                 }
             }

@@ -45,7 +45,8 @@ void SharedBar::paintEvent(QPaintEvent* /*event*/)
     for (const Budget::Item& item : m_budget.shared) {
         for (qint64 stage = 0; item.offset && stage < item.stages; ++stage) {
             const qint64 start = *item.offset + stage * item.bytes;
-            const QRectF cell(QPointF(x(start), bar.top()), QPointF(std::max(x(start + item.bytes) - 1, x(start) + 1), bar.bottom()));
+            const QRectF cell(QPointF(x(start), bar.top()),
+                              QPointF(std::max(x(start + item.bytes) - 1, x(start) + 1), bar.bottom()));
             painter.fillRect(cell, theme().base);
             painter.fillRect(cell, withAlpha(theme().tint(item.line), 0.5));
             painter.setPen(theme().text);
@@ -56,11 +57,16 @@ void SharedBar::paintEvent(QPaintEvent* /*event*/)
     const QColor colour = used > limit ? theme().error : theme().muted;
     painter.fillRect(QRectF(x(limit) - 1, bar.top() - 3, 2, bar.height() + 6), colour);
     painter.setPen(colour);
-    painter.drawText(QRectF(0, bar.bottom() + 2, x(limit), fontMetrics().height()), Qt::AlignRight, tr("limit %1").arg(formatBytes(limit)));
+    painter.drawText(QRectF(0, bar.bottom() + 2, x(limit), fontMetrics().height()), Qt::AlignRight,
+                     tr("limit %1").arg(formatBytes(limit)));
 }
 
 BudgetPane::BudgetPane(Selection& selection, QWidget* parent)
-    : QWidget(parent), m_pages(new QStackedWidget), m_empty(new Notice(Notice::Form::Page)), m_bar(new SharedBar), m_table(new QTreeWidget)
+    : QWidget(parent),
+      m_pages(new QStackedWidget),
+      m_empty(new Notice(Notice::Form::Page)),
+      m_bar(new SharedBar),
+      m_table(new QTreeWidget)
 {
     m_table->setObjectName("table");
     m_table->setColumnCount(2);
@@ -101,7 +107,8 @@ void BudgetPane::setSnapshot(const SnapshotPtr& snapshot)
         const QString index = QString::number(m_budgets.size());
         const Budget& budget = m_budgets.emplace_back(budgetOf(launch, kernel->plan->target.target));
         if (launches.size() > 1)
-            rows.append({tr("Launch on line %1").arg(launch.line), describeLaunch(launch), QString::number(launch.line), index});
+            rows.append({tr("Launch on line %1").arg(launch.line), describeLaunch(launch), QString::number(launch.line),
+                         index});
         for (const QStringList& row : describeBudget(budget))
             rows.append(row + QStringList{{}, index});
         if (!launch.resources && kernel->wanted > Stage::Source)
@@ -110,7 +117,8 @@ void BudgetPane::setSnapshot(const SnapshotPtr& snapshot)
             rows.append({"    " + item.name, describeItem(item), QString::number(item.line), index});
     }
     m_pages->setCurrentIndex(rows.isEmpty() ? 0 : 1);
-    const QString reason = snapshot ? whyMissing(*snapshot, kernel, Stage::Source) : tr("Open a file with a kernel to see its budget");
+    const QString reason =
+        snapshot ? whyMissing(*snapshot, kernel, Stage::Source) : tr("Open a file with a kernel to see its budget");
     m_empty->present(reason.isEmpty() ? tr("This target has no limits that Tilescope knows") : reason);
 
     if (std::exchange(m_rows, rows) != rows) {

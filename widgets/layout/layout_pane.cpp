@@ -27,7 +27,8 @@ QColor faded(QRgb colour)
 
 bool looksTheSame(const LayoutSubject& a, const LayoutSubject& b)
 {
-    return a.form == b.form && a.shape == b.shape && a.dtype == b.dtype && a.layout == b.layout && a.conflict == b.conflict;
+    return a.form == b.form && a.shape == b.shape && a.dtype == b.dtype && a.layout == b.layout
+           && a.conflict == b.conflict;
 }
 
 } // namespace
@@ -157,9 +158,11 @@ void LayoutPane::showSubject()
     m_pages->setCurrentIndex(tile ? 1 : 0);
     m_colouring->setVisible(tile.has_value());
     if (!tile) {
-        const QString reason = !m_snapshot ? tr("Open a file with a kernel to see its layouts")
-                               : wanted    ? tr("Its size or its layout is not fixed, or it has over %1 elements").arg(formatCount(largestTile))
-                                           : whyMissing(*m_snapshot, m_snapshot->selected(), Stage::Layouts);
+        const QString reason =
+            !m_snapshot ? tr("Open a file with a kernel to see its layouts")
+            : wanted
+                ? tr("Its size or its layout is not fixed, or it has over %1 elements").arg(formatCount(largestTile))
+                : whyMissing(*m_snapshot, m_snapshot->selected(), Stage::Layouts);
         m_empty->present(reason.isEmpty() ? tr("This kernel has no fragment, shared buffer or parallel loop") : reason);
         paintCells();
         return;
@@ -198,7 +201,8 @@ void LayoutPane::paintCells()
                                            : conflict->neededTitle,
                           colour, [&picture](qint64 element) { return picture.label(element); }});
     }
-    m_view->setPanels(panels, panels.empty() ? 1 : m_pictures.front().tile().count(), panels.empty() ? 1 : m_pictures.front().columns());
+    m_view->setPanels(panels, panels.empty() ? 1 : m_pictures.front().tile().count(),
+                      panels.empty() ? 1 : m_pictures.front().columns());
     m_view->setSelected(m_element);
     describe(-1);
 }
@@ -208,7 +212,9 @@ void LayoutPane::choose(qint64 element, int panel)
     m_element = element;
     if (const Tile& tile = m_pictures[element < 0 ? 0 : panel].tile(); !tile.isShared()) {
         const bool keepsThread = element >= 0 && tile.isHeldBy(element, m_selection.threadIndex());
-        m_selection.setThread(element < 0 ? -1 : keepsThread ? m_selection.threadIndex() : tile.ownersOf(element).front().thread);
+        m_selection.setThread(element < 0   ? -1
+                              : keepsThread ? m_selection.threadIndex()
+                                            : tile.ownersOf(element).front().thread);
     }
     m_view->setSelected(m_element);
     describe(-1);
@@ -227,8 +233,9 @@ void LayoutPane::describe(qint64 hovered)
     if (lines.isEmpty() && m_shown) {
         const Tile& tile = m_pictures.front().tile();
         const int warpSize = m_snapshot->selected()->plan->target.target.warpSize();
-        lines.append(m_shown->conflict && thread < 0 ? tr("The bright elements are needed on another thread than has them.")
-                                                     : summariseTile(tile, warpSize, thread));
+        lines.append(m_shown->conflict && thread < 0
+                         ? tr("The bright elements are needed on another thread than has them.")
+                         : summariseTile(tile, warpSize, thread));
     }
     m_caption->setText(lines.join('\n'));
     m_caption->setToolTip(toolTipText(m_caption->text()));

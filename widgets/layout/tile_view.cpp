@@ -29,7 +29,8 @@ void TileView::setPanels(std::vector<Panel> panels, qint64 count, qint64 columns
     m_columns = columns;
     m_images.clear();
     for (const Panel& panel : m_panels) {
-        QImage& image = m_images.emplace_back(static_cast<int>(columns), static_cast<int>(rows()), QImage::Format_RGB32);
+        QImage& image =
+            m_images.emplace_back(static_cast<int>(columns), static_cast<int>(rows()), QImage::Format_RGB32);
         image.fill(theme().base);
         auto* pixels = reinterpret_cast<QRgb*>(image.bits());
         for (qint64 element = 0; element < count; ++element)
@@ -82,7 +83,9 @@ qint64 TileView::elementAt(const QPointF& point) const
     const QPointF cell = (point - cellRect(0, panel).topLeft()) / scale();
     const auto column = static_cast<qint64>(std::floor(cell.x()));
     const qint64 element = static_cast<qint64>(std::floor(cell.y())) * m_columns + column;
-    return panel >= 0 && panel < std::ssize(m_panels) && column < m_columns && element >= 0 && element < m_count ? element : -1;
+    return panel >= 0 && panel < std::ssize(m_panels) && column < m_columns && element >= 0 && element < m_count
+               ? element
+               : -1;
 }
 
 void TileView::paintPanel(QPainter& painter, int panel) const
@@ -97,9 +100,11 @@ void TileView::paintPanel(QPainter& painter, int panel) const
     painter.drawImage(shown, m_images[panel], cells);
     if (scale() >= 1.5 * smallestCell) {
         for (qint64 column = firstColumn + 1; column < lastColumn; ++column)
-            painter.fillRect(QRectF(corner.x() + qreal(column) * scale() - 1, shown.top(), 1, shown.height()), theme().base);
+            painter.fillRect(QRectF(corner.x() + qreal(column) * scale() - 1, shown.top(), 1, shown.height()),
+                             theme().base);
         for (qint64 row = firstRow + 1; row < lastRow; ++row)
-            painter.fillRect(QRectF(shown.left(), corner.y() + qreal(row) * scale() - 1, shown.width(), 1), theme().base);
+            painter.fillRect(QRectF(shown.left(), corner.y() + qreal(row) * scale() - 1, shown.width(), 1),
+                             theme().base);
     }
     if (scale() < smallestLabelled)
         return;
@@ -108,13 +113,15 @@ void TileView::paintPanel(QPainter& painter, int panel) const
     font.setPixelSize(static_cast<int>(std::min(scale() * 0.33, 14.0)));
     painter.setFont(font);
     for (qint64 row = firstRow; row < lastRow; ++row) {
-        for (qint64 element = row * m_columns + firstColumn; element < std::min(row * m_columns + lastColumn, m_count); ++element) {
+        for (qint64 element = row * m_columns + firstColumn; element < std::min(row * m_columns + lastColumn, m_count);
+             ++element) {
             const auto [upper, lower] = m_panels[panel].label(element);
             const QRectF cell = cellRect(element, panel);
             const bool isDark = qGray(m_images[panel].pixel(int(element % m_columns), int(row))) < 120;
             painter.setPen(isDark ? QColor(225, 228, 235) : QColor(25, 28, 36));
             const qreal half = lower.isEmpty() ? 0 : cell.height() / 2;
-            painter.drawText(cell.adjusted(0, 0, 0, -half), Qt::AlignHCenter | (half > 0 ? Qt::AlignBottom : Qt::AlignVCenter), upper);
+            painter.drawText(cell.adjusted(0, 0, 0, -half),
+                             Qt::AlignHCenter | (half > 0 ? Qt::AlignBottom : Qt::AlignVCenter), upper);
             painter.drawText(cell.adjusted(0, half, 0, 0), Qt::AlignHCenter | Qt::AlignTop, lower);
         }
     }
@@ -161,11 +168,13 @@ void TileView::leaveEvent(QEvent* /*event*/)
 
 void TileView::keyPressEvent(QKeyEvent* event)
 {
-    const QHash<int, qint64> moves{{Qt::Key_Left, -1}, {Qt::Key_Right, 1}, {Qt::Key_Up, -m_columns}, {Qt::Key_Down, m_columns}};
+    const QHash<int, qint64> moves{
+        {Qt::Key_Left, -1}, {Qt::Key_Right, 1}, {Qt::Key_Up, -m_columns}, {Qt::Key_Down, m_columns}};
     if (zoomByKey(event->key(), m_selected < 0 ? QRectF(rect()).center() : cellRect(m_selected).center()))
         return;
     if (moves.contains(event->key()))
-        emit elementChosen(m_selected < 0 ? 0 : std::clamp<qint64>(m_selected + moves[event->key()], 0, m_count - 1), 0);
+        emit elementChosen(m_selected < 0 ? 0 : std::clamp<qint64>(m_selected + moves[event->key()], 0, m_count - 1),
+                           0);
     else if (event->key() == Qt::Key_Escape)
         emit elementChosen(-1, 0);
     else

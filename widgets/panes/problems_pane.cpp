@@ -36,9 +36,7 @@ ProblemsPane::ProblemsPane(QWidget* parent)
     column->addWidget(m_pages, 1);
     column->addWidget(m_actions);
 
-    const auto choose = [this](const QModelIndex& index) {
-        emit placeChosen(m_model.offset(index.row()));
-    };
+    const auto choose = [this](const QModelIndex& index) { emit placeChosen(m_model.offset(index.row())); };
     connect(m_list, &QListView::clicked, this, choose);
     connect(m_list, &QListView::activated, this, choose);
     connect(m_list->selectionModel(), &QItemSelectionModel::currentChanged, this, &ProblemsPane::offerActions);
@@ -61,7 +59,8 @@ void ProblemsPane::offerActions()
     const Diagnostic* problem =
         m_model.rowCount() > 0 ? &m_model.problem(std::max(m_list->currentIndex().row(), 0)) : nullptr;
     for (const Fix& fix : problem ? problem->fixes : std::vector<Fix>())
-        choices.push_back({fix.title, [this, edit = fix.edit] { emit fixChosen(edit); }});
+        choices.push_back({fontMetrics().elidedText(fix.title, Qt::ElideMiddle, 200),
+                           [this, edit = fix.edit] { emit fixChosen(edit); }});
     if (problem && problem->conflict)
         choices.push_back({tr("Layouts"), [this] { emit conflictChosen(); }});
     if (problem && !problem->detail.isEmpty())

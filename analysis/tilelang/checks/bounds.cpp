@@ -78,13 +78,20 @@ private:
         const qint64 size = *m_buffer.shape[axis].value;
         const bool isGlobal = m_buffer.scope == MemoryScope::Global;
         const bool isClipped = isGlobal || m_operation.name.endsWith("copy");
-        QString message = where.isEmpty() ? tr("%1 reaches index %2").arg(m_program.describe(m_access)).arg(index)
-                                          : tr("%1 reaches index %2 at %3").arg(m_program.describe(m_access)).arg(index).arg(where);
+        QString message = where.isEmpty()
+                              ? tr("%1 reaches index %2").arg(m_program.describe(m_access)).arg(index)
+                              : tr("%1 reaches index %2 at %3").arg(m_program.describe(m_access)).arg(index).arg(where);
         message += m_buffer.shape.size() == 1
                        ? tr(", but %1 has %2 elements (0..%3).").arg(m_buffer.name).arg(size).arg(size - 1)
-                       : tr(", but axis %1 of %2 has %3 elements (0..%4).").arg(axis).arg(m_buffer.name).arg(size).arg(size - 1);
+                       : tr(", but axis %1 of %2 has %3 elements (0..%4).")
+                             .arg(axis)
+                             .arg(m_buffer.name)
+                             .arg(size)
+                             .arg(size - 1);
         if (isClipped)
-            message += ' ' + (m_access.writes ? tr("What falls outside is not written.") : tr("What falls outside reads as 0."));
+            message +=
+                ' '
+                + (m_access.writes ? tr("What falls outside is not written.") : tr("What falls outside reads as 0."));
         return {m_operation.site,
                 isClipped ? Severity::Warning : Severity::Error,
                 codes::outOfBounds,

@@ -28,18 +28,22 @@ public:
         const qint64 asked = elementCount(m_program.block).value_or(0);
         const qint64 threads = m_launch && !m_launch->block.empty() ? elementCount(m_launch->block).value_or(0) : asked;
         if (threads > m_architecture.threadsPerBlock) {
-            QString message = tr("A block has %1 threads, but %2 allows %3.")
-                                  .arg(formatCount(threads), m_architecture.name, formatCount(m_architecture.threadsPerBlock));
+            QString message =
+                tr("A block has %1 threads, but %2 allows %3.")
+                    .arg(formatCount(threads), m_architecture.name, formatCount(m_architecture.threadsPerBlock));
             if (threads > asked)
-                message += ' ' + tr("TileLang adds %1 producer threads to the %2 asked for.").arg(threads - asked).arg(asked);
+                message +=
+                    ' ' + tr("TileLang adds %1 producer threads to the %2 asked for.").arg(threads - asked).arg(asked);
             m_findings.push_back({m_program.site, Severity::Error, codes::launchLimit, message});
         }
         for (size_t axis = 1; m_architecture.isNvidia() && axis < m_program.grid.size(); ++axis) {
             if (const auto blocks = m_program.grid[axis].value; blocks > longestGridAxis)
-                m_findings.push_back({m_program.site, Severity::Error, codes::launchLimit,
-                                      tr("The grid has %1 blocks along %2, but only x may have more than %3. Put the "
-                                         "long axis first.")
-                                          .arg(formatCount(*blocks), axis == 1 ? "y" : "z", formatCount(longestGridAxis))});
+                m_findings.push_back(
+                    {m_program.site, Severity::Warning, codes::launchLimit,
+                     tr("The grid has %1 blocks along %2, but only x may have more than %3, so it compiles but cannot "
+                        "be launched. Put the "
+                        "long axis first.")
+                         .arg(formatCount(*blocks), axis == 1 ? "y" : "z", formatCount(longestGridAxis))});
         }
     }
 
@@ -53,10 +57,12 @@ public:
         if (total <= m_architecture.sharedPerBlock || items.empty())
             return;
 
-        const Item& largest = *std::ranges::max_element(items, {}, [](const Item& item) { return item.bytes * item.stages; });
+        const Item& largest =
+            *std::ranges::max_element(items, {}, [](const Item& item) { return item.bytes * item.stages; });
         const int loop = largest.stages > 1 ? stagingLoop(largest.name) : Program::top;
-        QString message = (isExact ? tr("Needs %1 bytes of shared memory") : tr("Needs at least %1 bytes of shared memory"))
-                              .arg(formatCount(total));
+        QString message =
+            (isExact ? tr("Needs %1 bytes of shared memory") : tr("Needs at least %1 bytes of shared memory"))
+                .arg(formatCount(total));
         message += (total == sum(items) ? " = " : tr(", for ")) + itemise(items);
         message += tr("; %1 allows %2").arg(m_architecture.name, formatCount(m_architecture.sharedPerBlock));
         const auto sameMaker = [this](const Architecture& other) {
@@ -69,7 +75,8 @@ public:
         Finding finding{loop != Program::top ? m_program.controls[loop].site : siteOf(largest.name), Severity::Error,
                         codes::sharedLimit, message + '.'};
         for (const Item& item : items)
-            finding.related.push_back({siteOf(item.name), tr("%1 takes %2 bytes").arg(item.name, formatCount(item.bytes * item.stages))});
+            finding.related.push_back(
+                {siteOf(item.name), tr("%1 takes %2 bytes").arg(item.name, formatCount(item.bytes * item.stages))});
         if (loop != Program::top)
             finding.remedies = smallerStages(loop, items, total);
         m_findings.push_back(std::move(finding));
@@ -86,7 +93,8 @@ public:
         qint64 most = 0;
         for (const Program::Buffer& buffer : m_program.buffers) {
             // Until ptxas has spoken, only an accumulator is sure to be in registers all at once.
-            if (const qint64 needed = registersOf(buffer, threads); needed > most && (resources || accumulatingInto(buffer))) {
+            if (const qint64 needed = registersOf(buffer, threads);
+                needed > most && (resources || accumulatingInto(buffer))) {
                 most = needed;
                 largest = &buffer;
             }
@@ -96,13 +104,19 @@ public:
 
         QString message;
         if (most > limit)
-            message = tr("%1 needs %2 registers per thread, and the limit is %3").arg(largest->name, formatCount(most)).arg(limit);
+            message = tr("%1 needs %2 registers per thread, and the limit is %3")
+                          .arg(largest->name, formatCount(most))
+                          .arg(limit);
         else if (largest)
-            message = tr("The kernel needs more than its %1 registers per thread, of which %2 takes %3").arg(resources->registers).arg(largest->name).arg(most);
+            message = tr("The kernel needs more than its %1 registers per thread, of which %2 takes %3")
+                          .arg(resources->registers)
+                          .arg(largest->name)
+                          .arg(most);
         else
             message = tr("The kernel needs more than its %1 registers per thread").arg(resources->registers);
-        message += resources ? tr("; ptxas reports %1 bytes of spill stores.").arg(formatCount(resources->spillStoreBytes))
-                             : tr(", so it will spill to local memory.");
+        message += resources
+                       ? tr("; ptxas reports %1 bytes of spill stores.").arg(formatCount(resources->spillStoreBytes))
+                       : tr(", so it will spill to local memory.");
         const bool isToBlame = largest && largest->site != 0 && 4 * most >= (resources ? resources->registers : limit);
         Finding finding{isToBlame ? largest->site : m_program.site, Severity::Warning, codes::spills, message};
         if (isToBlame)
@@ -220,7 +234,8 @@ private:
         std::vector<Remedy> remedies;
         const auto offer = [&](std::vector<Change> changes, qint64 bytes) {
             if (fixed + bytes <= m_architecture.sharedPerBlock)
-                remedies.push_back({std::move(changes), Stage::Source, tr("would need %1").arg(formatCount(fixed + bytes))});
+                remedies.push_back(
+                    {std::move(changes), Stage::Source, tr("would need %1").arg(formatCount(fixed + bytes))});
             return fixed + bytes <= m_architecture.sharedPerBlock;
         };
         const auto isStaged = [&](const Access* operand) {
@@ -250,14 +265,16 @@ private:
     qint64 registersOf(const Program::Buffer& buffer, qint64 threads) const
     {
         constexpr int registerBytes = 4;
-        const auto compiled = std::ranges::find_if(
-            m_compiled, [&](const CompiledBuffer& other) { return other.site == buffer.site && other.name == buffer.name; });
+        const auto compiled = std::ranges::find_if(m_compiled, [&](const CompiledBuffer& other) {
+            return other.site == buffer.site && other.name == buffer.name;
+        });
         if (buffer.scope == MemoryScope::Local)
             threads = 1;
         else if (buffer.scope != MemoryScope::Fragment)
             return 0;
         const bool hasLayout = compiled != m_compiled.end() && compiled->layout;
-        const qint64 bytes = byteCount(hasLayout ? compiled->layout->indexShape : buffer.shape, buffer.dtype).value_or(0);
+        const qint64 bytes =
+            byteCount(hasLayout ? compiled->layout->indexShape : buffer.shape, buffer.dtype).value_or(0);
         return ceilDiv(bytes, registerBytes * (hasLayout ? 1 : threads));
     }
 
@@ -283,8 +300,8 @@ private:
         if (m != rows)
             remedy.changes = {resized(m_program, *gemm.c, gemm.mOfC, m), resized(m_program, *gemm.a, gemm.mOfA, m)};
         if (n != columns)
-            remedy.changes.insert(remedy.changes.end(),
-                                  {resized(m_program, *gemm.c, gemm.nOfC, n), resized(m_program, *gemm.b, gemm.nOfB, n)});
+            remedy.changes.insert(remedy.changes.end(), {resized(m_program, *gemm.c, gemm.nOfC, n),
+                                                         resized(m_program, *gemm.b, gemm.nOfB, n)});
         return {remedy};
     }
 

@@ -57,9 +57,15 @@ std::optional<Gemm> Gemm::of(const Program::Operation& operation)
     };
     if (std::min({axis(0, false), axis(1, false), axis(2, false)}) < 0)
         return std::nullopt;
-    return Gemm{operation.tile(0),         operation.tile(1),         operation.tile(2),
-                axis(0, *transposeA != 0), axis(0, *transposeA == 0), axis(1, *transposeB != 0),
-                axis(1, *transposeB == 0), axis(2, false),            axis(2, true)};
+    return Gemm{operation.tile(0),
+                operation.tile(1),
+                operation.tile(2),
+                axis(0, *transposeA != 0),
+                axis(0, *transposeA == 0),
+                axis(1, *transposeB != 0),
+                axis(1, *transposeB == 0),
+                axis(2, false),
+                axis(2, true)};
 }
 
 Change resized(const Program& program, const Program::Access& access, int axis, qint64 size)

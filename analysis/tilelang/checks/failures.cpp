@@ -82,8 +82,9 @@ private:
     static QString describe(const Operation& operation)
     {
         const int policy = operation.arguments.value(gemmArgument::policy, "-1").toInt();
-        return isGemm(operation) ? tr("the %1 T.gemm on line %2").arg(warpPolicies().value(policy), lineMark(operation.site))
-                                 : tr("line %1").arg(lineMark(operation.site));
+        return isGemm(operation)
+                   ? tr("the %1 T.gemm on line %2").arg(warpPolicies().value(policy), lineMark(operation.site))
+                   : tr("line %1").arg(lineMark(operation.site));
     }
 
     /// Which threads need each element, given which run each iteration of a loop that uses the buffer.
@@ -109,7 +110,8 @@ private:
             for (qint64 i = 0; i < iterations->count(); ++i) {
                 const auto element = elementAt(indices, elementAt(i, iterations->sizes));
                 const qint64 number = element ? numberOf(*element, held.sizes) : -1;
-                for (const Owner& owner : number >= 0 && number < held.count() ? iterations->ownersOf(i) : std::span<const Owner>()) {
+                for (const Owner& owner :
+                     number >= 0 && number < held.count() ? iterations->ownersOf(i) : std::span<const Owner>()) {
                     if (Owner& shown = needed.owners[number]; shown.thread < 0 || held.isHeldBy(number, shown.thread))
                         shown = owner;
                 }
@@ -158,9 +160,12 @@ private:
         if (!holder || !needer)
             return std::nullopt;
 
-        Finding finding{m_failure.site, Severity::Error, codes::layoutConflict, {},
-                        {{holder->site, tr("this decides where %1 is").arg(name)},
-                         {needer->site, tr("this needs it elsewhere")}}};
+        Finding finding{
+            m_failure.site,
+            Severity::Error,
+            codes::layoutConflict,
+            {},
+            {{holder->site, tr("this decides where %1 is").arg(name)}, {needer->site, tr("this needs it elsewhere")}}};
         const auto held = m_failure.layouts.size() == 2 ? registerTile(m_failure.layouts[1]) : std::nullopt;
         if (const auto needed = held ? demandOf(m_failure.layouts[0], *held, name, other) : std::nullopt) {
             finding.conflict = std::make_shared<const LayoutConflict>(
@@ -168,9 +173,11 @@ private:
                                name == other ? tr("as it is needed") : tr("as %1 needs it").arg(other)});
             finding.message = describeDifference(*finding.conflict, describe(*holder), describe(*needer));
         } else {
-            finding.message = tr("%1 gets one layout from %2, and %3 needs another.").arg(name, describe(*holder), describe(*needer));
+            finding.message =
+                tr("%1 gets one layout from %2, and %3 needs another.").arg(name, describe(*holder), describe(*needer));
         }
-        finding.message += ' ' + tr("Threads cannot exchange registers: make the layouts agree, or go through shared memory.");
+        finding.message +=
+            ' ' + tr("Threads cannot exchange registers: make the layouts agree, or go through shared memory.");
 
         Remedy together{{}, Stage::Source};
         for (const Operation* operation : {holder, needer}) {
@@ -186,8 +193,9 @@ private:
 
     std::optional<Finding> reduction() const
     {
-        static const QRegularExpression replicas(R"(dst_layout=.*?replicate_size=(\d+).*red_layout=.*?replicate_size=(\d+))",
-                                                 QRegularExpression::DotMatchesEverythingOption);
+        static const QRegularExpression replicas(
+            R"(dst_layout=.*?replicate_size=(\d+).*red_layout=.*?replicate_size=(\d+))",
+            QRegularExpression::DotMatchesEverythingOption);
         const auto match = replicas.match(m_failure.message);
         const Operation* reduce = nullptr;
         int best = -1;
@@ -195,7 +203,9 @@ private:
             if (operation.name != "reduce" || reducedAxis(operation) < 0)
                 continue;
             const auto isUsed = [&](const Buffer* buffer) { return accessTo(operation, buffer->name) != nullptr; };
-            const int score = operation.site == m_failure.site ? 2 : std::ranges::any_of(fragments(false), isUsed) ? 1 : 0;
+            const int score = operation.site == m_failure.site                ? 2
+                              : std::ranges::any_of(fragments(false), isUsed) ? 1
+                                                                              : 0;
             reduce = score > best ? &operation : reduce;
             best = std::max(best, score);
         }
@@ -204,21 +214,27 @@ private:
 
         const Buffer& input = m_program.bufferOf(*reduce->tile(0));
         const Buffer& output = m_program.bufferOf(*reduce->tile(1));
-        Finding finding{reduce->site, Severity::Error, codes::reductionLayout,
-                        tr("%1 spans %2 threads along the reduced axis, but %3 is replicated on %4. The kernel is valid, but "
-                           "TileLang cannot lay this reduction out.")
-                            .arg(input.name, match.captured(2), output.name, match.captured(1)),
-                        {{input.site, tr("%1 is %2").arg(input.name, formatType(input.dtype, input.shape))},
-                         {m_failure.site, tr("the compile fails once this is added")}}};
+        Finding finding{
+            reduce->site,
+            Severity::Error,
+            codes::reductionLayout,
+            tr("%1 spans %2 threads along the reduced axis, but %3 is replicated on %4. The kernel is valid, but "
+               "TileLang cannot lay this reduction out.")
+                .arg(input.name, match.captured(2), output.name, match.captured(1)),
+            {{input.site, tr("%1 is %2").arg(input.name, formatType(input.dtype, input.shape))},
+             {m_failure.site, tr("the compile fails once this is added")}}};
         const int axis = reducedAxis(*reduce);
-        const auto length = static_cast<quint64>(std::clamp<qint64>(reduce->tile(0)->extent[axis].constant().value_or(1), 1, 1 << 30));
+        const auto length =
+            static_cast<quint64>(std::clamp<qint64>(reduce->tile(0)->extent[axis].constant().value_or(1), 1, 1 << 30));
         if (!std::has_single_bit(length)) {
             const auto padded = static_cast<qint64>(std::bit_ceil(length));
             finding.message += ' '
-                               + (axis + 1 == std::ssize(input.shape) ? tr("Pad %1 to %2 columns.") : tr("Pad %1 to %2 along that axis."))
+                               + (axis + 1 == std::ssize(input.shape) ? tr("Pad %1 to %2 columns.")
+                                                                      : tr("Pad %1 to %2 along that axis."))
                                      .arg(input.name)
                                      .arg(padded);
             finding.remedies = {{{resized(m_program, *reduce->tile(0), axis, padded)}, Stage::Source}};
+            finding.remedies.front().changes.front().form = Change::Form::Pad;
         } else {
             finding.message += ' ' + tr("Copy the result through shared memory.");
         }
@@ -240,12 +256,15 @@ private:
 
         const Buffer& buffer = **awkward;
         const qint64 count = *elementCount(buffer.shape);
-        Finding finding{buffer.site, Severity::Error, codes::noLayout,
-                        tr("TileLang finds no layout that spreads the %1 elements of %2 (%3) over %4 threads, though the "
-                           "kernel is valid. Change the shape or the number of threads, or keep %2 in shared memory.")
-                            .arg(formatCount(count), buffer.name, formatExtents(buffer.shape), QString::number(threads)),
-                        {{m_failure.site, tr("the compile fails once this is added")},
-                         {m_program.site, tr("%1 threads").arg(threads)}}};
+        Finding finding{
+            buffer.site,
+            Severity::Error,
+            codes::noLayout,
+            tr("TileLang finds no layout that spreads the %1 elements of %2 (%3) over %4 threads, though the "
+               "kernel is valid. Change the shape or the number of threads, or keep %2 in shared memory.")
+                .arg(formatCount(count), buffer.name, formatExtents(buffer.shape), QString::number(threads)),
+            {{m_failure.site, tr("the compile fails once this is added")},
+             {m_program.site, tr("%1 threads").arg(threads)}}};
         std::vector<qint64> counts{roundUp(count, m_warpSize)};
         for (qint64 each = largestBlock / 2; each > 0; each -= m_warpSize) {
             if (count % each == 0)
@@ -253,12 +272,27 @@ private:
         }
         counts.insert(counts.end(), {2 * threads, threads / 2, m_warpSize});
         for (const qint64 each : counts) {
-            const Remedy remedy{{{Change::Form::Keyword, m_program.site, "threads", -1, QString::number(each)}}, Stage::Source};
+            const Remedy remedy{{{Change::Form::Keyword, m_program.site, "threads", -1, QString::number(each)}},
+                                Stage::Source};
             if (each != threads && each >= m_warpSize && each <= largestBlock && finding.remedies.size() < mostTrials
                 && std::ranges::count(finding.remedies, remedy) == 0)
                 finding.remedies.push_back(remedy);
         }
         return finding;
+    }
+
+    bool sumsAcrossIterations(const Operation& operation) const
+    {
+        const Access* write =
+            operation.site == m_failure.site && operation.name == "store" ? operation.written() : nullptr;
+        const auto isUpdate = [write](const Access& read) { return read.reads && read.buffer == write->buffer; };
+        const auto isLeftOut = [&](int index) {
+            const Program::Control& loop = m_program.controls[index];
+            return loop.form == Program::Control::Form::Parallel
+                   && std::ranges::none_of(write->start, [&](const Formula& each) { return each.uses(loop.variable); });
+        };
+        return write && std::ranges::any_of(operation.accesses, isUpdate)
+               && std::ranges::any_of(m_program.around(operation.control), isLeftOut);
     }
 
     std::optional<Finding> noCommonLayout() const
@@ -270,9 +304,16 @@ private:
             if (const Operation* origin = originOf(buffer->name))
                 finding.related.push_back({origin->site, tr("%1 is also used here").arg(buffer->name)});
         }
-        finding.message = tr("No layout of %1 over %2 threads gives every statement up to this one the elements that it "
-                             "needs on its own thread. Go through shared memory here.")
-                              .arg(names.join(", "), formatAxes(m_program.block));
+        finding.message =
+            tr("No layout of %1 over %2 threads gives every statement up to this one the elements that it "
+               "needs on its own thread. Go through shared memory here.")
+                .arg(names.join(", "), formatAxes(m_program.block));
+        if (std::ranges::any_of(m_program.operations,
+                                [this](const Operation& operation) { return sumsAcrossIterations(operation); }))
+            finding.message =
+                tr("Several iterations of this parallel loop update one element, and the layouts of %1 put "
+                   "them on different threads. To sum across threads, use T.reduce_sum or T.alloc_reducer.")
+                    .arg(names.join(", "));
         return names.isEmpty() ? std::nullopt : std::optional(finding);
     }
 
@@ -296,10 +337,13 @@ void explainFailure(const Compiled& compiled, const Target& target, Findings& fi
     if (!compiled.failure || !compiled.failure->isLocated)
         return;
     for (const CompiledLaunch& launch : compiled.launches) {
-        if (!launch.traced || std::ranges::count(launch.traced->operations, compiled.failure->site, &Operation::site) == 0)
+        if (!launch.traced
+            || std::ranges::count(launch.traced->operations, compiled.failure->site, &Operation::site) == 0)
             continue;
         if (auto finding = Explainer(*launch.traced, *compiled.failure, target.warpSize()).run()) {
-            std::erase_if(findings, [&](const Finding& other) { return other.site == finding->site && other.code == finding->code; });
+            std::erase_if(findings, [&](const Finding& other) {
+                return other.site == finding->site && other.code == finding->code;
+            });
             finding->explainsFailure = true;
             findings.push_back(std::move(*finding));
         }

@@ -33,7 +33,8 @@ std::vector<Element> fingerprint(const Program& program, const Operation& operat
         values[0].push_back(reach->low);
         values[1].push_back(reach->high);
         QStringList names = index.names();
-        names.removeIf([&](const QString& name) { return instances.bounds(Formula(name)).value_or(Interval()).isPoint(); });
+        names.removeIf(
+            [&](const QString& name) { return instances.bounds(Formula(name)).value_or(Interval()).isPoint(); });
         names.sort();
         values.push_back({static_cast<qint64>(qHash(names))});
     }
@@ -73,21 +74,30 @@ std::optional<Finding> foreignRead(const Program& program, const Operation& oper
     const auto isForeign = [&](Point point) {
         const auto at = elementAt(iteration, point);
         element = elementAt(indices, point).value_or(Element());
-        if (!at || !std::ranges::equal(element, sizes, [](qint64 index, qint64 size) { return index >= 0 && index < size; }))
+        if (!at || !std::ranges::equal(element, sizes, [](qint64 index, qint64 size) {
+                return index >= 0 && index < size;
+            }))
             return false;
         readers = isInParallel ? loop.placement().threads(*at) : std::vector{static_cast<int>(at->front())};
         holders = placement.threads(element);
-        return readers.front() >= 0 && holders.front() >= 0 && std::ranges::find_first_of(readers, holders) == readers.end();
+        return readers.front() >= 0 && holders.front() >= 0
+               && std::ranges::find_first_of(readers, holders) == readers.end();
     };
     if (!instances.any(isForeign, std::max(2048 / (layout.replicas + loop.replicas()), 16)))
         return std::nullopt;
 
     const qint64 count = *elementCount(layout.shape);
-    QString message = Text::tr("Each thread holds %1 of the %2 elements of %3")
-                          .arg(formatCount(elementCount(layout.indexShape).value_or(0)), formatCount(count), buffer.name);
+    QString message =
+        Text::tr("Each thread holds %1 of the %2 elements of %3")
+            .arg(formatCount(elementCount(layout.indexShape).value_or(0)), formatCount(count), buffer.name);
     const auto box = regionOf(program, operation, read, std::nullopt);
-    const bool readsAll = box && std::ranges::equal(*box, sizes, [](Interval span, qint64 size) { return span == Interval{0, size - 1}; })
-                          && std::ranges::none_of(read.start, [](const Formula& index) { return index.uses("threadIdx.x"); });
+    const bool readsAll =
+        box
+        && std::ranges::equal(*box, sizes,
+                              [](Interval span, qint64 size) {
+                                  return span == Interval{0, size - 1};
+                              })
+        && std::ranges::none_of(read.start, [](const Formula& index) { return index.uses("threadIdx.x"); });
     if (!isInParallel && readsAll)
         message += Text::tr(", but this serial loop reads all %1 on every thread").arg(formatCount(count));
     message += Text::tr(": thread %1 reads %2%3, which is on thread %4, and gets one of its own instead.")
@@ -95,10 +105,13 @@ std::optional<Finding> foreignRead(const Program& program, const Operation& oper
                    .arg(buffer.name, describeElement(element))
                    .arg(holders.front());
     message += ' '
-               + (!isInParallel && readsAll
-                      ? Text::tr("Use T.Parallel(%1), or copy it to shared memory first.").arg(formatExtents(layout.shape).replace("x", ", "))
-                      : Text::tr("Copy it to shared memory first."));
-    return Finding{operation.site, Severity::Warning, codes::foreignElement, message,
+               + (!isInParallel && readsAll ? Text::tr("Use T.Parallel(%1), or copy it to shared memory first.")
+                                                  .arg(formatExtents(layout.shape).replace("x", ", "))
+                                            : Text::tr("Copy it to shared memory first."));
+    return Finding{operation.site,
+                   Severity::Warning,
+                   codes::foreignElement,
+                   message,
                    {{buffer.site, Text::tr("%1 is spread over %2 threads").arg(buffer.name).arg(layout.threads)}}};
 }
 
@@ -129,15 +142,16 @@ void checkFragmentIndices(const Program& program, Findings& findings)
 
             const Program::Buffer& buffer = program.bufferOf(access);
             const auto bytes = byteCount(buffer.shape, buffer.dtype);
-            Finding finding{operation.site,
-                            Severity::Error,
-                            codes::indexedTwoWays,
-                            Text::tr("%1 and %2 are used in one T.Parallel body, which may index a fragment one way only. "
-                                     "Copy %3 to shared memory first%4.")
-                                .arg(program.describe(*first.access), program.describe(access), buffer.name,
-                                     bytes ? Text::tr(" (%1 bytes)").arg(formatCount(*bytes)) : QString()),
-                            {{buffer.site, Text::tr("%1 is a fragment").arg(buffer.name)},
-                             {first.operation->site, Text::tr("it is first indexed here")}}};
+            Finding finding{
+                operation.site,
+                Severity::Error,
+                codes::indexedTwoWays,
+                Text::tr("%1 and %2 are used in one T.Parallel body, which may index a fragment one way only. "
+                         "Copy %3 to shared memory first%4.")
+                    .arg(program.describe(*first.access), program.describe(access), buffer.name,
+                         bytes ? Text::tr(" (%1 bytes)").arg(formatCount(*bytes)) : QString()),
+                {{buffer.site, Text::tr("%1 is a fragment").arg(buffer.name)},
+                 {first.operation->site, Text::tr("it is first indexed here")}}};
             finding.failsBefore = Stage::Layouts;
             findings.push_back(std::move(finding));
         }

@@ -90,8 +90,9 @@ private:
         if (clashes.isEmpty())
             return true;
 
-        Finding& finding = report(codes::gemmShapes, tr("The shapes do not make a product: %1.").arg(clashes.join("; ")),
-                                  {&m_a, &m_b, &m_c}, Stage::Shapes);
+        Finding& finding =
+            report(codes::gemmShapes, tr("The shapes do not make a product: %1.").arg(clashes.join("; ")),
+                   {&m_a, &m_b, &m_c}, Stage::Shapes);
         const auto offerFlip = [&](const char* keyword, int position, bool isTransposed) {
             finding.remedies.push_back(
                 {{{Change::Form::Keyword, m_operation.site, keyword, position, isTransposed ? "False" : "True"}},
@@ -152,11 +153,12 @@ private:
     {
         const QStringList allowed = m_a.dtype == m_b.dtype ? accumulatorsFor(m_a.dtype) : QStringList();
         if (m_c.scope != MemoryScope::Fragment) {
-            report(codes::gemmAccumulator,
-                   tr("T.gemm accumulates in registers, but %1 is in %2 memory. Make it with T.alloc_fragment, and copy "
-                      "it out afterwards.")
-                       .arg(m_c.name, scopeName(m_c.scope)),
-                   {&m_c});
+            report(
+                codes::gemmAccumulator,
+                tr("T.gemm accumulates in registers, but %1 is in %2 memory. Make it with T.alloc_fragment, and copy "
+                   "it out afterwards.")
+                    .arg(m_c.name, scopeName(m_c.scope)),
+                {&m_c});
         } else if (!allowed.isEmpty() && dtypeBits(m_c.dtype) && !allowed.contains(m_c.dtype)) {
             report(codes::gemmAccumulator,
                    tr("Tensor cores accumulate %1 products in %2, but %3 is %4 (line %5).")
@@ -179,8 +181,8 @@ private:
     {
         const auto& [a, b, c, mOfA, kOfA, kOfB, nOfB, mOfC, nOfC] = m_gemm;
         Remedy remedy{{}, Stage::Source, tr("would fit")};
-        for (const auto& [access, axis, wanted] : {std::tuple{a, mOfA, m}, {c, mOfC, m}, {b, nOfB, n}, {c, nOfC, n},
-                                                   {a, kOfA, k}, {b, kOfB, k}}) {
+        for (const auto& [access, axis, wanted] :
+             {std::tuple{a, mOfA, m}, {c, mOfC, m}, {b, nOfB, n}, {c, nOfC, n}, {a, kOfA, k}, {b, kOfB, k}}) {
             if (size(access, axis) != wanted)
                 remedy.changes.push_back(resized(m_program, *access, axis, wanted));
         }
@@ -207,11 +209,18 @@ private:
         else if (n % mmaColumns != 0)
             message = tr("T.gemm needs a multiple of %1 columns, but %2 has %3.").arg(mmaColumns).arg(m_c.name).arg(n);
         else if (k % depth != 0)
-            message = tr("T.gemm steps through K by %1 for %2, but %3 has K=%4.").arg(depth).arg(m_a.dtype, m_a.name).arg(k);
+            message =
+                tr("T.gemm steps through K by %1 for %2, but %3 has K=%4.").arg(depth).arg(m_a.dtype, m_a.name).arg(k);
         else if (warps > 0 && warps <= mostWarps && !divides(m, n, warps))
-            message = tr("The %1x%2 tile %3 cannot be divided among %4 warps: each needs a multiple of %5 rows and of %6 "
-                         "columns.")
-                          .arg(m).arg(n).arg(m_c.name).arg(warps).arg(mmaRows).arg(mmaColumns);
+            message =
+                tr("The %1x%2 tile %3 cannot be divided among %4 warps: each needs a multiple of %5 rows and of %6 "
+                   "columns.")
+                    .arg(m)
+                    .arg(n)
+                    .arg(m_c.name)
+                    .arg(warps)
+                    .arg(mmaRows)
+                    .arg(mmaColumns);
         if (message.isEmpty())
             return;
 

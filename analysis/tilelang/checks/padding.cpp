@@ -80,8 +80,8 @@ private:
                                                     : tr("Along axis %1, indices").arg(axis);
         return {axis, first, operation.site,
                 tr("%1 %2..%3 of %4 lie past the edge of %5 (%6) and are filled with 0")
-                    .arg(what, QString::number(first), QString::number(tile.shape[axis].value.value_or(0) - 1), tile.name,
-                         tensor.name, tensor.shape[fromAxis].text)};
+                    .arg(what, QString::number(first), QString::number(tile.shape[axis].value.value_or(0) - 1),
+                         tile.name, tensor.name, tensor.shape[fromAxis].text)};
     }
 
     /// Where a global tensor ends along an axis; 0 if it has no edge that pads with zeros.
@@ -171,8 +171,7 @@ private:
         return result;
     }
 
-    void follow(const Operation& store, const Access& read, Padding padding, bool isExtreme,
-                Paddings& result)
+    void follow(const Operation& store, const Access& read, Padding padding, bool isExtreme, Paddings& result)
     {
         const Access& write = *store.written();
         QStringList variables = read.start[padding.axis].names();
@@ -181,7 +180,8 @@ private:
         const auto reach = instances.bounds(read.start[padding.axis]);
         if (!reach || reach->high < padding.first || !isPlainArithmetic(store, read, variables))
             return;
-        const auto kept = std::ranges::find_if(write.start, [&](const Formula& index) { return usesAny(index, variables); });
+        const auto kept =
+            std::ranges::find_if(write.start, [&](const Formula& index) { return usesAny(index, variables); });
         const CompiledFormula from = instances.use(read.start[padding.axis]);
         const CompiledFormula to = instances.use(kept == write.start.end() ? Formula("0") : *kept);
         std::optional<qint64> first;
@@ -199,9 +199,10 @@ private:
                                                : Padding{axis, *first, padding.site, padding.origin});
         } else if (isExtreme && !variables.isEmpty() && !usesAny(read.start[padding.axis], {"threadIdx.x"})) {
             if (padding.site == 0)
-                padding = {0, 0, store.site,
-                           tr("Past the edge of %1 (%2), the values of %3 are filled with 0")
-                               .arg(m_program.bufferOf(read).name, QString::number(padding.first), m_program.describe(read))};
+                padding = {
+                    0, 0, store.site,
+                    tr("Past the edge of %1 (%2), the values of %3 are filled with 0")
+                        .arg(m_program.bufferOf(read).name, QString::number(padding.first), m_program.describe(read))};
             report(padding, store, "T." + store.calls.front());
         }
     }
@@ -211,7 +212,8 @@ private:
         const bool startsFromZero =
             m_isZero.value(gemm.c->buffer) || operation.arguments.value(gemmArgument::clear) == "1";
         Paddings result;
-        for (const auto& [operand, from, to] : {std::tuple{gemm.a, gemm.mOfA, gemm.mOfC}, {gemm.b, gemm.nOfB, gemm.nOfC}}) {
+        for (const auto& [operand, from, to] :
+             {std::tuple{gemm.a, gemm.mOfA, gemm.mOfC}, {gemm.b, gemm.nOfB, gemm.nOfC}}) {
             for (const Padding& padding : m_padded.value(operand->buffer)) {
                 if (startsFromZero && padding.axis == from && operand->start[from].constant() == 0
                     && padding.first < operand->extent[from].constant())

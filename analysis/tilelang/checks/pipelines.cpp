@@ -39,11 +39,13 @@ Finding writtenTwice(const Program& program, const Operation& first, const Opera
     QString message = (isRefilled ? Text::tr("%1 is filled on lines %2 and %3 of one pipelined loop.")
                                   : Text::tr("%1 is filled on line %2 of a pipelined loop, and changed on line %3."))
                           .arg(buffer.name, lineMark(first.site), lineMark(second.site));
-    message += ' '
-               + (isSpecialised ? Text::tr("The kernel is valid, but TileLang's producer warps issue both copies before "
-                                           "either is read, so the result is wrong.")
-                                : Text::tr("The kernel is valid, but TileLang cannot pipeline it."));
-    message += ' ' + (isRefilled ? Text::tr("Give the second copy its own buffer") : Text::tr("Write to another buffer"));
+    message +=
+        ' '
+        + (isSpecialised ? Text::tr("The kernel is valid, but TileLang's producer warps issue both copies before "
+                                    "either is read, so the result is wrong.")
+                         : Text::tr("The kernel is valid, but TileLang cannot pipeline it."));
+    message +=
+        ' ' + (isRefilled ? Text::tr("Give the second copy its own buffer") : Text::tr("Write to another buffer"));
     const auto bytes = byteCount(buffer.shape, buffer.dtype);
     message += bytes ? Text::tr(" (%1 bytes in all for the two).").arg(formatCount(2 * *bytes * loop.stages)) : ".";
     Finding finding{second.site,
@@ -87,8 +89,8 @@ const Operation* readTooEarly(const Program& program, const Operation& start)
                                      && start.control == next->control;
         if (!leavesItRunning && (next->name.contains("wait") || next->name == "?" || next->name.startsWith("call_")))
             return nullptr;
-        const bool isOrdered = isGemm(start) && isGemm(*next) && next->tile(2)
-                               && next->tile(2)->buffer == start.written()->buffer;
+        const bool isOrdered =
+            isGemm(start) && isGemm(*next) && next->tile(2) && next->tile(2)->buffer == start.written()->buffer;
         if (!isOrdered && overlapping(program, start, *next, &Access::reads))
             return program.isDoubtful(*next) ? nullptr : next;
         if (isOrdered && next->name == "gemm")
@@ -108,8 +110,8 @@ void checkPipelines(const Program& program, const Target& target, Findings& find
             || program.isDoubtful(*first))
             continue;
         bool isRead = false;
-        for (auto later = first + 1; later != program.operations.end() && program.isInside(later->control, first->control);
-             ++later) {
+        for (auto later = first + 1;
+             later != program.operations.end() && program.isInside(later->control, first->control); ++later) {
             if (overlapping(program, *first, *later, &Access::writes) && !program.isDoubtful(*later)) {
                 if (!isSpecialised || (isRead && isLoad(program, *later) && later->control == first->control))
                     findings.push_back(writtenTwice(program, *first, *later, isSpecialised));
@@ -129,12 +131,13 @@ void checkWaits(const Program& program, Findings& findings)
         if (!reader || reported.contains(reader))
             continue;
         reported.insert(reader);
-        findings.push_back({reader->site,
-                            Severity::Warning,
-                            codes::missingWait,
-                            Text::tr("%1 is read while the T.%2 on line %3 may still be writing it. Put %4 between them.")
-                                .arg(program.bufferOf(*start.written()).name, start.name, lineMark(start.site), wait),
-                            {{start.site, Text::tr("this returns before its work is done")}}});
+        findings.push_back(
+            {reader->site,
+             Severity::Warning,
+             codes::missingWait,
+             Text::tr("%1 is read while the T.%2 on line %3 may still be writing it. Put %4 between them.")
+                 .arg(program.bufferOf(*start.written()).name, start.name, lineMark(start.site), wait),
+             {{start.site, Text::tr("this returns before its work is done")}}});
     }
 }
 
@@ -160,14 +163,15 @@ void checkLoweredWaits(const Program& lowered, Findings& findings)
             if (!copy || !reads || lowered.areExclusive(copy->control, operation.control))
                 continue;
             running.remove(buffer.name);
-            findings.push_back({operation.site,
-                                Severity::Warning,
-                                codes::missingWait,
-                                Text::tr("In the generated code, %1 is read with no wait after the cp.async from line %2. "
-                                         "If that is a plain T.copy, the kernel is valid and TileLang mishandles it: "
-                                         "move the copy out of the pipelined loop, or set num_stages=0.")
-                                    .arg(buffer.name, lineMark(copy->site)),
-                                {{copy->site, Text::tr("this becomes an asynchronous copy")}}});
+            findings.push_back(
+                {operation.site,
+                 Severity::Warning,
+                 codes::missingWait,
+                 Text::tr("In the generated code, %1 is read with no wait after the cp.async from line %2. "
+                          "If that is a plain T.copy, the kernel is valid and TileLang mishandles it: "
+                          "move the copy out of the pipelined loop, or set num_stages=0.")
+                     .arg(buffer.name, lineMark(copy->site)),
+                 {{copy->site, Text::tr("this becomes an asynchronous copy")}}});
         }
     }
 }

@@ -16,7 +16,8 @@ constexpr qint64 pointsTried = 16384;
 /// It combines the values of several threads, or may.
 bool isCollective(const Operation& operation)
 {
-    static const QStringList words{"reduce", "shfl", "shuffle", "atomic", "ballot", "call_", "tl::", "sync", "any", "all"};
+    static const QStringList words{"reduce", "shfl", "shuffle", "atomic", "ballot",
+                                   "call_",  "tl::", "sync",    "any",    "all"};
     return std::ranges::any_of(operation.calls + QStringList{operation.name}, [](const QString& name) {
         return std::ranges::any_of(words, [&name](const QString& word) { return name.contains(word); });
     });
@@ -28,7 +29,8 @@ class RaceCheck {
 
 public:
     RaceCheck(const Program& program, const Program& traced, const Operation& store, const LoopThreads& loop)
-        : m_program(program), m_traced(traced),
+        : m_program(program),
+          m_traced(traced),
           m_store(store),
           m_write(*store.written()),
           m_buffer(program.bufferOf(m_write)),
@@ -51,10 +53,13 @@ public:
 
     std::optional<Finding> run()
     {
-        const auto isIndex = [this](const Formula& variable) { return std::ranges::count(m_write.start, variable) > 0; };
+        const auto isIndex = [this](const Formula& variable) {
+            return std::ranges::count(m_write.start, variable) > 0;
+        };
         const bool isOneToOne = std::ranges::all_of(m_loop.variables(), isIndex);
         const auto usesThread = [](const Formula& index) { return !index.names().filter("threadIdx.").isEmpty(); };
-        if (m_buffer.isManaged || std::ranges::any_of(m_write.start, usesThread) || (m_program.dependsOnThread(m_store.control) && !m_program.dependsOnThread(m_loop.loop())))
+        if (m_buffer.isManaged || std::ranges::any_of(m_write.start, usesThread)
+            || (m_program.dependsOnThread(m_store.control) && !m_program.dependsOnThread(m_loop.loop())))
             return std::nullopt;
         if (m_buffer.scope == MemoryScope::Shared || m_buffer.scope == MemoryScope::Global) {
             const auto clash = isOneToOne ? std::nullopt : sharedTarget();
@@ -90,7 +95,8 @@ private:
     {
         const auto position = static_cast<size_t>(&access - m_store.accesses.data());
         for (const Operation& original : m_traced.operations) {
-            if (original.site == m_store.site && original.name == m_store.name && original.accesses.size() == m_store.accesses.size())
+            if (original.site == m_store.site && original.name == m_store.name
+                && original.accesses.size() == m_store.accesses.size())
                 return m_traced.describe(original.accesses[position]);
         }
         return m_program.describe(access);
@@ -105,7 +111,10 @@ private:
 
     Finding finding(const char* code, const QString& message) const
     {
-        return {m_store.site, Severity::Warning, code, message,
+        return {m_store.site,
+                Severity::Warning,
+                code,
+                message,
                 {{m_program.controls[m_loop.loop()].site, tr("the iterations of this loop run on different threads")},
                  {m_buffer.site, tr("%1 is in %2 memory").arg(m_buffer.name, scopeName(m_buffer.scope))}}};
     }
@@ -141,7 +150,11 @@ private:
         }
         if (!worst)
             return std::nullopt;
-        const QString example = worst->second.threads.size() == involved.size() ? QString() : tr(" (%1 of them on %2%3)").arg(worst->second.threads.size()).arg(m_buffer.name, describeElement(worst->first));
+        const QString example = worst->second.threads.size() == involved.size()
+                                    ? QString()
+                                    : tr(" (%1 of them on %2%3)")
+                                          .arg(worst->second.threads.size())
+                                          .arg(m_buffer.name, describeElement(worst->first));
         if (!m_update)
             return finding(codes::race, tr("%1 threads write different values to %2 at once%3, and any one may win.")
                                             .arg(involved.size())
@@ -183,14 +196,16 @@ private:
             const auto holds = [&](const CompiledFormula& guard) { return guard.at(point).value_or(0) != 0; };
             const auto writer = writers.find(elementAt(source, point).value_or(Element()));
             const int reader = m_loop.placement().thread(iteration, 0);
-            if (writer == writers.end() || writer->second == reader || reader < 0 || !std::ranges::all_of(guards, holds))
+            if (writer == writers.end() || writer->second == reader || reader < 0
+                || !std::ranges::all_of(guards, holds))
                 return false;
-            result = finding(codes::race, tr("Thread %1 reads %2%3 as %4 while thread %5 writes it as %6, so it may get "
-                                             "either value. Write to a second buffer.")
-                                              .arg(reader)
-                                              .arg(m_buffer.name, describeElement(writer->first), describe(*m_neighbour))
-                                              .arg(writer->second)
-                                              .arg(describe(m_write)));
+            result =
+                finding(codes::race, tr("Thread %1 reads %2%3 as %4 while thread %5 writes it as %6, so it may get "
+                                        "either value. Write to a second buffer.")
+                                         .arg(reader)
+                                         .arg(m_buffer.name, describeElement(writer->first), describe(*m_neighbour))
+                                         .arg(writer->second)
+                                         .arg(describe(m_write)));
             return true;
         });
         return result;
@@ -221,10 +236,13 @@ private:
             return first;
         // Each thread may mean to have a sum of its own, unless they all put it in the same place.
         const Access* result = first->name == "store" ? first->written() : nullptr;
-        const auto varies = [](const Formula& index) { return !index.names().filter("threadIdx.").isEmpty() || index.uses("?"); };
-        const bool isOnePlace = result && m_program.bufferOf(*result).scope != MemoryScope::Local
-                                && std::ranges::none_of(result->start, varies)
-                                && m_program.outermost(first->control, Program::Control::Form::Parallel) == Program::top;
+        const auto varies = [](const Formula& index) {
+            return !index.names().filter("threadIdx.").isEmpty() || index.uses("?");
+        };
+        const bool isOnePlace =
+            result && m_program.bufferOf(*result).scope != MemoryScope::Local
+            && std::ranges::none_of(result->start, varies)
+            && m_program.outermost(first->control, Program::Control::Form::Parallel) == Program::top;
         return isOnePlace ? first : nullptr;
     }
 
@@ -248,12 +266,13 @@ private:
         if (split == runners.end())
             return std::nullopt;
         const QString name = m_buffer.name + (m_buffer.isVariable ? QString() : describeElement(split->first));
-        Finding result = finding(codes::crossThreadSum,
-                                 tr("The iterations that update %1 run on %2 different threads. Each changes only its own "
-                                    "copy in a register, so line %3 gets one thread's part. Use %4.")
-                                     .arg(name)
-                                     .arg(split->second.size() * split->second.begin()->size())
-                                     .arg(lineMark(reader->site), cure(false)));
+        Finding result =
+            finding(codes::crossThreadSum,
+                    tr("The iterations that update %1 run on %2 different threads. Each changes only its own "
+                       "copy in a register, so line %3 gets one thread's part. Use %4.")
+                        .arg(name)
+                        .arg(split->second.size() * split->second.begin()->size())
+                        .arg(lineMark(reader->site), cure(false)));
         result.related.back() = {reader->site, tr("the partial result is used here")};
         return result;
     }

@@ -51,7 +51,8 @@ public:
                 const bool isOnChip = buffer.scope == MemoryScope::Shared || buffer.scope == MemoryScope::Fragment
                                       || buffer.scope == MemoryScope::Local;
                 if (surelyReads(access) && isOnChip && !buffer.isManaged && !buffer.isVariable
-                    && !reported.contains(buffer.storage) && !m_program.isDoubtful(operation) && check(operation, access))
+                    && !reported.contains(buffer.storage) && !m_program.isDoubtful(operation)
+                    && check(operation, access))
                     reported.insert(buffer.storage);
             }
         }
@@ -77,8 +78,8 @@ private:
         std::vector<Write> looped;
         for (const Write& write : m_writes[buffer.storage]) {
             // Warps that do different work run in no order that the text shows.
-            const bool isElsewhere = m_program.dependsOnThread(write.operation->control)
-                                     && write.operation->control != reader.control;
+            const bool isElsewhere =
+                m_program.dependsOnThread(write.operation->control) && write.operation->control != reader.control;
             if (write.operation < &reader || (isElsewhere && buffer.scope == MemoryScope::Shared))
                 earlier.push_back(write);
             else if (shareALoop(reader, *write.operation))
@@ -120,12 +121,14 @@ private:
         } else if (written && written->buffer == read.buffer) {
             std::vector<int> loops = m_program.around(reader.control);
             std::erase_if(loops, [this](int control) { return m_program.controls[control].form != Form::Serial; });
-            finding.message += ' '
-                               + (loops.empty() ? tr("Add T.clear(%1) before it.") : tr("Add T.clear(%1) before the loop."))
-                                     .arg(buffer.name);
+            finding.message +=
+                ' '
+                + (loops.empty() ? tr("Add T.clear(%1) before it.") : tr("Add T.clear(%1) before the loop."))
+                      .arg(buffer.name);
             // In a nest of loops only the author knows which of them the sum is meant to span.
-            const int before = reader.control == Program::top ? reader.site
-                                                               : m_program.controls[m_program.around(reader.control).front()].site;
+            const int before = reader.control == Program::top
+                                   ? reader.site
+                                   : m_program.controls[m_program.around(reader.control).front()].site;
             if (loops.size() <= 1 && m_writes[buffer.storage].empty() && (isGemm(reader) || reduction == "sum"))
                 finding.remedies = {{{{Change::Form::Clear, before, buffer.name}}}};
         }
@@ -162,16 +165,17 @@ private:
             };
             if (!instances.any(isUnwritten))
                 continue;
-            m_findings.push_back({reader.site,
-                                  Severity::Warning,
-                                  codes::unwritten,
-                                  tr("%1 reads index %2 of axis %3, but only %4..%5 have been written, so it gets garbage.")
-                                      .arg(m_program.describe(read))
-                                      .arg(index)
-                                      .arg(axis)
-                                      .arg(hull[axis].low)
-                                      .arg(hull[axis].high),
-                                  {{writes.front().operation->site, tr("%1 is written here").arg(buffer.name)}}});
+            m_findings.push_back(
+                {reader.site,
+                 Severity::Warning,
+                 codes::unwritten,
+                 tr("%1 reads index %2 of axis %3, but only %4..%5 have been written, so it gets garbage.")
+                     .arg(m_program.describe(read))
+                     .arg(index)
+                     .arg(axis)
+                     .arg(hull[axis].low)
+                     .arg(hull[axis].high),
+                 {{writes.front().operation->site, tr("%1 is written here").arg(buffer.name)}}});
             return true;
         }
         return false;
