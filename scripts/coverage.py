@@ -1,4 +1,5 @@
-"""How many of the kernels in TileLang's own examples get generated source, unedited: ./dev coverage
+"""How many of the kernels in TileLang's own examples get generated source, unedited, and what the checks
+say of them: ./dev coverage
 
 The examples are someone else's code. They are read from a copy in the cache folder, which is made
 afresh for each run, since a dry run may write beside them.
@@ -58,9 +59,14 @@ def measure(tilescope: str, examples: Path, options: list[str], home: Path) -> N
     environment = {**os.environ, "XDG_DATA_HOME": str(home), "XDG_CACHE_HOME": str(home), "XDG_CONFIG_HOME": str(home)}
     start = time.monotonic()
     output = subprocess.run(command, cwd=examples, env=environment, stdout=subprocess.PIPE, check=False).stdout
+    reports = json.loads(output)
     found: dict[tuple[str, int], Any] = {
-        (report["file"], kernel["line"]): kernel for report in json.loads(output) for kernel in report["kernels"]
+        (report["file"], kernel["line"]): kernel for report in reports for kernel in report["kernels"]
     }
+    for report in reports:
+        for item in report["diagnostics"]:
+            if item["code"].startswith("TL"):
+                print(f"  {report['file']}:{item['line']} {item['severity']} {item['code']}: {item['message']}")
 
     total = compiled = 0
     for file in sorted(examples.rglob("*.py")):

@@ -8,15 +8,15 @@
 namespace tilescope {
 namespace {
 
-class Text {
+class BudgetText {
     Q_DECLARE_TR_FUNCTIONS(Budget)
 };
 
 QString describeOccupancy(const Occupancy& occupancy)
 {
     // In the order of Occupancy::Limit.
-    const QStringList phrases{Text::tr("threads allow %1"), Text::tr("registers %1"), Text::tr("shared memory %1"),
-                              Text::tr("the SM at most %1")};
+    const QStringList phrases{BudgetText::tr("threads allow %1"), BudgetText::tr("registers %1"),
+                              BudgetText::tr("shared memory %1"), BudgetText::tr("the SM at most %1")};
     QStringList parts;
     for (size_t limit = 0; limit < occupancy.allowed.size(); ++limit) {
         if (const auto blocks = occupancy.allowed.at(limit))
@@ -61,36 +61,38 @@ Budget budgetOf(const LaunchSummary& launch, const Target& target)
 QString describeItem(const Budget::Item& item)
 {
     const QString size = item.stages > 1
-                             ? Text::tr("%1 stages x %2 bytes").arg(item.stages).arg(formatCount(item.bytes))
-                             : Text::tr("%1 bytes").arg(formatCount(item.bytes));
-    return item.offset ? Text::tr("%1 at %2").arg(size, formatCount(*item.offset)) : Text::tr("%1, static").arg(size);
+                             ? BudgetText::tr("%1 stages x %2 bytes").arg(item.stages).arg(formatCount(item.bytes))
+                             : BudgetText::tr("%1 bytes").arg(formatCount(item.bytes));
+    return item.offset ? BudgetText::tr("%1 at %2").arg(size, formatCount(*item.offset))
+                       : BudgetText::tr("%1, static").arg(size);
 }
 
 QList<QStringList> describeBudget(const Budget& budget)
 {
     QList<QStringList> rows;
     if (budget.sharedBytes && budget.sharedLimit)
-        rows.append({Text::tr("shared memory"),
-                     Text::tr("%1 of %2 bytes (%3%)")
+        rows.append({BudgetText::tr("shared memory"),
+                     BudgetText::tr("%1 of %2 bytes (%3%)")
                          .arg(formatCount(*budget.sharedBytes), formatCount(*budget.sharedLimit))
                          .arg(qRound(100.0 * double(*budget.sharedBytes) / double(*budget.sharedLimit)))});
     if (const auto& resources = budget.resources; resources && budget.registerLimit) {
-        rows.append({Text::tr("registers"),
-                     Text::tr("%1 of %2 a thread").arg(resources->registers).arg(*budget.registerLimit)});
-        rows.append({Text::tr("spills"),
+        rows.append({BudgetText::tr("registers"),
+                     BudgetText::tr("%1 of %2 a thread").arg(resources->registers).arg(*budget.registerLimit)});
+        rows.append({BudgetText::tr("spills"),
                      resources->spillStoreBytes == 0
-                         ? Text::tr("none")
-                         : Text::tr("%1 bytes stored, %2 loaded")
+                         ? BudgetText::tr("none")
+                         : BudgetText::tr("%1 bytes stored, %2 loaded")
                                .arg(formatCount(resources->spillStoreBytes), formatCount(resources->spillLoadBytes))});
     }
     if (budget.occupancy)
-        rows.append({Text::tr("blocks per SM"), describeOccupancy(*budget.occupancy)});
+        rows.append({BudgetText::tr("blocks per SM"), describeOccupancy(*budget.occupancy)});
     if (const auto waves = budget.waves(); waves > 0) {
         const qint64 atOnce = qint64{budget.gpu->smCount} * budget.occupancy->blocksPerSm;
         const qint64 last = *budget.blocks - (ceilDiv(*budget.blocks, atOnce) - 1) * atOnce;
-        rows.append({Text::tr("waves"), Text::tr("%1 on the %2 SMs of the %3; the last has %4 of %5 blocks")
-                                            .arg(QString::number(*waves, 'f', 2), QString::number(budget.gpu->smCount),
-                                                 budget.gpu->name, formatCount(last), formatCount(atOnce))});
+        rows.append(
+            {BudgetText::tr("waves"), BudgetText::tr("%1 on the %2 SMs of the %3; the last has %4 of %5 blocks")
+                                          .arg(QString::number(*waves, 'f', 2), QString::number(budget.gpu->smCount),
+                                               budget.gpu->name, formatCount(last), formatCount(atOnce))});
     }
     return rows;
 }

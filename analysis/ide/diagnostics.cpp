@@ -34,7 +34,7 @@ public:
                 addSuppressible(diagnostic);
             if (!kernel.current)
                 continue;
-            if (kernel.current->failure && !findings.explainFailure)
+            if (kernel.current->failure && findings.explanation.isEmpty())
                 addFailure(kernel, *kernel.current->failure);
             for (const QString& message : kernel.current->degraded)
                 add({kernel.plan->definition.nameRange, Severity::Note, codes::degraded, message}, true);
@@ -143,7 +143,9 @@ private:
         if (const int line = kernel.current.lineOf(failure.site); line > 0)
             diagnostic.range = firstLineOf(m_snapshot.file(), line);
         for (const Frame& frame : kernel.current.site(failure.site)) {
-            if (frame.file.isEmpty() && frame.line > 0 && frame.line != kernel.current.lineOf(failure.site))
+            // Tracing passes through the kernel's own decorator, which tells nobody anything.
+            if (frame.file.isEmpty() && frame.line > 0 && frame.line != kernel.current.lineOf(failure.site)
+                && !m_snapshot.text().text(m_snapshot.text().trimmedLine(frame.line)).startsWith('@'))
                 diagnostic.related.push_back({firstLineOf(m_snapshot.file(), frame.line), tr("called from here")});
         }
 
@@ -254,8 +256,10 @@ QString whyMissing(const Snapshot& snapshot, const KernelState* kernel, Stage st
         return Diagnoser::missingArguments(snapshot, *kernel->plan);
     if (!snapshot.options.mayRun)
         return Diagnoser::tr("Compiling runs the file's code, and that has not been allowed");
-    if (kernel->current && kernel->current->failure)
-        return describeFailure(*kernel->current->failure);
+    if (kernel->current && kernel->current->failure) {
+        const QString explanation = describeFindings(snapshot.file(), *kernel).explanation;
+        return explanation.isEmpty() ? describeFailure(*kernel->current->failure) : explanation;
+    }
     if (kernel->progress == Progress::Cancelled)
         return Diagnoser::tr("The compile was cancelled");
     return kernel->isBusy() ? describeProgress(*kernel) + "..."

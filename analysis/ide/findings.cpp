@@ -8,19 +8,19 @@
 namespace tilescope {
 namespace {
 
-class Text {
+class FindingText {
     Q_DECLARE_TR_FUNCTIONS(Findings)
 };
 
 QString describeOutcome(const PlacedFinding& finding, const Proposal& proposal, const TrialResult& result)
 {
     if (result.resources && result.resources->spillStoreBytes == 0)
-        return Text::tr("With %1 it uses %2 registers and spills nothing.")
+        return FindingText::tr("With %1 it uses %2 registers and spills nothing.")
             .arg(proposal.label)
             .arg(result.resources->registers);
     if (finding->code == codes::sharedLimit && result.sharedBytes)
-        return Text::tr("With %1 it needs %2.").arg(proposal.label, formatCount(*result.sharedBytes));
-    return Text::tr("With %1 it compiles.").arg(proposal.label);
+        return FindingText::tr("With %1 it needs %2.").arg(proposal.label, formatCount(*result.sharedBytes));
+    return FindingText::tr("With %1 it compiles.").arg(proposal.label);
 }
 
 void addRemedy(const PlacedFinding& finding, const TrialResult& result, Diagnostic& diagnostic)
@@ -38,7 +38,7 @@ void addRemedy(const PlacedFinding& finding, const TrialResult& result, Diagnost
                                             : describeOutcome(finding, *proposal, result));
         if (proposal->fix)
             diagnostic.fixes.push_back(
-                {isGuess ? Text::tr("Set %1").arg(proposal->label) : proposal->label, *proposal->fix});
+                {isGuess ? FindingText::tr("Set %1").arg(proposal->label) : proposal->label, *proposal->fix});
         return;
     }
 }
@@ -75,9 +75,9 @@ KernelFindings describeFindings(const PythonFile& file, const KernelState& kerne
                 diagnostic.related.push_back({firstLineOf(file, *mentioned.insert(at)), related.message});
         }
         addRemedy(finding, kernel.trials.value(index++), diagnostic);
-        if (failure && !result.explainFailure && standsFor(finding, *failure, failingLine)) {
+        if (failure && result.explanation.isEmpty() && standsFor(finding, *failure, failingLine)) {
             diagnostic.detail = failure->detail;
-            result.explainFailure = true;
+            result.explanation = diagnostic.message;
         }
         result.diagnostics.push_back(std::move(diagnostic));
     }

@@ -9,8 +9,8 @@ Range firstLineOf(const PythonFile& file, int line);
 
 struct KernelFindings {
     std::vector<Diagnostic> diagnostics;
-    /// One of them says what the compile's failure says, and carries the compiler's message as its detail.
-    bool explainFailure = false;
+    /// The message of the one that says what the compile's failure says, and has the compiler's own as its detail.
+    QString explanation;
 };
 
 /// What the checks have found in one kernel, with the remedies that work and their quick fixes.

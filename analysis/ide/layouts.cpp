@@ -14,7 +14,7 @@ namespace {
 
 using Form = LayoutSubject::Form;
 
-class Text {
+class LayoutText {
     Q_DECLARE_TR_FUNCTIONS(Layouts)
 };
 
@@ -25,7 +25,7 @@ QString describeRuns(const std::set<qint64>& values)
     QStringList runs;
     for (auto first = values.begin(), last = first; first != values.end(); first = ++last) {
         if (runs.size() == runsShown)
-            return runs.join(", ") + ", ...";
+            return runs.join(", ") + LayoutText::tr(" etc");
         for (last = first; std::next(last) != values.end() && *std::next(last) == *last + 1;)
             ++last;
         runs.append(first == last ? QString::number(*first) : QStringLiteral("%1-%2").arg(*first).arg(*last));
@@ -46,10 +46,10 @@ QString describeShare(const Tile& tile, int firstThread, int threads)
             indices[axis].insert(element[axis]);
     }
     if (indices.size() == 2)
-        return Text::tr("rows %1 and columns %2").arg(describeRuns(indices[0]), describeRuns(indices[1]));
+        return LayoutText::tr("rows %1 and columns %2").arg(describeRuns(indices[0]), describeRuns(indices[1]));
     QStringList parts;
     std::ranges::transform(indices, std::back_inserter(parts), describeRuns);
-    return Text::tr("indices %1").arg(parts.join(Text::tr(" by ")));
+    return LayoutText::tr("indices %1").arg(parts.join(LayoutText::tr(" by ")));
 }
 
 } // namespace
@@ -71,7 +71,7 @@ std::vector<LayoutSubject> layoutSubjects(const PythonFile& file, const KernelSt
             subjects.push_back({Form::Conflict,
                                 conflict->buffer,
                                 finding.lineOf(finding->site),
-                                Text::tr("%1: two layouts conflict").arg(conflict->buffer),
+                                LayoutText::tr("%1: two layouts conflict").arg(conflict->buffer),
                                 {},
                                 {},
                                 {},
@@ -97,7 +97,7 @@ std::vector<LayoutSubject> layoutSubjects(const PythonFile& file, const KernelSt
                 {Form::Loop,
                  {},
                  line,
-                 Text::tr("Loop on line %1: %2 in parallel").arg(line).arg(formatExtents(loop.layout->shape)),
+                 LayoutText::tr("Loop on line %1: %2 in parallel").arg(line).arg(formatExtents(loop.layout->shape)),
                  loop.layout->shape,
                  {},
                  loop.layout,
@@ -132,10 +132,10 @@ QString describeLayout(const Layout& layout)
     for (const Formula& index : layout.index)
         places.append(index.text());
     if (!layout.thread)
-        return Text::tr("Element [%1] is stored at [%2] of a %3 array")
+        return LayoutText::tr("Element [%1] is stored at [%2] of a %3 array")
             .arg(indices.join(", "), places.join(", "), formatExtents(layout.indexShape));
     const QString base = layout.firstThread == 0 ? QString() : QString::number(layout.firstThread) + " + ";
-    return Text::tr("On threads %1 to %2. Element [%3] is in\nthread %4\nslot %5")
+    return LayoutText::tr("On threads %1 to %2. Element [%3] is in\nthread %4\nslot %5")
         .arg(QString::number(layout.firstThread), QString::number(layout.firstThread + layout.threads - 1),
              indices.join(", "), base + layout.thread->text(), places.join(", "));
 }
@@ -145,38 +145,43 @@ QString summariseTile(const Tile& tile, int warpSize, int thread)
     if (!tile.isShared()) {
         thread = thread < 0 ? tile.owners.front().thread : thread;
         if (std::ranges::count(tile.owners, thread, &Owner::thread) == 0)
-            return Text::tr("Thread %1 has none of its elements.").arg(thread);
+            return LayoutText::tr("Thread %1 has none of its elements.").arg(thread);
         const int warp = thread / warpSize;
-        QString text = Text::tr("Thread %1 has %2.\nWarp %3 has %4.")
+        QString text = LayoutText::tr("Thread %1 has %2.\nWarp %3 has %4.")
                            .arg(QString::number(thread), describeShare(tile, thread, 1), QString::number(warp),
                                 describeShare(tile, warp * warpSize, warpSize));
-        return tile.replicas > 1 ? text + ' ' + Text::tr("Each element is on %1 threads.").arg(tile.replicas) : text;
+        return tile.replicas > 1 ? text + ' ' + LayoutText::tr("Each element is on %1 threads.").arg(tile.replicas)
+                                 : text;
     }
     constexpr qint64 rowsShown = 8;
     QStringList banks;
     for (qint64 row = 0; tile.sizes.size() > 1 && row < std::min(rowsShown, tile.count() / tile.sizes.back()); ++row)
         banks.append(QString::number(tile.bank(row * tile.sizes.back())));
-    return banks.size() < 2 ? Text::tr("Element 0 is in bank 0, and each 4 bytes on are in the next.")
-                            : Text::tr("The first %1 rows start in banks %2.").arg(banks.size()).arg(banks.join(", "));
+    return banks.size() < 2
+               ? LayoutText::tr("Element 0 is in bank 0, and each 4 bytes on are in the next.")
+               : LayoutText::tr("The first %1 rows start in banks %2.").arg(banks.size()).arg(banks.join(", "));
 }
 
 QString describePlace(const Tile& tile, qint64 element, int warpSize)
 {
     const QString name = describeElement(elementAt(element, tile.sizes));
     if (tile.isShared())
-        return Text::tr("%1: byte offset %2, bank %3").arg(name).arg(tile.byteOffset(element)).arg(tile.bank(element));
+        return LayoutText::tr("%1: byte offset %2, bank %3")
+            .arg(name)
+            .arg(tile.byteOffset(element))
+            .arg(tile.bank(element));
     const Owner first = tile.ownersOf(element).front();
     if (first.thread < 0)
-        return Text::tr("%1: on no thread").arg(name);
+        return LayoutText::tr("%1: on no thread").arg(name);
     std::set<qint64> threads;
     for (const Owner& owner : tile.ownersOf(element))
         threads.insert(owner.thread);
     if (threads.size() > 1)
-        return Text::tr("%1: threads %2 (%3 replicas), slot %4")
+        return LayoutText::tr("%1: threads %2 (%3 replicas), slot %4")
             .arg(name, describeRuns(threads))
             .arg(threads.size())
             .arg(first.slot);
-    return Text::tr("%1: thread %2 (warp %3, lane %4), slot %5")
+    return LayoutText::tr("%1: thread %2 (warp %3, lane %4), slot %5")
         .arg(name)
         .arg(first.thread)
         .arg(first.thread / warpSize)

@@ -77,7 +77,7 @@ quint32 TilePicture::colour(qint64 element) const
     if (m_colouring == Colouring::Thread)
         return fromHsl(blue + owner.thread * goldenTurn, 0.65, warp % 2 == 0 ? 0.76 : 0.66);
     // Lanes are shades of their warp's colour.
-    return fromHsl(blue + warp * goldenTurn, 0.68, 0.82 - 0.2 * (owner.thread % m_warpSize) / m_warpSize);
+    return fromHsl(blue + warp * goldenTurn, 0.58, 0.8 - 0.17 * (owner.thread % m_warpSize) / m_warpSize);
 }
 
 std::pair<QString, QString> TilePicture::label(qint64 element) const

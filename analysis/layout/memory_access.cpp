@@ -11,7 +11,7 @@ namespace {
 constexpr int lanes = std::tuple_size_v<LaneAddresses>;
 constexpr int sectorBytes = 32;
 constexpr qint64 iterationsTried = 8;
-constexpr qint64 largestBlock = 1024;
+constexpr qint64 threadsTried = 1024;
 
 /// The distinct units of `unit` bytes that some lanes touch.
 std::vector<qint64> unitsOf(std::span<const std::optional<qint64>> addresses, int bytes, int unit)
@@ -50,7 +50,7 @@ public:
         bool isKnown = false;
         const auto visit = [&](Point at) {
             std::vector<qint64> point(at.begin(), at.end());
-            for (qint64 first = 0; first < std::min(threads, largestBlock); first += lanes) {
+            for (qint64 first = 0; first < std::min(threads, threadsTried); first += lanes) {
                 LaneAddresses addresses;
                 for (int lane = 0; lane < std::min<qint64>(lanesUsed, threads - first); ++lane) {
                     if (!place(first + lane, point))
@@ -94,7 +94,7 @@ private:
 
     static bool add(const LaneAddresses& addresses, MemoryAccess& result)
     {
-        if (addresses == LaneAddresses())
+        if (std::ranges::none_of(addresses, [](const auto& address) { return address.has_value(); }))
             return false;
         if (result.scope == MemoryScope::Shared) {
             result.conflictDegree = std::max(result.conflictDegree, bankConflictDegree(addresses, result.bytes));

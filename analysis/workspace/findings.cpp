@@ -41,6 +41,9 @@ std::vector<PlacedFinding> findingsOf(const PythonFile& file, const KernelState&
                 result.emplace_back(finding, file, kernel, isCompiled);
         }
     };
+    // The statement that is being typed may be the very write or wait that seems to be missing.
+    if (kernel.plan->slice.hasSyntaxError)
+        return result;
     add(std::span(facts.findings).first(isChecked ? facts.textFindings : facts.findings.size()), false);
     if (isChecked)
         add(*kernel.current->findings, true);

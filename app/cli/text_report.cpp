@@ -105,12 +105,12 @@ void printDiagnostics(QTextStream& out, const Snapshot& snapshot, const QString&
     for (const Diagnostic& diagnostic : diagnostics) {
         const Position position = snapshot.text().positionAt(diagnostic.range.begin);
         out << file << ':' << position.line << ':' << position.column << ": " << severityName(diagnostic.severity)
-            << ' ' << diagnostic.code << ": " << diagnostic.message << '\n';
+            << ' ' << diagnostic.code << ": " << diagnostic.message;
+        // Scripts count on one line for each.
         for (const RelatedPlace& related : diagnostic.related)
-            out << "  "
-                << TextReport::tr("line %1: %2")
-                       .arg(QString::number(snapshot.text().lineAt(related.range.begin)), related.message)
-                << '\n';
+            out << TextReport::tr(" [line %1: %2]")
+                       .arg(QString::number(snapshot.text().lineAt(related.range.begin)), related.message);
+        out << '\n';
     }
 }
 

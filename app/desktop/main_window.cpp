@@ -110,7 +110,7 @@ QDockWidget* MainWindow::addPane(QWidget* pane, const char* name, const QString&
 
 void MainWindow::arrangePanes()
 {
-    setCorner(Qt::BottomLeftCorner, Qt::LeftDockWidgetArea);
+    setCorner(Qt::BottomLeftCorner, Qt::BottomDockWidgetArea);
     setCorner(Qt::BottomRightCorner, Qt::RightDockWidgetArea);
     setTabPosition(Qt::AllDockWidgetAreas, QTabWidget::North);
     const auto place = [this](QWidget* pane, Qt::DockWidgetArea area) {
@@ -133,10 +133,10 @@ void MainWindow::arrangePanes()
     launch->raise();
     const auto share = [](int whole, int percent) { return whole * percent / 100; };
     resizeDocks({browser, listings, launch, problems},
-                {std::max(share(width(), 12), 190), share(width(), 31), share(width(), 38), share(width(), 19)},
+                {std::max(share(width(), 12), 190), share(width(), 33), share(width(), 48), share(width(), 19)},
                 Qt::Horizontal);
     resizeDocks({browser, arguments, listings, layout, launch},
-                {share(height(), 40), share(height(), 52), share(height(), 50), share(height(), 42),
+                {share(height(), 28), share(height(), 38), share(height(), 54), share(height(), 38),
                  std::max(share(height(), 26), 210)},
                 Qt::Vertical);
 }

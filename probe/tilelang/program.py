@@ -81,7 +81,7 @@ class _Walk:
         notes = loop.annotations
         layout = facts.layout(notes["parallel_loop_layout"]) if "parallel_loop_layout" in notes else None
         if layout and layout["shape"] == [1] and layout["replicas"] == 1:
-            # TileLang wraps a lone store in a loop of one iteration, and every thread that its predicate admits runs it.
+            # TileLang wraps a lone store in a loop of one iteration, run by every thread that its predicate admits.
             self._names[loop.loop_var] = "0"
             return self._control(
                 loop, parent, form="branch", condition=self._text(notes.get("parallel_loop_predicate", 1))

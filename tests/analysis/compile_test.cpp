@@ -103,9 +103,9 @@ private slots:
 
         QCOMPARE(hintOn(*snapshot, "a_tile = "), "f16[128, 32] shared 8 KiB x 2 stages, swizzled");
         QCOMPARE(hintOn(*snapshot, "acc = "), "f32[128, 128] fragment 64 KiB, 128/thread");
-        QCOMPARE(hintOn(*snapshot, "T.copy(A"), "cp.async 16 B");
+        QCOMPARE(hintOn(*snapshot, "T.copy(A"), "cp.async 16 B, coalesced, no bank conflict");
         QCOMPARE(hintOn(*snapshot, "T.gemm"), "128x128x32, mma m16n8k16, ldmatrix");
-        QCOMPARE(hintOn(*snapshot, "T.copy(acc"), "global store 4 B");
+        QCOMPARE(hintOn(*snapshot, "T.copy(acc"), "global store 4 B, not coalesced (8 sectors for 4)");
         const LaunchSummary launch = launchOf(*snapshot);
         QCOMPARE(describeLaunch(launch), "grid 8x8, 128 threads");
         QCOMPARE(launch.sharedBytes, 2 * 2 * 128 * 32 * 2);
@@ -173,7 +173,7 @@ private slots:
         QTest::addColumn<QByteArray>("line");
         QTest::addColumn<QString>("hint");
         QTest::newRow("gemm.py") << QByteArray("T.gemm") << "128x128x64, wgmma m64n128k16";
-        QTest::newRow("softmax.py") << QByteArray("T.copy(X") << "global load 16 B";
+        QTest::newRow("softmax.py") << QByteArray("T.copy(X") << "global load 16 B, coalesced";
         QTest::newRow("transpose_eager.py") << QByteArray("T.Parallel") << "64x64 in parallel, 16/thread";
     }
 

@@ -76,7 +76,7 @@ private slots:
         QVERIFY(snapshot->selected()->current->listing("cuda"));
         QVERIFY2(reason(*snapshot).contains("nvcc not found") && reason(*snapshot).contains("pip install"),
                  qPrintable(reason(*snapshot)));
-        QCOMPARE(hintOn(*snapshot, "T.copy(X"), "global load 16 B");
+        QCOMPARE(hintOn(*snapshot, "T.copy(X"), "global load 16 B, coalesced");
 
         writeProgram("cuda/bin/nvcc", "kill -SEGV $$");
         QVERIFY(reason(*compileWith("pass", options)).contains("crashed (nvcc was killed by signal 11)"));
@@ -97,7 +97,7 @@ private slots:
         const SnapshotPtr snapshot =
             compileWith("import ctypes; print('last words', flush=True); ctypes.string_at(0)", compiling("sm_80"));
         QCOMPARE(problemsOf(*snapshot), QStringList{"7:5 error TS008"});
-        QVERIFY(reason(*snapshot).contains("Segmentation fault"));
+        QVERIFY2(reason(*snapshot).contains("Segmentation fault"), qPrintable(reason(*snapshot)));
         QVERIFY(diagnostics(*snapshot).front().detail.contains("last words"));
         QCOMPARE(statusName(*compileWith("print('{}')", compiling("sm_80", Stage::Shapes))->selected()), "compiled");
     }
@@ -169,7 +169,7 @@ private slots:
     tilelang.engine.callback.register_cuda_postproc_callback(crash))");
         const SnapshotPtr snapshot = analyse(writeFile("failure/k.py", {}), text, compiling("sm_80"));
         QCOMPARE(problemsOf(*snapshot), QStringList{QStringLiteral("%1:13 error TS008").arg(lineOf(text, "'fatal_'"))});
-        QVERIFY(reason(*snapshot).contains("Segmentation fault"));
+        QVERIFY2(reason(*snapshot).contains("Segmentation fault"), qPrintable(reason(*snapshot)));
     }
 
     void errorsInsideHeadersLandOnTheLineThatCallsThem_data()

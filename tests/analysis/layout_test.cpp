@@ -183,7 +183,7 @@ private slots:
             return hoverAt(*snapshot, static_cast<int>(snapshot->text().bytes().indexOf(word)))->paragraphs.join('\n');
         };
         QVERIFY(hover("acc = ").contains("Warp 0 has rows 0-63 and columns 0-63"));
-        QVERIFY(hover("Parallel(").contains("Thread 0 has rows 0, 8, 16, 24, ... and columns 0-1, 8-9"));
+        QVERIFY(hover("Parallel(").contains("Thread 0 has rows 0, 8, 16, 24 etc and columns 0-1, 8-9"));
         QVERIFY(hover("a = ").contains("rows start in banks 0, 4, 8, 12, 16, 20, 24, 28"));
         QVERIFY(hover("copy(A").contains("loads 16 B a thread from A: coalesced"));
     }

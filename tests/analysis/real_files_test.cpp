@@ -134,8 +134,8 @@ private slots:
         const SnapshotPtr moved = workspace.snapshot(path);
         QCOMPARE(&*moved->selected()->current, compiled);
         QCOMPARE(moved->kernels[0].progress, Progress::Waiting);
-        QCOMPARE(hintOn(*moved, "T.copy(mine"), "global store 8 B");
-        QCOMPARE(hintOn(*moved, "T.copy(held"), "global store 8 B (stale)");
+        QCOMPARE(hintOn(*moved, "T.copy(mine"), "global store 8 B, coalesced");
+        QCOMPARE(hintOn(*moved, "T.copy(held"), "global store 8 B, coalesced (stale)");
         QCOMPARE(hintOn(*moved, "mine = "), "f32[64] fragment 256 B, 2/thread");
     }
 
@@ -176,7 +176,7 @@ private slots:
         QCOMPARE(outcome(), "65 cached");
         writeFile("cached/k.py", "# moved\n" + text);
         QCOMPARE(outcome(), "65 cached");
-        QCOMPARE(hintOn(*compileFile(path, Stage::Source), "T.copy"), "global store 8 B");
+        QCOMPARE(hintOn(*compileFile(path, Stage::Source), "T.copy"), "global store 8 B, coalesced");
         writeFile("cached/extra.txt", "2");
         QCOMPARE(outcome(), "66");
         writeFile("cached/sizes/__init__.py", "N = 70\n");

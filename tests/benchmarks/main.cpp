@@ -3,6 +3,7 @@
 #include "analysis/ide/hints.h"
 #include "app/desktop/main_window.h"
 #include "widgets/launch/grid_view.h"
+#include "widgets/layout/tile_view.h"
 #include "widgets/listing/listing_view.h"
 #include "widgets/style/theme.h"
 
@@ -181,6 +182,22 @@ void frames(Compiler& compiler, const QString& python)
                     return millisecondsOf([&] {
                         grid->zoomAt(grid->rect().center(), frame <= 100 ? 1.07 : 1 / 1.07);
                         grid->repaint();
+                    });
+                }));
+
+    window.documents().current()->changeOptions([](Options& options) {
+        options.arguments = {{"tile_m", "256"}, {"tile_n", "256"}};
+        options.lastStage = Stage::Layouts;
+    });
+    window.workspace().waitUntilSettled();
+    auto* tile = window.findChild<TileView*>();
+    QApplication::processEvents();
+    if (tile->elementAt(tile->cellRect(256 * 256 - 1).center()) < 0)
+        qFatal("The layout view does not show the 256x256 accumulator");
+    printFrames("Zooming and panning a 256x256 layout", repeat(200, [&](int frame) {
+                    return millisecondsOf([&] {
+                        tile->zoomAt(QPointF(frame, frame), frame <= 100 ? 1.05 : 1 / 1.05);
+                        tile->repaint();
                     });
                 }));
     rusage usage{};

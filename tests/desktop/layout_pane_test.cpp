@@ -45,7 +45,7 @@ private slots:
         QCOMPARE(window.selection().threadIndex(), 14);
 
         window.editor()->goToLine(lineOf(window.editor()->utf8(), "T.copy(W"));
-        QVERIFY(picker->currentText().startsWith("ws: f16[32, 64] shared"));
+        QTRY_VERIFY(picker->currentText().startsWith("ws: f16[32, 64] shared"));
         QCOMPARE(window.findChild<QComboBox*>("colouring")->currentText(), "by bank");
         QCOMPARE(window.findChild<QWidget*>("budget")->findChild<QTreeWidget*>()->topLevelItem(0)->text(1),
                  "16,384 of 166,912 bytes (10%)");

@@ -42,7 +42,7 @@ SETTINGS = [
     ("sm_80", {}),
     ("sm_80", {"m": 128, "n": 128, "k": 64, "threads": 256}),
     ("sm_80", {"dtype": "int8", "accumulator": "int32", "k": 64, "policy": 1}),
-    ("sm_80", {"dtype": "tfloat32", "n": 32, "policy": 2}),
+    ("sm_80", {"dtype": "float32", "n": 32, "policy": 2}),
     ("sm_90a", {"k": 64}),
     ("sm_90a", {"m": 128, "dtype": "bfloat16", "k": 16, "threads": 256}),
     ("gfx942", {"threads": 256}),

@@ -67,7 +67,7 @@ QWidget* LaunchPane::buildPage()
 
     auto* chooser = new QHBoxLayout;
     chooser->setSpacing(6);
-    chooser->addWidget(plainLabel(tr("Block"), "muted"));
+    chooser->addWidget(plainLabel(tr("Memory of block"), "muted"));
     for (size_t axis = 0; axis < m_coordinates.size(); ++axis) {
         auto* box = m_coordinates.at(axis) = new QSpinBox;
         box->setPrefix(QStringLiteral("xyz")[static_cast<qsizetype>(axis)] + QStringLiteral(" "));
@@ -102,7 +102,7 @@ QWidget* LaunchPane::buildPage()
     layout->addWidget(m_block, 2, 1);
     layout->addWidget(scroller, 2, 2);
     layout->setRowStretch(2, 1);
-    for (const auto& [column, stretch] : {std::pair{0, 2}, {1, 4}, {2, 5}})
+    for (const auto& [column, stretch] : {std::pair{0, 3}, {1, 7}, {2, 8}})
         layout->setColumnStretch(column, stretch);
     return page;
 }

@@ -121,7 +121,7 @@ void TileView::paintPanel(QPainter& painter, int panel) const
             painter.setPen(isDark ? QColor(225, 228, 235) : QColor(25, 28, 36));
             const qreal half = lower.isEmpty() ? 0 : cell.height() / 2;
             painter.drawText(cell.adjusted(0, 0, 0, -half),
-                             Qt::AlignHCenter | (half > 0 ? Qt::AlignBottom : Qt::AlignVCenter), upper);
+                             half > 0 ? int{Qt::AlignHCenter} | int{Qt::AlignBottom} : int{Qt::AlignCenter}, upper);
             painter.drawText(cell.adjusted(0, half, 0, 0), Qt::AlignHCenter | Qt::AlignTop, lower);
         }
     }

@@ -100,7 +100,10 @@ void ListingView::revealSelection()
         for (int line = run.begin; line < run.end; ++line) {
             const InstructionClass found =
                 m_listing->opcodes.empty() ? InstructionClass::Other : classify(m_listing->opcodes[line - 1]);
-            if (best == 0 || found < bestClass) {
+            // In source code, the work is in the innermost loop.
+            const bool isDeeper =
+                m_listing->opcodes.empty() && best > 0 && indentation(line - 1) > indentation(best - 1);
+            if (best == 0 || found < bestClass || isDeeper) {
                 best = line;
                 bestClass = found;
             }

@@ -10,7 +10,7 @@ namespace {
 using Access = Program::Access;
 using Operation = Program::Operation;
 
-class Text {
+class FragmentText {
     Q_DECLARE_TR_FUNCTIONS(FragmentCheck)
 };
 
@@ -88,7 +88,7 @@ std::optional<Finding> foreignRead(const Program& program, const Operation& oper
 
     const qint64 count = *elementCount(layout.shape);
     QString message =
-        Text::tr("Each thread holds %1 of the %2 elements of %3")
+        FragmentText::tr("Each thread holds %1 of the %2 elements of %3")
             .arg(formatCount(elementCount(layout.indexShape).value_or(0)), formatCount(count), buffer.name);
     const auto box = regionOf(program, operation, read, std::nullopt);
     const bool readsAll =
@@ -99,20 +99,21 @@ std::optional<Finding> foreignRead(const Program& program, const Operation& oper
                               })
         && std::ranges::none_of(read.start, [](const Formula& index) { return index.uses("threadIdx.x"); });
     if (!isInParallel && readsAll)
-        message += Text::tr(", but this serial loop reads all %1 on every thread").arg(formatCount(count));
-    message += Text::tr(": thread %1 reads %2%3, which is on thread %4, and gets one of its own instead.")
+        message += FragmentText::tr(", but this serial loop reads all %1 on every thread").arg(formatCount(count));
+    message += FragmentText::tr(": thread %1 reads %2%3, which is on thread %4, and gets one of its own instead.")
                    .arg(readers.front())
                    .arg(buffer.name, describeElement(element))
                    .arg(holders.front());
     message += ' '
-               + (!isInParallel && readsAll ? Text::tr("Use T.Parallel(%1), or copy it to shared memory first.")
+               + (!isInParallel && readsAll ? FragmentText::tr("Use T.Parallel(%1), or copy it to shared memory first.")
                                                   .arg(formatExtents(layout.shape).replace("x", ", "))
-                                            : Text::tr("Copy it to shared memory first."));
-    return Finding{operation.site,
-                   Severity::Warning,
-                   codes::foreignElement,
-                   message,
-                   {{buffer.site, Text::tr("%1 is spread over %2 threads").arg(buffer.name).arg(layout.threads)}}};
+                                            : FragmentText::tr("Copy it to shared memory first."));
+    return Finding{
+        operation.site,
+        Severity::Warning,
+        codes::foreignElement,
+        message,
+        {{buffer.site, FragmentText::tr("%1 is spread over %2 threads").arg(buffer.name).arg(layout.threads)}}};
 }
 
 } // namespace
@@ -146,12 +147,12 @@ void checkFragmentIndices(const Program& program, Findings& findings)
                 operation.site,
                 Severity::Error,
                 codes::indexedTwoWays,
-                Text::tr("%1 and %2 are used in one T.Parallel body, which may index a fragment one way only. "
-                         "Copy %3 to shared memory first%4.")
+                FragmentText::tr("%1 and %2 are used in one T.Parallel body, which may index a fragment one way only. "
+                                 "Copy %3 to shared memory first%4.")
                     .arg(program.describe(*first.access), program.describe(access), buffer.name,
-                         bytes ? Text::tr(" (%1 bytes)").arg(formatCount(*bytes)) : QString()),
-                {{buffer.site, Text::tr("%1 is a fragment").arg(buffer.name)},
-                 {first.operation->site, Text::tr("it is first indexed here")}}};
+                         bytes ? FragmentText::tr(" (%1 bytes)").arg(formatCount(*bytes)) : QString()),
+                {{buffer.site, FragmentText::tr("%1 is a fragment").arg(buffer.name)},
+                 {first.operation->site, FragmentText::tr("it is first indexed here")}}};
             finding.failsBefore = Stage::Layouts;
             findings.push_back(std::move(finding));
         }

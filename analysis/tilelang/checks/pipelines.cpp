@@ -9,7 +9,7 @@ namespace {
 using Access = Program::Access;
 using Operation = Program::Operation;
 
-class Text {
+class PipelineText {
     Q_DECLARE_TR_FUNCTIONS(PipelineCheck)
 };
 
@@ -36,24 +36,27 @@ Finding writtenTwice(const Program& program, const Operation& first, const Opera
     const Program::Buffer& buffer = program.bufferOf(*first.written());
     const Program::Control& loop = program.controls[first.control];
     const bool isRefilled = isLoad(program, second);
-    QString message = (isRefilled ? Text::tr("%1 is filled on lines %2 and %3 of one pipelined loop.")
-                                  : Text::tr("%1 is filled on line %2 of a pipelined loop, and changed on line %3."))
-                          .arg(buffer.name, lineMark(first.site), lineMark(second.site));
-    message +=
-        ' '
-        + (isSpecialised ? Text::tr("The kernel is valid, but TileLang's producer warps issue both copies before "
-                                    "either is read, so the result is wrong.")
-                         : Text::tr("The kernel is valid, but TileLang cannot pipeline it."));
-    message +=
-        ' ' + (isRefilled ? Text::tr("Give the second copy its own buffer") : Text::tr("Write to another buffer"));
+    QString message =
+        (isRefilled ? PipelineText::tr("%1 is filled on lines %2 and %3 of one pipelined loop.")
+                    : PipelineText::tr("%1 is filled on line %2 of a pipelined loop, and changed on line %3."))
+            .arg(buffer.name, lineMark(first.site), lineMark(second.site));
+    message += ' '
+               + (isSpecialised
+                      ? PipelineText::tr("The kernel is valid, but TileLang's producer warps issue both copies before "
+                                         "either is read, so the result is wrong.")
+                      : PipelineText::tr("The kernel is valid, but TileLang cannot pipeline it."));
+    message += ' '
+               + (isRefilled ? PipelineText::tr("Give the second copy its own buffer")
+                             : PipelineText::tr("Write to another buffer"));
     const auto bytes = byteCount(buffer.shape, buffer.dtype);
-    message += bytes ? Text::tr(" (%1 bytes in all for the two).").arg(formatCount(2 * *bytes * loop.stages)) : ".";
+    message +=
+        bytes ? PipelineText::tr(" (%1 bytes in all for the two).").arg(formatCount(2 * *bytes * loop.stages)) : ".";
     Finding finding{second.site,
                     isSpecialised ? Severity::Warning : Severity::Error,
                     codes::writtenTwice,
                     message,
-                    {{first.site, Text::tr("the first copy into %1").arg(buffer.name)},
-                     {loop.site, Text::tr("the pipelined loop")}}};
+                    {{first.site, PipelineText::tr("the first copy into %1").arg(buffer.name)},
+                     {loop.site, PipelineText::tr("the pipelined loop")}}};
     finding.failsBefore = isSpecialised ? Stage::None : Stage::Layouts;
     return finding;
 }
@@ -135,9 +138,9 @@ void checkWaits(const Program& program, Findings& findings)
             {reader->site,
              Severity::Warning,
              codes::missingWait,
-             Text::tr("%1 is read while the T.%2 on line %3 may still be writing it. Put %4 between them.")
+             PipelineText::tr("%1 is read while the T.%2 on line %3 may still be writing it. Put %4 between them.")
                  .arg(program.bufferOf(*start.written()).name, start.name, lineMark(start.site), wait),
-             {{start.site, Text::tr("this returns before its work is done")}}});
+             {{start.site, PipelineText::tr("this returns before its work is done")}}});
     }
 }
 
@@ -167,11 +170,11 @@ void checkLoweredWaits(const Program& lowered, Findings& findings)
                 {operation.site,
                  Severity::Warning,
                  codes::missingWait,
-                 Text::tr("In the generated code, %1 is read with no wait after the cp.async from line %2. "
-                          "If that is a plain T.copy, the kernel is valid and TileLang mishandles it: "
-                          "move the copy out of the pipelined loop, or set num_stages=0.")
+                 PipelineText::tr("In the generated code, %1 is read with no wait after the cp.async from line %2. "
+                                  "If that is a plain T.copy, the kernel is valid and TileLang mishandles it: "
+                                  "move the copy out of the pipelined loop, or set num_stages=0.")
                      .arg(buffer.name, lineMark(copy->site)),
-                 {{copy->site, Text::tr("this becomes an asynchronous copy")}}});
+                 {{copy->site, PipelineText::tr("this becomes an asynchronous copy")}}});
         }
     }
 }
