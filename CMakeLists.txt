@@ -22,6 +22,7 @@ include(TreeSitter)
 find_package(Qt6 6.4 REQUIRED COMPONENTS Core)
 find_package(CLI11 REQUIRED)
 add_subdirectory(analysis)
+add_subdirectory(debugger)
 
 if(TILESCOPE_GUI)
     find_package(Qt6 6.4 REQUIRED COMPONENTS Widgets Svg)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import importlib
-from typing import Protocol, cast
+from typing import Any, Protocol, cast
 
 from .failure import ProbeError
 from .job import Job
@@ -13,6 +13,9 @@ NAMES = ("tilelang",)
 
 
 class Dialect(Protocol):
+    #: Variables that a debugged script starts with, to turn the compiler's caches off.
+    DEBUG_ENVIRONMENT: dict[str, str]
+
     def prepare(self) -> None:
         """Imports the compiler, in the server. It must leave the process safe to fork."""
 
@@ -30,6 +33,9 @@ class Dialect(Protocol):
 
     def record_calls(self, job: Job) -> None:
         """Makes a dry run, and sends a `call` event for each kernel that is called."""
+
+    def instrument(self, debugger: Any) -> None:
+        """In a debugged script that has just imported the compiler: reports each compile to a `launcher.Debugger`."""
 
 
 def load(name: str) -> Dialect:

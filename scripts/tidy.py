@@ -19,7 +19,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
-FOLDERS = ("analysis", "widgets", "app", "tests")
+FOLDERS = ("analysis", "debugger", "widgets", "app", "tests")
 TIDY = "clang-tidy-16"
 
 

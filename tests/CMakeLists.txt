@@ -3,7 +3,7 @@
 find_package(Qt6 6.4 REQUIRED COMPONENTS Test)
 
 add_executable(tilescope-tests support/main.cpp)
-tilescope_sources(tilescope-tests support analysis cli)
+tilescope_sources(tilescope-tests support analysis debugger cli)
 target_link_libraries(tilescope-tests PRIVATE tilescope_cli Qt6::Test)
 target_compile_definitions(tilescope-tests PRIVATE TILESCOPE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 target_compile_options(tilescope-tests PRIVATE -O0)

@@ -5,7 +5,7 @@
 #include "analysis/workspace/storage.h"
 
 #include <QCoreApplication>
-#include <QFileInfo>
+#include <QDir>
 #include <QProcess>
 
 #include <CLI/CLI.hpp>
@@ -70,6 +70,9 @@ public:
             addCommand("doctor", Command::Doctor, tr("Say which tools are found, and how to get the others"));
         addPython(doctor);
 
+        addDebugCommand();
+        addCommand("dap", Command::Dap, tr("Serve the debugger to an editor, by the Debug Adapter Protocol"));
+
         CLI::App& trust = addCommand("trust", Command::Trust,
                                      tr("Let the window run code from a folder; with none, list the trusted ones"));
         trust.add_option("DIR", m_paths);
@@ -108,6 +111,37 @@ private:
         return app.add_option_function<std::string>(name, store, help(description))
             ->type_name(type)
             ->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);
+    }
+
+    void addDebugCommand()
+    {
+        CLI::App& debug = addCommand("debug", Command::Debug, tr("Give a cuda-gdb prompt in which a script's kernels have their Python lines"));
+        LaunchSettings& launch = m_result.launch;
+        addText(debug, "--python", "PATH", m_result.options.python, tr("The interpreter that has the kernel compiler"));
+        addText(debug, "--cuda-gdb", "PATH", launch.cudaGdb, tr("The debugger"));
+        addText(debug, "--cwd", "DIR", launch.workingFolder, tr("The script's working folder"));
+        addText(debug, "--debug-dir", "DIR", launch.debugFolder, tr("Where generated sources are kept"));
+        debug.add_option("--env", m_variables, help(tr("Set a variable for the script; may be repeated")))->type_name("NAME=VALUE")->allow_extra_args(false);
+        debug.add_flag("--line-only{false}", launch.isFull, help(tr("Keep the optimisations, and do without variables")));
+        debug.add_flag("--break-on-launch", launch.breaksOnLaunch, help(tr("Stop as each of the script's kernels first starts")));
+        debug.add_option("SCRIPT", m_paths, help(tr("The script, and then its own arguments")))->required();
+        debug.positionals_at_end();
+    }
+
+    void finishDebug()
+    {
+        LaunchSettings& launch = m_result.launch;
+        launch.script = m_result.paths.front();
+        launch.arguments = m_result.paths.mid(1);
+        launch.python = m_result.options.python;
+        if (launch.workingFolder.isEmpty())
+            launch.workingFolder = QDir::currentPath();
+        for (const std::string& text : m_variables) {
+            const QString variable = QString::fromStdString(text);
+            if (variable.indexOf('=') < 1)
+                throw CLI::ValidationError("--env", help(tr("'%1' is not NAME=VALUE").arg(variable)));
+            launch.environment.insert(variable.section('=', 0, 0), variable.section('=', 1));
+        }
     }
 
     void addJson(CLI::App& app) { app.add_flag("--json", m_result.wantsJson, help(tr("Print JSON"))); }
@@ -197,6 +231,9 @@ private:
         if (options.python.isEmpty())
             options.python = Settings().value("python").toString();
 
+        if (m_result.command == Command::Debug)
+            finishDebug();
+
         if (!m_target.isEmpty()) {
             const ParsedTarget parsed = parseTarget(m_target);
             if (!parsed.error.isEmpty())
@@ -229,6 +266,7 @@ private:
     CLI::App m_app;
     std::vector<std::string> m_paths;
     std::vector<std::string> m_settings;
+    std::vector<std::string> m_variables;
     std::string m_layoutFile;
     QString m_element;
     QString m_target;

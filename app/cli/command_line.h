@@ -2,6 +2,7 @@
 
 #include "analysis/workspace/dry_run.h"
 #include "analysis/workspace/options.h"
+#include "debugger/launch.h"
 
 namespace tilescope {
 
@@ -9,7 +10,7 @@ enum ExitStatus { ExitFine = 0, ExitKernelErrors = 1, ExitBadUsage = 2 };
 
 /// The parsed arguments of `tilescope` and `tilescope-gui`. docs/cli.md describes them.
 struct CommandLine {
-    enum class Command { Window, Inspect, Check, Layout, Targets, Doctor, Trust };
+    enum class Command { Window, Inspect, Check, Layout, Targets, Doctor, Trust, Debug, Dap };
 
     Command command = Command::Window;
     QStringList paths;
@@ -21,6 +22,7 @@ struct CommandLine {
     QString svg;
     QString colouring;
     std::optional<DryRunRequest> dryRun;
+    LaunchSettings launch;
     bool writesDirectives = false;
     int timeLimit = 0;
     bool wantsJson = false;

@@ -49,6 +49,10 @@ ExitStatus runCommand(const CommandLine& commandLine, Compiler& compiler, const 
         return runCheck(commandLine, compiler, console);
     case CommandLine::Command::Layout:
         return runLayout(commandLine, compiler, console);
+    case CommandLine::Command::Debug:
+        return runDebug(commandLine, console);
+    case CommandLine::Command::Dap:
+        return runDap();
     case CommandLine::Command::Targets:
         return runTargets(commandLine, console);
     case CommandLine::Command::Doctor:

@@ -26,6 +26,10 @@ ExitStatus runCheck(const CommandLine& commandLine, Compiler& compiler, const Co
 // layout.cpp
 ExitStatus runLayout(const CommandLine& commandLine, Compiler& compiler, const Console& console);
 
+// debug.cpp
+ExitStatus runDebug(const CommandLine& commandLine, const Console& console);
+ExitStatus runDap();
+
 // doctor.cpp
 ExitStatus runDoctor(const CommandLine& commandLine, Compiler& compiler, const Console& console);
 

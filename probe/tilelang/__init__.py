@@ -7,11 +7,14 @@ import importlib
 import importlib.util
 import sys
 import traceback
+from typing import Any
 
 from .. import manifest
 from ..failure import ProbeError, summary
 from ..job import Job
 from ..protocol import Json
+
+DEBUG_ENVIRONMENT = {"TILELANG_DISABLE_CACHE": "1", "TILELANG_AUTO_TUNING_DISABLE_CACHE": "1"}
 
 
 def prepare() -> None:
@@ -58,3 +61,9 @@ def record_calls(job: Job) -> None:
     from . import recorder
 
     recorder.run(job)
+
+
+def instrument(debugger: Any) -> None:
+    from . import debugging
+
+    debugging.Follower(debugger).install()

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import importlib
+import inspect
 import os
 import shlex
 from collections.abc import Callable, Iterator
@@ -19,11 +20,12 @@ from tilelang import tvm
 from tilelang.backend.module import create_backend_context
 from tilelang.backend.target import determine_target
 from tilelang.contrib import cc, nvcc
+from tilelang.engine import callback
 from tilelang.engine.lower import host_codegen
 from tilelang.jit import JITImpl
 from tilelang.language.eager.builder import Builder
 
-from .. import script
+from .. import script, stand_ins
 from ..cuda_tools import Toolkit
 from ..failure import ProbeError, summary
 from ..protocol import Json
@@ -31,6 +33,7 @@ from ..protocol import Json
 tirx = tvm.tirx
 LIBRARY = os.path.dirname(tilelang.__file__) + os.sep
 
+FIRST_PASS = "tirx.BindTarget"
 LAYOUT_PASS = "tl.LayoutInference"
 MERGE_PASS = "tl.MergeSharedMemoryAllocations"
 
@@ -121,8 +124,7 @@ def locating(locate: Callable[[str, int, int], int], span_for: Callable[[int], A
     """While tracing, replaces each line number by `locate(file, line, the macro call's line)`.
 
     TileLang passes those numbers on untouched, so `span_for` gets them back to make spans from.
-    Afterwards spans are off: lowering traces TileLang's own macros (the inside of T.gemm), and
-    only if these carry no spans do they inherit that of the user's statement.
+    Afterwards spans are off.
     """
     set_fileline, macro = Builder.set_fileline, Builder.macro
 
@@ -148,9 +150,7 @@ def locating(locate: Callable[[str, int, int], int], span_for: Callable[[int], A
         os.environ["TILELANG_ENABLE_IR_SPAN"] = "0"
 
 
-def lower(traced: Traced, target: Any, after_pass: _Hook, before_pass: _Hook | None = None) -> Any:
-    """Lowers as a JIT compile does, with `#line` directives, up to the device source."""
-
+def _instrument(before_pass: _Hook | None, after_pass: _Hook) -> Any:
     @tvm.instrument.pass_instrument
     class Watch:
         def run_before_pass(self, module: Any, info: Any) -> None:
@@ -160,9 +160,41 @@ def lower(traced: Traced, target: Any, after_pass: _Hook, before_pass: _Hook | N
         def run_after_pass(self, module: Any, info: Any) -> None:
             after_pass(str(info.name), module)
 
+    return Watch()
+
+
+def lower(traced: Traced, target: Any, after_pass: _Hook, before_pass: _Hook | None = None) -> Any:
+    """Lowers as a JIT compile does, with `#line` directives, up to the device source."""
     config = {**traced.pass_configs, "tl.emit_line_directives": 2}
-    with tvm.transform.PassContext(opt_level=3, config=config, instruments=[Watch()]), target:
+    with tvm.transform.PassContext(opt_level=3, config=config, instruments=[_instrument(before_pass, after_pass)]), target:
         return tilelang.lower(traced.function, target=target)
+
+
+def watch_compiles(flags: list[str], before_pass: _Hook, after_pass: _Hook, rewrite: Callable[[str], str]) -> None:
+    """From now on every compile has `#line` directives, `flags` for nvcc, and its CUDA passed through `rewrite`.
+
+    jit, tilelang.compile and the autotuner have in common that they lower inside a pass context of their own making.
+    """
+    initialise = tvm.transform.PassContext.__init__
+    signature = inspect.signature(initialise)
+
+    def watched(*args: Any, **kwargs: Any) -> None:
+        call = signature.bind(*args, **kwargs)
+        traced = Traced(None)
+        traced.configure(call.arguments.get("config"), None)
+        own_flags = _as_list(traced.pass_configs.get("tl.device_compile_flags"))
+        extra = {"tl.emit_line_directives": 2, "tl.device_compile_flags": [*own_flags, *flags]}
+        call.arguments["config"] = {**traced.pass_configs, **extra}
+        call.arguments["instruments"] = [*(call.arguments.get("instruments") or []), _instrument(before_pass, after_pass)]
+        initialise(*call.args, **call.kwargs)
+
+    def register(own: Callable[[str, Any], str], override: bool = True) -> None:
+        register_ours(lambda code, target: rewrite(str(own(code, target))), override=True)
+
+    tvm.transform.PassContext.__init__ = watched
+    register_ours = callback.register_cuda_postproc
+    stand_ins.replace_everywhere(register_ours, register, "tilelang")
+    register(lambda code, _target: code)
 
 
 def is_last_pass(name: str, module: Any) -> bool:

@@ -6,7 +6,6 @@ import ast
 import contextlib
 import os
 import traceback
-from collections.abc import Iterator
 from typing import Any, NoReturn
 
 import tilelang.language
@@ -15,8 +14,8 @@ from .. import arguments, cuda_tools, fake_tensors, script
 from ..failure import ProbeError, describe, summary
 from ..job import Job
 from ..protocol import Json
-from . import bisection, facts, formulas, internals, ir, listings, messages, no_gpu, program, sites
-from .repair import Repair
+from . import bisection, internals, listings, messages, no_gpu, sites
+from .stages import Stages
 
 
 def run(job: Job) -> None:
@@ -28,10 +27,7 @@ class _Compile:
         self._job = job
         self._request = job.request
         self._sites = sites.Sites()
-        self._lowered: list[Any] = []
-        self._unmerged: dict[str, Any] = {}
         self._passes = 0
-        self._unsent: list[tuple[str, list[Any]]] = []
         self._spellings: dict[str, Any] = {}
         self._target = internals.make_target(job.request["target"])
 
@@ -41,7 +37,6 @@ class _Compile:
             self._fail(
                 ProbeError("crash", **self._request["crash"]), bisection.Search(traced, self._target, None, None)
             )
-        self._repair = Repair(traced.function)
         source = self._lower(traced)
         if source["kind"] == "cuda":
             self._assemble(traced, source)
@@ -56,25 +51,12 @@ class _Compile:
             self._job.finish()
 
     def _send_programs(self) -> None:
-        found: Json = {}
-        with self._optional("the kernel's operations"):
-            for form, launches in self._unsent:
-                scopes = ("shared", "global") if form == "lowered" else ("",)
-                found[form] = [program.describe(launch, scopes) for launch in launches]
+        found = self._stages.programs()
         if self._spellings:
             found["targets"] = {code: internals.rejection(value) for code, value in self._spellings.items()}
-        self._unsent, self._spellings = [], {}
+            self._spellings = {}
         if found:
             self._job.send("facts", **found)
-
-    @contextlib.contextmanager
-    def _optional(self, what: str) -> Iterator[None]:
-        """For facts that rest on the IR's private shape: losing them must not lose the listings."""
-        try:
-            yield
-        except Exception as error:
-            version = tilelang.__version__
-            self._job.send("degraded", message=f"Cannot read {what} from TileLang {version}: {summary(error)}")
 
     def _trace(self) -> internals.Traced:
         request = self._request
@@ -93,68 +75,27 @@ class _Compile:
             with contextlib.suppress(ValueError, SyntaxError):
                 self._spellings[code] = ast.literal_eval(code)
 
-        function = traced.function
-        found: Json = {"sites": self._sites.chains, "buffers": facts.buffers(function)}
-        with self._optional("the launch"):
-            found["loops"] = facts.loops(function)
-            launches = ir.launches(function.body)
-            found["launches"] = [{"site": sites.of(launch), **facts.geometry(launch)} for launch in launches]
-            self._unsent.append(("traced", launches))
-        with self._optional("the TIR"):
-            found["listings"] = [listings.tir("tir", [function], found["buffers"])]
-        self._send("shapes", **found)
+        self._stages = Stages(traced.function, lambda message: self._job.send("degraded", message=message))
+        self._send("shapes", **self._stages.shapes(self._sites.chains))
         return traced
-
-    def _before_pass(self, name: str, module: Any) -> None:
-        if name == internals.MERGE_PASS:
-            with self._optional("shared memory"):
-                self._unmerged = {str(symbol.name_hint): function for symbol, function in module.functions.items()}
 
     def _after_pass(self, name: str, module: Any) -> None:
         self._passes += 1
-        if name == internals.LAYOUT_PASS:
-            found: Json = {}
-            with self._optional("layouts"):
-                (function,) = ir.functions(module)
-                self._repair.match_operations(function.body)
-                found = facts.layouts(function)
-                launches = ir.launches(function.body)
-                found["launches"] = [facts.geometry(launch) for launch in launches]
-                self._unsent.append(("laid_out", launches))
-            self._send("layouts", **found)
-        elif internals.is_last_pass(name, module):
-            self._lowered = ir.functions(module)
-            with self._optional("source lines"):
-                for function in self._lowered:
-                    self._repair.fill(function.body)
+        layouts = self._stages.after_pass(name, module)
+        if layouts is not None:
+            self._send("layouts", **layouts)
 
     def _lower(self, traced: internals.Traced) -> Json:
         try:
-            artifact = internals.lower(traced, self._target, self._after_pass, self._before_pass)
+            artifact = internals.lower(traced, self._target, self._after_pass, self._stages.before_pass)
         except Exception as error:
             search = bisection.Search(traced, self._target, bisection.signature(error), self._passes)
             self._fail(self._lowering_error(error), search)
 
         source = listings.source(self._request["source_kind"], str(artifact.kernel_source))
-        found: Json = {"listings": [source]}
-        # Launches are numbered main_kernel, main_kernel_1, ... in the order they were traced in.
-        functions = sorted(self._lowered, key=lambda function: (len(_symbol(function)), _symbol(function)))
-        with self._optional("the lowered kernel"):
-            found["launches"] = [
-                {
-                    "site": self._repair.launch_of(function.body),
-                    "symbol": _symbol(function),
-                    "dynamic_shared": formulas.size(function.attrs.get("dyn_shared_memory_buf", 0)),
-                    "shared": facts.shared_memory(self._unmerged.get(_symbol(function), function), function),
-                    **facts.geometry(function.body),
-                }
-                for function in functions
-            ]
-            self._unsent.append(("lowered", [function.body for function in functions]))
-            found["instructions"] = [item for function in functions for item in facts.instructions(function)]
-            found["listings"].append(listings.tir("lowered", functions, []))
+        found = self._stages.source(source)
         if self._target.kind.name in ("cuda", "hip"):
-            with self._optional("the host code"):
+            with self._stages.optional("the host code"):
                 host = internals.host_source(artifact, traced, self._target)
                 found["listings"].append(listings.source("host", host))
         self._send("source", **found)
@@ -171,7 +112,7 @@ class _Compile:
         self._send_programs()
         self._job.send("failed", **describe(error))
         site = sites.NOWHERE
-        with self._optional("the failing statement"):
+        with self._stages.optional("the failing statement"):
             site = search.run()
         self._job.send("located", site=site, layouts=messages.layouts(str(error)))
         self._job.finish()
@@ -196,7 +137,3 @@ class _Compile:
 
 def _refuse_made_up_data() -> None:
     raise RuntimeError("This needs the data of a large tensor, and Tilescope compiles without a GPU")
-
-
-def _symbol(function: Any) -> str:
-    return str(function.attrs["global_symbol"])

@@ -7,6 +7,7 @@ A span holds one line only, so ours holds the number of a site in place of a lin
 from __future__ import annotations
 
 import re
+import threading
 from typing import Any
 
 from . import internals
@@ -27,6 +28,7 @@ class Sites:
     def __init__(self) -> None:
         self.chains: list[Chain] = [()]
         self._numbers: dict[Chain, int] = {(): NOWHERE}
+        self._lock = threading.Lock()  # an autotuner traces in several threads
 
     def recording(self) -> Any:
         """A context in which tracing stamps sites on the IR."""
@@ -37,10 +39,13 @@ class Sites:
         # What TileLang's own macros (T.reduce_sum, ...) expand to belongs to the user's call.
         if not file.startswith(internals.LIBRARY):
             chain += ((file, line),)
-        if chain not in self._numbers:
-            self._numbers[chain] = len(self.chains)
-            self.chains.append(chain)
-        located = _Line(line)
+        with self._lock:
+            if chain not in self._numbers:
+                self._numbers[chain] = len(self.chains)
+                self.chains.append(chain)
+        # Line 0 gets no span. Lowering traces TileLang's own macros (the inside of T.gemm) with no call of the user's
+        # around them, and only if these carry no spans do they inherit that of the user's statement.
+        located = _Line(line if chain else 0)
         located.site = self._numbers[chain]
         return located
 

@@ -20,7 +20,8 @@ int main(int argc, char** argv)
     for (const char* variable : {"VIRTUAL_ENV", "CONDA_PREFIX", "TILELANG_DEFAULT_TARGET", "CUDA_HOME", "CUDA_PATH"})
         qunsetenv(variable);
     qputenv("XDG_RUNTIME_DIR", home.path().toUtf8());
-    qputenv("CUDA_VISIBLE_DEVICES", "-1");
+    if (!qEnvironmentVariableIsSet("TILESCOPE_TEST_GPU"))
+        qputenv("CUDA_VISIBLE_DEVICES", "-1");
     qputenv("QTEST_DISABLE_STACK_DUMP", "1");
     qputenv("QTEST_FUNCTION_TIMEOUT", "1200000");
     if (qEnvironmentVariableIsEmpty("QT_QPA_PLATFORM"))

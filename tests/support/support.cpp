@@ -31,7 +31,7 @@ const std::vector<std::function<QObject*()>>& registeredTests()
 
 QString sourcePath(const QString& relative)
 {
-    return QStringLiteral(TILESCOPE_SOURCE_DIR "/") + relative;
+    return qEnvironmentVariable("TILESCOPE_SOURCE_DIR", TILESCOPE_SOURCE_DIR) + '/' + relative;
 }
 
 QByteArray readFile(const QString& path)

@@ -1,0 +1,54 @@
+#include "app/cli/commands.h"
+#include "app/dap/adapter.h"
+
+#include <QCoreApplication>
+#include <QDir>
+#include <QEventLoop>
+
+#include <csignal>
+
+namespace tilescope {
+
+ExitStatus runDap()
+{
+    std::signal(SIGPIPE, SIG_IGN); // a client that goes away must not keep us from ending the program
+    Adapter adapter;
+    QEventLoop loop;
+    QObject::connect(&adapter, &Adapter::finished, &loop, &QEventLoop::quit);
+    loop.exec();
+    return ExitFine;
+}
+
+ExitStatus runDebug(const CommandLine& commandLine, const Console& console)
+{
+    const LaunchSettings& settings = commandLine.launch;
+    const QTemporaryDir reports(QDir::tempPath() + "/tilescope-XXXXXX");
+    const PreparedLaunch launch = prepareLaunch(settings, reports.path(), true);
+    if (!launch.error.isEmpty())
+        return console.fail(launch.error);
+    for (const QString& notice : launch.notices)
+        console.fail(notice);
+
+    QStringList commands = commonGdbSettings(launch.isCudaGdb, settings);
+    if (settings.breaksOnLaunch)
+        commands += {"catch signal SIGWINCH", "commands", "silent", "source " + launch.launchCommands, "continue", "end"};
+    QFile file(reports.filePath("commands.gdb"));
+    if (!file.open(QIODevice::WriteOnly) || file.write((commands.join('\n') + '\n').toUtf8()) < 0 || !file.flush())
+        return console.fail(file.errorString());
+
+    QProcess gdb;
+    gdb.setProcessChannelMode(QProcess::ForwardedChannels);
+    gdb.setInputChannelMode(QProcess::ForwardedInputChannel);
+    gdb.setWorkingDirectory(launch.workingFolder);
+    gdb.setProcessEnvironment(launch.environment);
+    gdb.start(launch.gdb, QStringList{"--quiet", "-ix", file.fileName(), "--args", launch.python} + launch.arguments);
+    if (!gdb.waitForStarted())
+        return console.fail(launch.gdb + ": " + gdb.errorString());
+    // Ctrl+C is for the prompt.
+    const auto previous = std::signal(SIGINT, SIG_IGN);
+    gdb.waitForFinished(-1);
+    std::signal(SIGINT, previous);
+    return gdb.exitStatus() == QProcess::NormalExit && gdb.exitCode() == 0 ? ExitFine : ExitKernelErrors;
+}
+
+} // namespace tilescope

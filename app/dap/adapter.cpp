@@ -1,0 +1,201 @@
+#include "app/dap/adapter.h"
+
+#include "analysis/model/data_file.h"
+#include "analysis/workspace/storage.h"
+
+#include <QFileInfo>
+#include <QJsonArray>
+
+namespace tilescope {
+
+Adapter::Adapter()
+{
+    connect(&m_stream, &MessageStream::received, this, &Adapter::handle);
+    connect(&m_stream, &MessageStream::rejected, this, [this](const QString& reason) { print("important", reason + '\n'); });
+    connect(&m_stream, &MessageStream::closed, this, &Adapter::finished);
+    connect(&m_session, &Session::programPrinted, this, [this](const QString& text) { print("stdout", text); });
+    connect(&m_session, &Session::debuggerPrinted, this, [this](const QString& text) { print("console", text); });
+    connect(&m_session, &Session::noticed, this, [this](const QString& text) { print("important", text + '\n'); });
+    connect(&m_session, &Session::codeLoaded, this, &Adapter::announceBreakpoints);
+    connect(&m_session, &Session::stopped, this, &Adapter::announceStop);
+    connect(&m_session, &Session::focusChanged, this, [this] {
+        // A command at the console has moved it. Only a new stop makes a client show another thread.
+        if (std::exchange(m_knownThread, -1) != focusedThread())
+            announceStop();
+    });
+    connect(&m_session, &Session::stateChanged, this, [this] {
+        if (m_session.state() != Session::State::Stopped) {
+            m_references.clear();
+            m_runs.clear();
+            m_earlierTiles.insert(std::exchange(m_tiles, {}));
+        }
+    });
+    connect(&m_session, &Session::ended, this, [this](int status) {
+        m_earlierTiles.clear();
+        if (status >= 0)
+            notify("exited", {{"exitCode", status}});
+        if (!m_isRestarting)
+            notify("terminated");
+    });
+}
+
+void Adapter::send(QJsonObject message)
+{
+    message["seq"] = ++m_sequence;
+    MessageStream::send(message);
+}
+
+void Adapter::notify(const QString& event, const QJsonObject& body)
+{
+    send({{"type", "event"}, {"event", event}, {"body", body}});
+}
+
+void Adapter::print(const char* category, const QString& text)
+{
+    notify("output", {{"category", category}, {"output", text}});
+}
+
+void Adapter::handle(const QJsonObject& request)
+{
+    static const QHash<QString, Handler> handlers{{"initialize", &Adapter::initialize},
+                                                  {"launch", &Adapter::launch},
+                                                  {"configurationDone", &Adapter::configurationDone},
+                                                  {"setBreakpoints", &Adapter::setBreakpoints},
+                                                  {"threads", &Adapter::threads},
+                                                  {"stackTrace", &Adapter::stackTrace},
+                                                  {"scopes", &Adapter::scopes},
+                                                  {"variables", &Adapter::variables},
+                                                  {"evaluate", &Adapter::evaluate},
+                                                  {"disassemble", &Adapter::disassemble},
+                                                  {"readMemory", &Adapter::readMemory}};
+    const QString command = request["command"].toString();
+    const Respond respond = [this, command, sequence = request["seq"].toInt()](const QJsonObject& body, const QString& error) {
+        QJsonObject response{{"type", "response"}, {"request_seq", sequence}, {"command", command}, {"success", error.isEmpty()}};
+        response[error.isEmpty() ? "body" : "message"] = error.isEmpty() ? QJsonValue(body) : QJsonValue(error);
+        send(response);
+    };
+    if (const Handler handler = handlers.value(command))
+        (this->*handler)(request["arguments"].toObject(), respond);
+    else if (request["type"] != "response")
+        control(command, request["arguments"].toObject(), respond);
+}
+
+void Adapter::initialize(const QJsonObject& arguments, const Respond& respond)
+{
+    m_firstLine = arguments["linesStartAt1"].toBool(true) ? 1 : 0;
+    QJsonObject capabilities;
+    for (const char* name : {"ConfigurationDoneRequest", "ConditionalBreakpoints", "EvaluateForHovers", "RestartRequest", "TerminateRequest",
+                             "DisassembleRequest", "ReadMemoryRequest", "SteppingGranularity"})
+        capabilities["supports" + QString(name)] = true;
+    respond(capabilities, {});
+    notify("initialized");
+}
+
+void Adapter::launch(const QJsonObject& arguments, const Respond& respond)
+{
+    if (arguments["program"].toString().isEmpty())
+        return respond({}, tr("The launch configuration needs a \"program\": the Python script to run"));
+    LaunchSettings settings{arguments["program"].toString(), toStringList(arguments["args"]), {}, arguments["cwd"].toString(),
+                            arguments["pythonPath"].toString(Settings().value("python").toString()),
+                            arguments["cudaGdbPath"].toString(), arguments["debugDir"].toString(),
+                            arguments["deviceDebug"].toBool(true), arguments["breakOnLaunch"].toBool()};
+    const QJsonObject environment = arguments["env"].toObject();
+    for (auto variable = environment.begin(); variable != environment.end(); ++variable)
+        settings.environment.insert(variable.key(), variable->toVariant().toString());
+    m_settings = settings;
+    m_launchResponse = respond;
+    startIfReady();
+}
+
+void Adapter::configurationDone(const QJsonObject& /*arguments*/, const Respond& respond)
+{
+    m_isConfigured = true;
+    respond({}, {});
+    startIfReady();
+}
+
+void Adapter::startIfReady()
+{
+    if (m_isConfigured && m_launchResponse)
+        std::exchange(m_launchResponse, {})({}, m_session.start(*m_settings));
+}
+
+QJsonObject Adapter::describe(const QString& file, size_t index) const
+{
+    const Breakpoint breakpoint = m_session.breakpoints()[file][index];
+    const QString problem = m_session.problemWith(file, breakpoint);
+    QJsonObject json{{"id", m_firstIds[file] + static_cast<int>(index)}, {"verified", problem.isEmpty()}, {"line", breakpoint.line - 1 + m_firstLine}};
+    if (!problem.isEmpty())
+        json["message"] = problem;
+    return json;
+}
+
+void Adapter::setBreakpoints(const QJsonObject& arguments, const Respond& respond)
+{
+    const QString file = arguments["source"]["path"].toString();
+    if (file.isEmpty())
+        return respond({}, tr("A breakpoint's source needs a path"));
+    const std::vector<Breakpoint> wanted = readEach(arguments["breakpoints"], [this](const QJsonValue& value) {
+        return parseBreakpoint(value["line"].toInt() + 1 - m_firstLine, value["condition"].toString());
+    });
+    m_session.setBreakpoints(file, wanted);
+    m_firstIds[file] = m_lastId + 1;
+    m_lastId += static_cast<int>(wanted.size());
+    QJsonArray described;
+    for (size_t index = 0; index < wanted.size(); ++index)
+        described.append(describe(file, index));
+    respond({{"breakpoints", described}}, {});
+}
+
+void Adapter::announceBreakpoints()
+{
+    for (const QString& file : m_session.breakpoints().keys()) {
+        for (size_t index = 0; index < m_session.breakpoints()[file].size(); ++index)
+            notify("breakpoint", {{"reason", "changed"}, {"breakpoint", describe(file, index)}});
+    }
+}
+
+void Adapter::announceStop()
+{
+    // In the order of Stop::Reason.
+    static const QStringList reasons{"breakpoint", "entry", "step", "pause", "exception", "exception"};
+    const Stop& stop = m_session.stop();
+    QJsonObject body{{"reason", reasons[static_cast<int>(stop.reason)]}, {"threadId", focusedThread()}, {"allThreadsStopped", true}};
+    if (!stop.description.isEmpty())
+        body["description"] = body["text"] = stop.description;
+    m_runs.clear();
+    notify("stopped", body);
+}
+
+void Adapter::control(const QString& command, const QJsonObject& arguments, const Respond& respond)
+{
+    using Step = Session::Step;
+    static const QHash<QString, Step> steps{{"next", Step::PythonLine}, {"stepIn", Step::SourceLine}, {"stepOut", Step::PythonLine}};
+    if (command == "disconnect" || command == "terminate") {
+        m_session.end();
+        respond({}, {});
+        if (command == "disconnect")
+            emit finished();
+    } else if (command == "restart" && m_settings) {
+        m_isRestarting = true;
+        respond({}, m_session.restart());
+        m_isRestarting = false;
+    } else if (command == "pause") {
+        respond({}, {});
+        m_session.pause();
+    } else if (command == "setExceptionBreakpoints") {
+        respond({}, {});
+    } else if (command != "continue" && !steps.contains(command)) {
+        respond({}, tr("Tilescope has no request '%1'").arg(command));
+    } else {
+        withThread(command == "continue" ? 0 : arguments["threadId"].toInt(), respond, [=, this] {
+            respond({{"allThreadsContinued", true}}, {});
+            if (command == "continue")
+                m_session.resume();
+            else
+                m_session.step(arguments["granularity"] == "instruction" ? Step::Instruction : steps[command]);
+        });
+    }
+}
+
+} // namespace tilescope

@@ -1,0 +1,76 @@
+#pragma once
+
+#include "app/dap/message_stream.h"
+#include "debugger/live_tile.h"
+
+namespace tilescope {
+
+/// The Debug Adapter Protocol over a Session. docs/debugging.md lists its options.
+/// adapter.cpp runs the program, and adapter_state.cpp shows it.
+class Adapter : public QObject {
+    Q_OBJECT
+
+public:
+    Adapter();
+
+signals:
+    void finished();
+
+private:
+    /// Sends the response: its body, or else an error.
+    using Respond = std::function<void(const QJsonObject& body, const QString& error)>;
+    using Handler = void (Adapter::*)(const QJsonObject& arguments, const Respond& respond);
+    /// Answers a `variables` request for what a reference stands for.
+    using Expander = std::function<void(const Respond& respond)>;
+
+    void handle(const QJsonObject& request);
+    void send(QJsonObject message);
+    void notify(const QString& event, const QJsonObject& body = {});
+    void print(const char* category, const QString& text);
+    void announceStop();
+    void announceBreakpoints();
+    QJsonObject describe(const QString& file, size_t index) const;
+    void startIfReady();
+
+    void initialize(const QJsonObject& arguments, const Respond& respond);
+    void launch(const QJsonObject& arguments, const Respond& respond);
+    void configurationDone(const QJsonObject& arguments, const Respond& respond);
+    void setBreakpoints(const QJsonObject& arguments, const Respond& respond);
+    void control(const QString& command, const QJsonObject& arguments, const Respond& respond);
+
+    // adapter_state.cpp
+    void threads(const QJsonObject& arguments, const Respond& respond);
+    void stackTrace(const QJsonObject& arguments, const Respond& respond);
+    void scopes(const QJsonObject& arguments, const Respond& respond);
+    void variables(const QJsonObject& arguments, const Respond& respond);
+    void evaluate(const QJsonObject& arguments, const Respond& respond);
+    void disassemble(const QJsonObject& arguments, const Respond& respond);
+    void readMemory(const QJsonObject& arguments, const Respond& respond);
+    int focusedThread() const;
+    /// Moves the focus to that warp, unless it is in it already.
+    void withThread(int thread, const Respond& respond, const std::function<void()>& then);
+    int reference(Expander expander);
+    QJsonObject describe(const Variable& variable);
+    Answer<std::vector<Variable>> listing(const Respond& respond);
+    void listTiles(const Respond& respond);
+    void listTile(const CompiledBuffer& buffer, int stage, const Respond& respond);
+    QJsonObject sourceOf(const QString& path) const;
+
+    MessageStream m_stream;
+    Session m_session;
+    int m_sequence = 0;
+    int m_firstLine = 1; ///< As the client counts.
+    std::optional<LaunchSettings> m_settings;
+    Respond m_launchResponse;
+    bool m_isConfigured = false;
+    bool m_isRestarting = false;
+    int m_knownThread = 0; ///< The focus that the client was last told of, or has asked for.
+    QHash<QString, int> m_firstIds; ///< By file, the id of its first breakpoint.
+    int m_lastId = 0;
+    std::vector<Expander> m_references; ///< They last until the program runs.
+    std::vector<ThreadRun> m_runs;
+    QHash<QString, LiveTile> m_earlierTiles;
+    QHash<QString, LiveTile> m_tiles;
+};
+
+} // namespace tilescope

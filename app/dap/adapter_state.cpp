@@ -1,0 +1,271 @@
+#include "analysis/ide/layouts.h"
+#include "analysis/model/format.h"
+#include "app/dap/adapter.h"
+
+#include <QFileInfo>
+#include <QJsonArray>
+#include <QRegularExpression>
+
+namespace tilescope {
+namespace {
+
+/// A client's threads are the host, or else the warps of the focused block.
+constexpr int hostThread = 1;
+constexpr int firstWarp = 100;
+constexpr int warpSize = 32;
+constexpr int framesOfAThread = 100;
+
+const ThreadRun* firstRunOf(const std::vector<ThreadRun>& runs, int thread)
+{
+    const qint64 first = qint64{thread - firstWarp} * warpSize;
+    const auto found = std::ranges::find_if(runs, [first](const ThreadRun& run) { return run.threads.high >= first && run.threads.low < first + warpSize; });
+    return found == runs.end() ? nullptr : &*found;
+}
+
+QJsonObject leaf(const QString& name, const QString& value, int reference = 0)
+{
+    return {{"name", name}, {"value", value}, {"variablesReference", reference}};
+}
+
+/// `shared:0x400` or `local:&acc`; a plain address is generic.
+std::pair<AddressSpace, QString> splitAddress(const QString& text)
+{
+    const qsizetype space = QStringList{"global", "shared", "local"}.indexOf(text.section(':', 0, 0));
+    return space < 0 ? std::pair{AddressSpace::Generic, text} : std::pair{static_cast<AddressSpace>(space), text.section(':', 1)};
+}
+
+} // namespace
+
+int Adapter::focusedThread() const
+{
+    const Stop& stop = m_session.stop();
+    return stop.focus ? firstWarp + static_cast<int>(linearIndex(stop.focus->thread, blockSizeOf(stop)) / warpSize) : hostThread;
+}
+
+void Adapter::withThread(int thread, const Respond& respond, const std::function<void()>& then)
+{
+    const Stop& stop = m_session.stop();
+    if (m_session.state() != Session::State::Stopped)
+        return respond({}, tr("The program is not stopped"));
+    if (!stop.focus || thread < firstWarp || thread == focusedThread())
+        return then();
+    const ThreadRun* run = firstRunOf(m_runs, thread);
+    const qint64 first = std::max<qint64>(qint64{thread - firstWarp} * warpSize, run ? run->threads.low : 0);
+    m_knownThread = thread;
+    m_session.setFocus({stop.focus->block, indexAt(first, blockSizeOf(stop))},
+                       [=](const QString& error) { error.isEmpty() ? then() : respond({}, error); });
+}
+
+void Adapter::threads(const QJsonObject& /*arguments*/, const Respond& respond)
+{
+    const Stop& stop = m_session.stop();
+    if (m_session.state() != Session::State::Stopped || !stop.focus)
+        return respond({{"threads", QJsonArray{QJsonObject{{"id", hostThread}, {"name", tr("Host")}}}}}, {});
+    inspect::threadsOfBlock(m_session, [=, this](const std::vector<ThreadRun>& runs, const QString& error) {
+        m_runs = runs;
+        QJsonArray list;
+        for (int thread = firstWarp; !runs.empty() && thread <= firstWarp + runs.back().threads.high / warpSize; ++thread) {
+            QString name = tr("Block %1, warp %2").arg(formatIndex(stop.focus->block)).arg(thread - firstWarp);
+            if (thread == focusedThread())
+                name += tr(", thread %1").arg(formatIndex(stop.focus->thread));
+            if (firstRunOf(runs, thread))
+                list.append(QJsonObject{{"id", thread}, {"name", name}});
+        }
+        respond({{"threads", list}}, error);
+    });
+}
+
+QJsonObject Adapter::sourceOf(const QString& path) const
+{
+    return {{"name", QFileInfo(path).fileName()}, {"path", path}};
+}
+
+void Adapter::stackTrace(const QJsonObject& arguments, const Respond& respond)
+{
+    if (m_session.state() != Session::State::Stopped)
+        return respond({}, tr("The program is not stopped"));
+    const int thread = arguments["threadId"].toInt();
+    const ThreadRun* run = thread == focusedThread() ? nullptr : firstRunOf(m_runs, thread);
+    const Place& place = run ? run->place : m_session.stop().place;
+    QJsonArray frames;
+    const auto add = [&](const QString& name, const QString& file, int line) {
+        QJsonObject frame{{"id", thread * framesOfAThread + static_cast<int>(frames.size())}, {"name", name}, {"line", line - 1 + m_firstLine},
+                          {"column", m_firstLine}, {"instructionPointerReference", place.address}};
+        if (!file.isEmpty())
+            frame["source"] = sourceOf(file);
+        frames.append(frame);
+    };
+    const CompiledLaunch* launch = place.code ? place.code->launchAt(place.line) : nullptr;
+    const QString kernel = launch ? launch->symbol : place.function;
+    const Site python = place.python();
+    for (size_t depth = python.size(); depth-- > 0;)
+        add(depth == 0 ? kernel : tr("macro"), python[depth].file, python[depth].line);
+    if (place.code)
+        add(tr("%1 (CUDA)").arg(kernel), place.code->file(), place.line);
+    else
+        add(place.function, place.file, place.fileLine);
+    respond({{"stackFrames", frames}, {"totalFrames", frames.size()}}, {});
+}
+
+int Adapter::reference(Expander expander)
+{
+    m_references.push_back(std::move(expander));
+    return static_cast<int>(m_references.size());
+}
+
+QJsonObject Adapter::describe(const Variable& variable)
+{
+    const auto expand = [this, children = variable.children](const Respond& respond) { listing(respond)(children, {}); };
+    QJsonObject json = leaf(variable.name, variable.value, variable.children.empty() ? 0 : reference(expand));
+    json["type"] = variable.type;
+    static const QRegularExpression pointer(R"(^0x[0-9a-f]+)");
+    if (const auto match = pointer.match(variable.value); match.hasMatch() && variable.type.contains('*'))
+        json["memoryReference"] = match.captured();
+    return json;
+}
+
+Answer<std::vector<Variable>> Adapter::listing(const Respond& respond)
+{
+    return [this, respond](const std::vector<Variable>& found, const QString& error) {
+        QJsonArray list;
+        for (const Variable& variable : found)
+            list.append(describe(variable));
+        respond({{"variables", list}}, error);
+    };
+}
+
+void Adapter::scopes(const QJsonObject& arguments, const Respond& respond)
+{
+    const int thread = arguments["frameId"].toInt() / framesOfAThread;
+    const auto scope = [&](const QString& name, bool isExpensive, const Expander& expand) {
+        const auto focused = [=, this](const Respond& answer) { withThread(thread, answer, [=] { expand(answer); }); };
+        return QJsonObject{{"name", name}, {"expensive", isExpensive}, {"variablesReference", reference(focused)}};
+    };
+    respond({{"scopes", QJsonArray{scope(tr("Locals"), false, [this](const Respond& answer) { inspect::locals(m_session, listing(answer)); }),
+                                   scope(tr("Tiles"), false, [this](const Respond& answer) { listTiles(answer); }),
+                                   scope(tr("Registers"), true, [this](const Respond& answer) { inspect::registers(m_session, listing(answer)); })}}},
+            {});
+}
+
+void Adapter::variables(const QJsonObject& arguments, const Respond& respond)
+{
+    const int number = arguments["variablesReference"].toInt();
+    if (number < 1 || number > std::ssize(m_references))
+        return respond({}, tr("That variable is from an earlier stop"));
+    const Expander expand = m_references[number - 1]; // a copy, as it may add references
+    expand(respond);
+}
+
+void Adapter::listTiles(const Respond& respond)
+{
+    QJsonArray list;
+    for (const CompiledBuffer* buffer : liveBuffers(m_session.stop())) {
+        for (int stage = 0; stage < buffer->stages; ++stage)
+            list.append(leaf(buffer->stages > 1 ? tr("%1, stage %2").arg(buffer->name).arg(stage) : buffer->name,
+                             formatType(buffer->dtype, buffer->shape) + ' ' + scopeName(buffer->scope),
+                             reference([=, this](const Respond& answer) { listTile(*buffer, stage, answer); })));
+    }
+    respond({{"variables", list}}, {});
+}
+
+void Adapter::listTile(const CompiledBuffer& buffer, int stage, const Respond& respond)
+{
+    readTile(m_session, buffer, stage, [=, this](LiveTile read, const QString& error) {
+        if (!error.isEmpty())
+            return respond({}, error);
+        const QString key = read.name + ' ' + QString::number(stage);
+        m_tiles.insert(key, read);
+        const auto tile = std::make_shared<const LiveTile>(std::move(read));
+        const qint64 columns = tile->layout.sizes.back();
+        const auto elements = [=, this](qint64 row) {
+            const LiveTile earlier = m_earlierTiles.value(key);
+            QJsonArray list;
+            for (qint64 element = row * columns; element < (row + 1) * columns; ++element) {
+                QJsonObject json = leaf(describeElement(elementAt(element, tile->layout.sizes)),
+                                        tile->isRead[element] ? formatNumber(tile->values[element], tile->dtype) : "?");
+                json["type"] = describePlace(tile->layout, element, warpSize).section(": ", 1) + (tile->differsFrom(earlier, element) ? tr(", changed") : QString());
+                list.append(json);
+            }
+            return list;
+        };
+
+        QJsonArray list{leaf(tr("summary"), tile->summary())};
+        if (!tile->warning.isEmpty())
+            list.append(leaf(tr("warning"), tile->warning));
+        constexpr qint64 valuesPreviewed = 8;
+        for (qint64 row = 0; row < tile->layout.count() / columns; ++row) {
+            QStringList preview;
+            for (qint64 column = 0; column < std::min(columns, valuesPreviewed); ++column)
+                preview.append(formatNumber(tile->values[row * columns + column], tile->dtype));
+            const Element leading = elementAt(row, {tile->layout.sizes.begin(), tile->layout.sizes.end() - 1});
+            list.append(leaf(leading.empty() ? "[:]" : describeElement(leading), preview.join(", ") + (columns > valuesPreviewed ? ", ..." : ""),
+                             reference([=](const Respond& answer) { answer({{"variables", elements(row)}}, {}); })));
+        }
+        respond({{"variables", list}}, {});
+    });
+}
+
+void Adapter::evaluate(const QJsonObject& arguments, const Respond& respond)
+{
+    const QString expression = arguments["expression"].toString().trimmed();
+    static const QRegularExpression command(R"(^(?:`|-exec |(?=cuda |info )))");
+    if (const auto match = command.match(expression); arguments["context"] == "repl" && match.hasMatch()) {
+        inspect::console(m_session, expression.mid(match.capturedLength()), [respond](const QString& text, const QString& error) {
+            respond({{"result", text.trimmed()}, {"variablesReference", 0}}, error);
+        });
+        return;
+    }
+    withThread(arguments["frameId"].toInt() / framesOfAThread, respond, [=, this] {
+        inspect::evaluate(m_session, expression, [=, this](const Variable& variable, const QString& error) {
+            QJsonObject body = describe(variable);
+            body["result"] = body.take("value");
+            body.remove("name");
+            respond(body, error);
+        });
+    });
+}
+
+void Adapter::disassemble(const QJsonObject& arguments, const Respond& respond)
+{
+    constexpr int mostInstructions = 4096;
+    const quint64 base = arguments["memoryReference"].toString().toULongLong(nullptr, 0) + static_cast<quint64>(arguments["offset"].toInteger());
+    const int first = std::clamp(arguments["instructionOffset"].toInt(), -mostInstructions, mostInstructions);
+    const int count = std::clamp(arguments["instructionCount"].toInt(), 0, mostInstructions);
+    const DeviceCodePtr code = m_session.stop().place.code;
+    inspect::disassemble(m_session, QString::number(base), std::max(-first, 0), std::max(first + count, 1),
+                         [=, this](const std::vector<Instruction>& found, const QString& error) {
+        const qint64 origin = std::ranges::find_if(found, [base](const Instruction& each) { return each.address.toULongLong(nullptr, 0) >= base; }) - found.begin();
+        // The protocol wants exactly as many as were asked for, readable or not.
+        QJsonArray list;
+        for (qint64 index = origin + first; index < origin + first + count; ++index) {
+            if (index < 0 || index >= std::ssize(found)) {
+                list.append(QJsonObject{{"address", "0x" + QString::number(base + static_cast<quint64>(16 * (index - origin)), 16)},
+                                        {"instruction", "??"}, {"presentationHint", "invalid"}});
+                continue;
+            }
+            QJsonObject json{{"address", found[index].address}, {"instruction", found[index].text}};
+            if (const Site python = code ? code->pythonAt(found[index].line) : Site(); !python.empty()) {
+                json["location"] = sourceOf(python.back().file);
+                json["line"] = python.back().line - 1 + m_firstLine;
+            }
+            list.append(json);
+        }
+        respond({{"instructions", list}}, error);
+    });
+}
+
+void Adapter::readMemory(const QJsonObject& arguments, const Respond& respond)
+{
+    const auto [space, text] = splitAddress(arguments["memoryReference"].toString());
+    const qint64 offset = arguments["offset"].toInteger();
+    bool isNumber = false;
+    const quint64 number = text.toULongLong(&isNumber, 0) + static_cast<quint64>(offset);
+    const QString address = isNumber ? "0x" + QString::number(number, 16) : QStringLiteral("(unsigned long)(%1) + %2").arg(text).arg(offset);
+    if (arguments["count"].toInteger() == 0)
+        return respond({{"address", address}}, {});
+    inspect::memory(m_session, space, address, arguments["count"].toInteger(), [=](const QByteArray& bytes, const QString& error) {
+        respond({{"address", isNumber ? address : QString::number(offset)}, {"data", QString::fromLatin1(bytes.toBase64())}}, error);
+    });
+}
+
+} // namespace tilescope

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <QJsonObject>
+#include <QObject>
+
+namespace tilescope {
+
+/// JSON messages behind `Content-Length` headers, over standard input and output.
+class MessageStream : public QObject {
+    Q_OBJECT
+
+public:
+    explicit MessageStream(QObject* parent = nullptr);
+
+    static void send(const QJsonObject& message);
+
+signals:
+    void received(const QJsonObject& message);
+    /// A message could not be read. Those after it still can.
+    void rejected(const QString& reason);
+    void closed();
+
+private:
+    bool takeMessage();
+
+    QByteArray m_pending;
+};
+
+} // namespace tilescope

@@ -1,0 +1,4 @@
+add_library(tilescope_debugger STATIC)
+tilescope_sources(tilescope_debugger .)
+target_link_libraries(tilescope_debugger PUBLIC tilescope_analysis)
+target_precompile_headers(tilescope_debugger REUSE_FROM tilescope_analysis)

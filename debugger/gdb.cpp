@@ -1,0 +1,117 @@
+#include "debugger/gdb.h"
+
+#include <QDateTime>
+#include <QPointer>
+#include <QTimer>
+
+#include <csignal>
+#include <sys/prctl.h>
+#include <unistd.h>
+
+namespace tilescope {
+namespace {
+
+mi::Record failure(const QString& message)
+{
+    return {mi::Record::Form::Result, 0, "error", {{"msg", message}}};
+}
+
+} // namespace
+
+Gdb::Gdb(const QString& program, const QString& workingFolder, const QProcessEnvironment& environment, QObject* parent)
+    : QObject(parent), m_process(this), m_log(qEnvironmentVariable("TILESCOPE_MI_LOG"))
+{
+    if (!m_log.fileName().isEmpty())
+        m_log.open(QIODevice::Append | QIODevice::Unbuffered);
+    m_process.setProcessChannelMode(QProcess::MergedChannels);
+    m_process.setWorkingDirectory(workingFolder);
+    m_process.setProcessEnvironment(environment);
+    m_process.setChildProcessModifier([] {
+        setpgid(0, 0);
+        prctl(PR_SET_PDEATHSIG, SIGKILL); // the program then dies with its tracer
+    });
+    connect(&m_process, &QProcess::readyRead, this, &Gdb::read);
+    connect(&m_process, &QProcess::finished, this, [this, program](int code, QProcess::ExitStatus status) {
+        end((status == QProcess::CrashExit ? tr("%1 was killed by signal %2. %3") : tr("%1 exited with status %2. %3"))
+                .arg(program, QString::number(code), m_lastWords)
+                .trimmed());
+    });
+    connect(
+        &m_process, &QProcess::errorOccurred, this,
+        [this, program](QProcess::ProcessError error) {
+            if (error == QProcess::FailedToStart)
+                end(tr("Cannot start %1: %2").arg(program, m_process.errorString()));
+        },
+        Qt::QueuedConnection);
+    m_process.start(program, {"--nx", "--quiet", "--interpreter=mi3"});
+}
+
+Gdb::~Gdb()
+{
+    m_process.disconnect(this);
+    if (const qint64 pid = m_process.processId(); pid > 0)
+        kill(-static_cast<pid_t>(pid), SIGKILL); // cuda-gdb may be a wrapper script, with helpers of its own
+    m_process.waitForFinished();
+}
+
+void Gdb::send(const QString& command, Reply reply)
+{
+    if (m_hasEnded) {
+        if (reply)
+            QTimer::singleShot(0, this, [reply] { reply(failure(tr("The debugger has ended"))); });
+        return;
+    }
+    m_waiting.emplace(++m_lastToken, std::move(reply));
+    const QByteArray line = QByteArray::number(m_lastToken) + command.toUtf8() + '\n';
+    if (m_log.isOpen())
+        m_log.write("> " + line);
+    if (m_process.state() != QProcess::NotRunning)
+        m_process.write(line);
+}
+
+void Gdb::console(const QString& command, Reply reply)
+{
+    send("-interpreter-exec console " + mi::quoted(command), std::move(reply));
+}
+
+void Gdb::read()
+{
+    using Form = mi::Record::Form;
+    for (const QPointer self(this); self && m_process.canReadLine();) {
+        const QByteArray line = m_process.readLine();
+        if (m_log.isOpen())
+            m_log.write(line);
+        mi::Record record = mi::parse(line);
+        if (record.form == Form::Event) {
+            emit received(record);
+        } else if (record.form == Form::Result) {
+            record.text = std::exchange(m_printed, {});
+            // Replies come in order, so one whose token is damaged belongs to the oldest command.
+            auto waiting = m_waiting.extract(record.token == 0 && !m_waiting.empty() ? m_waiting.begin()->first : record.token);
+            if (waiting && waiting.mapped())
+                waiting.mapped()(record);
+            else if (!waiting && record.isError())
+                emit received(record); // a command that had answered `running` has failed after all
+        } else if (record.form != Form::Stray && !m_waiting.empty()) {
+            m_printed += record.text;
+        } else if (!record.text.startsWith("(gdb)") && !record.text.isEmpty()) {
+            m_lastWords = record.text.trimmed();
+            emit said(record.form == Form::Stray ? record.text + '\n' : record.text);
+        }
+    }
+}
+
+void Gdb::end(const QString& reason)
+{
+    if (std::exchange(m_hasEnded, true))
+        return;
+    const QPointer self(this);
+    const std::map<int, Reply> waiting = std::exchange(m_waiting, {});
+    emit died(reason);
+    for (const auto& [token, reply] : waiting) {
+        if (self && reply)
+            reply(failure(reason));
+    }
+}
+
+} // namespace tilescope

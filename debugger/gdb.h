@@ -1,0 +1,46 @@
+#pragma once
+
+#include "debugger/mi.h"
+
+#include <QFile>
+#include <QProcess>
+
+#include <functional>
+
+namespace tilescope {
+
+/// One gdb or cuda-gdb, spoken to through MI. Commands may be sent without waiting for earlier ones.
+class Gdb : public QObject {
+    Q_OBJECT
+
+public:
+    /// For a result, `text` holds what the command printed on the console.
+    using Reply = std::function<void(const mi::Record&)>;
+
+    Gdb(const QString& program, const QString& workingFolder, const QProcessEnvironment& environment, QObject* parent);
+    ~Gdb() override;
+
+    /// Each reply is called exactly once while this lives; with an error, if gdb ends first.
+    void send(const QString& command, Reply reply = {});
+    void console(const QString& command, Reply reply = {});
+
+signals:
+    void received(const tilescope::mi::Record& event);
+    /// What is printed outside any command.
+    void said(const QString& text);
+    void died(const QString& reason);
+
+private:
+    void read();
+    void end(const QString& reason);
+
+    QProcess m_process;
+    QFile m_log;
+    std::map<int, Reply> m_waiting;
+    QString m_printed;
+    QString m_lastWords;
+    int m_lastToken = 0;
+    bool m_hasEnded = false;
+};
+
+} // namespace tilescope

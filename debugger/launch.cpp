@@ -1,0 +1,140 @@
+#include "debugger/launch.h"
+
+#include "analysis/compile/interpreter.h"
+#include "analysis/compile/probe_process.h"
+#include "analysis/workspace/storage.h"
+
+#include <QCoreApplication>
+#include <QCryptographicHash>
+#include <QDir>
+#include <QJsonDocument>
+#include <QSaveFile>
+#include <QStandardPaths>
+
+namespace tilescope {
+namespace {
+
+class Launcher {
+    Q_DECLARE_TR_FUNCTIONS(Launcher)
+};
+
+/// Returns why, if it could not.
+QString save(const QString& path, const QByteArray& bytes)
+{
+    QDir().mkpath(QFileInfo(path).path());
+    QSaveFile file(path);
+    return file.open(QIODevice::WriteOnly) && file.write(bytes) == bytes.size() && file.commit()
+               ? QString()
+               : Launcher::tr("Cannot write %1: %2").arg(path, file.errorString());
+}
+
+/// The entry point is written last, so that its presence means that all is there.
+QString saveLauncher(const QString& entry)
+{
+    if (QFileInfo::exists(entry))
+        return {};
+    const QJsonObject sources = QJsonDocument::fromJson(probeSources()).object();
+    for (auto source = sources.begin(); source != sources.end(); ++source) {
+        if (QString error = save(QFileInfo(entry).path() + "/_tilescope_probe/" + source.key(), source->toString().toUtf8());
+            !error.isEmpty())
+            return error;
+    }
+    return save(entry, "from _tilescope_probe.launcher import main\n\nmain()\n");
+}
+
+QString executable(const QString& name)
+{
+    const QFileInfo file(name);
+    return !name.contains('/') ? QStandardPaths::findExecutable(name)
+           : file.isFile() && file.isExecutable() ? file.absoluteFilePath()
+                                                  : QString();
+}
+
+void chooseGdb(const LaunchSettings& settings, PreparedLaunch& launch)
+{
+    const QString advice = Launcher::tr("It comes with the CUDA toolkit, and is on conda-forge as cuda-gdb.");
+    launch.gdb = settings.cudaGdb.isEmpty() ? findCudaGdb() : executable(settings.cudaGdb);
+    if (launch.gdb.isEmpty() && !settings.cudaGdb.isEmpty()) {
+        launch.error = Launcher::tr("There is no debugger at %1.").arg(settings.cudaGdb);
+        return;
+    }
+    launch.gdb = launch.gdb.isEmpty() ? executable("gdb") : launch.gdb;
+    launch.isCudaGdb = QFileInfo(launch.gdb).fileName() != "gdb";
+    if (launch.gdb.isEmpty())
+        launch.error = Launcher::tr("cuda-gdb was not found. %1").arg(advice);
+    else if (!launch.isCudaGdb)
+        launch.notices.append(Launcher::tr("This is plain gdb, which runs the script but cannot stop in a kernel; that needs cuda-gdb. %1").arg(advice));
+    // WSL has the second.
+    if (!QFileInfo::exists("/dev/nvidiactl") && !QFileInfo::exists("/dev/dxg"))
+        launch.notices.append(Launcher::tr("No NVIDIA GPU was found, so the script gets no further than its first use of one."));
+}
+
+} // namespace
+
+QString findCudaGdb()
+{
+    QStringList candidates{"cuda-gdb"};
+    for (const QString& home : {qEnvironmentVariable("CUDA_HOME"), qEnvironmentVariable("CUDA_PATH"), QString("/usr/local/cuda")})
+        candidates.append(home.isEmpty() ? QString() : home + "/bin/cuda-gdb");
+    for (const QString& candidate : candidates) {
+        if (QString found = executable(candidate); !found.isEmpty())
+            return found;
+    }
+    return {};
+}
+
+PreparedLaunch prepareLaunch(const LaunchSettings& settings, const QString& reports, bool isPlain)
+{
+    PreparedLaunch launch;
+    const QFileInfo script(settings.script);
+    const QString wantedPython = findInterpreter(settings.python, script.absoluteFilePath());
+    launch.python = executable(wantedPython);
+    launch.workingFolder = settings.workingFolder.isEmpty() ? script.absolutePath() : QDir(settings.workingFolder).absolutePath();
+    if (!script.isFile())
+        launch.error = Launcher::tr("There is no script %1.").arg(settings.script);
+    else if (launch.python.isEmpty())
+        launch.error = Launcher::tr("There is no Python interpreter at %1.").arg(wantedPython);
+    else if (!QFileInfo(launch.workingFolder).isDir())
+        launch.error = Launcher::tr("There is no working folder %1.").arg(launch.workingFolder);
+    else
+        chooseGdb(settings, launch);
+    if (!launch.error.isEmpty())
+        return launch;
+
+    const QString folder = settings.debugFolder.isEmpty() ? cacheFolder() + "/debug" : QDir(launch.workingFolder).absoluteFilePath(settings.debugFolder);
+    const QByteArray version = QCryptographicHash::hash(probeSources(), QCryptographicHash::Md5).toHex().left(8);
+    const QString entry = cacheFolder() + "/launcher-" + QString::fromLatin1(version) + "/launch.py";
+    launch.launchCommands = reports + "/launch.gdb";
+    const QJsonObject options{{"folder", QDir::cleanPath(folder)}, {"reports", reports}, {"full", settings.isFull},
+                              {"plain", isPlain}, {"launch_commands", launch.launchCommands}};
+    launch.error = !QDir().mkpath(folder) || !QFileInfo(folder).isWritable()
+                       ? Launcher::tr("Cannot write into the debug folder %1.").arg(folder)
+                       : saveLauncher(entry) + save(launch.launchCommands, {}) + save(reports + "/settings", QJsonDocument(options).toJson());
+    launch.arguments = QStringList{entry, reports + "/settings", script.absoluteFilePath()} + settings.arguments;
+    launch.environment = QProcessEnvironment::systemEnvironment();
+    launch.environment.insert("SHELL", "/bin/sh"); // gdb starts the program through it
+    return launch;
+}
+
+QString shellQuoted(QString word)
+{
+    return '\'' + word.replace('\'', R"('\'')") + '\'';
+}
+
+QStringList commonGdbSettings(bool isCudaGdb, const LaunchSettings& settings)
+{
+    // Reading the symbols of PyTorch's libraries takes seconds, and a kernel's are read regardless.
+    QStringList commands{"set auto-solib-add off", "set breakpoint pending on", "set print thread-events off",
+                         "set print inferior-events off", "handle SIGPIPE nostop noprint pass"};
+    if (isCudaGdb)
+        commands.append("set cuda api_failures hide");
+    // The variables are the script's: gdb has a Python and libraries of its own.
+    QString wrapper;
+    for (auto variable = settings.environment.begin(); variable != settings.environment.end(); ++variable)
+        wrapper += ' ' + shellQuoted(variable.key() + '=' + variable.value());
+    if (!wrapper.isEmpty())
+        commands.append("set exec-wrapper env" + wrapper);
+    return commands;
+}
+
+} // namespace tilescope

@@ -1,0 +1,371 @@
+#include "debugger/session.h"
+
+#include "debugger/terminal.h"
+
+#include <QDir>
+#include <QJsonArray>
+#include <QJsonDocument>
+
+#include <csignal>
+
+namespace tilescope {
+namespace {
+
+std::optional<Focus> focusIn(const QJsonObject& fields)
+{
+    const auto block = parseIndex(fields["CudaFocus"]["blockIdx"].toString());
+    const auto thread = parseIndex(fields["CudaFocus"]["threadIdx"].toString());
+    return block && thread ? std::optional(Focus{*block, *thread}) : std::nullopt;
+}
+
+} // namespace
+
+Session::Session(QObject* parent) : QObject(parent) {}
+
+Session::~Session()
+{
+    blockSignals(true);
+    end();
+}
+
+QString Session::start(const LaunchSettings& settings)
+{
+    end();
+    m_settings = settings;
+    m_codes.clear();
+    m_reports = std::make_unique<QTemporaryDir>(QDir::tempPath() + "/tilescope-XXXXXX");
+    if (!m_reports->isValid())
+        return tr("Cannot make a temporary folder: %1").arg(m_reports->errorString());
+    const PreparedLaunch launch = prepareLaunch(settings, m_reports->path(), false);
+    if (!launch.error.isEmpty())
+        return launch.error;
+
+    m_terminal = new Terminal(this);
+    m_gdb = new Gdb(launch.gdb, launch.workingFolder, launch.environment, this);
+    connect(m_terminal, &Terminal::printed, this, &Session::programPrinted);
+    connect(m_gdb, &Gdb::said, this, &Session::debuggerPrinted);
+    connect(m_gdb, &Gdb::received, this, &Session::receive);
+    connect(m_gdb, &Gdb::died, this, [this](const QString& reason) {
+        emit noticed(reason);
+        finish(-1);
+    });
+
+    m_gdb->send("-gdb-set mi-async on");
+    for (const QString& command : commonGdbSettings(launch.isCudaGdb, settings)
+                                      + QStringList{"handle SIGWINCH stop print nopass", "set print elements unlimited",
+                                                    "set print repeats 0", "set max-value-size unlimited",
+                                                    "set print frame-arguments none", "set debuginfod enabled off"})
+        m_gdb->console(command);
+    QStringList words;
+    std::ranges::transform(launch.arguments, std::back_inserter(words), shellQuoted);
+    m_gdb->console("set args " + words.join(' '));
+    if (!m_terminal->path().isEmpty())
+        m_gdb->send("-inferior-tty-set " + m_terminal->path());
+    m_gdb->send("-file-exec-and-symbols " + mi::quoted(launch.python), [this, gdb = m_gdb](const mi::Record& reply) {
+        if (gdb == m_gdb && reply.isError()) {
+            emit noticed(reply.error());
+            finish(-1);
+        } else if (gdb == m_gdb) {
+            run("-exec-run");
+        }
+    });
+    setState(State::Running);
+    for (const QString& notice : launch.notices)
+        emit noticed(notice);
+    return {};
+}
+
+void Session::end()
+{
+    if (m_gdb)
+        finish(-1);
+}
+
+void Session::finish(int status)
+{
+    // With a terminal of its own the program leads a process group, which holds whatever it has started.
+    if (const auto pid = static_cast<pid_t>(std::exchange(m_pid, 0)); pid > 0) {
+        kill(-pid, SIGKILL);
+        if (status < 0)
+            kill(pid, SIGKILL);
+    }
+    m_terminal->drain();
+    for (QObject* helper : std::initializer_list<QObject*>{std::exchange(m_gdb, nullptr), std::exchange(m_terminal, nullptr)}) {
+        helper->disconnect(this);
+        helper->deleteLater();
+    }
+    m_reports.reset();
+    m_installed.clear();
+    m_launchTraps.clear();
+    m_stepTraps.clear();
+    m_isOnTheMove = m_wantsPause = m_hasInterrupted = false;
+    setState(State::Idle);
+    emit ended(status);
+}
+
+void Session::setState(State state)
+{
+    if (std::exchange(m_state, state) != state)
+        emit stateChanged();
+}
+
+void Session::run(const QString& command)
+{
+    setState(State::Running);
+    m_gdb->send(command, [this, gdb = m_gdb, command](const mi::Record& reply) {
+        if (gdb != m_gdb || !reply.isError())
+            return;
+        emit noticed(reply.error());
+        if (command == "-exec-run")
+            finish(-1);
+        else
+            announce(m_stop);
+    });
+}
+
+void Session::resume()
+{
+    if (m_state == State::Stopped) {
+        setState(State::Running);
+        synchronise([this] { run("-exec-continue"); });
+    }
+}
+
+void Session::pause()
+{
+    m_wantsPause = m_state == State::Running;
+    if (m_isOnTheMove && !std::exchange(m_hasInterrupted, true))
+        m_gdb->send("-exec-interrupt");
+}
+
+void Session::step(Step step)
+{
+    if (m_state != State::Stopped)
+        return;
+    const Place& place = m_stop.place;
+    if (step == Step::Instruction || !place.code) {
+        run(step == Step::Instruction ? "-exec-step-instruction" : "-exec-next");
+        return;
+    }
+    // gdb's own `next` takes most of a minute over a T.gemm, and then stops in a header.
+    const auto& focus = m_stop.focus;
+    const QString condition = focus ? conditionOf({0, {}, focus->block, focus->thread}) : QString();
+    for (const int line : step == Step::PythonLine ? place.code->nextStatements(place.line) : place.code->nextLines(place.line))
+        m_stepTraps.insert({place.code->file(), line, condition, Trap::Purpose::Step});
+    resume();
+}
+
+void Session::type(const QString& input) const
+{
+    if (m_terminal)
+        m_terminal->type(input);
+}
+
+void Session::setFocus(const Focus& focus, const std::function<void(const QString&)>& done)
+{
+    const auto finished = [done](const QString& error) {
+        if (done)
+            done(error);
+    };
+    if (m_state != State::Stopped)
+        return finished(tr("The program is not stopped"));
+    m_gdb->send(QStringLiteral("-cuda-focus-switch block %1 thread %2").arg(formatIndex(focus.block), formatIndex(focus.thread)),
+                [=, this](const mi::Record& reply) {
+                    if (reply.isError() || m_state != State::Stopped)
+                        return finished(tr("Thread %1 of block %2 is not on the GPU now").arg(formatIndex(focus.thread), formatIndex(focus.block)));
+                    m_stop.focus = focus;
+                    locate([=, this] {
+                        emit focusChanged();
+                        finished({});
+                    });
+                });
+}
+
+void Session::refreshFocus()
+{
+    if (m_state == State::Stopped)
+        m_gdb->send("-cuda-focus-query block thread", [this](const mi::Record& reply) {
+            if (const auto focus = focusIn(reply.fields); focus && focus != m_stop.focus)
+                setFocus(*focus);
+        });
+}
+
+void Session::setBreakpoints(const QString& file, const std::vector<Breakpoint>& breakpoints)
+{
+    m_breakpoints[file] = breakpoints;
+    // Device code cannot be patched while it runs. A stopped program gets them when it resumes.
+    if (m_isOnTheMove && !m_codes.empty() && !std::exchange(m_hasInterrupted, true))
+        m_gdb->send("-exec-interrupt");
+}
+
+QString Session::problemWith(const QString& file, const Breakpoint& breakpoint) const
+{
+    return whyUnplaced(m_codes, file, breakpoint);
+}
+
+std::set<Session::Trap> Session::wantedTraps() const
+{
+    std::set<Trap> traps = m_launchTraps;
+    traps.insert(m_stepTraps.begin(), m_stepTraps.end());
+    for (const DeviceCodePtr& code : m_codes) {
+        for (auto file = m_breakpoints.begin(); file != m_breakpoints.end(); ++file) {
+            for (const Breakpoint& breakpoint : *file) {
+                for (const int line : linesOf(*code, file.key(), breakpoint))
+                    traps.insert({code->file(), line, conditionOf(breakpoint)});
+            }
+        }
+    }
+    return traps;
+}
+
+void Session::synchronise(const std::function<void()>& then)
+{
+    const std::set<Trap> wanted = wantedTraps();
+    std::erase_if(m_installed, [&](const auto& entry) {
+        if (!wanted.contains(entry.first) && !entry.second.isEmpty())
+            m_gdb->send("-break-delete " + entry.second);
+        return !wanted.contains(entry.first);
+    });
+    for (const Trap& trap : wanted) {
+        if (!m_installed.emplace(trap, QString()).second)
+            continue;
+        const QString condition = trap.condition.isEmpty() ? QString() : "-c " + mi::quoted(trap.condition) + ' ';
+        m_gdb->send(QStringLiteral("-break-insert -f %1--source %2 --line %3").arg(condition, mi::quoted(trap.file), QString::number(trap.line)),
+                    [this, gdb = m_gdb, trap](const mi::Record& reply) {
+                        if (gdb == m_gdb && reply.isError())
+                            emit noticed(tr("No breakpoint on line %1 of %2: %3").arg(QString::number(trap.line), QFileInfo(trap.file).fileName(), reply.error()));
+                        else if (gdb == m_gdb)
+                            m_installed[trap] = reply.fields["bkpt"]["number"].toString();
+                    });
+    }
+    m_gdb->send("-gdb-show confirm", [this, gdb = m_gdb, then](const mi::Record&) {
+        if (gdb == m_gdb)
+            then();
+    });
+}
+
+void Session::readReports()
+{
+    for (const QFileInfo& entry : QDir(m_reports->path()).entryInfoList({"*.json"}, QDir::Files, QDir::Time | QDir::Reversed)) {
+        QFile file(entry.filePath());
+        const DeviceCodePtr code = file.open(QIODevice::ReadOnly) ? DeviceCode::fromReport(QJsonDocument::fromJson(file.readAll()).object()) : nullptr;
+        file.remove();
+        if (!code) {
+            emit noticed(tr("The launcher's report of a compile could not be read, so that kernel has no breakpoints"));
+            continue;
+        }
+        std::erase_if(m_codes, [&code](const DeviceCodePtr& other) { return other->file() == code->file(); });
+        m_codes.push_back(code);
+        for (const int line : m_settings.breaksOnLaunch ? code->kernelEntries() : std::vector<int>())
+            m_launchTraps.insert({code->file(), line, {}, Trap::Purpose::Launch});
+        emit codeLoaded();
+    }
+}
+
+void Session::receive(const mi::Record& event)
+{
+    if (event.name == "thread-group-started") {
+        m_pid = event.fields["pid"].toString().toLongLong();
+    } else if (event.name == "running") {
+        m_isOnTheMove = true;
+        setState(State::Running);
+        if (m_wantsPause)
+            pause();
+    } else if (event.name == "stopped") {
+        m_isOnTheMove = false;
+        handleStop(event.fields);
+    } else if (event.isError()) {
+        m_isOnTheMove = false;
+        emit noticed(event.error());
+        announce(m_stop);
+    }
+}
+
+void Session::handleStop(const QJsonObject& event)
+{
+    const QString reason = event["reason"].toString();
+    const QString signal = event["signal-name"].toString();
+    if (reason.startsWith("exited")) {
+        if (!signal.isEmpty())
+            emit noticed(tr("The program was ended by %1").arg(signal));
+        finish(signal.isEmpty() ? event["exit-code"].toString().toInt(nullptr, 8) : -1);
+        return;
+    }
+
+    const auto hit = std::ranges::find(m_installed, event["bkptno"].toString("none"), &decltype(m_installed)::value_type::second);
+    const bool isInterrupt = signal == "SIGINT" && std::exchange(m_hasInterrupted, false);
+    // One line can have several addresses, as a `for` has. Unoptimised, it begins at the lowest.
+    const bool isLaterPart = hit != m_installed.end() && m_settings.isFull && event["locno"].toString("1") != "1";
+    if (signal == "SIGWINCH")
+        readReports();
+    if (signal == "SIGWINCH" || isLaterPart || (isInterrupt && !m_wantsPause)) {
+        synchronise([this] { run("-exec-continue"); });
+        return;
+    }
+
+    Stop stop{Stop::Reason::Step, {}, focusIn(event)};
+    if (signal.startsWith("CUDA_EXCEPTION") || (stop.focus && signal == "SIGTRAP" && event.contains("exception_name"))) {
+        stop.reason = Stop::Reason::Fault;
+        stop.description = event["signal-meaning"].toString();
+    } else if (isInterrupt) {
+        stop.reason = Stop::Reason::Pause;
+    } else if (!signal.isEmpty()) {
+        stop.reason = Stop::Reason::Signal;
+        stop.description = signal + ": " + event["signal-meaning"].toString();
+    } else if (hit != m_installed.end() && hit->first.purpose == Trap::Purpose::Launch) {
+        stop.reason = Stop::Reason::Launch;
+    } else if (reason == "breakpoint-hit" && (hit == m_installed.end() || hit->first.purpose == Trap::Purpose::User)) {
+        stop.reason = Stop::Reason::Breakpoint;
+    }
+    if (hit != m_installed.end())
+        m_launchTraps.erase({hit->first.file, hit->first.line, {}, Trap::Purpose::Launch});
+    announce(std::move(stop));
+}
+
+void Session::announce(Stop stop)
+{
+    stop.number = m_stop.number + 1;
+    m_stop = std::move(stop);
+    m_wantsPause = false;
+    m_stepTraps.clear();
+    synchronise([this] {
+        locate([this] {
+            m_terminal->drain();
+            setState(State::Stopped);
+            emit stopped();
+        });
+    });
+}
+
+void Session::locate(const std::function<void()>& then)
+{
+    m_gdb->send("-stack-list-frames 0 32", [this, gdb = m_gdb, then](const mi::Record& reply) {
+        if (gdb != m_gdb)
+            return;
+        m_stop.place = placeOf(reply);
+        if (m_stop.place.frame > 0)
+            m_gdb->send("-stack-select-frame " + QString::number(m_stop.place.frame));
+        then();
+    });
+}
+
+Place Session::placeOf(const mi::Record& frames) const
+{
+    const QJsonArray stack = frames.fields["stack"].toArray();
+    const auto lineOf = [](const QJsonValue& frame) { return frame["line"].toString().toInt(); };
+    Place place{nullptr, 0, 0, stack[0]["addr"].toString(), stack[0]["func"].toString(), stack[0]["fullname"].toString(), lineOf(stack[0])};
+    for (qsizetype level = 0; level < stack.size(); ++level) {
+        const QFileInfo file(stack[level]["fullname"].toString());
+        for (const DeviceCodePtr& code : m_codes) {
+            // A function that the source defines for its kernel leads out to the kernel, as a header's does.
+            if (file.fileName() == QFileInfo(code->file()).fileName() && (!place.code || code->launchAt(lineOf(stack[level])))) {
+                place.code = code;
+                place.line = lineOf(stack[level]);
+                place.frame = static_cast<int>(level);
+            }
+        }
+    }
+    return place;
+}
+
+} // namespace tilescope

@@ -1,0 +1,146 @@
+#pragma once
+
+#include "debugger/breakpoints.h"
+#include "debugger/gdb.h"
+#include "debugger/launch.h"
+
+#include <QTemporaryDir>
+
+namespace tilescope {
+
+class Terminal;
+
+struct Focus {
+    BlockIndex block{};
+    BlockIndex thread{};
+
+    bool operator==(const Focus&) const = default;
+};
+
+/// Where a thread stands, in all three languages.
+struct Place {
+    DeviceCodePtr code; ///< Null outside the script's own kernels.
+    int line = 0;       ///< Of that code, even while the thread is inside a header's function.
+    int frame = 0;      ///< The kernel's own.
+    QString address{};
+    QString function{};
+    QString file{}; ///< Of the innermost frame, with its line.
+    int fileLine = 0;
+
+    /// The kernel's statement first, then each macro's. Empty if there is none.
+    Site python() const { return code ? code->pythonAt(line) : Site(); }
+};
+
+struct Stop {
+    enum class Reason { Breakpoint, Launch, Step, Pause, Fault, Signal };
+
+    Reason reason = Reason::Pause;
+    QString description{};
+    std::optional<Focus> focus{}; ///< Absent on the host.
+    Place place{};
+    int number = 0; ///< It counts up each time that the program has run.
+};
+
+/// One script under cuda-gdb: starting it, its breakpoints, and running and stepping. Inspector reads its state.
+class Session : public QObject {
+    Q_OBJECT
+
+public:
+    enum class State { Idle, Running, Stopped };
+    enum class Step { PythonLine, SourceLine, Instruction };
+
+    explicit Session(QObject* parent = nullptr);
+    ~Session() override;
+
+    /// Ends any earlier run. Returns why, if it cannot start.
+    QString start(const LaunchSettings& settings);
+    QString restart() { return start(LaunchSettings(m_settings)); }
+    /// Leaves no process behind.
+    void end();
+    void resume();
+    void pause();
+    void step(Step step);
+    /// `done` gets the error, if there is one. Otherwise `focusChanged` has been emitted.
+    void setFocus(const Focus& focus, const std::function<void(const QString&)>& done = {});
+    /// After a command at the console, which may have moved it.
+    void refreshFocus();
+    void type(const QString& input) const;
+
+    /// They last from one run to the next.
+    void setBreakpoints(const QString& file, const std::vector<Breakpoint>& breakpoints);
+    const Breakpoints& breakpoints() const { return m_breakpoints; }
+    /// Empty if it is in place.
+    QString problemWith(const QString& file, const Breakpoint& breakpoint) const;
+
+    State state() const { return m_state; }
+    /// The latest, with the present focus.
+    const Stop& stop() const { return m_stop; }
+    const std::vector<DeviceCodePtr>& codes() const { return m_codes; }
+    const LaunchSettings& settings() const { return m_settings; }
+    /// Null while idle.
+    Gdb* gdb() const { return m_gdb; }
+    /// `frames` is the reply to `-stack-list-frames`.
+    Place placeOf(const mi::Record& frames) const;
+
+signals:
+    void stateChanged();
+    void stopped();
+    void focusChanged();
+    /// A kernel has been compiled, so breakpoints may have found their places.
+    void codeLoaded();
+    void programPrinted(const QString& text);
+    void debuggerPrinted(const QString& text);
+    /// What is missing or has gone wrong, in a sentence.
+    void noticed(const QString& text);
+    /// With the program's exit status, or -1 if it did not get to exit.
+    void ended(int status);
+
+private:
+    /// One of gdb's breakpoints.
+    struct Trap {
+        enum class Purpose { User, Launch, Step };
+
+        QString file;
+        int line = 0;
+        QString condition;
+        Purpose purpose = Purpose::User;
+
+        auto operator<=>(const Trap& other) const
+        {
+            return std::tuple(file.toStdU16String(), line, condition.toStdU16String(), purpose)
+                   <=> std::tuple(other.file.toStdU16String(), other.line, other.condition.toStdU16String(), other.purpose);
+        }
+        bool operator==(const Trap&) const = default;
+    };
+
+    void receive(const mi::Record& event);
+    void handleStop(const QJsonObject& event);
+    void announce(Stop stop);
+    void locate(const std::function<void()>& then);
+    void readReports();
+    /// Makes gdb's breakpoints those that are wanted, and then calls `then`.
+    void synchronise(const std::function<void()>& then);
+    std::set<Trap> wantedTraps() const;
+    void run(const QString& command);
+    void finish(int status);
+    void setState(State state);
+
+    LaunchSettings m_settings;
+    Breakpoints m_breakpoints;
+    State m_state = State::Idle;
+    Stop m_stop;
+    std::vector<DeviceCodePtr> m_codes;
+
+    Gdb* m_gdb = nullptr;
+    Terminal* m_terminal = nullptr;
+    std::unique_ptr<QTemporaryDir> m_reports;
+    qint64 m_pid = 0;
+    std::map<Trap, QString> m_installed; ///< With gdb's number for each; empty until it has answered.
+    std::set<Trap> m_launchTraps;
+    std::set<Trap> m_stepTraps;
+    bool m_isOnTheMove = false; ///< gdb has the program running, whatever the state that we show.
+    bool m_wantsPause = false;
+    bool m_hasInterrupted = false;
+};
+
+} // namespace tilescope

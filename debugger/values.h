@@ -1,0 +1,29 @@
+#pragma once
+
+#include <QString>
+
+#include <optional>
+#include <vector>
+
+namespace tilescope {
+
+/// The number that the low bits stand for in a dtype; empty for a dtype that is not known.
+std::optional<double> decodeNumber(quint64 bits, const QString& dtype);
+/// With as many digits as tell it from its neighbours in that dtype.
+QString formatNumber(double value, const QString& dtype);
+
+/// A variable or a part of one.
+struct Variable {
+    QString name;
+    QString value;
+    QString type{};
+    std::vector<Variable> children{};
+};
+
+/// Takes gdb's `{a = 1, b = {2, 3}}` apart. Where the type is a 16-bit or 8-bit float, its storage becomes a number.
+Variable readVariable(const QString& name, const QString& type, const QString& printed);
+
+/// The bytes of an array of 32-bit words as gdb prints it; empty if it is something else.
+QByteArray readWords(const QString& printed);
+
+} // namespace tilescope

@@ -1,0 +1,105 @@
+"""Runs the user's script, unedited, with its kernels built for debugging: `python launcher.py SETTINGS SCRIPT ...`.
+
+debugger/launch.cpp writes the settings. Each compile leaves a source file in the debug folder and a report for the
+debugger, which this process then stops for by a signal that does nothing when no debugger is there.
+"""
+
+from __future__ import annotations
+
+import hashlib
+import importlib.abc
+import importlib.machinery
+import json
+import os
+import runpy
+import signal
+import sys
+import threading
+import traceback
+from collections.abc import Callable
+from typing import Any
+
+from . import dialects
+from .protocol import VERSION, Json
+
+
+class Debugger:
+    """What a dialect needs of the debugger that has started this process."""
+
+    def __init__(self, settings: Json) -> None:
+        #: `-G`, which keeps variables, as opposed to line information alone.
+        self.is_full = bool(settings["full"])
+        #: There is only a plain prompt, so the binary's line table must name Python lines itself.
+        self.is_plain = bool(settings["plain"])
+        self._settings = settings
+        self._lock = threading.Lock()
+        self._count = 0
+
+    def keep(self, name: str, text: str) -> str:
+        """Saves a generated source, and returns its path."""
+        digest = hashlib.sha256(text.encode()).hexdigest()[:8]
+        path = os.path.join(self._settings["folder"], f"{name}-{digest}.cu")
+        with open(path, "w", encoding="utf-8") as file:
+            file.write(text + "\n")
+        return path
+
+    def report(self, dialect: str, path: str, symbols: list[str], events: list[Json]) -> None:
+        """Returns once the debugger has set its breakpoints in that source."""
+        with self._lock:
+            self._count += 1
+            name = os.path.join(self._settings["reports"], f"{os.getpid()}-{self._count}.json")
+            with open(name + ".part", "w", encoding="utf-8") as file:
+                json.dump({"version": VERSION, "dialect": dialect, "file": path, "events": events}, file)
+            os.replace(name + ".part", name)
+            if self.is_plain:
+                with open(self._settings["launch_commands"], "w", encoding="utf-8") as file:
+                    file.writelines(f"tbreak {symbol}\n" for symbol in symbols)
+            signal.pthread_kill(threading.get_ident(), signal.SIGWINCH)
+
+
+class _AfterImport(importlib.abc.MetaPathFinder):
+    """The script may set up its environment before it imports a compiler, so we must not import that first."""
+
+    def __init__(self, name: str, act: Callable[[], None]) -> None:
+        self._name = name
+        self._act = act
+
+    def find_spec(self, fullname: str, path: Any = None, target: Any = None) -> importlib.machinery.ModuleSpec | None:
+        if fullname != self._name:
+            return None
+        finders = (finder for finder in sys.meta_path if finder is not self)
+        spec: Any = next(filter(None, (finder.find_spec(fullname, path, target) for finder in finders)), None)
+        if spec is not None and spec.loader is not None:
+            execute = spec.loader.exec_module
+
+            def execute_then_act(module: Any) -> None:
+                sys.meta_path.remove(self)
+                execute(module)
+                try:
+                    self._act()
+                except Exception as error:
+                    print(f"tilescope: {fullname} kernels cannot be debugged by line: {error!r}", file=sys.stderr)
+
+            spec.loader.exec_module = execute_then_act
+        return spec  # type: ignore[no-any-return]
+
+
+def main() -> None:
+    with open(sys.argv[1], encoding="utf-8") as file:
+        debugger = Debugger(json.load(file))
+    for name in dialects.NAMES:
+        dialect = dialects.load(name)
+        os.environ.update(dialect.DEBUG_ENVIRONMENT)
+        sys.meta_path.insert(0, _AfterImport(name, lambda dialect=dialect: dialect.instrument(debugger)))  # type: ignore[misc]
+
+    sys.argv = sys.argv[2:]
+    script = os.path.abspath(sys.argv[0])
+    sys.path[0] = os.path.dirname(os.path.realpath(script))
+    try:
+        runpy.run_path(script, run_name="__main__")
+    except Exception as error:
+        frames = error.__traceback__
+        while frames is not None and frames.tb_frame.f_code.co_filename != script:
+            frames = frames.tb_next
+        traceback.print_exception(type(error), error, frames)
+        sys.exit(1)

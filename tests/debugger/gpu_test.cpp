@@ -1,0 +1,158 @@
+#include "tests/support/debugging.h"
+
+#include <QElapsedTimer>
+#include <QJsonArray>
+#include <QJsonDocument>
+
+namespace tilescope::test {
+
+/// Real TileLang under real cuda-gdb on a Hopper GPU: ./dev test-gpu. It prints the times that it measures.
+class GpuTest : public QObject {
+    Q_OBJECT
+
+    const QString m_script = sourcePath("tests/kernels/debugged_gemm.py");
+    const BlockIndex m_block{1, 2, 0};
+
+    int lineWith(const char* text) const { return lineOf(readFile(m_script), text); }
+
+    LaunchSettings launch(const QStringList& arguments) const { return {.script = m_script, .arguments = arguments, .python = python()}; }
+
+    template<typename Act>
+    static auto timed(const char* what, Act act)
+    {
+        QElapsedTimer clock;
+        clock.start();
+        auto result = act();
+        qInfo("%s: %lld ms", what, clock.elapsed());
+        return result;
+    }
+
+    static bool stepped(Debugged& session, Session::Step step, const char* what)
+    {
+        return timed(what, [&] {
+            session.step(step);
+            return session.waitForStop();
+        });
+    }
+
+private slots:
+    void initTestCase()
+    {
+        if (!qEnvironmentVariableIsSet("TILESCOPE_TEST_GPU"))
+            QSKIP("This needs a Hopper GPU: ./dev test-gpu");
+    }
+
+    void stepAndReadTiles()
+    {
+        const QString expectations = writeFile("gpu/expected.json", {});
+        Debugged session;
+        session.setBreakpoints(m_script, {{lineWith("T.gemm"), {}, m_block, BlockIndex{128, 0, 0}}});
+        QCOMPARE(session.start(launch({"multiply", expectations})), "");
+        QVERIFY2(timed("start to the first stop", [&] { return session.waitForStop(); }), qPrintable(session.output + session.notices));
+        QCOMPARE(session.pythonLine(), lineWith("T.gemm"));
+        QCOMPARE(session.stop().focus, (Focus{m_block, {128, 0, 0}}));
+        session.setBreakpoints(m_script, {});
+
+        const auto kernels = session.answerTo<std::vector<KernelInfo>>([&](const auto& answer) { inspect::kernels(session, answer); });
+        QCOMPARE(kernels.at(0).grid, (BlockIndex{8, 8, 1}));
+        QVERIFY(!kernels.at(0).resident.empty());
+        for (const char* line : {"T.gemm", "T.gemm", "T.gemm", "T.Parallel", "* 0.5"}) {
+            QVERIFY(stepped(session, Session::Step::PythonLine, "step by Python line"));
+            QCOMPARE(session.pythonLine(), lineWith(line));
+            QCOMPARE(session.stop().focus, (Focus{m_block, {128, 0, 0}}));
+            if (line != QByteArray("T.Parallel"))
+                continue;
+
+            const QJsonObject expected = QJsonDocument::fromJson(readFile(expectations)).object();
+            for (const QString& key : expected.keys()) {
+                const LiveTile tile = timed(qPrintable("read " + key), [&] { return session.tile(key.section(' ', 0, 0), key.section(' ', 1).toInt()); });
+                QVERIFY2(session.lastError.isEmpty(), qPrintable(session.lastError));
+                qInfo("%s %s", qPrintable(tile.summary()), qPrintable(tile.warning));
+                QJsonArray values;
+                std::ranges::copy(tile.values, std::back_inserter(values));
+                QVERIFY2(values == expected[key].toArray(), qPrintable(key));
+            }
+        }
+
+        const int line = session.stop().place.line;
+        QVERIFY(stepped(session, Session::Step::SourceLine, "step by CUDA line"));
+        QVERIFY(session.stop().place.line != line && session.stop().place.frame == 0);
+        const quint64 address = session.stop().place.address.toULongLong(nullptr, 0);
+        QVERIFY(stepped(session, Session::Step::Instruction, "step by instruction"));
+        QCOMPARE(session.stop().place.address.toULongLong(nullptr, 0), address + 16);
+
+        QCOMPARE(session.answerTo<QString>([&](const auto& answer) { session.setFocus({m_block, {205, 0, 0}}, [=](const QString& error) { answer(error, {}); }); }), "");
+        QCOMPARE(session.valueOf("threadIdx.x"), "205");
+        const auto locals = timed("locals", [&] { return session.answerTo<std::vector<Variable>>([&](const auto& answer) { inspect::locals(session, answer); }); });
+        QCOMPARE(std::ranges::find(locals, "acc", &Variable::name)->children.size(), 128);
+        const auto registers = timed("registers", [&] { return session.answerTo<std::vector<Variable>>([&](const auto& answer) { inspect::registers(session, answer); }); });
+        QVERIFY2(std::ranges::count(registers, "R1", &Variable::name) == 1, qPrintable(session.lastError));
+        const auto code = timed("disassembly", [&] { return session.answerTo<std::vector<Instruction>>([&](const auto& answer) { inspect::disassemble(session, session.stop().place.address, 8, 8, answer); }); });
+        QVERIFY2(code.size() == 16 && code[8].address == session.stop().place.address && code[8].line > 0, qPrintable(session.lastError));
+        for (const auto& [space, name] : {std::pair{AddressSpace::Shared, "a_tile"}, {AddressSpace::Local, "&acc"}, {AddressSpace::Global, "C"}}) {
+            const QByteArray bytes = session.answerTo<QByteArray>([&, s = space, n = name](const auto& answer) { inspect::memory(session, s, n, 64, answer); });
+            QVERIFY2(bytes.size() == 64 && (space == AddressSpace::Global || bytes.count('\0') < 64), qPrintable(name + session.lastError));
+        }
+
+        session.resume();
+        QVERIFY(session.waitForEnd());
+        QVERIFY2(session.status == 0 && session.output.contains("correct"), qPrintable(session.output));
+    }
+
+    void aFaultStopsOnItsLine()
+    {
+        Debugged session;
+        LaunchSettings settings = launch({"fault"});
+        settings.breaksOnLaunch = true;
+        QVERIFY2(session.start(settings).isEmpty() && session.waitForStop(), qPrintable(session.output + session.notices));
+        QCOMPARE(session.stop().reason, Stop::Reason::Launch);
+        QVERIFY(session.stop().place.code);
+        session.resume();
+        QVERIFY2(session.waitForStop(), qPrintable(session.output));
+        qInfo("%s", qPrintable(session.stop().description));
+        QCOMPARE(session.stop().reason, Stop::Reason::Fault);
+        QCOMPARE(session.pythonLine(), lineWith("X[Index"));
+        QCOMPARE(session.stop().focus->block, (BlockIndex{1, 0, 0}));
+        QCOMPARE(session.stop().focus->thread[0] / 32, 77 / 32);
+        QCOMPARE(session.valueOf("X[3]"), "1.5");
+    }
+
+    void lineOnlyModeStopsToo()
+    {
+        Debugged session;
+        LaunchSettings settings = launch({"multiply"});
+        settings.isFull = false;
+        session.setBreakpoints(m_script, {{lineWith("T.gemm"), {}, m_block}});
+        QVERIFY2(session.start(settings).isEmpty() && session.waitForStop(), qPrintable(session.output + session.notices));
+        QCOMPARE(session.pythonLine(), lineWith("T.gemm"));
+        session.setBreakpoints(m_script, {});
+        session.resume();
+        QVERIFY(session.waitForEnd() && session.output.contains("correct"));
+    }
+
+    void theAutotunersKernelsAreFollowed()
+    {
+        Debugged session;
+        session.setBreakpoints(m_script, {{lineWith("T.copy(acc")}});
+        QVERIFY2(session.start(launch({"tune"})).isEmpty() && session.waitForStop(), qPrintable(session.output + session.notices));
+        QCOMPARE(session.pythonLine(), lineWith("T.copy(acc"));
+        QVERIFY(session.tile("acc").isRead.front());
+    }
+
+    void aPlainPromptHasPythonLines()
+    {
+        QProcess prompt;
+        prompt.setProcessChannelMode(QProcess::MergedChannels);
+        prompt.start(QCoreApplication::applicationDirPath() + "/tilescope", {"debug", "--python", python(), "--break-on-launch", m_script, "multiply"});
+        prompt.write(QStringLiteral("run\ntbreak debugged_gemm.py:%1\ncontinue\ncontinue\nquit\n").arg(lineWith("T.copy(acc")).toUtf8());
+        QVERIFY(prompt.waitForFinished(patience));
+        const QByteArray said = prompt.readAll();
+        QVERIFY2(said.count("Temporary breakpoint") >= 4 && said.contains("T.copy(acc, C[") && said.contains("correct"), said.right(3000));
+    }
+};
+
+TILESCOPE_TEST(GpuTest)
+
+} // namespace tilescope::test
+
+#include "gpu_test.moc"

@@ -1,0 +1,241 @@
+#include "tests/support/debugging.h"
+
+#include <QDir>
+#include <QRegularExpression>
+
+#include <csignal>
+
+namespace tilescope::test {
+
+/// The session against a real gdb. The Python lines are those of `hostPython` in support/debugging.cpp.
+class SessionTest : public QObject {
+    Q_OBJECT
+
+    static qint64 numberAfter(const QString& word, const QString& text)
+    {
+        return QRegularExpression(word + R"( (\d+))").match(text).captured(1).toLongLong();
+    }
+
+    static bool startAndStop(Debugged& session, const std::vector<Breakpoint>& breakpoints, const LaunchSettings& settings = hostLaunch())
+    {
+        session.setBreakpoints(settings.script, breakpoints);
+        return session.start(settings).isEmpty() && session.waitForStop();
+    }
+
+private slots:
+    void aBreakpointStopsOnceForEachExecution()
+    {
+        Debugged session;
+        QVERIFY2(startAndStop(session, {{11}, {5}, {40}}), qPrintable(session.notices));
+        for (const char* iteration : {"0", "1", "2"}) {
+            QCOMPARE(session.pythonLine(), 11);
+            QCOMPARE(session.stop().reason, Stop::Reason::Breakpoint);
+            QCOMPARE(session.valueOf("k"), iteration);
+            session.resume();
+            QCOMPARE(session.waitForStop(), iteration != QByteArray("2"));
+        }
+        QCOMPARE(session.status, 9);
+        QVERIFY2(session.output.endsWith("result 18\n"), qPrintable(session.output));
+        QCOMPARE(session.problemWith(hostLaunch().script, {11}), "");
+        QCOMPARE(session.problemWith(hostLaunch().script, {5}), "This line has no code in the kernel");
+        QVERIFY(session.problemWith(hostLaunch().script, {40}).startsWith("No kernel with this line"));
+        QVERIFY(session.notices.contains("This is plain gdb"));
+    }
+
+    void stepsFollowPythonLines()
+    {
+        Debugged session;
+        LaunchSettings settings = hostLaunch();
+        settings.breaksOnLaunch = true;
+        QVERIFY(startAndStop(session, {}, settings));
+        QCOMPARE(session.stop().reason, Stop::Reason::Launch);
+        QList<int> lines;
+        for (session.step(Session::Step::PythonLine); session.waitForStop(); session.step(Session::Step::PythonLine)) {
+            QCOMPARE(session.stop().reason, Stop::Reason::Step);
+            lines.append(session.pythonLine());
+        }
+        QCOMPARE(lines, (QList{6, 7, 8, 9, 11, 8, 9, 10, 11, 8, 9, 11, 12}));
+    }
+
+    void stepsBySourceLineAndInstruction()
+    {
+        Debugged session;
+        QVERIFY(startAndStop(session, {{11, "k == 2"}}));
+        QCOMPARE(session.valueOf("k"), "2");
+        const int loop = session.stop().place.line;
+        for (const int line : {loop + 1, loop + 2, loop + 1}) {
+            session.step(Session::Step::SourceLine);
+            QVERIFY(session.waitForStop());
+            QCOMPARE(session.stop().place.line, line);
+        }
+        // Inside the function that the line calls, the place is still the line.
+        while (session.stop().place.function != "twice") {
+            session.step(Session::Step::Instruction);
+            QVERIFY(session.waitForStop());
+        }
+        QCOMPARE(session.stop().place.line, loop + 1);
+        QCOMPARE(session.valueOf("i"), "1");
+
+        session.setBreakpoints(session.codes().front()->file(), {{loop + 2, "i == 2"}});
+        session.resume();
+        QVERIFY(session.waitForStop());
+        QCOMPARE(session.valueOf("last"), "8");
+    }
+
+    void stateCanBeRead()
+    {
+        Debugged session;
+        QVERIFY(startAndStop(session, {{12}}));
+        const auto locals = session.answerTo<std::vector<Variable>>([&](const auto& answer) { inspect::locals(session, answer); });
+        QCOMPARE(std::ranges::find(locals, "small", &Variable::name)->value, "{1.5, -inf}");
+        QCOMPARE(std::ranges::find(locals, "acc", &Variable::name)->children[1].value, "12");
+        QCOMPARE(session.valueOf("small[0]"), "1.5");
+        session.valueOf("nothing");
+        QVERIFY(session.lastError.contains("No symbol"));
+        QVERIFY(!session.answerTo<std::vector<Variable>>([&](const auto& answer) { inspect::registers(session, answer); }).empty());
+        const auto code = session.answerTo<std::vector<Instruction>>([&](const auto& answer) { inspect::disassemble(session, session.stop().place.address, 4, 2, answer); });
+        QCOMPARE(code.at(0).address, session.stop().place.address);
+        QCOMPARE(code.at(0).line, session.stop().place.line);
+        QCOMPARE(session.answerTo<QByteArray>([&](const auto& answer) { inspect::memory(session, AddressSpace::Local, "small", 3, answer); }), QByteArray("\0\x3e\0", 3));
+        QCOMPARE(session.answerTo<QString>([&](const auto& answer) { inspect::console(session, "echo a \"b\"\\n", answer); }), "a \"b\"\n");
+    }
+
+    void tilesAreGatheredThroughTheirLayouts()
+    {
+        Debugged session;
+        QVERIFY(startAndStop(session, {{11, "k == 1"}, {12}}));
+        const LiveTile earlier = session.tile("acc");
+        session.resume();
+        QVERIFY(session.waitForStop());
+        QCOMPARE(session.tile("tile", 0).values, (std::vector<double>{20, 21, 22, 23, 24, 25, 26, 27}));
+        QCOMPARE(session.tile("tile", 1).values, (std::vector<double>{10, 11, 12, 13, 14, 15, 16, 17}));
+        const LiveTile tile = session.tile("acc");
+        QCOMPARE(tile.summary(), "min 6, max 18, mean 12, 1 NaN");
+        QVERIFY(tile.differsFrom(earlier, 0) && !tile.differsFrom(earlier, 3));
+
+        QProcess numpy;
+        numpy.start(python(), {"-c", "import numpy, sys; print(numpy.load(sys.argv[1]).tolist())", writeFile("acc.npy", tile.toNpy())});
+        QVERIFY(numpy.waitForFinished());
+        QCOMPARE(numpy.readAll(), "[[6.0, 18.0], [12.0, nan]]\n");
+    }
+
+    void settingsReachTheProgram()
+    {
+        Debugged session;
+        LaunchSettings settings = hostLaunch();
+        settings.arguments.append(R"(a "b" 'c' $HOME; \)");
+        settings.environment = {{"GREETING", "it's $(here)"}};
+        settings.workingFolder = "/usr";
+        QCOMPARE(session.start(settings), "");
+        QVERIFY(session.waitForEnd());
+        QVERIFY2(session.output.contains(R"(in /usr with [a "b" 'c' $HOME; \] [it's $(here)])"), qPrintable(session.output));
+    }
+
+    void aFaultStopsOnItsPythonLine()
+    {
+        Debugged session;
+        QVERIFY(startAndStop(session, {}, hostLaunch("crash")));
+        QCOMPARE(session.stop().description, "SIGSEGV: Segmentation fault");
+        QCOMPARE(session.pythonLine(), 12);
+        QCOMPARE(session.valueOf("acc[2]"), "18");
+    }
+
+    void pauseRestartAndEndLeaveNothingBehind()
+    {
+        Debugged session;
+        QCOMPARE(session.start(hostLaunch("spin")), "");
+        QTRY_VERIFY_WITH_TIMEOUT(session.output.contains("child"), patience);
+        session.pause();
+        QVERIFY(session.waitForStop());
+        QCOMPARE(session.stop().reason, Stop::Reason::Pause);
+        session.resume();
+        QTest::qWait(50);
+        session.setBreakpoints(hostLaunch().script, {{10}});
+        QVERIFY(session.waitForStop());
+        QCOMPARE(session.pythonLine(), 10);
+
+        for (const bool restarts : {true, false}) {
+            const QString output = std::exchange(session.output, {});
+            const qint64 gdb = session.gdb()->findChild<QProcess*>()->processId();
+            if (restarts)
+                QVERIFY(session.restart().isEmpty() && session.waitForStop());
+            else
+                session.end();
+            for (const qint64 pid : {numberAfter("pid", output), numberAfter("child", output), gdb})
+                QTRY_VERIFY(pid > 0 && !isAlive(pid));
+        }
+    }
+
+    void theDebuggerMayDie()
+    {
+        Debugged session;
+        QVERIFY(startAndStop(session, {{12}}, hostLaunch("spin")));
+        kill(static_cast<pid_t>(session.gdb()->findChild<QProcess*>()->processId()), SIGKILL);
+        session.valueOf("acc");
+        QVERIFY(session.lastError.contains("was killed by signal 9"));
+        QCOMPARE(session.state(), Session::State::Idle);
+        QTRY_VERIFY(!isAlive(numberAfter("pid", session.output)) && !isAlive(numberAfter("child", session.output)));
+    }
+
+    void whatIsMissingIsNamed()
+    {
+        const auto errorWith = [](QString LaunchSettings::*field) {
+            LaunchSettings settings = hostLaunch();
+            settings.*field = "/dev/null/none";
+            return Debugged().start(settings);
+        };
+        QVERIFY(errorWith(&LaunchSettings::script).startsWith("There is no script"));
+        QVERIFY(errorWith(&LaunchSettings::python).startsWith("There is no Python"));
+        QVERIFY(errorWith(&LaunchSettings::cudaGdb).startsWith("There is no debugger"));
+        QVERIFY(errorWith(&LaunchSettings::workingFolder).startsWith("There is no working folder"));
+        QVERIFY(errorWith(&LaunchSettings::debugFolder).startsWith("Cannot write into"));
+    }
+
+    void theLauncherReportsRealCompiles()
+    {
+        const QString script = sourcePath("tests/kernels/debugged_gemm.py");
+        const QString folder = QFileInfo(writeFile("kept/sources", {})).path();
+        Debugged session;
+        QCOMPARE(session.start({.script = script, .arguments = {"compile_only", "x y"}, .python = python(), .cudaGdb = "gdb", .debugFolder = folder}), "");
+        QVERIFY(session.waitForEnd());
+        QVERIFY2(session.status == 0 && session.output.contains("compiled ['x y']"), qPrintable(session.output));
+        QCOMPARE(session.codes().size(), 2);
+        QCOMPARE(QDir(folder).entryList({"debugged_gemm-*.cu"}).size(), 2);
+
+        const auto lineWith = [&](const char* text) { return lineOf(readFile(script), text); };
+        const DeviceCode& hopper = *session.codes().front();
+        QCOMPARE(readFile(hopper.file()), hopper.listing().text + '\n');
+        for (const char* statement : {"T.clear", "T.copy(A", "T.copy(B", "T.gemm", "* 0.5", "T.copy(acc"})
+            QVERIFY2(hopper.entriesOf(script, lineWith(statement)).size() == 1, statement);
+        QVERIFY(hopper.entriesOf(script, lineWith("acc = T.alloc")).empty());
+        QList<int> next;
+        for (const int line : hopper.nextStatements(hopper.entriesOf(script, lineWith("T.gemm")).front()))
+            next.append(hopper.pythonAt(line).back().line);
+        QCOMPARE(next, (QList{lineWith("T.gemm"), lineWith("T.Parallel")}));
+
+        // Two stages make a prologue of two loads, and an epilogue of two products.
+        const DeviceCode& ampere = *session.codes().back();
+        QCOMPARE(ampere.entriesOf(script, lineWith("T.copy(A")).size(), 3);
+        QCOMPARE(ampere.entriesOf(script, lineWith("T.gemm")).size(), 3);
+    }
+
+    void theDebugCommandGivesAPrompt()
+    {
+        QProcess prompt;
+        prompt.setProcessChannelMode(QProcess::MergedChannels);
+        const LaunchSettings host = hostLaunch();
+        prompt.start(QCoreApplication::applicationDirPath() + "/tilescope",
+                     {"debug", "--python", host.python, "--cuda-gdb", "gdb", "--env", "GREETING=a=b", host.script, "run", "--python"});
+        prompt.write("break main_kernel\nrun\ncontinue\nquit\n");
+        QVERIFY(prompt.waitForFinished(patience));
+        const QByteArray said = prompt.readAll();
+        QVERIFY2(said.contains("Breakpoint 1, main_kernel") && said.contains("with [--python] [a=b]"), said);
+        QCOMPARE(program({"debug", "/no/such.py"}).status, 2);
+    }
+};
+
+TILESCOPE_TEST(SessionTest)
+
+} // namespace tilescope::test
+
+#include "session_test.moc"

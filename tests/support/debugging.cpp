@@ -1,0 +1,122 @@
+#include "tests/support/debugging.h"
+
+#include <QJsonArray>
+#include <QJsonDocument>
+#include <QRegularExpression>
+
+namespace tilescope::test {
+namespace {
+
+constexpr auto hostPython = R"(import tilelang.language as T
+@T.prim_func
+def main():
+    tile = T.alloc_shared((2, 4), "float32")
+    acc = T.alloc_fragment((2, 2), "float32")
+    T.clear(acc)
+    for k in T.serial(3):
+        T.fill(tile, k)
+        if k == 1:
+            T.fill(acc, k)
+        T.gemm(tile, tile, acc)
+    T.copy(acc, acc)
+)";
+
+/// The fragment is stored transposed, and the second row of each stage of the shared tile is swizzled.
+constexpr auto hostFacts = R"json([
+  {"event": "stage", "stage": "shapes", "loops": [{"site": 7, "extent": 3}], "launches": [{"site": 3, "grid": [1, 1, 1], "block": [1, 1, 1]}],
+   "buffers": [{"name": "tile", "site": 4, "shape": [2, 4], "dtype": "float32", "scope": "shared.dyn"},
+               {"name": "acc", "site": 5, "shape": [2, 2], "dtype": "float32", "scope": "local.fragment"}]},
+  {"event": "stage", "stage": "layouts", "launches": [{"block": [1, 1, 1]}], "buffers": [
+    {"name": "tile", "site": 4, "shape": [2, 2, 4], "layout": {"shape": [2, 2, 4], "index": ["i0", "i1", "(i2 ^ i1)"], "index_shape": [2, 2, 4]}},
+    {"name": "acc", "site": 5, "shape": [2, 2], "layout": {"shape": [2, 2], "index": ["((i1 * 2) + i0)"], "index_shape": [4], "thread": "0", "threads": 1}}]},
+  {"event": "stage", "stage": "source", "launches": [{"site": 3, "symbol": "main_kernel", "shared": [{"name": "tile", "shape": [16], "bits": 32, "offset": 0}]}]}
+])json";
+
+QString buildHostProgram(const QString& script)
+{
+    const QByteArray source = readFile(sourcePath("tests/debugger/host_kernel.txt"));
+    const QString file = writeFile("host/kernel.cu", source);
+    QJsonArray sites{QJsonValue(QJsonArray())};
+    for (int line = 1; line <= 12; ++line)
+        sites.append(QJsonArray{QJsonValue(QJsonArray{script, line})});
+    QJsonArray origins;
+    QStringList lines;
+    for (const QString& line : QString::fromUtf8(source).split('\n')) {
+        const auto match = QRegularExpression(R"( // (\d+)$)").match(line);
+        origins.append(match.captured(1).toInt());
+        lines.append(line.chopped(match.capturedLength()));
+    }
+
+    QJsonArray events = QJsonDocument::fromJson(hostFacts).array();
+    const auto add = [&events](int index, const char* key, const QJsonValue& value) {
+        QJsonObject event = events[index].toObject();
+        event[key] = value;
+        events[index] = event;
+    };
+    add(0, "sites", sites);
+    add(2, "listings", QJsonArray{QJsonObject{{"kind", "cuda"}, {"text", lines.join('\n')}, {"sites", origins}}});
+    const QString report = writeFile("host/report", QJsonDocument({{"dialect", "tilelang"}, {"file", file}, {"events", events}}).toJson());
+    QString program = QFileInfo(file).path() + "/program";
+    if (QProcess::execute("c++", {"-g", "-w", "-x", "c++", "-DREPORT=\"" + report + '"', file, "-o", program}) != 0)
+        qFatal("Cannot build the host program");
+    return program;
+}
+
+} // namespace
+
+Debugged::Debugged()
+{
+    connect(this, &Session::programPrinted, this, [this](const QString& text) { output += text; });
+    connect(this, &Session::noticed, this, [this](const QString& text) { notices += text + '\n'; });
+    connect(this, &Session::ended, this, [this](int code) { status = code; });
+}
+
+bool Debugged::waitForStop()
+{
+    return QTest::qWaitFor([this] { return state() != State::Running; }, patience) && state() == State::Stopped;
+}
+
+bool Debugged::waitForEnd()
+{
+    return QTest::qWaitFor([this] { return state() != State::Running; }, patience) && state() == State::Idle;
+}
+
+int Debugged::pythonLine() const
+{
+    const Site python = stop().place.python();
+    return python.empty() ? 0 : python.back().line;
+}
+
+const CompiledBuffer& Debugged::buffer(const QString& name) const
+{
+    const std::vector<const CompiledBuffer*> buffers = liveBuffers(stop());
+    const auto found = std::ranges::find(buffers, name, &CompiledBuffer::name);
+    if (found == buffers.end())
+        qFatal("The stop has no tile %s", qPrintable(name));
+    return **found;
+}
+
+QString Debugged::valueOf(const QString& expression)
+{
+    return answerTo<Variable>([&](const auto& answer) { inspect::evaluate(*this, expression, answer); }).value;
+}
+
+LiveTile Debugged::tile(const QString& name, int stage)
+{
+    return answerTo<LiveTile>([&](const auto& answer) { readTile(*this, buffer(name), stage, answer); });
+}
+
+LaunchSettings hostLaunch(const QString& mode)
+{
+    static const QString script = writeFile("host/it's a kernel.py", hostPython);
+    static const QString program = buildHostProgram(script);
+    return {.script = script, .arguments = {mode}, .python = program, .cudaGdb = "gdb"};
+}
+
+bool isAlive(qint64 pid)
+{
+    const QByteArray status = readFile("/proc/" + QString::number(pid) + "/status");
+    return !status.isEmpty() && !status.contains("zombie");
+}
+
+} // namespace tilescope::test

@@ -1,0 +1,48 @@
+#pragma once
+
+#include "debugger/live_tile.h"
+#include "tests/support/support.h"
+
+namespace tilescope::test {
+
+/// A session that keeps all it has said, with ways to wait for it.
+class Debugged : public Session {
+public:
+    Debugged();
+
+    /// These return whether the program has stopped, or ended, rather than done the other.
+    [[nodiscard]] bool waitForStop();
+    [[nodiscard]] bool waitForEnd();
+    /// The innermost Python line of the stop; 0 if it has none.
+    int pythonLine() const;
+    const CompiledBuffer& buffer(const QString& name) const;
+
+    /// Calls `ask` with an Answer, and waits for it. The error goes to `lastError`.
+    template<typename T>
+    T answerTo(const std::function<void(const Answer<T>&)>& ask)
+    {
+        std::optional<T> result;
+        ask([&](T value, const QString& error) {
+            result = std::move(value);
+            lastError = error;
+        });
+        if (!QTest::qWaitFor([&] { return result.has_value(); }, patience))
+            qFatal("The debugger did not answer");
+        return *result;
+    }
+    QString valueOf(const QString& expression);
+    LiveTile tile(const QString& name, int stage = 0);
+
+    QString output;
+    QString notices;
+    QString lastError;
+    std::optional<int> status;
+};
+
+/// A host program in the place of Python: it reports tests/debugger/host_kernel.txt as a generated source, and runs it.
+/// Its argument is `run`, `spin` (with a child process) or `crash`.
+LaunchSettings hostLaunch(const QString& mode = "run");
+/// Zombies are not.
+bool isAlive(qint64 pid);
+
+} // namespace tilescope::test
