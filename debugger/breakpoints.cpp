@@ -8,7 +8,8 @@ namespace tilescope {
 
 std::optional<BlockIndex> parseIndex(const QString& text)
 {
-    static const QRegularExpression pattern(R"(^\s*\(?\s*(\d{1,10})(?:\s*,\s*(\d{1,10}))?(?:\s*,\s*(\d{1,10}))?\s*\)?\s*$)");
+    static const QRegularExpression pattern(
+        R"(^\s*\(?\s*(\d{1,10})(?:\s*,\s*(\d{1,10}))?(?:\s*,\s*(\d{1,10}))?\s*\)?\s*$)");
     const auto match = pattern.match(text);
     if (!match.hasMatch())
         return std::nullopt;
@@ -31,12 +32,22 @@ Breakpoint parseBreakpoint(int line, const QString& condition)
     return breakpoint;
 }
 
+QString describeCondition(const Breakpoint& breakpoint)
+{
+    const QString filters = (breakpoint.block ? "block " + formatIndex(*breakpoint.block) + ' ' : QString())
+                            + (breakpoint.thread ? "thread " + formatIndex(*breakpoint.thread) + ' ' : QString());
+    return (filters.isEmpty() || breakpoint.condition.isEmpty() ? filters + breakpoint.condition
+                                                                : filters + "if " + breakpoint.condition)
+        .trimmed();
+}
+
 QString conditionOf(const Breakpoint& breakpoint)
 {
     QStringList parts;
     for (const auto& [name, index] : {std::pair{"blockIdx", breakpoint.block}, {"threadIdx", breakpoint.thread}}) {
         for (int axis = 0; index && axis < 3; ++axis)
-            parts.append(QStringLiteral("%1.%2 == %3").arg(name, QStringLiteral("xyz").mid(axis, 1)).arg(index->at(axis)));
+            parts.append(
+                QStringLiteral("%1.%2 == %3").arg(name, QStringLiteral("xyz").mid(axis, 1)).arg(index->at(axis)));
     }
     if (!breakpoint.condition.isEmpty())
         parts.append('(' + breakpoint.condition + ')');
@@ -64,7 +75,8 @@ QString whyUnplaced(const std::vector<DeviceCodePtr>& codes, const QString& file
                     span = {std::min<qint64>(span.low, frame.line), std::max<qint64>(span.high, frame.line)};
             }
         }
-        isInKernel = isInKernel || code->file() == file || (breakpoint.line >= span.low && breakpoint.line <= span.high);
+        isInKernel =
+            isInKernel || code->file() == file || (breakpoint.line >= span.low && breakpoint.line <= span.high);
     }
     return isInKernel ? QCoreApplication::translate("Breakpoints", "This line has no code in the kernel")
                       : QCoreApplication::translate("Breakpoints", "No kernel with this line has been compiled yet");

@@ -24,6 +24,8 @@ std::optional<BlockIndex> parseIndex(const QString& text);
 QString formatIndex(const BlockIndex& index);
 /// Takes the filters out of a condition such as `block (1,2) thread 5 if k == 3`.
 Breakpoint parseBreakpoint(int line, const QString& condition);
+/// The text that `parseBreakpoint` reads.
+QString describeCondition(const Breakpoint& breakpoint);
 /// Its filters and its own condition as one expression; empty if it has neither.
 QString conditionOf(const Breakpoint& breakpoint);
 

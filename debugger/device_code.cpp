@@ -12,7 +12,8 @@ namespace {
 bool isStatement(const QByteArray& code)
 {
     // Braces, directives and declarations with no value have no instructions.
-    static const QRegularExpression inert(R"(^(?:[{}#].*|//.*|(?!return|break|continue|goto)[\w:<>,*() ]*[\w>*] \w+(?:\[.*\])?;)?$)");
+    static const QRegularExpression inert(
+        R"(^(?:[{}#].*|//.*|(?!return|break|continue|goto)[\w:<>,*() ]*[\w>*] \w+(?:\[.*\])?;)?$)");
     return !QString::fromUtf8(code).contains(inert);
 }
 
@@ -33,7 +34,8 @@ DeviceCodePtr DeviceCode::fromReport(const QJsonObject& report)
     Compiled compiled;
     for (const QJsonValue event : report["events"].toArray())
         applyEvent(request, event.toObject(), compiled);
-    return compiled.listing("cuda") ? std::make_shared<const DeviceCode>(report["file"].toString(), std::move(compiled)) : nullptr;
+    return compiled.listing("cuda") ? std::make_shared<const DeviceCode>(report["file"].toString(), std::move(compiled))
+                                    : nullptr;
 }
 
 DeviceCode::DeviceCode(QString file, Compiled compiled)
@@ -58,7 +60,8 @@ DeviceCode::DeviceCode(QString file, Compiled compiled)
     }
     for (const int site : std::set(m_listing->sites.begin(), m_listing->sites.end())) {
         const bool isLoop = std::ranges::count(m_compiled.loops, site, &CompiledLoop::site) > 0;
-        for (const int line : isLoop || !isSurrounding(site) ? entries([site](int other) { return other == site; }) : std::vector<int>())
+        for (const int line :
+             isLoop || !isSurrounding(site) ? entries([site](int other) { return other == site; }) : std::vector<int>())
             m_lines[line - 1].isEntry = true;
     }
 }
@@ -92,7 +95,9 @@ std::vector<int> DeviceCode::entries(const std::function<bool(int site)>& belong
 {
     std::vector<int> found;
     QHash<int, bool> surrounds;
-    const auto isAround = [&](int site) { return surrounds.contains(site) ? surrounds[site] : *surrounds.insert(site, isSurrounding(site)); };
+    const auto isAround = [&](int site) {
+        return surrounds.contains(site) ? surrounds[site] : *surrounds.insert(site, isSurrounding(site));
+    };
     int depth = -1; // of the execution that is under way, if any
     bool wasInterrupted = false;
     int fallback = 0;
@@ -109,7 +114,8 @@ std::vector<int> DeviceCode::entries(const std::function<bool(int site)>& belong
             continue;
         fallback = fallback == 0 ? number : fallback;
         // A pipeline's epilogue repeats a statement with only a wait in between.
-        const bool startsAgain = depth >= 0 && wasInterrupted && withoutNumbers(line.code) == withoutNumbers(at(found.back()).code);
+        const bool startsAgain =
+            depth >= 0 && wasInterrupted && withoutNumbers(line.code) == withoutNumbers(at(found.back()).code);
         if (isAround(site) ? line.isLoop() && (depth < 0 || line.depth <= depth) : depth < 0 || startsAgain) {
             found.push_back(number);
             depth = line.depth;
@@ -173,7 +179,8 @@ std::set<int> DeviceCode::nextStatements(int line) const
     const int own = siteAt(line);
     // Going round a parallel loop, or one that the compiler made, is still the same statement.
     const auto isSerial = [this](int opener) {
-        return std::ranges::any_of(m_compiled.loops, [&](const CompiledLoop& loop) { return loop.site == siteAt(opener) && !loop.layout; });
+        return std::ranges::any_of(
+            m_compiled.loops, [&](const CompiledLoop& loop) { return loop.site == siteAt(opener) && !loop.layout; });
     };
     bool isInSerial = false;
     const auto isStop = [&](int number, bool isLoopedBack) {
@@ -191,7 +198,8 @@ std::set<int> DeviceCode::nextLines(int line) const
 {
     std::set<int> found;
     if (line > 0 && line <= std::ssize(m_lines))
-        walk(line + 1, at(line).depth, [](int, bool) { return true; }, [](int) { return true; }, false, found);
+        walk(
+            line + 1, at(line).depth, [](int, bool) { return true; }, [](int) { return true; }, false, found);
     return found;
 }
 
@@ -205,7 +213,8 @@ DeviceCode::Declaration DeviceCode::variableOf(const CompiledBuffer& buffer, int
     for (const Line& each : m_lines) {
         const auto match = declaration.match(each.kernel == kernel ? QString::fromUtf8(each.code) : QString());
         const QString found = match.captured(1) + match.captured(2);
-        const bool isAnother = found != buffer.name && std::ranges::count(m_compiled.buffers, found, &CompiledBuffer::name) > 0;
+        const bool isAnother =
+            found != buffer.name && std::ranges::count(m_compiled.buffers, found, &CompiledBuffer::name) > 0;
         if (match.hasMatch() && !isAnother)
             declared.push_back({found, match.hasCaptured(1)});
     }

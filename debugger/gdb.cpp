@@ -87,7 +87,8 @@ void Gdb::read()
         } else if (record.form == Form::Result) {
             record.text = std::exchange(m_printed, {});
             // Replies come in order, so one whose token is damaged belongs to the oldest command.
-            auto waiting = m_waiting.extract(record.token == 0 && !m_waiting.empty() ? m_waiting.begin()->first : record.token);
+            auto waiting =
+                m_waiting.extract(record.token == 0 && !m_waiting.empty() ? m_waiting.begin()->first : record.token);
             if (waiting && waiting.mapped())
                 waiting.mapped()(record);
             else if (!waiting && record.isError())

@@ -35,7 +35,8 @@ BlockIndex indexIn(const QJsonValue& text)
 
 QString switchTo(const Focus& focus)
 {
-    return QStringLiteral("-cuda-focus-switch block %1 thread %2").arg(formatIndex(focus.block), formatIndex(focus.thread));
+    return QStringLiteral("-cuda-focus-switch block %1 thread %2")
+        .arg(formatIndex(focus.block), formatIndex(focus.thread));
 }
 
 } // namespace
@@ -66,10 +67,12 @@ void inspect::kernels(Session& session, const Answer<std::vector<KernelInfo>>& a
         ask(session, "-cuda-info-blocks", answer, [kernels, answer](const mi::Record& blocks) {
             std::vector<KernelInfo> result;
             for (const QJsonValue row : rowsOf(kernels)) {
-                KernelInfo kernel{row["invocation"].toString().section('(', 0, 0), indexIn(row["gridDim"]), indexIn(row["blockDim"])};
+                KernelInfo kernel{row["invocation"].toString().section('(', 0, 0), indexIn(row["gridDim"]),
+                                  indexIn(row["blockDim"])};
                 for (const QJsonValue run : rowsOf(blocks)) {
                     if (run["kernel"] == row["kernel"])
-                        kernel.resident.push_back({linearIndex(indexIn(run["from"]), kernel.grid), linearIndex(indexIn(run["to"]), kernel.grid)});
+                        kernel.resident.push_back({linearIndex(indexIn(run["from"]), kernel.grid),
+                                                   linearIndex(indexIn(run["to"]), kernel.grid)});
                 }
                 result.insert(row["current"] == "*" ? result.begin() : result.end(), std::move(kernel));
             }
@@ -83,30 +86,33 @@ void inspect::threadsOfBlock(Session& session, const Answer<std::vector<ThreadRu
     const Stop stop = session.stop();
     if (!stop.focus)
         return answer({{{0, 0}, stop.place}}, {});
-    ask(session, "-cuda-info-threads block " + formatIndex(stop.focus->block), answer, [=, &session](const mi::Record& reply) {
-        if (!session.gdb())
-            return answer({}, {});
-        const BlockIndex size = blockSizeOf(stop);
-        const auto runs = std::make_shared<std::vector<ThreadRun>>();
-        // A line in a header says nothing of the statement, so one thread at each address is asked for its frames.
-        QHash<QString, std::vector<size_t>> byAddress;
-        for (const QJsonValue row : rowsOf(reply)) {
-            if (indexIn(row["from_blockIdx"]) != stop.focus->block)
-                continue;
-            byAddress[row["virtual_pc"].toString()].push_back(runs->size());
-            runs->push_back({{linearIndex(indexIn(row["from_threadIdx"]), size), linearIndex(indexIn(row["to_threadIdx"]), size)}, {}});
-        }
-        for (const std::vector<size_t>& sharing : byAddress) {
-            session.gdb()->send(switchTo({stop.focus->block, indexAt((*runs)[sharing.front()].threads.low, size)}));
-            session.gdb()->send("-stack-list-frames 0 32", [=, &session](const mi::Record& frames) {
-                for (const size_t run : sharing)
-                    (*runs)[run].place = session.placeOf(frames);
-            });
-        }
-        session.gdb()->send(switchTo(*session.stop().focus));
-        session.gdb()->send("-stack-select-frame " + QString::number(session.stop().place.frame),
-                            [=](const mi::Record&) { answer(*runs, {}); });
-    });
+    ask(session, "-cuda-info-threads block " + formatIndex(stop.focus->block), answer,
+        [=, &session](const mi::Record& reply) {
+            if (!session.gdb())
+                return answer({}, {});
+            const BlockIndex size = blockSizeOf(stop);
+            const auto runs = std::make_shared<std::vector<ThreadRun>>();
+            // A line in a header says nothing of the statement, so one thread at each address is asked for its frames.
+            QHash<QString, std::vector<size_t>> byAddress;
+            for (const QJsonValue row : rowsOf(reply)) {
+                if (indexIn(row["from_blockIdx"]) != stop.focus->block)
+                    continue;
+                byAddress[row["virtual_pc"].toString()].push_back(runs->size());
+                runs->push_back({{linearIndex(indexIn(row["from_threadIdx"]), size),
+                                  linearIndex(indexIn(row["to_threadIdx"]), size)},
+                                 {}});
+            }
+            for (const std::vector<size_t>& sharing : byAddress) {
+                session.gdb()->send(switchTo({stop.focus->block, indexAt((*runs)[sharing.front()].threads.low, size)}));
+                session.gdb()->send("-stack-list-frames 0 32", [=, &session](const mi::Record& frames) {
+                    for (const size_t run : sharing)
+                        (*runs)[run].place = session.placeOf(frames);
+                });
+            }
+            session.gdb()->send(switchTo(*session.stop().focus));
+            session.gdb()->send("-stack-select-frame " + QString::number(session.stop().place.frame),
+                                [=](const mi::Record&) { answer(*runs, {}); });
+        });
 }
 
 void inspect::locals(Session& session, const Answer<std::vector<Variable>>& answer)
@@ -118,7 +124,8 @@ void inspect::locals(Session& session, const Answer<std::vector<Variable>>& answ
             const QJsonArray values = valued.fields["variables"].toArray();
             std::vector<Variable> variables;
             for (qsizetype i = 0; i < std::min(types.size(), values.size()); ++i)
-                variables.push_back(readVariable(types[i]["name"].toString(), types[i]["type"].toString(), values[i]["value"].toString()));
+                variables.push_back(readVariable(types[i]["name"].toString(), types[i]["type"].toString(),
+                                                 values[i]["value"].toString()));
             answer(std::move(variables), {});
         });
     });
@@ -127,35 +134,42 @@ void inspect::locals(Session& session, const Answer<std::vector<Variable>>& answ
 void inspect::evaluate(Session& session, const QString& expression, const Answer<Variable>& answer)
 {
     ask(session, "-data-evaluate-expression " + mi::quoted(expression), answer, [=, &session](const mi::Record& value) {
-        const auto finish = [=](const QString& type) { answer(readVariable(expression, type, value.fields["value"].toString()), {}); };
+        const auto finish = [=](const QString& type) {
+            answer(readVariable(expression, type, value.fields["value"].toString()), {});
+        };
         if (!session.gdb())
             return finish({});
-        session.gdb()->console("whatis " + expression, [=](const mi::Record& type) { finish(type.text.section("type = ", 1).trimmed()); });
+        session.gdb()->console("whatis " + expression,
+                               [=](const mi::Record& type) { finish(type.text.section("type = ", 1).trimmed()); });
     });
 }
 
 void inspect::registers(Session& session, const Answer<std::vector<Variable>>& answer)
 {
     ask(session, "-data-list-register-names", answer, [&session, answer](const mi::Record& named) {
-        ask(session, "-data-list-register-values --skip-unavailable x", answer, [named, answer](const mi::Record& valued) {
-            const QJsonArray names = named.fields["register-names"].toArray();
-            std::vector<Variable> variables;
-            for (const QJsonValue row : valued.fields["register-values"].toArray()) {
-                if (const QString name = names[row["number"].toString().toInt()].toString(); !name.isEmpty())
-                    variables.push_back(readVariable(name, {}, row["value"].toString()));
-            }
-            answer(std::move(variables), {});
-        });
+        ask(session, "-data-list-register-values --skip-unavailable x", answer,
+            [named, answer](const mi::Record& valued) {
+                const QJsonArray names = named.fields["register-names"].toArray();
+                std::vector<Variable> variables;
+                for (const QJsonValue row : valued.fields["register-values"].toArray()) {
+                    if (const QString name = names[row["number"].toString().toInt()].toString(); !name.isEmpty())
+                        variables.push_back(readVariable(name, {}, row["value"].toString()));
+                }
+                answer(std::move(variables), {});
+            });
     });
 }
 
-void inspect::disassemble(Session& session, const QString& address, int before, int after, const Answer<std::vector<Instruction>>& answer)
+void inspect::disassemble(Session& session, const QString& address, int before, int after,
+                          const Answer<std::vector<Instruction>>& answer)
 {
     constexpr qint64 instructionBytes = 16;
     const quint64 at = address.toULongLong(nullptr, 0);
     // A host's instructions vary in length, so they can be read only forwards.
     const quint64 start = session.stop().focus ? at - static_cast<quint64>(before * instructionBytes) : at;
-    const QString command = QStringLiteral("-data-disassemble -s %1 -e %2 -- 4").arg(start).arg(at + static_cast<quint64>(after * instructionBytes));
+    const QString command = QStringLiteral("-data-disassemble -s %1 -e %2 -- 4")
+                                .arg(start)
+                                .arg(at + static_cast<quint64>(after * instructionBytes));
     const DeviceCodePtr code = session.stop().place.code;
     const Answer<std::vector<Instruction>> retry = [=, &session](auto instructions, const QString& error) {
         if (!error.isEmpty() && before > 0)
@@ -166,9 +180,11 @@ void inspect::disassemble(Session& session, const QString& address, int before, 
     ask(session, command, retry, [=](const mi::Record& reply) {
         std::vector<Instruction> instructions;
         for (const QJsonValue group : reply.fields["asm_insns"].toArray()) {
-            const bool isOurs = code && QFileInfo(group["file"].toString()).fileName() == QFileInfo(code->file()).fileName();
+            const bool isOurs =
+                code && QFileInfo(group["file"].toString()).fileName() == QFileInfo(code->file()).fileName();
             for (const QJsonValue row : group["line_asm_insn"].toArray(QJsonArray{group}))
-                instructions.push_back({row["address"].toString(), row["inst"].toString(), isOurs ? group["line"].toString().toInt() : 0});
+                instructions.push_back(
+                    {row["address"].toString(), row["inst"].toString(), isOurs ? group["line"].toString().toInt() : 0});
         }
         answer(std::move(instructions), {});
     });
@@ -184,20 +200,23 @@ QString inspect::wordsCommand(const Session& session, AddressSpace space, const 
                                  QString::number(ceilDiv(bytes, 4))));
 }
 
-void inspect::memory(Session& session, AddressSpace space, const QString& address, qint64 bytes, const Answer<QByteArray>& answer)
+void inspect::memory(Session& session, AddressSpace space, const QString& address, qint64 bytes,
+                     const Answer<QByteArray>& answer)
 {
     constexpr qint64 mostBytes = 1 << 20;
     if (bytes <= 0 || bytes > mostBytes)
         return answer({}, Session::tr("Between 1 and %1 bytes can be read at once").arg(mostBytes));
-    const Answer<QByteArray> retry = [=, &session](const QByteArray& read, const QString& error) {
-        // A pointer into shared or local memory holds a generic address, and an array an offset in that space.
-        if (!error.isEmpty() && space != AddressSpace::Generic && session.stop().focus)
-            memory(session, AddressSpace::Generic, address, bytes, answer);
-        else
-            answer(read, error);
-    };
-    ask(session, wordsCommand(session, space, address, bytes), retry,
-        [=](const mi::Record& reply) { answer(readWords(reply.fields["value"].toString()).left(bytes), {}); });
+    // cuda-gdb cannot cast a kernel's parameter to a pointer of another space, so the address is worked out first.
+    ask(session, "-data-evaluate-expression " + mi::quoted(address), answer, [=, &session](const mi::Record& reply) {
+        static const QRegularExpression number(R"(^(?:\([^{]*\) )?(0x[0-9a-f]+|\d+)(?: |$))");
+        const auto match = number.match(reply.fields["value"].toString());
+        const QString start = match.hasMatch() ? match.captured(1) : "&(" + address + ")[0]";
+        // An array has an offset in its space, but a pointer into shared or local memory holds a generic address.
+        const bool isGeneric =
+            space != AddressSpace::Global && start.toULongLong(nullptr, 0) > std::numeric_limits<quint32>::max();
+        ask(session, wordsCommand(session, isGeneric ? AddressSpace::Generic : space, start, bytes), answer,
+            [=](const mi::Record& words) { answer(readWords(words.fields["value"].toString()).left(bytes), {}); });
+    });
 }
 
 void inspect::console(Session& session, const QString& command, const Answer<QString>& answer)

@@ -41,8 +41,10 @@ void locals(Session& session, const Answer<std::vector<Variable>>& answer);
 void evaluate(Session& session, const QString& expression, const Answer<Variable>& answer);
 void registers(Session& session, const Answer<std::vector<Variable>>& answer);
 /// Instructions are 16 bytes long on a GPU; `before` and `after` count them.
-void disassemble(Session& session, const QString& address, int before, int after, const Answer<std::vector<Instruction>>& answer);
-void memory(Session& session, AddressSpace space, const QString& address, qint64 bytes, const Answer<QByteArray>& answer);
+void disassemble(Session& session, const QString& address, int before, int after,
+                 const Answer<std::vector<Instruction>>& answer);
+void memory(Session& session, AddressSpace space, const QString& address, qint64 bytes,
+            const Answer<QByteArray>& answer);
 /// Any gdb command. The answer is what it printed.
 void console(Session& session, const QString& command, const Answer<QString>& answer);
 

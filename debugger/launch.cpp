@@ -35,7 +35,8 @@ QString saveLauncher(const QString& entry)
         return {};
     const QJsonObject sources = QJsonDocument::fromJson(probeSources()).object();
     for (auto source = sources.begin(); source != sources.end(); ++source) {
-        if (QString error = save(QFileInfo(entry).path() + "/_tilescope_probe/" + source.key(), source->toString().toUtf8());
+        if (QString error =
+                save(QFileInfo(entry).path() + "/_tilescope_probe/" + source.key(), source->toString().toUtf8());
             !error.isEmpty())
             return error;
     }
@@ -45,7 +46,7 @@ QString saveLauncher(const QString& entry)
 QString executable(const QString& name)
 {
     const QFileInfo file(name);
-    return !name.contains('/') ? QStandardPaths::findExecutable(name)
+    return !name.contains('/')                    ? QStandardPaths::findExecutable(name)
            : file.isFile() && file.isExecutable() ? file.absoluteFilePath()
                                                   : QString();
 }
@@ -59,14 +60,17 @@ void chooseGdb(const LaunchSettings& settings, PreparedLaunch& launch)
         return;
     }
     launch.gdb = launch.gdb.isEmpty() ? executable("gdb") : launch.gdb;
-    launch.isCudaGdb = QFileInfo(launch.gdb).fileName() != "gdb";
     if (launch.gdb.isEmpty())
         launch.error = Launcher::tr("cuda-gdb was not found. %1").arg(advice);
-    else if (!launch.isCudaGdb)
-        launch.notices.append(Launcher::tr("This is plain gdb, which runs the script but cannot stop in a kernel; that needs cuda-gdb. %1").arg(advice));
+    else if (QFileInfo(launch.gdb).fileName() == "gdb")
+        launch.notices.append(
+            Launcher::tr(
+                "This is plain gdb, which runs the script but cannot stop in a kernel; that needs cuda-gdb. %1")
+                .arg(advice));
     // WSL has the second.
     if (!QFileInfo::exists("/dev/nvidiactl") && !QFileInfo::exists("/dev/dxg"))
-        launch.notices.append(Launcher::tr("No NVIDIA GPU was found, so the script gets no further than its first use of one."));
+        launch.notices.append(
+            Launcher::tr("No NVIDIA GPU was found, so the script gets no further than its first use of one."));
 }
 
 } // namespace
@@ -74,7 +78,8 @@ void chooseGdb(const LaunchSettings& settings, PreparedLaunch& launch)
 QString findCudaGdb()
 {
     QStringList candidates{"cuda-gdb"};
-    for (const QString& home : {qEnvironmentVariable("CUDA_HOME"), qEnvironmentVariable("CUDA_PATH"), QString("/usr/local/cuda")})
+    for (const QString& home :
+         {qEnvironmentVariable("CUDA_HOME"), qEnvironmentVariable("CUDA_PATH"), QString("/usr/local/cuda")})
         candidates.append(home.isEmpty() ? QString() : home + "/bin/cuda-gdb");
     for (const QString& candidate : candidates) {
         if (QString found = executable(candidate); !found.isEmpty())
@@ -89,7 +94,8 @@ PreparedLaunch prepareLaunch(const LaunchSettings& settings, const QString& repo
     const QFileInfo script(settings.script);
     const QString wantedPython = findInterpreter(settings.python, script.absoluteFilePath());
     launch.python = executable(wantedPython);
-    launch.workingFolder = settings.workingFolder.isEmpty() ? script.absolutePath() : QDir(settings.workingFolder).absolutePath();
+    launch.workingFolder =
+        settings.workingFolder.isEmpty() ? script.absolutePath() : QDir(settings.workingFolder).absolutePath();
     if (!script.isFile())
         launch.error = Launcher::tr("There is no script %1.").arg(settings.script);
     else if (launch.python.isEmpty())
@@ -101,15 +107,21 @@ PreparedLaunch prepareLaunch(const LaunchSettings& settings, const QString& repo
     if (!launch.error.isEmpty())
         return launch;
 
-    const QString folder = settings.debugFolder.isEmpty() ? cacheFolder() + "/debug" : QDir(launch.workingFolder).absoluteFilePath(settings.debugFolder);
+    const QString folder = settings.debugFolder.isEmpty()
+                               ? cacheFolder() + "/debug"
+                               : QDir(launch.workingFolder).absoluteFilePath(settings.debugFolder);
     const QByteArray version = QCryptographicHash::hash(probeSources(), QCryptographicHash::Md5).toHex().left(8);
     const QString entry = cacheFolder() + "/launcher-" + QString::fromLatin1(version) + "/launch.py";
     launch.launchCommands = reports + "/launch.gdb";
-    const QJsonObject options{{"folder", QDir::cleanPath(folder)}, {"reports", reports}, {"full", settings.isFull},
-                              {"plain", isPlain}, {"launch_commands", launch.launchCommands}};
+    const QJsonObject options{{"folder", QDir::cleanPath(folder)},
+                              {"reports", reports},
+                              {"full", settings.isFull},
+                              {"plain", isPlain},
+                              {"launch_commands", launch.launchCommands}};
     launch.error = !QDir().mkpath(folder) || !QFileInfo(folder).isWritable()
                        ? Launcher::tr("Cannot write into the debug folder %1.").arg(folder)
-                       : saveLauncher(entry) + save(launch.launchCommands, {}) + save(reports + "/settings", QJsonDocument(options).toJson());
+                       : saveLauncher(entry) + save(launch.launchCommands, {})
+                             + save(reports + "/settings", QJsonDocument(options).toJson());
     launch.arguments = QStringList{entry, reports + "/settings", script.absoluteFilePath()} + settings.arguments;
     launch.environment = QProcessEnvironment::systemEnvironment();
     launch.environment.insert("SHELL", "/bin/sh"); // gdb starts the program through it
@@ -121,13 +133,11 @@ QString shellQuoted(QString word)
     return '\'' + word.replace('\'', R"('\'')") + '\'';
 }
 
-QStringList commonGdbSettings(bool isCudaGdb, const LaunchSettings& settings)
+QStringList commonGdbSettings(const LaunchSettings& settings)
 {
     // Reading the symbols of PyTorch's libraries takes seconds, and a kernel's are read regardless.
     QStringList commands{"set auto-solib-add off", "set breakpoint pending on", "set print thread-events off",
                          "set print inferior-events off", "handle SIGPIPE nostop noprint pass"};
-    if (isCudaGdb)
-        commands.append("set cuda api_failures hide");
     // The variables are the script's: gdb has a Python and libraries of its own.
     QString wrapper;
     for (auto variable = settings.environment.begin(); variable != settings.environment.end(); ++variable)

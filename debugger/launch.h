@@ -21,7 +21,6 @@ struct LaunchSettings {
 /// All that it takes to start the debugger on a script.
 struct PreparedLaunch {
     QString gdb{};
-    bool isCudaGdb = true;
     QString python{};
     QStringList arguments{}; ///< The interpreter's.
     QString workingFolder{};
@@ -35,7 +34,7 @@ struct PreparedLaunch {
 PreparedLaunch prepareLaunch(const LaunchSettings& settings, const QString& reports, bool isPlain);
 
 /// gdb commands for every session.
-QStringList commonGdbSettings(bool isCudaGdb, const LaunchSettings& settings);
+QStringList commonGdbSettings(const LaunchSettings& settings);
 /// As one word for /bin/sh.
 QString shellQuoted(QString word);
 

@@ -40,11 +40,14 @@ QString describeSpread(const std::vector<ThreadRun>& runs, const std::function<b
     QStringList texts;
     for (const int line : lines)
         texts.append(QString::number(line));
-    return lines.size() < 2 ? QString()
-                            : TileText::tr("The warps stand at different lines (%1), so the tile may be partly updated.").arg(texts.join(", "));
+    return lines.size() < 2
+               ? QString()
+               : TileText::tr("The warps stand at different lines (%1), so the tile may be partly updated.")
+                     .arg(texts.join(", "));
 }
 
-void readShared(Session& session, LiveTile tile, const DeviceCode::Declaration& variable, qint64 stages, const Answer<LiveTile>& answer)
+void readShared(Session& session, LiveTile tile, const DeviceCode::Declaration& variable, qint64 stages,
+                const Answer<LiveTile>& answer)
 {
     const Stop& stop = session.stop();
     const std::vector<SharedAllocation>& all = stop.place.code->launchAt(stop.place.line)->shared;
@@ -52,18 +55,22 @@ void readShared(Session& session, LiveTile tile, const DeviceCode::Declaration& 
     const qint64 needed = ceilDiv(std::ranges::max(tile.layout.bitOffsets) + *dtypeBits(tile.dtype), 8);
     const qint64 start = tile.stage * (allocation == all.end() ? needed : allocation->bytes / stages);
     // Whole words are read, from the buffer's aligned start.
-    inspect::memory(session, variable.isPointer ? AddressSpace::Generic : AddressSpace::Shared, variable.isPointer ? variable.name : '&' + variable.name + "[0]",
-                    start + needed, [=](const QByteArray& bytes, const QString& error) mutable {
+    inspect::memory(session, variable.isPointer ? AddressSpace::Generic : AddressSpace::Shared,
+                    variable.isPointer ? variable.name : '&' + variable.name + "[0]", start + needed,
+                    [=](const QByteArray& bytes, const QString& error) mutable {
                         for (qint64 element = 0; element < tile.layout.count(); ++element)
                             place(tile, element, bytes, 8 * start + tile.layout.bitOffsets[element]);
                         answer(std::move(tile), error);
                     });
 }
 
-void readFragment(Session& session, LiveTile tile, const QString& variable, const std::vector<ThreadRun>& runs, const Answer<LiveTile>& answer)
+void readFragment(Session& session, LiveTile tile, const QString& variable, const std::vector<ThreadRun>& runs,
+                  const Answer<LiveTile>& answer)
 {
     const auto runOf = [&runs](qint64 thread) {
-        return std::ranges::find_if(runs, [thread](const ThreadRun& run) { return run.threads.low <= thread && thread <= run.threads.high && run.place.code; });
+        return std::ranges::find_if(runs, [thread](const ThreadRun& run) {
+            return run.threads.low <= thread && thread <= run.threads.high && run.place.code;
+        });
     };
     // Of an element's replicas one is enough, and the fewer threads the quicker.
     std::map<int, std::vector<std::pair<qint64, int>>> wanted;
@@ -88,7 +95,8 @@ void readFragment(Session& session, LiveTile tile, const QString& variable, cons
         if (frame > 0)
             gdb.send("-stack-select-frame " + QString::number(frame));
     };
-    const QString command = inspect::wordsCommand(session, AddressSpace::Local, '&' + variable + "[0]", ceilDiv((lastSlot + 1) * width, 8));
+    const QString command =
+        inspect::wordsCommand(session, AddressSpace::Local, '&' + variable + "[0]", ceilDiv((lastSlot + 1) * width, 8));
     for (const auto& [thread, elements] : wanted) {
         look(indexAt(thread, blockSizeOf(stop)), runOf(thread)->place.frame);
         gdb.send(command, [result, width, elements = elements](const mi::Record& reply) {
@@ -104,7 +112,9 @@ void readFragment(Session& session, LiveTile tile, const QString& variable, cons
         LiveTile& whole = result->first;
         const auto missing = std::ranges::count(whole.isRead, false);
         if (missing > 0)
-            whole.warning = (whole.warning + ' ' + TileText::tr("%1 elements could not be read: their threads have exited.").arg(missing)).trimmed();
+            whole.warning = (whole.warning + ' '
+                             + TileText::tr("%1 elements could not be read: their threads have exited.").arg(missing))
+                                .trimmed();
         answer(whole, missing == whole.layout.count() ? result->second : QString());
     });
 }
@@ -177,7 +187,8 @@ std::vector<const CompiledBuffer*> liveBuffers(const Stop& stop)
     const DeviceCodePtr& code = stop.place.code;
     for (size_t i = 0; code && code->launchAt(stop.place.line) && i < code->compiled().buffers.size(); ++i) {
         const CompiledBuffer& buffer = code->compiled().buffers[i];
-        const bool isTile = buffer.scope == MemoryScope::Shared || (buffer.scope == MemoryScope::Fragment && buffer.layout);
+        const bool isTile =
+            buffer.scope == MemoryScope::Shared || (buffer.scope == MemoryScope::Fragment && buffer.layout);
         if (isTile && !code->variableOf(buffer, stop.place.line).name.isEmpty())
             buffers.push_back(&buffer);
     }
@@ -190,18 +201,26 @@ void readTile(Session& session, const CompiledBuffer& buffer, int stage, const A
     if (session.state() != Session::State::Stopped || std::ranges::count(liveBuffers(session.stop()), &buffer) == 0)
         return answer({}, TileText::tr("The program is not stopped in the kernel of %1").arg(buffer.name));
     if (!session.settings().isFull)
-        return answer({}, TileText::tr("Tiles can be read only in full mode: with line information alone, the kernel has no variables"));
+        return answer(
+            {}, TileText::tr(
+                    "Tiles can be read only in full mode: with line information alone, the kernel has no variables"));
     if (!decodeNumber(0, buffer.dtype) || stage < 0 || stage >= buffer.stages)
-        return answer({}, TileText::tr("Stage %1 of %2, of the dtype %3, cannot be read").arg(stage).arg(buffer.name, buffer.dtype));
-    const auto layout = isShared ? sharedTile(buffer.shape, *dtypeBits(buffer.dtype), buffer.layout) : registerTile(*buffer.layout);
+        return answer(
+            {},
+            TileText::tr("Stage %1 of %2, of the dtype %3, cannot be read").arg(stage).arg(buffer.name, buffer.dtype));
+    const auto layout =
+        isShared ? sharedTile(buffer.shape, *dtypeBits(buffer.dtype), buffer.layout) : registerTile(*buffer.layout);
     if (!layout)
         return answer({}, TileText::tr("The size of %1 is not fixed").arg(buffer.name));
 
     const auto count = static_cast<size_t>(layout->count());
-    const LiveTile empty{buffer.name, buffer.dtype, stage, *layout, std::vector(count, std::nan("")), std::vector(count, false)};
+    const LiveTile empty{
+        buffer.name, buffer.dtype, stage, *layout, std::vector(count, std::nan("")), std::vector(count, false)};
     const DeviceCode::Declaration variable = session.stop().place.code->variableOf(buffer, session.stop().place.line);
-    inspect::threadsOfBlock(session, [=, &session, stages = buffer.stages, number = session.stop().number](const std::vector<ThreadRun>& runs, const QString& error) {
-        if (!error.isEmpty() || session.state() != Session::State::Stopped || session.stop().number != number || !session.stop().place.code)
+    inspect::threadsOfBlock(session, [=, &session, stages = buffer.stages, number = session.stop().number](
+                                         const std::vector<ThreadRun>& runs, const QString& error) {
+        if (!error.isEmpty() || session.state() != Session::State::Stopped || session.stop().number != number
+            || !session.stop().place.code)
             return answer({}, error.isEmpty() ? TileText::tr("The program has moved on") : error);
         std::set<qint64> holders;
         for (const Owner& owner : empty.layout.owners)

@@ -45,7 +45,8 @@ private:
 
     QString name()
     {
-        return QString::fromLatin1(take([](char c) { return std::isalnum(static_cast<uchar>(c)) != 0 || c == '-' || c == '_'; }));
+        return QString::fromLatin1(
+            take([](char c) { return std::isalnum(static_cast<uchar>(c)) != 0 || c == '-' || c == '_'; }));
     }
 
     QString string()
@@ -54,7 +55,8 @@ private:
         for (++m_at; m_at < m_line.size() && !accept('"');) {
             if (!accept('\\')) {
                 bytes += m_line[m_at++];
-            } else if (const QByteArray octal = take([digits = 0](char c) mutable { return c >= '0' && c <= '7' && ++digits <= 3; });
+            } else if (const QByteArray octal =
+                           take([digits = 0](char c) mutable { return c >= '0' && c <= '7' && ++digits <= 3; });
                        !octal.isEmpty()) {
                 bytes += static_cast<char>(octal.toInt(nullptr, 8));
             } else if (m_at < m_line.size()) {

@@ -25,7 +25,8 @@ struct Record {
     QString error() const { return isError() ? fields["msg"].toString().trimmed() : QString(); }
 };
 
-/// Never fails: cuda-gdb's records are not always well-formed, and one that is damaged keeps the fields before the damage.
+/// Never fails: cuda-gdb's records are not always well-formed, and one that is damaged keeps the fields before the
+/// damage.
 Record parse(const QByteArray& line);
 
 /// As one argument of a command.

@@ -20,6 +20,17 @@ std::optional<Focus> focusIn(const QJsonObject& fields)
 
 } // namespace
 
+QString describePlace(const Place& place)
+{
+    const Site python = place.python();
+    if (!place.code)
+        return place.function.isEmpty() || place.function == "??" ? place.address : place.function;
+    const QString source = Session::tr("CUDA line %1").arg(place.line);
+    return python.empty()
+               ? source
+               : QFileInfo(python.back().file).fileName() + ':' + QString::number(python.back().line) + ", " + source;
+}
+
 Session::Session(QObject* parent) : QObject(parent) {}
 
 Session::~Session()
@@ -43,7 +54,11 @@ QString Session::start(const LaunchSettings& settings)
     m_terminal = new Terminal(this);
     m_gdb = new Gdb(launch.gdb, launch.workingFolder, launch.environment, this);
     connect(m_terminal, &Terminal::printed, this, &Session::programPrinted);
-    connect(m_gdb, &Gdb::said, this, &Session::debuggerPrinted);
+    connect(m_gdb, &Gdb::said, this, [this](const QString& text) {
+        // PyTorch probes for a context several times as it starts, and cuda-gdb takes each for a mistake.
+        if (!text.contains("No CUDA context is current") && !text.contains("from cuCtxGetDevice"))
+            emit debuggerPrinted(text);
+    });
     connect(m_gdb, &Gdb::received, this, &Session::receive);
     connect(m_gdb, &Gdb::died, this, [this](const QString& reason) {
         emit noticed(reason);
@@ -51,7 +66,7 @@ QString Session::start(const LaunchSettings& settings)
     });
 
     m_gdb->send("-gdb-set mi-async on");
-    for (const QString& command : commonGdbSettings(launch.isCudaGdb, settings)
+    for (const QString& command : commonGdbSettings(settings)
                                       + QStringList{"handle SIGWINCH stop print nopass", "set print elements unlimited",
                                                     "set print repeats 0", "set max-value-size unlimited",
                                                     "set print frame-arguments none", "set debuginfod enabled off"})
@@ -69,6 +84,7 @@ QString Session::start(const LaunchSettings& settings)
             run("-exec-run");
         }
     });
+    emit started();
     setState(State::Running);
     for (const QString& notice : launch.notices)
         emit noticed(notice);
@@ -90,7 +106,8 @@ void Session::finish(int status)
             kill(pid, SIGKILL);
     }
     m_terminal->drain();
-    for (QObject* helper : std::initializer_list<QObject*>{std::exchange(m_gdb, nullptr), std::exchange(m_terminal, nullptr)}) {
+    for (QObject* helper :
+         std::initializer_list<QObject*>{std::exchange(m_gdb, nullptr), std::exchange(m_terminal, nullptr)}) {
         helper->disconnect(this);
         helper->deleteLater();
     }
@@ -150,7 +167,8 @@ void Session::step(Step step)
     // gdb's own `next` takes most of a minute over a T.gemm, and then stops in a header.
     const auto& focus = m_stop.focus;
     const QString condition = focus ? conditionOf({0, {}, focus->block, focus->thread}) : QString();
-    for (const int line : step == Step::PythonLine ? place.code->nextStatements(place.line) : place.code->nextLines(place.line))
+    for (const int line :
+         step == Step::PythonLine ? place.code->nextStatements(place.line) : place.code->nextLines(place.line))
         m_stepTraps.insert({place.code->file(), line, condition, Trap::Purpose::Step});
     resume();
 }
@@ -163,16 +181,20 @@ void Session::type(const QString& input) const
 
 void Session::setFocus(const Focus& focus, const std::function<void(const QString&)>& done)
 {
-    const auto finished = [done](const QString& error) {
+    const auto finished = [this, done](const QString& error) {
         if (done)
             done(error);
+        else if (!error.isEmpty())
+            emit noticed(error);
     };
     if (m_state != State::Stopped)
         return finished(tr("The program is not stopped"));
-    m_gdb->send(QStringLiteral("-cuda-focus-switch block %1 thread %2").arg(formatIndex(focus.block), formatIndex(focus.thread)),
+    m_gdb->send(QStringLiteral("-cuda-focus-switch block %1 thread %2")
+                    .arg(formatIndex(focus.block), formatIndex(focus.thread)),
                 [=, this](const mi::Record& reply) {
                     if (reply.isError() || m_state != State::Stopped)
-                        return finished(tr("Thread %1 of block %2 is not on the GPU now").arg(formatIndex(focus.thread), formatIndex(focus.block)));
+                        return finished(tr("Thread %1 of block %2 is not on the GPU now")
+                                            .arg(formatIndex(focus.thread), formatIndex(focus.block)));
                     m_stop.focus = focus;
                     locate([=, this] {
                         emit focusChanged();
@@ -230,10 +252,13 @@ void Session::synchronise(const std::function<void()>& then)
         if (!m_installed.emplace(trap, QString()).second)
             continue;
         const QString condition = trap.condition.isEmpty() ? QString() : "-c " + mi::quoted(trap.condition) + ' ';
-        m_gdb->send(QStringLiteral("-break-insert -f %1--source %2 --line %3").arg(condition, mi::quoted(trap.file), QString::number(trap.line)),
+        m_gdb->send(QStringLiteral("-break-insert -f %1--source %2 --line %3")
+                        .arg(condition, mi::quoted(trap.file), QString::number(trap.line)),
                     [this, gdb = m_gdb, trap](const mi::Record& reply) {
                         if (gdb == m_gdb && reply.isError())
-                            emit noticed(tr("No breakpoint on line %1 of %2: %3").arg(QString::number(trap.line), QFileInfo(trap.file).fileName(), reply.error()));
+                            emit noticed(
+                                tr("No breakpoint on line %1 of %2: %3")
+                                    .arg(QString::number(trap.line), QFileInfo(trap.file).fileName(), reply.error()));
                         else if (gdb == m_gdb)
                             m_installed[trap] = reply.fields["bkpt"]["number"].toString();
                     });
@@ -246,9 +271,12 @@ void Session::synchronise(const std::function<void()>& then)
 
 void Session::readReports()
 {
-    for (const QFileInfo& entry : QDir(m_reports->path()).entryInfoList({"*.json"}, QDir::Files, QDir::Time | QDir::Reversed)) {
+    for (const QFileInfo& entry :
+         QDir(m_reports->path()).entryInfoList({"*.json"}, QDir::Files, QDir::Time | QDir::Reversed)) {
         QFile file(entry.filePath());
-        const DeviceCodePtr code = file.open(QIODevice::ReadOnly) ? DeviceCode::fromReport(QJsonDocument::fromJson(file.readAll()).object()) : nullptr;
+        const DeviceCodePtr code = file.open(QIODevice::ReadOnly)
+                                       ? DeviceCode::fromReport(QJsonDocument::fromJson(file.readAll()).object())
+                                       : nullptr;
         file.remove();
         if (!code) {
             emit noticed(tr("The launcher's report of a compile could not be read, so that kernel has no breakpoints"));
@@ -281,6 +309,18 @@ void Session::receive(const mi::Record& event)
     }
 }
 
+bool Session::isStray(const Trap& trap, const QJsonObject& event) const
+{
+    // One line can have several addresses, as a `for` has. Unoptimised, it begins at the lowest.
+    if (m_settings.isFull)
+        return event["locno"].toString("1") != "1";
+    // gdb moves a breakpoint whose line has been optimised away to a later line, which may be another statement's.
+    const Place place = placeOf({.fields = {{"stack", QJsonArray{event["frame"]}}}});
+    const auto isThere = [&place](const auto& entry) { return entry.first.line == place.line; };
+    return place.code && place.code->listing().sites[trap.line - 1] != place.code->listing().sites[place.line - 1]
+           && trap.purpose != Trap::Purpose::Launch && std::ranges::none_of(m_installed, isThere);
+}
+
 void Session::handleStop(const QJsonObject& event)
 {
     const QString reason = event["reason"].toString();
@@ -292,19 +332,20 @@ void Session::handleStop(const QJsonObject& event)
         return;
     }
 
-    const auto hit = std::ranges::find(m_installed, event["bkptno"].toString("none"), &decltype(m_installed)::value_type::second);
+    const auto hit =
+        std::ranges::find(m_installed, event["bkptno"].toString("none"), &decltype(m_installed)::value_type::second);
     const bool isInterrupt = signal == "SIGINT" && std::exchange(m_hasInterrupted, false);
-    // One line can have several addresses, as a `for` has. Unoptimised, it begins at the lowest.
-    const bool isLaterPart = hit != m_installed.end() && m_settings.isFull && event["locno"].toString("1") != "1";
     if (signal == "SIGWINCH")
         readReports();
-    if (signal == "SIGWINCH" || isLaterPart || (isInterrupt && !m_wantsPause)) {
+    if (signal == "SIGWINCH" || (hit != m_installed.end() && isStray(hit->first, event))
+        || (isInterrupt && !m_wantsPause)) {
         synchronise([this] { run("-exec-continue"); });
         return;
     }
 
     Stop stop{Stop::Reason::Step, {}, focusIn(event)};
-    if (signal.startsWith("CUDA_EXCEPTION") || (stop.focus && signal == "SIGTRAP" && event.contains("exception_name"))) {
+    if (signal.startsWith("CUDA_EXCEPTION")
+        || (stop.focus && signal == "SIGTRAP" && event.contains("exception_name"))) {
         stop.reason = Stop::Reason::Fault;
         stop.description = event["signal-meaning"].toString();
     } else if (isInterrupt) {
@@ -319,17 +360,24 @@ void Session::handleStop(const QJsonObject& event)
     }
     if (hit != m_installed.end())
         m_launchTraps.erase({hit->first.file, hit->first.line, {}, Trap::Purpose::Launch});
-    announce(std::move(stop));
+    announce(stop, stop.reason == Stop::Reason::Fault ? event : QJsonObject());
 }
 
-void Session::announce(Stop stop)
+void Session::announce(Stop stop, const QJsonObject& fault)
 {
     stop.number = m_stop.number + 1;
     m_stop = std::move(stop);
     m_wantsPause = false;
     m_stepTraps.clear();
-    synchronise([this] {
-        locate([this] {
+    synchronise([this, fault] {
+        locate([this, fault] {
+            // A warp runs on for a few instructions after the one that faults, perhaps into the next statement.
+            if (Place& place = m_stop.place;
+                place.code && fault["filename"] == QFileInfo(place.code->file()).fileName()) {
+                place.line = fault["line"].toString().toInt();
+                place.address =
+                    QStringLiteral("0x%1").arg(fault["pc"].toString().toULongLong(nullptr, 0), 16, 16, QChar('0'));
+            }
             m_terminal->drain();
             setState(State::Stopped);
             emit stopped();
@@ -353,12 +401,20 @@ Place Session::placeOf(const mi::Record& frames) const
 {
     const QJsonArray stack = frames.fields["stack"].toArray();
     const auto lineOf = [](const QJsonValue& frame) { return frame["line"].toString().toInt(); };
-    Place place{nullptr, 0, 0, stack[0]["addr"].toString(), stack[0]["func"].toString(), stack[0]["fullname"].toString(), lineOf(stack[0])};
+    Place place{nullptr,
+                0,
+                0,
+                stack[0]["addr"].toString(),
+                stack[0]["func"].toString(),
+                stack[0]["fullname"].toString(),
+                lineOf(stack[0])};
     for (qsizetype level = 0; level < stack.size(); ++level) {
         const QFileInfo file(stack[level]["fullname"].toString());
         for (const DeviceCodePtr& code : m_codes) {
             // A function that the source defines for its kernel leads out to the kernel, as a header's does.
-            if (file.fileName() == QFileInfo(code->file()).fileName() && (!place.code || code->launchAt(lineOf(stack[level])))) {
+            if (file.fileName() == QFileInfo(code->file()).fileName() && lineOf(stack[level]) > 0
+                && lineOf(stack[level]) <= std::ssize(code->listing().sites)
+                && (!place.code || code->launchAt(lineOf(stack[level])))) {
                 place.code = code;
                 place.line = lineOf(stack[level]);
                 place.frame = static_cast<int>(level);

@@ -31,6 +31,9 @@ struct Place {
     Site python() const { return code ? code->pythonAt(line) : Site(); }
 };
 
+/// `gemm.py:24, CUDA line 69`, or a function of the host.
+QString describePlace(const Place& place);
+
 struct Stop {
     enum class Reason { Breakpoint, Launch, Step, Pause, Fault, Signal };
 
@@ -60,7 +63,7 @@ public:
     void resume();
     void pause();
     void step(Step step);
-    /// `done` gets the error, if there is one. Otherwise `focusChanged` has been emitted.
+    /// `done` gets the error, if there is one; with no `done`, `noticed` does. Otherwise `focusChanged` is emitted.
     void setFocus(const Focus& focus, const std::function<void(const QString&)>& done = {});
     /// After a command at the console, which may have moved it.
     void refreshFocus();
@@ -83,6 +86,7 @@ public:
     Place placeOf(const mi::Record& frames) const;
 
 signals:
+    void started();
     void stateChanged();
     void stopped();
     void focusChanged();
@@ -107,15 +111,17 @@ private:
 
         auto operator<=>(const Trap& other) const
         {
-            return std::tuple(file.toStdU16String(), line, condition.toStdU16String(), purpose)
-                   <=> std::tuple(other.file.toStdU16String(), other.line, other.condition.toStdU16String(), other.purpose);
+            return std::tuple(file.toStdU16String(), line, condition.toStdU16String(), purpose) <=> std::tuple(
+                       other.file.toStdU16String(), other.line, other.condition.toStdU16String(), other.purpose);
         }
         bool operator==(const Trap&) const = default;
     };
 
     void receive(const mi::Record& event);
     void handleStop(const QJsonObject& event);
-    void announce(Stop stop);
+    /// `fault` is the event of a device fault, if it is one.
+    void announce(Stop stop, const QJsonObject& fault = {});
+    bool isStray(const Trap& trap, const QJsonObject& event) const;
     void locate(const std::function<void()>& then);
     void readReports();
     /// Makes gdb's breakpoints those that are wanted, and then calls `then`.

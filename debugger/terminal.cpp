@@ -19,7 +19,8 @@ Terminal::Terminal(QObject* parent) : QObject(parent), m_ours(posix_openpt(O_RDW
         tcsetattr(m_theirs, TCSANOW, &mode);
         m_path = QString::fromLocal8Bit(name.data());
     }
-    connect(new QSocketNotifier(m_ours, QSocketNotifier::Read, this), &QSocketNotifier::activated, this, &Terminal::drain);
+    connect(new QSocketNotifier(m_ours, QSocketNotifier::Read, this), &QSocketNotifier::activated, this,
+            &Terminal::drain);
 }
 
 Terminal::~Terminal()

@@ -58,7 +58,8 @@ QString wrappedDtype(const QString& type)
         {QRegularExpression(R"(\b(half_t|__half|half)\b)"), "float16"},
         {QRegularExpression(R"((e4m3(_t)?|fp8_e4_t)\b)"), "float8_e4m3fn"},
         {QRegularExpression(R"((e5m2(_t)?|fp8_e5_t)\b)"), "float8_e5m2"}};
-    const auto found = std::ranges::find_if(spellings, [&type](const auto& spelling) { return type.contains(spelling.first); });
+    const auto found =
+        std::ranges::find_if(spellings, [&type](const auto& spelling) { return type.contains(spelling.first); });
     return found == spellings.end() ? QString() : found->second;
 }
 
@@ -90,7 +91,8 @@ Variable readPart(const QString& name, const QString& printed, const QString& dt
 {
     constexpr int deepestPart = 12;
     constexpr int longestSummary = 200;
-    static const QRegularExpression storage(R"(^\{(?:<[^{]*> = \{)*(?:storage|__x|data) = (-?\d+)(?: '.*')?(?:\}, <No data fields>)*\}$)");
+    static const QRegularExpression storage(
+        R"(^\{(?:<[^{]*> = \{)*(?:storage|__x|data) = (-?\d+)(?: '.*')?(?:\}, <No data fields>)*\}$)");
     static const QRegularExpression member(R"(^(\w+|<.*?>) = )");
     if (const auto match = storage.match(dtype.isEmpty() ? QString() : printed); match.hasMatch())
         return {name, formatNumber(*decodeNumber(static_cast<quint64>(match.captured(1).toLongLong()), dtype), dtype)};
@@ -101,8 +103,10 @@ Variable readPart(const QString& name, const QString& printed, const QString& dt
     QString summary;
     for (const QString& part : partsOf(printed)) {
         const auto match = member.match(part);
-        const QString key = match.hasMatch() ? match.captured(1) : '[' + QString::number(variable.children.size()) + ']';
-        const Variable& child = variable.children.emplace_back(readPart(key, part.mid(match.capturedLength()), dtype, depth + 1));
+        const QString key =
+            match.hasMatch() ? match.captured(1) : '[' + QString::number(variable.children.size()) + ']';
+        const Variable& child =
+            variable.children.emplace_back(readPart(key, part.mid(match.capturedLength()), dtype, depth + 1));
         if (summary.size() < longestSummary)
             summary += (summary.isEmpty() ? "" : ", ") + match.captured() + child.value;
     }

@@ -34,17 +34,32 @@ def _padded(kernel: str) -> str:
     return "\n".join(lines)
 
 
-def named(source: str, path: str) -> str:
-    """The line table names `path`, wherever the compiler's own copy lies."""
-    return f"#line 1 {json.dumps(path, ensure_ascii=False)}\n{source}\n"
+def located(source: str, places: list[tuple[str, int]], marked: set[int]) -> str:
+    """The line table names `places`, one for each line, wherever the compiler's own copy lies.
 
-
-def with_python_lines(source: str, path: str, places: list[tuple[str, int] | None]) -> str:
-    """The line table names each line's Python statement, or else its line of `path`."""
+    An optimised line may have no instruction of its own, and so no breakpoint. Those in `marked` are given one.
+    """
     lines: list[str] = []
-    for number, (line, place) in enumerate(zip(source.split("\n"), places), 1):
-        file, at = place or (path, number)
+    for index, (line, (file, number)) in enumerate(zip(source.split("\n"), places)):
+        directive = f"#line {number} {json.dumps(file, ensure_ascii=False)}"
+        if index in marked:
+            at = len(lines) - 2 if lines[-1].lstrip().startswith("#pragma") else len(lines)
+            lines[at:at] = [directive, 'asm volatile("pmevent 0;");']
         if not (lines and lines[-1].endswith("\\")):
-            lines.append(f"#line {at} {json.dumps(file, ensure_ascii=False)}")
+            lines.append(directive)
         lines.append(line)
     return "\n".join(lines) + "\n"
+
+
+def statement_starts(source: str, sites: list[int]) -> set[int]:
+    """The index of each line in a kernel that is the first to do something since the site changed."""
+    starts = set()
+    is_in_kernel, previous = False, None
+    for index, (line, site) in enumerate(zip(source.split("\n"), sites)):
+        code = line.strip()
+        previous = previous if not code or site == previous else None
+        if is_in_kernel and previous is None and re.match(r"(?!extern |__shared__ )[^{}#].*[(=]", code):
+            starts.add(index)
+            previous = site
+        is_in_kernel = line != "}" and (is_in_kernel or ("__global__" in line and code.endswith("{")))
+    return starts

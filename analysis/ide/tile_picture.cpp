@@ -43,11 +43,15 @@ const QStringList& TilePicture::colouringNames()
     return names;
 }
 
-TilePicture::TilePicture(Tile tile, Colouring colouring, int warpSize)
-    : m_tile(std::move(tile)), m_colouring(colouring), m_warpSize(warpSize), m_columns(m_tile.sizes.back())
+qint64 TilePicture::columnsFor(const Tile& tile)
 {
-    if (m_columns == m_tile.count() && m_columns > longestVectorRow)
-        m_columns = wrappedVectorRow;
+    const qint64 last = tile.sizes.back();
+    return last == tile.count() && last > longestVectorRow ? wrappedVectorRow : last;
+}
+
+TilePicture::TilePicture(Tile tile, Colouring colouring, int warpSize)
+    : m_tile(std::move(tile)), m_colouring(colouring), m_warpSize(warpSize), m_columns(columnsFor(m_tile))
+{
     for (const Owner& owner : m_tile.owners)
         m_highest = std::max<qint64>(m_highest, owner.slot);
     for (const qint64 offset : m_tile.bitOffsets)

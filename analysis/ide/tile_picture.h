@@ -14,10 +14,12 @@ public:
     /// As `--colour` spells them, in the order of Colouring.
     static const QStringList& colouringNames();
 
+    /// Leading dimensions are stacked, and a long vector wraps.
+    static qint64 columnsFor(const Tile& tile);
+
     TilePicture(Tile tile, Colouring colouring, int warpSize);
 
     const Tile& tile() const { return m_tile; }
-    /// Leading dimensions are stacked, and a long vector wraps.
     qint64 columns() const { return m_columns; }
     qint64 rows() const;
     /// 0xRRGGBB. All are pale enough for dark text.

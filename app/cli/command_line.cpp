@@ -115,15 +115,20 @@ private:
 
     void addDebugCommand()
     {
-        CLI::App& debug = addCommand("debug", Command::Debug, tr("Give a cuda-gdb prompt in which a script's kernels have their Python lines"));
+        CLI::App& debug = addCommand("debug", Command::Debug,
+                                     tr("Give a cuda-gdb prompt in which a script's kernels have their Python lines"));
         LaunchSettings& launch = m_result.launch;
         addText(debug, "--python", "PATH", m_result.options.python, tr("The interpreter that has the kernel compiler"));
         addText(debug, "--cuda-gdb", "PATH", launch.cudaGdb, tr("The debugger"));
         addText(debug, "--cwd", "DIR", launch.workingFolder, tr("The script's working folder"));
         addText(debug, "--debug-dir", "DIR", launch.debugFolder, tr("Where generated sources are kept"));
-        debug.add_option("--env", m_variables, help(tr("Set a variable for the script; may be repeated")))->type_name("NAME=VALUE")->allow_extra_args(false);
-        debug.add_flag("--line-only{false}", launch.isFull, help(tr("Keep the optimisations, and do without variables")));
-        debug.add_flag("--break-on-launch", launch.breaksOnLaunch, help(tr("Stop as each of the script's kernels first starts")));
+        debug.add_option("--env", m_variables, help(tr("Set a variable for the script; may be repeated")))
+            ->type_name("NAME=VALUE")
+            ->allow_extra_args(false);
+        debug.add_flag("--line-only{false}", launch.isFull,
+                       help(tr("Keep the optimisations, and do without variables")));
+        debug.add_flag("--break-on-launch", launch.breaksOnLaunch,
+                       help(tr("Stop as each of the script's kernels first starts")));
         debug.add_option("SCRIPT", m_paths, help(tr("The script, and then its own arguments")))->required();
         debug.positionals_at_end();
     }

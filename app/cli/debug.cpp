@@ -29,9 +29,10 @@ ExitStatus runDebug(const CommandLine& commandLine, const Console& console)
     for (const QString& notice : launch.notices)
         console.fail(notice);
 
-    QStringList commands = commonGdbSettings(launch.isCudaGdb, settings);
+    QStringList commands = commonGdbSettings(settings);
     if (settings.breaksOnLaunch)
-        commands += {"catch signal SIGWINCH", "commands", "silent", "source " + launch.launchCommands, "continue", "end"};
+        commands +=
+            {"catch signal SIGWINCH", "commands", "silent", "source " + launch.launchCommands, "continue", "end"};
     QFile file(reports.filePath("commands.gdb"));
     if (!file.open(QIODevice::WriteOnly) || file.write((commands.join('\n') + '\n').toUtf8()) < 0 || !file.flush())
         return console.fail(file.errorString());

@@ -11,7 +11,8 @@ namespace tilescope {
 Adapter::Adapter()
 {
     connect(&m_stream, &MessageStream::received, this, &Adapter::handle);
-    connect(&m_stream, &MessageStream::rejected, this, [this](const QString& reason) { print("important", reason + '\n'); });
+    connect(&m_stream, &MessageStream::rejected, this,
+            [this](const QString& reason) { print("important", reason + '\n'); });
     connect(&m_stream, &MessageStream::closed, this, &Adapter::finished);
     connect(&m_session, &Session::programPrinted, this, [this](const QString& text) { print("stdout", text); });
     connect(&m_session, &Session::debuggerPrinted, this, [this](const QString& text) { print("console", text); });
@@ -69,8 +70,10 @@ void Adapter::handle(const QJsonObject& request)
                                                   {"disassemble", &Adapter::disassemble},
                                                   {"readMemory", &Adapter::readMemory}};
     const QString command = request["command"].toString();
-    const Respond respond = [this, command, sequence = request["seq"].toInt()](const QJsonObject& body, const QString& error) {
-        QJsonObject response{{"type", "response"}, {"request_seq", sequence}, {"command", command}, {"success", error.isEmpty()}};
+    const Respond respond = [this, command, sequence = request["seq"].toInt()](const QJsonObject& body,
+                                                                               const QString& error) {
+        QJsonObject response{
+            {"type", "response"}, {"request_seq", sequence}, {"command", command}, {"success", error.isEmpty()}};
         response[error.isEmpty() ? "body" : "message"] = error.isEmpty() ? QJsonValue(body) : QJsonValue(error);
         send(response);
     };
@@ -84,8 +87,9 @@ void Adapter::initialize(const QJsonObject& arguments, const Respond& respond)
 {
     m_firstLine = arguments["linesStartAt1"].toBool(true) ? 1 : 0;
     QJsonObject capabilities;
-    for (const char* name : {"ConfigurationDoneRequest", "ConditionalBreakpoints", "EvaluateForHovers", "RestartRequest", "TerminateRequest",
-                             "DisassembleRequest", "ReadMemoryRequest", "SteppingGranularity"})
+    for (const char* name :
+         {"ConfigurationDoneRequest", "ConditionalBreakpoints", "EvaluateForHovers", "RestartRequest",
+          "TerminateRequest", "DisassembleRequest", "ReadMemoryRequest", "SteppingGranularity"})
         capabilities["supports" + QString(name)] = true;
     respond(capabilities, {});
     notify("initialized");
@@ -95,10 +99,15 @@ void Adapter::launch(const QJsonObject& arguments, const Respond& respond)
 {
     if (arguments["program"].toString().isEmpty())
         return respond({}, tr("The launch configuration needs a \"program\": the Python script to run"));
-    LaunchSettings settings{arguments["program"].toString(), toStringList(arguments["args"]), {}, arguments["cwd"].toString(),
+    LaunchSettings settings{arguments["program"].toString(),
+                            toStringList(arguments["args"]),
+                            {},
+                            arguments["cwd"].toString(),
                             arguments["pythonPath"].toString(Settings().value("python").toString()),
-                            arguments["cudaGdbPath"].toString(), arguments["debugDir"].toString(),
-                            arguments["deviceDebug"].toBool(true), arguments["breakOnLaunch"].toBool()};
+                            arguments["cudaGdbPath"].toString(),
+                            arguments["debugDir"].toString(),
+                            arguments["deviceDebug"].toBool(true),
+                            arguments["breakOnLaunch"].toBool()};
     const QJsonObject environment = arguments["env"].toObject();
     for (auto variable = environment.begin(); variable != environment.end(); ++variable)
         settings.environment.insert(variable.key(), variable->toVariant().toString());
@@ -124,7 +133,9 @@ QJsonObject Adapter::describe(const QString& file, size_t index) const
 {
     const Breakpoint breakpoint = m_session.breakpoints()[file][index];
     const QString problem = m_session.problemWith(file, breakpoint);
-    QJsonObject json{{"id", m_firstIds[file] + static_cast<int>(index)}, {"verified", problem.isEmpty()}, {"line", breakpoint.line - 1 + m_firstLine}};
+    QJsonObject json{{"id", m_firstIds[file] + static_cast<int>(index)},
+                     {"verified", problem.isEmpty()},
+                     {"line", breakpoint.line - 1 + m_firstLine}};
     if (!problem.isEmpty())
         json["message"] = problem;
     return json;
@@ -160,7 +171,8 @@ void Adapter::announceStop()
     // In the order of Stop::Reason.
     static const QStringList reasons{"breakpoint", "entry", "step", "pause", "exception", "exception"};
     const Stop& stop = m_session.stop();
-    QJsonObject body{{"reason", reasons[static_cast<int>(stop.reason)]}, {"threadId", focusedThread()}, {"allThreadsStopped", true}};
+    QJsonObject body{
+        {"reason", reasons[static_cast<int>(stop.reason)]}, {"threadId", focusedThread()}, {"allThreadsStopped", true}};
     if (!stop.description.isEmpty())
         body["description"] = body["text"] = stop.description;
     m_runs.clear();
@@ -170,7 +182,8 @@ void Adapter::announceStop()
 void Adapter::control(const QString& command, const QJsonObject& arguments, const Respond& respond)
 {
     using Step = Session::Step;
-    static const QHash<QString, Step> steps{{"next", Step::PythonLine}, {"stepIn", Step::SourceLine}, {"stepOut", Step::PythonLine}};
+    static const QHash<QString, Step> steps{
+        {"next", Step::PythonLine}, {"stepIn", Step::SourceLine}, {"stepOut", Step::PythonLine}};
     if (command == "disconnect" || command == "terminate") {
         m_session.end();
         respond({}, {});

@@ -64,7 +64,7 @@ private:
     Respond m_launchResponse;
     bool m_isConfigured = false;
     bool m_isRestarting = false;
-    int m_knownThread = 0; ///< The focus that the client was last told of, or has asked for.
+    int m_knownThread = 0;          ///< The focus that the client was last told of, or has asked for.
     QHash<QString, int> m_firstIds; ///< By file, the id of its first breakpoint.
     int m_lastId = 0;
     std::vector<Expander> m_references; ///< They last until the program runs.

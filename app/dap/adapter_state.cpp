@@ -18,7 +18,9 @@ constexpr int framesOfAThread = 100;
 const ThreadRun* firstRunOf(const std::vector<ThreadRun>& runs, int thread)
 {
     const qint64 first = qint64{thread - firstWarp} * warpSize;
-    const auto found = std::ranges::find_if(runs, [first](const ThreadRun& run) { return run.threads.high >= first && run.threads.low < first + warpSize; });
+    const auto found = std::ranges::find_if(runs, [first](const ThreadRun& run) {
+        return run.threads.high >= first && run.threads.low < first + warpSize;
+    });
     return found == runs.end() ? nullptr : &*found;
 }
 
@@ -31,7 +33,8 @@ QJsonObject leaf(const QString& name, const QString& value, int reference = 0)
 std::pair<AddressSpace, QString> splitAddress(const QString& text)
 {
     const qsizetype space = QStringList{"global", "shared", "local"}.indexOf(text.section(':', 0, 0));
-    return space < 0 ? std::pair{AddressSpace::Generic, text} : std::pair{static_cast<AddressSpace>(space), text.section(':', 1)};
+    return space < 0 ? std::pair{AddressSpace::Generic, text}
+                     : std::pair{static_cast<AddressSpace>(space), text.section(':', 1)};
 }
 
 } // namespace
@@ -39,7 +42,8 @@ std::pair<AddressSpace, QString> splitAddress(const QString& text)
 int Adapter::focusedThread() const
 {
     const Stop& stop = m_session.stop();
-    return stop.focus ? firstWarp + static_cast<int>(linearIndex(stop.focus->thread, blockSizeOf(stop)) / warpSize) : hostThread;
+    return stop.focus ? firstWarp + static_cast<int>(linearIndex(stop.focus->thread, blockSizeOf(stop)) / warpSize)
+                      : hostThread;
 }
 
 void Adapter::withThread(int thread, const Respond& respond, const std::function<void()>& then)
@@ -64,7 +68,8 @@ void Adapter::threads(const QJsonObject& /*arguments*/, const Respond& respond)
     inspect::threadsOfBlock(m_session, [=, this](const std::vector<ThreadRun>& runs, const QString& error) {
         m_runs = runs;
         QJsonArray list;
-        for (int thread = firstWarp; !runs.empty() && thread <= firstWarp + runs.back().threads.high / warpSize; ++thread) {
+        for (int thread = firstWarp; !runs.empty() && thread <= firstWarp + runs.back().threads.high / warpSize;
+             ++thread) {
             QString name = tr("Block %1, warp %2").arg(formatIndex(stop.focus->block)).arg(thread - firstWarp);
             if (thread == focusedThread())
                 name += tr(", thread %1").arg(formatIndex(stop.focus->thread));
@@ -89,8 +94,11 @@ void Adapter::stackTrace(const QJsonObject& arguments, const Respond& respond)
     const Place& place = run ? run->place : m_session.stop().place;
     QJsonArray frames;
     const auto add = [&](const QString& name, const QString& file, int line) {
-        QJsonObject frame{{"id", thread * framesOfAThread + static_cast<int>(frames.size())}, {"name", name}, {"line", line - 1 + m_firstLine},
-                          {"column", m_firstLine}, {"instructionPointerReference", place.address}};
+        QJsonObject frame{{"id", thread * framesOfAThread + static_cast<int>(frames.size())},
+                          {"name", name},
+                          {"line", line - 1 + m_firstLine},
+                          {"column", m_firstLine},
+                          {"instructionPointerReference", place.address}};
         if (!file.isEmpty())
             frame["source"] = sourceOf(file);
         frames.append(frame);
@@ -115,7 +123,9 @@ int Adapter::reference(Expander expander)
 
 QJsonObject Adapter::describe(const Variable& variable)
 {
-    const auto expand = [this, children = variable.children](const Respond& respond) { listing(respond)(children, {}); };
+    const auto expand = [this, children = variable.children](const Respond& respond) {
+        listing(respond)(children, {});
+    };
     QJsonObject json = leaf(variable.name, variable.value, variable.children.empty() ? 0 : reference(expand));
     json["type"] = variable.type;
     static const QRegularExpression pointer(R"(^0x[0-9a-f]+)");
@@ -141,9 +151,12 @@ void Adapter::scopes(const QJsonObject& arguments, const Respond& respond)
         const auto focused = [=, this](const Respond& answer) { withThread(thread, answer, [=] { expand(answer); }); };
         return QJsonObject{{"name", name}, {"expensive", isExpensive}, {"variablesReference", reference(focused)}};
     };
-    respond({{"scopes", QJsonArray{scope(tr("Locals"), false, [this](const Respond& answer) { inspect::locals(m_session, listing(answer)); }),
-                                   scope(tr("Tiles"), false, [this](const Respond& answer) { listTiles(answer); }),
-                                   scope(tr("Registers"), true, [this](const Respond& answer) { inspect::registers(m_session, listing(answer)); })}}},
+    respond({{"scopes",
+              QJsonArray{scope(tr("Locals"), false,
+                               [this](const Respond& answer) { inspect::locals(m_session, listing(answer)); }),
+                         scope(tr("Tiles"), false, [this](const Respond& answer) { listTiles(answer); }),
+                         scope(tr("Registers"), true,
+                               [this](const Respond& answer) { inspect::registers(m_session, listing(answer)); })}}},
             {});
 }
 
@@ -183,7 +196,8 @@ void Adapter::listTile(const CompiledBuffer& buffer, int stage, const Respond& r
             for (qint64 element = row * columns; element < (row + 1) * columns; ++element) {
                 QJsonObject json = leaf(describeElement(elementAt(element, tile->layout.sizes)),
                                         tile->isRead[element] ? formatNumber(tile->values[element], tile->dtype) : "?");
-                json["type"] = describePlace(tile->layout, element, warpSize).section(": ", 1) + (tile->differsFrom(earlier, element) ? tr(", changed") : QString());
+                json["type"] = describePlace(tile->layout, element, warpSize).section(": ", 1)
+                               + (tile->differsFrom(earlier, element) ? tr(", changed") : QString());
                 list.append(json);
             }
             return list;
@@ -198,8 +212,11 @@ void Adapter::listTile(const CompiledBuffer& buffer, int stage, const Respond& r
             for (qint64 column = 0; column < std::min(columns, valuesPreviewed); ++column)
                 preview.append(formatNumber(tile->values[row * columns + column], tile->dtype));
             const Element leading = elementAt(row, {tile->layout.sizes.begin(), tile->layout.sizes.end() - 1});
-            list.append(leaf(leading.empty() ? "[:]" : describeElement(leading), preview.join(", ") + (columns > valuesPreviewed ? ", ..." : ""),
-                             reference([=](const Respond& answer) { answer({{"variables", elements(row)}}, {}); })));
+            list.append(leaf(leading.empty() ? "[:]" : describeElement(leading),
+                             preview.join(", ") + (columns > valuesPreviewed ? ", ..." : ""),
+                             reference([=](const Respond& answer) {
+                                 answer({{"variables", elements(row)}}, {});
+                             })));
         }
         respond({{"variables", list}}, {});
     });
@@ -210,9 +227,10 @@ void Adapter::evaluate(const QJsonObject& arguments, const Respond& respond)
     const QString expression = arguments["expression"].toString().trimmed();
     static const QRegularExpression command(R"(^(?:`|-exec |(?=cuda |info )))");
     if (const auto match = command.match(expression); arguments["context"] == "repl" && match.hasMatch()) {
-        inspect::console(m_session, expression.mid(match.capturedLength()), [respond](const QString& text, const QString& error) {
-            respond({{"result", text.trimmed()}, {"variablesReference", 0}}, error);
-        });
+        inspect::console(m_session, expression.mid(match.capturedLength()),
+                         [respond](const QString& text, const QString& error) {
+                             respond({{"result", text.trimmed()}, {"variablesReference", 0}}, error);
+                         });
         return;
     }
     withThread(arguments["frameId"].toInt() / framesOfAThread, respond, [=, this] {
@@ -228,30 +246,37 @@ void Adapter::evaluate(const QJsonObject& arguments, const Respond& respond)
 void Adapter::disassemble(const QJsonObject& arguments, const Respond& respond)
 {
     constexpr int mostInstructions = 4096;
-    const quint64 base = arguments["memoryReference"].toString().toULongLong(nullptr, 0) + static_cast<quint64>(arguments["offset"].toInteger());
+    const quint64 base = arguments["memoryReference"].toString().toULongLong(nullptr, 0)
+                         + static_cast<quint64>(arguments["offset"].toInteger());
     const int first = std::clamp(arguments["instructionOffset"].toInt(), -mostInstructions, mostInstructions);
     const int count = std::clamp(arguments["instructionCount"].toInt(), 0, mostInstructions);
     const DeviceCodePtr code = m_session.stop().place.code;
-    inspect::disassemble(m_session, QString::number(base), std::max(-first, 0), std::max(first + count, 1),
-                         [=, this](const std::vector<Instruction>& found, const QString& error) {
-        const qint64 origin = std::ranges::find_if(found, [base](const Instruction& each) { return each.address.toULongLong(nullptr, 0) >= base; }) - found.begin();
-        // The protocol wants exactly as many as were asked for, readable or not.
-        QJsonArray list;
-        for (qint64 index = origin + first; index < origin + first + count; ++index) {
-            if (index < 0 || index >= std::ssize(found)) {
-                list.append(QJsonObject{{"address", "0x" + QString::number(base + static_cast<quint64>(16 * (index - origin)), 16)},
-                                        {"instruction", "??"}, {"presentationHint", "invalid"}});
-                continue;
+    inspect::disassemble(
+        m_session, QString::number(base), std::max(-first, 0), std::max(first + count, 1),
+        [=, this](const std::vector<Instruction>& found, const QString& error) {
+            const qint64 origin =
+                std::ranges::find_if(
+                    found, [base](const Instruction& each) { return each.address.toULongLong(nullptr, 0) >= base; })
+                - found.begin();
+            // The protocol wants exactly as many as were asked for, readable or not.
+            QJsonArray list;
+            for (qint64 index = origin + first; index < origin + first + count; ++index) {
+                if (index < 0 || index >= std::ssize(found)) {
+                    list.append(QJsonObject{
+                        {"address", "0x" + QString::number(base + static_cast<quint64>(16 * (index - origin)), 16)},
+                        {"instruction", "??"},
+                        {"presentationHint", "invalid"}});
+                    continue;
+                }
+                QJsonObject json{{"address", found[index].address}, {"instruction", found[index].text}};
+                if (const Site python = code ? code->pythonAt(found[index].line) : Site(); !python.empty()) {
+                    json["location"] = sourceOf(python.back().file);
+                    json["line"] = python.back().line - 1 + m_firstLine;
+                }
+                list.append(json);
             }
-            QJsonObject json{{"address", found[index].address}, {"instruction", found[index].text}};
-            if (const Site python = code ? code->pythonAt(found[index].line) : Site(); !python.empty()) {
-                json["location"] = sourceOf(python.back().file);
-                json["line"] = python.back().line - 1 + m_firstLine;
-            }
-            list.append(json);
-        }
-        respond({{"instructions", list}}, error);
-    });
+            respond({{"instructions", list}}, error);
+        });
 }
 
 void Adapter::readMemory(const QJsonObject& arguments, const Respond& respond)
@@ -260,12 +285,17 @@ void Adapter::readMemory(const QJsonObject& arguments, const Respond& respond)
     const qint64 offset = arguments["offset"].toInteger();
     bool isNumber = false;
     const quint64 number = text.toULongLong(&isNumber, 0) + static_cast<quint64>(offset);
-    const QString address = isNumber ? "0x" + QString::number(number, 16) : QStringLiteral("(unsigned long)(%1) + %2").arg(text).arg(offset);
+    const QString address = isNumber      ? "0x" + QString::number(number, 16)
+                            : offset == 0 ? text
+                                          : QStringLiteral("(char*)(%1) + %2").arg(text).arg(offset);
     if (arguments["count"].toInteger() == 0)
         return respond({{"address", address}}, {});
-    inspect::memory(m_session, space, address, arguments["count"].toInteger(), [=](const QByteArray& bytes, const QString& error) {
-        respond({{"address", isNumber ? address : QString::number(offset)}, {"data", QString::fromLatin1(bytes.toBase64())}}, error);
-    });
+    inspect::memory(m_session, space, address, arguments["count"].toInteger(),
+                    [=](const QByteArray& bytes, const QString& error) {
+                        respond({{"address", isNumber ? address : QString::number(offset)},
+                                 {"data", QString::fromLatin1(bytes.toBase64())}},
+                                error);
+                    });
 }
 
 } // namespace tilescope

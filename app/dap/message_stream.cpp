@@ -26,7 +26,8 @@ MessageStream::MessageStream(QObject* parent) : QObject(parent)
             return;
         }
         m_pending.append(buffer.data(), count);
-        while (takeMessage()) {}
+        while (takeMessage()) {
+        }
     });
 }
 

@@ -3,6 +3,9 @@
 #include "analysis/compile/interpreter.h"
 #include "analysis/workspace/storage.h"
 #include "analysis/workspace/trust.h"
+#include "widgets/debug/debug_pane.h"
+#include "widgets/debug/running_code_pane.h"
+#include "widgets/debug/tile_pane.h"
 #include "widgets/editor/source_editor.h"
 #include "widgets/launch/budget_pane.h"
 #include "widgets/launch/launch_pane.h"
@@ -72,7 +75,7 @@ MainWindow::MainWindow(Compiler& compiler, CommandLine commandLine)
     addPane(m_budget, "budget", tr("Budget"), false);
     addPane(m_layout, "layout", tr("Layout"), false);
     addPane(m_compare, "compare", tr("Compare"), false);
-    addPane(m_problems, "problems", tr("Problems"), true);
+    addPane(m_problems, "problems", tr("Problems"), false);
     buildMenus();
     connectPanes();
 
@@ -83,6 +86,13 @@ MainWindow::MainWindow(Compiler& compiler, CommandLine commandLine)
     if (const Settings settings; !isScreenshot) {
         restoreGeometry(settings.value("window/geometry").toByteArray());
         restoreState(settings.value("window/panes").toByteArray());
+        // An arrangement that an earlier release stored has no place for the panes that came later.
+        for (const auto& [front, pane] : companions()) {
+            if (!settings.value("window/paneNames").toStringList().contains(m_docks[pane]->objectName())) {
+                tabifyDockWidget(m_docks[front], m_docks[pane]);
+                m_docks[front]->raise();
+            }
+        }
         m_listings->setKind(settings.value("window/listing", m_listings->kind()).toString());
     }
     if (!m_commandLine.shownListing.isEmpty())
@@ -93,6 +103,8 @@ MainWindow::MainWindow(Compiler& compiler, CommandLine commandLine)
 MainWindow::~MainWindow()
 {
     // The pages and panes use the workspace and the selection, which would otherwise go first.
+    m_session.disconnect();
+    m_session.end();
     m_tabs->disconnect(this);
     m_workspace.disconnect(this);
     qDeleteAll(m_tabs->pages());
@@ -105,6 +117,11 @@ QDockWidget* MainWindow::addPane(QWidget* pane, const char* name, const QString&
     dock->setWidget(pane);
     dock->setTitleBarWidget(showsTitle ? plainLabel(title, "title") : new QWidget);
     m_docks.insert(pane, dock);
+    // Raising a tab moves its pane into the window, and tells it nothing.
+    connect(dock, &QDockWidget::visibilityChanged, pane, [dock](bool isVisible) {
+        for (StateView* view : isVisible ? dock->findChildren<StateView*>() : QList<StateView*>())
+            QTimer::singleShot(0, view, &StateView::catchUp);
+    });
     return dock;
 }
 
@@ -126,19 +143,28 @@ void MainWindow::arrangePanes()
     QDockWidget* layout = place(m_layout, Qt::RightDockWidgetArea);
     QDockWidget* launch = place(m_launch, Qt::BottomDockWidgetArea);
     QDockWidget* problems = place(m_problems, Qt::BottomDockWidgetArea);
-    for (QWidget* pane : std::initializer_list<QWidget*>{m_budget, m_compare}) {
-        tabifyDockWidget(launch, m_docks[pane]);
+    for (const auto& [front, pane] : companions()) {
+        tabifyDockWidget(m_docks[front], m_docks[pane]);
         m_docks[pane]->show();
+        m_docks[front]->raise();
     }
-    launch->raise();
     const auto share = [](int whole, int percent) { return whole * percent / 100; };
     resizeDocks({browser, listings, launch, problems},
-                {std::max(share(width(), 12), 190), share(width(), 33), share(width(), 48), share(width(), 19)},
+                {std::max(share(width(), 12), 190), share(width(), 33), share(width(), 41), share(width(), 26)},
                 Qt::Horizontal);
     resizeDocks({browser, arguments, listings, layout, launch},
                 {share(height(), 28), share(height(), 38), share(height(), 54), share(height(), 38),
-                 std::max(share(height(), 26), 210)},
+                 std::max(share(height(), 28), 210)},
                 Qt::Vertical);
+}
+
+std::vector<std::pair<QWidget*, QWidget*>> MainWindow::companions() const
+{
+    return {{m_launch, m_budget},
+            {m_launch, m_compare},
+            {m_problems, m_debugger},
+            {m_listings, m_runningCode},
+            {m_layout, m_tile}};
 }
 
 void MainWindow::raisePane(QWidget* pane)
@@ -258,6 +284,7 @@ void MainWindow::adopt(DocumentPage* page)
         if (page == m_tabs->current())
             followCursor();
     });
+    adoptBreakpoints(page);
     page->updateTrust(folderToTrust(*page), m_commandLine.options.mayRun);
     placeCursorOnKernel(*page);
 }
@@ -409,6 +436,9 @@ void MainWindow::closeEvent(QCloseEvent* event)
     Settings settings;
     settings.store("window/geometry", saveGeometry());
     settings.store("window/panes", saveState());
+    QStringList panes;
+    std::ranges::transform(m_docks, std::back_inserter(panes), &QDockWidget::objectName);
+    settings.store("window/paneNames", panes);
     settings.store("window/listing", m_listings->kind());
     settings.store("window/folder", m_browser->folder());
     settings.store("window/files", files);

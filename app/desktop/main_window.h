@@ -2,6 +2,7 @@
 
 #include "app/cli/command_line.h"
 #include "app/desktop/document_tabs.h"
+#include "debugger/session.h"
 #include "widgets/selection.h"
 #include "widgets/style/notices.h"
 
@@ -16,11 +17,14 @@ class ArgumentsPane;
 class BrowserPane;
 class BudgetPane;
 class ComparePane;
+class DebugPane;
 class KernelBar;
 class LaunchPane;
 class LayoutPane;
 class ListingPane;
 class ProblemsPane;
+class RunningCodePane;
+class TilePane;
 
 /// Wires the panes to the workspace and to one another. main_window_menus.cpp has its actions.
 class MainWindow : public QMainWindow {
@@ -37,6 +41,7 @@ public:
 
     DocumentTabs& documents() { return *m_tabs; }
     Workspace& workspace() { return m_workspace; }
+    Session& session() { return m_session; }
     Selection& selection() { return m_selection; }
 
 protected:
@@ -59,8 +64,18 @@ private:
     void askForDryRun(DocumentPage& page);
     void writeDirective(DocumentPage& page);
 
+    // main_window_debug.cpp
+    void buildDebugMenu(QMenu* menu);
+    void adoptBreakpoints(DocumentPage* page);
+    bool saveForDebugging();
+    void startDebugging();
+    void showBreakpointProblems();
+    void showStoppedLine();
+
     QDockWidget* addPane(QWidget* pane, const char* name, const QString& title, bool showsTitle);
     void arrangePanes();
+    /// Panes, each with one that is a tab behind it.
+    std::vector<std::pair<QWidget*, QWidget*>> companions() const;
     void raisePane(QWidget* pane);
     void connectPanes();
     void adopt(DocumentPage* page);
@@ -80,6 +95,7 @@ private:
     Compiler& m_compiler;
     Workspace m_workspace;
     Selection m_selection;
+    Session m_session;
 
     QStackedWidget* m_centre;
     Notice* m_welcome;
@@ -93,6 +109,9 @@ private:
     LayoutPane* m_layout;
     ComparePane* m_compare;
     ProblemsPane* m_problems;
+    DebugPane* m_debugger = nullptr;
+    RunningCodePane* m_runningCode = nullptr;
+    TilePane* m_tile = nullptr;
     KernelBar* m_kernelBar = nullptr;
     QLabel* m_position;
     QLabel* m_interpreter;

@@ -25,6 +25,7 @@ void MainWindow::buildMenus()
     buildFileMenu(menuBar()->addMenu(tr("&File")));
     buildEditMenu(menuBar()->addMenu(tr("&Edit")));
     buildKernelMenu(menuBar()->addMenu(tr("&Kernel")));
+    buildDebugMenu(menuBar()->addMenu(tr("&Debug")));
     buildViewMenu(menuBar()->addMenu(tr("&View")));
     menuBar()->addMenu(tr("&Help"))->addAction(tr("&About Tilescope"), this, [this] {
         QMessageBox::about(

@@ -70,6 +70,6 @@ class Follower:
         events = [{"event": "stage", "stage": stage, **facts} for stage, facts in stage_facts]
         events.append({"event": "facts", **(stages.programs() if stages else {})})
         debugger.report("tilelang", path, [launch["symbol"] for launch in source.get("launches", [])], events)
-        if debugger.is_plain:
-            return debug_source.with_python_lines(listing["text"], path, [chain[-1] if chain else None for chain in chains])
-        return debug_source.named(listing["text"], path)
+        places = [chain[-1] if chain and debugger.is_plain else (path, line) for line, chain in enumerate(chains, 1)]
+        marked = set() if debugger.is_full else debug_source.statement_starts(listing["text"], listing["sites"])
+        return debug_source.located(listing["text"], places, marked)

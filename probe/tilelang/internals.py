@@ -166,7 +166,10 @@ def _instrument(before_pass: _Hook | None, after_pass: _Hook) -> Any:
 def lower(traced: Traced, target: Any, after_pass: _Hook, before_pass: _Hook | None = None) -> Any:
     """Lowers as a JIT compile does, with `#line` directives, up to the device source."""
     config = {**traced.pass_configs, "tl.emit_line_directives": 2}
-    with tvm.transform.PassContext(opt_level=3, config=config, instruments=[_instrument(before_pass, after_pass)]), target:
+    with (
+        tvm.transform.PassContext(opt_level=3, config=config, instruments=[_instrument(before_pass, after_pass)]),
+        target,
+    ):
         return tilelang.lower(traced.function, target=target)
 
 
@@ -185,7 +188,10 @@ def watch_compiles(flags: list[str], before_pass: _Hook, after_pass: _Hook, rewr
         own_flags = _as_list(traced.pass_configs.get("tl.device_compile_flags"))
         extra = {"tl.emit_line_directives": 2, "tl.device_compile_flags": [*own_flags, *flags]}
         call.arguments["config"] = {**traced.pass_configs, **extra}
-        call.arguments["instruments"] = [*(call.arguments.get("instruments") or []), _instrument(before_pass, after_pass)]
+        call.arguments["instruments"] = [
+            *(call.arguments.get("instruments") or []),
+            _instrument(before_pass, after_pass),
+        ]
         initialise(*call.args, **call.kwargs)
 
     def register(own: Callable[[str, Any], str], override: bool = True) -> None:

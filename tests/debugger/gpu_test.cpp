@@ -15,7 +15,10 @@ class GpuTest : public QObject {
 
     int lineWith(const char* text) const { return lineOf(readFile(m_script), text); }
 
-    LaunchSettings launch(const QStringList& arguments) const { return {.script = m_script, .arguments = arguments, .python = python()}; }
+    LaunchSettings launch(const QStringList& arguments) const
+    {
+        return {.script = m_script, .arguments = arguments, .python = python()};
+    }
 
     template<typename Act>
     static auto timed(const char* what, Act act)
@@ -48,12 +51,14 @@ private slots:
         Debugged session;
         session.setBreakpoints(m_script, {{lineWith("T.gemm"), {}, m_block, BlockIndex{128, 0, 0}}});
         QCOMPARE(session.start(launch({"multiply", expectations})), "");
-        QVERIFY2(timed("start to the first stop", [&] { return session.waitForStop(); }), qPrintable(session.output + session.notices));
+        QVERIFY2(timed("start to the first stop", [&] { return session.waitForStop(); }),
+                 qPrintable(session.output + session.notices));
         QCOMPARE(session.pythonLine(), lineWith("T.gemm"));
         QCOMPARE(session.stop().focus, (Focus{m_block, {128, 0, 0}}));
         session.setBreakpoints(m_script, {});
 
-        const auto kernels = session.answerTo<std::vector<KernelInfo>>([&](const auto& answer) { inspect::kernels(session, answer); });
+        const auto kernels =
+            session.answerTo<std::vector<KernelInfo>>([&](const auto& answer) { inspect::kernels(session, answer); });
         QCOMPARE(kernels.at(0).grid, (BlockIndex{8, 8, 1}));
         QVERIFY(!kernels.at(0).resident.empty());
         for (const char* line : {"T.gemm", "T.gemm", "T.gemm", "T.Parallel", "* 0.5"}) {
@@ -65,7 +70,9 @@ private slots:
 
             const QJsonObject expected = QJsonDocument::fromJson(readFile(expectations)).object();
             for (const QString& key : expected.keys()) {
-                const LiveTile tile = timed(qPrintable("read " + key), [&] { return session.tile(key.section(' ', 0, 0), key.section(' ', 1).toInt()); });
+                const LiveTile tile = timed(qPrintable("read " + key), [&] {
+                    return session.tile(key.section(' ', 0, 0), key.section(' ', 1).toInt());
+                });
                 QVERIFY2(session.lastError.isEmpty(), qPrintable(session.lastError));
                 qInfo("%s %s", qPrintable(tile.summary()), qPrintable(tile.warning));
                 QJsonArray values;
@@ -81,17 +88,33 @@ private slots:
         QVERIFY(stepped(session, Session::Step::Instruction, "step by instruction"));
         QCOMPARE(session.stop().place.address.toULongLong(nullptr, 0), address + 16);
 
-        QCOMPARE(session.answerTo<QString>([&](const auto& answer) { session.setFocus({m_block, {205, 0, 0}}, [=](const QString& error) { answer(error, {}); }); }), "");
+        QCOMPARE(session.answerTo<QString>([&](const auto& answer) {
+            session.setFocus({m_block, {205, 0, 0}}, [=](const QString& error) { answer(error, {}); });
+        }),
+                 "");
         QCOMPARE(session.valueOf("threadIdx.x"), "205");
-        const auto locals = timed("locals", [&] { return session.answerTo<std::vector<Variable>>([&](const auto& answer) { inspect::locals(session, answer); }); });
+        const auto locals = timed("locals", [&] {
+            return session.answerTo<std::vector<Variable>>(
+                [&](const auto& answer) { inspect::locals(session, answer); });
+        });
         QCOMPARE(std::ranges::find(locals, "acc", &Variable::name)->children.size(), 128);
-        const auto registers = timed("registers", [&] { return session.answerTo<std::vector<Variable>>([&](const auto& answer) { inspect::registers(session, answer); }); });
+        const auto registers = timed("registers", [&] {
+            return session.answerTo<std::vector<Variable>>(
+                [&](const auto& answer) { inspect::registers(session, answer); });
+        });
         QVERIFY2(std::ranges::count(registers, "R1", &Variable::name) == 1, qPrintable(session.lastError));
-        const auto code = timed("disassembly", [&] { return session.answerTo<std::vector<Instruction>>([&](const auto& answer) { inspect::disassemble(session, session.stop().place.address, 8, 8, answer); }); });
-        QVERIFY2(code.size() == 16 && code[8].address == session.stop().place.address && code[8].line > 0, qPrintable(session.lastError));
-        for (const auto& [space, name] : {std::pair{AddressSpace::Shared, "a_tile"}, {AddressSpace::Local, "&acc"}, {AddressSpace::Global, "C"}}) {
-            const QByteArray bytes = session.answerTo<QByteArray>([&, s = space, n = name](const auto& answer) { inspect::memory(session, s, n, 64, answer); });
-            QVERIFY2(bytes.size() == 64 && (space == AddressSpace::Global || bytes.count('\0') < 64), qPrintable(name + session.lastError));
+        const auto code = timed("disassembly", [&] {
+            return session.answerTo<std::vector<Instruction>>(
+                [&](const auto& answer) { inspect::disassemble(session, session.stop().place.address, 8, 8, answer); });
+        });
+        QVERIFY2(code.size() == 16 && code[8].address == session.stop().place.address && code[8].line > 0,
+                 qPrintable(session.lastError));
+        for (const auto& [space, name] :
+             {std::pair{AddressSpace::Shared, "a_tile"}, {AddressSpace::Local, "&acc"}, {AddressSpace::Global, "C"}}) {
+            const QByteArray bytes = session.answerTo<QByteArray>(
+                [&, s = space, n = name](const auto& answer) { inspect::memory(session, s, n, 64, answer); });
+            QVERIFY2(bytes.size() == 64 && (space == AddressSpace::Global || bytes.count('\0') < 64),
+                     qPrintable(name + session.lastError));
         }
 
         session.resume();
@@ -104,7 +127,8 @@ private slots:
         Debugged session;
         LaunchSettings settings = launch({"fault"});
         settings.breaksOnLaunch = true;
-        QVERIFY2(session.start(settings).isEmpty() && session.waitForStop(), qPrintable(session.output + session.notices));
+        QVERIFY2(session.start(settings).isEmpty() && session.waitForStop(),
+                 qPrintable(session.output + session.notices));
         QCOMPARE(session.stop().reason, Stop::Reason::Launch);
         QVERIFY(session.stop().place.code);
         session.resume();
@@ -123,7 +147,8 @@ private slots:
         LaunchSettings settings = launch({"multiply"});
         settings.isFull = false;
         session.setBreakpoints(m_script, {{lineWith("T.gemm"), {}, m_block}});
-        QVERIFY2(session.start(settings).isEmpty() && session.waitForStop(), qPrintable(session.output + session.notices));
+        QVERIFY2(session.start(settings).isEmpty() && session.waitForStop(),
+                 qPrintable(session.output + session.notices));
         QCOMPARE(session.pythonLine(), lineWith("T.gemm"));
         session.setBreakpoints(m_script, {});
         session.resume();
@@ -134,7 +159,8 @@ private slots:
     {
         Debugged session;
         session.setBreakpoints(m_script, {{lineWith("T.copy(acc")}});
-        QVERIFY2(session.start(launch({"tune"})).isEmpty() && session.waitForStop(), qPrintable(session.output + session.notices));
+        QVERIFY2(session.start(launch({"tune"})).isEmpty() && session.waitForStop(),
+                 qPrintable(session.output + session.notices));
         QCOMPARE(session.pythonLine(), lineWith("T.copy(acc"));
         QVERIFY(session.tile("acc").isRead.front());
     }
@@ -143,11 +169,15 @@ private slots:
     {
         QProcess prompt;
         prompt.setProcessChannelMode(QProcess::MergedChannels);
-        prompt.start(QCoreApplication::applicationDirPath() + "/tilescope", {"debug", "--python", python(), "--break-on-launch", m_script, "multiply"});
-        prompt.write(QStringLiteral("run\ntbreak debugged_gemm.py:%1\ncontinue\ncontinue\nquit\n").arg(lineWith("T.copy(acc")).toUtf8());
+        prompt.start(QCoreApplication::applicationDirPath() + "/tilescope",
+                     {"debug", "--python", python(), "--break-on-launch", m_script, "multiply"});
+        prompt.write(QStringLiteral("run\ntbreak debugged_gemm.py:%1\ncontinue\ncontinue\nquit\n")
+                         .arg(lineWith("T.copy(acc"))
+                         .toUtf8());
         QVERIFY(prompt.waitForFinished(patience));
         const QByteArray said = prompt.readAll();
-        QVERIFY2(said.count("Temporary breakpoint") >= 4 && said.contains("T.copy(acc, C[") && said.contains("correct"), said.right(3000));
+        QVERIFY2(said.count("Temporary breakpoint") >= 4 && said.contains("T.copy(acc, C[") && said.contains("correct"),
+                 said.right(3000));
     }
 };
 

@@ -16,7 +16,8 @@ class SessionTest : public QObject {
         return QRegularExpression(word + R"( (\d+))").match(text).captured(1).toLongLong();
     }
 
-    static bool startAndStop(Debugged& session, const std::vector<Breakpoint>& breakpoints, const LaunchSettings& settings = hostLaunch())
+    static bool startAndStop(Debugged& session, const std::vector<Breakpoint>& breakpoints,
+                             const LaunchSettings& settings = hostLaunch())
     {
         session.setBreakpoints(settings.script, breakpoints);
         return session.start(settings).isEmpty() && session.waitForStop();
@@ -86,18 +87,26 @@ private slots:
     {
         Debugged session;
         QVERIFY(startAndStop(session, {{12}}));
-        const auto locals = session.answerTo<std::vector<Variable>>([&](const auto& answer) { inspect::locals(session, answer); });
+        const auto locals =
+            session.answerTo<std::vector<Variable>>([&](const auto& answer) { inspect::locals(session, answer); });
         QCOMPARE(std::ranges::find(locals, "small", &Variable::name)->value, "{1.5, -inf}");
         QCOMPARE(std::ranges::find(locals, "acc", &Variable::name)->children[1].value, "12");
         QCOMPARE(session.valueOf("small[0]"), "1.5");
         session.valueOf("nothing");
         QVERIFY(session.lastError.contains("No symbol"));
-        QVERIFY(!session.answerTo<std::vector<Variable>>([&](const auto& answer) { inspect::registers(session, answer); }).empty());
-        const auto code = session.answerTo<std::vector<Instruction>>([&](const auto& answer) { inspect::disassemble(session, session.stop().place.address, 4, 2, answer); });
+        QVERIFY(
+            !session.answerTo<std::vector<Variable>>([&](const auto& answer) { inspect::registers(session, answer); })
+                 .empty());
+        const auto code = session.answerTo<std::vector<Instruction>>(
+            [&](const auto& answer) { inspect::disassemble(session, session.stop().place.address, 4, 2, answer); });
         QCOMPARE(code.at(0).address, session.stop().place.address);
         QCOMPARE(code.at(0).line, session.stop().place.line);
-        QCOMPARE(session.answerTo<QByteArray>([&](const auto& answer) { inspect::memory(session, AddressSpace::Local, "small", 3, answer); }), QByteArray("\0\x3e\0", 3));
-        QCOMPARE(session.answerTo<QString>([&](const auto& answer) { inspect::console(session, "echo a \"b\"\\n", answer); }), "a \"b\"\n");
+        QCOMPARE(session.answerTo<QByteArray>(
+                     [&](const auto& answer) { inspect::memory(session, AddressSpace::Local, "small", 3, answer); }),
+                 QByteArray("\0\x3e\0", 3));
+        QCOMPARE(session.answerTo<QString>(
+                     [&](const auto& answer) { inspect::console(session, "echo a \"b\"\\n", answer); }),
+                 "a \"b\"\n");
     }
 
     void tilesAreGatheredThroughTheirLayouts()
@@ -114,7 +123,8 @@ private slots:
         QVERIFY(tile.differsFrom(earlier, 0) && !tile.differsFrom(earlier, 3));
 
         QProcess numpy;
-        numpy.start(python(), {"-c", "import numpy, sys; print(numpy.load(sys.argv[1]).tolist())", writeFile("acc.npy", tile.toNpy())});
+        numpy.start(python(), {"-c", "import numpy, sys; print(numpy.load(sys.argv[1]).tolist())",
+                               writeFile("acc.npy", tile.toNpy())});
         QVERIFY(numpy.waitForFinished());
         QCOMPARE(numpy.readAll(), "[[6.0, 18.0], [12.0, nan]]\n");
     }
@@ -128,7 +138,8 @@ private slots:
         settings.workingFolder = "/usr";
         QCOMPARE(session.start(settings), "");
         QVERIFY(session.waitForEnd());
-        QVERIFY2(session.output.contains(R"(in /usr with [a "b" 'c' $HOME; \] [it's $(here)])"), qPrintable(session.output));
+        QVERIFY2(session.output.contains(R"(in /usr with [a "b" 'c' $HOME; \] [it's $(here)])"),
+                 qPrintable(session.output));
     }
 
     void aFaultStopsOnItsPythonLine()
@@ -196,7 +207,12 @@ private slots:
         const QString script = sourcePath("tests/kernels/debugged_gemm.py");
         const QString folder = QFileInfo(writeFile("kept/sources", {})).path();
         Debugged session;
-        QCOMPARE(session.start({.script = script, .arguments = {"compile_only", "x y"}, .python = python(), .cudaGdb = "gdb", .debugFolder = folder}), "");
+        QCOMPARE(session.start({.script = script,
+                                .arguments = {"compile_only", "x y"},
+                                .python = python(),
+                                .cudaGdb = "gdb",
+                                .debugFolder = folder}),
+                 "");
         QVERIFY(session.waitForEnd());
         QVERIFY2(session.status == 0 && session.output.contains("compiled ['x y']"), qPrintable(session.output));
         QCOMPARE(session.codes().size(), 2);
@@ -213,10 +229,10 @@ private slots:
             next.append(hopper.pythonAt(line).back().line);
         QCOMPARE(next, (QList{lineWith("T.gemm"), lineWith("T.Parallel")}));
 
-        // Two stages make a prologue of two loads, and an epilogue of two products.
+        // Two stages make a prologue that loads, and an epilogue that multiplies.
         const DeviceCode& ampere = *session.codes().back();
-        QCOMPARE(ampere.entriesOf(script, lineWith("T.copy(A")).size(), 3);
-        QCOMPARE(ampere.entriesOf(script, lineWith("T.gemm")).size(), 3);
+        QCOMPARE(ampere.entriesOf(script, lineWith("T.copy(A")).size(), 2);
+        QCOMPARE(ampere.entriesOf(script, lineWith("T.gemm")).size(), 2);
     }
 
     void theDebugCommandGivesAPrompt()
@@ -225,7 +241,8 @@ private slots:
         prompt.setProcessChannelMode(QProcess::MergedChannels);
         const LaunchSettings host = hostLaunch();
         prompt.start(QCoreApplication::applicationDirPath() + "/tilescope",
-                     {"debug", "--python", host.python, "--cuda-gdb", "gdb", "--env", "GREETING=a=b", host.script, "run", "--python"});
+                     {"debug", "--python", host.python, "--cuda-gdb", "gdb", "--env", "GREETING=a=b", host.script,
+                      "run", "--python"});
         prompt.write("break main_kernel\nrun\ncontinue\nquit\n");
         QVERIFY(prompt.waitForFinished(patience));
         const QByteArray said = prompt.readAll();

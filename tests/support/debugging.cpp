@@ -55,7 +55,8 @@ QString buildHostProgram(const QString& script)
     };
     add(0, "sites", sites);
     add(2, "listings", QJsonArray{QJsonObject{{"kind", "cuda"}, {"text", lines.join('\n')}, {"sites", origins}}});
-    const QString report = writeFile("host/report", QJsonDocument({{"dialect", "tilelang"}, {"file", file}, {"events", events}}).toJson());
+    const QString report =
+        writeFile("host/report", QJsonDocument({{"dialect", "tilelang"}, {"file", file}, {"events", events}}).toJson());
     QString program = QFileInfo(file).path() + "/program";
     if (QProcess::execute("c++", {"-g", "-w", "-x", "c++", "-DREPORT=\"" + report + '"', file, "-o", program}) != 0)
         qFatal("Cannot build the host program");

@@ -59,7 +59,7 @@ SourceEditor::SourceEditor(QWidget* parent) : CodeView(parent)
 
     connect(this, &QsciScintillaBase::SCN_CHARADDED, this, &SourceEditor::characterTyped);
     connect(this, &QsciScintilla::linesChanged, this,
-            [this] { setMarginWidth(0, QString::number(std::max(lines(), 10)) + "00"); });
+            [this] { setMarginWidth(0, QString::number(std::max(lines(), 10)) + "000"); });
     connect(this, &QsciScintillaBase::SCN_ZOOM, this, [this] {
         emit linesChanged();
         placeAnnotations();

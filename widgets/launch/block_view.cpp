@@ -35,6 +35,17 @@ void BlockView::setSelectedThread(int thread)
     update();
 }
 
+void BlockView::setLiveLines(std::vector<int> lines)
+{
+    m_liveLines = std::move(lines);
+    update();
+}
+
+int BlockView::liveLineOf(int thread) const
+{
+    return thread < std::ssize(m_liveLines) ? m_liveLines[thread] : hasExited;
+}
+
 QString BlockView::roleName(WarpRole role)
 {
     return role == WarpRole::Producer   ? tr("producers")
@@ -86,6 +97,10 @@ QString BlockView::describeThread(int thread) const
                        .arg(thread / x / y)
                        .arg(thread % lanes())
                        .arg(thread / lanes());
+    if (!m_liveLines.empty())
+        return text + '\n'
+               + (liveLineOf(thread) == hasExited ? tr("It has exited")
+                                                  : tr("It stands on line %1").arg(liveLineOf(thread)));
     if (warp.role != WarpRole::Uniform)
         text += '\n' + tr("One of the %1").arg(roleName(warp.role));
     QStringList lines;
@@ -99,9 +114,35 @@ QString BlockView::describeThread(int thread) const
     return text;
 }
 
+void BlockView::paintLive(QPainter& painter) const
+{
+    QString above;
+    qreal labelledTo = -height();
+    for (const Warp& warp : m_launch.warps) {
+        int line = hasExited;
+        for (int thread = warp.firstThread; thread < warp.firstThread + warp.threads; ++thread) {
+            const int own = liveLineOf(thread);
+            line = line == hasExited ? own : line;
+            painter.fillRect(threadRect(thread).adjusted(0, 0, -1, -1), thread == m_thread ? theme().text
+                                                                        : own == hasExited
+                                                                            ? theme().raised
+                                                                            : withAlpha(theme().tint(own), 0.8));
+        }
+        const QString label = line == hasExited ? tr("exited") : line == 0 ? tr("no line") : tr("line %1").arg(line);
+        const QRectF last = threadRect(warp.firstThread + lanes() - 1);
+        painter.setPen(line == hasExited ? theme().muted : theme().text);
+        if (std::exchange(above, label) != label && last.top() >= labelledTo) {
+            labelledTo = last.top() + fontMetrics().ascent();
+            painter.drawText(QPointF(last.right() + 6, labelledTo - 2), label);
+        }
+    }
+}
+
 void BlockView::paintEvent(QPaintEvent* /*event*/)
 {
     QPainter painter(this);
+    if (!m_liveLines.empty())
+        return paintLive(painter);
     const std::vector<Warp>& warps = m_launch.warps;
     const bool isLineSpecial = std::ranges::any_of(warps, [this](const Warp& warp) { return runsSelectedLine(warp); });
     const int textHeight = fontMetrics().height();

@@ -1,6 +1,7 @@
 #include "widgets/launch/grid_view.h"
 
 #include "analysis/model/arithmetic.h"
+#include "debugger/inspector.h"
 #include "widgets/style/theme.h"
 
 #include <QMouseEvent>
@@ -31,6 +32,12 @@ void GridView::setGrid(const BlockIndex& size)
 {
     if (std::exchange(m_size, size) != size)
         fit();
+}
+
+void GridView::setResident(std::optional<std::vector<Interval>> resident)
+{
+    m_resident = std::move(resident);
+    update();
 }
 
 void GridView::setSelected(const BlockIndex& block)
@@ -142,6 +149,14 @@ void GridView::paintEvent(QPaintEvent* /*event*/)
             for (qint64 z = row * m_panelColumns + firstColumn;
                  z < std::min(row * m_panelColumns + lastColumn, m_size[2]); ++z)
                 paintPanel(painter, z);
+        }
+    }
+
+    for (const Interval& run : m_resident.value_or(std::vector<Interval>())) {
+        for (qint64 block = run.low; block <= run.high; ++block) {
+            const QRectF cell = blockRect(indexAt(block, m_size));
+            painter.fillRect(QRectF(cell.topLeft(), QSizeF(1, 1) * std::max(scale() - 1, 1.0)),
+                             withAlpha(theme().good, 0.55));
         }
     }
 

@@ -14,6 +14,8 @@ public:
     explicit GridView(QWidget* parent = nullptr);
 
     void setGrid(const BlockIndex& size);
+    /// Runs of blocks, counted with x fastest, that are on the GPU now; nothing outside a debug session.
+    void setResident(std::optional<std::vector<Interval>> resident);
     void setSelected(const BlockIndex& block);
 
     std::optional<BlockIndex> blockAt(const QPointF& point) const;
@@ -36,6 +38,7 @@ private:
 
     BlockIndex m_size{1, 1, 1};
     BlockIndex m_selected{};
+    std::optional<std::vector<Interval>> m_resident;
     qint64 m_columns = 1; ///< Of cells in a panel.
     qint64 m_rows = 1;
     qint64 m_panelColumns = 1;

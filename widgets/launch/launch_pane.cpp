@@ -113,6 +113,8 @@ void LaunchPane::setSnapshot(const SnapshotPtr& snapshot)
     const KernelState* kernel = snapshot ? snapshot->selected() : nullptr;
     m_launches =
         kernel ? summariseLaunches(snapshot->file(), *kernel, Staleness::Allowed) : std::vector<LaunchSummary>();
+    if (m_live)
+        m_launches = {liveLaunch()};
 
     const int shown = std::max(m_picker->currentIndex(), 0);
     m_picker->clear();
@@ -149,6 +151,12 @@ void LaunchPane::showLaunch()
     const auto blocks = elementCount(launch->grid);
     m_gridTitle->setText(blocks ? tr("Grid: %1 blocks").arg(formatCount(*blocks))
                                 : tr("A corner of the grid: its size is not fixed"));
+    if (m_live) {
+        qint64 resident = 0;
+        for (const Interval& run : m_live->kernel.resident)
+            resident += run.high - run.low + 1;
+        m_gridTitle->setText(tr("%1 of %2 resident").arg(formatCount(resident), formatCount(blocks.value_or(0))));
+    }
     BlockIndex block = m_selection.block();
     for (size_t axis = 0; axis < m_gridSize.size(); ++axis) {
         const qint64 size = std::clamp<qint64>(launch->grid[axis].value.value_or(sampleOfUnknownAxis), 1,
@@ -183,6 +191,8 @@ void LaunchPane::showBlock()
     m_grid->setSelected(block);
     if (launch->launch)
         m_footprints->setFootprints(footprints(*launch->launch, block), tr("The kernel names no global tensor"));
+    else if (m_live)
+        m_footprints->setFootprints({}, tr("%1 is not one of the script's own kernels").arg(m_live->kernel.name));
     else
         m_footprints->setFootprints({}, whyMissing(*m_snapshot, m_snapshot->selected(), Stage::Shapes));
 }

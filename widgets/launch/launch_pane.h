@@ -2,6 +2,7 @@
 
 #include "analysis/ide/kernel_summary.h"
 #include "analysis/layout/footprint.h"
+#include "debugger/inspector.h"
 
 #include <QWidget>
 
@@ -27,8 +28,22 @@ public:
 
     /// The snapshot may be null.
     void setSnapshot(const SnapshotPtr& snapshot);
+    /// While that session is stopped in a kernel, the pane shows the launch on the GPU, and a click moves the focus.
+    void follow(Session& session);
 
 private:
+    struct Live {
+        KernelInfo kernel;
+        std::vector<ThreadRun> runs;
+        Focus focus;
+        Place place;
+    };
+
+    // launch_pane_live.cpp
+    void readLive(Session& session);
+    void showLive(std::optional<Live> live);
+    LaunchSummary liveLaunch() const;
+
     QWidget* buildPage();
     const LaunchSummary* shownLaunch() const;
     void showLaunch();
@@ -37,6 +52,7 @@ private:
     Selection& m_selection;
     SnapshotPtr m_snapshot;
     std::vector<LaunchSummary> m_launches;
+    std::optional<Live> m_live;
     BlockIndex m_gridSize{1, 1, 1};
 
     QStackedWidget* m_pages;

@@ -59,9 +59,8 @@ LayoutPane::LayoutPane(Selection& selection, QWidget* parent)
     m_pages->addWidget(m_view);
 
     auto* heading = new QHBoxLayout;
-    heading->setContentsMargins(0, 2, 6, 2);
+    heading->setContentsMargins(6, 2, 6, 2);
     heading->setSpacing(6);
-    heading->addWidget(plainLabel(tr("Layout"), "title"));
     heading->addWidget(m_picker, 1);
     heading->addWidget(m_colouring);
     auto* page = new QFrame;

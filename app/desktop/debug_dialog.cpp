@@ -1,0 +1,84 @@
+#include "app/desktop/debug_dialog.h"
+
+#include "analysis/workspace/storage.h"
+
+#include <QCheckBox>
+#include <QCryptographicHash>
+#include <QDialogButtonBox>
+#include <QDir>
+#include <QFormLayout>
+#include <QLineEdit>
+#include <QProcess>
+
+namespace tilescope {
+namespace {
+
+QString groupOf(const QString& file)
+{
+    return "debug/"
+           + QString::fromLatin1(QCryptographicHash::hash(file.toUtf8(), QCryptographicHash::Sha256).toHex().left(16))
+           + '/';
+}
+
+} // namespace
+
+LaunchSettings storedLaunch(const QString& file)
+{
+    const Settings settings;
+    const QString group = groupOf(file);
+    const auto text = [&settings](const QString& key) { return settings.value(key).toString(); };
+    const QDir folder = QFileInfo(file).dir();
+    const auto path = [&](const QString& key) {
+        return text(key).isEmpty() ? QString() : folder.absoluteFilePath(text(key));
+    };
+    LaunchSettings launch{path(group + "script").isEmpty() ? file : path(group + "script"),
+                          QProcess::splitCommand(text(group + "arguments")),
+                          {},
+                          path(group + "workingFolder"),
+                          {},
+                          text("debug/cudaGdb"),
+                          text("debug/folder"),
+                          settings.value(group + "full", true).toBool(),
+                          settings.value(group + "breakOnLaunch").toBool()};
+    for (const QString& variable : QProcess::splitCommand(text(group + "environment")))
+        launch.environment.insert(variable.section('=', 0, 0), variable.section('=', 1));
+    return launch;
+}
+
+DebugDialog::DebugDialog(const QString& file, QWidget* parent) : QDialog(parent)
+{
+    setWindowTitle(tr("Debugging %1").arg(QFileInfo(file).fileName()));
+    const QString group = groupOf(file);
+    auto* form = new QFormLayout(this);
+    const auto addText = [&](const QString& label, const QString& key, const QString& usual) {
+        auto* entry = new QLineEdit(Settings().value(key).toString());
+        entry->setObjectName(key.section('/', -1));
+        entry->setPlaceholderText(usual);
+        entry->setMinimumWidth(380);
+        form->addRow(label, entry);
+        connect(this, &QDialog::accepted, this, [=] { Settings().store(key, entry->text().trimmed()); });
+    };
+    const auto addSwitch = [&](const QString& label, const QString& key, bool usual) {
+        auto* box = new QCheckBox(label);
+        box->setObjectName(key.section('/', -1));
+        box->setChecked(Settings().value(key, usual).toBool());
+        form->addRow(QString(), box);
+        connect(this, &QDialog::accepted, this, [=] { Settings().store(key, box->isChecked()); });
+    };
+    addText(tr("Script"), group + "script", tr("This file"));
+    addText(tr("Arguments"), group + "arguments", {});
+    addText(tr("Environment"), group + "environment", tr("NAME=VALUE, divided by spaces"));
+    addText(tr("Working folder"), group + "workingFolder", tr("The script's"));
+    addSwitch(tr("Full debugging (-G): slower, with variables and tiles"), group + "full", true);
+    addSwitch(tr("Stop as each of the script's kernels first starts"), group + "breakOnLaunch", false);
+    addText(tr("cuda-gdb, for all files"), "debug/cudaGdb",
+            findCudaGdb().isEmpty() ? tr("None was found") : findCudaGdb());
+    addText(tr("Debug folder, for all files"), "debug/folder", cacheFolder() + "/debug");
+
+    auto* buttons = new QDialogButtonBox(QDialogButtonBox::Ok | QDialogButtonBox::Cancel);
+    form->addRow(buttons);
+    connect(buttons, &QDialogButtonBox::accepted, this, &QDialog::accept);
+    connect(buttons, &QDialogButtonBox::rejected, this, &QDialog::reject);
+}
+
+} // namespace tilescope

@@ -1,0 +1,143 @@
+#include "app/desktop/debug_dialog.h"
+#include "app/desktop/main_window.h"
+#include "widgets/debug/breakpoint_margin.h"
+#include "widgets/debug/debug_pane.h"
+#include "widgets/debug/running_code_pane.h"
+#include "widgets/debug/tile_pane.h"
+#include "widgets/editor/source_editor.h"
+#include "widgets/launch/launch_pane.h"
+
+#include <QMenu>
+#include <QStatusBar>
+
+namespace tilescope {
+namespace {
+
+BreakpointMargin* marginOf(const DocumentPage* page)
+{
+    return page->editor()->findChild<BreakpointMargin*>();
+}
+
+} // namespace
+
+void MainWindow::buildDebugMenu(QMenu* menu)
+{
+    using State = Session::State;
+    using Step = Session::Step;
+    QList<QAction*> controls;
+    const auto add = [&](const QString& text, const char* picture, const QKeySequence& key,
+                         const std::vector<State>& states, const std::function<void()>& act) {
+        QAction* action = controls.emplace_back(menu->addAction(icon(picture, &Theme::text), text, key, this, act));
+        action->setToolTip(action->iconText() + " (" + key.toString(QKeySequence::NativeText) + ')');
+        const auto enable = [=, this] { action->setEnabled(std::ranges::count(states, m_session.state()) > 0); };
+        connect(&m_session, &Session::stateChanged, action, enable);
+        enable();
+    };
+    add(tr("&Start or Continue"), "run", Qt::Key_F5, {State::Idle, State::Stopped},
+        [this] { m_session.state() == State::Idle ? startDebugging() : m_session.resume(); });
+    add(tr("&Pause"), "pause", Qt::Key_F6, {State::Running}, [this] { m_session.pause(); });
+    add(tr("Step by Python &Line"), "step-over", Qt::Key_F10, {State::Stopped},
+        [this] { m_session.step(Step::PythonLine); });
+    add(tr("Step by &CUDA Line"), "step-into", Qt::Key_F11, {State::Stopped},
+        [this] { m_session.step(Step::SourceLine); });
+    add(tr("Step by &Instruction"), "step-one", Qt::SHIFT | Qt::Key_F11, {State::Stopped},
+        [this] { m_session.step(Step::Instruction); });
+    add(tr("&Restart"), "refresh", Qt::CTRL | Qt::SHIFT | Qt::Key_F5, {State::Running, State::Stopped}, [this] {
+        if (saveForDebugging())
+            complain(m_session.restart());
+    });
+    add(tr("S&top"), "stop", Qt::SHIFT | Qt::Key_F5, {State::Running, State::Stopped}, [this] { m_session.end(); });
+    menu->addSeparator();
+    addPageAction(menu, tr("Toggle &Breakpoint"), Qt::Key_F9,
+                  [](DocumentPage& page) { marginOf(&page)->toggle(page.editor()->cursorLine()); });
+    addPageAction(menu, tr("Breakpoint C&ondition..."), Qt::SHIFT | Qt::Key_F9,
+                  [](DocumentPage& page) { marginOf(&page)->edit(page.editor()->cursorLine()); });
+    addPageAction(menu, tr("S&ettings..."), {}, [this](DocumentPage& page) { DebugDialog(page.path(), this).exec(); });
+
+    m_debugger = new DebugPane(m_session, controls);
+    m_runningCode = new RunningCodePane(m_session);
+    m_tile = new TilePane(m_session);
+    addPane(m_debugger, "debugger", tr("Debugger"), false);
+    addPane(m_runningCode, "runningCode", tr("Running Code"), false);
+    addPane(m_tile, "tile", tr("Live Tile"), false);
+    m_launch->follow(m_session);
+
+    connect(&m_session, &Session::noticed, this, [this](const QString& text) {
+        const QString earlier = m_complaint->text();
+        complain(earlier.isEmpty() || earlier.contains(text) || m_session.stop().number > 0 ? text
+                                                                                            : earlier + ' ' + text);
+    });
+    connect(&m_session, &Session::codeLoaded, this, &MainWindow::showBreakpointProblems);
+    connect(&m_session, &Session::ended, this, &MainWindow::showBreakpointProblems);
+    for (const auto signal : {&Session::stateChanged, &Session::focusChanged})
+        connect(&m_session, signal, this, &MainWindow::showStoppedLine);
+}
+
+void MainWindow::adoptBreakpoints(DocumentPage* page)
+{
+    auto* margin = new BreakpointMargin(page->editor());
+    margin->setBreakpoints(m_session.breakpoints().value(page->path()));
+    connect(margin, &BreakpointMargin::changed, this, [this, page, margin] {
+        m_session.setBreakpoints(page->path(), margin->breakpoints());
+        showBreakpointProblems();
+    });
+}
+
+bool MainWindow::saveForDebugging()
+{
+    // The script reads the files on disk, and edits may have moved the breakpoints.
+    return std::ranges::all_of(m_tabs->pages(), [this](DocumentPage* page) {
+        m_session.setBreakpoints(page->path(), marginOf(page)->breakpoints());
+        return !page->isModified() || m_tabs->save(page);
+    });
+}
+
+void MainWindow::startDebugging()
+{
+    DocumentPage* page = m_tabs->current();
+    if (!page || !page->snapshot()->options.mayRun)
+        return complain(page ? tr("Debugging runs the file's code, so its folder must be trusted first.")
+                             : tr("Open the script to debug."));
+    if (!saveForDebugging())
+        return;
+    LaunchSettings settings = storedLaunch(page->path());
+    settings.python = page->snapshot()->options.python;
+    m_complaint->present({});
+    if (const QString error = m_session.start(settings); !error.isEmpty())
+        return complain(error);
+    for (QWidget* pane : std::initializer_list<QWidget*>{m_debugger, m_runningCode, m_tile, m_launch})
+        raisePane(pane);
+}
+
+void MainWindow::showBreakpointProblems()
+{
+    for (const DocumentPage* page : m_tabs->pages()) {
+        marginOf(page)->showProblems([&](const Breakpoint& breakpoint) {
+            const QString problem = m_session.codes().empty() || m_session.state() == Session::State::Idle
+                                        ? QString()
+                                        : m_session.problemWith(page->path(), breakpoint);
+            if (!problem.isEmpty())
+                statusBar()->showMessage(tr("Breakpoint on line %1: %2").arg(breakpoint.line).arg(problem), 15'000);
+            return !problem.isEmpty();
+        });
+    }
+}
+
+void MainWindow::showStoppedLine()
+{
+    const Site python = m_session.state() == Session::State::Stopped ? m_session.stop().place.python() : Site();
+    const auto isThere = [&python](const DocumentPage* page) {
+        return !python.empty() && QFileInfo(page->path()) == QFileInfo(python.back().file);
+    };
+    if (!python.empty() && std::ranges::none_of(m_tabs->pages(), isThere))
+        openFile(python.back().file);
+    for (DocumentPage* page : m_tabs->pages()) {
+        marginOf(page)->setStoppedLine(isThere(page) ? python.back().line : 0);
+        if (isThere(page)) {
+            m_tabs->setCurrentWidget(page);
+            page->editor()->goToLine(python.back().line);
+        }
+    }
+}
+
+} // namespace tilescope

@@ -1,0 +1,122 @@
+#include "widgets/debug/debug_pane.h"
+
+#include "widgets/debug/state_views.h"
+#include "widgets/style/notices.h"
+#include "widgets/style/theme.h"
+
+#include <QBoxLayout>
+#include <QLabel>
+#include <QLineEdit>
+#include <QPlainTextEdit>
+#include <QTabWidget>
+#include <QToolButton>
+
+namespace tilescope {
+namespace {
+
+void append(QPlainTextEdit* log, const QString& text)
+{
+    log->moveCursor(QTextCursor::End);
+    log->insertPlainText(text);
+    log->ensureCursorVisible();
+}
+
+} // namespace
+
+DebugPane::DebugPane(Session& session, const QList<QAction*>& controls, QWidget* parent)
+    : QWidget(parent), m_session(session), m_status(plainLabel({})), m_tabs(new QTabWidget)
+{
+    auto* row = new QHBoxLayout;
+    row->setContentsMargins(4, 1, 4, 1);
+    row->setSpacing(1);
+    for (QAction* action : controls) {
+        auto* button = new QToolButton;
+        button->setDefaultAction(action);
+        row->addWidget(button);
+    }
+    m_status->setObjectName("debugStatus");
+    m_status->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+    row->addSpacing(6);
+    row->addWidget(m_status, 1);
+
+    m_tabs->setObjectName("debugViews");
+    m_tabs->setDocumentMode(true);
+    m_tabs->addTab(new VariablesView(session, VariablesView::Content::Locals), tr("Variables"));
+    m_tabs->addTab(new ThreadsView(session), tr("Threads"));
+    m_tabs->addTab(new VariablesView(session, VariablesView::Content::Registers), tr("Registers"));
+    m_tabs->addTab(new MemoryView(session), tr("Memory"));
+    m_console = addLog("console", tr("Console"), tr("A cuda-gdb command"), [this](const QString& command) {
+        append(m_console, "> " + command + '\n');
+        inspect::console(m_session, command, [log = QPointer(m_console)](const QString& text, const QString& error) {
+            if (log)
+                append(log, error.isEmpty() ? text : error + '\n');
+        });
+    });
+    m_output = addLog("output", tr("Output"), tr("Input for the script"),
+                      [this](const QString& line) { m_session.type(line + '\n'); });
+    auto* column = new QVBoxLayout(this);
+    column->setContentsMargins({});
+    column->setSpacing(0);
+    column->addLayout(row);
+    column->addWidget(m_tabs, 1);
+
+    connect(&session, &Session::programPrinted, this, [this](const QString& text) { append(m_output, text); });
+    connect(&session, &Session::debuggerPrinted, this, [this](const QString& text) { append(m_console, text); });
+    connect(&session, &Session::noticed, this, [this](const QString& text) { append(m_console, text + '\n'); });
+    connect(&session, &Session::started, m_output, &QPlainTextEdit::clear);
+    connect(&session, &Session::ended, this, [this](int status) {
+        m_ending = status < 0 ? tr("Stopped") : tr("The script exited with status %1").arg(status);
+        if (status > 0)
+            m_tabs->setCurrentWidget(m_output->parentWidget());
+        showState();
+    });
+    for (const auto signal : {&Session::stateChanged, &Session::stopped, &Session::focusChanged})
+        connect(&session, signal, this, &DebugPane::showState);
+    showState();
+}
+
+QPlainTextEdit* DebugPane::addLog(const char* name, const QString& title, const QString& prompt,
+                                  const std::function<void(const QString&)>& enter)
+{
+    constexpr int linesKept = 20'000;
+    auto* log = new QPlainTextEdit;
+    log->setObjectName(name);
+    log->setReadOnly(true);
+    log->setFont(codeFont());
+    log->setFrameShape(QFrame::NoFrame);
+    log->setMaximumBlockCount(linesKept);
+    auto* entry = new QLineEdit;
+    entry->setObjectName(name + QStringLiteral("Entry"));
+    entry->setPlaceholderText(prompt);
+    connect(entry, &QLineEdit::returnPressed, this, [=] {
+        enter(entry->text());
+        entry->clear();
+    });
+    auto* page = new QWidget;
+    auto* column = new QVBoxLayout(page);
+    column->setContentsMargins({});
+    column->setSpacing(0);
+    column->addWidget(log, 1);
+    column->addWidget(entry);
+    m_tabs->addTab(page, title);
+    return log;
+}
+
+void DebugPane::showState()
+{
+    const Stop& stop = m_session.stop();
+    QString text = m_ending.isEmpty() ? tr("Click a line number for a breakpoint, and press F5") : m_ending;
+    if (m_session.state() == Session::State::Running) {
+        text = tr("Running...");
+    } else if (m_session.state() == Session::State::Stopped) {
+        text = describePlace(stop.place);
+        if (stop.focus)
+            text += tr("; block %1, thread %2").arg(formatIndex(stop.focus->block), formatIndex(stop.focus->thread));
+        if (!stop.description.isEmpty())
+            text = stop.description + ": " + text;
+    }
+    m_status->setText(text);
+    m_status->setToolTip(toolTipText(text));
+}
+
+} // namespace tilescope
