@@ -5,6 +5,9 @@
 
 namespace tilescope {
 
+/// cuda-gdb debugs NVIDIA's GPUs alone.
+inline constexpr int lanesPerWarp = 32;
+
 /// It gets what was read, or else why it could not be.
 template<typename T>
 using Answer = std::function<void(T value, const QString& error)>;

@@ -12,14 +12,13 @@ namespace {
 /// A client's threads are the host, or else the warps of the focused block.
 constexpr int hostThread = 1;
 constexpr int firstWarp = 100;
-constexpr int warpSize = 32;
 constexpr int framesOfAThread = 100;
 
 const ThreadRun* firstRunOf(const std::vector<ThreadRun>& runs, int thread)
 {
-    const qint64 first = qint64{thread - firstWarp} * warpSize;
+    const qint64 first = qint64{thread - firstWarp} * lanesPerWarp;
     const auto found = std::ranges::find_if(runs, [first](const ThreadRun& run) {
-        return run.threads.high >= first && run.threads.low < first + warpSize;
+        return run.threads.high >= first && run.threads.low < first + lanesPerWarp;
     });
     return found == runs.end() ? nullptr : &*found;
 }
@@ -42,7 +41,7 @@ std::pair<AddressSpace, QString> splitAddress(const QString& text)
 int Adapter::focusedThread() const
 {
     const Stop& stop = m_session.stop();
-    return stop.focus ? firstWarp + static_cast<int>(linearIndex(stop.focus->thread, blockSizeOf(stop)) / warpSize)
+    return stop.focus ? firstWarp + static_cast<int>(linearIndex(stop.focus->thread, blockSizeOf(stop)) / lanesPerWarp)
                       : hostThread;
 }
 
@@ -54,7 +53,7 @@ void Adapter::withThread(int thread, const Respond& respond, const std::function
     if (!stop.focus || thread < firstWarp || thread == focusedThread())
         return then();
     const ThreadRun* run = firstRunOf(m_runs, thread);
-    const qint64 first = std::max<qint64>(qint64{thread - firstWarp} * warpSize, run ? run->threads.low : 0);
+    const qint64 first = std::max<qint64>(qint64{thread - firstWarp} * lanesPerWarp, run ? run->threads.low : 0);
     m_knownThread = thread;
     m_session.setFocus({stop.focus->block, indexAt(first, blockSizeOf(stop))},
                        [=](const QString& error) { error.isEmpty() ? then() : respond({}, error); });
@@ -68,7 +67,7 @@ void Adapter::threads(const QJsonObject& /*arguments*/, const Respond& respond)
     inspect::threadsOfBlock(m_session, [=, this](const std::vector<ThreadRun>& runs, const QString& error) {
         m_runs = runs;
         QJsonArray list;
-        for (int thread = firstWarp; !runs.empty() && thread <= firstWarp + runs.back().threads.high / warpSize;
+        for (int thread = firstWarp; !runs.empty() && thread <= firstWarp + runs.back().threads.high / lanesPerWarp;
              ++thread) {
             QString name = tr("Block %1, warp %2").arg(formatIndex(stop.focus->block)).arg(thread - firstWarp);
             if (thread == focusedThread())
@@ -196,7 +195,7 @@ void Adapter::listTile(const CompiledBuffer& buffer, int stage, const Respond& r
             for (qint64 element = row * columns; element < (row + 1) * columns; ++element) {
                 QJsonObject json = leaf(describeElement(elementAt(element, tile->layout.sizes)),
                                         tile->isRead[element] ? formatNumber(tile->values[element], tile->dtype) : "?");
-                json["type"] = describePlace(tile->layout, element, warpSize).section(": ", 1)
+                json["type"] = describePlace(tile->layout, element, lanesPerWarp).section(": ", 1)
                                + (tile->differsFrom(earlier, element) ? tr(", changed") : QString());
                 list.append(json);
             }

@@ -15,7 +15,6 @@
 namespace tilescope {
 namespace {
 
-constexpr int warpSize = 32;
 constexpr int pathRole = Qt::UserRole;
 constexpr int blockRole = Qt::UserRole + 1;
 constexpr int threadRole = Qt::UserRole + 2;
@@ -201,10 +200,11 @@ void ThreadsView::present(const std::vector<KernelInfo>& kernels, const std::vec
         for (const ThreadRun& run : runs) {
             for (qint64 thread = run.threads.low; thread <= run.threads.high; ++thread) {
                 const Focus target{focus->block, indexAt(thread, kernel.block)};
-                QTreeWidgetItem*& warp = warps[thread / warpSize];
-                warp = warp ? warp : add(own, {tr("Warp %1").arg(thread / warpSize), describePlace(run.place)}, target);
+                QTreeWidgetItem*& warp = warps[thread / lanesPerWarp];
+                warp = warp ? warp
+                            : add(own, {tr("Warp %1").arg(thread / lanesPerWarp), describePlace(run.place)}, target);
                 add(warp,
-                    {tr("Lane %1: thread %2").arg(thread % warpSize).arg(formatIndex(target.thread)),
+                    {tr("Lane %1: thread %2").arg(thread % lanesPerWarp).arg(formatIndex(target.thread)),
                      describePlace(run.place)},
                     target);
                 if (target == *focus)

@@ -20,8 +20,6 @@
 namespace tilescope {
 namespace {
 
-constexpr int warpSize = 32;
-
 /// Blue below zero and red above it. Nothing finite is magenta or yellow.
 QColor heat(double value, double reach)
 {
@@ -170,7 +168,7 @@ void TilePane::describe(qint64 element)
     QString place = tr("Blue is negative and red positive; NaN is magenta and Inf yellow.");
     if (element >= 0) {
         place = (m_tile->isRead[element] ? formatNumber(m_tile->values[element], m_tile->dtype) : "?") + tr(" at ")
-                + describePlace(m_tile->layout, element, warpSize);
+                + describePlace(m_tile->layout, element, lanesPerWarp);
         if (m_tile->differsFrom(m_before, element))
             place += tr("; it was %1").arg(formatNumber(m_before.values[element], m_tile->dtype));
     }
@@ -182,7 +180,7 @@ void TilePane::save()
     const QByteArray bytes = m_tile->toNpy();
     QSaveFile file(QFileDialog::getSaveFileName(this, tr("Save Tile"), m_tile->name + ".npy", tr("NumPy (*.npy)")));
     if (!file.fileName().isEmpty()
-        && !(file.open(QIODevice::WriteOnly) && file.write(bytes) == bytes.size() && file.commit()))
+        && (!file.open(QIODevice::WriteOnly) || file.write(bytes) != bytes.size() || !file.commit()))
         m_warning->present(tr("Cannot write %1: %2").arg(file.fileName(), file.errorString()));
 }
 

@@ -1,0 +1,83 @@
+"""Debugs the host program through `tilescope dap` with debugpy's client: `dap_client.py TILESCOPE SCRIPT PROGRAM`."""
+
+import base64
+import queue
+import struct
+import subprocess
+import sys
+
+from debugpy.common import messaging
+
+tilescope, script, program = sys.argv[1:]
+events = queue.Queue()
+
+
+class Handlers:
+    def event(self, event):
+        events.put(event)
+
+
+def wait_for(name):
+    while (event := events.get(timeout=120)).event != name:
+        pass
+    return event.body
+
+
+def children(parent):
+    listed = channel.request("variables", {"variablesReference": parent["variablesReference"]})["variables"]
+    return {variable["name"]: variable for variable in listed}
+
+
+def top_frame(thread):
+    return channel.request("stackTrace", {"threadId": thread})["stackFrames"][0]
+
+
+def refusal(command, arguments):
+    answer = channel.send_request(command, arguments).wait_for_response(raise_if_failed=False)
+    assert isinstance(answer, Exception), answer
+    return str(answer)
+
+
+adapter = subprocess.Popen([tilescope, "dap"], stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+channel = messaging.JsonMessageChannel(messaging.JsonIOStream.from_process(adapter), Handlers())
+channel.start()
+
+assert channel.request("initialize", {"adapterID": "tilescope"})["supportsDisassembleRequest"]
+wait_for("initialized")
+assert "program" in refusal("launch", {"args": []})
+assert "no request" in refusal("stepBack", {"threadId": 1})
+launch = channel.send_request(
+    "launch", {"program": script, "args": ["run"], "pythonPath": program, "cudaGdbPath": "gdb"}
+)
+channel.request("setBreakpoints", {"source": {"path": script}, "breakpoints": [{"line": 11, "condition": "k == 2"}]})
+channel.request("configurationDone")
+launch.wait_for_response()
+
+stop = wait_for("stopped")
+thread = stop["threadId"]
+assert stop["reason"] == "breakpoint"
+assert thread in [listed["id"] for listed in channel.request("threads")["threads"]]
+frame = top_frame(thread)
+assert (frame["source"]["path"], frame["line"]) == (script, 11), frame
+assert channel.request("evaluate", {"expression": "k", "frameId": frame["id"]})["result"] == "2"
+
+scopes = {scope["name"]: scope for scope in channel.request("scopes", {"frameId": frame["id"]})["scopes"]}
+assert children(scopes["Locals"])["k"]["value"] == "2"
+rows = children(children(scopes["Tiles"])["acc"])
+assert [rows[row]["value"].lower() for row in ("[0]", "[1]")] == ["2, 10", "6, nan"], rows
+assert children(rows["[0]"])["[0, 1]"]["value"] == "10"
+
+code = channel.request("disassemble", {"memoryReference": frame["instructionPointerReference"], "instructionCount": 4})
+assert len(code["instructions"]) == 4
+assert int(code["instructions"][0]["address"], 16) == int(frame["instructionPointerReference"], 16)
+memory = channel.request("readMemory", {"memoryReference": "&k", "count": 4})
+assert base64.b64decode(memory["data"]) == struct.pack("i", 2)
+
+channel.request("next", {"threadId": thread})
+assert wait_for("stopped")["reason"] == "step"
+assert top_frame(thread)["line"] == 12
+channel.request("continue", {"threadId": thread})
+assert wait_for("exited")["exitCode"] == 9
+wait_for("terminated")
+channel.request("disconnect")
+assert adapter.wait(60) == 0
