@@ -39,7 +39,8 @@ class GpuTest : public QObject {
     }
 
 private slots:
-    void initTestCase()
+    /// Not in initTestCase: a skip there stays set, and empties the classes that run afterwards.
+    void init()
     {
         if (!qEnvironmentVariableIsSet("TILESCOPE_TEST_GPU"))
             QSKIP("This needs a Hopper GPU: ./dev test-gpu");
