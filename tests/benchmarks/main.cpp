@@ -190,7 +190,7 @@ void frames(Compiler& compiler, const QString& python)
         options.lastStage = Stage::Layouts;
     });
     window.workspace().waitUntilSettled();
-    auto* tile = window.findChild<TileView*>();
+    auto* tile = window.findChild<TileView*>("layoutView");
     QApplication::processEvents();
     if (tile->elementAt(tile->cellRect(256 * 256 - 1).center()) < 0)
         qFatal("The layout view does not show the 256x256 accumulator");

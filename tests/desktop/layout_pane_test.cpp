@@ -26,7 +26,7 @@ private slots:
         Window window(copyOf("tests/cases/accumulator_not_cleared_fixed.py"),
                       {"--trusted", "--target", "sm_80", "--up-to", "cuda"});
         QVERIFY(window.settle());
-        auto* tile = window.findChild<TileView*>();
+        auto* tile = window.findChild<TileView*>("layoutView");
         auto* block = window.findChild<BlockView*>();
         const auto* picker = window.findChild<QComboBox*>("subject");
         QVERIFY(picker->currentText().startsWith("total: f32[64, 64]"));
@@ -58,7 +58,7 @@ private slots:
         QVERIFY(window.settle());
         QCOMPARE(window.findChild<ProblemsPane*>()->model().rowCount(), 2);
         QVERIFY(window.press("Layouts"));
-        auto* tile = window.findChild<TileView*>();
+        auto* tile = window.findChild<TileView*>("layoutView");
         QCOMPARE(window.findChild<QComboBox*>("subject")->currentText(), "hidden: two layouts conflict");
         // Both have [24, 24] on warp 1. [24, 40] is on warp 2 in one and on warp 1 in the other.
         QCOMPARE(colourOf(tile, 24 * 64 + 24, 0), colourOf(tile, 24 * 64 + 24, 1));

@@ -34,7 +34,7 @@ int main(int argc, char** argv)
     int failed = 0;
     for (const auto& create : tilescope::test::registeredTests()) {
         const std::unique_ptr<QObject> test(create());
-        if (wanted.isEmpty() || QString(test->metaObject()->className()).endsWith("::" + wanted))
+        if (wanted.isEmpty() || wanted.split(',').contains(QString(test->metaObject()->className()).section("::", -1)))
             ++(QTest::qExec(test.get(), arguments) == 0 ? passed : failed);
     }
     QTextStream(stdout) << "classes: " << passed << " passed, " << failed << " failed\n";

@@ -81,6 +81,7 @@ LayoutPane::LayoutPane(Selection& selection, QWidget* parent)
         m_shown.reset();
         showSubject();
     });
+    m_view->setObjectName("layoutView");
     connect(m_view, &TileView::elementChosen, this, &LayoutPane::choose);
     connect(m_view, &TileView::elementHovered, this, &LayoutPane::describe);
     connect(&selection, &Selection::lineChanged, this, &LayoutPane::followLine);
