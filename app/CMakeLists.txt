@@ -1,7 +1,7 @@
 # The entry points are libraries with a small main each, so that tests can run them in one process.
 
 add_library(tilescope_cli STATIC)
-tilescope_sources(tilescope_cli cli dap)
+tilescope_sources(tilescope_cli cli protocol dap lsp)
 target_link_libraries(tilescope_cli PUBLIC tilescope_debugger PRIVATE CLI11::CLI11)
 target_precompile_headers(tilescope_cli REUSE_FROM tilescope_analysis)
 

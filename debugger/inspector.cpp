@@ -33,12 +33,6 @@ BlockIndex indexIn(const QJsonValue& text)
     return parseIndex(text.toString()).value_or(BlockIndex());
 }
 
-QString switchTo(const Focus& focus)
-{
-    return QStringLiteral("-cuda-focus-switch block %1 thread %2")
-        .arg(formatIndex(focus.block), formatIndex(focus.thread));
-}
-
 } // namespace
 
 qint64 linearIndex(const BlockIndex& index, const BlockIndex& size)

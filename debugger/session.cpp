@@ -20,6 +20,12 @@ std::optional<Focus> focusIn(const QJsonObject& fields)
 
 } // namespace
 
+QString switchTo(const Focus& focus)
+{
+    return QStringLiteral("-cuda-focus-switch block %1 thread %2")
+        .arg(formatIndex(focus.block), formatIndex(focus.thread));
+}
+
 QString describePlace(const Place& place)
 {
     const Site python = place.python();
@@ -76,13 +82,11 @@ QString Session::start(const LaunchSettings& settings)
     m_gdb->console("set args " + words.join(' '));
     if (!m_terminal->path().isEmpty())
         m_gdb->send("-inferior-tty-set " + m_terminal->path());
-    m_gdb->send("-file-exec-and-symbols " + mi::quoted(launch.python), [this, gdb = m_gdb](const mi::Record& reply) {
-        if (gdb == m_gdb && reply.isError()) {
-            emit noticed(reply.error());
-            finish(-1);
-        } else if (gdb == m_gdb) {
-            run("-exec-run");
-        }
+    send("-file-exec-and-symbols " + mi::quoted(launch.python), [this](const mi::Record& reply) {
+        if (!reply.isError())
+            return run("-exec-run");
+        emit noticed(reply.error());
+        finish(-1);
     });
     emit started();
     setState(State::Running);
@@ -126,11 +130,19 @@ void Session::setState(State state)
         emit stateChanged();
 }
 
+void Session::send(const QString& command, const Gdb::Reply& reply)
+{
+    m_gdb->send(command, [this, gdb = m_gdb, reply](const mi::Record& record) {
+        if (gdb == m_gdb)
+            reply(record);
+    });
+}
+
 void Session::run(const QString& command)
 {
     setState(State::Running);
-    m_gdb->send(command, [this, gdb = m_gdb, command](const mi::Record& reply) {
-        if (gdb != m_gdb || !reply.isError())
+    send(command, [this, command](const mi::Record& reply) {
+        if (!reply.isError())
             return;
         emit noticed(reply.error());
         if (command == "-exec-run")
@@ -189,24 +201,23 @@ void Session::setFocus(const Focus& focus, const std::function<void(const QStrin
     };
     if (m_state != State::Stopped)
         return finished(tr("The program is not stopped"));
-    m_gdb->send(QStringLiteral("-cuda-focus-switch block %1 thread %2")
-                    .arg(formatIndex(focus.block), formatIndex(focus.thread)),
-                [=, this](const mi::Record& reply) {
-                    if (reply.isError() || m_state != State::Stopped)
-                        return finished(tr("Thread %1 of block %2 is not on the GPU now")
-                                            .arg(formatIndex(focus.thread), formatIndex(focus.block)));
-                    m_stop.focus = focus;
-                    locate([=, this] {
-                        emit focusChanged();
-                        finished({});
-                    });
-                });
+    // It is answered even if the run ends first.
+    m_gdb->send(switchTo(focus), [=, this](const mi::Record& reply) {
+        if (reply.isError() || m_state != State::Stopped)
+            return finished(tr("Thread %1 of block %2 is not on the GPU now")
+                                .arg(formatIndex(focus.thread), formatIndex(focus.block)));
+        m_stop.focus = focus;
+        locate([=, this] {
+            emit focusChanged();
+            finished({});
+        });
+    });
 }
 
 void Session::refreshFocus()
 {
     if (m_state == State::Stopped)
-        m_gdb->send("-cuda-focus-query block thread", [this](const mi::Record& reply) {
+        send("-cuda-focus-query block thread", [this](const mi::Record& reply) {
             if (const auto focus = focusIn(reply.fields); focus && focus != m_stop.focus)
                 setFocus(*focus);
         });
@@ -252,21 +263,17 @@ void Session::synchronise(const std::function<void()>& then)
         if (!m_installed.emplace(trap, QString()).second)
             continue;
         const QString condition = trap.condition.isEmpty() ? QString() : "-c " + mi::quoted(trap.condition) + ' ';
-        m_gdb->send(QStringLiteral("-break-insert -f %1--source %2 --line %3")
-                        .arg(condition, mi::quoted(trap.file), QString::number(trap.line)),
-                    [this, gdb = m_gdb, trap](const mi::Record& reply) {
-                        if (gdb == m_gdb && reply.isError())
-                            emit noticed(
-                                tr("No breakpoint on line %1 of %2: %3")
-                                    .arg(QString::number(trap.line), QFileInfo(trap.file).fileName(), reply.error()));
-                        else if (gdb == m_gdb)
-                            m_installed[trap] = reply.fields["bkpt"]["number"].toString();
-                    });
+        send(QStringLiteral("-break-insert -f %1--source %2 --line %3")
+                 .arg(condition, mi::quoted(trap.file), QString::number(trap.line)),
+             [this, trap](const mi::Record& reply) {
+                 if (reply.isError())
+                     emit noticed(tr("No breakpoint on line %1 of %2: %3")
+                                      .arg(QString::number(trap.line), QFileInfo(trap.file).fileName(), reply.error()));
+                 else
+                     m_installed[trap] = reply.fields["bkpt"]["number"].toString();
+             });
     }
-    m_gdb->send("-gdb-show confirm", [this, gdb = m_gdb, then](const mi::Record&) {
-        if (gdb == m_gdb)
-            then();
-    });
+    send("-gdb-show confirm", [then](const mi::Record&) { then(); });
 }
 
 void Session::readReports()
@@ -387,9 +394,7 @@ void Session::announce(Stop stop, const QJsonObject& fault)
 
 void Session::locate(const std::function<void()>& then)
 {
-    m_gdb->send("-stack-list-frames 0 32", [this, gdb = m_gdb, then](const mi::Record& reply) {
-        if (gdb != m_gdb)
-            return;
+    send("-stack-list-frames 0 32", [this, then](const mi::Record& reply) {
         m_stop.place = placeOf(reply);
         if (m_stop.place.frame > 0)
             m_gdb->send("-stack-select-frame " + QString::number(m_stop.place.frame));

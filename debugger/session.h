@@ -17,6 +17,9 @@ struct Focus {
     bool operator==(const Focus&) const = default;
 };
 
+/// The MI command that moves the focus.
+QString switchTo(const Focus& focus);
+
 /// Where a thread stands, in all three languages.
 struct Place {
     DeviceCodePtr code; ///< Null outside the script's own kernels.
@@ -127,6 +130,8 @@ private:
     /// Makes gdb's breakpoints those that are wanted, and then calls `then`.
     void synchronise(const std::function<void()>& then);
     std::set<Trap> wantedTraps() const;
+    /// The reply is dropped if that run has ended meanwhile.
+    void send(const QString& command, const Gdb::Reply& reply);
     void run(const QString& command);
     void finish(int status);
     void setState(State state);

@@ -52,10 +52,8 @@ public:
     Directives run()
     {
         for (const Range comment : m_file.comments()) {
-            const QByteArray text = m_file.text().bytes().mid(comment.begin, comment.end - comment.begin);
-            if (const qsizetype at = text.indexOf(marker); at > 0 && text.mid(1, at - 1).trimmed().isEmpty())
-                read(comment,
-                     parse(text.mid(at + marker.size()), comment.begin + static_cast<int>(at + marker.size())));
+            if (const int at = settingsOffset(m_file.text(), comment); at >= 0)
+                read(comment, parse(m_file.text().bytes().mid(at, comment.end - at), at));
         }
         return std::move(m_result);
     }
@@ -235,6 +233,12 @@ SettingList parseSettings(const QByteArray& text, int base)
 Directives readDirectives(const PythonFile& file, const std::vector<KernelDefinition>& kernels)
 {
     return DirectiveReader(file, kernels).run();
+}
+
+int settingsOffset(const SourceText& text, Range comment)
+{
+    const QByteArrayView body = QByteArrayView(text.bytes()).first(comment.end).sliced(comment.begin + 1).trimmed();
+    return body.startsWith(marker) ? static_cast<int>(body.data() + marker.size() - text.bytes().constData()) : -1;
 }
 
 bool isNamed(const KernelDefinition& kernel, const QString& name)

@@ -44,6 +44,9 @@ struct Directives {
 
 Directives readDirectives(const PythonFile& file, const std::vector<KernelDefinition>& kernels);
 
+/// Where the settings of a comment begin, if it is a directive; else -1.
+int settingsOffset(const SourceText& text, Range comment);
+
 /// By its name, or by any name on its path: `matmul`, `main`, `matmul.main`.
 bool isNamed(const KernelDefinition& kernel, const QString& name);
 

@@ -219,6 +219,14 @@ QString describeFailure(const Failure& failure)
     }
 }
 
+QString describeListingKinds(const KernelPlan& plan, const QString& wanted)
+{
+    QStringList ids;
+    std::ranges::transform(plan.definition.dialect->listingKinds(plan.target.target), std::back_inserter(ids),
+                           &ListingKind::id);
+    return Diagnoser::tr("%1 has no %2 listing; it has %3").arg(plan.target.target.shortName(), wanted, ids.join(", "));
+}
+
 QString describeProgress(const KernelState& kernel)
 {
     if (kernel.progress == Progress::Trying)

@@ -10,6 +10,9 @@ std::vector<Diagnostic> diagnostics(const Snapshot& snapshot);
 /// Why the kernel has no current facts for `stage`, and what to do about it; empty if it has them.
 QString whyMissing(const Snapshot& snapshot, const KernelState* kernel, Stage stage);
 
+/// What to say when `wanted` is none of the kernel's listings.
+QString describeListingKinds(const KernelPlan& plan, const QString& wanted);
+
 /// What the compile is doing now: "Inferring layouts".
 QString describeProgress(const KernelState& kernel);
 

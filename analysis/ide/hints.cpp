@@ -116,19 +116,7 @@ private:
         if (layout && !view.isStale() && !elementCount(loop.extents) && elementCount(layout->shape))
             loop.extents = layout->shape;
 
-        const QString extents = formatExtents(loop.extents);
-        QString label = extents == "1" ? tr("1 iteration") : tr("%1 iterations").arg(extents);
-        if (loop.form == Loop::Form::Parallel)
-            label = tr("%1 in parallel").arg(extents);
-        else if (loop.form == Loop::Form::Persistent)
-            label = tr("%1 tiles").arg(extents);
-        else if (loop.stages && loop.stages->value == 0)
-            label += tr(", not pipelined");
-        else if (loop.stages)
-            label += loop.stages->value == 1 ? tr(", 1 stage") : tr(", %1 stages").arg(loop.stages->text);
-        if (const auto each = layout ? elementCount(layout->indexShape) : std::nullopt)
-            label += tr(", %1/thread").arg(*each);
-        add({endOf(line), label, Hint::Topic::Loop, layout && view.isStale()});
+        add({endOf(line), describeLoop(loop, layout), Hint::Topic::Loop, layout && view.isStale()});
     }
 
     const PythonFile& m_file;
@@ -136,6 +124,24 @@ private:
 };
 
 } // namespace
+
+QString describeLoop(const Loop& loop, const Layout* layout)
+{
+    const QString extents = formatExtents(loop.extents);
+    QString label = extents == "1" ? HintWriter::tr("1 iteration") : HintWriter::tr("%1 iterations").arg(extents);
+    if (loop.form == Loop::Form::Parallel)
+        label = HintWriter::tr("%1 in parallel").arg(extents);
+    else if (loop.form == Loop::Form::Persistent)
+        label = HintWriter::tr("%1 tiles").arg(extents);
+    else if (loop.stages && loop.stages->value == 0)
+        label += HintWriter::tr(", not pipelined");
+    else if (loop.stages)
+        label += loop.stages->value == 1 ? HintWriter::tr(", 1 stage")
+                                         : HintWriter::tr(", %1 stages").arg(loop.stages->text);
+    if (const auto each = layout ? elementCount(layout->indexShape) : std::nullopt)
+        label += HintWriter::tr(", %1/thread").arg(*each);
+    return label;
+}
 
 std::vector<Hint> hints(const Snapshot& snapshot)
 {

@@ -13,6 +13,9 @@ struct Hint {
     bool isStale = false; ///< Part of it is from an older compile.
 };
 
+/// `32 iterations, 3 stages`. `layout` may be null.
+QString describeLoop(const Loop& loop, const Layout* layout);
+
 /// In the order of the text. Where kernels share a macro, the selected one has its say.
 std::vector<Hint> hints(const Snapshot& snapshot);
 

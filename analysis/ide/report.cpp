@@ -4,7 +4,6 @@
 #include "analysis/ide/diagnostics.h"
 #include "analysis/ide/hints.h"
 #include "analysis/ide/kernel_summary.h"
-#include "analysis/ide/navigation.h"
 
 #include <QJsonArray>
 
@@ -157,7 +156,7 @@ std::vector<Diagnostic> reportedDiagnostics(const Snapshot& snapshot, bool selec
 {
     std::vector<Diagnostic> all = diagnostics(snapshot);
     std::erase_if(all, [&](const Diagnostic& diagnostic) {
-        const KernelState* owner = selectedOnly ? kernelAt(snapshot, diagnostic.range.begin) : nullptr;
+        const KernelState* owner = selectedOnly ? snapshot.kernelAt(diagnostic.range.begin) : nullptr;
         return owner && owner != snapshot.selected() && diagnostic.code == codes::missingArgument;
     });
     return all;

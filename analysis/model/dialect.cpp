@@ -10,4 +10,13 @@ const std::vector<const Dialect*>& dialects()
     return all;
 }
 
+std::optional<ListingKind> findListingKind(const Dialect& dialect, const Target& target, const QString& id)
+{
+    for (const ListingKind& kind : dialect.listingKinds(target)) {
+        if (id == "source" ? kind.isMain : kind.id == id)
+            return kind;
+    }
+    return std::nullopt;
+}
+
 } // namespace tilescope

@@ -40,12 +40,14 @@ struct ListingKind {
     QString title;
     QString syntax; ///< The name of a highlighting definition.
     Stage stage = Stage::None;
+    bool isMain = false; ///< Worth a click of its own. The first such is the "generated source".
 };
 
 struct ApiEntry {
     QString name;
     QString signature;
     QString summary;
+    bool isDtype = false;
 };
 
 /// The ways in which a script hands a kernel to the compiler, besides calling it.
@@ -71,6 +73,8 @@ public:
     virtual ~Dialect() = default;
 
     virtual QString name() const = 0;
+    /// False only if `findDefinitions` would find nothing. It spares parsing the text.
+    virtual bool mayBeIn(const QByteArray& utf8) const = 0;
     virtual std::vector<KernelDefinition> findDefinitions(const PythonFile& file) const = 0;
     virtual KernelFacts describe(const Slice& slice, const KernelDefinition& kernel, const Arguments& arguments,
                                  const Target& target) const = 0;
@@ -106,5 +110,8 @@ public:
 };
 
 const std::vector<const Dialect*>& dialects();
+
+/// By its id, or `source` for the generated source.
+std::optional<ListingKind> findListingKind(const Dialect& dialect, const Target& target, const QString& id);
 
 } // namespace tilescope

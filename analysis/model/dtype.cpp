@@ -2,6 +2,7 @@
 
 #include "analysis/model/data_file.h"
 
+#include <QCoreApplication>
 #include <QHash>
 
 namespace tilescope {
@@ -48,6 +49,12 @@ QString shortDtype(const QString& dtype)
 std::optional<int> dtypeBits(const QString& dtype)
 {
     return dtypes().contains(dtype) ? std::optional(dtypes()[dtype].bits) : std::nullopt;
+}
+
+QString describeDtype(const QString& dtype)
+{
+    return QCoreApplication::translate("Dtype", "A dtype of %1 bits, shown in hints as %2.")
+        .arg(QString::number(dtypeBits(dtype).value_or(0)), shortDtype(dtype));
 }
 
 QStringList dtypeNames()

@@ -13,5 +13,7 @@ QString shortDtype(const QString& dtype);
 /// Of one element in memory, all lanes of a vector type included.
 std::optional<int> dtypeBits(const QString& dtype);
 QStringList dtypeNames();
+/// One sentence.
+QString describeDtype(const QString& dtype);
 
 } // namespace tilescope

@@ -5,13 +5,21 @@ namespace {
 
 constexpr int deepestScope = 100;
 
-void addTargets(Node target, NameSet& names)
+void addTargets(Node target, std::vector<Node>& names)
 {
     walk(target, [&](Node node) {
         if (node.is(Kind::Identifier))
-            names.insert(node.string());
+            names.push_back(node);
         return !node.is(Kind::Attribute) && !node.is(Kind::Subscript);
     });
+}
+
+NameSet namesOfNodes(const std::vector<Node>& nodes)
+{
+    NameSet names;
+    for (const Node node : nodes)
+        names.insert(node.string());
+    return names;
 }
 
 bool holdsStatements(Kind kind)
@@ -21,13 +29,13 @@ bool holdsStatements(Kind kind)
            || kind == Try || kind == Except || kind == Finally;
 }
 
-void addAsTargets(Node node, NameSet& names)
+void addAsTargets(Node node, std::vector<Node>& names)
 {
     walk(node, [&](Node next) {
         if (next.is(Kind::AsTarget)) {
             addTargets(next, names);
             if (next.children().isEmpty())
-                names.insert(next.string());
+                names.push_back(next);
         }
         return next == node || next.is(Kind::WithClause) || next.is(Kind::WithItem) || next.is(Kind::AsPattern);
     });
@@ -90,7 +98,7 @@ void addUses(Node root, NameSet& names, int depth)
             for (const Node clause : node.children()) {
                 if (clause.is(Kind::ForClause)) {
                     addScopeUses(clause[Field::Right], locals, names, depth);
-                    addTargets(clause[Field::Left], locals);
+                    locals.unite(namesOfNodes(targetsOf(clause[Field::Left])));
                 } else if (clause.is(Kind::IfClause)) {
                     addScopeUses(clause, locals, names, depth);
                 }
@@ -128,11 +136,11 @@ std::vector<ImportedName> importedNames(Node statement)
         if (child == module)
             continue;
         if (child.is(Kind::Wildcard))
-            names.push_back({"*", module.string()});
+            names.push_back({"*", module.string(), child});
         else if (child.is(Kind::AliasedImport))
-            names.push_back({child[Field::Alias].string(), prefix + child[Field::Name].string()});
+            names.push_back({child[Field::Alias].string(), prefix + child[Field::Name].string(), child[Field::Alias]});
         else
-            names.push_back({child.first().string(), prefix + child.first().string()});
+            names.push_back({child.first().string(), prefix + child.first().string(), child.first()});
     }
     return names;
 }
@@ -155,9 +163,21 @@ std::vector<Node> statementsIn(Node block)
     return statements;
 }
 
+std::vector<Node> targetsOf(Node pattern)
+{
+    std::vector<Node> names;
+    addTargets(pattern, names);
+    return names;
+}
+
 NameSet boundNames(Node node)
 {
-    NameSet names;
+    return namesOfNodes(bindingsIn(node));
+}
+
+std::vector<Node> bindingsIn(Node node)
+{
+    std::vector<Node> names;
     for (const Node statement : statementsIn(node)) {
         switch (statement.kind()) {
         case Kind::ExpressionStatement:
@@ -175,12 +195,12 @@ NameSet boundNames(Node node)
         case Kind::Function:
         case Kind::Class:
         case Kind::Decorated:
-            names.insert(undecorated(statement)[Field::Name].string());
+            names.push_back(undecorated(statement)[Field::Name]);
             break;
         case Kind::Import:
         case Kind::ImportFrom:
             for (const ImportedName& imported : importedNames(statement))
-                names.insert(imported.name);
+                names.push_back(imported.node);
             break;
         default:
             break;

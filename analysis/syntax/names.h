@@ -13,12 +13,17 @@ using NameSet = QSet<QString>;
 struct ImportedName {
     QString name;
     QString path;
+    Node node;
 };
 
 std::vector<ImportedName> importedNames(Node statement);
 
 /// The names that a statement or block binds in the scope it stands in.
 NameSet boundNames(Node node);
+/// The same as they stand in the text, in its order.
+std::vector<Node> bindingsIn(Node node);
+/// `a` and `b` for the left side `a, (b, c[0])`.
+std::vector<Node> targetsOf(Node pattern);
 
 /// The names that code takes from the scope it stands in, those read by nested functions included.
 NameSet usedNames(Node node);
@@ -47,6 +52,7 @@ public:
     /// `tilelang.language.gemm` for `T.gemm` or `T.gemm(...)`. After a star import a bare name has several readings.
     QStringList resolve(Node expression) const;
     QStringList resolve(const QString& dotted) const;
+    const QStringList& starred() const { return m_starred; }
 
 private:
     QHash<QString, QString> m_paths;

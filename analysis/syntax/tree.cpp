@@ -193,6 +193,19 @@ int Tree::originalOffset(int mendedOffset) const
            - std::min(last->length, mendedOffset - last->at);
 }
 
+std::vector<Node> pathTo(Node root, int offset)
+{
+    std::vector<Node> path;
+    for (Node node = root; node;) {
+        path.push_back(node);
+        const Node::List children = node.children();
+        const auto last = std::find_if(children.rbegin(), children.rend(),
+                                       [offset](Node child) { return child.range().touches(offset); });
+        node = last == children.rend() ? Node() : *last;
+    }
+    return path;
+}
+
 Node::List decoratorsOf(Node node)
 {
     Node::List decorators;

@@ -194,6 +194,9 @@ void walk(Node node, Enter&& enter)
     }
 }
 
+/// The named nodes that hold `offset` or end at it, from `root` down.
+std::vector<Node> pathTo(Node root, int offset);
+
 /// The function or class under its decorators; any other node is returned as it is.
 inline Node undecorated(Node node)
 {

@@ -151,6 +151,11 @@ QString Target::shortName() const
     return kind == "cuda" || kind == "hip" ? arch : kind + ' ' + arch;
 }
 
+QString Target::spelling() const
+{
+    return options.isEmpty() ? shortName() : QString::fromUtf8(QJsonDocument(toJson()).toJson(QJsonDocument::Compact));
+}
+
 QJsonObject Target::toJson() const
 {
     QJsonObject json = options;

@@ -25,6 +25,8 @@ struct Target {
 
     /// `sm_80`, `gfx942`, `metal`, `cutedsl sm_90a`. parseTarget reads it back, without the options.
     QString shortName() const;
+    /// The same with the options, if there are any.
+    QString spelling() const;
     /// The dict that TVM takes.
     QJsonObject toJson() const;
     /// The same as Python source, the kind first.

@@ -153,7 +153,7 @@ private:
 
 std::vector<KernelDefinition> findDefinitions(const PythonFile& file)
 {
-    return file.text().bytes().contains("tilelang") ? Finder(file).run() : std::vector<KernelDefinition>();
+    return Finder(file).run();
 }
 
 } // namespace tilescope::tilelang

@@ -1,5 +1,6 @@
 #include "analysis/tilelang/tilelang.h"
 
+#include "analysis/model/api_table.h"
 #include "analysis/model/data_file.h"
 #include "analysis/model/diagnostic.h"
 #include "analysis/model/dtype.h"
@@ -17,10 +18,16 @@ const QJsonObject& reference()
     return data;
 }
 
-ApiEntry entryFor(const QString& name)
+const ApiTable& language()
 {
-    const QJsonValue fields = reference()["api"][name];
-    return {name, "T." + name + fields[0].toString(), fields[1].toString()};
+    static const ApiTable table = ApiTable(reference()["api"], "T.").withDtypes(dtypeNames());
+    return table;
+}
+
+const ApiTable& package()
+{
+    static const ApiTable table(reference()["package"], "tilelang.");
+    return table;
 }
 
 class TileLang : public Dialect {
@@ -28,6 +35,8 @@ class TileLang : public Dialect {
 
 public:
     QString name() const override { return "tilelang"; }
+
+    bool mayBeIn(const QByteArray& utf8) const override { return utf8.contains("tilelang"); }
 
     std::vector<KernelDefinition> findDefinitions(const PythonFile& file) const override
     {
@@ -91,12 +100,12 @@ public:
         std::vector<ListingKind> kinds{{"tir", tr("TIR"), "Python", Stage::Shapes},
                                        {"lowered", tr("Lowered TIR"), "Python", Stage::Source}};
         const TargetKind& kind = *findTargetKind(target.kind);
-        kinds.push_back({kind.name, kind.sourceTitle, kind.sourceSyntax, Stage::Source});
+        kinds.push_back({kind.name, kind.sourceTitle, kind.sourceSyntax, Stage::Source, true});
         if (target.kind == "cuda" || target.kind == "hip")
             kinds.push_back({"host", tr("Host C"), "CUDA", Stage::Source});
         if (target.kind == "cuda")
-            kinds.insert(kinds.end(),
-                         {{"ptx", tr("PTX"), "PTX", Stage::Ptx}, {"sass", tr("SASS"), "SASS", Stage::Sass}});
+            kinds.insert(kinds.end(), {{"ptx", tr("PTX"), "PTX", Stage::Ptx, true},
+                                       {"sass", tr("SASS"), "SASS", Stage::Sass, true}});
         return kinds;
     }
 
@@ -127,18 +136,16 @@ public:
 
     std::optional<ApiEntry> lookUp(const QString& path) const override
     {
-        const QString name = languageName(path);
-        return reference()["api"].toObject().contains(name) ? std::optional(entryFor(name)) : std::nullopt;
+        return path.section('.', 0, -2) == "tilelang" ? package().find(path.section('.', -1))
+                                                      : language().find(languageName(path));
     }
 
     std::vector<ApiEntry> members(const QString& path) const override
     {
-        std::vector<ApiEntry> entries;
-        if (path.startsWith("tilelang.") && path.endsWith(".language")) {
-            for (const QString& name : reference()["api"].toObject().keys() + dtypeNames())
-                entries.push_back(entryFor(name));
-        }
-        return entries;
+        if (path == "tilelang")
+            return package().entries();
+        return path.startsWith("tilelang.") && path.endsWith(".language") ? language().entries()
+                                                                          : std::vector<ApiEntry>();
     }
 };
 

@@ -9,6 +9,9 @@ namespace tilescope {
 struct KernelOptions {
     QMap<QString, QString> arguments; ///< An empty value undoes one in Options::arguments.
     std::optional<int> invocation;    ///< Which of the ways that it is called.
+    Stage lastStage = Stage::None;    ///< At least this far, even while another kernel is selected.
+
+    bool operator==(const KernelOptions&) const = default;
 };
 
 /// What the user has chosen for one document.
@@ -25,6 +28,8 @@ struct Options {
     Stage lastStage = Stage::Sass; ///< For the selected kernel.
     Stage lastStageOfOthers = Stage::Sass;
     bool usesCache = true;
+
+    bool operator==(const Options&) const = default;
 };
 
 } // namespace tilescope

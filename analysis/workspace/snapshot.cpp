@@ -45,4 +45,25 @@ CompiledView KernelState::reaching(Stage stage) const
     return previous && previous->stage >= stage ? previous : CompiledView();
 }
 
+const KernelState* Snapshot::kernelAt(int offset) const
+{
+    const auto holds = [offset](const KernelState& kernel) { return kernel.plan->definition.range.touches(offset); };
+    if (selected() && holds(*selected()))
+        return selected();
+    const auto found = std::ranges::find_if(kernels, holds);
+    return found == kernels.end() ? nullptr : &*found;
+}
+
+Snapshot staticSnapshot(const QString& path, const QByteArray& utf8)
+{
+    Snapshot snapshot{
+        path,
+        {},
+        std::make_shared<const StaticAnalysis>(std::make_shared<const PythonFile>(utf8), Options(), Surroundings()),
+        {}};
+    for (const KernelPlan& plan : snapshot.analysis->kernels())
+        snapshot.kernels.push_back({&plan});
+    return snapshot;
+}
+
 } // namespace tilescope

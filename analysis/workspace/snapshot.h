@@ -77,9 +77,16 @@ struct Snapshot {
     const PythonFile& file() const { return analysis->file(); }
     const SourceText& text() const { return file().text(); }
     const KernelState* selected() const { return kernels.empty() ? nullptr : &kernels[analysis->selected()]; }
+    /// The kernel whose definition holds `offset`, preferring the selected one; null if there is none.
+    const KernelState* kernelAt(int offset) const;
+    /// Whether the file has a kernel, or a part of one such as a macro.
+    bool hasDeviceCode() const { return !kernels.empty() || !analysis->helpers().empty(); }
     bool isSettled() const { return !isDryRunning && std::ranges::none_of(kernels, &KernelState::isBusy); }
 };
 
 using SnapshotPtr = std::shared_ptr<const Snapshot>;
+
+/// Of a file that is not open.
+Snapshot staticSnapshot(const QString& path, const QByteArray& utf8);
 
 } // namespace tilescope

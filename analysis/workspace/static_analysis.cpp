@@ -1,7 +1,6 @@
 #include "analysis/workspace/static_analysis.h"
 
 #include <QCryptographicHash>
-#include <QJsonDocument>
 
 namespace tilescope {
 
@@ -17,10 +16,8 @@ std::optional<TextEdit> KernelPlan::directiveForArguments(const PythonFile& file
         if (argument.origin == Origin::User || argument.origin == Origin::DryRun)
             settings.emplace_back(argument.name, argument.code);
     }
-    if (const Target& chosen = target.target; target.origin == Origin::User || target.origin == Origin::DryRun) {
-        const QString whole = QString::fromUtf8(QJsonDocument(chosen.toJson()).toJson(QJsonDocument::Compact));
-        settings.emplace_back("target", chosen.options.isEmpty() ? chosen.shortName() : whole);
-    }
+    if (target.origin == Origin::User || target.origin == Origin::DryRun)
+        settings.emplace_back("target", target.target.spelling());
     if (settings.empty())
         return std::nullopt;
     return writeDirective(file, definition, ownDirective ? &*ownDirective : nullptr, settings);
@@ -33,6 +30,8 @@ StaticAnalysis::StaticAnalysis(std::shared_ptr<const PythonFile> file, const Opt
     std::vector<KernelDefinition> definitions;
     std::vector<KernelDefinition> helpers;
     for (const Dialect* dialect : dialects()) {
+        if (!dialect->mayBeIn(m_file->text().bytes()))
+            continue;
         for (KernelDefinition& definition : dialect->findDefinitions(*m_file))
             (definition.isHelper ? helpers : definitions).push_back(std::move(definition));
     }

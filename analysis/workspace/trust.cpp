@@ -22,6 +22,18 @@ QString realPath(const QString& path)
                          : (parent.exists() ? parent.canonicalFilePath() : parent.filePath()) + '/' + info.fileName();
 }
 
+bool isInsideReal(const QString& path, const QStringList& folders)
+{
+    // A file runs with its own folder on Python's path, so where a link stands counts as well as its target.
+    const auto isCovered = [&folders](const QString& place) {
+        return std::ranges::any_of(folders, [&place](const QString& folder) {
+            return (place + '/').startsWith(folder.endsWith('/') ? folder : folder + '/');
+        });
+    };
+    const QFileInfo info(path);
+    return isCovered(realPath(path)) && (info.isDir() || isCovered(realPath(info.absolutePath())));
+}
+
 } // namespace
 
 QStringList trustedFolders()
@@ -31,15 +43,14 @@ QStringList trustedFolders()
 
 bool isTrusted(const QString& path)
 {
-    // A file runs with its own folder on Python's path, so where a link stands counts as well as its target.
-    const QStringList folders = trustedFolders();
-    const auto isCovered = [&folders](const QString& place) {
-        return std::ranges::any_of(folders, [&place](const QString& folder) {
-            return (place + '/').startsWith(folder.endsWith('/') ? folder : folder + '/');
-        });
-    };
-    const QFileInfo info(path);
-    return isCovered(realPath(path)) && (info.isDir() || isCovered(realPath(info.absolutePath())));
+    return isInsideReal(path, trustedFolders());
+}
+
+bool isInside(const QString& path, const QStringList& folders)
+{
+    QStringList real;
+    std::ranges::transform(folders, std::back_inserter(real), realPath);
+    return isInsideReal(path, real);
 }
 
 QString setTrusted(const QString& folder, bool trusted)

@@ -39,7 +39,7 @@ void Workspace::open(const QString& path, const QByteArray& utf8, const Options&
     analyse(path, std::make_shared<const PythonFile>(utf8), 0ms);
 }
 
-void Workspace::edit(const QString& path, const QByteArray& utf8)
+void Workspace::edit(const QString& path, const QByteArray& utf8, const QString& kernel)
 {
     const SnapshotPtr before = snapshot(path);
     if (!before || before->text().bytes() == utf8)
@@ -47,14 +47,16 @@ void Workspace::edit(const QString& path, const QByteArray& utf8)
     const bool isTyping = m_sinceEdit.isValid() && !m_sinceEdit.hasExpired(typingPause.count());
     m_sinceEdit.start();
     m_documents[path].isUnsaved = true;
+    if (!kernel.isEmpty())
+        m_documents[path].options.selectedKernel = kernel;
     analyse(path, std::make_shared<const PythonFile>(utf8, &before->file()), isTyping ? typingPause : 0ms);
     outdateImportersOf(path);
 }
 
-void Workspace::markSaved(const QString& path)
+void Workspace::markSaved(const QString& path, bool isSaved)
 {
     if (snapshot(path))
-        m_documents[path].isUnsaved = false;
+        m_documents[path].isUnsaved = !isSaved;
 }
 
 void Workspace::setOptions(const QString& path, const Options& options)
@@ -212,7 +214,9 @@ void Workspace::analyse(const QString& path, std::shared_ptr<const PythonFile> f
     for (int i = 0; i < std::ssize(kernels); ++i) {
         const QString& name = kernels[i].definition.name;
         document.builds.insert(leftOver.extract(name));
-        const Stage wanted = i == document.analysis->selected() ? options.lastStage : options.lastStageOfOthers;
+        const Stage wanted =
+            std::max(i == document.analysis->selected() ? options.lastStage : options.lastStageOfOthers,
+                     options.kernels.value(name).lastStage);
         plan(path, kernels[i], options.mayRun ? wanted : Stage::None, document.builds[name]);
     }
     for (auto& [name, build] : leftOver)

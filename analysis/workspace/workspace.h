@@ -22,10 +22,10 @@ public:
     /// `path` is absolute, and the document's name in all other calls.
     void open(const QString& path, const QByteArray& utf8, const Options& options);
     /// Compiles at once after a quiet spell, and otherwise once typing has paused. Kernels that import the
-    /// document are compiled with its unsaved text.
-    void edit(const QString& path, const QByteArray& utf8);
-    /// The text is now what is on disk.
-    void markSaved(const QString& path);
+    /// document are compiled with its unsaved text. A `kernel` that is named becomes the selected one.
+    void edit(const QString& path, const QByteArray& utf8, const QString& kernel = {});
+    /// Says whether the text is now what is on disk.
+    void markSaved(const QString& path, bool isSaved = true);
     void setOptions(const QString& path, const Options& options);
     void close(const QString& path);
 

@@ -25,15 +25,10 @@ ExitStatus printListing(const Snapshot& snapshot, const QString& wanted, const C
     if (!kernel)
         return console.fail(whyMissing(snapshot, nullptr, Stage::None));
     const Target& target = kernel->plan->target.target;
-    const QString id = wanted == "source" ? target.kind : wanted;
-    const std::vector<ListingKind> kinds = kernel->plan->definition.dialect->listingKinds(target);
-    const auto kind = std::ranges::find(kinds, id, &ListingKind::id);
-    if (kind == kinds.end()) {
-        QStringList ids;
-        std::ranges::transform(kinds, std::back_inserter(ids), &ListingKind::id);
-        return console.fail(Inputs::tr("%1 has no %2 listing; it has %3").arg(target.shortName(), id, ids.join(", ")));
-    }
-    const auto listing = kernel->current ? kernel->current->listing(id) : nullptr;
+    const auto kind = findListingKind(*kernel->plan->definition.dialect, target, wanted);
+    if (!kind)
+        return console.fail(describeListingKinds(*kernel->plan, wanted));
+    const auto listing = kernel->current ? kernel->current->listing(kind->id) : nullptr;
     if (!listing)
         return console.fail(
             Inputs::tr("No %1 for %2. %3")

@@ -73,8 +73,13 @@ public:
         addDebugCommand();
         addCommand("dap", Command::Dap, tr("Serve the debugger to an editor, by the Debug Adapter Protocol"));
 
-        CLI::App& trust = addCommand("trust", Command::Trust,
-                                     tr("Let the window run code from a folder; with none, list the trusted ones"));
+        addCommand("lsp", Command::Lsp, tr("Serve the analysis to an editor, by the Language Server Protocol"))
+            .add_flag("--stdio")
+            ->description(help(tr("Changes nothing; some clients pass it")));
+
+        CLI::App& trust =
+            addCommand("trust", Command::Trust,
+                       tr("Let the window and editors run code from a folder; with none, list the trusted ones"));
         trust.add_option("DIR", m_paths);
         trust.add_flag("--remove", m_result.removes, help(tr("Withdraw the trust")));
     }

@@ -53,6 +53,8 @@ ExitStatus runCommand(const CommandLine& commandLine, Compiler& compiler, const 
         return runDebug(commandLine, console);
     case CommandLine::Command::Dap:
         return runDap();
+    case CommandLine::Command::Lsp:
+        return runLsp(compiler);
     case CommandLine::Command::Targets:
         return runTargets(commandLine, console);
     case CommandLine::Command::Doctor:

@@ -28,7 +28,10 @@ ExitStatus runLayout(const CommandLine& commandLine, Compiler& compiler, const C
 
 // debug.cpp
 ExitStatus runDebug(const CommandLine& commandLine, const Console& console);
+
+// serve.cpp
 ExitStatus runDap();
+ExitStatus runLsp(Compiler& compiler);
 
 // doctor.cpp
 ExitStatus runDoctor(const CommandLine& commandLine, Compiler& compiler, const Console& console);

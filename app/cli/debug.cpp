@@ -1,23 +1,12 @@
 #include "app/cli/commands.h"
-#include "app/dap/adapter.h"
 
 #include <QCoreApplication>
 #include <QDir>
-#include <QEventLoop>
+#include <QTemporaryDir>
 
 #include <csignal>
 
 namespace tilescope {
-
-ExitStatus runDap()
-{
-    std::signal(SIGPIPE, SIG_IGN); // a client that goes away must not keep us from ending the program
-    Adapter adapter;
-    QEventLoop loop;
-    QObject::connect(&adapter, &Adapter::finished, &loop, &QEventLoop::quit);
-    loop.exec();
-    return ExitFine;
-}
 
 ExitStatus runDebug(const CommandLine& commandLine, const Console& console)
 {

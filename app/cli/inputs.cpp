@@ -1,5 +1,6 @@
 #include "app/cli/inputs.h"
 
+#include "analysis/workspace/source_walker.h"
 #include "analysis/workspace/text_file.h"
 
 #include <QDir>
@@ -26,13 +27,9 @@ void Inputs::complain(const QString& message)
 
 void Inputs::addFolder(const QString& folder)
 {
-    for (const QFileInfo& entry : QDir(folder).entryInfoList(
-             {"*.py"}, QDir::Files | QDir::AllDirs | QDir::NoDotAndDotDot, QDir::Name | QDir::DirsLast)) {
-        const QString name = QDir::cleanPath(entry.filePath());
-        if (!entry.isDir())
-            addFile(name, false);
-        else if (!entry.isSymLink() && entry.fileName() != "site-packages" && !QFile::exists(name + "/pyvenv.cfg"))
-            addFolder(name);
+    for (SourceWalker walker({folder}); !walker.isDone();) {
+        if (const auto file = walker.step())
+            addFile(QDir::cleanPath(file->filePath()), false);
     }
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "app/dap/message_stream.h"
+#include "app/protocol/message_stream.h"
 #include "debugger/live_tile.h"
 
 namespace tilescope {

@@ -315,7 +315,7 @@ void MainWindow::followCursor()
     m_position->setText(tr("Line %1, column %2").arg(position.line).arg(position.column));
     m_selection.setLine(snapshot->text().lineAt(snapshot->file().statementOn(position.line).begin), this);
 
-    const KernelState* around = kernelAt(*snapshot, offset);
+    const KernelState* around = snapshot->kernelAt(offset);
     if (around && around != snapshot->selected() && snapshot->text().size() == page->editor()->length())
         page->changeOptions(
             [name = around->plan->definition.name](Options& options) { options.selectedKernel = name; });

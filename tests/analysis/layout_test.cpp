@@ -1,6 +1,6 @@
 #include "analysis/ide/budget.h"
+#include "analysis/ide/hover.h"
 #include "analysis/ide/layouts.h"
-#include "analysis/ide/navigation.h"
 #include "analysis/layout/memory_access.h"
 #include "analysis/model/dtype.h"
 #include "tests/support/support.h"

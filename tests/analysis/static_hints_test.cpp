@@ -1,5 +1,7 @@
+#include "analysis/ide/completion.h"
 #include "analysis/ide/hints.h"
-#include "analysis/ide/navigation.h"
+#include "analysis/ide/hover.h"
+#include "analysis/ide/symbols.h"
 #include "tests/support/support.h"
 
 #include <QDir>
@@ -173,9 +175,14 @@ private slots:
         QCOMPARE(hoverAt(*snapshot, at("tile_k), \"float16\")"))->title, "tile_k = 32");
         QVERIFY(hoverAt(*snapshot, at("gemm(a_tile"))->title.startsWith("T.gemm(A, B, C"));
         QVERIFY(!hoverAt(*snapshot, at("return")));
-        QCOMPARE(completionsAt(*snapshot, at("alloc_fragment") + 7).words, QStringList{"alloc_fragment"});
-        QCOMPARE(completionsAt(*snapshot, at("tile_k), \"float16\")") + 5).words,
-                 QStringList({"tile_k", "tile_m", "tile_n"}));
+        const auto words = [&](int offset) {
+            QStringList texts;
+            std::ranges::transform(completionsAt(*snapshot, offset).items, std::back_inserter(texts),
+                                   &Completion::text);
+            return texts;
+        };
+        QCOMPARE(words(at("alloc_fragment") + 7), QStringList{"alloc_fragment"});
+        QCOMPARE(words(at("tile_k), \"float16\")") + 5), QStringList({"tile_k", "tile_m", "tile_n"}));
         QCOMPARE(outline(*snapshot).front().children.size(), 6U);
     }
 };

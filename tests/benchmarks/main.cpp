@@ -8,6 +8,7 @@
 #include "widgets/style/theme.h"
 
 #include <QApplication>
+#include <QComboBox>
 #include <QElapsedTimer>
 #include <QTemporaryDir>
 #include <QThread>
@@ -191,6 +192,9 @@ void frames(Compiler& compiler, const QString& python)
     });
     window.workspace().waitUntilSettled();
     auto* tile = window.findChild<TileView*>("layoutView");
+    auto* subjects = window.findChild<QComboBox*>("subject");
+    subjects->setCurrentIndex(subjects->findText("acc:", Qt::MatchStartsWith));
+    emit subjects->activated(subjects->currentIndex());
     QApplication::processEvents();
     if (tile->elementAt(tile->cellRect(256 * 256 - 1).center()) < 0)
         qFatal("The layout view does not show the 256x256 accumulator");

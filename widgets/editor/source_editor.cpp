@@ -1,7 +1,8 @@
 #include "widgets/editor/source_editor.h"
 
+#include "analysis/ide/completion.h"
 #include "analysis/ide/diagnostics.h"
-#include "analysis/ide/navigation.h"
+#include "analysis/ide/hover.h"
 #include "widgets/style/notices.h"
 
 #include <QHelpEvent>
@@ -160,9 +161,11 @@ void SourceEditor::complete()
 {
     emit snapshotNeeded();
     const Completions completions = m_snapshot ? completionsAt(*m_snapshot, cursorOffset()) : Completions();
-    if (!completions.words.isEmpty())
+    QStringList words;
+    std::ranges::transform(completions.items, std::back_inserter(words), &Completion::text);
+    if (!words.isEmpty())
         SendScintilla(SCI_AUTOCSHOW, static_cast<uintptr_t>(completions.replaces.end - completions.replaces.begin),
-                      completions.words.join(' ').toUtf8().constData());
+                      words.join(' ').toUtf8().constData());
 }
 
 void SourceEditor::setSnapshot(const SnapshotPtr& snapshot)

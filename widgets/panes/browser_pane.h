@@ -1,6 +1,6 @@
 #pragma once
 
-#include "analysis/ide/navigation.h"
+#include "analysis/ide/symbols.h"
 
 #include <QTabWidget>
 

@@ -19,7 +19,7 @@ function hasRun(workbench: Workbench, program: string): boolean {
 test("a trusted workspace", async (context) => {
   const workbench = await Workbench.start(context, {
     isTrusted: true,
-    userSettings: { "tilescope.path": binary, "tilescope.target": "sm_80" },
+    remoteSettings: { "tilescope.path": binary, "tilescope.target": "sm_80" },
     files: {
       "gemm.py": notCleared,
       "report.py": reporter,
@@ -51,6 +51,7 @@ test("a trusted workspace", async (context) => {
     await workbench.editor("gemm.py").locator(".squiggly-warning").first().waitFor();
     await workbench.run("Problems: Focus on Problems View");
     await page.locator(".markers-panel .monaco-list-row", { hasText: "read before anything writes it" }).waitFor();
+    await workbench.shrinkPanel();
   });
 
   await context.test("opens generated source, linked both ways", async () => {
@@ -82,8 +83,8 @@ test("a trusted workspace", async (context) => {
 
   await context.test("opens other listings from a code lens and from the palette", async () => {
     await workbench.editor("gemm.py").locator(".codelens-decoration a", { hasText: "PTX" }).click();
-    await workbench.line("gemm_relu.ptx", ".f32").waitFor();
     await workbench.click("gemm.py", "T.gemm(");
+    await eventually(async () => assert.match(await workbench.linkedLines("gemm_relu.ptx"), /\.[bsu]32/));
     await workbench.run("Tilescope: Open Listing (TIR, PTX, SASS)...");
     await workbench.pick("SASS");
     await eventually(async () => assert.match(await workbench.linkedLines("gemm_relu.sass"), /HMMA|LDSM/));
@@ -106,7 +107,7 @@ test("a trusted workspace", async (context) => {
     await workbench.run("Tilescope: Debug CUDA Kernel");
     await output.waitFor();
     await page.locator(".debug-toolbar").waitFor({ state: "hidden" });
-    await workbench.run("Debug: Clear Console");
+    await page.getByRole("button", { name: "Clear Console" }).click();
     await output.waitFor({ state: "hidden" });
     await workbench.click("report.py", "import");
     await page.keyboard.press("F5");
@@ -117,7 +118,7 @@ test("a trusted workspace", async (context) => {
 test("Restricted Mode runs nothing until the workspace is trusted", async (context) => {
   const workbench = await Workbench.start(context, {
     isTrusted: false,
-    userSettings: { "tilescope.path": binary, "tilescope.target": "sm_80" },
+    remoteSettings: { "tilescope.path": binary, "tilescope.target": "sm_80" },
     files: {
       "gemm.py": gemm,
       ".venv/bin/python": recorder,
@@ -178,7 +179,7 @@ const pythonExtension = {
 test("the Python extension's interpreter is followed, and the command is found beside it", async (context) => {
   const workbench = await Workbench.start(context, {
     isTrusted: true,
-    userSettings: { "tilescope.path": "/no/such/tilescope" },
+    remoteSettings: { "tilescope.path": "/no/such/tilescope" },
     extensions: { "ms-python.python-0.0.1": pythonExtension },
     files: {
       "gemm.py": gemm,

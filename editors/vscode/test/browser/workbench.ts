@@ -43,7 +43,8 @@ const quietSettings = {
 export interface Setup {
   /** Contents by path in the project. Those that start with #! are executable. */
   files: Record<string, string>;
-  userSettings: object;
+  /** The user's settings for the remote side, which code-server is to its browser. */
+  remoteSettings: object;
   isTrusted: boolean;
   /** The files of other extensions to install, by identifier. */
   extensions?: Record<string, Record<string, string>>;
@@ -72,7 +73,10 @@ export class Workbench {
     cleanUps.push(() => fs.rmSync(root, { recursive: true, maxRetries: 10 }));
     const project = path.join(root, "kernels");
     writeFiles(project, setup.files);
-    writeFiles(root, { "user/User/settings.json": JSON.stringify({ ...quietSettings, ...setup.userSettings }) });
+    writeFiles(root, {
+      "user/User/settings.json": JSON.stringify(quietSettings),
+      "user/Machine/settings.json": JSON.stringify(setup.remoteSettings),
+    });
     for (const [id, files] of Object.entries(setup.extensions ?? {}))
       writeFiles(path.join(root, "extensions", id), files);
 
@@ -141,6 +145,17 @@ export class Workbench {
 
   async pick(label: string): Promise<void> {
     await this.page.locator(".quick-input-list .label-name").getByText(label, { exact: true }).first().click();
+  }
+
+  /** Drags the bottom panel's edge down, to leave room for a whole kernel. */
+  async shrinkPanel(): Promise<void> {
+    const panel = await this.page.locator(".part.panel").boundingBox();
+    assert.ok(panel);
+    const middle = panel.x + panel.width / 2;
+    await this.page.mouse.move(middle, panel.y);
+    await this.page.mouse.down();
+    await this.page.mouse.move(middle, panel.y + panel.height - 130, { steps: 5 });
+    await this.page.mouse.up();
   }
 
   editor(name: string): Locator {

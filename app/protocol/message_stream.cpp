@@ -1,4 +1,4 @@
-#include "app/dap/message_stream.h"
+#include "app/protocol/message_stream.h"
 
 #include <QJsonDocument>
 #include <QRegularExpression>
@@ -20,6 +20,8 @@ MessageStream::MessageStream(QObject* parent) : QObject(parent)
     connect(notifier, &QSocketNotifier::activated, this, [this, notifier] {
         std::array<char, 1 << 16> buffer{};
         const ssize_t count = read(STDIN_FILENO, buffer.data(), buffer.size());
+        if (count < 0 && (errno == EINTR || errno == EAGAIN))
+            return;
         if (count <= 0) {
             notifier->setEnabled(false);
             emit closed();
@@ -28,6 +30,7 @@ MessageStream::MessageStream(QObject* parent) : QObject(parent)
         m_pending.append(buffer.data(), count);
         while (takeMessage()) {
         }
+        emit drained();
     });
 }
 
@@ -44,7 +47,7 @@ bool MessageStream::takeMessage()
     const qsizetype start = end + 4;
     if (!hasLength || length > longestMessage) {
         m_pending.remove(0, start);
-        emit rejected(tr("A message needs a Content-Length of at most %1").arg(longestMessage));
+        emit rejected(tr("A message needs a Content-Length of at most %1").arg(longestMessage), false);
         return true;
     }
     if (m_pending.size() < start + length)
@@ -54,7 +57,7 @@ bool MessageStream::takeMessage()
     if (document.isObject())
         emit received(document.object());
     else
-        emit rejected(tr("A message is not a JSON object"));
+        emit rejected(tr("A message is not a JSON object"), document.isArray());
     return true;
 }
 

@@ -1,5 +1,8 @@
-#include "analysis/ide/navigation.h"
+#include "analysis/ide/hover.h"
 
+#include "analysis/ide/budget.h"
+#include "analysis/ide/cursor.h"
+#include "analysis/ide/hints.h"
 #include "analysis/ide/layouts.h"
 #include "analysis/listing/instruction_mix.h"
 #include "analysis/model/format.h"
@@ -9,26 +12,6 @@
 namespace tilescope {
 namespace {
 
-/// The word around `offset`.
-Range wordAt(const SourceText& text, int offset)
-{
-    Range word{std::clamp(offset, 0, text.size()), std::clamp(offset, 0, text.size())};
-    while (word.begin > 0 && isWordByte(text.bytes()[word.begin - 1]))
-        --word.begin;
-    while (word.end < text.size() && isWordByte(text.bytes()[word.end]))
-        ++word.end;
-    return word;
-}
-
-/// `a.b` before the word `c` of `a.b.c`.
-QString qualifierOf(const SourceText& text, Range word)
-{
-    int begin = word.begin;
-    while (begin > 0 && text.bytes()[begin - 1] == '.')
-        begin = wordAt(text, begin - 1).begin;
-    return begin == word.begin ? QString() : text.text({begin, word.begin - 1});
-}
-
 class Hoverer {
     Q_DECLARE_TR_FUNCTIONS(Hover)
 
@@ -36,14 +19,13 @@ public:
     Hoverer(const Snapshot& snapshot, int offset)
         : m_snapshot(snapshot), m_word(wordAt(snapshot.text(), offset)), m_name(snapshot.text().text(m_word))
     {
-        const KernelState* around = kernelAt(snapshot, offset);
+        const KernelState* around = snapshot.kernelAt(offset);
         m_kernel = around ? around : snapshot.selected();
     }
 
     std::optional<Hover> run() const
     {
-        const auto inComment = [this](Range comment) { return comment.contains(m_word.begin); };
-        if (m_name.isEmpty() || std::ranges::any_of(m_snapshot.file().comments(), inComment))
+        if (m_name.isEmpty() || commentAt(m_snapshot.file(), m_word.begin))
             return std::nullopt;
         const QString qualifier = qualifierOf(m_snapshot.text(), m_word);
         if (m_kernel && qualifier.isEmpty()) {
@@ -52,9 +34,14 @@ public:
                     return hover;
             }
         }
-        if (auto hover = loop())
+        const auto entry = lookUpApi(m_snapshot.file(), qualifier.isEmpty() ? m_name : qualifier + '.' + m_name);
+        std::optional<Hover> hover = m_kernel ? launch() : std::nullopt;
+        hover = hover || !m_kernel ? hover : loop();
+        if (hover && entry)
+            hover->paragraphs.append(entry->signature + '\n' + entry->summary);
+        if (hover || !entry)
             return hover;
-        return api(qualifier.isEmpty() ? m_name : qualifier + '.' + m_name);
+        return Hover{m_word, entry->signature, QStringList{entry->summary} + accesses() + instructions()};
     }
 
 private:
@@ -101,16 +88,45 @@ private:
         return hover;
     }
 
+    /// Whether the word is the name of the function that `call` calls.
+    bool isCalleeOf(Range call) const
+    {
+        const int begin = m_word.begin - static_cast<int>(qualifierOf(m_snapshot.text(), m_word).toUtf8().size());
+        return (call.begin == m_word.begin || call.begin == begin - 1)
+               && m_snapshot.text().bytes().mid(m_word.end, 1) != ".";
+    }
+
+    std::optional<Hover> launch() const
+    {
+        if (std::ranges::none_of(m_kernel->plan->facts.launches,
+                                 [this](const Launch& launch) { return isCalleeOf(launch.range); }))
+            return std::nullopt;
+        for (const LaunchSummary& launch : summariseLaunches(m_snapshot.file(), *m_kernel, Staleness::Excluded)) {
+            if (launch.line != m_snapshot.file().statementLine(m_word.begin))
+                continue;
+            Hover hover{m_word, describeLaunch(launch)};
+            QStringList lines;
+            for (const QStringList& part : describeBudget(budgetOf(launch, m_kernel->plan->target.target)))
+                lines.append(part.join(": "));
+            if (!lines.isEmpty())
+                hover.paragraphs.append(lines.join('\n'));
+            return hover;
+        }
+        return std::nullopt;
+    }
+
     std::optional<Hover> loop() const
     {
+        const std::vector<Loop>& loops = m_kernel->plan->facts.loops;
+        const auto loop = std::ranges::find_if(loops, [this](const Loop& each) { return isCalleeOf(each.range); });
+        if (loop == loops.end())
+            return std::nullopt;
         const int line = m_snapshot.file().statementLine(m_word.begin);
-        for (const LayoutSubject& subject : m_name == "Parallel" && m_kernel
-                                                ? layoutSubjects(m_snapshot.file(), *m_kernel, Staleness::Excluded)
-                                                : std::vector<LayoutSubject>()) {
+        for (const LayoutSubject& subject : layoutSubjects(m_snapshot.file(), *m_kernel, Staleness::Excluded)) {
             if (subject.form == LayoutSubject::Form::Loop && subject.line == line)
                 return Hover{m_word, subject.title, paragraphsOn(subject)};
         }
-        return std::nullopt;
+        return Hover{m_word, describeLoop(*loop, nullptr)};
     }
 
     QStringList paragraphsOn(const LayoutSubject& subject) const
@@ -133,17 +149,6 @@ private:
         return Hover{m_word,
                      m_name + " = " + plan.valueOf(*found),
                      {describeOrigin(found->origin, m_snapshot.text().lineAt(found->range.begin))}};
-    }
-
-    std::optional<Hover> api(const QString& dotted) const
-    {
-        for (const QString& path : m_snapshot.file().aliases().resolve(dotted)) {
-            for (const Dialect* dialect : dialects()) {
-                if (const auto entry = dialect->lookUp(path))
-                    return Hover{m_word, entry->signature, QStringList{entry->summary} + accesses() + instructions()};
-            }
-        }
-        return std::nullopt;
     }
 
     QStringList accesses() const
@@ -179,77 +184,9 @@ private:
 
 } // namespace
 
-const KernelState* kernelAt(const Snapshot& snapshot, int offset)
-{
-    const auto holds = [offset](const KernelState& kernel) { return kernel.plan->definition.range.touches(offset); };
-    if (snapshot.selected() && holds(*snapshot.selected()))
-        return snapshot.selected();
-    const auto found = std::ranges::find_if(snapshot.kernels, holds);
-    return found == snapshot.kernels.end() ? nullptr : &*found;
-}
-
 std::optional<Hover> hoverAt(const Snapshot& snapshot, int offset)
 {
     return Hoverer(snapshot, offset).run();
-}
-
-Completions completionsAt(const Snapshot& snapshot, int offset)
-{
-    const PythonFile& file = snapshot.file();
-    const Range word{wordAt(file.text(), offset).begin, offset};
-    const QString prefix = file.text().text(word);
-    NameSet words;
-    if (const QString qualifier = qualifierOf(file.text(), word); !qualifier.isEmpty()) {
-        for (const Dialect* dialect : dialects()) {
-            for (const ApiEntry& entry : dialect->members(file.aliases().resolve(qualifier).value(0)))
-                words.insert(entry.name);
-        }
-    } else if (std::ranges::none_of(file.comments(), [offset](Range comment) { return comment.touches(offset); })) {
-        for (const TopLevel& statement : file.topLevel()) {
-            words.unite(statement.names->binds);
-            walk(statement.range.touches(offset) ? statement.node : Node(), [&](Node node) {
-                if (node.is(Kind::Function)) {
-                    words.unite(boundNames(node[Field::Body]));
-                    for (const ParameterNode& parameter : parametersOf(node))
-                        words.insert(parameter.name.string());
-                }
-                return true;
-            });
-        }
-    }
-    words.removeIf([&prefix](const QString& candidate) { return !candidate.startsWith(prefix) || candidate == "*"; });
-    QStringList sorted = words.values();
-    sorted.sort();
-    return {word, sorted};
-}
-
-std::vector<Symbol> outline(const Snapshot& snapshot)
-{
-    std::vector<Symbol> symbols;
-    auto kernel = snapshot.kernels.begin();
-    for (const TopLevel& statement : snapshot.file().topLevel()) {
-        const bool holdsKernel =
-            kernel != snapshot.kernels.end() && kernel->plan->definition.range.begin < statement.range.end;
-        for (; kernel != snapshot.kernels.end() && kernel->plan->definition.range.begin < statement.range.end;
-             ++kernel) {
-            const KernelDefinition& definition = kernel->plan->definition;
-            Symbol& symbol =
-                symbols.emplace_back(Symbol{definition.name, {}, Symbol::Form::Kernel, definition.nameRange});
-            for (const BufferSummary& summary : summariseBuffers(snapshot.file(), *kernel, Staleness::Excluded)) {
-                const Buffer& buffer = summary.buffer;
-                if (buffer.range.end > 0)
-                    symbol.children.push_back(
-                        {buffer.name, formatType(buffer.dtype, buffer.shape), Symbol::Form::Buffer, buffer.range});
-            }
-        }
-        if (const Node node = undecorated(statement.node);
-            !holdsKernel && (node.is(Kind::Function) || node.is(Kind::Class)))
-            symbols.push_back({node[Field::Name].string(),
-                               {},
-                               node.is(Kind::Class) ? Symbol::Form::Class : Symbol::Form::Function,
-                               node[Field::Name].range()});
-    }
-    return symbols;
 }
 
 } // namespace tilescope

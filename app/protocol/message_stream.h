@@ -17,7 +17,9 @@ public:
 signals:
     void received(const QJsonObject& message);
     /// A message could not be read. Those after it still can.
-    void rejected(const QString& reason);
+    void rejected(const QString& reason, bool isJson);
+    /// All that has arrived so far has been handed on.
+    void drained();
     void closed();
 
 private:

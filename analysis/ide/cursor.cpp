@@ -1,0 +1,119 @@
+#include "analysis/ide/cursor.h"
+
+namespace tilescope {
+
+Range wordAt(const SourceText& text, int offset)
+{
+    Range word{std::clamp(offset, 0, text.size()), std::clamp(offset, 0, text.size())};
+    while (word.begin > 0 && isWordByte(text.bytes()[word.begin - 1]))
+        --word.begin;
+    while (word.end < text.size() && isWordByte(text.bytes()[word.end]))
+        ++word.end;
+    return word;
+}
+
+QString qualifierOf(const SourceText& text, Range word)
+{
+    int begin = word.begin;
+    while (begin > 0 && text.bytes()[begin - 1] == '.')
+        begin = wordAt(text, begin - 1).begin;
+    return begin == word.begin ? QString() : text.text({begin, word.begin - 1});
+}
+
+std::optional<Range> commentAt(const PythonFile& file, int offset)
+{
+    const auto found = std::ranges::lower_bound(file.comments(), offset, {}, &Range::end);
+    return found != file.comments().end() && found->begin < offset ? std::optional(*found) : std::nullopt;
+}
+
+Nesting nestingAt(const PythonFile& file, int offset)
+{
+    const SourceText& text = file.text();
+    const std::string_view code = toView(text.bytes()).substr(0, offset);
+    auto before = file.linesIn({0, offset});
+    // The last line of an unclosed call may have been taken for a statement of its own.
+    if (const size_t count = before.size(); count > 1 && before[count - 2].flaw == LogicalLine::Flaw::OpenBracket
+                                            && before[count - 2].indent < before.back().indent)
+        before = before.first(count - 1);
+    Nesting nesting;
+    std::string_view quote;
+    for (size_t at = before.empty() ? code.size() : before.back().range.begin; at < code.size(); ++at) {
+        const char c = code[at];
+        if (!quote.empty()) {
+            if (c == '\\') {
+                ++at;
+            } else if (code.substr(at).starts_with(quote) || (quote.size() == 1 && c == '\n')) {
+                at += std::exchange(quote, {}).size() - 1;
+                nesting.string = -1;
+            }
+        } else if (c == '"' || c == '\'') {
+            quote = code.substr(at, code.substr(at).starts_with(std::string(3, c)) ? 3 : 1);
+            at += quote.size() - 1;
+            nesting.string = static_cast<int>(at) + 1;
+        } else if (c == '#') {
+            at = std::min(code.find_first_of("\r\n", at), code.size());
+        } else if (c == '(' || c == '[' || c == '{') {
+            const Range word{wordAt(text, static_cast<int>(at)).begin, static_cast<int>(at)};
+            const QString qualifier = qualifierOf(text, word);
+            nesting.brackets.push_back({c != '('              ? QString()
+                                        : qualifier.isEmpty() ? text.text(word)
+                                                              : qualifier + '.' + text.text(word)});
+        } else if (nesting.brackets.empty()) {
+            continue;
+        } else if (c == ')' || c == ']' || c == '}') {
+            nesting.brackets.pop_back();
+        } else if (c == ',') {
+            ++nesting.brackets.back().argument;
+            nesting.brackets.back().keyword.clear();
+        } else if (c == '=' && nesting.brackets.back().keyword.isEmpty() && !code.substr(at).starts_with("==")) {
+            const int end = static_cast<int>(code.find_last_not_of(' ', at - 1)) + 1;
+            nesting.brackets.back().keyword = text.text({wordAt(text, end).begin, end});
+        }
+    }
+    return nesting;
+}
+
+std::optional<ApiEntry> lookUpApi(const PythonFile& file, const QString& dotted)
+{
+    for (const QString& path : file.aliases().resolve(dotted)) {
+        for (const Dialect* dialect : dialects()) {
+            if (auto entry = dialect->lookUp(path))
+                return entry;
+        }
+    }
+    return std::nullopt;
+}
+
+std::vector<Node> localsOf(Node scope)
+{
+    std::vector<Node> names;
+    const auto append = [&names](const std::vector<Node>& more) {
+        names.insert(names.end(), more.begin(), more.end());
+    };
+    if (scope.is(Kind::Function) || scope.is(Kind::Lambda)) {
+        std::ranges::transform(parametersOf(scope), std::back_inserter(names), &ParameterNode::name);
+        append(bindingsIn(scope[Field::Body]));
+    } else if (scope.is(Kind::Comprehension) || scope.is(Kind::DictComprehension)) {
+        for (const Node clause : scope.children())
+            append(targetsOf(clause.is(Kind::ForClause) ? clause[Field::Left] : Node()));
+    }
+    return names;
+}
+
+Node bindingOf(const PythonFile& file, const QString& name, int offset)
+{
+    const std::string wanted = name.toStdString();
+    const std::vector<Node> path = pathTo(file.root(), offset);
+    for (auto scope = path.rbegin(); scope != path.rend(); ++scope) {
+        Node found;
+        for (const Node binding : *scope == file.root() ? bindingsIn(*scope) : localsOf(*scope)) {
+            if (binding.text() == wanted && (!found || binding.range().begin <= offset))
+                found = binding;
+        }
+        if (found)
+            return found;
+    }
+    return {};
+}
+
+} // namespace tilescope

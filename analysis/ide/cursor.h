@@ -1,0 +1,37 @@
+#pragma once
+
+#include "analysis/model/dialect.h"
+
+namespace tilescope {
+
+/// The word around `offset`.
+Range wordAt(const SourceText& text, int offset);
+/// `a.b` before the word `c` of `a.b.c`.
+QString qualifierOf(const SourceText& text, Range word);
+/// The comment that `offset` is in or at the end of.
+std::optional<Range> commentAt(const PythonFile& file, int offset);
+
+/// A bracket that is open at the cursor.
+struct OpenBracket {
+    QString callee;    ///< The dotted name before it, if it is a call's.
+    int argument = 0;  ///< How many commas it holds so far.
+    QString keyword{}; ///< `name`, if the last argument has begun with `name=`.
+};
+
+struct Nesting {
+    std::vector<OpenBracket> brackets; ///< The outermost first.
+    int string = -1;                   ///< Where the text of the string around the cursor begins.
+};
+
+/// It reads the statement's text up to `offset`, since the tree of a half-typed call is only a guess.
+Nesting nestingAt(const PythonFile& file, int offset);
+
+/// The reference entry for a name as the file spells it: `T.gemm`.
+std::optional<ApiEntry> lookUpApi(const PythonFile& file, const QString& dotted);
+
+/// The names that a function, lambda or comprehension has for itself: parameters first, then in the text's order.
+std::vector<Node> localsOf(Node scope);
+/// Where the name is bound that is visible at `offset`: the last such place before it. Null if there is none.
+Node bindingOf(const PythonFile& file, const QString& name, int offset);
+
+} // namespace tilescope

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "analysis/workspace/snapshot.h"
+
+#include <functional>
+
+namespace tilescope {
+
+struct Definition {
+    QString path;
+    std::shared_ptr<const PythonFile> file;
+    Range range;
+};
+
+/// A file's present text, or null if there is none.
+using FileReader = std::function<std::shared_ptr<const PythonFile>(const QString& path)>;
+
+/// Where the name at `offset` is bound. Imports are followed into the files beside and above this one, and a
+/// directive's key leads to its parameter.
+std::optional<Definition> definitionAt(const Snapshot& snapshot, int offset, const FileReader& read);
+
+} // namespace tilescope

@@ -1,0 +1,110 @@
+#pragma once
+
+#include "analysis/workspace/workspace.h"
+#include "app/lsp/configuration.h"
+#include "app/lsp/features.h"
+#include "app/lsp/rpc.h"
+#include "app/lsp/symbol_search.h"
+
+namespace tilescope::lsp {
+
+/// The Language Server Protocol over a Workspace; docs/lsp.md describes it. server.cpp keeps the documents and
+/// answers requests, server_updates.cpp speaks unasked, and server_commands.cpp does what lenses offer.
+class Server : public QObject {
+    Q_OBJECT
+
+public:
+    Server(Compiler& compiler, QString windowProgram);
+
+    bool wasShutDown() const { return m_phase == Phase::ShutDown; }
+
+signals:
+    void finished();
+
+private:
+    enum class Phase { New, Serving, ShutDown };
+
+    struct Document {
+        QString uri;
+        QString name; ///< In the workspace: its path, or the URI of what is no file.
+        QString path; ///< Empty if it is no file.
+        Positions text;
+        QJsonValue version;
+        std::optional<int> editedAt{}; ///< Set while the workspace has yet to see the latest text.
+
+        // What the client has been told.
+        bool isDue = true;
+        bool hasNewFacts = false;
+        bool hasListingReader = false;
+        std::optional<std::pair<QJsonValue, QJsonArray>> published{};
+        QString progressToken{};
+        QString progressText{}; ///< Empty until the progress has begun.
+    };
+
+    /// A listing that has been asked for, and may still be on its way.
+    struct Wait {
+        QJsonValue id;
+        QString name;
+        QString kernel;
+        QString kind;
+        std::function<void(const QJsonObject& listing)> deliver;
+    };
+
+    void handle(const QString& method, const QJsonObject& params, const QJsonValue& id);
+    void handleRequest(const QString& method, const QJsonObject& params, const QJsonValue& id);
+    QJsonObject initialize(const QJsonObject& params);
+    void changeConfiguration(const QJsonObject& params);
+    void configure(const QJsonValue& values);
+    void changeFolders(const QJsonObject& params);
+    void updateOptions();
+    void open(const QJsonObject& params);
+    void change(const QJsonObject& params);
+    void save(const QJsonObject& params);
+    void close(const QJsonObject& params);
+    void flushEdits();
+    Document& documentAt(const QJsonValue& uri);
+    View viewOf(const Document& document) const;
+    QJsonValue definition(const Document& document, const QJsonObject& params) const;
+    void searchSymbols(const QJsonObject& params, const QJsonValue& id);
+
+    // server_updates.cpp
+    void noteChange(const QString& name);
+    void sendUpdates();
+    void publishDiagnostics(Document& document, const QJsonArray& found);
+    void reportProgress(Document& document, const QString& text);
+    void cancelProgress(const QJsonObject& params);
+    void ask(const QString& question, const QString& yes, const std::function<void()>& agreed);
+    void askForTrust(const QString& folder);
+
+    // server_commands.cpp
+    static QJsonArray commandNames();
+    void execute(const QJsonObject& params, const QJsonValue& id);
+    const KernelState& kernelFor(const Document& document, const QJsonObject& params) const;
+    void awaitListing(Document& document, const QJsonObject& params, const QJsonValue& id,
+                      std::function<void(const QJsonObject&)> deliver);
+    void serveListings();
+    void show(const Document& document, const QString& suffix, const QString& text);
+    void requireTrust(const Document& document);
+    void dryRun(const Document& document, const QJsonObject& argument);
+    void openWindow(const Document& document, const KernelState& kernel) const;
+
+    Rpc m_rpc;
+    Workspace m_workspace;
+    QString m_windowProgram;
+    Configuration m_configuration;
+    SymbolSearch m_symbols;
+    Phase m_phase = Phase::New;
+    Unit m_unit = Unit::Utf16;
+    QJsonObject m_client; ///< Its capabilities.
+    QJsonObject m_textCapabilities;
+    std::map<QString, Document> m_documents; ///< By name.
+    std::vector<Wait> m_waits;
+    QSet<QString> m_askedFolders;
+    QTimer m_updates;
+    QTimer m_trustCheck;
+    int m_lastProgress = 0;
+    bool m_isEditing = false;
+    bool m_hasAgreedToDryRuns = false;
+};
+
+} // namespace tilescope::lsp

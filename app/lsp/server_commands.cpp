@@ -1,0 +1,195 @@
+#include "analysis/ide/diagnostics.h"
+#include "analysis/ide/lenses.h"
+#include "analysis/model/data_file.h"
+#include "analysis/workspace/storage.h"
+#include "app/lsp/server.h"
+#include "debugger/launch.h"
+
+#include <QCryptographicHash>
+#include <QDir>
+#include <QSaveFile>
+#include <QUrl>
+
+namespace tilescope::lsp {
+
+QJsonArray Server::commandNames()
+{
+    QJsonArray names;
+    for (const char* name :
+         {"showResources", "trust", "recompile", "openListing", "dryRun", "debug", "openWindow", "showDetail"})
+        names.append("tilescope." + QString(name));
+    return names;
+}
+
+void Server::execute(const QJsonObject& params, const QJsonValue& id)
+{
+    if (!commandNames().contains(params["command"]))
+        throw RpcError{RpcError::InvalidParams, tr("Tilescope has no command %1").arg(params["command"].toString())};
+    const QString command = params["command"].toString().section('.', 1);
+    const QJsonObject argument = params["arguments"][0].toObject();
+    Document& document = documentAt(argument["uri"]);
+    if (command == "openListing") {
+        return awaitListing(document, argument, id, [this, id, name = document.name](const QJsonObject& listing) {
+            const QString kind = listing["kind"].toString();
+            const QString language = listing["language"].toString();
+            const QString ending = language == "cuda" ? ".cu" : language == "python" ? ".txt" : QString();
+            show(m_documents.at(name), listing["kernel"].toString() + '.' + kind + ending, listing["text"].toString());
+            m_rpc.respond(id, QJsonValue::Null);
+        });
+    }
+    if (command == "showResources")
+        showMessage(MessageType::Info, describeKernel(viewOf(document).snapshot, kernelFor(document, argument)));
+    else if (command == "showDetail")
+        show(document, "message.txt", argument["text"].toString());
+    else if (command == "trust")
+        requireTrust(document);
+    else if (command == "recompile")
+        m_workspace.recompile(document.name);
+    else if (command == "dryRun")
+        dryRun(document, argument);
+    else if (command == "openWindow")
+        openWindow(document, kernelFor(document, argument));
+    else // the client has no way of its own to start the adapter
+        showMessage(MessageType::Info,
+                    tr("Start the debug adapter `tilescope dap` from your editor, or run: tilescope debug %1")
+                        .arg(shellQuoted(document.name)));
+    m_rpc.respond(id, QJsonValue::Null);
+}
+
+const KernelState& Server::kernelFor(const Document& document, const QJsonObject& params) const
+{
+    const Snapshot& snapshot = viewOf(document).snapshot;
+    if (const QString name = params["kernel"].toString(); !name.isEmpty()) {
+        for (const KernelState& kernel : snapshot.kernels) {
+            if (kernel.plan->definition.name == name)
+                return kernel;
+        }
+        throw RpcError{RpcError::Failed, tr("No kernel is named %1").arg(name)};
+    }
+    if (snapshot.kernels.empty())
+        throw RpcError{RpcError::Failed, whyMissing(snapshot, nullptr, Stage::None)};
+    const KernelState* around =
+        params["position"].isObject() ? snapshot.kernelAt(document.text.offsetOf(params["position"])) : nullptr;
+    return around ? *around : *snapshot.selected();
+}
+
+void Server::awaitListing(Document& document, const QJsonObject& params, const QJsonValue& id,
+                          std::function<void(const QJsonObject&)> deliver)
+{
+    const KernelState& kernel = kernelFor(document, params);
+    const QString wanted = params["kind"].toString().isEmpty() ? "source" : params["kind"].toString();
+    m_waits.push_back({id, document.name, kernel.plan->definition.name, wanted, std::move(deliver)});
+    const auto kind = findListingKind(*kernel.plan->definition.dialect, kernel.plan->target.target, wanted);
+    Options options = viewOf(document).snapshot.options;
+    if (Stage& stage = options.kernels[m_waits.back().kernel].lastStage;
+        kind && kind->stage > std::max(stage, options.lastStageOfOthers)) {
+        stage = kind->stage;
+        m_workspace.setOptions(document.name, options);
+    }
+    serveListings();
+}
+
+void Server::serveListings()
+{
+    for (Wait& wait : std::exchange(m_waits, {})) {
+        try {
+            if (!m_rpc.isOpen(wait.id))
+                continue;
+            if (!m_documents.contains(wait.name))
+                throw RpcError{RpcError::Failed, tr("The document has been closed")};
+            const Document& document = m_documents.at(wait.name);
+            const Snapshot& snapshot = viewOf(document).snapshot;
+            const KernelState& kernel = kernelFor(document, {{"kernel", wait.kernel}});
+            const auto kind = findListingKind(*kernel.plan->definition.dialect, kernel.plan->target.target, wait.kind);
+            if (!kind)
+                throw RpcError{RpcError::Failed, describeListingKinds(*kernel.plan, wait.kind)};
+            if (kernel.current && kernel.current->listing(kind->id))
+                wait.deliver(listingOf(snapshot, kernel, *kind));
+            else if (kernel.isBusy() || snapshot.isDryRunning)
+                m_waits.push_back(std::move(wait));
+            else
+                throw RpcError{
+                    RpcError::Failed,
+                    tr("No %1 for %2. %3").arg(kind->title, wait.kernel, whyMissing(snapshot, &kernel, kind->stage))};
+        } catch (const RpcError& error) {
+            m_rpc.fail(wait.id, error);
+        }
+    }
+}
+
+void Server::show(const Document& document, const QString& suffix, const QString& text)
+{
+    const QString folder = cacheFolder() + "/shown/"
+                           + QCryptographicHash::hash(document.name.toUtf8(), QCryptographicHash::Md5).toHex().left(8);
+    QSaveFile file(folder + '/' + suffix);
+    if (!QDir().mkpath(folder) || !file.open(QIODevice::WriteOnly) || file.write(text.toUtf8() + '\n') < 0
+        || !file.commit())
+        throw RpcError{RpcError::Failed, tr("Cannot write %1: %2").arg(file.fileName(), file.errorString())};
+    if (m_client.value("window")["showDocument"]["support"].toBool())
+        m_rpc.request("window/showDocument",
+                      QJsonObject{{"uri", QUrl::fromLocalFile(file.fileName()).toString(QUrl::FullyEncoded)},
+                                  {"takeFocus", true}});
+    else
+        showMessage(MessageType::Info, tr("It is in %1").arg(file.fileName()));
+}
+
+void Server::requireTrust(const Document& document)
+{
+    if (m_configuration.mayRun(document.path))
+        return;
+    const QString folder = m_configuration.folderToTrust(document.path);
+    if (document.path.isEmpty())
+        showMessage(MessageType::Warning, tr("Save the document first: only files are compiled"));
+    else if (folder.isEmpty())
+        showMessage(MessageType::Warning,
+                    tr("The editor has told Tilescope to run nothing. Trust the workspace there"));
+    else if (m_client.value("window")["showMessage"].isObject())
+        askForTrust(folder);
+    else
+        showMessage(MessageType::Warning, tr("To trust the folder, run: tilescope trust %1").arg(shellQuoted(folder)));
+}
+
+void Server::dryRun(const Document& document, const QJsonObject& argument)
+{
+    if (!m_configuration.mayRun(document.path))
+        return requireTrust(document);
+    const auto start = [this, name = document.name,
+                        request = DryRunRequest::parse({}, toStringList(argument["args"]))] {
+        m_hasAgreedToDryRuns = true;
+        m_workspace.dryRun(name, request);
+    };
+    if (m_hasAgreedToDryRuns)
+        return start();
+    ask(tr("A dry run starts %1 with stand-ins for the GPU. Everything else that the script does really happens: it "
+           "may "
+           "write files or use the network.")
+            .arg(QFileInfo(document.path).fileName()),
+        tr("Run"), start);
+}
+
+void Server::openWindow(const Document& document, const KernelState& kernel) const
+{
+    if (document.path.isEmpty())
+        throw RpcError{RpcError::Failed, tr("Save the document first: the window opens only files")};
+    const Options& options = viewOf(document).snapshot.options;
+    QStringList arguments{document.path, "--kernel", kernel.plan->definition.name};
+    if (options.target)
+        arguments += {"--target", options.target->spelling()};
+    if (options.mayRun)
+        arguments +=
+            options.python.isEmpty() ? QStringList{"--trusted"} : QStringList{"--trusted", "--python", options.python};
+
+    // The window must neither read nor write the protocol's pipes.
+    QProcess window;
+    window.setProgram(m_windowProgram);
+    window.setArguments(arguments);
+    window.setStandardInputFile(QProcess::nullDevice());
+    window.setStandardOutputFile(QProcess::nullDevice());
+    window.setStandardErrorFile(QProcess::nullDevice());
+    if (std::ranges::all_of(std::array{"DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"}, qEnvironmentVariableIsEmpty))
+        throw RpcError{RpcError::Failed, tr("There is no display where the server runs, so it cannot open the window")};
+    if (!window.startDetached())
+        throw RpcError{RpcError::Failed, tr("Cannot start the window, %1").arg(m_windowProgram)};
+}
+
+} // namespace tilescope::lsp

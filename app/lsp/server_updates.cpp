@@ -1,0 +1,139 @@
+#include "analysis/ide/diagnostics.h"
+#include "analysis/workspace/trust.h"
+#include "app/lsp/server.h"
+
+namespace tilescope::lsp {
+namespace {
+
+/// Empty if nothing is under way.
+QString describeWork(const Snapshot& snapshot)
+{
+    if (snapshot.isDryRunning)
+        return Server::tr("Dry run of %1").arg(QFileInfo(snapshot.path).fileName());
+    const auto busy = std::ranges::find_if(snapshot.kernels, &KernelState::isBusy);
+    if (busy == snapshot.kernels.end())
+        return {};
+    const KernelState& kernel = snapshot.selected()->isBusy() ? *snapshot.selected() : *busy;
+    return kernel.plan->definition.name + ": " + describeProgress(kernel);
+}
+
+void sendProgress(const QString& token, const QJsonObject& value)
+{
+    Rpc::notify("$/progress", {{"token", token}, {"value", value}});
+}
+
+} // namespace
+
+void Server::noteChange(const QString& name)
+{
+    const auto found = m_documents.find(name);
+    if (found == m_documents.end())
+        return;
+    found->second.isDue = true;
+    // After an edit of its own the client asks again unprompted.
+    found->second.hasNewFacts = found->second.hasNewFacts || !m_isEditing;
+    if (!m_updates.isActive())
+        m_updates.start();
+}
+
+void Server::sendUpdates()
+{
+    bool needsRefresh = false;
+    for (auto& [name, document] : m_documents) {
+        if (!std::exchange(document.isDue, false))
+            continue;
+        const View view = viewOf(document);
+        const bool hasCode = view.snapshot.hasDeviceCode();
+        needsRefresh = (std::exchange(document.hasNewFacts, false) && hasCode) || needsRefresh;
+        publishDiagnostics(document, hasCode ? diagnosticsOf(view) : QJsonArray());
+        reportProgress(document, describeWork(view.snapshot));
+        if (document.hasListingReader)
+            Rpc::notify("tilescope/listingsChanged", {{"uri", document.uri}});
+        if (!view.snapshot.options.mayRun && !view.snapshot.kernels.empty()) {
+            if (const QString folder = m_configuration.folderToTrust(document.path); !m_askedFolders.contains(folder))
+                askForTrust(folder);
+        }
+    }
+    for (const char* feature : {"inlayHint", "codeLens", "semanticTokens"}) {
+        if (needsRefresh && m_client.value("workspace")[feature]["refreshSupport"].toBool())
+            m_rpc.request(QStringLiteral("workspace/%1/refresh").arg(feature), {});
+    }
+    serveListings();
+}
+
+void Server::publishDiagnostics(Document& document, const QJsonArray& found)
+{
+    const auto now = std::pair{document.version, found};
+    if (std::exchange(document.published, now) == now)
+        return;
+    QJsonObject params{{"uri", document.uri}, {"diagnostics", found}};
+    if (document.version.isDouble())
+        params["version"] = document.version;
+    Rpc::notify("textDocument/publishDiagnostics", params);
+}
+
+void Server::reportProgress(Document& document, const QString& text)
+{
+    const bool hasBegun = !document.progressText.isEmpty();
+    if (text.isEmpty()) {
+        if (hasBegun)
+            sendProgress(document.progressToken, {{"kind", "end"}});
+        document.progressToken.clear();
+        document.progressText.clear();
+    } else if (hasBegun) {
+        if (std::exchange(document.progressText, text) != text)
+            sendProgress(document.progressToken, {{"kind", "report"}, {"message", text}, {"cancellable", true}});
+    } else if (document.progressToken.isEmpty() && m_client.value("window")["workDoneProgress"].toBool()) {
+        const QString token = document.progressToken = "tilescope-" + QString::number(++m_lastProgress);
+        m_rpc.request("window/workDoneProgress/create", QJsonObject{{"token", token}},
+                      [this, token, text, name = document.name](const QJsonValue& result) {
+                          if (result.isUndefined())
+                              return;
+                          sendProgress(
+                              token,
+                              {{"kind", "begin"}, {"title", "Tilescope"}, {"message", text}, {"cancellable", true}});
+                          const auto found = m_documents.find(name);
+                          if (found != m_documents.end() && found->second.progressToken == token)
+                              found->second.progressText = text;
+                          else
+                              sendProgress(token, {{"kind", "end"}});
+                      });
+    }
+}
+
+void Server::cancelProgress(const QJsonObject& params)
+{
+    for (const auto& [name, document] : m_documents) {
+        if (!document.progressToken.isEmpty() && params["token"] == document.progressToken)
+            m_workspace.cancel(name);
+    }
+}
+
+void Server::ask(const QString& question, const QString& yes, const std::function<void()>& agreed)
+{
+    const QJsonArray actions{QJsonObject{{"title", yes}}, QJsonObject{{"title", tr("Not Now")}}};
+    m_rpc.request("window/showMessageRequest",
+                  QJsonObject{{"type", static_cast<int>(MessageType::Warning)},
+                              {"message", withoutLinks(question)},
+                              {"actions", actions}},
+                  [yes, agreed](const QJsonValue& choice) {
+                      if (choice["title"] == yes)
+                          agreed();
+                  });
+}
+
+void Server::askForTrust(const QString& folder)
+{
+    m_askedFolders.insert(folder);
+    if (folder.isEmpty() || !m_client.value("window")["showMessage"].isObject())
+        return;
+    ask(tr("To compile kernels, Tilescope runs their Python code, and may use a .venv beside it. Do you trust %1?")
+            .arg(folder),
+        tr("Trust Folder"), [this, folder] {
+            if (const QString error = setTrusted(folder, true); !error.isEmpty())
+                showMessage(MessageType::Error, error);
+            updateOptions();
+        });
+}
+
+} // namespace tilescope::lsp

@@ -1,0 +1,114 @@
+"""With the real compilers, behind one server, so that TileLang is imported once."""
+
+import asyncio
+from pathlib import Path
+from urllib.parse import unquote, urlparse
+
+import pytest
+import pytest_asyncio
+from lsp_editor import GEMM, PYTHON, case, editing, until
+from lsprotocol import types
+from pygls.exceptions import JsonRpcException
+
+pytestmark = pytest.mark.asyncio(loop_scope="module")
+
+
+@pytest_asyncio.fixture(scope="module", loop_scope="module")
+async def editor(tmp_path_factory):
+    options = {"trusted": True, "pythonPath": PYTHON, "target": "sm_80"}
+    async with editing(tmp_path_factory.mktemp("project"), tmp_path_factory.mktemp("home"), options) as started:
+        yield started
+
+
+async def settled(document):
+    async def status():
+        title = await document.status()
+        return "compiling" not in title and title
+
+    return await until(status)
+
+
+def last_shown(editor):
+    return Path(unquote(urlparse(editor.client.shown_documents[-1].uri).path)).read_text()
+
+
+async def test_compiled_facts_arrive_and_stay_while_typing(editor):
+    gemm = editor.open("gemm.py", GEMM)
+    assert "registers, no spills, 96 KiB shared, 1 block/SM" in await settled(gemm)
+    await until(lambda: {"inlayHint", "codeLens", "semanticTokens"} <= set(editor.refreshes))
+    (reports,) = editor.client.progress_reports.values()
+    await until(lambda: reports[-1].kind == "end")
+    assert reports[0].kind == "begin"
+    assert "gemm_relu: Running nvcc" in [report.message for report in reports]
+    assert "registers" in await gemm.hover("def |gemm_relu")
+    assert "Shared memory: 98,304 of 166,912" in await gemm.hover("T.|Kernel")
+    assert "HMMA" in await gemm.hover("T.|gemm")
+
+    at = gemm.text.index("T.clear(acc)")
+    for typed, character in enumerate("T.fill(acc, 1)\n            "):
+        gemm.splice(at + typed, at + typed, character)
+        assert "128/thread" in await gemm.hint_on("acc = ")
+    assert (await gemm.hint_on("acc = ")).endswith("128/thread ~")
+    await settled(gemm)
+    assert (await gemm.hint_on("acc = ")).endswith("128/thread")
+    gemm.close()
+
+
+async def test_listings_are_linked_to_the_present_text(editor):
+    gemm = editor.open("gemm.py", GEMM)
+    for kind, needle in [("source", "mma_sync"), ("ptx", "mma.sync"), ("sass", "HMMA")]:
+        gemm.replace("import tilelang\n", "import tilelang\n\n")
+        listing = await gemm.listing(kind=kind)
+        lines = zip(listing.text.split("\n"), listing.sourceLines)
+        assert {line for text, line in lines if needle in text} == {gemm.at("T.gemm").line}
+    assert [gemm.at("def main").line, gemm.at("    ):").line] in listing.statements
+    await until(lambda: gemm.uri in editor.changed_listings)
+
+    await editor.execute("openListing", uri=gemm.uri, kind="ptx")
+    await until(lambda: editor.client.shown_documents)
+    assert ".target sm_80" in last_shown(editor)
+    with pytest.raises(JsonRpcException, match="it has tir, lowered, cuda"):
+        await gemm.listing(kind="wasm")
+    gemm.close()
+
+
+async def test_a_compilers_error_and_its_whole_message(editor):
+    kernel = editor.open("rows.py", case("gemm_rows_not_multiple_of_16.py"))
+    assert "failed" in await settled(kernel)
+    (command,) = [action.command for action in await kernel.actions("T.gemm(") if action.command]
+    shown = len(editor.client.shown_documents)
+    await editor.execute("showDetail", **command.arguments[0])
+    await until(lambda: len(editor.client.shown_documents) > shown)
+    assert "must be divisible by 16" in last_shown(editor)
+    kernel.close()
+
+
+async def test_a_waiting_request_and_a_compile_can_be_cancelled(editor):
+    tokens = set(editor.client.progress_reports)
+    endless = editor.open(
+        "endless.py", GEMM.replace("    @T.prim_func", "    __import__('time').sleep(999)\n    @T.prim_func")
+    )
+    params = {"textDocument": {"uri": endless.uri}}
+    waiting = asyncio.wrap_future(editor.client.protocol.send_request("tilescope/listing", params, msg_id="waiting"))
+    (token,) = await until(lambda: set(editor.client.progress_reports) - tokens)
+    editor.client.cancel_request(types.CancelParams("waiting"))
+    with pytest.raises(JsonRpcException) as refusal:
+        await waiting
+    assert refusal.value.code == types.LSPErrorCodes.RequestCancelled
+    editor.client.window_work_done_progress_cancel(types.WorkDoneProgressCancelParams(token))
+    assert "cancelled" in await settled(endless)
+    endless.close()
+
+
+async def test_a_dry_run_asks_first_and_supplies_arguments(editor):
+    text = GEMM.replace("# <typecheck> M=4096, N=4096, K=1024", "import json")
+    gemm = editor.open("dry.py", text.replace("(4096, 4096, 1024)", "(*json.loads('[256, 512, 1024]'))"))
+    assert "needs M, N, K" in await gemm.status()
+    editor.answer = "Run"
+    await editor.execute("dryRun", uri=gemm.uri)
+    await until(lambda: any("recorded by the dry run: 1" in shown.message for shown in editor.client.messages))
+    assert "really happens" in editor.questions[-1]
+    assert (await gemm.hint_on("T.Kernel")).startswith("grid 4x2")
+    gemm.apply((await gemm.actions("def gemm_relu"))[-1])
+    assert "# <typecheck> M=256, N=512, K=1024" in gemm.text
+    gemm.close()
