@@ -28,7 +28,7 @@ vim.lsp.config("tilescope", { cmd = { binary, "lsp" }, settings = { tilescope = 
 vim.lsp.enable("tilescope")
 """
 
-# No package registry has nvim-dap. This has its tables, and resolves a configuration in the order that it does.
+# Debian and conda-forge lack nvim-dap. This has its tables, and resolves a configuration in the order that it does.
 DAP_STAND_IN = """
 local dap = { adapters = {}, configurations = { python = { { type = "python", name = "Another debugger" } } } }
 function dap.run(configuration)

@@ -17,31 +17,32 @@ function hasRun(workbench: Workbench, program: string): boolean {
 }
 
 test("a trusted workspace", async (context) => {
+  const tlspSettings = {
+    "tilelang.pythonPath": python,
+    "tilelang.debug.cudaGdbPath": "gdb",
+    "tilelang.debug.args": ["two words"],
+    "tilelang.debug.extraEnv": { FLAVOUR: "mint" },
+  };
   const workbench = await Workbench.start(context, {
     isTrusted: true,
     remoteSettings: { "tilescope.path": binary, "tilescope.target": "sm_80" },
     files: {
       "gemm.py": notCleared,
       "report.py": reporter,
-      ".vscode/settings.json": JSON.stringify({
-        "tilelang.pythonPath": python,
-        "tilelang.debug.cudaGdbPath": "gdb",
-        "tilelang.debug.args": ["two words"],
-        "tilelang.debug.extraEnv": { FLAVOUR: "mint" },
-      }),
+      ".vscode/settings.json": JSON.stringify(tlspSettings),
     },
   });
   const { page } = workbench;
+  const colourOf = (name: string) =>
+    workbench
+      .line("gemm.py", "T.gemm(")
+      .getByText(name, { exact: true })
+      .evaluate((element) => getComputedStyle(element).color);
   await workbench.openFile("gemm.py");
   await workbench.run("View: Toggle Primary Side Bar Visibility");
 
   await context.test("shows hints, and colours buffers by scope", async () => {
     await workbench.line("gemm.py", "f16[128, 64]").waitFor();
-    const colourOf = (name: string) =>
-      workbench
-        .line("gemm.py", "T.gemm(")
-        .getByText(name, { exact: true })
-        .evaluate((element) => getComputedStyle(element).color);
     await eventually(async () => {
       assert.deepEqual([await colourOf("b"), await colourOf("acc")], ["rgb(180, 80, 10)", "rgb(26, 127, 69)"]);
     });
@@ -51,7 +52,8 @@ test("a trusted workspace", async (context) => {
     await workbench.editor("gemm.py").locator(".squiggly-warning").first().waitFor();
     await workbench.run("Problems: Focus on Problems View");
     await page.locator(".markers-panel .monaco-list-row", { hasText: "read before anything writes it" }).waitFor();
-    await workbench.shrinkPanel();
+    // To leave room for the whole kernel.
+    await workbench.dragEdge(page.locator(".part.panel"), { x: 0, y: 160 });
   });
 
   await context.test("opens generated source, linked both ways", async () => {
@@ -63,10 +65,17 @@ test("a trusted workspace", async (context) => {
     await workbench.click("gemm.py", "T.max(");
     await eventually(async () => assert.match(await workbench.linkedLines("gemm.py"), /^ +acc\[i, j\] = T\.max.*$/));
     if (process.env.TILESCOPE_SCREENSHOT) {
-      await workbench.editor("gemm.py").locator(".codelens-decoration", { hasText: "registers" }).waitFor();
+      const lens = workbench.editor("gemm.py").locator(".codelens-decoration", { hasText: "registers" });
+      await lens.filter({ hasNotText: "compiling" }).waitFor();
+      await workbench.dragEdge(page.locator(".editor-group-container").last(), { x: 190, y: 0 });
       await page.mouse.move(0, 0);
+      await page.waitForTimeout(1500); // the dragged edge fades
       await page.screenshot({ path: path.resolve(repository, process.env.TILESCOPE_SCREENSHOT) });
     }
+  });
+
+  await context.test("does not cut long hints short", async () => {
+    await workbench.line("gemm.py", "ldmatrix, no bank conflict").waitFor();
   });
 
   await context.test("refreshes it after an edit, and says when it cannot", async () => {
@@ -87,7 +96,7 @@ test("a trusted workspace", async (context) => {
     await eventually(async () => assert.match(await workbench.linkedLines("gemm_relu.ptx"), /\.[bsu]32/));
     await workbench.run("Tilescope: Open Listing (TIR, PTX, SASS)...");
     await workbench.pick("SASS");
-    await eventually(async () => assert.match(await workbench.linkedLines("gemm_relu.sass"), /HMMA|LDSM/));
+    await eventually(async () => assert.match(await workbench.linkedLines("gemm_relu.sass"), / R\d+, /));
   });
 
   await context.test("keeps a listing linked after a restart", async () => {
@@ -97,6 +106,24 @@ test("a trusted workspace", async (context) => {
     await page.keyboard.press("Control+Shift+Enter");
     await page.keyboard.press("ArrowDown");
     await eventually(async () => assert.match(await workbench.linkedLines("gemm.py"), /^ +T\.gemm\(.*$/));
+  });
+
+  await context.test("passes a dry run and the window on to the server", async () => {
+    await workbench.run("Tilescope: Dry Run");
+    await workbench.notification("A dry run starts gemm.py").getByRole("button", { name: "Not Now" }).click();
+    await workbench.run("Tilescope: Open in Tilescope");
+    await workbench.notification("There is no display").waitFor();
+  });
+
+  await context.test("follows a change of settings", async () => {
+    const file = path.join(workbench.project, ".vscode/settings.json");
+    const changes = { "tilelang.enableInlayHints": false, "tilescope.scopeColors": "semanticTokens" };
+    fs.writeFileSync(file, JSON.stringify({ ...tlspSettings, ...changes }));
+    await workbench.line("gemm.py", "f16[128, 64]").waitFor({ state: "hidden" });
+    // The theme's colours for strings and for types.
+    await eventually(async () => {
+      assert.deepEqual([await colourOf("b"), await colourOf("acc")], ["rgb(163, 21, 21)", "rgb(38, 127, 153)"]);
+    });
   });
 
   await context.test("debugs a script, by the command and by F5, with tlsp's settings", async () => {

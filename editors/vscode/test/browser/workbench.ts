@@ -24,6 +24,7 @@ export const binary = tool("TILESCOPE_BINARY", "build/bin/tilescope");
 
 const quietSettings = {
   "chat.disableAIFeatures": true,
+  "editor.fontSize": 13,
   "editor.minimap.enabled": false,
   "editor.stickyScroll.enabled": false,
   "breadcrumbs.enabled": false,
@@ -86,6 +87,9 @@ export class Workbench {
       // conda-forge's launcher runs the first node on PATH, and needs its own.
       PATH: [path.dirname(codeServer), process.env.PATH].join(path.delimiter),
       EXTENSIONS_GALLERY: "{}",
+      DISPLAY: undefined,
+      WAYLAND_DISPLAY: undefined,
+      QT_QPA_PLATFORM: undefined,
       ...Object.fromEntries(
         ["CONFIG", "DATA", "STATE", "CACHE"].map((name) => [`XDG_${name}_HOME`, path.join(root, name)]),
       ),
@@ -147,14 +151,14 @@ export class Workbench {
     await this.page.locator(".quick-input-list .label-name").getByText(label, { exact: true }).first().click();
   }
 
-  /** Drags the bottom panel's edge down, to leave room for a whole kernel. */
-  async shrinkPanel(): Promise<void> {
-    const panel = await this.page.locator(".part.panel").boundingBox();
-    assert.ok(panel);
-    const middle = panel.x + panel.width / 2;
-    await this.page.mouse.move(middle, panel.y);
+  /** Resizes a part of the window by its left edge, or if `by.x` is 0 by its top edge. */
+  async dragEdge(part: Locator, by: { x: number; y: number }): Promise<void> {
+    const box = await part.boundingBox();
+    assert.ok(box);
+    const [x, y] = by.x === 0 ? [box.x + box.width / 2, box.y] : [box.x, box.y + box.height / 2];
+    await this.page.mouse.move(x, y);
     await this.page.mouse.down();
-    await this.page.mouse.move(middle, panel.y + panel.height - 130, { steps: 5 });
+    await this.page.mouse.move(x + by.x, y + by.y, { steps: 5 });
     await this.page.mouse.up();
   }
 
