@@ -134,6 +134,11 @@ def _run(command: list[str], folder: str) -> str:
         # pip picks the newest nvcc, while PyTorch holds the runtime's headers at an older version.
         advice = "pip install 'cuda-toolkit[nvcc,cccl,crt,nvvm]==V', with V as `pip show cuda-toolkit` prints it"
         raise ProbeError("missing-tool", f"nvcc and the CUDA headers differ in version: {advice}", output)
+    library = re.search(r"\b(curand|cublas|cufft|cusparse)\w*\.h: No such file", output)
+    if library:
+        raise ProbeError(
+            "missing-tool", f"{library[0].partition(':')[0]} not found: pip install nvidia-{library[1]}", output
+        )
     problem = re.search(r"\b(?:error|fatal)\b[^:\n]*: *(.+)", output)
     reason = problem.group(1) if problem else f"exit status {result.returncode}"
     raise ProbeError("device-compiler", f"{tool}: {reason}", output)

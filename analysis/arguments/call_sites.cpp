@@ -5,6 +5,8 @@
 #include <QRegularExpression>
 #include <QScopedValueRollback>
 
+#include <set>
+
 namespace tilescope {
 namespace {
 
@@ -36,8 +38,8 @@ public:
             m_evaluator.run(statement.node);
         }
         m_calledAt = -1;
-        for (const TopLevel& statement : m_file.topLevel())
-            enterIfUncalled(statement.node);
+        for (const TopLevel* statement : waysToKernels())
+            enterIfUncalled(statement->node);
         for (size_t i = 0; i < m_kernels.size(); ++i) {
             m_evaluator.refuel();
             rankInvocations(m_usage[i].invocations, m_kernels[i]);
@@ -54,6 +56,29 @@ private:
         Invocation outer{}; ///< The arguments of the functions around it.
         std::optional<size_t> invocation{};
     };
+
+    /// The top-level statements that name a kernel, or name something that does. In the order of the text.
+    std::set<const TopLevel*> waysToKernels() const
+    {
+        QMultiHash<QString, const TopLevel*> users;
+        for (const TopLevel& statement : m_file.topLevel()) {
+            for (const QString& name : statement.names->uses)
+                users.insert(name, &statement);
+        }
+        QStringList pending;
+        for (const KernelDefinition& kernel : m_kernels)
+            pending.append(kernel.path.front());
+        std::set<const TopLevel*> found;
+        while (!pending.isEmpty()) {
+            const QString name = pending.takeLast();
+            for (const TopLevel* user : users.values(name)) {
+                if (found.insert(user).second)
+                    pending += user->names->binds.values() + user->names->changes.values();
+            }
+            users.remove(name);
+        }
+        return found;
+    }
 
     static bool isLeaf(const KernelDefinition& kernel, Node node)
     {

@@ -49,7 +49,7 @@ TargetChoice chooseTarget(const KernelDefinition& kernel, const Slice& slice, co
     std::vector<TargetChoice> candidates;
     std::optional<Diagnostic> problem;
     const auto offer = [&](const QString& text, Origin origin, Range range) {
-        const ParsedTarget parsed = parseTarget(text.isEmpty() ? "auto" : text);
+        const ParsedTarget parsed = text.isEmpty() ? ParsedTarget() : parseTarget(text);
         if (parsed.error.isEmpty())
             candidates.push_back({parsed.target, origin, range});
         else if (!problem)

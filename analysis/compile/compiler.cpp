@@ -38,14 +38,27 @@ void Compiler::configure(int timeLimit)
 
 qint64 Compiler::compile(const Job& job, Listener listener)
 {
-    const QByteArray key = job.usesCache ? CompileCache::keyFor(job.request, job.python) : QByteArray();
-    if (const auto entry = job.usesCache ? m_cache.find(key, job.lastStage) : std::nullopt;
-        entry && !importsUnsavedText(entry->manifest, job))
-        return replay(job, *entry, std::move(listener));
-    return run(job, key, std::move(listener));
+    // The cache is read later too, so that a file with many kernels never has all their entries in memory at once.
+    m_tickets.insert(++m_lastTicket, 0);
+    QTimer::singleShot(0, this, [this, ticket = m_lastTicket, job, listener = std::move(listener)] {
+        if (!m_tickets.contains(ticket))
+            return;
+        const QByteArray key = job.usesCache ? CompileCache::keyFor(job.request, job.python) : QByteArray();
+        const auto entry = job.usesCache ? m_cache.find(key, job.lastStage) : std::nullopt;
+        const auto report = [this, ticket, listener](std::shared_ptr<const Compiled> compiled, bool isFinal) {
+            if (isFinal)
+                m_tickets.remove(ticket);
+            listener(std::move(compiled), isFinal);
+        };
+        if (entry && !importsUnsavedText(entry->manifest, job))
+            report(replay(job, *entry), true);
+        else
+            m_tickets[ticket] = run(job, key, report);
+    });
+    return m_lastTicket;
 }
 
-qint64 Compiler::replay(const Job& job, const CompileCache::Entry& entry, Listener listener)
+std::shared_ptr<const Compiled> Compiler::replay(const Job& job, const CompileCache::Entry& entry)
 {
     auto compiled = std::make_shared<Compiled>();
     compiled->marks = entry.marks;
@@ -56,12 +69,7 @@ qint64 Compiler::replay(const Job& job, const CompileCache::Entry& entry, Listen
             break;
         applyEvent(job.request, event.toObject(), *compiled);
     }
-    const qint64 ticket = *m_pendingReplays.insert(--m_lastReplay);
-    QTimer::singleShot(0, this, [this, ticket, compiled, listener = std::move(listener)] {
-        if (m_pendingReplays.remove(ticket))
-            listener(compiled, true);
-    });
-    return ticket;
+    return compiled;
 }
 
 qint64 Compiler::run(const Job& job, const QByteArray& key, Listener listener)
@@ -96,10 +104,8 @@ qint64 Compiler::run(const Job& job, const QByteArray& key, Listener listener)
 
 void Compiler::cancel(qint64 ticket)
 {
-    if (ticket > 0)
-        m_pool.cancel(ticket);
-    else
-        m_pendingReplays.remove(ticket);
+    if (const qint64 request = m_tickets.take(ticket))
+        m_pool.cancel(request);
 }
 
 } // namespace tilescope

@@ -36,13 +36,13 @@ public:
     ProbePool& pool() { return m_pool; }
 
 private:
-    qint64 replay(const Job& job, const CompileCache::Entry& entry, Listener listener);
+    static std::shared_ptr<const Compiled> replay(const Job& job, const CompileCache::Entry& entry);
     qint64 run(const Job& job, const QByteArray& key, Listener listener);
 
     ProbePool m_pool;
     CompileCache m_cache{{}, 0};
-    qint64 m_lastReplay = 0; ///< Their tickets are negative.
-    QSet<qint64> m_pendingReplays;
+    qint64 m_lastTicket = 0;
+    QHash<qint64, qint64> m_tickets; ///< The unfinished ones, each with its id in the pool once it has one.
 };
 
 } // namespace tilescope

@@ -4,6 +4,7 @@
 
 #include <QCryptographicHash>
 #include <QFile>
+#include <QJsonDocument>
 #include <QRegularExpression>
 
 #include <sys/stat.h>
@@ -35,8 +36,18 @@ QString fingerprintOf(const QStringList& variables)
 
 } // namespace
 
+QJsonObject packManifest(const QJsonObject& manifest)
+{
+    if (manifest.isEmpty())
+        return manifest;
+    const QByteArray packed = qCompress(QJsonDocument(manifest).toJson(QJsonDocument::Compact), 1).toBase64();
+    return {{"imports", manifest["imports"]}, {"packed", QLatin1String(packed)}};
+}
+
 bool isCurrent(const QJsonObject& manifest)
 {
+    if (const QByteArray packed = manifest["packed"].toString().toLatin1(); !packed.isEmpty())
+        return isCurrent(QJsonDocument::fromJson(qUncompress(QByteArray::fromBase64(packed))).object());
     const QJsonObject files = manifest["files"].toObject();
     for (auto file = files.begin(); file != files.end(); ++file) {
         if (stampOf(file.key()) != file->toString())

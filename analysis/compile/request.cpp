@@ -78,14 +78,17 @@ void readStage(const CompileRequest& request, Stage stage, const QJsonObject& ev
 
 QByteArray CompileRequest::identity() const
 {
-    QJsonObject json = toJson(Stage::None);
+    QStringList fields{dialect->name(), path, kernel.join('.'), target.spelling(), target.gpu};
+    for (const QMap<QString, QString>* map : {&arguments, &options})
+        fields += map->keys() + map->values() + QStringList{"="};
+    QCryptographicHash hash(QCryptographicHash::Md5);
+    hash.addData((fields + targetSpellings).join(QChar::Null).toUtf8());
     // A device assertion carries its own line number into the generated code.
-    if (!text.contains("device_assert"))
-        json.remove("text");
-    QCryptographicHash hash(QCryptographicHash::Sha256);
-    hash.addData(QJsonDocument(json).toJson(QJsonDocument::Compact));
-    for (const StatementMark& mark : marks)
-        hash.addData(QByteArray::number(mark.hash, 16) + ' ');
+    if (toView(text).find("device_assert") != std::string_view::npos)
+        hash.addData(text);
+    const std::vector<quint64> hashes = hashesOf(marks);
+    hash.addData(
+        QByteArrayView(reinterpret_cast<const char*>(hashes.data()), std::ssize(hashes) * qsizetype{sizeof(quint64)}));
     return hash.result().toHex();
 }
 

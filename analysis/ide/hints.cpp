@@ -47,7 +47,7 @@ private:
     void add(const Hint& hint)
     {
         const auto [existing, isNew] = m_hints.try_emplace(hint.offset, hint);
-        const QStringList readings = existing->second.label.split(" | ");
+        const QStringList readings = isNew ? QStringList() : existing->second.label.split(" | ");
         if (!isNew && !readings.contains(hint.label) && readings.size() <= 2)
             existing->second.label += " | " + (readings.size() < 2 ? hint.label : "...");
     }

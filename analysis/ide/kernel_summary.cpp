@@ -23,30 +23,6 @@ bool mayBeSame(const Shape& a, const Shape& b)
                               [](const Size& x, const Size& y) { return !x.value || !y.value || x.value == y.value; });
 }
 
-bool isSwizzled(const Layout& layout)
-{
-    // Stepping along a row of a plain or padded buffer only ever moves forward by one.
-    const auto columns = layout.shape.empty() ? std::nullopt : layout.shape.back().value;
-    const auto rows = layout.shape.size() < 2 ? std::nullopt : layout.shape[layout.shape.size() - 2].value;
-    Bindings bindings;
-    for (size_t axis = 0; axis < layout.shape.size(); ++axis)
-        bindings.insert('i' + QString::number(axis), {0, 0});
-    for (qint64 row = 0; columns && row < std::min<qint64>(rows.value_or(0), 8); ++row) {
-        std::vector<std::optional<Interval>> before;
-        for (qint64 column = 0; column < std::min<qint64>(*columns, 64); column += 4) {
-            bindings['i' + QString::number(layout.shape.size() - 2)] = {row, row};
-            bindings['i' + QString::number(layout.shape.size() - 1)] = {column, column};
-            std::vector<std::optional<Interval>> place;
-            for (const Formula& index : layout.index)
-                place.push_back(index.bounds(bindings));
-            if (place < before)
-                return true;
-            before = std::move(place);
-        }
-    }
-    return false;
-}
-
 QString verdictOn(const MemoryAccess& access)
 {
     if (access.scope == MemoryScope::Shared)
@@ -97,6 +73,7 @@ std::vector<BufferSummary> summariseBuffers(const PythonFile& file, const Kernel
         }
         summary.stages = compiled.stages;
         summary.layout = compiled.layout;
+        summary.isSwizzled = compiled.isSwizzled;
         summary.isStale = view.isStale() && (compiled.layout || compiled.stages > 1);
     }
     // What the compiler did not see stood in a branch that these arguments do not take.
@@ -128,7 +105,7 @@ std::vector<LaunchSummary> summariseLaunches(const PythonFile& file, const Kerne
                               launch.block.empty() ? launch.tracedBlock : launch.block};
         if (summary.block.empty() && i < declared.size())
             summary.block = declared[i].block;
-        summary.warps = warpsOf(summary.block, launch.work, warpSize);
+        summary.warps = warpsOf(summary.block, &launch, warpSize);
         summary.resources = launch.resources;
         if (launch.dynamicSharedBytes)
             summary.sharedBytes =
@@ -144,7 +121,7 @@ std::vector<LaunchSummary> summariseLaunches(const PythonFile& file, const Kerne
     if (summaries.empty()) {
         for (const Launch& launch : declared)
             summaries.push_back({file.statementLine(launch.range.begin), launch.grid, launch.block,
-                                 warpsOf(launch.block, {}, warpSize)});
+                                 warpsOf(launch.block, nullptr, warpSize)});
     }
     return summaries;
 }
@@ -162,7 +139,7 @@ QString describeBuffer(const BufferSummary& summary)
             label += Summary::tr(", %1/thread").arg(*slotCount);
         if (layout->replicas > 1)
             label += Summary::tr(", replicated x%1").arg(layout->replicas);
-    } else if (layout && isSwizzled(*layout)) {
+    } else if (summary.isSwizzled) {
         label += Summary::tr(", swizzled");
     }
     return label;

@@ -12,6 +12,7 @@ struct BufferSummary {
     int line = 0;
     qint64 stages = 1;
     std::optional<Layout> layout{};
+    bool isSwizzled = false;
     bool isStale = false; ///< The stages and the layout are from an older compile.
 };
 

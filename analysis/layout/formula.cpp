@@ -89,7 +89,7 @@ Bounds combined(std::string_view op, Interval a, Interval b)
 
 class Formula::Parser {
 public:
-    Parser(QByteArray text, std::vector<Term>& terms) : m_text(std::move(text)), m_terms(terms) {}
+    Parser(QByteArray text, QList<Term>& terms) : m_text(std::move(text)), m_terms(terms) {}
 
     bool run() { return term(0) && m_at == m_text.size(); }
 
@@ -144,13 +144,14 @@ private:
 
     QByteArray m_text;
     qsizetype m_at = 0;
-    std::vector<Term>& m_terms;
+    QList<Term>& m_terms;
 };
 
 Formula::Formula(const QString& text)
 {
     if (!Parser(text.toUtf8(), m_terms).run())
         m_terms = {{{}, "?"}};
+    m_terms.squeeze();
 }
 
 std::optional<Interval> Formula::bounds(const Bindings& bindings) const

@@ -53,7 +53,7 @@ private:
     std::optional<Interval> bounds(const Term& term, const Bindings& bindings) const;
     QString text(const Term& term, int context) const;
 
-    std::vector<Term> m_terms; ///< Operands come before their user; the last is the whole.
+    QList<Term> m_terms; ///< Operands come before their user; the last is the whole. Copies share them.
 };
 
 /// The values of some variables, in the order of their names.

@@ -36,6 +36,30 @@ QString describeElement(const Element& element)
     return '[' + indices.join(", ") + ']';
 }
 
+bool isSwizzled(const Layout& layout)
+{
+    // Stepping along a row of a plain or padded buffer only ever moves forward by one.
+    const auto columns = layout.shape.empty() ? std::nullopt : layout.shape.back().value;
+    const auto rows = layout.shape.size() < 2 ? std::nullopt : layout.shape[layout.shape.size() - 2].value;
+    Bindings bindings;
+    for (size_t axis = 0; axis < layout.shape.size(); ++axis)
+        bindings.insert('i' + QString::number(axis), {0, 0});
+    for (qint64 row = 0; columns && row < std::min<qint64>(rows.value_or(0), 8); ++row) {
+        std::vector<std::optional<Interval>> before;
+        for (qint64 column = 0; column < std::min<qint64>(*columns, 64); column += 4) {
+            bindings['i' + QString::number(layout.shape.size() - 2)] = {row, row};
+            bindings['i' + QString::number(layout.shape.size() - 1)] = {column, column};
+            std::vector<std::optional<Interval>> place;
+            for (const Formula& index : layout.index)
+                place.push_back(index.bounds(bindings));
+            if (place < before)
+                return true;
+            before = std::move(place);
+        }
+    }
+    return false;
+}
+
 Placement::Placement(const Layout& layout)
     : m_indexSizes(knownSizes(layout.indexShape)),
       m_rank(layout.shape.size()),

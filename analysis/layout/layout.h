@@ -29,6 +29,9 @@ qint64 numberOf(const Element& element, const std::vector<qint64>& sizes);
 /// `[0, 16]`
 QString describeElement(const Element& element);
 
+/// Of shared memory.
+bool isSwizzled(const Layout& layout);
+
 /// A layout made ready to be asked about many elements.
 class Placement {
 public:

@@ -25,7 +25,7 @@ bool runsOn(const Work& work, const Warp& warp, const Shape& block)
 
 } // namespace
 
-std::vector<Warp> warpsOf(const Shape& block, const std::vector<Work>& work, int warpSize)
+std::vector<Warp> assignRoles(const Shape& block, const std::vector<Work>& work, int warpSize)
 {
     const auto threads = block.size() == 3 ? elementCount(block) : std::nullopt;
     std::vector<Warp> warps;
@@ -61,6 +61,13 @@ std::vector<Warp> warpsOf(const Shape& block, const std::vector<Work>& work, int
             warp.role = WarpRole::Producer;
     }
     return warps;
+}
+
+std::vector<Warp> warpsOf(const Shape& block, const CompiledLaunch* launch, int warpSize)
+{
+    const bool fits = launch && !launch->warps.empty()
+                      && launch->warps.back().firstThread + launch->warps.back().threads == elementCount(block);
+    return fits ? launch->warps : assignRoles(block, {}, warpSize);
 }
 
 int threadsInRole(const std::vector<Warp>& warps, WarpRole role)

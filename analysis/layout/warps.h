@@ -4,23 +4,19 @@
 
 namespace tilescope {
 
-enum class WarpRole {
-    Uniform,  ///< The block is not split into producers and consumers.
-    Producer, ///< It belongs to the warps that fill shared memory for others.
-    Consumer,
-    Other,
-};
-
-struct Warp {
-    int firstThread = 0;
-    int threads = 0;
-    WarpRole role = WarpRole::Uniform;
-    /// The statements that it runs and some other warp does not. A producer with none only waits.
-    std::vector<int> ownSites{};
+/// A statement after warp specialisation, with the conditions that say which threads run it.
+struct Work {
+    int site = 0;
+    bool fillsShared = false;
+    bool computes = false;
+    std::vector<Formula> guards{};
 };
 
 /// Empty if the block's size is not known.
-std::vector<Warp> warpsOf(const Shape& block, const std::vector<Work>& work, int warpSize);
+std::vector<Warp> assignRoles(const Shape& block, const std::vector<Work>& work, int warpSize);
+
+/// Those that the compiler has told of, if they make up `block`. `launch` may be null.
+std::vector<Warp> warpsOf(const Shape& block, const CompiledLaunch* launch, int warpSize);
 
 int threadsInRole(const std::vector<Warp>& warps, WarpRole role);
 

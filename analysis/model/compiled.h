@@ -27,6 +27,7 @@ struct CompiledBuffer {
     bool isParameter = false;
     qint64 stages = 1;
     std::optional<Layout> layout{};
+    bool isSwizzled = false;
 };
 
 struct CompiledLoop {
@@ -56,12 +57,19 @@ struct GlobalAccess {
     std::vector<Formula> guards{};
 };
 
-/// A statement after warp specialisation, with the conditions that say which threads run it.
-struct Work {
-    int site = 0;
-    bool fillsShared = false;
-    bool computes = false;
-    std::vector<Formula> guards{};
+enum class WarpRole {
+    Uniform,  ///< The block is not split into producers and consumers.
+    Producer, ///< It belongs to the warps that fill shared memory for others.
+    Consumer,
+    Other,
+};
+
+struct Warp {
+    int firstThread = 0;
+    int threads = 0;
+    WarpRole role = WarpRole::Uniform;
+    /// The statements that it runs and some other warp does not. A producer with none only waits.
+    std::vector<int> ownSites{};
 };
 
 /// As ptxas reports them.
@@ -108,8 +116,8 @@ struct CompiledLaunch {
     Shape grid;
     Shape tracedBlock; ///< As the code asks for it; `accesses` count threads this way.
     std::vector<GlobalAccess> accesses{};
-    Shape block{}; ///< As it is really launched. Empty until the compiler has chosen it.
-    std::vector<Work> work{};
+    Shape block{};             ///< As it is really launched. Empty until the compiler has chosen it.
+    std::vector<Warp> warps{}; ///< With their roles, once those are known.
     QString symbol{};
     std::optional<qint64> dynamicSharedBytes{};
     std::vector<SharedAllocation> shared{};

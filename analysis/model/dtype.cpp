@@ -48,7 +48,8 @@ QString shortDtype(const QString& dtype)
 
 std::optional<int> dtypeBits(const QString& dtype)
 {
-    return dtypes().contains(dtype) ? std::optional(dtypes()[dtype].bits) : std::nullopt;
+    const auto found = dtypes().find(dtype);
+    return found == dtypes().end() ? std::nullopt : std::optional(found->bits);
 }
 
 QString describeDtype(const QString& dtype)

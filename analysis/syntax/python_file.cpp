@@ -17,6 +17,8 @@ TopLevel::Names namesOf(Node node)
 {
     TopLevel::Names names{boundNames(node), {}, usedNames(node)};
     for (const Node statement : statementsIn(node)) {
+        if (statement.is(Kind::Import) || statement.is(Kind::ImportFrom))
+            names.imports.unite(boundNames(statement));
         if (!statement.is(Kind::ExpressionStatement))
             continue;
         const Node expression = statement.first();

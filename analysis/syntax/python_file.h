@@ -14,6 +14,7 @@ struct TopLevel {
         NameSet binds;
         NameSet changes; ///< Those it assigns into, or calls a method of as a statement.
         NameSet uses;
+        NameSet imports{}; ///< Those of `binds` that an import binds.
     };
 
     Node node;

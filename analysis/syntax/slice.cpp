@@ -19,6 +19,8 @@ bool setsTheScene(const PythonFile& file, const TopLevel& statement)
 {
     if (statement.node.is(Kind::FutureImport) || statement.names->binds.contains("*"))
         return true;
+    if (statement.names->uses.isEmpty())
+        return false;
     if (isDefinition(statement)) {
         return std::ranges::any_of(decoratorsOf(statement.node), [&](Node decorator) {
             return file.aliases().resolve(decorator).value(0).section('.', -1).startsWith("register_");
@@ -43,10 +45,7 @@ Slicer::Slicer(const PythonFile& file) : m_file(file)
             m_binders[name].push_back(&statement);
         for (const QString& name : statement.names->changes)
             m_changers[name].push_back(&statement);
-        for (const Node inner : statementsIn(statement.node)) {
-            if (inner.is(Kind::Import) || inner.is(Kind::ImportFrom))
-                m_imported.unite(boundNames(inner));
-        }
+        m_imported.unite(statement.names->imports);
         if (setsTheScene(file, statement))
             m_scene.push_back(&statement);
     }
@@ -151,6 +150,12 @@ std::vector<quint64> hashesOf(const std::vector<StatementMark>& marks)
 
 LineMap::LineMap(const std::vector<StatementMark>& before, const std::vector<StatementMark>& after)
 {
+    if (std::ranges::equal(before, after, {}, &StatementMark::hash, &StatementMark::hash)) {
+        std::ranges::transform(before, after, std::back_inserter(m_pairs), [](auto from, auto to) {
+            return std::pair{from, to};
+        });
+        return;
+    }
     for (const auto& [from, to] : commonItems(hashesOf(before), hashesOf(after)))
         m_pairs.emplace_back(before[from], after[to]);
 }

@@ -1,4 +1,5 @@
 #include "analysis/layout/memory_access.h"
+#include "analysis/layout/warps.h"
 #include "analysis/model/arithmetic.h"
 #include "analysis/model/data_file.h"
 #include "analysis/model/dtype.h"
@@ -114,6 +115,7 @@ void readLayouts(const QJsonObject& event, Compiled& compiled)
             if (buffer.site != value["site"].toInt() || buffer.name != value["name"].toString())
                 continue;
             buffer.layout = readLayout(value["layout"]);
+            buffer.isSwizzled = buffer.layout && !buffer.layout->thread && isSwizzled(*buffer.layout);
             const auto declared = elementCount(buffer.shape);
             const auto placed = elementCount(readShape(value["shape"]));
             if (declared > 0 && placed > declared && *placed % *declared == 0)
@@ -183,7 +185,8 @@ void readFacts(const QJsonObject& event, const Target& target, Compiled& compile
         launch.traced = std::make_shared<const Program>(std::move(program));
     });
     eachLaunch("laid_out", [&](const Program& program, CompiledLaunch& launch) {
-        launch.work = workOf(program);
+        launch.warps =
+            assignRoles(launch.block.empty() ? launch.tracedBlock : launch.block, workOf(program), target.warpSize());
         if (launch.traced)
             checkThreads(program, *launch.traced, compiled.programFindings);
     });

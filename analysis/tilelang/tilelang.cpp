@@ -6,6 +6,7 @@
 #include "analysis/model/dtype.h"
 #include "analysis/tilelang/checks/checks.h"
 
+#include <QByteArrayMatcher>
 #include <QCoreApplication>
 #include <QJsonArray>
 
@@ -82,14 +83,19 @@ public:
 
     Target fallbackTarget(const Slice& slice) const override
     {
-        for (const QJsonValue rule : reference()["fallback_targets"].toArray()) {
-            for (const QString& word : toStringList(rule["words"])) {
-                const std::string needle = word.toStdString();
-                const auto mentions = [&](const TopLevel* statement) {
-                    return statement->node.text().find(needle) != std::string_view::npos;
-                };
-                if (std::ranges::any_of(slice.statements, mentions))
-                    return parseTarget(rule["target"].toString()).target;
+        static const auto rules = [] {
+            std::vector<std::pair<QByteArrayMatcher, Target>> result;
+            for (const QJsonValue rule : reference()["fallback_targets"].toArray()) {
+                for (const QString& word : toStringList(rule["words"]))
+                    result.emplace_back(QByteArrayMatcher(word.toUtf8()),
+                                        parseTarget(rule["target"].toString()).target);
+            }
+            return result;
+        }();
+        for (const auto& [word, target] : rules) {
+            for (const TopLevel* statement : slice.statements) {
+                if (word.indexIn(QByteArrayView(statement->node.text())) >= 0)
+                    return target;
             }
         }
         return defaultTarget();

@@ -9,7 +9,7 @@ namespace tilescope {
 struct KernelOptions {
     QMap<QString, QString> arguments; ///< An empty value undoes one in Options::arguments.
     std::optional<int> invocation;    ///< Which of the ways that it is called.
-    Stage lastStage = Stage::None;    ///< At least this far, even while another kernel is selected.
+    Stage lastStage = Stage::None;    ///< Its listings are wanted this far, whatever the options below say.
 
     bool operator==(const KernelOptions&) const = default;
 };
@@ -28,6 +28,7 @@ struct Options {
     Stage lastStage = Stage::Sass; ///< For the selected kernel.
     Stage lastStageOfOthers = Stage::Sass;
     bool usesCache = true;
+    bool keepsAllListings = true; ///< If not, only the selected kernel has listings and footprints, to save memory.
 
     bool operator==(const Options&) const = default;
 };

@@ -72,7 +72,7 @@ void Workspace::close(const QString& path)
     if (auto document = m_documents.extract(path)) {
         for (auto& [name, build] : document.mapped().builds)
             outdate(build);
-        m_compiler.cancel(document.mapped().dryRunTicket);
+        m_compiler.pool().cancel(document.mapped().dryRunTicket);
         if (document.mapped().isUnsaved)
             outdateImportersOf(path);
     }
@@ -172,7 +172,7 @@ void Workspace::cancel(const QString& path)
     if (!snapshot(path))
         return;
     Document& document = m_documents[path];
-    m_compiler.cancel(std::exchange(document.dryRunTicket, 0));
+    m_compiler.pool().cancel(std::exchange(document.dryRunTicket, 0));
     document.waitingDryRun.reset();
     for (auto& [name, build] : document.builds) {
         m_compiler.cancel(std::exchange(build.ticket, 0));
@@ -217,7 +217,13 @@ void Workspace::analyse(const QString& path, std::shared_ptr<const PythonFile> f
         const Stage wanted =
             std::max(i == document.analysis->selected() ? options.lastStage : options.lastStageOfOthers,
                      options.kernels.value(name).lastStage);
-        plan(path, kernels[i], options.mayRun ? wanted : Stage::None, document.builds[name]);
+        Build& build = document.builds[name];
+        plan(path, kernels[i], options.mayRun ? wanted : Stage::None, build);
+        build.wantsListings = options.keepsAllListings || i == document.analysis->selected()
+                              || options.kernels.value(name).lastStage != Stage::None;
+        if (build.wantsListings && build.isPruned)
+            build.progress = Progress::Waiting; // the cache has them
+        prune(build);
     }
     for (auto& [name, build] : leftOver)
         outdate(build);
@@ -233,13 +239,12 @@ void Workspace::plan(const QString& path, const KernelPlan& kernel, Stage wanted
         return;
     }
     const Document& document = m_documents[path];
-    CompileRequest request = requestFor(path, document.analysis->file(), kernel);
+    const CompileRequest request = requestFor(path, document.analysis->file(), kernel);
     if (const QByteArray identity = request.identity() + document.options.python.toUtf8(); identity != build.identity) {
         outdate(build);
         build.identity = identity;
     }
     build.wanted = std::min(wanted, request.finalStage());
-    build.request = std::move(request);
     if (build.asked < build.wanted && build.progress != Progress::Cancelled
         && !(build.current && build.current->failure)) {
         m_compiler.cancel(std::exchange(build.ticket, 0));
@@ -256,6 +261,21 @@ void Workspace::outdate(Build& build)
     std::shared_ptr<const Compiled> kept = isBetter ? build.current : build.previous;
     build = {};
     build.previous = std::move(kept);
+}
+
+void Workspace::prune(Build& build)
+{
+    if (build.wantsListings || build.isPruned || build.progress != Progress::Done)
+        return;
+    auto lean = std::make_shared<Compiled>(*build.current);
+    lean->listings.clear();
+    lean->manifest = packManifest(lean->manifest);
+    for (CompiledLaunch& launch : lean->launches) {
+        launch.traced.reset();
+        launch.accesses = std::vector<GlobalAccess>();
+    }
+    build.current = std::move(lean);
+    build.isPruned = true;
 }
 
 void Workspace::startWaiting()
@@ -283,11 +303,17 @@ void Workspace::startWaiting()
         publish(path);
 }
 
-Compiler::Job Workspace::jobFor(const QString& path, const Build& build, bool isUrgent)
+Compiler::Job Workspace::jobFor(const QString& path, const QString& kernel, bool isUrgent)
 {
-    const Options& options = m_documents[path].options;
-    return {build.request,    findInterpreter(options.python, path), unsavedTexts(), build.wanted, isUrgent,
-            options.usesCache};
+    Document& document = m_documents[path];
+    const auto plan = std::ranges::find(document.analysis->kernels(), kernel,
+                                        [](const KernelPlan& each) { return each.definition.name; });
+    return {requestFor(path, document.analysis->file(), *plan),
+            findInterpreter(document.options.python, path),
+            unsavedTexts(),
+            document.builds[kernel].wanted,
+            isUrgent,
+            document.options.usesCache};
 }
 
 void Workspace::start(const QString& path, const QString& kernel, bool isSelected)
@@ -295,7 +321,8 @@ void Workspace::start(const QString& path, const QString& kernel, bool isSelecte
     Build& build = m_documents[path].builds[kernel];
     build.progress = Progress::Running;
     build.asked = build.wanted;
-    build.ticket = m_compiler.compile(jobFor(path, build, isSelected),
+    build.isPruned = false;
+    build.ticket = m_compiler.compile(jobFor(path, kernel, isSelected),
                                       [this, path, kernel](std::shared_ptr<const Compiled> compiled, bool isFinal) {
                                           receive(path, kernel, std::move(compiled), isFinal);
                                       });
@@ -314,6 +341,7 @@ void Workspace::receive(const QString& path, const QString& kernel, std::shared_
         if (!build.current->failure)
             build.previous = nullptr;
         tryRemedies(path, kernel);
+        prune(build);
     }
     publish(path);
 }
@@ -327,7 +355,7 @@ void Workspace::tryRemedies(const QString& path, const QString& kernel)
             continue;
         const KernelState state{&plan, build.progress, build.wanted, {build.current, plan.slice.marks, false}};
         build.trials =
-            std::make_unique<Trials>(m_compiler, jobFor(path, build, false), *document.snapshot, state,
+            std::make_unique<Trials>(m_compiler, jobFor(path, kernel, false), *document.snapshot, state,
                                      Surroundings{m_gpu.target(), m_records.of(path)}, [this, path] { publish(path); });
     }
 }

@@ -54,7 +54,6 @@ signals:
 private:
     /// The compiles of one kernel, which outlive revisions.
     struct Build {
-        CompileRequest request;
         QByteArray identity; ///< Empty if there is nothing to compile.
         Stage wanted = Stage::None;
         Stage asked = Stage::None;
@@ -63,6 +62,8 @@ private:
         std::shared_ptr<const Compiled> current;
         std::shared_ptr<const Compiled> previous;
         std::unique_ptr<Trials> trials;
+        bool wantsListings = true;
+        bool isPruned = false; ///< `current` has lost its listings.
     };
 
     struct Document {
@@ -79,6 +80,7 @@ private:
     void analyse(const QString& path, std::shared_ptr<const PythonFile> file, std::chrono::milliseconds delay);
     void plan(const QString& path, const KernelPlan& kernel, Stage wanted, Build& build);
     void outdate(Build& build);
+    static void prune(Build& build);
     void outdateIf(const std::function<bool(const Compiled&)>& isOutdated, std::chrono::milliseconds delay);
     void outdateImportersOf(const QString& path);
     QJsonObject unsavedTexts() const;
@@ -87,7 +89,7 @@ private:
     void start(const QString& path, const QString& kernel, bool isSelected);
     void receive(const QString& path, const QString& kernel, std::shared_ptr<const Compiled> compiled, bool isFinal);
     void tryRemedies(const QString& path, const QString& kernel);
-    Compiler::Job jobFor(const QString& path, const Build& build, bool isUrgent);
+    Compiler::Job jobFor(const QString& path, const QString& kernel, bool isUrgent);
     void publish(const QString& path);
 
     Compiler& m_compiler;

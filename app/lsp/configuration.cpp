@@ -101,6 +101,7 @@ Options Configuration::optionsFor(const QString& path) const
     options.python = interpreter();
     options.target = m_target;
     options.lastStageOfOthers = Stage::Resources;
+    options.keepsAllListings = false;
     return options;
 }
 

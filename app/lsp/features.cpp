@@ -19,6 +19,18 @@ Range askedRange(const View& view, const QJsonObject& params)
     return params.contains("range") ? view.positions.rangeOf(params["range"]) : Range{0, view.snapshot.text().size()};
 }
 
+void appendString(QByteArray& json, const QString& text)
+{
+    json += '"';
+    for (const char c : text.toUtf8()) {
+        if (c == '"' || c == '\\' || static_cast<unsigned char>(c) < ' ')
+            json += "\\u00" + QByteArray(1, c).toHex();
+        else
+            json += c;
+    }
+    json += '"';
+}
+
 QString markdownOf(const Hover& hover)
 {
     static const QRegularExpression special(R"(([\\`*_\[\]<>&#|~$!]|^[-+=]))", QRegularExpression::MultilineOption);
@@ -84,26 +96,24 @@ QJsonObject commandOf(const QString& title, const QString& name, const QJsonObje
 
 } // namespace
 
-QJsonValue inlayHints(const View& view, const QJsonObject& params)
+QByteArray inlayHints(const View& view, const QJsonObject& params)
 {
-    constexpr int typeKind = 1;
     const Range asked = askedRange(view, params);
-    QJsonArray json;
+    QByteArray json = "[";
     for (const Hint& hint : hints(view.snapshot)) {
         if (!asked.touches(hint.offset))
             continue;
-        // Keys in order, and as Latin-1, make a large file's hints several times quicker to build.
-        QJsonObject item;
-        if (hint.topic == Hint::Topic::Buffer)
-            item.insert(QLatin1String("kind"), typeKind);
-        item.insert(QLatin1String("label"), hint.isStale ? hint.label + " ~" : hint.label);
-        item.insert(QLatin1String("paddingLeft"), true);
-        item.insert(QLatin1String("position"), view.positions.toJson(hint.offset));
+        const Positions::Place place = view.positions.placeOf(hint.offset);
+        json.append(json.size() > 1 ? "," : "")
+            .append(R"({"position":{"line":)")
+            .append(QByteArray::number(place.line));
+        json.append(R"(,"character":)").append(QByteArray::number(place.character)).append(R"(},"label":)");
+        appendString(json, hint.isStale ? hint.label + " ~" : hint.label);
         if (hint.isStale)
-            item.insert(QLatin1String("tooltip"), Rpc::tr("Part of this is from an earlier compile"));
-        json.append(item);
+            appendString(json.append(R"(,"tooltip":)"), Rpc::tr("Part of this is from an earlier compile"));
+        json.append(hint.topic == Hint::Topic::Buffer ? R"(,"kind":1)" : "").append(R"(,"paddingLeft":true})");
     }
-    return json;
+    return json += ']';
 }
 
 QJsonValue hover(const View& view, const QJsonObject& params)

@@ -16,7 +16,8 @@ struct View {
     const QJsonObject& capabilities; ///< The client's, for `textDocument`.
 };
 
-QJsonValue inlayHints(const View& view, const QJsonObject& params);
+/// As JSON text. They follow every key, and building them as a QJsonArray would double what they cost.
+QByteArray inlayHints(const View& view, const QJsonObject& params);
 QJsonValue hover(const View& view, const QJsonObject& params);
 QJsonValue completion(const View& view, const QJsonObject& params);
 QJsonValue signatureHelp(const View& view, const QJsonObject& params);

@@ -81,10 +81,7 @@ Positions::Place Positions::placeOf(int offset) const
 QJsonObject Positions::toJson(int offset) const
 {
     const Place place = placeOf(offset);
-    QJsonObject json;
-    json.insert(QLatin1String("character"), place.character);
-    json.insert(QLatin1String("line"), place.line);
-    return json;
+    return {{"line", place.line}, {"character", place.character}};
 }
 
 QJsonObject Positions::toJson(Range range) const

@@ -74,6 +74,13 @@ void Rpc::respond(const QJsonValue& id, const QJsonValue& result)
         send({{"id", id}, {"result", result}});
 }
 
+void Rpc::respondWithText(const QJsonValue& id, const QByteArray& json)
+{
+    const QByteArray head = QJsonDocument(QJsonObject{{"jsonrpc", "2.0"}, {"id", id}}).toJson(QJsonDocument::Compact);
+    if (m_open.removeOne(id))
+        MessageStream::sendText(head.chopped(1) + R"(,"result":)" + json + '}');
+}
+
 void Rpc::fail(const QJsonValue& id, const RpcError& error)
 {
     if (m_open.removeOne(id))

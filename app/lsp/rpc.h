@@ -36,8 +36,9 @@ public:
     explicit Rpc(Handler handler);
 
     bool isOpen(const QJsonValue& id) const { return m_open.contains(id); }
-    /// These two do nothing if the request is no longer open.
+    /// These three do nothing if the request is no longer open.
     void respond(const QJsonValue& id, const QJsonValue& result);
+    void respondWithText(const QJsonValue& id, const QByteArray& json);
     void fail(const QJsonValue& id, const RpcError& error);
 
     static void notify(const QString& method, const QJsonObject& params);

@@ -80,7 +80,6 @@ void Server::handle(const QString& method, const QJsonObject& params, const QJso
 void Server::handleRequest(const QString& method, const QJsonObject& params, const QJsonValue& id)
 {
     static const QHash<QString, QJsonValue (*)(const View&, const QJsonObject&)> features{
-        {"textDocument/inlayHint", inlayHints},
         {"textDocument/hover", hover},
         {"textDocument/completion", completion},
         {"textDocument/signatureHelp", signatureHelp},
@@ -96,15 +95,17 @@ void Server::handleRequest(const QString& method, const QJsonObject& params, con
     if (m_phase == Phase::ShutDown || method == "initialize")
         throw RpcError{RpcError::InvalidRequest, tr("It is too late for %1").arg(method)};
 
-    if (const auto feature = features.value(method); feature || method == "textDocument/definition") {
+    const bool wantsHints = method == "textDocument/inlayHint";
+    if (const auto feature = features.value(method); feature || wantsHints || method == "textDocument/definition") {
         // A request may cross the closing of its document.
         const auto found = m_documents.find(nameOf(params["textDocument"]["uri"]));
-        const bool isSilent = found == m_documents.end() || !m_workspace.snapshot(found->first)->hasDeviceCode()
-                              || (feature == inlayHints && !m_configuration.showsHints)
-                              || (feature == codeLenses && !m_configuration.showsLenses);
-        m_rpc.respond(id, isSilent  ? QJsonValue::Null
-                          : feature ? feature(viewOf(found->second), params)
-                                    : definition(found->second, params));
+        if (found == m_documents.end() || !m_workspace.snapshot(found->first)->hasDeviceCode()
+            || (wantsHints && !m_configuration.showsHints) || (feature == codeLenses && !m_configuration.showsLenses))
+            m_rpc.respond(id, QJsonValue::Null);
+        else if (wantsHints)
+            m_rpc.respondWithText(id, inlayHints(viewOf(found->second), params));
+        else
+            m_rpc.respond(id, feature ? feature(viewOf(found->second), params) : definition(found->second, params));
     } else if (method == "workspace/symbol") {
         searchSymbols(params, id);
     } else if (method == "workspace/executeCommand") {
@@ -264,7 +265,8 @@ void Server::flushEdits()
         if (!offset)
             continue;
         // The kernel that is being worked on is compiled first, and furthest.
-        const KernelState* kernel = m_workspace.snapshot(name)->kernelAt(*offset);
+        document.outdated = m_workspace.snapshot(name);
+        const KernelState* kernel = document.outdated->kernelAt(*offset);
         m_workspace.edit(name, document.text.bytes(), kernel ? kernel->plan->definition.name : QString());
         noteChange(name);
     }

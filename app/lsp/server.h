@@ -31,6 +31,7 @@ private:
         Positions text;
         QJsonValue version;
         std::optional<int> editedAt{}; ///< Set while the workspace has yet to see the latest text.
+        SnapshotPtr outdated{};        ///< Freeing it takes time, so that waits until the hints have gone out.
 
         // What the client has been told.
         bool isDue = true;

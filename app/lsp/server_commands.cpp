@@ -81,8 +81,7 @@ void Server::awaitListing(Document& document, const QJsonObject& params, const Q
     m_waits.push_back({id, document.name, kernel.plan->definition.name, wanted, std::move(deliver)});
     const auto kind = findListingKind(*kernel.plan->definition.dialect, kernel.plan->target.target, wanted);
     Options options = viewOf(document).snapshot.options;
-    if (Stage& stage = options.kernels[m_waits.back().kernel].lastStage;
-        kind && kind->stage > std::max(stage, options.lastStageOfOthers)) {
+    if (Stage& stage = options.kernels[m_waits.back().kernel].lastStage; kind && kind->stage > stage) {
         stage = kind->stage;
         m_workspace.setOptions(document.name, options);
     }

@@ -2,6 +2,8 @@
 #include "analysis/workspace/trust.h"
 #include "app/lsp/server.h"
 
+#include <malloc.h>
+
 namespace tilescope::lsp {
 namespace {
 
@@ -42,6 +44,7 @@ void Server::sendUpdates()
     for (auto& [name, document] : m_documents) {
         if (!std::exchange(document.isDue, false))
             continue;
+        document.outdated.reset();
         const View view = viewOf(document);
         const bool hasCode = view.snapshot.hasDeviceCode();
         needsRefresh = (std::exchange(document.hasNewFacts, false) && hasCode) || needsRefresh;
@@ -59,6 +62,10 @@ void Server::sendUpdates()
             m_rpc.request(QStringLiteral("workspace/%1/refresh").arg(feature), {});
     }
     serveListings();
+#ifdef __GLIBC__
+    if (needsRefresh)
+        malloc_trim(0); // a compile's events are megabytes of JSON, and are gone now
+#endif
 }
 
 void Server::publishDiagnostics(Document& document, const QJsonArray& found)

@@ -63,8 +63,12 @@ bool MessageStream::takeMessage()
 
 void MessageStream::send(const QJsonObject& message)
 {
-    const QByteArray body = QJsonDocument(message).toJson(QJsonDocument::Compact);
-    const QByteArray framed = "Content-Length: " + QByteArray::number(body.size()) + "\r\n\r\n" + body;
+    sendText(QJsonDocument(message).toJson(QJsonDocument::Compact));
+}
+
+void MessageStream::sendText(const QByteArray& json)
+{
+    const QByteArray framed = "Content-Length: " + QByteArray::number(json.size()) + "\r\n\r\n" + json;
     std::fwrite(framed.constData(), 1, static_cast<size_t>(framed.size()), stdout);
     std::fflush(stdout);
 }

@@ -13,6 +13,7 @@ public:
     explicit MessageStream(QObject* parent = nullptr);
 
     static void send(const QJsonObject& message);
+    static void sendText(const QByteArray& json);
 
 signals:
     void received(const QJsonObject& message);

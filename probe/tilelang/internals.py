@@ -7,6 +7,7 @@ import importlib
 import inspect
 import os
 import shlex
+import sys
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
@@ -161,6 +162,13 @@ def _instrument(before_pass: _Hook | None, after_pass: _Hook) -> Any:
             after_pass(str(info.name), module)
 
     return Watch()
+
+
+def enable_source_tools() -> None:
+    """IKET's markers are defined by a hook that scripts switch on around their compile, in code that we do not run."""
+    iket = sys.modules.get("tilelang.tools.cuda.iket")
+    if iket is not None:
+        iket.enable()
 
 
 def lower(traced: Traced, target: Any, after_pass: _Hook, before_pass: _Hook | None = None) -> Any:

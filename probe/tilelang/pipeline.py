@@ -69,6 +69,7 @@ class _Compile:
             values = arguments.evaluate(request["arguments"], scope, aliases)
             traced = internals.trace(script.reach(scope, request["kernel"], values), values, self._target)
             options = arguments.evaluate(request["options"], scope, aliases)
+        internals.enable_source_tools()
         traced.configure(options.get("pass_configs"), options.get("compile_flags"))
 
         for code in request["target_spellings"]:

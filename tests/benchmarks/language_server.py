@@ -1,6 +1,7 @@
 """The language server's figures in docs/performance.md. Usage: language_server.py TILESCOPE, or ./dev benchmark"""
 
 import ast
+import gc
 import json
 import os
 import re
@@ -72,9 +73,9 @@ class Server:
         hints = self.hints()
         return time.perf_counter() - start, hints
 
-    def peak_megabytes(self):
+    def megabytes(self, field):
         status = Path(f"/proc/{self.process.pid}/status").read_text()
-        return int(re.search(r"VmHWM:\s*(\d+)", status).group(1)) * 1024 / 1e6
+        return int(re.search(rf"{field}:\s*(\d+)", status).group(1)) * 1024 / 1e6
 
     def end(self):
         self.process.stdin.close()
@@ -107,12 +108,14 @@ def typing(server, what):
     parse = milliseconds(lambda: ast.parse(server.text))
     median, slow = statistics.median(times), times[len(times) * 95 // 100]
     print(f"Edit to hints, {what}: {median:.1f} ms, 95th percentile {slow:.1f} ms; ", end="")
-    print(f"ast.parse {parse:.1f} ms; ratio {median / parse:.2f}; peak {server.peak_megabytes():.1f} MB")
+    print(f"ast.parse {parse:.1f} ms; ratio {median / parse:.2f}")
+    print(f"Resident, {what}: {server.megabytes('VmRSS'):.1f} MB; peak {server.megabytes('VmHWM'):.1f} MB")
     return [hints for _, hints in results]
 
 
 def main(folder):
     os.environ.update({f"XDG_{kind}_HOME": str(folder) for kind in ("CONFIG", "DATA", "CACHE")})
+    gc.disable()  # or ast.parse would be charged for scanning what this script has gathered
     text = long_file()
     importing = milliseconds(lambda: subprocess.check_call([sys.executable, "-c", "import pygls.lsp.server"]))
 

@@ -64,8 +64,7 @@ LaunchSummary LaunchPane::liveLaunch() const
     const DeviceCodePtr& code = m_live->place.code;
     LaunchSummary summary{0, shapeOf(m_live->kernel.grid), shapeOf(m_live->kernel.block)};
     summary.launch = code ? code->launchAt(m_live->place.line) : nullptr;
-    summary.warps =
-        warpsOf(summary.block, summary.launch ? summary.launch->work : std::vector<Work>(), Architecture().warpSize);
+    summary.warps = warpsOf(summary.block, summary.launch, Architecture().warpSize);
     summary.sharedBytes = summary.launch ? summary.launch->dynamicSharedBytes : std::nullopt;
     return summary;
 }
