@@ -131,11 +131,13 @@ void commands(const QString& python)
 
     const QStringList check{"check", "--no-cache", "--python", python};
     double separately = 0;
-    for (const char* name : {"flash_attention", "gemm", "softmax", "transpose_eager"})
-        separately += wallTime(1, tilescope,
-                               check + QStringList{QStringLiteral(TILESCOPE_SOURCE_DIR "/examples/%1.py").arg(name)});
+    QStringList files;
+    for (const char* name : {"flash_attention", "gemm", "softmax", "transpose_eager"}) {
+        files.append(QStringLiteral(TILESCOPE_SOURCE_DIR "/examples/%1.py").arg(name));
+        separately += wallTime(1, tilescope, check + QStringList{files.back()});
+    }
     std::printf("check examples: %.0f ms; file by file %.0f ms\n",
-                wallTime(1, tilescope, check + QStringList{TILESCOPE_SOURCE_DIR "/examples"}), separately);
+                wallTime(1, tilescope, check + files), separately);
 }
 
 void printFrames(const char* what, const std::vector<double>& times)
