@@ -41,7 +41,7 @@ class Toolkit:
         for name in _PACKAGES:
             try:
                 path = self.find(name)
-                version = re.search(r"\bV(\d[\d.]*)", _run([path, "--version"], os.curdir))
+                version = re.search(r"\bV(\d[\d.]*)", run([path, "--version"], os.curdir))
                 tools.append({"name": name, "path": path, "version": version.group(1) if version else ""})
             except ProbeError as error:
                 tools.append({"name": name, "problem": str(error)})
@@ -65,7 +65,7 @@ class Build:
         flags = ["-ptx", "-O3", "-lineinfo", "-w", f"-arch={self._arch}", *self._options]
         flags += ["-MD", "-MF", self._path("headers.d")]
         # Relative include paths in the user's flags need the user's working folder.
-        _run([nvcc, *flags, "-o", self._path("kernel.ptx"), self._path(SOURCE_NAME)], os.curdir)
+        run([nvcc, *flags, "-o", self._path("kernel.ptx"), self._path(SOURCE_NAME)], os.curdir)
         with open(self._path("kernel.ptx"), encoding="utf-8", errors="replace") as file:
             return file.read().replace(self._folder + os.sep, "")
 
@@ -73,21 +73,19 @@ class Build:
         """Makes the cubin, and returns what ptxas says about registers and spills."""
         flags = ["-v", "-lineinfo", f"-arch={self._arch}", *ptxas_options(self._options)]
         try:
-            return _run([self._find("ptxas"), *flags, "kernel.ptx", "-o", "kernel.cubin"], self._folder)
+            return run([self._find("ptxas"), *flags, "kernel.ptx", "-o", "kernel.cubin"], self._folder)
         except ProbeError as error:
             place = re.search(r"kernel\.ptx, line (\d+); (?:error|fatal)", error.detail)
             error.ptx_line = int(place.group(1)) if place else 0
             raise
 
     def sass(self) -> str:
-        listing = _run([self._find("nvdisasm"), "-gi", "-c", "kernel.cubin"], self._folder)
+        listing = run([self._find("nvdisasm"), "-gi", "-c", "kernel.cubin"], self._folder)
         return listing.replace(self._folder + os.sep, "")
 
     def inputs(self) -> list[str]:
         """The programs run so far, and the headers that nvcc read."""
-        with open(self._path("headers.d"), encoding="utf-8", errors="surrogateescape") as file:
-            words = re.findall(r"(?:\\ |[^\s\\])+", file.read().partition(" : ")[2])
-        return self._tools + [os.path.realpath(word.replace("\\ ", " ")) for word in words]
+        return self._tools + prerequisites(self._path("headers.d"))
 
     def _find(self, name: str) -> str:
         self._tools.append(self._toolkit.find(name))
@@ -95,6 +93,13 @@ class Build:
 
     def _path(self, name: str) -> str:
         return os.path.join(self._folder, name)
+
+
+def prerequisites(path: str) -> list[str]:
+    """The files that a rule written by `-MD` depends on."""
+    with open(path, encoding="utf-8", errors="surrogateescape") as file:
+        words = re.findall(r"(?:\\ |[^\s\\])+", file.read().partition(": ")[2])
+    return [os.path.realpath(word.replace("\\ ", " ")) for word in words]
 
 
 def source_line(output: str) -> int:
@@ -119,7 +124,8 @@ def ptxas_options(nvcc_options: list[str]) -> list[str]:
     return forwarded
 
 
-def _run(command: list[str], folder: str) -> str:
+def run(command: list[str], folder: str) -> str:
+    """Returns what the program prints. If it fails, that is the detail of a ProbeError."""
     tool = os.path.basename(command[0])
     try:
         result = subprocess.run(command, cwd=folder, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, check=False)

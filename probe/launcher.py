@@ -6,9 +6,8 @@ debugger, which this process then stops for by a signal that does nothing when n
 
 from __future__ import annotations
 
+import functools
 import hashlib
-import importlib.abc
-import importlib.machinery
 import json
 import os
 import runpy
@@ -16,10 +15,9 @@ import signal
 import sys
 import threading
 import traceback
-from collections.abc import Callable
-from typing import Any
 
 from . import dialects
+from .import_hooks import after_import
 from .protocol import VERSION, Json
 
 
@@ -57,31 +55,11 @@ class Debugger:
             signal.pthread_kill(threading.get_ident(), signal.SIGWINCH)
 
 
-class _AfterImport(importlib.abc.MetaPathFinder):
-    """The script may set up its environment before it imports a compiler, so we must not import that first."""
-
-    def __init__(self, name: str, act: Callable[[], None]) -> None:
-        self._name = name
-        self._act = act
-
-    def find_spec(self, fullname: str, path: Any = None, target: Any = None) -> importlib.machinery.ModuleSpec | None:
-        if fullname != self._name:
-            return None
-        finders = (finder for finder in sys.meta_path if finder is not self)
-        spec: Any = next(filter(None, (finder.find_spec(fullname, path, target) for finder in finders)), None)
-        if spec is not None and spec.loader is not None:
-            execute = spec.loader.exec_module
-
-            def execute_then_act(module: Any) -> None:
-                sys.meta_path.remove(self)
-                execute(module)
-                try:
-                    self._act()
-                except Exception as error:
-                    print(f"tilescope: {fullname} kernels cannot be debugged by line: {error!r}", file=sys.stderr)
-
-            spec.loader.exec_module = execute_then_act
-        return spec  # type: ignore[no-any-return]
+def _instrument(dialect: dialects.Dialect, debugger: Debugger) -> None:
+    try:
+        dialect.instrument(debugger)
+    except Exception as error:
+        print(f"tilescope: {dialect.MODULE} kernels cannot be debugged by line: {error!r}", file=sys.stderr)
 
 
 def main() -> None:
@@ -90,7 +68,9 @@ def main() -> None:
     for name in dialects.NAMES:
         dialect = dialects.load(name)
         os.environ.update(dialect.DEBUG_ENVIRONMENT)
-        sys.meta_path.insert(0, _AfterImport(name, lambda dialect=dialect: dialect.instrument(debugger)))  # type: ignore[misc]
+        if dialect.MODULE:
+            # The script may set up its environment before it imports a compiler, so we must not import that first.
+            after_import(dialect.MODULE, functools.partial(_instrument, dialect, debugger))
 
     sys.argv = sys.argv[2:]
     script = os.path.abspath(sys.argv[0])

@@ -14,6 +14,7 @@ from ..failure import ProbeError, summary
 from ..job import Job
 from ..protocol import Json
 
+MODULE = "tilelang"
 DEBUG_ENVIRONMENT = {"TILELANG_DISABLE_CACHE": "1", "TILELANG_AUTO_TUNING_DISABLE_CACHE": "1"}
 
 

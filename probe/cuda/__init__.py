@@ -1,0 +1,45 @@
+"""The CUDA dialect: a whole source file, compiled by nvcc."""
+
+from __future__ import annotations
+
+import functools
+from typing import Any
+
+from .. import manifest
+from ..failure import ProbeError
+from ..job import Job
+from ..protocol import Json
+from . import pipeline
+
+MODULE = ""
+DEBUG_ENVIRONMENT: dict[str, str] = {}
+
+
+def prepare() -> None:
+    pipeline.toolkit()
+
+
+def tools() -> list[Json]:
+    return pipeline.toolkit().describe()
+
+
+@functools.cache
+def installation() -> dict[str, str]:
+    nvcc = pipeline.toolkit().find("nvcc")
+    return {**manifest.installation(nvcc), nvcc: manifest.stamp(nvcc)}
+
+
+def warm_up(target: Json) -> None:
+    """nvcc is a process of its own."""
+
+
+def compile_kernel(job: Job) -> None:
+    pipeline.run(job)
+
+
+def record_calls(job: Job) -> None:
+    raise ProbeError("argument", "Only Python files have dry runs")
+
+
+def instrument(debugger: Any) -> None:
+    """A CUDA program is debugged as it was built."""

@@ -1,0 +1,45 @@
+"""The HIP dialect: a whole source file, compiled for the device by clang or hipcc."""
+
+from __future__ import annotations
+
+import functools
+from typing import Any
+
+from .. import manifest
+from ..failure import ProbeError
+from ..job import Job
+from ..protocol import Json
+from . import compiler, pipeline
+
+MODULE = ""
+DEBUG_ENVIRONMENT: dict[str, str] = {}
+
+
+def prepare() -> None:
+    compiler.find()
+
+
+def tools() -> list[Json]:
+    return [compiler.find().describe()]
+
+
+@functools.cache
+def installation() -> dict[str, str]:
+    program = compiler.find().program
+    return {**manifest.installation(program), program: manifest.stamp(program)}
+
+
+def warm_up(target: Json) -> None:
+    """The compiler is a process of its own."""
+
+
+def compile_kernel(job: Job) -> None:
+    pipeline.run(job)
+
+
+def record_calls(job: Job) -> None:
+    raise ProbeError("argument", "Only Python files have dry runs")
+
+
+def instrument(debugger: Any) -> None:
+    """A HIP program is debugged as it was built."""

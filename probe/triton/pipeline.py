@@ -1,0 +1,168 @@
+"""Takes one kernel through Triton's own compile, and sends each stage as it goes by."""
+
+from __future__ import annotations
+
+import importlib
+import os
+import sys
+import tempfile
+from typing import Any
+
+import triton
+import triton.language
+
+from .. import amdgcn, arguments, cuda_tools, script, stand_ins, worker
+from ..direct import Stages
+from ..failure import ProbeError, summary
+from ..import_hooks import after_import
+from ..job import Job
+from ..protocol import Json
+from . import binding, following, instructions, internals, listings, messages
+from .tensors import MockTensor, dtype_name
+from .tracing import Tracer
+
+
+def run(job: Job) -> None:
+    if "crash" in job.request:
+        raise ProbeError("crash", **job.request["crash"])
+    _Compile(job).run()
+
+
+class _Compile:
+    def __init__(self, job: Job) -> None:
+        self._job = job
+        self._target = internals.make_target(job.request["target"])
+        self._stages = Stages(job)
+        self._number = self._stages.sites.number
+        self._tracer = Tracer(self._stages.sites)
+        self._values: dict[str, Any] = {}
+        self._has_sent_shapes = False
+        self._symbol = ""
+        self._llir: Json = {}
+
+    def run(self) -> None:
+        kernel = self._load()
+        internals.watch_visits(self._tracer.visiting)
+        internals.watch_stages(self._target, self._after_stage)
+        try:
+            kernel.compile(self._values)
+        except Exception as error:
+            if not self._has_sent_shapes:
+                # Not through Stages, which would end the request if this is its last stage.
+                self._job.send("stage", stage="shapes", **self._shapes([]), sites=self._stages.sites.chains())
+            raise self._explain(error) from error
+
+    def _load(self) -> internals.Kernel:
+        request = self._job.request
+        os.chdir(request["folder"])
+        for name in internals.variables():
+            os.environ.get(name)
+        internals.stand_in_for_gpu(self._target, request["gpu"] or {})
+        after_import("torch", self._stand_in_for_torch)
+
+        scope = script.load(self._job.modules, request["path"], request["text"], request["kernel"])
+        descriptor = triton.tools.tensor_descriptor.TensorDescriptor
+        aliases = {"MockTensor": MockTensor, "TensorDescriptor": descriptor, "tl": triton.language}
+        given = arguments.evaluate(request["arguments"], scope, aliases)
+        kernel = internals.Kernel(script.reach(scope, request["kernel"], given))
+        self._values = binding.complete(kernel, given, internals.option_names(self._target))
+        return kernel
+
+    def _stand_in_for_torch(self) -> None:
+        def refuse() -> None:
+            raise RuntimeError("This needs the data of a large tensor, and Tilescope compiles without a GPU")
+
+        if self._job.request["gpu"]:
+            stand_ins.pretend_gpu(sys.modules["torch"], self._job.request["gpu"])
+        importlib.import_module("..fake_tensors", __package__).FakeGpu(refuse).install()
+
+    def _explain(self, error: Exception) -> ProbeError:
+        if isinstance(error, ProbeError):
+            return error
+        if isinstance(error, triton.CompilationError):
+            return messages.front_end(error, self._stages.sites.chain(self._tracer.failed_at))
+        if type(error).__name__ == "PTXASError":
+            return messages.assembler(error)
+        if not self._has_sent_shapes and isinstance(error, (TypeError, ValueError, AssertionError, OverflowError)):
+            return ProbeError("argument", f"Triton rejects the launch: {error}", summary(error))
+        with open(os.path.join(tempfile.gettempdir(), worker.OUTPUT), encoding="utf-8", errors="replace") as output:
+            failure = messages.back_end(error, output.read())
+        failure.frames = list(self._stages.sites.chain(failure.frames))
+        return failure
+
+    def _after_stage(self, name: str, product: Any, metadata: Json, printed: str) -> None:
+        if name in ("ttir", "glir"):
+            self._send_shapes([listings.mlir("ttir", str(product), self._number)])
+        elif name == "ttgir":
+            self._send_shapes([])  # Gluon has no stage before this one in Triton 3.6
+            self._symbol = internals.entry_name(product)
+            listing = listings.mlir("ttgir", str(product), self._number)
+            self._stages.send("layouts", buffers=self._layouts(product, metadata["arch"]), listings=[listing])
+        elif name == "llir":
+            self._llir = listings.llvm(product, self._number)
+            if self._target.backend == "cuda":
+                self._send_source(metadata, [self._llir])
+        elif name == "amdgcn":
+            resources = amdgcn.resources(product)[self._symbol]
+            self._send_source(metadata, [self._llir, amdgcn.listing(product, self._number)], resources=resources)
+            self._job.finish()
+        elif name == "ptx":
+            self._job.manifest.add([internals.ptxas(self._target)])
+            self._stages.send("ptx", text=product)
+        elif name == "cubin":
+            self._stages.send("resources", log=printed.replace("ptxas-blackwell", "ptxas"))
+            self._stages.send("sass", text=self._disassemble(product))
+
+    def _send_shapes(self, found: list[Json]) -> None:
+        if not self._has_sent_shapes:
+            self._has_sent_shapes = True
+            self._stages.send("shapes", **self._shapes(found))
+
+    def _shapes(self, found: list[Json]) -> Json:
+        if self._tracer.problem:
+            self._degrade("the types of some values", self._tracer.problem)
+        buffers = []
+        for name, value in self._values.items():
+            tensor = value.base if hasattr(value, "block_shape") else value
+            if hasattr(tensor, "data_ptr") and hasattr(tensor, "shape"):
+                facts = {"shape": list(tensor.shape), "dtype": dtype_name(tensor.dtype), "scope": "global"}
+                buffers.append({"name": name, "site": 0, "parameter": True, **facts})
+        return {"buffers": buffers + self._tracer.buffers(), "listings": found}
+
+    def _layouts(self, module: Any, arch: str) -> list[Json]:
+        buffers = []
+        known: dict[str, Json | None] = {}
+        try:
+            results = [following.Result(*found) for found in internals.tensors(module)]
+            for tile, result in following.follow(self._tracer.tiles, results):
+                if result.type not in known:
+                    known[result.type] = internals.linear_layout(module, result.value, tile.shape, arch)
+                if known[result.type]:
+                    buffers.append({"name": tile.name, "site": tile.site, "linear": known[result.type]})
+        except Exception as error:
+            self._degrade("the layouts", error)
+        return buffers
+
+    def _degrade(self, what: str, error: Exception) -> None:
+        self._job.send("degraded", message=f"Cannot read {what} from Triton {triton.__version__}: {summary(error)}")
+
+    def _send_source(self, metadata: Json, found: list[Json], **extra: Any) -> None:
+        # By now `num_warps` includes the warps that specialisation has added.
+        block = [metadata["num_warps"] * metadata["warp_size"], 1, 1]
+        launch = {"symbol": self._symbol, "block": block, "dynamic_shared": metadata["shared"], **extra}
+        self._stages.send("source", launches=[launch], listings=found, instructions=instructions.read(found[-1]))
+
+    def _disassemble(self, cubin: bytes) -> str:
+        """With the nvdisasm that comes with Triton, unless its other ptxas has made a binary that is too new for it."""
+        folder = tempfile.mkdtemp()
+        with open(os.path.join(folder, "kernel.cubin"), "wb") as file:
+            file.write(cubin)
+
+        def disassemble(program: str) -> str:
+            self._job.manifest.add([program])
+            return cuda_tools.run([program, "-gi", "-c", "kernel.cubin"], folder)
+
+        try:
+            return disassemble(internals.program("nvdisasm") or "nvdisasm")
+        except ProbeError:
+            return disassemble(cuda_tools.Toolkit("").find("nvdisasm"))
