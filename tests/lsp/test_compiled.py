@@ -1,5 +1,6 @@
 """With the real compilers, behind one server, so that TileLang is imported once."""
 
+import ast
 import asyncio
 from pathlib import Path
 from urllib.parse import unquote, urlparse
@@ -41,7 +42,7 @@ async def test_compiled_facts_arrive_and_stay_while_typing(editor):
     assert reports[0].kind == "begin"
     assert "gemm_relu: Running nvcc" in [report.message for report in reports]
     assert "registers" in await gemm.hover("def |gemm_relu")
-    assert "Shared memory: 98,304 of 166,912" in await gemm.hover("T.|Kernel")
+    assert "shared memory: 98,304 of 166,912" in await gemm.hover("T.|Kernel")
     assert "HMMA" in await gemm.hover("T.|gemm")
 
     at = gemm.text.index("T.clear(acc)")
@@ -75,9 +76,10 @@ async def test_listings_are_linked_to_the_present_text(editor):
 async def test_a_compilers_error_and_its_whole_message(editor):
     kernel = editor.open("rows.py", case("gemm_rows_not_multiple_of_16.py"))
     assert "failed" in await settled(kernel)
-    (command,) = [action.command for action in await kernel.actions("T.gemm(") if action.command]
+    # lsprotocol takes an action that has a command for a bare one, and keeps that as Python text.
+    (command,) = [ast.literal_eval(action.command) for action in await kernel.actions("T.gemm(") if action.command]
     shown = len(editor.client.shown_documents)
-    await editor.execute("showDetail", **command.arguments[0])
+    await editor.execute("showDetail", **command["arguments"][0])
     await until(lambda: len(editor.client.shown_documents) > shown)
     assert "must be divisible by 16" in last_shown(editor)
     kernel.close()
