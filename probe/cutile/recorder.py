@@ -1,0 +1,47 @@
+"""A dry run of a cuTile script: notes the arguments of each launch."""
+
+from __future__ import annotations
+
+import inspect
+import re
+from typing import Any
+
+import cuda.tile as ct
+
+from .. import dry_run
+from ..job import Job
+from . import dlpack, host, internals
+from .calls import Calls
+
+_END = re.compile(r"^[ \t]*#\s*cutile-typeviz:\s*end\b", re.MULTILINE)
+
+
+def run(job: Job) -> None:
+    calls = Calls(job, _spell)
+
+    def launch(stream: Any, grid: Any, kernel: Any, kernel_args: Any, /, **_: Any) -> None:
+        function = internals.function_of(kernel)
+        calls.called(function, {"grid": tuple(grid), **inspect.signature(function).bind(*kernel_args).arguments})
+
+    internals.isolate()
+    internals.watch_launches(calls.defined, launch)
+    host.pretend_gpu(job)
+    _stop_at_marker(job)
+    dry_run.DryRun(job).run()
+
+
+def _stop_at_marker(job: Job) -> None:
+    read = job.modules.read
+
+    def read_to_marker(path: str) -> str:
+        text = read(path)
+        return _END.split(text)[0] if path == job.request["path"] else text
+
+    job.modules.read = read_to_marker  # type: ignore[method-assign]
+
+
+def _spell(value: Any, scope: dict[str, Any]) -> str | None:
+    if isinstance(value, ct.DType):
+        return f"ct.{value}"
+    tensor = dlpack.mock_of(value)
+    return tensor.source() if tensor else None
