@@ -9,10 +9,12 @@ from .failure import ProbeError
 from .job import Job
 from .protocol import Json
 
-NAMES = ("tilelang",)
+NAMES = ("tilelang", "cutile", "triton", "cute", "cuda", "hip")
 
 
 class Dialect(Protocol):
+    #: The module after whose import `instrument` runs, or "" if there is none.
+    MODULE: str
     #: Variables that a debugged script starts with, to turn the compiler's caches off.
     DEBUG_ENVIRONMENT: dict[str, str]
 
