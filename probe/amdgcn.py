@@ -14,7 +14,7 @@ _FILE = re.compile(r'\s*\.file\s+(\d+)\s+"((?:\\.|[^"\\])*)"(?:\s+"((?:\\.|[^"\\
 _LOC = re.compile(r"\s*\.loc\s+(\d+)\s+(\d+)")
 _SECTION = re.compile(r'\s*\.(?:section\s+"?([\w.$-]+)|(text)\b|(amdgpu_metadata)\b)')
 _LABEL = re.compile(r"([\w.$]+):")
-_NOISE = re.compile(r"\s*(\.(?!LBB)|; %bb|; -- |; (implicit-def|kill):|$)")
+_NOISE = re.compile(r"\s*(\.(?!LBB)|; %bb|; -- |;DEBUG_|; (implicit-def|kill):|$)")
 _ATTRIBUTE = re.compile(r"\s*\.\w+\s+(\S+)\s*; DW_AT_(\w+)")
 
 
@@ -73,13 +73,6 @@ def resources(assembly: str) -> dict[str, Json]:
             "static_shared": int(fields.get("group_segment_fixed_size", 0)),
         }
     return found
-
-
-def definitions(assembly: str) -> dict[str, Chain]:
-    """Where each function is defined, by its symbol."""
-    files = _files(assembly)
-    starts = re.findall(r"^(\w+):.*\n(?:.*\n){0,8}?\s*\.loc\s+(\d+)\s+(\d+)", assembly, re.MULTILINE)
-    return {symbol: ((files.get(int(file), ""), int(line)),) for symbol, file, line in starts}
 
 
 def _files(assembly: str) -> dict[int, str]:

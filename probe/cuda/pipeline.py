@@ -65,10 +65,9 @@ def run(job: Job) -> None:
             raise ProbeError("target", message, error.detail) from error
         own = (_home() + os.sep, "/usr/include/", "/usr/lib/", *torch)
         found = messages.first_error(error.detail, request["path"], request["text"], own)
-        if found and error.kind == "device-compiler":
-            raise found from error
         error.frames = found.frames if found else []
-        raise
+        job.manifest.add(file for file, _ in error.frames)
+        raise (found if found and error.kind == "device-compiler" else error) from None
     job.manifest.add(build.inputs())
     stages.send("source", launches=launches(ptx, stages.sites), listings=[])
     stages.send("ptx", text=ptx)

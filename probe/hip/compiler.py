@@ -59,5 +59,5 @@ def find() -> Compiler:
                 for program in sorted(glob.glob(os.path.join(glob.escape(root), pattern)), reverse=True):
                     if os.access(program, os.X_OK):
                         return Compiler(program, root)
-    command = f"micromamba create -p {own} -c conda-forge hip-runtime-amd=6.3 rocm-device-libs=6.4 clang-19"
-    raise ProbeError("missing-compiler", f"No HIP compiler found: install ROCm and set ROCM_PATH, or run {command}")
+    advice = "install ROCm's HIP SDK (the packages hipcc and hip-dev), and set ROCM_PATH unless it is in /opt/rocm"
+    raise ProbeError("missing-compiler", f"No HIP compiler found: {advice}")

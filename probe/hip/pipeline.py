@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
+import itertools
 import os
 import re
 import tempfile
 
 from .. import amdgcn, cuda_tools
 from ..cuda import flags, messages, sources
-from ..direct import Chain, Stages
+from ..direct import Chain, Sites, Stages
 from ..failure import ProbeError
 from ..job import Job
+from ..protocol import Json
 from . import compiler
 
 
@@ -35,13 +37,25 @@ def run(job: Job) -> None:
         )
 
     listing = amdgcn.listing(assembly, number)
-    definitions = amdgcn.definitions(assembly)
     launches = []
     for symbol, resources in amdgcn.resources(assembly).items():
-        names = {"symbol": symbol, "kernel": sources.function_name(symbol), "site": number(definitions.get(symbol, ()))}
+        names = {
+            "symbol": symbol,
+            "kernel": sources.function_name(symbol),
+            "site": _start(listing, symbol, stages.sites),
+        }
         launches.append({**names, "dynamic_shared": None, "resources": resources})
     stages.send("source", launches=launches, listings=[listing])
     job.finish()
+
+
+def _start(listing: Json, symbol: str, sites: Sites) -> int:
+    """The kernel's first line that has code. It tells overloads apart."""
+    lines = zip(listing["text"].split("\n"), listing["sites"])
+    after = itertools.dropwhile(lambda line: not line[0].startswith(symbol + ":"), lines)
+    chains = sites.chains()
+    own = [chains[site][:1] for _, site in itertools.takewhile(lambda line: line[0], after) if site]
+    return sites.number(min(own, default=()))
 
 
 def _compile(job: Job, options: list[str], own_folders: tuple[str, ...]) -> str:
@@ -64,7 +78,9 @@ def _compile(job: Job, options: list[str], own_folders: tuple[str, ...]) -> str:
         ):
             message = f"{found.program} cannot compile for {gpu}: choose an older GPU, or install a newer ROCm"
             raise ProbeError("target", message, error.detail) from error
-        raise messages.first_error(error.detail, request["path"], request["text"], own_folders) or error from None
+        failure = messages.first_error(error.detail, request["path"], request["text"], own_folders) or error
+        job.manifest.add(file for file, _ in failure.frames)
+        raise failure from None
     job.manifest.add(cuda_tools.prerequisites(headers))
     with open(output, encoding="utf-8", errors="replace") as file:
         return file.read()

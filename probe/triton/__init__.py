@@ -13,6 +13,7 @@ from .. import manifest
 from ..failure import ProbeError, summary
 from ..job import Job
 from ..protocol import Json
+from . import pytorch
 
 MODULE = "triton"
 #: Every debugged script would get these, whatever its kernels are. `instrument` sets them for each compile instead.
@@ -34,6 +35,7 @@ def prepare() -> None:
         version = getattr(triton, "__version__", "of unknown version")
         message = f"Triton {version} is not supported: {sys.executable} -m pip install 'triton>=3.6,<3.10'"
         raise ProbeError("missing-compiler", message, traceback.format_exc()) from error
+    pytorch.preload_if_wanted()
 
 
 def tools() -> list[Json]:
@@ -51,6 +53,7 @@ def installation() -> dict[str, str]:
 
 def warm_up(target: Json) -> None:
     """Triton keeps nothing from one compile that would speed up the next."""
+    pytorch.preload_if_wanted()
 
 
 def compile_kernel(job: Job) -> None:

@@ -25,6 +25,7 @@ def read(listing: Json) -> list[Json]:
 def _nvidia(line: str) -> str:
     if " call " not in line:
         return ""
+    line = line.replace("\\0A", " ").replace("\\09", " ")
     if found := _NVIDIA_MATRIX.search(line):
         return found[3] or f"{found[1]} {found[2]}"
     if found := _NVIDIA_BULK.search(line):

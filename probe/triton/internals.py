@@ -243,7 +243,7 @@ def linear_layout(module: Any, value: Any, shape: list[int], arch: str) -> Json 
     except TypeError:  # Triton 3.6
         builder = make_builder(module.context)
     layout = builder.get_gluon_layout_from_tensor(value)
-    if not hasattr(layout, "reg_bases"):
+    if type(layout).__name__ != "DistributedLinearLayout":
         layout = builder.to_linear_layout(layout._to_ir(builder), shape)
     if any(any(basis) for basis in layout.block_bases):
         return None

@@ -34,6 +34,7 @@ def _links(error: BaseException) -> list[BaseException]:
 
 def back_end(error: BaseException, output: str) -> ProbeError:
     """A pass that fails raises only that it has failed. MLIR prints the reason and the place into `output`."""
+    fatal = re.search(r"^LLVM ERROR: (.+)", output, re.MULTILINE)
     found = list(_DIAGNOSTIC.finditer(output))
     first = next((index for index, match in enumerate(found) if match[3] == "error"), None)
     if first is None:
@@ -44,7 +45,7 @@ def back_end(error: BaseException, output: str) -> ProbeError:
             break
         chain.insert(0, match)
     detail = "\n".join(match[0][:500] for match in found[first : first + 20])
-    failure = ProbeError("compiler", found[first][4], f"{detail}\n{summary(error)}")
+    failure = ProbeError("compiler", fatal[1] if fatal else found[first][4], f"{detail}\n{summary(error)}")
     failure.frames = [(match[1], int(match[2])) for match in chain if match[1]]
     return failure
 

@@ -2,22 +2,20 @@
 
 from __future__ import annotations
 
-import importlib
 import os
-import sys
 import tempfile
+from collections.abc import Iterable
 from typing import Any
 
 import triton
 import triton.language
 
-from .. import amdgcn, arguments, cuda_tools, script, stand_ins, worker
-from ..direct import Stages
+from .. import amdgcn, arguments, cuda_tools, script, worker
+from ..direct import Chain, Sites, Stages
 from ..failure import ProbeError, summary
-from ..import_hooks import after_import
 from ..job import Job
 from ..protocol import Json
-from . import binding, following, instructions, internals, listings, messages
+from . import binding, following, instructions, internals, listings, messages, pytorch
 from .tensors import MockTensor, dtype_name
 from .tracing import Tracer
 
@@ -28,11 +26,18 @@ def run(job: Job) -> None:
     _Compile(job).run()
 
 
+class _Sites(Sites):
+    def chain(self, frames: Iterable[tuple[str, int]]) -> Chain:
+        """Triton's own functions are not the user's, even where it is installed from a checkout."""
+        return super().chain(frame for frame in frames if not frame[0].startswith(internals.LIBRARY))
+
+
 class _Compile:
     def __init__(self, job: Job) -> None:
         self._job = job
         self._target = internals.make_target(job.request["target"])
         self._stages = Stages(job)
+        self._stages.sites = _Sites(job)
         self._number = self._stages.sites.number
         self._tracer = Tracer(self._stages.sites)
         self._values: dict[str, Any] = {}
@@ -58,7 +63,7 @@ class _Compile:
         for name in internals.variables():
             os.environ.get(name)
         internals.stand_in_for_gpu(self._target, request["gpu"] or {})
-        after_import("torch", self._stand_in_for_torch)
+        pytorch.stand_in_when_imported(request["gpu"])
 
         scope = script.load(self._job.modules, request["path"], request["text"], request["kernel"])
         descriptor = triton.tools.tensor_descriptor.TensorDescriptor
@@ -67,14 +72,6 @@ class _Compile:
         kernel = internals.Kernel(script.reach(scope, request["kernel"], given))
         self._values = binding.complete(kernel, given, internals.option_names(self._target))
         return kernel
-
-    def _stand_in_for_torch(self) -> None:
-        def refuse() -> None:
-            raise RuntimeError("This needs the data of a large tensor, and Tilescope compiles without a GPU")
-
-        if self._job.request["gpu"]:
-            stand_ins.pretend_gpu(sys.modules["torch"], self._job.request["gpu"])
-        importlib.import_module("..fake_tensors", __package__).FakeGpu(refuse).install()
 
     def _explain(self, error: Exception) -> ProbeError:
         if isinstance(error, ProbeError):

@@ -87,7 +87,7 @@ class _Recorder:
 
 
 def _by_name(kernel: internals.Kernel, args: tuple[Any, ...]) -> dict[str, Any]:
-    named = {}
+    named: dict[str, Any] = {}
     for index, (name, parameter) in enumerate(list(kernel.parameters.items())[: len(args)]):
         if parameter.kind is parameter.VAR_POSITIONAL:
             return {**named, name: args[index:]}
