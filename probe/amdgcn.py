@@ -7,6 +7,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
+from .cuda_tools import plain_path
 from .direct import Chain
 from .protocol import Json
 
@@ -76,7 +77,8 @@ def resources(assembly: str) -> dict[str, Json]:
 
 
 def _files(assembly: str) -> dict[int, str]:
-    return {int(found[1]): _path(found[2], found[3]) for found in map(_FILE.match, assembly.split("\n")) if found}
+    directives = filter(None, map(_FILE.match, assembly.split("\n")))
+    return {int(found[1]): plain_path(os.path.join(found[2], found[3] or "")) for found in directives}
 
 
 def _sections(assembly: str) -> dict[str, list[str]]:
@@ -91,12 +93,6 @@ def _sections(assembly: str) -> dict[str, list[str]]:
         else:
             sections.setdefault(name, []).append(line)
     return sections
-
-
-def _path(first: str, second: str | None) -> str:
-    """The assembler writes each byte beyond ASCII as an octal escape."""
-    written = os.path.join(first, second) if second else first
-    return os.path.abspath(os.fsdecode(written.encode().decode("unicode_escape").encode("latin-1")))
 
 
 def _inlined_calls(sections: dict[str, list[str]]) -> list[_Inlined]:

@@ -102,6 +102,17 @@ def prerequisites(path: str) -> list[str]:
     return [os.path.realpath(word.replace("\\ ", " ")) for word in words]
 
 
+def plain_path(written: str) -> str:
+    """An assembler names a file as it was reached, such as `src/./../x.h`, with bytes beyond ASCII in octal."""
+    return os.path.abspath(os.fsdecode(written.encode().decode("unicode_escape").encode("latin-1")))
+
+
+def with_plain_paths(listing: str) -> str:
+    """PTX, or what nvdisasm prints, with each file named as the user's documents are."""
+    pattern = r'(\.file\s+\d+\s+|//## File |inlined at )"((?:\\.|[^"\\\n])+)"'
+    return re.sub(pattern, lambda found: f'{found[1]}"{plain_path(found[2])}"', listing)
+
+
 def source_line(output: str) -> int:
     """The line of the generated source that nvcc's first error is on, or that instantiates it; else 0."""
     name = re.escape(SOURCE_NAME)

@@ -11,7 +11,7 @@ from ..failure import ProbeError
 _WITH_VALUE = ("-D", "-U", "-I", "-isystem", "-include", "-std", "--std", "-maxrregcount", "--maxrregcount")
 #: nvcc and hipcc put values between double quotes into shell commands, and a leading @ names a file of more flags.
 _VALUE = r"""[^-@$`"\\\x00-\x1f][^$`"\\\x00-\x1f]*"""
-_COMMON = rf"-[DUI]{_VALUE}|-(isystem|include)={_VALUE}|--?std=(c|gnu)\+\+\w\w|-O[0-3]"
+_COMMON = rf"-[DI]{_VALUE}|-U\w+|-(isystem|include)={_VALUE}|--?std=(c|gnu)\+\+\w\w|-O[0-3]"
 
 NVCC = (
     rf"{_COMMON}|--?(use_fast_math|extended-lambda|expt-[a-z-]+|extra-device-vectorization|restrict|lineinfo)"

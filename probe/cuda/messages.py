@@ -34,7 +34,7 @@ def first_error(output: str, path: str, text: str, own_folders: tuple[str, ...])
     file, line = places[-1]
     missing = _MISSING.fullmatch(error[4].strip())
     if missing:
-        advice = 'name its folder in a comment, as in // tilescope: flags="-I../include"'
+        advice = 'name its folder in a comment, as in // <typecheck> flags="-I../include"'
         failure = ProbeError("missing-tool", f"{next(filter(None, missing.groups()))} not found: {advice}", output)
     else:
         where = "" if file == path else f" (in {os.path.basename(file)}:{line})"

@@ -58,7 +58,7 @@ def run(job: Job) -> None:
 
     build = cuda_tools.Build(toolkit(), sources.located(request["text"], request["path"]), target["arch"], options)
     try:
-        ptx = _with_plain_paths(build.ptx())
+        ptx = cuda_tools.with_plain_paths(build.ptx())
     except ProbeError as error:
         if re.search(r"Unsupported gpu architecture|not defined for option 'gpu-architecture'", error.detail):
             message = f"This nvcc cannot compile for {target['arch']}: choose one that `nvcc --list-gpu-code` prints"
@@ -74,7 +74,7 @@ def run(job: Job) -> None:
     log = build.assemble()
     job.manifest.add(build.inputs())
     stages.send("resources", log=log)
-    sass = _with_plain_paths(build.sass())
+    sass = cuda_tools.with_plain_paths(build.sass())
     job.manifest.add(build.inputs())
     stages.send("sass", text=sass)
 
@@ -86,15 +86,6 @@ def _options(given: list[str], torch: list[str]) -> list[str]:
         options += [*_TORCH_FLAGS, *(word for folder in torch for word in ("-isystem", folder))]
         options += [] if any(re.match(r"--?std=", flag) for flag in given) else ["-std=c++20"]
     return options
-
-
-def _with_plain_paths(text: str) -> str:
-    """A header is named as it was reached, such as `src/./../include/x.h`."""
-    return re.sub(
-        r'(\.file\s+\d+\s+|File |inlined at )"([^"\n]+)"',
-        lambda found: f'{found[1]}"{os.path.abspath(found[2])}"',
-        text,
-    )
 
 
 def launches(ptx: str, sites: Sites) -> list[Json]:

@@ -105,10 +105,10 @@ class _Compile:
             self._job.finish()
         elif name == "ptx":
             self._job.manifest.add([internals.ptxas(self._target)])
-            self._stages.send("ptx", text=product)
+            self._stages.send("ptx", text=cuda_tools.with_plain_paths(product))
         elif name == "cubin":
             self._stages.send("resources", log=printed.replace("ptxas-blackwell", "ptxas"))
-            self._stages.send("sass", text=self._disassemble(product))
+            self._stages.send("sass", text=cuda_tools.with_plain_paths(self._disassemble(product)))
 
     def _send_shapes(self, found: list[Json]) -> None:
         if not self._has_sent_shapes:

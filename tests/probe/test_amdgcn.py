@@ -103,7 +103,8 @@ def test_flags_are_joined_to_their_values():
 
 @pytest.mark.parametrize("allowed", [flags.NVCC, flags.CLANG])
 @pytest.mark.parametrize(
-    "text", ["-ccbin cc", "-fplugin=x.so", "-Xcompiler -B.", "@more", "-D", "-DA=$(true)", "-I`true`", "'-I\";'", "'"]
+    "text",
+    ["-ccbin cc", "-fplugin=x.so", "-Xcompiler -B.", "@more", "-UA;b", "-DA=$(true)", "-I`true`", "'-I\";'", "'"],
 )
 def test_flags_that_could_run_a_program_are_refused(text, allowed):
     with pytest.raises(ProbeError) as refusal:
