@@ -1,4 +1,4 @@
-# tree-sitter and its Python grammar. Debian's is too old, so their makers' npm packages supply the C sources.
+# tree-sitter and its Python and CUDA grammars. Debian's is too old, so their makers' npm packages supply the C sources.
 
 include(FetchContent)
 
@@ -23,10 +23,13 @@ endfunction()
 
 tilescope_fetch_npm(tree-sitter 0.25.1 07aeba8dd71630e7e72b2d4ca3bd2680c3471824100cc5ebff44e78a6ed0b6d3)
 tilescope_fetch_npm(tree-sitter-python 0.25.0 63b76b3fa8181fd79eaad4abcdb21e2babcb504dbfc7710a89934fa456d26096)
+tilescope_fetch_npm(tree-sitter-cuda 0.21.1 53b5c000d5a61618a2ec614adcd94cfd9d5a2e8f6cf61258b623a130507542a4)
 
 set(runtime "${tree-sitter_SOURCE_DIR}/vendor/tree-sitter/lib")
-add_library(tree_sitter STATIC
-    "${runtime}/src/lib.c" "${tree-sitter-python_SOURCE_DIR}/src/parser.c" "${tree-sitter-python_SOURCE_DIR}/src/scanner.c")
+add_library(tree_sitter STATIC "${runtime}/src/lib.c")
+foreach(grammar "${tree-sitter-python_SOURCE_DIR}" "${tree-sitter-cuda_SOURCE_DIR}")
+    target_sources(tree_sitter PRIVATE "${grammar}/src/parser.c" "${grammar}/src/scanner.c")
+endforeach()
 target_include_directories(tree_sitter SYSTEM PUBLIC "${runtime}/include" PRIVATE "${runtime}/src")
 target_compile_options(tree_sitter PRIVATE -O2 -w)
 set_target_properties(tree_sitter PROPERTIES AUTOMOC OFF)

@@ -50,7 +50,8 @@ BlockIndex blockSizeOf(const Stop& stop)
     constexpr qint64 largestBlock = 1024;
     const CompiledLaunch* launch = stop.place.code ? stop.place.code->launchAt(stop.place.line) : nullptr;
     const std::vector<qint64> sizes = launch ? knownSizes(launch->block) : std::vector<qint64>();
-    return sizes.size() == 3 ? BlockIndex{sizes[0], sizes[1], sizes[2]} : BlockIndex{largestBlock, 1, 1};
+    return sizes.size() == 3 ? BlockIndex{sizes[0], sizes[1], sizes[2]}
+                             : stop.blockSize.value_or(BlockIndex{largestBlock, 1, 1});
 }
 
 void inspect::kernels(Session& session, const Answer<std::vector<KernelInfo>>& answer)

@@ -2,7 +2,9 @@
 
 #include "analysis/compile/interpreter.h"
 #include "analysis/compile/probe_process.h"
+#include "analysis/workspace/snapshot.h"
 #include "analysis/workspace/storage.h"
+#include "analysis/workspace/text_file.h"
 
 #include <QCoreApplication>
 #include <QCryptographicHash>
@@ -51,6 +53,21 @@ QString executable(const QString& name)
                                                   : QString();
 }
 
+bool isBinary(const QFileInfo& program)
+{
+    QFile file(program.filePath());
+    return file.open(QIODevice::ReadOnly) && file.read(4) == "\177ELF";
+}
+
+/// For nvcc, as the directive of a CUDA file spells them.
+QString flagsOf(const QFileInfo& script)
+{
+    const QString path = script.absoluteFilePath();
+    const Snapshot snapshot = staticSnapshot(path, isCppPath(path) ? readTextFile(path).utf8 : QByteArray());
+    const Argument* flags = snapshot.selected() ? findArgument(snapshot.selected()->plan->arguments, "flags") : nullptr;
+    return flags ? flags->code : QString();
+}
+
 void chooseGdb(const LaunchSettings& settings, PreparedLaunch& launch)
 {
     const QString advice = Launcher::tr("It comes with the CUDA toolkit, and is on conda-forge as cuda-gdb.");
@@ -92,14 +109,18 @@ PreparedLaunch prepareLaunch(const LaunchSettings& settings, const QString& repo
 {
     PreparedLaunch launch;
     const QFileInfo script(settings.script);
-    const QString wantedPython = findInterpreter(settings.python, script.absoluteFilePath());
-    launch.python = executable(wantedPython);
+    const bool isNative = isBinary(script);
+    const QString wantedPython =
+        isNative ? script.absoluteFilePath() : findInterpreter(settings.python, script.absoluteFilePath());
+    launch.program = executable(wantedPython);
     launch.workingFolder =
         settings.workingFolder.isEmpty() ? script.absolutePath() : QDir(settings.workingFolder).absolutePath();
     if (!script.isFile())
         launch.error = Launcher::tr("There is no script %1.").arg(settings.script);
-    else if (launch.python.isEmpty())
-        launch.error = Launcher::tr("There is no Python interpreter at %1.").arg(wantedPython);
+    else if (launch.program.isEmpty())
+        launch.error =
+            (isNative ? Launcher::tr("%1 is not executable.") : Launcher::tr("There is no Python interpreter at %1."))
+                .arg(wantedPython);
     else if (!QFileInfo(launch.workingFolder).isDir())
         launch.error = Launcher::tr("There is no working folder %1.").arg(launch.workingFolder);
     else
@@ -113,16 +134,15 @@ PreparedLaunch prepareLaunch(const LaunchSettings& settings, const QString& repo
     const QByteArray version = QCryptographicHash::hash(probeSources(), QCryptographicHash::Md5).toHex().left(8);
     const QString entry = cacheFolder() + "/launcher-" + QString::fromLatin1(version) + "/launch.py";
     launch.launchCommands = reports + "/launch.gdb";
-    const QJsonObject options{{"folder", QDir::cleanPath(folder)},
-                              {"reports", reports},
-                              {"full", settings.isFull},
-                              {"plain", isPlain},
-                              {"launch_commands", launch.launchCommands}};
+    const QJsonObject options{{"folder", QDir::cleanPath(folder)}, {"reports", reports},
+                              {"full", settings.isFull},           {"plain", isPlain},
+                              {"flags", flagsOf(script)},          {"launch_commands", launch.launchCommands}};
     launch.error = !QDir().mkpath(folder) || !QFileInfo(folder).isWritable()
                        ? Launcher::tr("Cannot write into the debug folder %1.").arg(folder)
                        : saveLauncher(entry) + save(launch.launchCommands, {})
                              + save(reports + "/settings", QJsonDocument(options).toJson());
-    launch.arguments = QStringList{entry, reports + "/settings", script.absoluteFilePath()} + settings.arguments;
+    launch.arguments = (isNative ? QStringList() : QStringList{entry, reports + "/settings", script.absoluteFilePath()})
+                       + settings.arguments;
     launch.environment = QProcessEnvironment::systemEnvironment();
     launch.environment.insert("SHELL", "/bin/sh"); // gdb starts the program through it
     return launch;

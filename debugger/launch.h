@@ -7,7 +7,7 @@ namespace tilescope {
 
 /// How a script is run under the debugger. What is empty has the default that docs/debugging.md gives.
 struct LaunchSettings {
-    QString script;
+    QString script; ///< Python, a .cu file to build first, or an executable.
     QStringList arguments{};
     QMap<QString, QString> environment{};
     QString workingFolder{};
@@ -21,8 +21,8 @@ struct LaunchSettings {
 /// All that it takes to start the debugger on a script.
 struct PreparedLaunch {
     QString gdb{};
-    QString python{};
-    QStringList arguments{}; ///< The interpreter's.
+    QString program{}; ///< The interpreter, or the user's own executable.
+    QStringList arguments{};
     QString workingFolder{};
     QProcessEnvironment environment{};
     QString launchCommands{}; ///< At a plain prompt, a file of gdb commands that stop in the latest kernel.

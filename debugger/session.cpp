@@ -1,5 +1,6 @@
 #include "debugger/session.h"
 
+#include "analysis/listing/device_listings.h"
 #include "debugger/terminal.h"
 
 #include <QDir>
@@ -29,6 +30,8 @@ QString switchTo(const Focus& focus)
 QString describePlace(const Place& place)
 {
     const Site python = place.python();
+    if (!place.code && !python.empty())
+        return QFileInfo(python.back().file).fileName() + ':' + QString::number(python.back().line);
     if (!place.code)
         return place.function.isEmpty() || place.function == "??" ? place.address : place.function;
     const QString source = Session::tr("CUDA line %1").arg(place.line);
@@ -50,6 +53,7 @@ QString Session::start(const LaunchSettings& settings)
     end();
     m_settings = settings;
     m_codes.clear();
+    m_ownLines.clear();
     m_reports = std::make_unique<QTemporaryDir>(QDir::tempPath() + "/tilescope-XXXXXX");
     if (!m_reports->isValid())
         return tr("Cannot make a temporary folder: %1").arg(m_reports->errorString());
@@ -82,12 +86,15 @@ QString Session::start(const LaunchSettings& settings)
     m_gdb->console("set args " + words.join(' '));
     if (!m_terminal->path().isEmpty())
         m_gdb->send("-inferior-tty-set " + m_terminal->path());
-    send("-file-exec-and-symbols " + mi::quoted(launch.python), [this](const mi::Record& reply) {
+    send("-file-exec-and-symbols " + mi::quoted(launch.program), [this](const mi::Record& reply) {
         if (!reply.isError())
-            return run("-exec-run");
+            return synchronise([this] { run("-exec-run"); });
         emit noticed(reply.error());
         finish(-1);
     });
+    const QString script = QFileInfo(settings.script).absoluteFilePath();
+    for (const int line : settings.breaksOnLaunch ? ownLines(script).entries : std::set<int>())
+        m_launchTraps.insert({script, line, {}, Trap::Purpose::Launch});
     emit started();
     setState(State::Running);
     for (const QString& notice : launch.notices)
@@ -172,17 +179,41 @@ void Session::step(Step step)
     if (m_state != State::Stopped)
         return;
     const Place& place = m_stop.place;
-    if (step == Step::Instruction || !place.code) {
-        run(step == Step::Instruction ? "-exec-step-instruction" : "-exec-next");
+    const bool isInCpp = !place.own.empty() && isCppPath(place.own.back().file);
+    if (step == Step::Instruction || isInCpp || (!place.code && place.own.empty())) {
+        run(step == Step::Instruction             ? "-exec-step-instruction"
+            : step == Step::SourceLine && isInCpp ? "-exec-step"
+                                                  : "-exec-next");
         return;
     }
     // gdb's own `next` takes most of a minute over a T.gemm, and then stops in a header.
     const auto& focus = m_stop.focus;
     const QString condition = focus ? conditionOf({0, {}, focus->block, focus->thread}) : QString();
+    if (!place.code)
+        return stepInOwnLines(condition);
     for (const int line :
          step == Step::PythonLine ? place.code->nextStatements(place.line) : place.code->nextLines(place.line))
         m_stepTraps.insert({place.code->file(), line, condition, Trap::Purpose::Step});
     resume();
+}
+
+/// An optimising compiler may put any statement next, so all the others of these files are awaited.
+void Session::stepInOwnLines(const QString& condition)
+{
+    const Site& own = m_stop.place.own;
+    for (const Frame& frame : own) {
+        for (const int line : ownLines(frame.file).lines) {
+            if (std::ranges::count(own, Frame{frame.file, line}) == 0)
+                m_stepTraps.insert({frame.file, line, condition, Trap::Purpose::Step});
+        }
+    }
+    resume();
+}
+
+const OwnLines& Session::ownLines(const QString& file) const
+{
+    const auto found = m_ownLines.find(file);
+    return found != m_ownLines.end() ? found->second : m_ownLines[file] = findOwnLines(file);
 }
 
 void Session::type(const QString& input) const
@@ -227,19 +258,27 @@ void Session::setBreakpoints(const QString& file, const std::vector<Breakpoint>&
 {
     m_breakpoints[file] = breakpoints;
     // Device code cannot be patched while it runs. A stopped program gets them when it resumes.
-    if (m_isOnTheMove && !m_codes.empty() && !std::exchange(m_hasInterrupted, true))
+    if (m_isOnTheMove && (!m_codes.empty() || ownLines(file).isWholeFile || !ownLines(file).lines.empty())
+        && !std::exchange(m_hasInterrupted, true))
         m_gdb->send("-exec-interrupt");
 }
 
 QString Session::problemWith(const QString& file, const Breakpoint& breakpoint) const
 {
-    return whyUnplaced(m_codes, file, breakpoint);
+    return ownLines(file).contains(breakpoint.line) ? QString() : whyUnplaced(m_codes, file, breakpoint);
 }
 
 std::set<Session::Trap> Session::wantedTraps() const
 {
     std::set<Trap> traps = m_launchTraps;
     traps.insert(m_stepTraps.begin(), m_stepTraps.end());
+    for (auto file = m_breakpoints.begin(); file != m_breakpoints.end(); ++file) {
+        const bool isGenerated = std::ranges::count(m_codes, file.key(), &DeviceCode::file) > 0;
+        for (const Breakpoint& breakpoint : *file) {
+            if (!isGenerated && ownLines(file.key()).contains(breakpoint.line))
+                traps.insert({file.key(), breakpoint.line, conditionOf(breakpoint)});
+        }
+    }
     for (const DeviceCodePtr& code : m_codes) {
         for (auto file = m_breakpoints.begin(); file != m_breakpoints.end(); ++file) {
             for (const Breakpoint& breakpoint : *file) {
@@ -318,6 +357,11 @@ void Session::receive(const mi::Record& event)
 
 bool Session::isStray(const Trap& trap, const QJsonObject& event) const
 {
+    if (std::ranges::count(m_codes, trap.file, &DeviceCode::file) == 0) {
+        // gdb moves the breakpoint of a line with no code, perhaps onto the line that the step began on.
+        const Frame here{event["frame"]["fullname"].toString(), event["frame"]["line"].toString().toInt()};
+        return trap.purpose == Trap::Purpose::Step && std::ranges::count(m_stop.place.own, here) > 0;
+    }
     // One line can have several addresses, as a `for` has. Unoptimised, it begins at the lowest.
     if (m_settings.isFull)
         return event["locno"].toString("1") != "1";
@@ -398,7 +442,15 @@ void Session::locate(const std::function<void()>& then)
         m_stop.place = placeOf(reply);
         if (m_stop.place.frame > 0)
             m_gdb->send("-stack-select-frame " + QString::number(m_stop.place.frame));
-        then();
+        if (m_stop.place.code || !m_stop.focus)
+            return then();
+        send("-cuda-info-kernels", [this, then](const mi::Record& kernels) {
+            for (const QJsonValue row : kernels.fields["InfoCudaKernelsTable"]["body"].toArray()) {
+                if (row["current"] == "*")
+                    m_stop.blockSize = parseIndex(row["blockDim"].toString());
+            }
+            then();
+        });
     });
 }
 
@@ -424,6 +476,13 @@ Place Session::placeOf(const mi::Record& frames) const
                 place.line = lineOf(stack[level]);
                 place.frame = static_cast<int>(level);
             }
+        }
+    }
+    for (qsizetype level = stack.size(); !place.code && level-- > 0;) {
+        const Frame frame{stack[level]["fullname"].toString(), lineOf(stack[level])};
+        if (frame.line > 0 && !isInstalled(frame.file) && QFileInfo(frame.file).isFile()) {
+            place.own.push_back(frame);
+            place.frame = static_cast<int>(level);
         }
     }
     return place;

@@ -3,6 +3,7 @@
 #include "debugger/breakpoints.h"
 #include "debugger/gdb.h"
 #include "debugger/launch.h"
+#include "debugger/own_lines.h"
 
 #include <QTemporaryDir>
 
@@ -29,9 +30,10 @@ struct Place {
     QString function{};
     QString file{}; ///< Of the innermost frame, with its line.
     int fileLine = 0;
+    Site own{}; ///< With no `code`: the frames that are in the user's files, the outermost first.
 
     /// The kernel's statement first, then each macro's. Empty if there is none.
-    Site python() const { return code ? code->pythonAt(line) : Site(); }
+    Site python() const { return code ? code->pythonAt(line) : own; }
 };
 
 /// `gemm.py:24, CUDA line 69`, or a function of the host.
@@ -44,7 +46,8 @@ struct Stop {
     QString description{};
     std::optional<Focus> focus{}; ///< Absent on the host.
     Place place{};
-    int number = 0; ///< It counts up each time that the program has run.
+    std::optional<BlockIndex> blockSize{}; ///< As cuda-gdb has it, for a kernel that no report tells of.
+    int number = 0;                        ///< It counts up each time that the program has run.
 };
 
 /// One script under cuda-gdb: starting it, its breakpoints, and running and stepping. Inspector reads its state.
@@ -130,6 +133,8 @@ private:
     /// Makes gdb's breakpoints those that are wanted, and then calls `then`.
     void synchronise(const std::function<void()>& then);
     std::set<Trap> wantedTraps() const;
+    const OwnLines& ownLines(const QString& file) const;
+    void stepInOwnLines(const QString& condition);
     /// The reply is dropped if that run has ended meanwhile.
     void send(const QString& command, const Gdb::Reply& reply);
     void run(const QString& command);
@@ -149,7 +154,8 @@ private:
     std::map<Trap, QString> m_installed; ///< With gdb's number for each; empty until it has answered.
     std::set<Trap> m_launchTraps;
     std::set<Trap> m_stepTraps;
-    bool m_isOnTheMove = false; ///< gdb has the program running, whatever the state that we show.
+    mutable std::map<QString, OwnLines> m_ownLines; ///< By file, as each was when this run first needed it.
+    bool m_isOnTheMove = false;                     ///< gdb has the program running, whatever the state that we show.
     bool m_wantsPause = false;
     bool m_hasInterrupted = false;
 };

@@ -16,7 +16,7 @@ import sys
 import threading
 import traceback
 
-from . import dialects
+from . import cuda_program, dialects
 from .import_hooks import after_import
 from .protocol import VERSION, Json
 
@@ -64,7 +64,10 @@ def _instrument(dialect: dialects.Dialect, debugger: Debugger) -> None:
 
 def main() -> None:
     with open(sys.argv[1], encoding="utf-8") as file:
-        debugger = Debugger(json.load(file))
+        settings = json.load(file)
+    if sys.argv[2].endswith(".cu"):
+        cuda_program.run(sys.argv[2], sys.argv[3:], settings)
+    debugger = Debugger(settings)
     for name in dialects.NAMES:
         dialect = dialects.load(name)
         os.environ.update(dialect.DEBUG_ENVIRONMENT)

@@ -16,6 +16,7 @@ using Values = std::vector<std::pair<QString, Value>>;
 constexpr size_t mostInvocations = 32;
 constexpr size_t mostOptionsTried = 12;
 constexpr QStringView wrapperType = u"jit";
+constexpr QStringView launchType = u"launch";
 
 class CallFinder : public Semantics {
 public:
@@ -139,12 +140,21 @@ private:
     {
         if (const Function* function = call.callee.function()) {
             m_called.insert(function->node.range().begin);
+            if (call.node.is(Kind::Subscript))
+                return withGrid(call);
+            if (launch(call, {}))
+                return Value();
             if (m_made.contains(function))
                 return callKernel(*function, call);
             return m_kernelsByNode.contains(function->node.range().begin) ? callFactory(*function, call) : std::nullopt;
         }
         if (const Record* wrapper = call.callee.record(); wrapper && wrapper->type == wrapperType)
             return call.get(0, {});
+        if (const Record* bound = call.callee.record(); bound && bound->type == launchType) {
+            launch({call.node, bound->entries[0].second, call.positional, call.keywords, call.isComplete},
+                   bound->entries[1].second);
+            return Value();
+        }
         for (const Dialect* dialect : call.path().isEmpty() ? std::vector<const Dialect*>() : dialects()) {
             const CallConventions& conventions = dialect->callConventions();
             if (conventions.compileFunctions.contains(call.path()))
@@ -153,8 +163,65 @@ private:
                 return call.get(0, {}, m_evaluator.makeRecord({Record::Form::Object, {}, wrapperType.toString()}));
             if (conventions.tuners.contains(call.path()))
                 return tune(call);
+            if (conventions.launchFunctions.contains(call.path())) {
+                const auto arguments = m_evaluator.iterate(call.get(3, u"kernel_args"));
+                launch({call.node,
+                        call.get(2, u"kernel"),
+                        arguments.value_or(std::vector<Value>()),
+                        {},
+                        arguments.has_value()},
+                       call.get(1, u"grid"));
+                return Value();
+            }
+            if (conventions.compileCalls.contains(call.path()) && !call.positional.empty()) {
+                const Value& subject = call.positional.front();
+                launch({call.node,
+                        subject.record() ? m_evaluator.attribute(subject, "__call__") : subject,
+                        {call.positional.begin() + 1, call.positional.end()},
+                        call.keywords,
+                        call.isComplete},
+                       {});
+                return Value();
+            }
         }
         return std::nullopt;
+    }
+
+    Value withGrid(const Call& subscript)
+    {
+        const Value grid = subscript.positional.size() == 1 ? subscript.positional.front()
+                                                            : m_evaluator.makeSequence(subscript.positional, true);
+        return m_evaluator.makeRecord(
+            {Record::Form::Object, {{qint64{0}, subscript.callee}, {qint64{1}, grid}}, launchType.toString()});
+    }
+
+    /// Returns whether the callee is a kernel that is launched by a call.
+    bool launch(const Call& call, Value grid)
+    {
+        const Function* function = call.callee.function();
+        bool isKernel = false;
+        for (const size_t index :
+             function ? m_kernelsByNode.value(function->node.range().begin) : std::vector<size_t>()) {
+            const KernelDefinition& kernel = m_kernels[index];
+            if (!isLeaf(kernel, function->node) || !kernel.dialect->callConventions().launchesByCall)
+                continue;
+            isKernel = true;
+            if (grid.function()) {
+                // The grid stays a formula, so that it follows whichever values the parameters finally get.
+                Record* names = m_evaluator.makeRecord({});
+                for (const Parameter& parameter : kernel.parameters)
+                    names->set(parameter.name, Unknown{parameter.name, parameter.name});
+                grid = m_evaluator.call({{}, grid, {names}});
+            }
+            Values values = m_evaluator.matchArguments(*function, call);
+            if (std::ranges::count(kernel.parameters, Parameter::Role::Grid, &Parameter::role) > 0)
+                values.emplace_back("grid", grid);
+            Invocation invocation = m_made.value(function).outer;
+            invocation.range = call.node.range();
+            add(invocation, values, kernel);
+            record(index, std::move(invocation));
+        }
+        return isKernel;
     }
 
     Value callKernel(const Function& function, const Call& call)
@@ -212,30 +279,31 @@ private:
 
     Value tune(const Call& call)
     {
-        const Node configurations = keywordArgument(call.node, "configs");
+        const Node configurations = argumentOf(call.node, 1, "configs");
         Call first{call.node, call.get(0, u"kernel")};
-        first.keywords = firstOf(configurations ? configurations : call.node[Field::Arguments].children().value(1), {});
+        first.keywords = configurationsOf(configurations, {}, 1).front();
         const QScopedValueRollback origin(m_origin, Origin::Autotune);
         m_evaluator.call(first);
         return {};
     }
 
-    /// The first of a list of configurations, or of those that a function makes from the kernel's arguments.
-    Values firstOf(Node expression, const Values& arguments)
+    /// A list of configurations, or those that a function makes from the kernel's arguments. It is never empty.
+    std::vector<Values> configurationsOf(Node expression, const Values& arguments, size_t most)
     {
         const QScopedValueRollback sampling(m_evaluator.wantsFirstOnly, true);
         Value configurations = m_evaluator.evaluate(expression);
         if (configurations.function())
             configurations = m_evaluator.invoke(*configurations.function(), arguments);
-        const Record* first = configurations.truth() == true && configurations.items()
-                                  ? configurations.items()->front().record()
-                                  : nullptr;
-        Values values;
-        for (const auto& [key, value] : first ? first->entries : Record().entries) {
-            if (key.as<QString>())
-                values.emplace_back(*key.as<QString>(), value);
+        std::vector<Values> result(
+            std::clamp<size_t>(configurations.items() ? configurations.items()->size() : 0, 1, most));
+        for (size_t i = 0; configurations.truth() == true && configurations.items() && i < result.size(); ++i) {
+            const Record* record = (*configurations.items())[i].record();
+            for (const auto& [key, value] : record ? record->entries : Record().entries) {
+                if (key.as<QString>())
+                    result[i].emplace_back(*key.as<QString>(), value);
+            }
         }
-        return values;
+        return result;
     }
 
     void readConfigurations(size_t index)
@@ -249,8 +317,25 @@ private:
             arguments.emplace_back(argument.name, m_evaluator.evaluate(argument.code, {}));
         Invocation configuration{Origin::Autotune, kernel.configurations.range()};
         const QScopedValueRollback origin(m_origin, Origin::Autotune);
-        add(configuration, firstOf(kernel.configurations, arguments), kernel);
-        m_usage[index].firstConfiguration = std::move(configuration.arguments);
+        const bool offersAll = kernel.dialect->callConventions().launchesByCall;
+        const std::vector<Values> all =
+            configurationsOf(kernel.configurations, arguments, offersAll ? mostInvocations : 1);
+        add(configuration, all.front(), kernel);
+        m_usage[index].firstConfiguration = configuration.arguments;
+        if (!offersAll)
+            return;
+
+        // The first call is offered with each configuration, and the other calls with the first.
+        std::vector<Invocation> calls = std::exchange(m_usage[index].invocations, {});
+        calls.resize(std::max<size_t>(calls.size(), 1), {Origin::Autotune, configuration.range});
+        for (const Invocation& call : calls) {
+            for (const Values& values : std::span(all).first(&call == calls.data() ? all.size() : 1)) {
+                Invocation& tuned = m_usage[index].invocations.emplace_back(call);
+                tuned.range = configuration.range;
+                add(tuned, values, kernel);
+                tuned.range = call.range;
+            }
+        }
     }
 
     /// Tests and entry points for other files: their defaults and first `parametrize` values are real uses too.

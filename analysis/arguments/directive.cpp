@@ -44,13 +44,20 @@ public:
         return list;
     }
 
-    DirectiveReader(const PythonFile& file, const std::vector<KernelDefinition>& kernels)
+    DirectiveReader(const SourceFile& file, const std::vector<KernelDefinition>& kernels)
         : m_file(file), m_kernels(kernels)
     {
     }
 
     Directives run()
     {
+        for (int index = 0; index < std::ssize(m_kernels); ++index) {
+            if (const auto block = m_kernels[index].dialect->argumentBlock(m_kernels[index])) {
+                m_result.directives.push_back(
+                    {m_kernels[index].nameRange, block->arguments, {}, {index}, false, false, false});
+                m_result.problems.insert(m_result.problems.end(), block->problems.begin(), block->problems.end());
+            }
+        }
         for (const Range comment : m_file.comments()) {
             if (const int at = settingsOffset(m_file.text(), comment); at >= 0)
                 read(comment, parse(m_file.text().bytes().mid(at, comment.end - at), at));
@@ -137,7 +144,9 @@ private:
         const auto following = m_file.linesIn({directive.range.end, m_file.text().size()});
         const int next = following.empty() ? -1 : following.front().range.begin;
         const auto isAround = [&](const KernelDefinition& kernel) {
-            return kernel.range.touches(directive.range.begin) || kernel.range.begin == next;
+            return std::ranges::any_of(std::array{kernel.range, kernel.launcher}, [&](Range range) {
+                return range.end > 0 && (range.touches(directive.range.begin) || range.begin == next);
+            });
         };
         directive.isGeneral = !select(isAround) && select([](const KernelDefinition&) { return true; });
     }
@@ -213,7 +222,7 @@ private:
         return setting.value;
     }
 
-    const PythonFile& m_file;
+    const SourceFile& m_file;
     const std::vector<KernelDefinition>& m_kernels;
     Directives m_result;
 };
@@ -230,14 +239,17 @@ SettingList parseSettings(const QByteArray& text, int base)
     return DirectiveReader::parse(text, base);
 }
 
-Directives readDirectives(const PythonFile& file, const std::vector<KernelDefinition>& kernels)
+Directives readDirectives(const SourceFile& file, const std::vector<KernelDefinition>& kernels)
 {
     return DirectiveReader(file, kernels).run();
 }
 
 int settingsOffset(const SourceText& text, Range comment)
 {
-    const QByteArrayView body = QByteArrayView(text.bytes()).first(comment.end).sliced(comment.begin + 1).trimmed();
+    const QByteArrayView body = QByteArrayView(text.bytes())
+                                    .first(comment.end)
+                                    .sliced(comment.begin + (text.bytes()[comment.begin] == '#' ? 1 : 2))
+                                    .trimmed();
     return body.startsWith(marker) ? static_cast<int>(body.data() + marker.size() - text.bytes().constData()) : -1;
 }
 
@@ -246,7 +258,7 @@ bool isNamed(const KernelDefinition& kernel, const QString& name)
     return kernel.name == name || kernel.path.contains(name) || kernel.path.join('.') == name;
 }
 
-TextEdit writeDirective(const PythonFile& file, const KernelDefinition& kernel, const Directive* own,
+TextEdit writeDirective(const SourceFile& file, const KernelDefinition& kernel, const Directive* own,
                         const std::vector<std::pair<QString, QString>>& settings)
 {
     const SourceText& text = file.text();
@@ -260,7 +272,8 @@ TextEdit writeDirective(const PythonFile& file, const KernelDefinition& kernel, 
     }
     for (const auto& [name, value] : settings)
         parts.append(name + '=' + value);
-    const QString directive = "# " + QString::fromLatin1(marker) + ' ' + parts.join(", ");
+    const QString directive =
+        QString::fromLatin1(file.commentMarker() + ' ' + marker.toByteArray()) + ' ' + parts.join(", ");
     if (own)
         return {own->range, directive};
 

@@ -35,6 +35,7 @@ struct Directive {
     std::vector<int> kernels{};
     bool namesKernel = false;
     bool isGeneral = false;
+    bool isComment = true; ///< Else it is the dialect's own form, which is never rewritten.
 };
 
 struct Directives {
@@ -42,7 +43,7 @@ struct Directives {
     std::vector<Diagnostic> problems;
 };
 
-Directives readDirectives(const PythonFile& file, const std::vector<KernelDefinition>& kernels);
+Directives readDirectives(const SourceFile& file, const std::vector<KernelDefinition>& kernels);
 
 /// Where the settings of a comment begin, if it is a directive; else -1.
 int settingsOffset(const SourceText& text, Range comment);
@@ -51,7 +52,7 @@ int settingsOffset(const SourceText& text, Range comment);
 bool isNamed(const KernelDefinition& kernel, const QString& name);
 
 /// Gives `settings` to a kernel: extends the directive that is its own, or writes one above it.
-TextEdit writeDirective(const PythonFile& file, const KernelDefinition& kernel, const Directive* own,
+TextEdit writeDirective(const SourceFile& file, const KernelDefinition& kernel, const Directive* own,
                         const std::vector<std::pair<QString, QString>>& settings);
 
 } // namespace tilescope

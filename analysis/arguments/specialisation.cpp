@@ -55,7 +55,7 @@ TargetChoice chooseTarget(const KernelDefinition& kernel, const Slice& slice, co
         else if (!problem)
             problem = {range, Severity::Warning, codes::badTarget, parsed.error};
     };
-    if (sources.typed)
+    if (sources.typed && (sources.typed->kind.isEmpty() || kernel.dialect->suits(*sources.typed)))
         candidates.push_back({*sources.typed, Origin::User});
     for (const Directive* directive : std::vector(sources.directives.rbegin(), sources.directives.rend())) {
         if (directive->target)
@@ -64,9 +64,9 @@ TargetChoice chooseTarget(const KernelDefinition& kernel, const Slice& slice, co
     if (sources.invocation)
         offer(sources.invocation->target, sources.invocation->origin, sources.invocation->range);
     offer(sources.decorator, Origin::Decorator, kernel.target.range());
-    offer(qEnvironmentVariable(kernel.dialect->targetVariable()), Origin::Environment, kernel.nameRange);
+    offer(qEnvironmentVariable(kernel.dialect->targetVariable().constData()), Origin::Environment, kernel.nameRange);
     const size_t named = candidates.size();
-    if (sources.localGpu)
+    if (sources.localGpu && kernel.dialect->suits(*sources.localGpu))
         candidates.push_back({*sources.localGpu, Origin::LocalGpu});
     candidates.push_back({kernel.dialect->fallbackTarget(slice), Origin::Assumed});
 

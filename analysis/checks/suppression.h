@@ -8,7 +8,7 @@ namespace tilescope {
 /// The file's `# tilescope: ignore[CODE, ...]` and `# tilescope: ignore-file[CODE, ...]` comments.
 class Suppressions {
 public:
-    explicit Suppressions(const PythonFile& file);
+    explicit Suppressions(const SourceFile& file);
 
     /// `line` is the first of its statement.
     bool covers(int line, const QString& code) const;
@@ -21,6 +21,6 @@ private:
 };
 
 /// The edit that suppresses a code for the statement that starts on `line`.
-TextEdit suppressionFor(const PythonFile& file, int line, const QString& code);
+TextEdit suppressionFor(const SourceFile& file, int line, const QString& code);
 
 } // namespace tilescope

@@ -38,24 +38,42 @@ void Compiler::configure(int timeLimit)
 
 qint64 Compiler::compile(const Job& job, Listener listener)
 {
-    // The cache is read later too, so that a file with many kernels never has all their entries in memory at once.
-    m_tickets.insert(++m_lastTicket, 0);
-    QTimer::singleShot(0, this, [this, ticket = m_lastTicket, job, listener = std::move(listener)] {
-        if (!m_tickets.contains(ticket))
+    m_tickets.insert(++m_lastTicket, {job, std::move(listener),
+                                      job.usesCache ? CompileCache::keyFor(job.request, job.python) : QByteArray()});
+    startSoon(m_lastTicket);
+    return m_lastTicket;
+}
+
+// The cache is read later too, so that a file with many kernels never has all their entries in memory at once.
+void Compiler::startSoon(qint64 ticket)
+{
+    QTimer::singleShot(0, this, [this, ticket] {
+        if (!m_tickets.contains(ticket) || m_tickets[ticket].request != 0)
             return;
-        const QByteArray key = job.usesCache ? CompileCache::keyFor(job.request, job.python) : QByteArray();
+        const auto [job, listener, key, request] = m_tickets[ticket];
         const auto entry = job.usesCache ? m_cache.find(key, job.lastStage) : std::nullopt;
-        const auto report = [this, ticket, listener](std::shared_ptr<const Compiled> compiled, bool isFinal) {
+        const auto report = [this, ticket, listener = listener](std::shared_ptr<const Compiled> compiled,
+                                                                bool isFinal) {
             if (isFinal)
-                m_tickets.remove(ticket);
+                forget(ticket);
             listener(std::move(compiled), isFinal);
         };
+        // The kernels of a C++ file share one compile, so the others wait for it to reach the cache.
+        const auto isTwin = [key = key](const Ticket& other) { return other.request != 0 && other.key == key; };
         if (entry && !importsUnsavedText(entry->manifest, job))
             report(replay(job, *entry), true);
-        else
-            m_tickets[ticket] = run(job, key, report);
+        else if (key.isEmpty() || !job.request.kernel.isEmpty() || std::ranges::none_of(m_tickets, isTwin))
+            m_tickets[ticket].request = run(job, key, report);
     });
-    return m_lastTicket;
+}
+
+void Compiler::forget(qint64 ticket)
+{
+    const Ticket ended = m_tickets.take(ticket);
+    for (auto other = m_tickets.begin(); ended.request != 0 && other != m_tickets.end(); ++other) {
+        if (other->key == ended.key)
+            startSoon(other.key());
+    }
 }
 
 std::shared_ptr<const Compiled> Compiler::replay(const Job& job, const CompileCache::Entry& entry)
@@ -104,8 +122,9 @@ qint64 Compiler::run(const Job& job, const QByteArray& key, Listener listener)
 
 void Compiler::cancel(qint64 ticket)
 {
-    if (const qint64 request = m_tickets.take(ticket))
+    if (const qint64 request = m_tickets.value(ticket).request)
         m_pool.cancel(request);
+    forget(ticket);
 }
 
 } // namespace tilescope

@@ -36,13 +36,22 @@ public:
     ProbePool& pool() { return m_pool; }
 
 private:
+    struct Ticket {
+        Job job;
+        Listener listener;
+        QByteArray key;
+        qint64 request = 0; ///< Its id in the pool, once it has one.
+    };
+
+    void startSoon(qint64 ticket);
+    void forget(qint64 ticket);
     static std::shared_ptr<const Compiled> replay(const Job& job, const CompileCache::Entry& entry);
     qint64 run(const Job& job, const QByteArray& key, Listener listener);
 
     ProbePool m_pool;
     CompileCache m_cache{{}, 0};
     qint64 m_lastTicket = 0;
-    QHash<qint64, qint64> m_tickets; ///< The unfinished ones, each with its id in the pool once it has one.
+    QMap<qint64, Ticket> m_tickets; ///< The unfinished ones.
 };
 
 } // namespace tilescope

@@ -18,7 +18,8 @@ qint64 ProbePool::submit(const QString& python, QJsonObject request, Listener li
     request["version"] = protocolVersion;
     request["id"] = ++m_lastId;
     request["memory_limit"] = m_limits.memoryBytes;
-    m_jobs[m_lastId] = {python, std::move(request), std::move(listener), isUrgent};
+    const QString server = python + '\n' + request["dialect"].toString();
+    m_jobs[m_lastId] = {python, server, std::move(request), std::move(listener), isUrgent};
     dispatch();
     return m_lastId;
 }
@@ -26,18 +27,26 @@ qint64 ProbePool::submit(const QString& python, QJsonObject request, Listener li
 void ProbePool::cancel(qint64 id)
 {
     const auto job = m_jobs.extract(id);
-    if (job && job.mapped().isSent && m_servers.contains(job.mapped().python))
-        m_servers[job.mapped().python]->send({{"action", "cancel"}, {"id", id}});
+    if (job && job.mapped().isSent && m_servers.contains(job.mapped().server))
+        m_servers[job.mapped().server]->send({{"action", "cancel"}, {"id", id}});
     QTimer::singleShot(0, this, &ProbePool::dispatch);
 }
 
 void ProbePool::restart(const QString& python)
 {
-    if (ProbeProcess* server = m_servers.take(python))
+    for (const QString& key : m_servers.keys()) {
+        if (key.startsWith(python + '\n'))
+            replace(key);
+    }
+}
+
+void ProbePool::replace(const QString& key)
+{
+    if (ProbeProcess* server = m_servers.take(key))
         server->retire();
     // Requests that it had taken start again under a new server; their listeners see `started` twice.
     for (auto& [id, job] : m_jobs) {
-        if (job.python == python)
+        if (job.server == key)
             job.isSent = job.hasStarted = false;
     }
     QTimer::singleShot(0, this, &ProbePool::dispatch);
@@ -59,12 +68,12 @@ void ProbePool::dispatch()
 
 void ProbePool::send(qint64 id, Job& job)
 {
-    ProbeProcess*& server = m_servers[job.python];
+    ProbeProcess*& server = m_servers[job.server];
     if (!server) {
         server = new ProbeProcess(job.python, this);
         connect(server, &ProbeProcess::received, this, &ProbePool::deliver);
         connect(server, &ProbeProcess::died, this,
-                [this, python = job.python](const QJsonObject& event) { failAll(python, event); });
+                [this, key = job.server](const QJsonObject& event) { failAll(key, event); });
     }
     job.isSent = true;
     server->send(job.request);
@@ -78,12 +87,12 @@ void ProbePool::deliver(const QJsonObject& event)
         return;
     Job& job = found->second;
     if (event["event"] == "outdated") {
-        restart(QString(job.python)); // the compiler on disk is no longer the one that the server imported
+        replace(QString(job.server)); // the compiler on disk is no longer the one that the server imported
         return;
     }
     if (event["event"] == "failed" && !job.hasStarted) {
         // A half-imported compiler is of no further use, and the user may install one before trying again.
-        failAll(QString(job.python), event);
+        failAll(QString(job.server), event);
         return;
     }
     job.hasStarted = true;
@@ -105,12 +114,12 @@ void ProbePool::fail(qint64 id, QJsonObject event)
     }
 }
 
-void ProbePool::failAll(const QString& python, const QJsonObject& event)
+void ProbePool::failAll(const QString& key, const QJsonObject& event)
 {
-    if (ProbeProcess* server = m_servers.take(python))
+    if (ProbeProcess* server = m_servers.take(key))
         server->retire();
     // If the server never got as far as forking, those that wait would only meet the same end.
-    const auto isThere = [&python](const auto& entry) { return entry.second.python == python; };
+    const auto isThere = [&key](const auto& entry) { return entry.second.server == key; };
     const bool hadStarted =
         std::ranges::any_of(m_jobs, [&](const auto& entry) { return isThere(entry) && entry.second.hasStarted; });
     std::vector<qint64> ids;
@@ -129,14 +138,14 @@ void ProbePool::timeOut(qint64 id)
     const auto found = m_jobs.find(id);
     if (found == m_jobs.end() || !found->second.isSent)
         return;
-    const QString python = found->second.python;
+    const QString key = found->second.server;
     const QJsonObject event{
         {"event", "failed"}, {"kind", "timeout"}, {"message", tr("No result after %1 s").arg(m_limits.time.count())}};
     if (found->second.hasStarted) {
-        m_servers[python]->send({{"action", "cancel"}, {"id", id}});
+        m_servers[key]->send({{"action", "cancel"}, {"id", id}});
         fail(id, event);
     } else {
-        failAll(python, event);
+        failAll(key, event);
     }
 }
 

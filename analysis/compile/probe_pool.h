@@ -11,7 +11,8 @@ namespace tilescope {
 
 class ProbeProcess;
 
-/// Runs probe requests, as many at once as there are cores, on one resident server for each interpreter.
+/// Runs probe requests, as many at once as there are cores, on one resident server for each interpreter and
+/// dialect: two compilers in one process would clash over their copies of LLVM.
 class ProbePool : public QObject {
     Q_OBJECT
 
@@ -39,6 +40,7 @@ public:
 private:
     struct Job {
         QString python;
+        QString server; ///< Its key in `m_servers`.
         QJsonObject request;
         Listener listener;
         bool isUrgent = false;
@@ -50,7 +52,8 @@ private:
     void send(qint64 id, Job& job);
     void deliver(const QJsonObject& event);
     void fail(qint64 id, QJsonObject event);
-    void failAll(const QString& python, const QJsonObject& event);
+    void replace(const QString& key);
+    void failAll(const QString& key, const QJsonObject& event);
     void timeOut(qint64 id);
 
     Limits m_limits;

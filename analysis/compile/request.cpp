@@ -41,6 +41,12 @@ void addListing(Compiled& compiled, Listing listing)
     compiled.listings.push_back(std::make_shared<const Listing>(std::move(listing)));
 }
 
+LineTable lineTableOf(const CompileRequest& request, Compiled& compiled)
+{
+    const auto source = compiled.listing("cuda");
+    return source ? throughSource(source) : intoFiles(request.path, compiled.sites);
+}
+
 void readStage(const CompileRequest& request, Stage stage, const QJsonObject& event, Compiled& compiled)
 {
     if (event.contains("sites")) {
@@ -55,14 +61,13 @@ void readStage(const CompileRequest& request, Stage stage, const QJsonObject& ev
         addListing(compiled, std::move(listing));
     }
 
-    const auto source = compiled.listing("cuda");
     if (stage <= Stage::Source) {
-        request.dialect->readStage(stage, event, compiled);
-    } else if (stage == Stage::Ptx && source) {
+        request.dialect->readStage(stage, event, request.target, compiled);
+    } else if (stage == Stage::Ptx) {
         compiled.rawPtx = event["text"].toString().toUtf8();
-        addListing(compiled, readPtx(compiled.rawPtx, *source));
-    } else if (const auto ptx = compiled.listing("ptx"); stage == Stage::Sass && source && ptx) {
-        addListing(compiled, readSass(event["text"].toString().toUtf8(), *source, *ptx));
+        addListing(compiled, readPtx(compiled.rawPtx, lineTableOf(request, compiled)));
+    } else if (const auto ptx = compiled.listing("ptx"); stage == Stage::Sass && ptx) {
+        addListing(compiled, readSass(event["text"].toString().toUtf8(), lineTableOf(request, compiled), *ptx));
     } else if (stage == Stage::Resources) {
         compiled.rawPtx.clear();
         const auto resources = readResources(event["log"].toString());
@@ -84,7 +89,8 @@ QByteArray CompileRequest::identity() const
     QCryptographicHash hash(QCryptographicHash::Md5);
     hash.addData((fields + targetSpellings).join(QChar::Null).toUtf8());
     // A device assertion carries its own line number into the generated code.
-    if (toView(text).find("device_assert") != std::string_view::npos)
+    if (toView(text).find("device_assert") != std::string_view::npos
+        || toView(text).find("__LINE__") != std::string_view::npos)
         hash.addData(text);
     const std::vector<quint64> hashes = hashesOf(marks);
     hash.addData(
@@ -156,10 +162,12 @@ bool applyEvent(const CompileRequest& request, const QJsonObject& event, Compile
         compiled.degraded.append(event["message"].toString());
     } else if (type == "failed" && !compiled.failure) {
         compiled.failure = readFailure(event);
+        compiled.failure->isLocated = !request.dialect->generatesSource();
         compiled.failure->site = static_cast<int>(compiled.sites.size());
         compiled.sites.push_back(readSite(event["frames"], request.path));
-        if (const auto source = compiled.listing("cuda"); source && event["ptx_line"].toInt() > 0)
-            compiled.failure->site = siteOfPtxLine(compiled.rawPtx, event["ptx_line"].toInt(), *source);
+        if (event["ptx_line"].toInt() > 0)
+            compiled.failure->site =
+                siteOfPtxLine(compiled.rawPtx, event["ptx_line"].toInt(), lineTableOf(request, compiled));
     } else if (type == "facts" || (type == "located" && compiled.failure)) {
         request.dialect->readFacts(event, request.target, compiled);
     } else {

@@ -33,10 +33,15 @@ class Semantics {
 public:
     virtual ~Semantics() = default;
 
-    /// Asked first for every call. `x[...]` on something imported counts as a call of it.
+    /// Asked first for every call. `x[...]` on a function or on something imported counts as a call of it.
     virtual std::optional<Value> call(const Call& call) = 0;
     /// Asked first for `receiver.name(...)`, unless the receiver is imported.
     virtual std::optional<Value> callMethod(const Value& /*receiver*/, const QString& /*name*/, const Call& /*call*/)
+    {
+        return std::nullopt;
+    }
+    /// Asked first for an operator that has a tensor among its one or two operands.
+    virtual std::optional<Value> operated(std::string_view /*op*/, const std::vector<Value>& /*operands*/)
     {
         return std::nullopt;
     }
@@ -131,6 +136,7 @@ private:
 
     // expressions.cpp
     Value compute(Node node);
+    Value binary(std::string_view op, const Value& left, const Value& right);
     Value name(const QString& name) const;
     Value string(Node node);
     Value sequence(Node node);

@@ -89,13 +89,17 @@ Value Evaluator::compute(Node node)
         return subscript(node);
     case Kind::Call:
         return callExpression(node);
-    case Kind::Unary:
-        return applyUnary(node[Field::Operator].text(), evaluate(node[Field::Argument]));
+    case Kind::Unary: {
+        const Value operand = evaluate(node[Field::Argument]);
+        const auto result =
+            operand.tensor() ? m_semantics.operated(node[Field::Operator].text(), {operand}) : std::nullopt;
+        return result ? *result : applyUnary(node[Field::Operator].text(), operand);
+    }
     case Kind::Not:
         return applyUnary("not", evaluate(node[Field::Argument]));
     case Kind::Binary: {
         const Value left = evaluate(node[Field::Left]);
-        return applyBinary(*this, node[Field::Operator].text(), left, evaluate(node[Field::Right]));
+        return binary(node[Field::Operator].text(), left, evaluate(node[Field::Right]));
     }
     case Kind::Boolean:
         return logical(node);
@@ -116,6 +120,12 @@ Value Evaluator::compute(Node node)
     default:
         return {};
     }
+}
+
+Value Evaluator::binary(std::string_view op, const Value& left, const Value& right)
+{
+    const auto result = left.tensor() || right.tensor() ? m_semantics.operated(op, {left, right}) : std::nullopt;
+    return result ? *result : applyBinary(*this, op, left, right);
 }
 
 Value Evaluator::name(const QString& name) const
@@ -192,8 +202,13 @@ Value Evaluator::attribute(const Value& object, const QString& name)
     if (const auto value = importedAttribute(object, name))
         return *value;
     if (const Tensor* tensor = object.tensor()) {
-        if (name == "dtype")
+        if (name == "dtype" || name == "element_type")
             return tensor->dtype;
+        if (name == "T" && tensor->shape && tensor->shape->size() == 2 && tensor->name.isEmpty())
+            return makeTensor({.shape = std::vector{tensor->shape->back(), tensor->shape->front()},
+                               .dtype = tensor->dtype,
+                               .scope = tensor->scope,
+                               .isPermuted = true});
         if (name == "shape" && tensor->shape)
             return makeSequence(*tensor->shape, true);
         if (name == "ndim" && tensor->shape)
@@ -235,7 +250,7 @@ Value Evaluator::subscript(Node node)
     Call keys{node, object};
     for (const Node index : indices)
         keys.positional.push_back(evaluate(index));
-    if (object.as<Imported>()) {
+    if (object.as<Imported>() || object.function()) {
         if (const auto value = m_semantics.call(keys))
             return *value;
     }
@@ -325,8 +340,10 @@ Value Evaluator::comparison(Node node)
         for (; token < tokens.size() && tokens[token] != operands[i]; ++token)
             words.append(tokens[token].string());
         const Value right = operands[i].is(Kind::Set) ? sequence(operands[i]) : evaluate(operands[i]);
-        const Value step =
-            applyComparison(words.join(' ').simplified().toStdString(), std::exchange(left, right), right);
+        const std::string op = words.join(' ').simplified().toStdString();
+        const auto own = left.tensor() || right.tensor() ? m_semantics.operated(op, {left, right}) : std::nullopt;
+        const Value step = own ? *own : applyComparison(op, left, right);
+        left = right;
         result = result.truth() ? step : unknownBinary("and", result, step);
     }
     return result;

@@ -2,6 +2,10 @@
 
 #include "analysis/evaluate/builtins.h"
 
+#include "analysis/model/arithmetic.h"
+
+#include <bit>
+
 namespace tilescope {
 namespace {
 
@@ -109,6 +113,32 @@ Result callObject(Evaluator& evaluator, const Record& object, Call call)
     return std::nullopt;
 }
 
+Result callKernelHelper(Evaluator& evaluator, const Call& call)
+{
+    const QString path = call.path();
+    if (!path.startsWith("triton.") && !path.startsWith("cuda.tile.") && !path.startsWith("cutlass."))
+        return std::nullopt;
+    const QString name = path.section('.', -1);
+    const Value first = call.get(0, u"kwargs");
+    const auto a = first.integer();
+    if (const auto b = call.get(1, {}).integer(); (name == "cdiv" || name == "ceil_div") && a >= 0 && b > 0)
+        return ceilDiv(*a, *b);
+    if (name == "next_power_of_2" && a > 0 && a < (qint64{1} << 62))
+        return static_cast<qint64>(std::bit_ceil(static_cast<quint64>(*a)));
+    if ((name == "constexpr" && !first.code().isEmpty()) || name == "const_expr"
+        || (name == "from_dlpack" && first.tensor()))
+        return first;
+    if (name != "Config" || !first.record())
+        return std::nullopt;
+    Record* configuration = evaluator.makeRecord(*first.record());
+    int index = 0;
+    for (const QString option : {"num_warps", "num_stages", "num_ctas", "maxnreg"}) {
+        if (const Value* value = call.find(++index, option))
+            configuration->set(option, *value);
+    }
+    return configuration;
+}
+
 } // namespace
 
 void inheritFromLibrary(Evaluator& evaluator, Record& type, const QString& base)
@@ -125,6 +155,8 @@ std::optional<Value> callLibrary(Evaluator& evaluator, const Call& call)
     const QString path = call.path();
     if (path.startsWith("torch."))
         return callTorch(evaluator, path.mid(path.indexOf('.') + 1), call);
+    if (Result value = callKernelHelper(evaluator, call))
+        return value;
     if (path == parserType)
         return makeObject(evaluator, path, {});
     if (path == "argparse.Namespace" || path == "types.SimpleNamespace")

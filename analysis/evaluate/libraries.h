@@ -5,7 +5,7 @@
 namespace tilescope {
 
 /// What scripts take their sizes from: argparse (as if run with no options), functools.partial,
-/// SimpleNamespace and dataclasses, and the shapes and dtypes of PyTorch tensors.
+/// SimpleNamespace and dataclasses, the shapes and dtypes of PyTorch tensors, and the kernel languages' host helpers.
 std::optional<Value> callLibrary(Evaluator& evaluator, const Call& call);
 std::optional<Value> callLibraryMethod(Evaluator& evaluator, const Value& receiver, const QString& name,
                                        const Call& call);

@@ -16,15 +16,15 @@ public:
     virtual ~Observer() = default;
 
     /// These two come in pairs, which nest.
-    virtual void beginning(Node statement) = 0;
-    virtual void completed(Node statement) = 0;
+    virtual void beginning(Node /*statement*/) {}
+    virtual void completed(Node /*statement*/) {}
 
-    virtual void used(Node name, const Value& value) = 0;
+    virtual void used(Node /*name*/, const Value& /*value*/) {}
     /// `object[...]` is read or assigned to. Returns what it reads as, if that is the observer's to say.
     virtual std::optional<Value> indexed(Node node, const Value& object, const std::vector<Subscript>& indices,
                                          bool isStore) = 0;
     /// `part` of an expression has been evaluated, and counts only if `condition` has that truth.
-    virtual void guarded(Node part, const Value& condition, bool truth) = 0;
+    virtual void guarded(Node /*part*/, const Value& /*condition*/, bool /*truth*/) {}
 
     /// Whether this `for` runs on the device, so that its body is traced once, whatever it iterates over.
     virtual bool isRunTimeLoop(Node loop) const = 0;

@@ -140,7 +140,8 @@ Value applyBinary(Evaluator& evaluator, std::string_view op, const Value& left, 
         const Tensor& tensor = left.tensor() ? *left.tensor() : *right.tensor();
         const bool keepsDtype = tensor.dtype.dtype().contains("float") || (op != "/" && (a || b));
         if (tensor.name.isEmpty())
-            return evaluator.makeTensor({tensor.shape, keepsDtype ? tensor.dtype : Value()});
+            return evaluator.makeTensor(
+                {.shape = tensor.shape, .dtype = keepsDtype ? tensor.dtype : Value(), .isPermuted = tensor.isPermuted});
     } else if (left.isUnknown() && b
                && ((*b == 1 && (op == "*" || op == "//")) || (*b == 0 && (op == "+" || op == "-")))) {
         return Unknown{.text = left.text(Precedence::Atom),

@@ -280,7 +280,7 @@ Value Evaluator::executeAssignment(Node node)
     if (node.is(Kind::AugmentedAssignment)) {
         const std::string_view op = node[Field::Operator].text();
         const Value left = evaluate(target);
-        assign(target, applyBinary(*this, op.substr(0, op.size() - 1), left, evaluate(node[Field::Right])));
+        assign(target, binary(op.substr(0, op.size() - 1), left, evaluate(node[Field::Right])));
         return {};
     }
     if (!node.is(Kind::Assignment) || !spend())

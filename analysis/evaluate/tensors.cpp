@@ -68,6 +68,22 @@ Sizes rearranged(std::vector<Value> shape, const QString& name, const Call& call
     return a && b ? Sizes(shape) : std::nullopt;
 }
 
+Value withOrder(Evaluator& evaluator, Sizes shape, const Value& dtype, bool isPermuted)
+{
+    return evaluator.makeTensor({.shape = std::move(shape), .dtype = dtype, .isPermuted = isPermuted});
+}
+
+Value stridesOf(Evaluator& evaluator, const Tensor& tensor, const Value& axis)
+{
+    std::vector<Value> strides(tensor.shape->size(), qint64{1});
+    for (size_t i = strides.size(); i-- > 1;)
+        strides[i - 1] = applyBinary(evaluator, "*", (*tensor.shape)[i], strides[i]);
+    if (axis.isNone())
+        return evaluator.makeSequence(strides, true);
+    const qint64 rank = std::ssize(strides);
+    return axis.integer() >= -rank && axis.integer() < rank ? strides[(*axis.integer() + rank) % rank] : Value();
+}
+
 Value convertedDtype(const Tensor& tensor, const Call& call)
 {
     if (const Value* keyword = call.find(-1, u"dtype"))
@@ -103,7 +119,9 @@ std::optional<Value> callTorch(Evaluator& evaluator, const QString& name, const 
     if ((name == "arange" || name == "randperm") && call.positional.size() == 1 && call.positional[0].integer())
         return make(call.positional, torchDtype("int64"));
     if (const Tensor* model = call.get(0, u"input").tensor(); model && name.endsWith("_like"))
-        return make(model->shape, model->dtype);
+        return withOrder(evaluator, model->shape,
+                         call.get(-1, u"dtype", None()).isNone() ? model->dtype : call.get(-1, u"dtype"),
+                         model->isPermuted);
     if (name == "Size")
         return call.get(0, {});
     static const QStringList queries{"cuda", "finfo", "iinfo", "device", "version", "backends"};
@@ -116,18 +134,21 @@ std::optional<Value> callTensorMethod(Evaluator& evaluator, const Tensor& tensor
                                      "abs",  "clamp", "neg",        "tril",  "triu"};
     static const QStringList reshaping{"squeeze_", "unsqueeze_", "resize_", "transpose_", "t_"};
     if (keeping.contains(name) || (name.endsWith('_') && !reshaping.contains(name)))
-        return evaluator.makeTensor({tensor.shape, tensor.dtype});
+        return withOrder(evaluator, tensor.shape, tensor.dtype, tensor.isPermuted && name != "contiguous");
     if (const QString dtype = canonicalDtype(name); !dtype.isEmpty())
-        return evaluator.makeTensor({tensor.shape, torchDtype(dtype)});
+        return withOrder(evaluator, tensor.shape, torchDtype(dtype), tensor.isPermuted);
     if (name == "to" || name == "type")
-        return evaluator.makeTensor({tensor.shape, convertedDtype(tensor, call)});
+        return withOrder(evaluator, tensor.shape, convertedDtype(tensor, call), tensor.isPermuted);
+    if (name == "stride" && tensor.shape && !tensor.isPermuted && tensor.name.isEmpty())
+        return stridesOf(evaluator, tensor, call.get(0, u"dim", None()));
     if (name == "view" || name == "reshape")
-        return evaluator.makeTensor({reshaped(evaluator, tensor.shape, sizesOf(call)),
-                                     call.get(0, {}).dtype().isEmpty() ? tensor.dtype : call.get(0, {})});
+        return withOrder(evaluator, reshaped(evaluator, tensor.shape, sizesOf(call)),
+                         call.get(0, {}).dtype().isEmpty() ? tensor.dtype : call.get(0, {}), tensor.isPermuted);
     if (name == "new_empty" || name == "new_zeros" || name == "new_ones")
         return evaluator.makeTensor({sizesOf(call), call.get(-1, u"dtype", tensor.dtype)});
     if (tensor.shape && (name == "transpose" || name == "t" || name == "permute" || name == "unsqueeze"))
-        return evaluator.makeTensor({rearranged(*tensor.shape, name, call), tensor.dtype});
+        return withOrder(evaluator, rearranged(*tensor.shape, name, call), tensor.dtype,
+                         tensor.isPermuted || name != "unsqueeze");
     return std::nullopt;
 }
 

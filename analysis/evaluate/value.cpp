@@ -224,6 +224,18 @@ void Record::set(const Value& key, Value value)
         entries.emplace_back(key, std::move(value));
 }
 
+Shape shapeOf(const std::vector<Value>& values)
+{
+    Shape shape;
+    std::ranges::transform(values, std::back_inserter(shape), &Value::size);
+    return shape;
+}
+
+std::vector<Value> dimensionsOf(const Value& shape)
+{
+    return shape.items() ? *shape.items() : std::vector{shape};
+}
+
 std::optional<bool> equal(const Value& left, const Value& right)
 {
     return equalWithin(left, right, 0);

@@ -137,7 +137,12 @@ struct Tensor {
     bool isScalarVariable = false; ///< Assigning to its name stores into it.
     QString name{};                ///< Set once it is a kernel's buffer.
     bool isReducer = false;
+    bool isPermuted = false; ///< Its strides do not follow from its shape.
 };
+
+Shape shapeOf(const std::vector<Value>& values);
+/// A bare number stands for a shape of one dimension.
+std::vector<Value> dimensionsOf(const Value& shape);
 
 std::optional<bool> equal(const Value& left, const Value& right);
 

@@ -3,6 +3,7 @@
 #include "analysis/ide/cursor.h"
 #include "analysis/ide/kernel_summary.h"
 #include "analysis/ide/signature.h"
+#include "analysis/ide/symbols.h"
 #include "analysis/model/dtype.h"
 
 #include <QCoreApplication>
@@ -30,12 +31,14 @@ public:
             inComment(*comment);
         } else if (const Nesting nesting = nestingAt(m_file, m_word.end); nesting.string >= 0) {
             inString(nesting);
+        } else if (!m_file.python()) {
+            addCppNames();
         } else if (const QString qualifier = qualifierOf(m_file.text(), m_word); !qualifier.isEmpty()) {
-            for (const QString& path : m_file.aliases().resolve(qualifier))
+            for (const QString& path : pathsOf(m_snapshot, qualifier))
                 addMembers(path);
         } else if (m_word.begin == 0 || m_file.text().bytes()[m_word.begin - 1] != '.') {
             addKeywords(nesting);
-            addNames();
+            addNames(*m_file.python());
         }
         Completions result{m_word, {}};
         for (auto& [text, item] : m_items)
@@ -91,7 +94,7 @@ private:
     {
         const int settings = settingsOffset(m_file.text(), comment);
         if (settings < 0 || settings > m_word.begin) {
-            if (m_file.text().text({comment.begin, m_word.begin}).remove(' ') == "#<")
+            if (m_file.text().text({comment.begin, m_word.begin}).remove(' ') == m_file.commentMarker() + '<')
                 add({"typecheck>", Form::Key, tr("arguments and a target for the kernel below")});
             return;
         }
@@ -151,7 +154,7 @@ private:
     void addKeywords(const Nesting& nesting)
     {
         const bool beginsArgument = !nesting.brackets.empty() && nesting.brackets.back().keyword.isEmpty()
-                                    && lookUpApi(m_file, nesting.brackets.back().callee);
+                                    && lookUpApi(m_snapshot, nesting.brackets.back().callee);
         const auto signature = beginsArgument ? signatureAt(m_snapshot, m_word.end) : std::nullopt;
         for (size_t i = 0; signature && i < signature->parameters.size(); ++i) {
             const Signature::Part& part = signature->parameters[i];
@@ -160,13 +163,22 @@ private:
         }
     }
 
-    void addNames()
+    void addCppNames()
+    {
+        if (m_word.begin > 0 && m_file.text().bytes()[m_word.begin - 1] == '.')
+            return;
+        addMembers(pathsOf(m_snapshot, {}).value(0));
+        for (const Symbol* symbol : symbolsVisibleAt(m_snapshot, m_word.begin))
+            add({symbol->name, symbol->form == Symbol::Form::Buffer ? Form::Buffer : Form::Kernel, symbol->detail});
+    }
+
+    void addNames(const PythonFile& python)
     {
         // A cursor on a new line is outside the tree's function, so the statement before it counts if it is as deep.
         const auto before = m_file.linesIn({0, m_word.end});
         const int column = m_word.begin - m_file.text().lineRange(m_file.text().lineAt(m_word.begin)).begin;
         const int anchor = before.empty() ? 0 : std::min(before.back().range.end, m_word.end);
-        std::vector<Node> scopes = pathTo(m_file.root(), anchor);
+        std::vector<Node> scopes = pathTo(python.root(), anchor);
         std::erase_if(scopes, [&](Node node) {
             return node.is(Kind::Function) && anchor < m_word.begin
                    && m_file.text().positionAt(node.range().begin).column > column;
@@ -196,16 +208,16 @@ private:
                     add({name->string()});
             }
         }
-        for (const TopLevel& statement : m_file.topLevel()) {
+        for (const TopLevel& statement : python.topLevel()) {
             for (const QString& name : statement.names->binds)
                 add({name});
         }
-        for (const QString& module : m_file.aliases().starred())
+        for (const QString& module : python.aliases().starred())
             addMembers(module);
     }
 
     const Snapshot& m_snapshot;
-    const PythonFile& m_file;
+    const SourceFile& m_file;
     Range m_word;
     QString m_prefix;
     std::map<QString, Completion> m_items;

@@ -20,13 +20,13 @@ QString qualifierOf(const SourceText& text, Range word)
     return begin == word.begin ? QString() : text.text({begin, word.begin - 1});
 }
 
-std::optional<Range> commentAt(const PythonFile& file, int offset)
+std::optional<Range> commentAt(const SourceFile& file, int offset)
 {
     const auto found = std::ranges::lower_bound(file.comments(), offset, {}, &Range::end);
     return found != file.comments().end() && found->begin < offset ? std::optional(*found) : std::nullopt;
 }
 
-Nesting nestingAt(const PythonFile& file, int offset)
+Nesting nestingAt(const SourceFile& file, int offset)
 {
     const SourceText& text = file.text();
     const std::string_view code = toView(text.bytes()).substr(0, offset);
@@ -50,7 +50,7 @@ Nesting nestingAt(const PythonFile& file, int offset)
             quote = code.substr(at, code.substr(at).starts_with(std::string(3, c)) ? 3 : 1);
             at += quote.size() - 1;
             nesting.string = static_cast<int>(at) + 1;
-        } else if (c == '#') {
+        } else if (code.substr(at).starts_with(toView(file.commentMarker()))) {
             at = std::min(code.find_first_of("\r\n", at), code.size());
         } else if (c == '(' || c == '[' || c == '{') {
             const Range word{wordAt(text, static_cast<int>(at)).begin, static_cast<int>(at)};
@@ -73,9 +73,16 @@ Nesting nestingAt(const PythonFile& file, int offset)
     return nesting;
 }
 
-std::optional<ApiEntry> lookUpApi(const PythonFile& file, const QString& dotted)
+QStringList pathsOf(const Snapshot& snapshot, const QString& dotted)
 {
-    for (const QString& path : file.aliases().resolve(dotted)) {
+    if (const Dialect* dialect = snapshot.analysis->cppDialect())
+        return {"::" + dialect->name() + (dotted.isEmpty() ? QString() : '.' + dotted.section('.', 0, 0))};
+    return snapshot.file().python() ? snapshot.file().python()->aliases().resolve(dotted) : QStringList();
+}
+
+std::optional<ApiEntry> lookUpApi(const Snapshot& snapshot, const QString& dotted)
+{
+    for (const QString& path : pathsOf(snapshot, dotted)) {
         for (const Dialect* dialect : dialects()) {
             if (auto entry = dialect->lookUp(path))
                 return entry;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "analysis/model/dialect.h"
+#include "analysis/workspace/snapshot.h"
 
 namespace tilescope {
 
@@ -9,7 +9,7 @@ Range wordAt(const SourceText& text, int offset);
 /// `a.b` before the word `c` of `a.b.c`.
 QString qualifierOf(const SourceText& text, Range word);
 /// The comment that `offset` is in or at the end of.
-std::optional<Range> commentAt(const PythonFile& file, int offset);
+std::optional<Range> commentAt(const SourceFile& file, int offset);
 
 /// A bracket that is open at the cursor.
 struct OpenBracket {
@@ -24,10 +24,12 @@ struct Nesting {
 };
 
 /// It reads the statement's text up to `offset`, since the tree of a half-typed call is only a guess.
-Nesting nestingAt(const PythonFile& file, int offset);
+Nesting nestingAt(const SourceFile& file, int offset);
 
 /// The reference entry for a name as the file spells it: `T.gemm`.
-std::optional<ApiEntry> lookUpApi(const PythonFile& file, const QString& dotted);
+std::optional<ApiEntry> lookUpApi(const Snapshot& snapshot, const QString& dotted);
+/// What a name may stand for, as the dialects' paths. For C++ the empty name is the file's dialect.
+QStringList pathsOf(const Snapshot& snapshot, const QString& dotted);
 
 /// The names that a function, lambda or comprehension has for itself: parameters first, then in the text's order.
 std::vector<Node> localsOf(Node scope);

@@ -1,6 +1,7 @@
 #include "analysis/ide/definition.h"
 
 #include "analysis/ide/cursor.h"
+#include "analysis/ide/symbols.h"
 
 #include <QDir>
 
@@ -28,16 +29,17 @@ std::optional<Definition> follow(const QString& from, QString imported, const Fi
         for (const qsizetype length : {names.size(), names.size() - 1}) {
             for (const char* ending : {".py", "/__init__.py"}) {
                 const QString path = QDir::cleanPath(folder.path() + '/' + names.first(length).join('/') + ending);
-                const auto file = length > 0 || isRelative ? read(path) : nullptr;
+                const SourceFilePtr source = length > 0 || isRelative ? read(path) : nullptr;
+                const PythonFile* file = source ? source->python() : nullptr;
                 if (file && length == names.size())
-                    return Definition{path, file, {}};
+                    return Definition{path, source, {}};
                 const Node binding = file ? bindingOf(*file, names.back(), file->text().size() + 1) : Node();
                 if (!binding)
                     continue;
                 auto further = isImported(*file, binding)
                                    ? follow(path, file->aliases().resolve(names.back()).value(0), read, hops + 1)
                                    : std::nullopt;
-                return further ? further : Definition{path, file, binding.range()};
+                return further ? further : Definition{path, source, binding.range()};
             }
         }
     }
@@ -71,14 +73,18 @@ std::optional<Range> inDirective(const Snapshot& snapshot, Range comment, const 
 
 std::optional<Definition> definitionAt(const Snapshot& snapshot, int offset, const FileReader& read)
 {
-    const PythonFile& file = snapshot.file();
-    const Range word = wordAt(file.text(), offset);
-    const QString name = file.text().text(word);
+    const Range word = wordAt(snapshot.text(), offset);
+    const QString name = snapshot.text().text(word);
     const auto here = [&](Range range) { return Definition{snapshot.path, snapshot.analysis->sharedFile(), range}; };
-    if (const auto comment = commentAt(file, word.begin)) {
+    if (const auto comment = commentAt(snapshot.file(), word.begin)) {
         const auto range = inDirective(snapshot, *comment, name);
         return range ? std::optional(here(*range)) : std::nullopt;
     }
+    if (!snapshot.file().python()) {
+        const Symbol* symbol = findSymbol(snapshot, name, word.begin);
+        return symbol ? std::optional(here(symbol->range)) : std::nullopt;
+    }
+    const PythonFile& file = *snapshot.file().python();
     const std::vector<Node> path = pathTo(file.root(), word.begin);
     const bool isKeyword = path.size() > 1 && path[path.size() - 2].is(Kind::KeywordArgument)
                            && path[path.size() - 2][Field::Name] == path.back();

@@ -8,12 +8,12 @@ namespace tilescope {
 
 struct Definition {
     QString path;
-    std::shared_ptr<const PythonFile> file;
+    SourceFilePtr file;
     Range range;
 };
 
 /// A file's present text, or null if there is none.
-using FileReader = std::function<std::shared_ptr<const PythonFile>(const QString& path)>;
+using FileReader = std::function<SourceFilePtr(const QString& path)>;
 
 /// Where the name at `offset` is bound. Imports are followed into the files beside and above this one, and a
 /// directive's key leads to its parameter.

@@ -26,6 +26,8 @@ public:
             add(problem);
         for (const Diagnostic& problem : m_snapshot.analysis->suppressions().problems())
             add(problem);
+        for (const Diagnostic& diagnostic : m_snapshot.analysis->fileFacts().diagnostics)
+            addSuppressible(diagnostic);
         for (const KernelState& kernel : m_snapshot.kernels) {
             addMissingArguments(*kernel.plan);
             addTarget(kernel);
@@ -48,7 +50,7 @@ public:
         const auto mentions = [&plan](const TopLevel& statement) {
             return statement.names->uses.contains(plan.definition.path.front());
         };
-        const QString cause = std::ranges::none_of(snapshot.file().topLevel(), mentions)
+        const QString cause = std::ranges::none_of(snapshot.file().python()->topLevel(), mentions)
                                   ? tr("Nothing in this file calls it.")
                               : plan.invocations.empty() ? tr("The script does not reach a call of it.")
                                                          : tr("The text alone does not show what its callers pass.");
@@ -64,7 +66,11 @@ private:
     void add(const Diagnostic& diagnostic, bool isAboutSetUp = false)
     {
         const int line = m_snapshot.file().statementLine(diagnostic.range.begin);
-        if (m_seen.emplace(isAboutSetUp ? -1 : diagnostic.range.begin, diagnostic.message).second
+        const auto isIgnored = [&diagnostic](const QString& code) {
+            return diagnostic.code.startsWith(code, Qt::CaseInsensitive);
+        };
+        if (std::ranges::none_of(m_snapshot.options.ignoredCodes, isIgnored)
+            && m_seen.emplace(isAboutSetUp ? -1 : diagnostic.range.begin, diagnostic.message).second
             && !m_snapshot.analysis->suppressions().covers(line, diagnostic.code))
             m_result.push_back(diagnostic);
     }
@@ -241,7 +247,8 @@ QString describeProgress(const KernelState& kernel)
     case Stage::Layouts:
         return Diagnoser::tr("Generating source");
     case Stage::Source:
-        return Diagnoser::tr("Running nvcc");
+        return kernel.plan->definition.dialect->generatesSource() ? Diagnoser::tr("Running nvcc")
+                                                                  : Diagnoser::tr("Making PTX");
     case Stage::Ptx:
         return Diagnoser::tr("Running ptxas");
     default:
@@ -252,7 +259,8 @@ QString describeProgress(const KernelState& kernel)
 QString whyMissing(const Snapshot& snapshot, const KernelState* kernel, Stage stage)
 {
     if (!kernel)
-        return Diagnoser::tr("No kernel in %1. Tilescope looks for @tilelang.jit and @T.prim_func")
+        return Diagnoser::tr("No kernel in %1. Tilescope looks for @tilelang.jit, @T.prim_func, @ct.kernel, "
+                             "@triton.jit, @cute.kernel and __global__")
             .arg(QFileInfo(snapshot.path).fileName());
     if (kernel->current && kernel->current->stage >= stage)
         return {};
@@ -260,6 +268,8 @@ QString whyMissing(const Snapshot& snapshot, const KernelState* kernel, Stage st
         return Diagnoser::tr("Waiting for the dry run...");
     if (kernel->plan->slice.hasSyntaxError)
         return Diagnoser::tr("%1 has a syntax error, so it is not compiled").arg(kernel->plan->definition.name);
+    if (!kernel->plan->definition.obstacle.isEmpty())
+        return kernel->plan->definition.obstacle;
     if (!kernel->plan->facts.missingArguments.isEmpty())
         return Diagnoser::missingArguments(snapshot, *kernel->plan);
     if (!snapshot.options.mayRun)

@@ -52,13 +52,13 @@ bool standsFor(const PlacedFinding& finding, const Failure& failure, int failing
 
 } // namespace
 
-Range firstLineOf(const PythonFile& file, int line)
+Range firstLineOf(const SourceFile& file, int line)
 {
     const Range physical = file.text().trimmedLine(line);
     return {physical.begin, std::max(physical.begin, std::min(file.statementOn(line).end, physical.end))};
 }
 
-KernelFindings describeFindings(const PythonFile& file, const KernelState& kernel)
+KernelFindings describeFindings(const SourceFile& file, const KernelState& kernel)
 {
     const Failure* failure = kernel.current && kernel.current->failure ? &*kernel.current->failure : nullptr;
     const int failingLine = failure ? kernel.current.lineOf(failure->site) : 0;

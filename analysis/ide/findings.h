@@ -5,7 +5,7 @@
 namespace tilescope {
 
 /// The first physical line of the statement on `line`, without a comment that follows it.
-Range firstLineOf(const PythonFile& file, int line);
+Range firstLineOf(const SourceFile& file, int line);
 
 struct KernelFindings {
     std::vector<Diagnostic> diagnostics;
@@ -14,6 +14,6 @@ struct KernelFindings {
 };
 
 /// What the checks have found in one kernel, with the remedies that work and their quick fixes.
-KernelFindings describeFindings(const PythonFile& file, const KernelState& kernel);
+KernelFindings describeFindings(const SourceFile& file, const KernelState& kernel);
 
 } // namespace tilescope

@@ -13,7 +13,7 @@ class HintWriter {
     Q_DECLARE_TR_FUNCTIONS(Hints)
 
 public:
-    explicit HintWriter(const PythonFile& file) : m_file(file) {}
+    explicit HintWriter(const SourceFile& file) : m_file(file) {}
 
     void addKernel(const KernelState& kernel)
     {
@@ -22,9 +22,8 @@ public:
                 add({summary.buffer.range.end, describeBuffer(summary), Hint::Topic::Buffer, summary.isStale});
         }
         for (const LaunchSummary& launch : summariseLaunches(m_file, kernel, Staleness::Allowed)) {
-            if (launch.line > 0)
-                add({endOf(launch.line), describeLaunch(launch), Hint::Topic::Launch, launch.compiled.isStale()});
-            if (const QString resources = describeResources(launch); !resources.isEmpty()) {
+            addLaunch(launch);
+            if (const QString resources = describeResources(launch); launch.compiled && !resources.isEmpty()) {
                 const QString target =
                     launch.compiled.isStale() ? QString() : kernel.plan->target.target.shortName() + ": ";
                 add({endOf(m_file.text().lineAt(kernel.plan->definition.nameRange.begin)), target + resources,
@@ -38,6 +37,9 @@ public:
     {
         for (const Buffer& buffer : facts.buffers)
             add({buffer.range.end, describeBuffer({buffer}), Hint::Topic::Buffer});
+        for (const Launch& launch : facts.launches)
+            addLaunch(
+                {m_file.statementLine(launch.range.begin), launch.grid, launch.block, {}, launch.dynamicSharedBytes});
         addStatements(facts, {}, {});
     }
 
@@ -50,6 +52,17 @@ private:
         const QStringList readings = isNew ? QStringList() : existing->second.label.split(" | ");
         if (!isNew && !readings.contains(hint.label) && readings.size() <= 2)
             existing->second.label += " | " + (readings.size() < 2 ? hint.label : "...");
+    }
+
+    void addLaunch(const LaunchSummary& launch)
+    {
+        const bool saysNothing = launch.grid == Shape(3, Size::unknown()) && launch.block.front() == Size::unknown();
+        const bool hasShared = !launch.compiled && launch.sharedBytes > 0;
+        if (launch.line > 0 && !saysNothing)
+            add({endOf(launch.line),
+                 describeLaunch(launch)
+                     + (hasShared ? tr(", %1 dynamic shared").arg(formatBytes(*launch.sharedBytes)) : QString()),
+                 Hint::Topic::Launch, launch.compiled.isStale()});
     }
 
     /// Before any comment.
@@ -119,7 +132,7 @@ private:
         add({endOf(line), describeLoop(loop, layout), Hint::Topic::Loop, layout && view.isStale()});
     }
 
-    const PythonFile& m_file;
+    const SourceFile& m_file;
     std::map<int, Hint> m_hints;
 };
 

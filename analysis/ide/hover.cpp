@@ -4,6 +4,7 @@
 #include "analysis/ide/cursor.h"
 #include "analysis/ide/hints.h"
 #include "analysis/ide/layouts.h"
+#include "analysis/ide/symbols.h"
 #include "analysis/listing/instruction_mix.h"
 #include "analysis/model/format.h"
 
@@ -34,7 +35,9 @@ public:
                     return hover;
             }
         }
-        const auto entry = lookUpApi(m_snapshot.file(), qualifier.isEmpty() ? m_name : qualifier + '.' + m_name);
+        if (auto hover = qualifier.isEmpty() ? declaredElsewhere() : std::nullopt)
+            return hover;
+        const auto entry = lookUpApi(m_snapshot, qualifier.isEmpty() ? m_name : qualifier + '.' + m_name);
         std::optional<Hover> hover = m_kernel ? launch() : std::nullopt;
         hover = hover || !m_kernel ? hover : loop();
         if (hover && entry)
@@ -60,14 +63,14 @@ private:
 
     std::optional<Hover> buffer() const
     {
-        const auto& statements = m_kernel->plan->slice.statements;
-        const auto around = std::ranges::find_if(
-            statements, [this](const TopLevel* statement) { return statement->range.contains(m_word.begin); });
+        Range around = m_kernel->plan->definition.range;
+        for (const TopLevel* statement : m_kernel->plan->slice.statements)
+            around = statement->range.contains(m_word.begin) ? statement->range : around;
         std::optional<BufferSummary> nearest;
         for (BufferSummary& summary : summariseBuffers(m_snapshot.file(), *m_kernel, Staleness::Excluded)) {
             const Range declared = summary.buffer.range;
-            const bool isVisible = around != statements.end() && (*around)->range.contains(declared.begin)
-                                   && declared.begin <= m_word.begin;
+            const bool isVisible =
+                around.contains(m_word.begin) && around.contains(declared.begin) && declared.begin <= m_word.begin;
             if (summary.buffer.name == m_name && isVisible && (!nearest || declared > nearest->buffer.range))
                 nearest = std::move(summary);
         }
@@ -76,7 +79,8 @@ private:
 
         Hover hover{m_word, m_name + ": " + describeBuffer(*nearest)};
         const auto count = elementCount(nearest->buffer.shape);
-        if (const auto bytes = byteCount(nearest->buffer.shape, nearest->buffer.dtype); bytes && count)
+        if (const auto bytes = byteCount(nearest->buffer.shape, nearest->buffer.dtype);
+            bytes && count && !nearest->buffer.shape.empty())
             hover.paragraphs.append(
                 tr("%1 elements of %2, %3 bytes").arg(formatCount(*count), nearest->buffer.dtype, formatCount(*bytes)));
         for (const LayoutSubject& subject : layoutSubjects(m_snapshot.file(), *m_kernel, Staleness::Excluded)) {
@@ -86,6 +90,24 @@ private:
             }
         }
         return hover;
+    }
+
+    /// In a helper that no kernel reaches, or in C++ outside its kernels.
+    std::optional<Hover> declaredElsewhere() const
+    {
+        if (const Symbol* symbol = findSymbol(m_snapshot, m_name, m_word.begin))
+            return Hover{m_word, symbol->form == Symbol::Form::Buffer
+                                     ? m_name + ": " + symbol->detail
+                                     : (symbol->detail.isEmpty() ? "__global__ void" : symbol->detail) + ' ' + m_name};
+        const PythonFile* python = m_snapshot.file().python();
+        const Range bound = python ? bindingOf(*python, m_name, m_word.begin).range() : Range();
+        for (const KernelFacts& helper : m_snapshot.analysis->helpers()) {
+            if (const auto buffer = std::ranges::find(helper.buffers, bound, &Buffer::range);
+                buffer != helper.buffers.end())
+                return Hover{m_word, m_name + ": " + describeBuffer({*buffer}),
+                             buffer->layout ? QStringList{describeLayout(*buffer->layout)} : QStringList()};
+        }
+        return std::nullopt;
     }
 
     /// Whether the word is the name of the function that `call` calls.

@@ -23,6 +23,40 @@ bool mayBeSame(const Shape& a, const Shape& b)
                               [](const Size& x, const Size& y) { return !x.value || !y.value || x.value == y.value; });
 }
 
+/// Where the statement on `line` binds `name`; empty if it does not.
+Range placeOfName(const PythonFile& file, int line, const QString& name)
+{
+    const Range statement = line > 0 ? file.statementOn(line) : Range();
+    const std::vector<Node> path = line > 0 ? pathTo(file.root(), statement.begin) : std::vector<Node>();
+    for (auto node = path.rbegin(); node != path.rend() && node->range().begin == statement.begin; ++node) {
+        for (const Node binding : bindingsIn(*node)) {
+            if (statement.contains(binding.range().begin) && binding.string() == name)
+                return binding.range();
+        }
+    }
+    return {};
+}
+
+/// Each launch that the compiler tells of, with the one in the text that says what it leaves out. Either may be null.
+std::vector<std::pair<const CompiledLaunch*, const Launch*>> pairLaunches(const KernelPlan& plan,
+                                                                          const Compiled& compiled)
+{
+    std::vector<const CompiledLaunch*> own;
+    for (const CompiledLaunch& launch : compiled.launches) {
+        if (plan.definition.isMeantBy(launch.kernel))
+            own.push_back(&launch);
+    }
+    const std::vector<Launch>& declared = plan.facts.launches;
+    // One function may be launched in several places. Which of a template's instances is launched where is not known.
+    const bool isByCaller = !own.empty() && own.front()->grid.empty();
+    std::vector<std::pair<const CompiledLaunch*, const Launch*>> pairs;
+    for (size_t i = 0; i < own.size(); ++i)
+        pairs.emplace_back(own[i], i < declared.size() && (!isByCaller || own.size() == 1) ? &declared[i] : nullptr);
+    for (size_t i = own.size() == 1 ? 1 : 0; isByCaller && i < declared.size(); ++i)
+        pairs.emplace_back(own.size() == 1 ? own.front() : nullptr, &declared[i]);
+    return pairs;
+}
+
 QString verdictOn(const MemoryAccess& access)
 {
     if (access.scope == MemoryScope::Shared)
@@ -35,19 +69,22 @@ QString verdictOn(const MemoryAccess& access)
 
 } // namespace
 
-std::vector<BufferSummary> summariseBuffers(const PythonFile& file, const KernelState& kernel, Staleness staleness)
+std::vector<BufferSummary> summariseBuffers(const SourceFile& file, const KernelState& kernel, Staleness staleness)
 {
     std::vector<BufferSummary> summaries;
     for (const Buffer& buffer : kernel.plan->facts.buffers)
-        summaries.push_back({buffer, file.text().lineAt(buffer.range.begin)});
+        summaries.push_back({buffer, file.text().lineAt(buffer.range.begin), 1,
+                             buffer.layout ? std::optional(*buffer.layout) : std::nullopt});
     const CompiledView view = bestView(kernel, Stage::Layouts, staleness);
-    if (!view)
+    if (!view || !file.python())
         return summaries;
 
+    const bool hasSource = kernel.plan->definition.dialect->generatesSource();
     const size_t declared = summaries.size();
     std::vector<bool> isConfirmed(declared);
     for (const CompiledBuffer& compiled : view->buffers) {
-        const int line = view.lineOf(compiled.site);
+        const int line =
+            view.lineOf(compiled.site) > 0 ? file.text().lineAt(file.statementOn(view.lineOf(compiled.site)).begin) : 0;
         const auto matches = [&](const BufferSummary& summary) {
             const bool isThere = compiled.isParameter ? summary.buffer.scope == MemoryScope::Global
                                                       : file.statementLine(summary.buffer.range.begin) == line;
@@ -61,55 +98,78 @@ std::vector<BufferSummary> summariseBuffers(const PythonFile& file, const Kernel
             continue;
         if (found == end)
             found = std::find_if(summaries.begin(), end, matches);
+        // A helper that is called with other shapes gives its names another reading.
+        if (found != end && isConfirmed[found - summaries.begin()] && !hasSource)
+            found = end;
         if (found != end)
             isConfirmed[found - summaries.begin()] = true;
         BufferSummary& summary =
             found != end ? *found
                          : summaries.emplace_back(
-                             BufferSummary{{compiled.name, {}, {}, {}, compiled.scope, compiled.isParameter}, line});
+                             BufferSummary{{compiled.name,
+                                            hasSource ? Range() : placeOfName(*file.python(), line, compiled.name),
+                                            {},
+                                            {},
+                                            compiled.scope,
+                                            compiled.isParameter},
+                                           line});
         if (!view.isStale()) {
             summary.buffer.shape = compiled.shape;
             summary.buffer.dtype = compiled.dtype;
+            summary.buffer.label = compiled.label;
         }
         summary.stages = compiled.stages;
-        summary.layout = compiled.layout;
+        summary.layout = compiled.layout ? compiled.layout : summary.layout;
         summary.isSwizzled = compiled.isSwizzled;
         summary.isStale = view.isStale() && (compiled.layout || compiled.stages > 1);
     }
     // What the compiler did not see stood in a branch that these arguments do not take.
-    for (size_t i = declared; !view.isStale() && i-- > 0;) {
-        if (!isConfirmed[i])
+    for (size_t i = declared; !view.isStale() && (hasSource || !view->failure) && i-- > 0;) {
+        if (!isConfirmed[i] && (hasSource || !summaries[i].buffer.isParameter))
             summaries.erase(summaries.begin() + static_cast<qsizetype>(i));
     }
     return summaries;
 }
 
-std::vector<LaunchSummary> summariseLaunches(const PythonFile& file, const KernelState& kernel, Staleness staleness)
+std::vector<LaunchSummary> summariseLaunches(const SourceFile& file, const KernelState& kernel, Staleness staleness)
 {
     const Architecture* architecture = kernel.plan->target.target.architecture();
     const int warpSize = kernel.plan->target.target.warpSize();
     std::vector<LaunchSummary> summaries;
     const CompiledView view = bestView(kernel, Stage::Layouts, staleness);
-    const std::vector<Launch>& declared = kernel.plan->facts.launches;
+    const auto asDeclared = [&](const Launch& launch) {
+        LaunchSummary summary{file.statementLine(launch.range.begin), launch.grid, launch.block,
+                              warpsOf(launch.block, nullptr, warpSize)};
+        summary.sharedBytes = launch.dynamicSharedBytes > 0 ? launch.dynamicSharedBytes : std::nullopt;
+        return summary;
+    };
 
-    for (size_t i = 0; view && i < view->launches.size(); ++i) {
-        const CompiledLaunch& launch = view->launches[i];
-        const bool isOutdated =
-            view.isStale()
-            && (i >= declared.size() || !mayBeSame(declared[i].grid, launch.grid) || view.lineOf(launch.site) == 0);
-        if (isOutdated) {
+    for (const auto& [compiled, declared] :
+         view ? pairLaunches(*kernel.plan, *view) : decltype(pairLaunches(*kernel.plan, *view))()) {
+        if (!compiled) {
+            summaries.push_back(asDeclared(*declared));
+            continue;
+        }
+        const CompiledLaunch& launch = *compiled;
+        if (view.isStale() && !launch.grid.empty()
+            && (!declared || !mayBeSame(declared->grid, launch.grid) || view.lineOf(launch.site) == 0)) {
             summaries.clear();
             break;
         }
-        LaunchSummary summary{view.lineOf(launch.site), launch.grid,
-                              launch.block.empty() ? launch.tracedBlock : launch.block};
-        if (summary.block.empty() && i < declared.size())
-            summary.block = declared[i].block;
+        LaunchSummary summary =
+            declared ? asDeclared(*declared) : LaunchSummary{0, Shape(3, Size::unknown()), Shape(3, Size::unknown())};
+        summary.line = launch.site > 0 && !launch.grid.empty() ? view.lineOf(launch.site) : summary.line;
+        summary.grid = launch.grid.empty() ? summary.grid : launch.grid;
+        summary.block = !launch.block.empty()         ? launch.block
+                        : !launch.tracedBlock.empty() ? launch.tracedBlock
+                                                      : summary.block;
         summary.warps = warpsOf(summary.block, &launch, warpSize);
         summary.resources = launch.resources;
-        if (launch.dynamicSharedBytes)
-            summary.sharedBytes =
-                *launch.dynamicSharedBytes + (launch.resources ? launch.resources->staticSharedBytes : 0);
+        if (const auto dynamic = launch.dynamicSharedBytes ? launch.dynamicSharedBytes
+                                 : !launch.resources       ? std::nullopt
+                                 : declared                ? declared->dynamicSharedBytes
+                                                           : 0)
+            summary.sharedBytes = *dynamic + (launch.resources ? launch.resources->staticSharedBytes : 0);
         const auto threads = elementCount(summary.block);
         if (launch.resources && summary.sharedBytes && threads && architecture && architecture->isNvidia()
             && !view.isStale())
@@ -118,20 +178,23 @@ std::vector<LaunchSummary> summariseLaunches(const PythonFile& file, const Kerne
         summary.launch = &launch;
         summaries.push_back(std::move(summary));
     }
-    if (summaries.empty()) {
-        for (const Launch& launch : declared)
-            summaries.push_back({file.statementLine(launch.range.begin), launch.grid, launch.block,
-                                 warpsOf(launch.block, nullptr, warpSize)});
-    }
+    if (summaries.empty())
+        std::ranges::transform(kernel.plan->facts.launches, std::back_inserter(summaries), asDeclared);
     return summaries;
 }
 
 QString describeBuffer(const BufferSummary& summary)
 {
     const Buffer& buffer = summary.buffer;
-    QString label = formatType(buffer.dtype, buffer.shape) + ' ' + scopeName(buffer.scope);
-    if (const auto bytes = byteCount(buffer.shape, buffer.dtype))
-        label += ' ' + formatBytes(*bytes);
+    if (!buffer.label.isEmpty())
+        return buffer.label;
+    QString label = formatType(buffer.dtype, buffer.shape);
+    if (buffer.shape.empty() && !buffer.isParameter)
+        label.chop(2);
+    if (buffer.scope != MemoryScope::Tile) {
+        const auto bytes = byteCount(buffer.shape, buffer.dtype);
+        label += ' ' + scopeName(buffer.scope) + (bytes ? ' ' + formatBytes(*bytes) : QString());
+    }
     if (summary.stages > 1)
         label += Summary::tr(" x %1 stages").arg(summary.stages);
     if (const auto& layout = summary.layout; layout && layout->thread) {
@@ -147,7 +210,11 @@ QString describeBuffer(const BufferSummary& summary)
 
 QString describeLaunch(const LaunchSummary& launch)
 {
-    QString label = Summary::tr("grid %1, %2 threads").arg(formatAxes(launch.grid), formatAxes(launch.block));
+    const bool hasGrid = launch.grid != Shape(3, Size::unknown());
+    if (launch.block.empty() || launch.block.front() == Size::unknown())
+        return hasGrid ? Summary::tr("grid %1").arg(formatAxes(launch.grid)) : Summary::tr("grid not known");
+    QString label = hasGrid ? Summary::tr("grid %1, %2 threads").arg(formatAxes(launch.grid), formatAxes(launch.block))
+                            : Summary::tr("%1 threads").arg(formatAxes(launch.block));
     if (const int producers = threadsInRole(launch.warps, WarpRole::Producer); producers > 0)
         label += Summary::tr(" (%1 producers, %2 consumers)")
                      .arg(producers)

@@ -30,8 +30,8 @@ struct LaunchSummary {
 
 enum class Staleness { Allowed, Excluded };
 
-std::vector<BufferSummary> summariseBuffers(const PythonFile& file, const KernelState& kernel, Staleness staleness);
-std::vector<LaunchSummary> summariseLaunches(const PythonFile& file, const KernelState& kernel, Staleness staleness);
+std::vector<BufferSummary> summariseBuffers(const SourceFile& file, const KernelState& kernel, Staleness staleness);
+std::vector<LaunchSummary> summariseLaunches(const SourceFile& file, const KernelState& kernel, Staleness staleness);
 
 /// `f16[128, 32] shared 16 KiB, 2 stages, swizzled`
 QString describeBuffer(const BufferSummary& summary);

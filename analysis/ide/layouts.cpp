@@ -52,18 +52,37 @@ QString describeShare(const Tile& tile, int firstThread, int threads)
     return LayoutText::tr("indices %1").arg(parts.join(LayoutText::tr(" by ")));
 }
 
+std::optional<LayoutSubject> subjectOf(const BufferSummary& summary)
+{
+    const Buffer& buffer = summary.buffer;
+    const bool hasThreads = summary.layout && summary.layout->thread;
+    const Form form = buffer.scope == MemoryScope::Shared ? Form::Shared : hasThreads ? Form::Fragment : Form::Map;
+    if (form == Form::Map && buffer.label.isEmpty())
+        return std::nullopt;
+    const bool isByModes = !buffer.label.isEmpty() && summary.layout;
+    return LayoutSubject{form,
+                         buffer.name,
+                         summary.line,
+                         buffer.name + ": " + describeBuffer(summary),
+                         isByModes ? summary.layout->shape : buffer.shape,
+                         buffer.dtype,
+                         summary.layout};
+}
+
 } // namespace
 
 std::optional<Tile> LayoutSubject::tile() const
 {
     if (conflict)
         return conflict->held;
+    if (form == Form::Map)
+        return indexTile(*layout);
     if (form != Form::Shared)
         return registerTile(*layout);
     return dtypeBits(dtype) ? sharedTile(shape, *dtypeBits(dtype), layout) : std::nullopt;
 }
 
-std::vector<LayoutSubject> layoutSubjects(const PythonFile& file, const KernelState& kernel, Staleness staleness)
+std::vector<LayoutSubject> layoutSubjects(const SourceFile& file, const KernelState& kernel, Staleness staleness)
 {
     std::vector<LayoutSubject> subjects;
     for (const PlacedFinding& finding : findingsOf(file, kernel)) {
@@ -78,17 +97,18 @@ std::vector<LayoutSubject> layoutSubjects(const PythonFile& file, const KernelSt
                                 conflict});
     }
     const CompiledView view = kernel.reaching(Stage::Layouts);
-    if (!view || (view.isStale() && staleness == Staleness::Excluded))
-        return subjects;
-
+    const bool hasLayouts = view && (!view.isStale() || staleness == Staleness::Allowed);
+    const bool choosesLayouts = kernel.plan->definition.dialect->generatesSource();
     for (const BufferSummary& summary : summariseBuffers(file, kernel, staleness)) {
-        const Buffer& buffer = summary.buffer;
-        const bool isShared = buffer.scope == MemoryScope::Shared;
-        if (isShared || (buffer.scope == MemoryScope::Fragment && summary.layout && summary.layout->thread))
-            subjects.push_back({isShared ? Form::Shared : Form::Fragment, buffer.name, summary.line,
-                                buffer.name + ": " + describeBuffer(summary), buffer.shape, buffer.dtype,
-                                summary.layout, nullptr, view.isStale()});
+        // A plain shared buffer has no layout, and only TileLang's silence means that it is plain.
+        const bool isPlain =
+            summary.buffer.scope == MemoryScope::Shared && (!file.python() || (choosesLayouts && hasLayouts));
+        if (const auto subject = summary.layout || isPlain ? subjectOf(summary) : std::nullopt)
+            subjects.emplace_back(*subject).isStale =
+                hasLayouts && view.isStale() && !summary.buffer.layout && file.python();
     }
+    if (!hasLayouts)
+        return subjects;
     QSet<int> sites;
     for (const CompiledLoop& loop : view->loops) {
         const int line = view.lineOf(loop.site);
@@ -109,7 +129,22 @@ std::vector<LayoutSubject> layoutSubjects(const PythonFile& file, const KernelSt
     return subjects;
 }
 
-int subjectOn(const PythonFile& file, int line, const std::vector<LayoutSubject>& subjects)
+std::vector<LayoutSubject> looseLayouts(const Snapshot& snapshot)
+{
+    std::vector<LayoutSubject> subjects;
+    for (const KernelFacts& helper : snapshot.analysis->helpers()) {
+        for (const Buffer& buffer : helper.buffers) {
+            const auto hasIt = [&buffer](const KernelState& kernel) {
+                return std::ranges::count(kernel.plan->facts.buffers, buffer.range, &Buffer::range) > 0;
+            };
+            if (buffer.layout && std::ranges::none_of(snapshot.kernels, hasIt))
+                subjects.push_back(*subjectOf({buffer, snapshot.text().lineAt(buffer.range.begin), 1, *buffer.layout}));
+        }
+    }
+    return subjects;
+}
+
+int subjectOn(const SourceFile& file, int line, const std::vector<LayoutSubject>& subjects)
 {
     const auto own = std::ranges::find(subjects, line, &LayoutSubject::line);
     if (own != subjects.end() || line <= 0)
@@ -153,6 +188,11 @@ QString summariseTile(const Tile& tile, int warpSize, int thread)
         return tile.replicas > 1 ? text + ' ' + LayoutText::tr("Each element is on %1 threads.").arg(tile.replicas)
                                  : text;
     }
+    if (tile.isMap) {
+        const std::set<qint64> indices(tile.bitOffsets.begin(), tile.bitOffsets.end());
+        return LayoutText::tr("%1 coordinates lead to %2 different indices, the highest %3.")
+            .arg(formatCount(tile.count()), formatCount(std::ssize(indices)), formatCount(*indices.rbegin() / 8));
+    }
     constexpr qint64 rowsShown = 8;
     QStringList banks;
     for (qint64 row = 0; tile.sizes.size() > 1 && row < std::min(rowsShown, tile.count() / tile.sizes.back()); ++row)
@@ -165,6 +205,8 @@ QString summariseTile(const Tile& tile, int warpSize, int thread)
 QString describePlace(const Tile& tile, qint64 element, int warpSize)
 {
     const QString name = describeElement(elementAt(element, tile.sizes));
+    if (tile.isMap)
+        return LayoutText::tr("%1: index %2").arg(name).arg(tile.byteOffset(element));
     if (tile.isShared())
         return LayoutText::tr("%1: byte offset %2, bank %3")
             .arg(name)

@@ -7,7 +7,7 @@ namespace tilescope {
 
 /// Something whose elements have places: what the layout view can show.
 struct LayoutSubject {
-    enum class Form { Fragment, Shared, Loop, Conflict };
+    enum class Form { Fragment, Shared, Loop, Conflict, Map };
 
     Form form = Form::Fragment;
     QString name; ///< Empty for a loop.
@@ -24,9 +24,11 @@ struct LayoutSubject {
 };
 
 /// Conflicts first, then buffers, then parallel loops.
-std::vector<LayoutSubject> layoutSubjects(const PythonFile& file, const KernelState& kernel, Staleness staleness);
+std::vector<LayoutSubject> layoutSubjects(const SourceFile& file, const KernelState& kernel, Staleness staleness);
+/// The layouts that are written out in code which no kernel reaches.
+std::vector<LayoutSubject> looseLayouts(const Snapshot& snapshot);
 /// What the statement on `line` is chiefly about: its loop, or the last buffer that it names. -1 if none.
-int subjectOn(const PythonFile& file, int line, const std::vector<LayoutSubject>& subjects);
+int subjectOn(const SourceFile& file, int line, const std::vector<LayoutSubject>& subjects);
 
 /// The formulas, for people.
 QString describeLayout(const Layout& layout);

@@ -53,7 +53,8 @@ std::vector<Lens> lenses(const Snapshot& snapshot)
             if (kind.isMain)
                 add(kind.title, OpenListing, kind.id);
         }
-        add(LensText::tr("Dry run"), DryRun);
+        if (snapshot.file().python())
+            add(LensText::tr("Dry run"), DryRun);
         add(LensText::tr("Debug"), Debug);
         add(LensText::tr("Open in Tilescope"), OpenWindow);
     }

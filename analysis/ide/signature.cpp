@@ -36,10 +36,10 @@ int activePart(const std::vector<Signature::Part>& parts, const OpenBracket& cal
 }
 
 /// Python's own tools serve the functions that have no decorator.
-std::optional<Signature> ownSignature(const PythonFile& file, const QString& name, int offset)
+std::optional<Signature> ownSignature(const PythonFile* file, const QString& name, int offset)
 {
-    const Node binding = bindingOf(file, name, offset);
-    const std::vector<Node> path = binding ? pathTo(file.root(), binding.range().begin) : std::vector<Node>();
+    const Node binding = file ? bindingOf(*file, name, offset) : Node();
+    const std::vector<Node> path = binding ? pathTo(file->root(), binding.range().begin) : std::vector<Node>();
     if (path.size() < 3 || !path[path.size() - 3].is(Kind::Decorated) || !path[path.size() - 2].is(Kind::Function))
         return std::nullopt;
     QStringList parameters;
@@ -59,9 +59,9 @@ std::optional<Signature> signatureAt(const Snapshot& snapshot, int offset)
                                    [](const OpenBracket& bracket) { return !bracket.callee.isEmpty(); });
     if (call == brackets.rend())
         return std::nullopt;
-    const auto entry = lookUpApi(snapshot.file(), call->callee);
-    auto signature =
-        entry ? Signature{entry->signature, entry->summary} : ownSignature(snapshot.file(), call->callee, offset);
+    const auto entry = lookUpApi(snapshot, call->callee);
+    auto signature = entry ? Signature{entry->signature, entry->summary}
+                           : ownSignature(snapshot.file().python(), call->callee, offset);
     if (!signature || !signature->label.contains('('))
         return std::nullopt;
     signature->parameters = partsOf(signature->label);

@@ -30,6 +30,25 @@ Declarations declarationsOf(const Snapshot& snapshot)
     return found;
 }
 
+Symbol symbolOf(const Buffer& buffer)
+{
+    const bool hasSize = buffer.label.isEmpty() && buffer.scope != MemoryScope::Tile;
+    return {buffer.name,
+            hasSize ? formatType(buffer.dtype, buffer.shape) + ' ' + scopeName(buffer.scope) : describeBuffer({buffer}),
+            Symbol::Form::Buffer, buffer.range, buffer.range};
+}
+
+std::vector<Node> nestedClasses(Node definition)
+{
+    std::vector<Node> found;
+    walk(definition[Field::Body], [&found](Node node) {
+        if (node.is(Kind::Class))
+            found.push_back(node);
+        return !node.is(Kind::ExpressionStatement);
+    });
+    return found;
+}
+
 class UseFinder {
 public:
     explicit UseFinder(const Declarations& declarations) : m_declarations(declarations) {}
@@ -97,30 +116,61 @@ private:
 
 } // namespace
 
+std::vector<const Symbol*> symbolsVisibleAt(const Snapshot& snapshot, int offset)
+{
+    std::vector<const Symbol*> visible;
+    for (const std::vector<Symbol>* level = &snapshot.analysis->fileFacts().symbols; level;) {
+        for (const Symbol& symbol : *std::exchange(level, nullptr)) {
+            visible.push_back(&symbol);
+            level = symbol.whole.contains(offset) ? &symbol.children : level;
+        }
+    }
+    std::ranges::reverse(visible);
+    return visible;
+}
+
+const Symbol* findSymbol(const Snapshot& snapshot, const QString& name, int offset)
+{
+    const std::vector<const Symbol*> visible = symbolsVisibleAt(snapshot, offset);
+    const auto found = std::ranges::find(visible, name, &Symbol::name);
+    return found == visible.end() ? nullptr : *found;
+}
+
 std::vector<Symbol> outline(const Snapshot& snapshot)
 {
+    if (!snapshot.file().python())
+        return snapshot.analysis->fileFacts().symbols;
     const Declarations declarations = declarationsOf(snapshot);
     std::vector<Symbol> symbols;
     const auto add = [&](Symbol symbol) {
         for (auto entry = declarations.lower_bound(symbol.whole.begin);
              entry != declarations.end() && entry->first < symbol.whole.end; ++entry) {
             const Buffer& buffer = entry->second;
-            symbol.children.push_back({buffer.name,
-                                       formatType(buffer.dtype, buffer.shape) + ' ' + scopeName(buffer.scope),
-                                       Symbol::Form::Buffer, buffer.range, buffer.range});
+            const bool isValue = buffer.scope == MemoryScope::Tile;
+            if (!isValue || std::ranges::count(symbol.children, buffer.name, &Symbol::name) == 0)
+                symbol.children.push_back(symbolOf(buffer));
         }
         symbols.push_back(std::move(symbol));
     };
     auto kernel = snapshot.kernels.begin();
-    for (const TopLevel& statement : snapshot.file().topLevel()) {
+    for (const TopLevel& statement : snapshot.file().python()->topLevel()) {
         const size_t before = symbols.size();
         for (; kernel != snapshot.kernels.end() && kernel->plan->definition.range.begin < statement.range.end;
              ++kernel) {
             const KernelDefinition& definition = kernel->plan->definition;
             add({definition.name, {}, Symbol::Form::Kernel, definition.nameRange, definition.range});
         }
-        if (const Node node = undecorated(statement.node);
-            symbols.size() == before && (node.is(Kind::Function) || node.is(Kind::Class)))
+        const Node node = undecorated(statement.node);
+        const bool isDefinition = node.is(Kind::Function) || node.is(Kind::Class);
+        // A class with kernels is left out, but not the structs in it.
+        for (const Node inner :
+             symbols.size() > before && node.is(Kind::Class) ? nestedClasses(node) : std::vector<Node>()) {
+            if (!snapshot.kernelAt(inner.range().begin))
+                add({inner[Field::Name].string(), {}, Symbol::Form::Class, inner[Field::Name].range(), inner.range()});
+        }
+        if (const auto loose = declarations.find(statement.range.begin); !isDefinition && loose != declarations.end())
+            symbols.push_back(symbolOf(loose->second));
+        if (symbols.size() == before && isDefinition)
             add({node[Field::Name].string(),
                  {},
                  node.is(Kind::Class) ? Symbol::Form::Class : Symbol::Form::Function,
@@ -132,8 +182,13 @@ std::vector<Symbol> outline(const Snapshot& snapshot)
 
 std::vector<BufferUse> bufferUses(const Snapshot& snapshot)
 {
-    const Declarations declarations = declarationsOf(snapshot);
-    return UseFinder(declarations).run(snapshot.file());
+    if (!snapshot.file().python())
+        return snapshot.analysis->fileFacts().uses;
+    Declarations declarations = declarationsOf(snapshot);
+    std::erase_if(declarations, [](const auto& entry) {
+        return entry.second.scope == MemoryScope::Tile && entry.second.shape.empty();
+    });
+    return UseFinder(declarations).run(*snapshot.file().python());
 }
 
 } // namespace tilescope

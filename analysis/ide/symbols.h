@@ -4,25 +4,12 @@
 
 namespace tilescope {
 
-struct Symbol {
-    enum class Form { Kernel, Function, Class, Buffer };
-
-    QString name;
-    QString detail;
-    Form form = Form::Function;
-    Range range; ///< Of the name.
-    Range whole; ///< It holds the name, and all of the children.
-    std::vector<Symbol> children{};
-};
-
 std::vector<Symbol> outline(const Snapshot& snapshot);
 
-/// One place where the text names a buffer.
-struct BufferUse {
-    Range range;
-    MemoryScope scope = MemoryScope::Global;
-    bool isDeclaration = false;
-};
+/// Of a C++ file: its own functions and structs, and the shared arrays of the function around `offset`, those first.
+std::vector<const Symbol*> symbolsVisibleAt(const Snapshot& snapshot, int offset);
+/// Null if none of those has that name.
+const Symbol* findSymbol(const Snapshot& snapshot, const QString& name, int offset);
 
 /// In the order of the text.
 std::vector<BufferUse> bufferUses(const Snapshot& snapshot);

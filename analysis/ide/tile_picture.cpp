@@ -34,7 +34,9 @@ quint32 fromHsl(double hue, double saturation, double lightness)
 std::vector<TilePicture::Colouring> TilePicture::colouringsFor(const Tile& tile)
 {
     using enum Colouring;
-    return tile.isShared() ? std::vector{Bank, Offset} : std::vector{Warp, Thread, Slot};
+    return tile.isMap        ? std::vector{Offset}
+           : tile.isShared() ? std::vector{Bank, Offset}
+                             : std::vector{Warp, Thread, Slot};
 }
 
 const QStringList& TilePicture::colouringNames()
@@ -86,6 +88,8 @@ quint32 TilePicture::colour(qint64 element) const
 
 std::pair<QString, QString> TilePicture::label(qint64 element) const
 {
+    if (m_tile.isMap)
+        return {QString::number(m_tile.byteOffset(element)), {}};
     if (m_tile.isShared())
         return {'b' + QString::number(m_tile.bank(element)), QString::number(m_tile.byteOffset(element))};
     const Owner owner = m_tile.ownersOf(element).front();

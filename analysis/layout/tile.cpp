@@ -48,6 +48,15 @@ std::optional<Tile> sharedTile(const Shape& shape, int elementBits, const std::o
     return tile;
 }
 
+std::optional<Tile> indexTile(const Layout& layout)
+{
+    std::optional<Tile> tile =
+        elementCount(layout.indexShape) < (qint64{1} << 56) ? sharedTile(layout.shape, 8, layout) : std::nullopt;
+    if (tile)
+        tile->isMap = true;
+    return tile;
+}
+
 bool LayoutConflict::differs(qint64 element) const
 {
     return std::ranges::any_of(needed.ownersOf(element), [&](const Owner& owner) {

@@ -20,6 +20,7 @@ struct Tile {
     int replicas = 1;
     std::vector<Owner> owners{};      ///< `replicas` for each element.
     std::vector<qint64> bitOffsets{}; ///< From the buffer's start, in the first pipeline stage.
+    bool isMap = false;               ///< It is no memory, and each `byteOffset` is a plain index.
 
     qint64 count() const { return std::ssize(owners) / replicas + std::ssize(bitOffsets); }
     bool isShared() const { return owners.empty(); }
@@ -39,6 +40,9 @@ inline constexpr qint64 largestTile = 1 << 21;
 std::optional<Tile> registerTile(const Layout& layout);
 /// `shape` is as declared. The layout, if there is one, may have a leading dimension for the stages.
 std::optional<Tile> sharedTile(const Shape& shape, int elementBits, const std::optional<Layout>& layout);
+
+/// Of a layout on its own.
+std::optional<Tile> indexTile(const Layout& layout);
 
 /// Two demands on where one buffer's elements are.
 struct LayoutConflict {

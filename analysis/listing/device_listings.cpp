@@ -2,27 +2,23 @@
 
 #include "analysis/listing/instruction_mix.h"
 
+#include <QDir>
 #include <QRegularExpression>
 
 namespace tilescope {
 namespace {
 
-/// probe/cuda_tools.py gives the source this name.
-constexpr QByteArrayView sourceName = "tilescope_kernel.cu\"";
-
 class ListingBuilder {
 public:
-    ListingBuilder(const QString& kind, const Listing& source) : m_source(source) { m_listing.kind = kind; }
+    explicit ListingBuilder(const QString& kind) { m_listing.kind = kind; }
 
-    void add(const QByteArray& line, int sourceLine, const QByteArray& opcode)
+    void add(const QByteArray& line, Provenance from, const QByteArray& opcode)
     {
         if (line.isEmpty() && (m_listing.sites.empty() || m_listing.text.endsWith("\n\n")))
             return;
-        if (sourceLine < 0 || sourceLine > std::ssize(m_source.sites) || line.isEmpty())
-            sourceLine = 0;
         m_listing.text += line + '\n';
-        m_listing.sourceLines.push_back(sourceLine);
-        m_listing.sites.push_back(sourceLine > 0 ? m_source.sites[sourceLine - 1] : 0);
+        m_listing.sourceLines.push_back(line.isEmpty() ? 0 : from.sourceLine);
+        m_listing.sites.push_back(line.isEmpty() ? 0 : from.site);
         m_listing.opcodes.push_back(*m_opcodes.insert(opcode));
     }
 
@@ -39,7 +35,6 @@ public:
     }
 
 private:
-    const Listing& m_source;
     Listing m_listing;
     QSet<QByteArray> m_opcodes; ///< So that equal opcodes share their bytes.
 };
@@ -122,20 +117,64 @@ void pairInOrder(Listing& sass, const Listing& ptx, const QByteArray& ptxOpcode,
     }
 }
 
+QString unquoted(const QByteArray& name)
+{
+    // PTX writes the bytes that are not ASCII in octal.
+    QByteArray bytes;
+    for (qsizetype at = 0; at < name.size(); ++at) {
+        bool isOctal = false;
+        const int value = name[at] == '\\' ? name.mid(at + 1, 3).toInt(&isOctal, 8) : 0;
+        at += isOctal ? 3 : name[at] == '\\' && at + 1 < name.size() ? 1 : 0;
+        bytes += isOctal ? static_cast<char>(value) : name[at];
+    }
+    return QString::fromUtf8(bytes);
+}
+
 } // namespace
 
-Listing readPtx(const QByteArray& ptx, const Listing& source)
+LineTable throughSource(std::shared_ptr<const Listing> source)
+{
+    return [source = std::move(source)](const Site& chain) {
+        // probe/cuda_tools.py gives the source this name.
+        const bool isOurs = !chain.empty() && chain.front().file.endsWith(u"tilescope_kernel.cu");
+        const int line = isOurs ? chain.front().line : 0;
+        return line > 0 && line <= std::ssize(source->sites) ? Provenance{line, source->sites[line - 1]} : Provenance();
+    };
+}
+
+bool isInstalled(const QString& file)
+{
+    static const QRegularExpression places(
+        R"(/(?:site|dist)-packages/|^/usr/(?:local/|include/|lib/)|^/opt/(?:cuda|rocm|nvidia)|/targets/[^/]+/include/|^[^/])");
+    return file.contains(places);
+}
+
+LineTable intoFiles(const QString& document, std::vector<Site>& sites)
+{
+    return [document, &sites](Site chain) {
+        for (Frame& frame : chain)
+            frame.file = QDir::cleanPath(frame.file) == document ? QString() : frame.file;
+        std::erase_if(chain, [](const Frame& frame) { return frame.line <= 0 || isInstalled(frame.file); });
+        const auto known = std::ranges::find(sites, chain);
+        const Provenance from{0, static_cast<int>(known - sites.begin())};
+        if (known == sites.end())
+            sites.push_back(std::move(chain));
+        return from;
+    };
+}
+
+Listing readPtx(const QByteArray& ptx, const LineTable& table)
 {
     const QByteArrayList lines = ptx.split('\n');
-    QByteArray sourceFile;
+    QHash<QByteArray, QString> files;
     for (const QByteArray& line : lines) {
-        if (line.startsWith("\t.file") && line.contains(sourceName))
-            sourceFile = line.simplified().split(' ').value(1);
+        if (line.trimmed().startsWith(".file"))
+            files.insert(line.simplified().split(' ').value(1), unquoted(line.split('"').value(1)));
     }
 
-    ListingBuilder builder("ptx", source);
-    QHash<QByteArray, int> roots; // "file line column" to the source line that it was last inlined into
-    int current = 0;
+    ListingBuilder builder("ptx");
+    QHash<QByteArray, Site> chains; // by "file line column": how that place was last inlined
+    Provenance current;
     bool isInBody = false;
     bool continues = false;
     for (const QByteArray& line : lines) {
@@ -143,19 +182,21 @@ Listing readPtx(const QByteArray& ptx, const Listing& source)
         if (code.startsWith(".section") && code.contains(".debug"))
             break;
         if (code.startsWith(".loc\t") || code.startsWith(".loc ")) {
-            const QByteArrayList fields = code.mid(4).simplified().split(',');
-            const QByteArrayList place = fields.front().split(' ');
+            const QByteArrayList fields =
+                code.mid(4, code.contains("//") ? code.indexOf("//") - 4 : -1).simplified().split(',');
             const QByteArray caller = fields.back().trimmed();
-            if (caller.startsWith("inlined_at "))
-                current = roots.value(caller.mid(caller.indexOf(' ') + 1));
-            else
-                current = place.front() == sourceFile ? place.value(1).toInt() : 0;
-            roots.insert(fields.front(), current);
+            const auto frameOf = [&files](const QByteArray& place) {
+                return Frame{files.value(place.split(' ').front()), place.split(' ').value(1).toInt()};
+            };
+            const QByteArray outer = caller.startsWith("inlined_at ") ? caller.mid(caller.indexOf(' ') + 1) : "";
+            Site chain = outer.isEmpty() ? Site() : chains.value(outer, {frameOf(outer)});
+            chain.push_back(frameOf(fields.front()));
+            current = table(*chains.insert(fields.front(), chain));
         } else if (!code.startsWith(".file") && !code.endsWith(" inline asm")) {
             // Inline assembly has unindented braces too, so only a new function ends the body.
             const bool startsFunction = code.startsWith('.') && (code.contains(".entry ") || code.contains(".func"));
             isInBody = !startsFunction && (isInBody || code == "{");
-            current = startsFunction ? 0 : current;
+            current = startsFunction ? Provenance() : current;
             const QByteArray opcode = isInBody && !continues ? ptxOpcode(code) : QByteArray();
             continues = (continues || !opcode.isEmpty()) && !code.contains(';');
             builder.add(code.isEmpty() ? code : line, current, opcode);
@@ -164,40 +205,47 @@ Listing readPtx(const QByteArray& ptx, const Listing& source)
     return builder.finish();
 }
 
-int siteOfPtxLine(const QByteArray& ptx, int line, const Listing& source)
+int siteOfPtxLine(const QByteArray& ptx, int line, const LineTable& table)
 {
     // The table of files stands at the end, so the text cannot simply be cut there.
     const QByteArrayList lines = ptx.split('\n');
     QByteArrayList kept = lines.first(std::clamp<qsizetype>(line, 0, lines.size()));
     std::ranges::copy_if(lines, std::back_inserter(kept),
                          [](const QByteArray& text) { return text.startsWith("\t.file"); });
-    const Listing listing = readPtx(kept.join('\n'), source);
+    const Listing listing = readPtx(kept.join('\n'), table);
     return listing.sites.empty() ? 0 : listing.sites.back();
 }
 
-Listing readSass(const QByteArray& sass, const Listing& source, const Listing& ptx)
+Listing readSass(const QByteArray& sass, const LineTable& table, const Listing& ptx)
 {
     constexpr int predicateColumns = 7;
-    ListingBuilder builder("sass", source);
-    int current = 0;
+    ListingBuilder builder("sass");
+    Provenance current;
+    Site chain;
     for (const QByteArray& line : sass.split('\n')) {
         const QByteArray code = line.trimmed();
+        if (!code.startsWith("//## File") && !chain.empty())
+            current = table(std::exchange(chain, {}));
         if (code.startsWith("//## File")) {
-            // A chain is printed from the innermost header outwards, so its last link is the one that counts.
-            const qsizetype name = code.lastIndexOf(sourceName);
-            current = name < 0 ? 0 : code.mid(name + sourceName.size()).simplified().split(' ').value(2).toInt();
+            // A chain is printed link by link from the innermost outwards: `File "a", line 1 inlined at "b", line 2`.
+            const QByteArrayList parts = code.split('"');
+            for (qsizetype i = 1; i + 1 < parts.size(); i += 2) {
+                const Frame frame{unquoted(parts[i]), parts[i + 1].simplified().split(' ').value(2).toInt()};
+                if (chain.empty() || chain.front() != frame)
+                    chain.insert(chain.begin(), frame);
+            }
         } else if (const qsizetype addressEnd = code.indexOf("*/") + 2; code.startsWith("/*") && addressEnd > 2) {
             const QByteArray instruction = code.mid(addressEnd).trimmed();
             const QByteArray opcode = mnemonic(instruction).split('.').front();
             const qsizetype predicate = instruction.startsWith('@') ? instruction.indexOf(' ') + 1 : 0;
             const QByteArray gap(std::max<qsizetype>(predicateColumns - predicate, 1), ' ');
             const bool isPadding = opcode == "NOP";
-            builder.add("  " + code.left(addressEnd) + gap + instruction, isPadding ? 0 : current,
+            builder.add("  " + code.left(addressEnd) + gap + instruction, isPadding ? Provenance() : current,
                         isPadding ? QByteArray() : opcode);
         } else {
-            current = code.startsWith(".section") ? 0 : current;
+            current = code.startsWith(".section") ? Provenance() : current;
             builder.add(code.isEmpty() || code.endsWith(':') || code.startsWith("//") ? code : "  " + code.simplified(),
-                        0, {});
+                        {}, {});
         }
     }
     Listing listing = builder.finish();

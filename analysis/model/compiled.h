@@ -12,6 +12,8 @@ namespace tilescope {
 struct Frame {
     QString file; ///< Empty for the document itself.
     int line = 0;
+
+    bool operator==(const Frame&) const = default;
 };
 
 /// A place in the user's code with its chain of inlining: the kernel's statement first, then each
@@ -28,6 +30,7 @@ struct CompiledBuffer {
     qint64 stages = 1;
     std::optional<Layout> layout{};
     bool isSwizzled = false;
+    QString label{};
 };
 
 struct CompiledLoop {
@@ -113,7 +116,7 @@ struct MemoryAccess {
 
 struct CompiledLaunch {
     int site = 0;
-    Shape grid;
+    Shape grid;        ///< Empty if only the caller knows it.
     Shape tracedBlock; ///< As the code asks for it; `accesses` count threads this way.
     std::vector<GlobalAccess> accesses{};
     Shape block{};             ///< As it is really launched. Empty until the compiler has chosen it.
@@ -123,6 +126,7 @@ struct CompiledLaunch {
     std::vector<SharedAllocation> shared{};
     std::optional<Resources> resources{};
     std::shared_ptr<const Program> traced{};
+    QString kernel{}; ///< Whose it is, if one compile serves several kernels.
 };
 
 struct Listing {

@@ -18,4 +18,11 @@ QStringList toStringList(const QJsonValue& array)
     return array.toVariant().toStringList();
 }
 
+Shape readShape(const QJsonValue& value)
+{
+    return readEach(value, [](const QJsonValue& size) {
+        return size.isString() ? Size{std::nullopt, size.toString()} : Size::of(size.toInteger());
+    });
+}
+
 } // namespace tilescope

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "analysis/model/kernel.h"
+
 #include <QJsonArray>
 #include <QJsonObject>
 
@@ -9,6 +11,9 @@ namespace tilescope {
 QJsonObject readDataFile(const QString& name);
 
 QStringList toStringList(const QJsonValue& array);
+
+/// From numbers and names.
+Shape readShape(const QJsonValue& value);
 
 template<typename Read>
 auto readEach(const QJsonValue& array, Read read)

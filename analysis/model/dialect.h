@@ -2,6 +2,8 @@
 
 #include "analysis/model/argument.h"
 #include "analysis/model/compiled.h"
+#include "analysis/model/file_facts.h"
+#include "analysis/syntax/cpp_file.h"
 #include "analysis/target/target.h"
 
 namespace tilescope {
@@ -13,6 +15,8 @@ struct Parameter {
         Constant, ///< Needed to compile.
         RunTime,  ///< A tensor or scalar of an eager kernel: optional, but a tensor's shape can supply sizes.
         Size,     ///< A size that an eager kernel takes from its tensors, or by name.
+        Option,   ///< For the compiler, which has a value of its own if none is given.
+        Grid,     ///< The launch's, in terms of the other parameters. The compiler never sees it.
     };
 
     QString name;
@@ -33,6 +37,16 @@ struct KernelDefinition {
     Node configurations{}; ///< The autotuner's `configs=`.
     bool isCalled = false; ///< It takes arguments itself, rather than being made by the function around it.
     bool isHelper = false; ///< A macro: it has hints, but is compiled only as part of a kernel.
+    /// If the kernel is compiled through a function that launches it, that is here, and `path`, `nodes` and
+    /// `parameters` are that function's.
+    Range launcher{};
+    QString obstacle{}; ///< If not empty, why it cannot be compiled at all.
+
+    /// Whether what a compile says of the device function `function` is about this kernel. The empty name means any.
+    bool isMeantBy(const QString& function) const
+    {
+        return function.isEmpty() || function == name.section('#', 0, 0).section('.', -1);
+    }
 };
 
 struct ListingKind {
@@ -57,6 +71,10 @@ struct CallConventions {
     QStringList compileOptions;   ///< The keywords of those functions that change the generated code.
     QStringList wrappers;         ///< `jit(factory)` and `jit(options)(factory)`
     QStringList tuners;           ///< `tune(kernel=function, configs=[...])`
+    /// A call launches the kernel, and all its arguments count: `kernel[grid](arguments)` and the forms below.
+    bool launchesByCall = false;
+    QStringList launchFunctions{}; ///< `launch(stream, grid, kernel, (arguments))`
+    QStringList compileCalls{};    ///< `compile(kernel, arguments...)`
 };
 
 /// A remedy as it would be made to the present text.
@@ -67,45 +85,75 @@ struct Proposal {
     std::optional<TextEdit> fix{}; ///< The one edit that has the same effect, if there is one.
 };
 
-/// All that differs between kernel languages. `probe/<name()>` is its other half.
+/// Arguments that a kernel's own text gives in its dialect's way.
+struct ArgumentBlock {
+    Arguments arguments;
+    std::vector<Diagnostic> problems;
+};
+
+struct CppFacts : FileFacts {
+    std::vector<std::pair<KernelDefinition, KernelFacts>> kernels;
+};
+
+/// All that differs between kernel languages. `probe/<name()>` is its other half. One that is embedded in Python has
+/// `findDefinitions` and `describe`, and one that is C++ has `claims` and `describeFile`.
 class Dialect {
 public:
     virtual ~Dialect() = default;
 
     virtual QString name() const = 0;
-    /// False only if `findDefinitions` would find nothing. It spares parsing the text.
+    /// False only if the text has nothing of this dialect. It spares parsing it.
     virtual bool mayBeIn(const QByteArray& utf8) const = 0;
-    virtual std::vector<KernelDefinition> findDefinitions(const PythonFile& file) const = 0;
-    virtual KernelFacts describe(const Slice& slice, const KernelDefinition& kernel, const Arguments& arguments,
-                                 const Target& target) const = 0;
-    /// Each change's `site` is a line of the file here. Empty if the text is not of a form that can be rewritten.
-    virtual std::optional<Proposal> propose(const PythonFile& file, const KernelDefinition& kernel,
-                                            const Arguments& arguments, const std::vector<Change>& changes) const = 0;
-    /// Names that an argument's code may use without the file importing them, with their paths.
-    virtual QHash<QString, QString> argumentAliases() const = 0;
 
-    virtual const CallConventions& callConventions() const = 0;
+    virtual std::vector<KernelDefinition> findDefinitions(const PythonFile& /*file*/) const { return {}; }
+    virtual KernelFacts describe(const Slice& /*slice*/, const KernelDefinition& /*kernel*/,
+                                 const Arguments& /*arguments*/, const Target& /*target*/) const
+    {
+        return {};
+    }
+    virtual std::optional<ArgumentBlock> argumentBlock(const KernelDefinition& /*kernel*/) const { return {}; }
+    /// Each change's `site` is a line of the file here. Empty if the text is not of a form that can be rewritten.
+    virtual std::optional<Proposal> propose(const PythonFile& /*file*/, const KernelDefinition& /*kernel*/,
+                                            const Arguments& /*arguments*/,
+                                            const std::vector<Change>& /*changes*/) const
+    {
+        return {};
+    }
+    /// Names that an argument's code may use without the file importing them, with their paths.
+    virtual QHash<QString, QString> argumentAliases() const { return {{"torch", "torch"}, {"math", "math"}}; }
+    virtual const CallConventions& callConventions() const;
+
+    virtual bool claims(const CppFile& /*file*/) const { return false; }
+    virtual CppFacts describeFile(const CppFile& /*file*/, const Target& /*target*/,
+                                  const Arguments& /*arguments*/) const
+    {
+        return {};
+    }
 
     /// The environment variable in which users name a default target.
-    virtual QByteArray targetVariable() const = 0;
+    virtual QByteArray targetVariable() const { return {}; }
     /// Whether the compiler is known to refuse `target=code`. A compile has the last word.
-    virtual bool rejectsTarget(const QString& code) const = 0;
+    virtual bool rejectsTarget(const QString& /*code*/) const { return false; }
+    /// False for a target that is meant for other files, and is passed over for this one.
+    virtual bool suits(const Target& /*target*/) const { return true; }
     /// The target to assume for this code when nothing names one and there is no GPU.
-    virtual Target fallbackTarget(const Slice& slice) const = 0;
+    virtual Target fallbackTarget(const Slice& /*slice*/) const { return defaultTarget(); }
+    /// Whether a binary's line table names a source that the compiler has generated, rather than the user's file.
+    virtual bool generatesSource() const { return false; }
 
     /// The listings that a compile for `target` yields, in the order of their stages.
     virtual std::vector<ListingKind> listingKinds(const Target& target) const = 0;
     /// Adds the facts of a `stage` event up to Stage::Source, whose form is the dialect's own.
-    virtual void readStage(Stage stage, const QJsonObject& event, Compiled& compiled) const = 0;
+    virtual void readStage(Stage stage, const QJsonObject& event, const Target& target, Compiled& compiled) const = 0;
     /// The same for a `facts` or `located` event.
-    virtual void readFacts(const QJsonObject& event, const Target& target, Compiled& compiled) const = 0;
+    virtual void readFacts(const QJsonObject& /*event*/, const Target& /*target*/, Compiled& /*compiled*/) const {}
     /// All that is wrong with the kernel, as far as the facts go. Empty if they do not go far enough to check it.
     virtual std::optional<std::vector<Finding>> check(const Compiled& compiled, const Target& target) const = 0;
     virtual QString compilerErrorCode() const = 0;
 
     /// The entry for an imported path such as `tilelang.language.gemm`.
     virtual std::optional<ApiEntry> lookUp(const QString& path) const = 0;
-    /// What may follow `path` and a dot.
+    /// What may follow `path` and a dot. The names of a C++ dialect are under `::` and its name.
     virtual std::vector<ApiEntry> members(const QString& path) const = 0;
 };
 

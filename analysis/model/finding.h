@@ -49,14 +49,15 @@ struct Finding {
 
     int site = 0;
     Severity severity = Severity::Error;
-    QString code;
-    QString message; ///< It may hold `lineMark`s.
+    QString code{};
+    QString message{}; ///< It may hold `lineMark`s.
     std::vector<Related> related{};
     std::vector<Remedy> remedies{}; ///< Alternatives, the best first.
     /// If set, it foretells that the compile fails before this stage, and is withdrawn if it does not.
     Stage failsBefore = Stage::None;
     bool explainsFailure = false; ///< It stands in for the compiler's own message.
     std::shared_ptr<const LayoutConflict> conflict{};
+    QString kernel{}; ///< Whose it is, if one compile serves several kernels.
 
     bool operator==(const Finding&) const = default;
 };

@@ -33,7 +33,8 @@ QString formatCount(qint64 count)
 
 QString formatType(const QString& dtype, const Shape& shape)
 {
-    return shortDtype(dtype) + '[' + textsOf(shape).join(", ") + ']';
+    const QString element = dtype.startsWith('*') ? '*' + shortDtype(dtype.mid(1)) : shortDtype(dtype);
+    return element + '[' + textsOf(shape).join(", ") + ']';
 }
 
 QString formatExtents(const Shape& extents)

@@ -21,6 +21,12 @@ std::optional<qint64> byteCount(const Shape& shape, const QString& dtype)
     return total ? std::optional(ceilDiv(*total, 8)) : std::nullopt;
 }
 
+Shape threeAxes(Shape axes)
+{
+    axes.resize(3, Size::of(1));
+    return axes;
+}
+
 QString scopeName(MemoryScope scope)
 {
     switch (scope) {
@@ -36,6 +42,10 @@ QString scopeName(MemoryScope scope)
         return "barrier";
     case MemoryScope::TensorMemory:
         return "tmem";
+    case MemoryScope::Tile:
+        return "tile";
+    case MemoryScope::Layout:
+        return "layout";
     }
     return {};
 }

@@ -15,6 +15,7 @@ struct Size {
     QString text;
 
     static Size of(qint64 number) { return {number, QString::number(number)}; }
+    static Size unknown() { return {{}, QStringLiteral("?")}; }
     bool operator==(const Size&) const = default;
 };
 
@@ -23,10 +24,24 @@ using Shape = std::vector<Size>;
 std::optional<qint64> elementCount(const Shape& shape);
 std::optional<qint64> byteCount(const Shape& shape, const QString& dtype);
 
-enum class MemoryScope { Global, Shared, Fragment, Local, Barrier, TensorMemory };
+/// Filled up to x, y and z with ones.
+Shape threeAxes(Shape axes);
+
+enum class MemoryScope {
+    Global,
+    Shared,
+    Fragment,
+    Local,
+    Barrier,
+    TensorMemory,
+    Tile,   ///< A value, in a language that decides by itself where values live. A scalar has no dimensions.
+    Layout, ///< No memory, but a map from coordinates to indices.
+};
 
 /// As `--json` spells it.
 QString scopeName(MemoryScope scope);
+
+struct Layout;
 
 struct Buffer {
     QString name;
@@ -35,6 +50,8 @@ struct Buffer {
     QString dtype; ///< Canonical, or the name of an unknown one.
     MemoryScope scope = MemoryScope::Global;
     bool isParameter = false;
+    QString label{};                        ///< If not empty, it describes it in place of its type and size.
+    std::shared_ptr<const Layout> layout{}; ///< If the text itself spells it out.
 
     bool operator==(const Buffer&) const = default;
 };
@@ -54,6 +71,7 @@ struct Launch {
     Range range;
     Shape grid; ///< Always x, y and z.
     Shape block;
+    std::optional<qint64> dynamicSharedBytes{};
 
     bool operator==(const Launch&) const = default;
 };
@@ -94,5 +112,12 @@ struct KernelFacts {
         std::transform(places.begin() + 1, places.end(), places.begin() + 1, move);
     }
 };
+
+template<typename Fact>
+void addOnce(std::vector<Fact>& facts, Fact fact)
+{
+    if (std::ranges::find(facts, fact) == facts.end())
+        facts.push_back(std::move(fact));
+}
 
 } // namespace tilescope

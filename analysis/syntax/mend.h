@@ -1,14 +1,9 @@
 #pragma once
 
-#include "analysis/syntax/logical_lines.h"
+#include "analysis/syntax/source_file.h"
 #include "analysis/syntax/tree.h"
 
 namespace tilescope {
-
-struct SyntaxError {
-    Range range;
-    QString message;
-};
 
 struct Parse {
     std::unique_ptr<Tree> tree;

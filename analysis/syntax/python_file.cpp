@@ -31,11 +31,12 @@ TopLevel::Names namesOf(Node node)
 
 } // namespace
 
-PythonFile::PythonFile(QByteArray utf8, const PythonFile* previous)
-    : m_text(std::move(utf8)),
-      m_scan(scanLogicalLines(toView(m_text.bytes()))),
-      m_parse(parseMending(toView(m_text.bytes()), m_scan.lines, previous ? previous->m_parse.tree.get() : nullptr))
+PythonFile::PythonFile(QByteArray utf8, const PythonFile* previous) : SourceFile(std::move(utf8))
 {
+    m_scan = scanLogicalLines(toView(m_text.bytes()));
+    Parse parse = parseMending(toView(m_text.bytes()), m_scan.lines, previous ? previous->m_tree.get() : nullptr);
+    m_tree = std::move(parse.tree);
+    m_errors = std::move(parse.errors);
     for (const Node node : root().children()) {
         if (isMainGuard(node)) {
             for (const Node inner : node[Field::Consequence].children())
@@ -68,26 +69,6 @@ void PythonFile::addTopLevel(Node node, Node guard, const PythonFile* previous)
             }
         }
     }
-}
-
-std::span<const LogicalLine> PythonFile::linesIn(Range range) const
-{
-    const auto begin = [](const LogicalLine& line) { return line.range.begin; };
-    return {std::ranges::lower_bound(m_scan.lines, range.begin, {}, begin),
-            std::ranges::lower_bound(m_scan.lines, std::max(range.begin, range.end), {}, begin)};
-}
-
-Range PythonFile::statementOn(int line) const
-{
-    const Range physical = m_text.trimmedLine(line);
-    const auto before = linesIn({0, physical.begin + 1});
-    return !before.empty() && before.back().range.contains(physical.begin) ? before.back().range : physical;
-}
-
-int PythonFile::statementLine(int offset) const
-{
-    const auto before = linesIn({0, offset + 1});
-    return m_text.lineAt(!before.empty() && before.back().range.touches(offset) ? before.back().range.begin : offset);
 }
 
 } // namespace tilescope

@@ -3,8 +3,6 @@
 #include "analysis/syntax/mend.h"
 #include "analysis/syntax/names.h"
 
-#include <span>
-
 namespace tilescope {
 
 /// A statement that runs when the file does: at the top level, or directly under `if __name__ == "__main__":`.
@@ -23,31 +21,20 @@ struct TopLevel {
     std::shared_ptr<const Names> names;
 };
 
-/// One revision of a Python document, parsed. Building it never fails.
-class PythonFile {
+/// One revision of a Python document, parsed.
+class PythonFile : public SourceFile {
 public:
     explicit PythonFile(QByteArray utf8, const PythonFile* previous = nullptr);
 
-    const SourceText& text() const { return m_text; }
-    Node root() const { return m_parse.tree->root(); }
-    const std::vector<SyntaxError>& errors() const { return m_parse.errors; }
-    const std::vector<Range>& comments() const { return m_scan.comments; }
+    const PythonFile* python() const override { return this; }
+    Node root() const { return m_tree->root(); }
     const std::vector<TopLevel>& topLevel() const { return m_topLevel; }
     const Aliases& aliases() const { return m_aliases; }
-
-    /// The logical lines that start inside `range`.
-    std::span<const LogicalLine> linesIn(Range range) const;
-    /// The statement or header that covers a physical line, else that line itself.
-    Range statementOn(int line) const;
-    /// The first physical line of the statement or header around `offset`.
-    int statementLine(int offset) const;
 
 private:
     void addTopLevel(Node node, Node guard, const PythonFile* previous);
 
-    SourceText m_text;
-    LineScan m_scan;
-    Parse m_parse;
+    std::unique_ptr<Tree> m_tree;
     Aliases m_aliases;
     std::vector<TopLevel> m_topLevel;
     std::unordered_map<std::string_view, std::shared_ptr<const TopLevel::Names>> m_namesByText;

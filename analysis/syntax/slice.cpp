@@ -38,9 +38,22 @@ bool setsTheScene(const PythonFile& file, const TopLevel& statement)
 
 } // namespace
 
+int endOfRunnable(const PythonFile& file)
+{
+    for (const Range comment : file.comments()) {
+        const QByteArrayView text = QByteArrayView(file.text().bytes()).first(comment.end).sliced(comment.begin + 1);
+        if (text.trimmed().startsWith("cutile-typeviz: end"))
+            return comment.begin;
+    }
+    return file.text().size();
+}
+
 Slicer::Slicer(const PythonFile& file) : m_file(file)
 {
+    const int end = endOfRunnable(file);
     for (const TopLevel& statement : file.topLevel()) {
+        if (statement.range.begin > end)
+            break;
         for (const QString& name : statement.names->binds)
             m_binders[name].push_back(&statement);
         for (const QString& name : statement.names->changes)

@@ -41,6 +41,9 @@ private:
     Statements m_scene;
 };
 
+/// Where the file asks that nothing more of it be run; else its end.
+int endOfRunnable(const PythonFile& file);
+
 /// A runnable file with the slice's statements on their own lines, and all other lines empty.
 QByteArray runnableText(const PythonFile& file, const Slice& slice);
 

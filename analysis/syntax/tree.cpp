@@ -218,6 +218,16 @@ Node::List decoratorsOf(Node node)
     return decorators;
 }
 
+Node argumentOf(Node call, int index, std::string_view name)
+{
+    const Node::List arguments = call[Field::Arguments].children();
+    const auto isPositional = [](Node node) { return !node.is(Kind::KeywordArgument) && !node.is(Kind::Splat); };
+    if (index >= 0 && index < arguments.size()
+        && std::all_of(arguments.begin(), arguments.begin() + index + 1, isPositional))
+        return arguments[index];
+    return keywordArgument(call, name);
+}
+
 Node keywordArgument(Node call, std::string_view name)
 {
     for (const Node argument : call[Field::Arguments].children()) {

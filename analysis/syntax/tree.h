@@ -208,5 +208,7 @@ Node::List decoratorsOf(Node node);
 
 /// The value of the argument `name=` in a call.
 Node keywordArgument(Node call, std::string_view name);
+/// The same, or else the argument at `index`.
+Node argumentOf(Node call, int index, std::string_view name);
 
 } // namespace tilescope

@@ -15,7 +15,6 @@ public:
     {
         for (const TopLevel& statement : m_file.topLevel())
             search(statement.node);
-        nameKernels();
         return std::move(m_found);
     }
 
@@ -127,21 +126,6 @@ private:
     {
         static const QRegularExpression pattern(R"(Tensor$|Buffer$|^ptr$|^handle$|^(u?int|b?float)\d)");
         return name.contains(pattern);
-    }
-
-    /// Where short names clash, the whole path tells kernels apart, and failing that their order.
-    void nameKernels()
-    {
-        QHash<QString, int> uses;
-        for (const KernelDefinition& kernel : m_found)
-            ++uses[kernel.name];
-        QHash<QString, int> seen;
-        for (KernelDefinition& kernel : m_found) {
-            if (uses[kernel.name] > 1)
-                kernel.name = kernel.path.join('.');
-            if (const int count = ++seen[kernel.name]; count > 1)
-                kernel.name += '#' + QString::number(count);
-        }
     }
 
     const PythonFile& m_file;

@@ -111,13 +111,6 @@ void normalisePointers(Operation& operation)
 
 } // namespace
 
-Shape readShape(const QJsonValue& value)
-{
-    return readEach(value, [](const QJsonValue& size) {
-        return size.isString() ? Size{std::nullopt, size.toString()} : Size::of(size.toInteger());
-    });
-}
-
 std::optional<Layout> readLayout(const QJsonValue& value)
 {
     if (!value.isObject())

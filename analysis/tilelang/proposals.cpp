@@ -36,16 +36,6 @@ Node firstCall(Node statement)
     return found;
 }
 
-Node argumentOf(Node call, int position, std::string_view keyword)
-{
-    const Node::List arguments = call[Field::Arguments].children();
-    const auto isPositional = [](Node node) { return !node.is(Kind::KeywordArgument) && !node.is(Kind::Splat); };
-    if (position >= 0 && position < arguments.size()
-        && std::all_of(arguments.begin(), arguments.begin() + position + 1, isPositional))
-        return arguments[position];
-    return keywordArgument(call, keyword);
-}
-
 class Proposer {
     Q_DECLARE_TR_FUNCTIONS(Proposals)
 

@@ -72,6 +72,8 @@ public:
         return conventions;
     }
 
+    bool generatesSource() const override { return true; }
+
     QByteArray targetVariable() const override { return "TILELANG_DEFAULT_TARGET"; }
 
     bool rejectsTarget(const QString& code) const override
@@ -115,7 +117,7 @@ public:
         return kinds;
     }
 
-    void readStage(Stage stage, const QJsonObject& event, Compiled& compiled) const override
+    void readStage(Stage stage, const QJsonObject& event, const Target& /*target*/, Compiled& compiled) const override
     {
         tilelang::readStage(stage, event, compiled);
     }

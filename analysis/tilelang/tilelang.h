@@ -27,7 +27,6 @@ Value iterations(Evaluator& evaluator, const Call& call, bool takesStep);
 // programs.cpp
 Program readProgram(const QJsonValue& value);
 std::optional<Layout> readLayout(const QJsonValue& value);
-Shape readShape(const QJsonValue& value);
 /// Spells out what the operations' names and arguments imply, such as that a gemm reads its accumulator.
 void normalise(Program& program);
 /// `stop - start`, as a number if it is the same for all values of their variables.

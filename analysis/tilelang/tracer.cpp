@@ -20,33 +20,6 @@ using Values = std::vector<std::pair<QString, Value>>;
 /// Marks, in an unknown value's code, a `T.const` size that no argument has supplied.
 constexpr QStringView unsetSize = u"const:";
 
-Shape shapeOf(const std::vector<Value>& values)
-{
-    Shape shape;
-    std::ranges::transform(values, std::back_inserter(shape), &Value::size);
-    return shape;
-}
-
-/// A bare number stands for a shape of one dimension.
-std::vector<Value> dimensionsOf(const Value& shape)
-{
-    return shape.items() ? *shape.items() : std::vector{shape};
-}
-
-Shape threeAxes(const std::vector<Value>& values)
-{
-    Shape shape = shapeOf(values);
-    shape.resize(3, Size::of(1));
-    return shape;
-}
-
-template<typename Fact>
-void addOnce(std::vector<Fact>& facts, Fact fact)
-{
-    if (std::ranges::find(facts, fact) == facts.end())
-        facts.push_back(std::move(fact));
-}
-
 /// Follows what TileLang's tracing would do, and notes the buffers, loops and launches on the way.
 class Tracer : public Semantics {
 public:
@@ -302,8 +275,9 @@ private:
         const Range range = call.node.range();
         if (name == "Kernel" || name == "ClusterKernel") {
             const Value threads = call.get(-1, u"threads", None());
-            const Shape grid = call.isComplete ? threeAxes(call.positional) : threeAxes({Value()});
-            const Launch launch{range, grid, threeAxes(dimensionsOf(threads.isNone() ? defaultThreads : threads))};
+            const Shape grid = call.isComplete ? threeAxes(shapeOf(call.positional)) : threeAxes({Size::unknown()});
+            const Launch launch{range, grid,
+                                threeAxes(shapeOf(dimensionsOf(threads.isNone() ? defaultThreads : threads)))};
             addOnce(m_facts.launches, launch);
             m_recorder.launching(call.node, launch);
         } else if (ranges.contains(name)) {

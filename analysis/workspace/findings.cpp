@@ -26,10 +26,10 @@ std::optional<Proposal> PlacedFinding::proposal(const Remedy& remedy) const
     for (Change& change : changes)
         change.site = lineOf(change.site);
     const KernelPlan& plan = *m_kernel->plan;
-    return plan.definition.dialect->propose(*m_file, plan.definition, plan.arguments, changes);
+    return plan.definition.dialect->propose(*m_file->python(), plan.definition, plan.arguments, changes);
 }
 
-std::vector<PlacedFinding> findingsOf(const PythonFile& file, const KernelState& kernel)
+std::vector<PlacedFinding> findingsOf(const SourceFile& file, const KernelState& kernel)
 {
     const KernelFacts& facts = kernel.plan->facts;
     const bool isChecked = kernel.current && kernel.current->findings;
@@ -37,7 +37,8 @@ std::vector<PlacedFinding> findingsOf(const PythonFile& file, const KernelState&
     std::vector<PlacedFinding> result;
     const auto add = [&](std::span<const Finding> findings, bool isCompiled) {
         for (const Finding& finding : findings) {
-            if (finding.failsBefore == Stage::None || reached < finding.failsBefore)
+            if ((finding.failsBefore == Stage::None || reached < finding.failsBefore)
+                && kernel.plan->definition.isMeantBy(finding.kernel))
                 result.emplace_back(finding, file, kernel, isCompiled);
         }
     };

@@ -7,7 +7,7 @@ namespace tilescope {
 /// A finding, with the way from its sites to the present text. It is valid while its snapshot lives.
 class PlacedFinding {
 public:
-    PlacedFinding(const Finding& finding, const PythonFile& file, const KernelState& kernel, bool isCompiled)
+    PlacedFinding(const Finding& finding, const SourceFile& file, const KernelState& kernel, bool isCompiled)
         : m_finding(&finding), m_file(&file), m_kernel(&kernel), m_isCompiled(isCompiled)
     {
     }
@@ -21,13 +21,13 @@ public:
 
 private:
     const Finding* m_finding;
-    const PythonFile* m_file;
+    const SourceFile* m_file;
     const KernelState* m_kernel;
     bool m_isCompiled;
 };
 
 /// From the compiler's IR once that has been checked, and until then from the text. What foretold a failure that
 /// has not come is left out.
-std::vector<PlacedFinding> findingsOf(const PythonFile& file, const KernelState& kernel);
+std::vector<PlacedFinding> findingsOf(const SourceFile& file, const KernelState& kernel);
 
 } // namespace tilescope

@@ -28,6 +28,7 @@ struct Options {
     Stage lastStage = Stage::Sass; ///< For the selected kernel.
     Stage lastStageOfOthers = Stage::Sass;
     bool usesCache = true;
+    QStringList ignoredCodes;     ///< Diagnostic codes, or their beginnings such as `HIP`.
     bool keepsAllListings = true; ///< If not, only the selected kernel has listings and footprints, to save memory.
 
     bool operator==(const Options&) const = default;

@@ -57,10 +57,7 @@ const KernelState* Snapshot::kernelAt(int offset) const
 Snapshot staticSnapshot(const QString& path, const QByteArray& utf8)
 {
     Snapshot snapshot{
-        path,
-        {},
-        std::make_shared<const StaticAnalysis>(std::make_shared<const PythonFile>(utf8), Options(), Surroundings()),
-        {}};
+        path, {}, std::make_shared<const StaticAnalysis>(parseSource(path, utf8), Options(), Surroundings()), {}};
     for (const KernelPlan& plan : snapshot.analysis->kernels())
         snapshot.kernels.push_back({&plan});
     return snapshot;

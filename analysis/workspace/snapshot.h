@@ -74,7 +74,7 @@ struct Snapshot {
     bool isDryRunning = false;
     QString lastDryRun{}; ///< How the latest one went, if there has been one since the document was opened.
 
-    const PythonFile& file() const { return analysis->file(); }
+    const SourceFile& file() const { return analysis->file(); }
     const SourceText& text() const { return file().text(); }
     const KernelState* selected() const { return kernels.empty() ? nullptr : &kernels[analysis->selected()]; }
     /// The kernel whose definition holds `offset`, preferring the selected one; null if there is none.

@@ -1,5 +1,7 @@
 #include "analysis/workspace/source_walker.h"
 
+#include "analysis/syntax/source_file.h"
+
 #include <QDir>
 
 namespace tilescope {
@@ -17,7 +19,8 @@ std::optional<QFileInfo> SourceWalker::step()
         return next.isFile() ? std::optional(next) : std::nullopt;
     const QFileInfoList entries =
         QDir(next.filePath())
-            .entryInfoList({"*.py"}, QDir::Files | QDir::AllDirs | QDir::NoDotAndDotDot, QDir::Name | QDir::DirsLast);
+            .entryInfoList(cppPatterns() + QStringList{"*.py"}, QDir::Files | QDir::AllDirs | QDir::NoDotAndDotDot,
+                           QDir::Name | QDir::DirsLast);
     std::copy_if(entries.rbegin(), entries.rend(), std::back_inserter(m_pending), [](const QFileInfo& entry) {
         return !entry.isDir()
                || (!entry.isSymLink() && entry.fileName() != "site-packages" && entry.fileName() != "node_modules"

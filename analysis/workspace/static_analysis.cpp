@@ -3,13 +3,31 @@
 #include <QCryptographicHash>
 
 namespace tilescope {
+namespace {
+
+/// Where short names clash, the whole path tells kernels apart, and failing that their order.
+void nameKernels(std::vector<KernelDefinition>& kernels)
+{
+    QHash<QString, int> uses;
+    for (const KernelDefinition& kernel : kernels)
+        ++uses[kernel.name];
+    QHash<QString, int> seen;
+    for (KernelDefinition& kernel : kernels) {
+        if (uses[kernel.name] > 1)
+            kernel.name = kernel.launcher.end > 0 ? kernel.path.front() + '.' + kernel.name : kernel.path.join('.');
+        if (const int count = ++seen[kernel.name]; count > 1)
+            kernel.name += '#' + QString::number(count);
+    }
+}
+
+} // namespace
 
 QString KernelPlan::valueOf(const Argument& argument) const
 {
     return facts.foldedArguments.value(argument.name, argument.code).simplified();
 }
 
-std::optional<TextEdit> KernelPlan::directiveForArguments(const PythonFile& file) const
+std::optional<TextEdit> KernelPlan::directiveForArguments(const SourceFile& file) const
 {
     std::vector<std::pair<QString, QString>> settings;
     for (const Argument& argument : arguments) {
@@ -23,22 +41,76 @@ std::optional<TextEdit> KernelPlan::directiveForArguments(const PythonFile& file
     return writeDirective(file, definition, ownDirective ? &*ownDirective : nullptr, settings);
 }
 
-StaticAnalysis::StaticAnalysis(std::shared_ptr<const PythonFile> file, const Options& options,
-                               const Surroundings& surroundings, const StaticAnalysis* previous)
+StaticAnalysis::StaticAnalysis(SourceFilePtr file, const Options& options, const Surroundings& surroundings,
+                               const StaticAnalysis* previous)
     : m_file(std::move(file)), m_suppressions(*m_file)
+{
+    if (const PythonFile* python = m_file->python())
+        readPython(*python, options, surroundings, previous);
+    else
+        readCpp(static_cast<const CppFile&>(*m_file), options, surroundings);
+
+    auto chosen = std::ranges::find_if(
+        m_kernels, [&](const KernelPlan& kernel) { return kernel.definition.name == options.selectedKernel; });
+    if (chosen == m_kernels.end())
+        chosen = std::ranges::find_if(
+            m_kernels, [&](const KernelPlan& kernel) { return isNamed(kernel.definition, options.selectedKernel); });
+    if (chosen != m_kernels.end())
+        m_selected = static_cast<int>(chosen - m_kernels.begin());
+    else if (m_selected < 0 && !m_kernels.empty())
+        m_selected = 0;
+}
+
+void StaticAnalysis::readCpp(const CppFile& file, const Options& options, const Surroundings& surroundings)
+{
+    const auto dialect = std::ranges::find_if(dialects(), [&file](const Dialect* each) { return each->claims(file); });
+    if (dialect == dialects().end())
+        return;
+    m_cppDialect = *dialect;
+
+    // The file is compiled as a whole, so its directives are for all of it, and must be read before it can be parsed.
+    KernelDefinition whole{m_cppDialect, {}, {}};
+    whole.parameters = {{"flags", Parameter::Role::Option}};
+    auto [directives, problems] = readDirectives(file, {whole});
+    m_directiveProblems = std::move(problems);
+    std::vector<const Directive*> applying;
+    for (const Directive& directive : directives)
+        applying.push_back(&directive);
+    KernelPlan common;
+    common.arguments = chooseArguments(whole, options.arguments, applying, nullptr, {});
+    common.target = chooseTarget(whole, {}, {options.target, surroundings.localGpu, applying, nullptr, {}});
+    for (const LogicalLine& line : file.linesIn({0, file.text().size()}))
+        common.slice.marks.push_back(
+            {file.text().lineAt(line.range.begin), file.text().lineAt(line.range.begin), line.hash});
+
+    CppFacts facts = m_cppDialect->describeFile(file, common.target.target, common.arguments);
+    for (auto& [definition, own] : facts.kernels) {
+        KernelPlan& kernel = m_kernels.emplace_back(common);
+        kernel.definition = std::move(definition);
+        kernel.definition.parameters = whole.parameters;
+        kernel.facts = std::move(own);
+    }
+    m_helpers = {facts.elsewhere};
+    m_fileFacts = std::move(facts);
+}
+
+void StaticAnalysis::readPython(const PythonFile& file, const Options& options, const Surroundings& surroundings,
+                                const StaticAnalysis* previous)
 {
     std::vector<KernelDefinition> definitions;
     std::vector<KernelDefinition> helpers;
     for (const Dialect* dialect : dialects()) {
         if (!dialect->mayBeIn(m_file->text().bytes()))
             continue;
-        for (KernelDefinition& definition : dialect->findDefinitions(*m_file))
+        for (KernelDefinition& definition : dialect->findDefinitions(file))
             (definition.isHelper ? helpers : definitions).push_back(std::move(definition));
     }
     if (definitions.empty() && helpers.empty())
         return;
+    std::ranges::stable_sort(definitions, {}, &KernelDefinition::range);
+    nameKernels(definitions);
 
-    const Slicer slicer(*m_file);
+    const Slicer slicer(file);
     for (const KernelDefinition& helper : helpers)
         m_helpers.push_back(describe(slicer.slice(helper.range.begin, {}), helper, {}, {}, previous));
 
@@ -53,23 +125,13 @@ StaticAnalysis::StaticAnalysis(std::shared_ptr<const PythonFile> file, const Opt
             m_selected = directive.kernels.front();
     }
 
-    const std::vector<Usage> usage = findUsage(*m_file, definitions);
+    const std::vector<Usage> usage = findUsage(file, definitions);
     for (size_t i = 0; i < definitions.size(); ++i) {
         KernelPlan& kernel = m_kernels.emplace_back();
         kernel.definition = std::move(definitions[i]);
         plan(kernel, usage[i], applying[i], options, surroundings, slicer);
         kernel.facts = describe(kernel.slice, kernel.definition, kernel.arguments, kernel.target.target, previous);
     }
-
-    auto chosen = std::ranges::find_if(
-        m_kernels, [&](const KernelPlan& kernel) { return kernel.definition.name == options.selectedKernel; });
-    if (chosen == m_kernels.end())
-        chosen = std::ranges::find_if(
-            m_kernels, [&](const KernelPlan& kernel) { return isNamed(kernel.definition, options.selectedKernel); });
-    if (chosen != m_kernels.end())
-        m_selected = static_cast<int>(chosen - m_kernels.begin());
-    else if (m_selected < 0 && !m_kernels.empty())
-        m_selected = 0;
 }
 
 void StaticAnalysis::plan(KernelPlan& kernel, const Usage& usage, const std::vector<const Directive*>& directives,
@@ -91,7 +153,8 @@ void StaticAnalysis::plan(KernelPlan& kernel, const Usage& usage, const std::vec
     const int wanted = own.invocation.value_or(options.invocation);
     kernel.invocation = wanted < std::ssize(kernel.invocations) ? wanted : 0;
     const Invocation* invocation = kernel.invocations.empty() ? nullptr : &kernel.invocations[kernel.invocation];
-    if (!directives.empty() && !directives.back()->isGeneral && directives.back()->kernels.size() == 1)
+    if (!directives.empty() && !directives.back()->isGeneral && directives.back()->isComment
+        && directives.back()->kernels.size() == 1)
         kernel.ownDirective = *directives.back();
 
     QMap<QString, QString> typed = options.arguments;
@@ -104,8 +167,9 @@ void StaticAnalysis::plan(KernelPlan& kernel, const Usage& usage, const std::vec
             expressions.append(argument.code);
     }
     const auto tree = expressions.isEmpty() ? nullptr : Tree::ofExpression("[(" + expressions.join("\n), (") + "\n)]");
-    kernel.slice = slicer.slice(definition.range.begin, tree ? usedNames(tree->expression()) : NameSet(),
-                                invocation ? invocation->calledAt : -1);
+    kernel.slice =
+        slicer.slice((definition.launcher.end > 0 ? definition.launcher : definition.range).begin,
+                     tree ? usedNames(tree->expression()) : NameSet(), invocation ? invocation->calledAt : -1);
     kernel.target =
         chooseTarget(definition, kernel.slice,
                      {options.target, surroundings.localGpu, directives, invocation, usage.decoratorTarget});

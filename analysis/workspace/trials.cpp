@@ -17,7 +17,7 @@ std::optional<CompileRequest> requestWith(Proposal proposal, const Snapshot& sna
     Options options = snapshot.options;
     options.kernels[kernel.definition.name].arguments.insert(proposal.arguments);
 
-    const StaticAnalysis changed(std::make_shared<const PythonFile>(text, &snapshot.file()), options, surroundings,
+    const StaticAnalysis changed(parseSource(snapshot.path, text, &snapshot.file()), options, surroundings,
                                  snapshot.analysis.get());
     for (const KernelPlan& plan : changed.kernels()) {
         if (plan.definition.name == kernel.definition.name && plan.isCompilable())
@@ -28,12 +28,12 @@ std::optional<CompileRequest> requestWith(Proposal proposal, const Snapshot& sna
 
 } // namespace
 
-CompileRequest requestFor(const QString& path, const PythonFile& file, const KernelPlan& kernel)
+CompileRequest requestFor(const QString& path, const SourceFile& file, const KernelPlan& kernel)
 {
     CompileRequest request{kernel.definition.dialect,
                            path,
                            kernel.definition.path,
-                           runnableText(file, kernel.slice),
+                           file.python() ? runnableText(*file.python(), kernel.slice) : file.text().bytes(),
                            kernel.slice.marks,
                            {},
                            {},
@@ -46,7 +46,8 @@ CompileRequest requestFor(const QString& path, const PythonFile& file, const Ker
             request.targetSpellings.append(spelling.code);
     }
     for (const Argument& argument : kernel.arguments) {
-        if (argument.origin != Origin::Default)
+        const auto parameter = std::ranges::find(kernel.definition.parameters, argument.name, &Parameter::name);
+        if (argument.origin != Origin::Default && parameter->role != Parameter::Role::Grid)
             request.arguments.insert(argument.name, argument.code);
     }
     // The compiler reads a size off the first tensor that has it, and ours may have come from another.

@@ -7,7 +7,7 @@
 
 namespace tilescope {
 
-CompileRequest requestFor(const QString& path, const PythonFile& file, const KernelPlan& kernel);
+CompileRequest requestFor(const QString& path, const SourceFile& file, const KernelPlan& kernel);
 
 /// Compiles the remedies of one kernel's findings, one after another, until each finding has one that works.
 class Trials {

@@ -36,7 +36,7 @@ Workspace::~Workspace()
 void Workspace::open(const QString& path, const QByteArray& utf8, const Options& options)
 {
     m_documents[path].options = options;
-    analyse(path, std::make_shared<const PythonFile>(utf8), 0ms);
+    analyse(path, parseSource(path, utf8), 0ms);
 }
 
 void Workspace::edit(const QString& path, const QByteArray& utf8, const QString& kernel)
@@ -49,7 +49,7 @@ void Workspace::edit(const QString& path, const QByteArray& utf8, const QString&
     m_documents[path].isUnsaved = true;
     if (!kernel.isEmpty())
         m_documents[path].options.selectedKernel = kernel;
-    analyse(path, std::make_shared<const PythonFile>(utf8, &before->file()), isTyping ? typingPause : 0ms);
+    analyse(path, parseSource(path, utf8, &before->file()), isTyping ? typingPause : 0ms);
     outdateImportersOf(path);
 }
 
@@ -117,7 +117,8 @@ QJsonObject Workspace::unsavedTexts() const
 
 void Workspace::dryRun(const QString& path, const DryRunRequest& request)
 {
-    if (const SnapshotPtr before = snapshot(path); before && before->options.mayRun && !before->isDryRunning) {
+    if (const SnapshotPtr before = snapshot(path);
+        before && before->options.mayRun && !before->isDryRunning && before->file().python()) {
         m_documents[path].waitingDryRun = request;
         m_pause.start(0ms);
         publish(path);
@@ -202,7 +203,7 @@ void Workspace::waitUntilSettled()
         loop.processEvents(QEventLoop::WaitForMoreEvents);
 }
 
-void Workspace::analyse(const QString& path, std::shared_ptr<const PythonFile> file, std::chrono::milliseconds delay)
+void Workspace::analyse(const QString& path, SourceFilePtr file, std::chrono::milliseconds delay)
 {
     Document& document = m_documents[path];
     const Options& options = document.options;

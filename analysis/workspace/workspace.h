@@ -77,7 +77,7 @@ private:
         QString lastDryRun;
     };
 
-    void analyse(const QString& path, std::shared_ptr<const PythonFile> file, std::chrono::milliseconds delay);
+    void analyse(const QString& path, SourceFilePtr file, std::chrono::milliseconds delay);
     void plan(const QString& path, const KernelPlan& kernel, Stage wanted, Build& build);
     void outdate(Build& build);
     static void prune(Build& build);

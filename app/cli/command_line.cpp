@@ -39,7 +39,7 @@ public:
             addCommand("inspect", Command::Inspect, tr("Print the annotated source and its resources, or one listing"));
         inspect.add_option("FILE", m_paths)->required()->expected(1);
         addText(inspect, "--emit", "KIND", m_result.listing,
-                tr("Print one listing: tir, lowered, cuda, host, ptx, sass, or source for any target's"));
+                tr("Print one listing: tir, cuda, ir, ttgir, mlir, ptx, sass, ..., or source for the main one"));
         inspect.add_flag("--write-directive", m_result.writesDirectives,
                          help(tr("Write the arguments from --set and dry runs into the file")));
         addJson(inspect);
@@ -180,6 +180,10 @@ private:
                              "real side effects")));
         addText(app, "--test", "FILE[::NAME]", m_entry, tr("Dry-run this test or script in place of the file"));
         addText(app, "--args", "TEXT", m_scriptArguments, tr("The command line for the dry run's script"));
+        app.add_option("--ignore", m_ignored, help(tr("Leave out the diagnostics whose code begins so: TL006, HIP")))
+            ->type_name("CODE")
+            ->allow_extra_args(false)
+            ->delimiter(',');
         addText(app, "--up-to", "KIND", m_result.upTo, tr("Stop after this listing"));
         app.add_flag("--no-cache", m_skipsCache, help(tr("Neither read nor write the cache")));
         addPython(app);
@@ -206,8 +210,6 @@ private:
     {
         m_paths = {m_layoutFile};
         m_result.options.lastStage = Stage::Layouts;
-        if (m_isStatic)
-            throw CLI::ValidationError("--static", help(tr("Layouts come from the compiler, which it forbids")));
         if (m_result.subject.isEmpty())
             throw CLI::ValidationError("BUFFER", help(tr("It is empty")));
         if (!m_result.colouring.isEmpty() && !TilePicture::colouringNames().contains(m_result.colouring))
@@ -232,6 +234,9 @@ private:
         options.mayRun = !m_isStatic;
         options.usesCache = !m_skipsCache;
         options.invocation = m_call - 1;
+        options.ignoredCodes = Settings().value("ignore").toStringList();
+        std::ranges::transform(m_ignored, std::back_inserter(options.ignoredCodes), QString::fromStdString);
+        options.ignoredCodes.removeAll(QString());
         if (m_wantsDryRun || !m_entry.isEmpty() || !m_scriptArguments.isEmpty())
             m_result.dryRun = DryRunRequest::parse(m_entry, QProcess::splitCommand(m_scriptArguments));
         if (m_result.dryRun && m_isStatic)
@@ -261,7 +266,8 @@ private:
         if (!m_result.upTo.isEmpty())
             options.lastStage = stageOf("--up-to", m_result.upTo);
         if (!m_result.listing.isEmpty()) {
-            const Stage needed = stageOf("--emit", m_result.listing);
+            const bool meansPtx = m_result.listing == "source" && isCppPath(m_result.paths.value(0));
+            const Stage needed = stageOf("--emit", meansPtx ? "ptx" : m_result.listing);
             if (m_isStatic || needed > options.lastStage)
                 throw CLI::ValidationError(
                     "--emit",
@@ -277,6 +283,7 @@ private:
     std::vector<std::string> m_paths;
     std::vector<std::string> m_settings;
     std::vector<std::string> m_variables;
+    std::vector<std::string> m_ignored;
     std::string m_layoutFile;
     QString m_element;
     QString m_target;

@@ -31,7 +31,7 @@ ExitStatus runDebug(const CommandLine& commandLine, const Console& console)
     gdb.setInputChannelMode(QProcess::ForwardedInputChannel);
     gdb.setWorkingDirectory(launch.workingFolder);
     gdb.setProcessEnvironment(launch.environment);
-    gdb.start(launch.gdb, QStringList{"--quiet", "-ix", file.fileName(), "--args", launch.python} + launch.arguments);
+    gdb.start(launch.gdb, QStringList{"--quiet", "-ix", file.fileName(), "--args", launch.program} + launch.arguments);
     if (!gdb.waitForStarted())
         return console.fail(launch.gdb + ": " + gdb.errorString());
     // Ctrl+C is for the prompt.

@@ -30,6 +30,10 @@ public:
         else
             note(tr("GPU"),
                  tr("none found; none is needed, and the default target is %1").arg(defaultTarget().shortName()));
+        if (const QString debugger = findCudaGdb(); !debugger.isEmpty())
+            add(true, "cuda-gdb", debugger);
+        else
+            note("cuda-gdb", tr("not found; only debugging needs it"));
         if (QFileInfo(windowProgram()).isExecutable())
             add(true, tr("Window"), windowProgram());
         else
@@ -54,10 +58,16 @@ private:
         pool.submit(python, {{"action", "tools"}, {"dialect", dialect.name()}}, [&](const QJsonObject& event) {
             for (const QJsonValue tool : event["tools"].toArray()) {
                 const bool isFine = !tool["problem"].isString();
-                add(isFine, tool["name"].toString(),
-                    isFine ? tool["version"].toString() + ", " + tool["path"].toString() : tool["problem"].toString());
+                if (std::ranges::none_of(rows,
+                                         [&](const QStringList& row) { return row[1] == tool["name"].toString(); }))
+                    add(isFine, tool["name"].toString(),
+                        isFine ? tool["version"].toString() + ", " + tool["path"].toString()
+                               : tool["problem"].toString());
             }
-            if (event["event"] == "failed")
+            // Few people use all the languages, so only the first counts as missing.
+            if (event["event"] == "failed" && &dialect != dialects().front())
+                rows.append({"-", dialect.name(), describeFailure(readFailure(event))});
+            else if (event["event"] == "failed")
                 add(false, dialect.name(), describeFailure(readFailure(event)));
             else if (event["event"] == "done")
                 loop.quit();

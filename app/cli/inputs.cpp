@@ -50,7 +50,8 @@ void Inputs::addFile(const QString& name, bool isNamed)
     const KernelState* selected = m_workspace.snapshot(path)->selected();
     const QString& wanted = m_commandLine.options.selectedKernel;
     const bool isWanted = selected && (wanted.isEmpty() || tilescope::isNamed(selected->plan->definition, wanted));
-    if (isWanted || (isNamed && (wanted.isEmpty() || m_commandLine.paths.size() == 1)))
+    const bool hasFindings = wanted.isEmpty() && m_workspace.snapshot(path)->analysis->cppDialect();
+    if (isWanted || hasFindings || (isNamed && (wanted.isEmpty() || m_commandLine.paths.size() == 1)))
         m_files.push_back({name, path});
     else
         m_workspace.close(path);

@@ -15,6 +15,8 @@ namespace {
 
 QJsonObject placeJson(const Tile& tile, qint64 element)
 {
+    if (tile.isMap)
+        return {{"index", tile.byteOffset(element)}};
     if (tile.isShared())
         return {{"byte_offset", tile.byteOffset(element)}, {"bank", tile.bank(element)}};
     QJsonArray owners;
@@ -79,6 +81,12 @@ private:
         return subject.name.isEmpty() ? QString::number(subject.line) : subject.name;
     }
 
+    bool isWanted(const LayoutSubject& subject) const
+    {
+        const QString line = QString::number(subject.line);
+        return QStringList{subject.name, line, subject.name + ':' + line}.contains(m_commandLine.subject);
+    }
+
     ExitStatus choose()
     {
         const QString& wanted = m_commandLine.subject;
@@ -87,6 +95,12 @@ private:
             if (&kernel != kernels.front() && m_snapshot.options.selectedKernel.isEmpty())
                 kernels.push_back(&kernel);
         }
+        for (const LayoutSubject& subject : looseLayouts(m_snapshot)) {
+            if (isWanted(subject)) {
+                m_subject = subject;
+                return ExitFine;
+            }
+        }
         if (!kernels.front())
             return m_console.fail(whyMissing(m_snapshot, nullptr, Stage::None));
 
@@ -94,9 +108,8 @@ private:
         const KernelState* stuck = nullptr;
         for (const KernelState* kernel : kernels) {
             for (const LayoutSubject& subject : layoutSubjects(m_snapshot.file(), *kernel, Staleness::Excluded)) {
-                const QString line = QString::number(subject.line);
                 offered.append(spelling(subject));
-                if (wanted == subject.name || wanted == line || wanted == subject.name + ':' + line) {
+                if (isWanted(subject)) {
                     m_kernel = kernel;
                     m_subject = subject;
                     return ExitFine;
@@ -121,7 +134,7 @@ private:
                       .arg(wanted, nearestSpelling(wanted, offered), offered.join(", ")));
     }
 
-    int warpSize() const { return m_kernel->plan->target.target.warpSize(); }
+    int warpSize() const { return (m_kernel ? m_kernel->plan->target.target : defaultTarget()).warpSize(); }
 
     ExitStatus saveSvg() const
     {
@@ -156,7 +169,7 @@ private:
 
     QJsonObject wholeJson() const
     {
-        static const QStringList forms{"fragment", "shared", "loop", "conflict"};
+        static const QStringList forms{"fragment", "shared", "loop", "conflict", "layout"};
         QJsonArray shape;
         std::ranges::copy(m_tile.sizes, std::back_inserter(shape));
         QJsonArray elements;
@@ -167,7 +180,7 @@ private:
             index.append(formula.text());
         const bool hasThread = m_subject.layout && m_subject.layout->thread;
         return {{"version", 1},
-                {"kernel", m_kernel->plan->definition.name},
+                {"kernel", m_kernel ? m_kernel->plan->definition.name : QJsonValue()},
                 {"name", m_subject.name.isEmpty() ? QJsonValue() : m_subject.name},
                 {"line", m_subject.line},
                 {"kind", forms[static_cast<int>(m_subject.form)]},
@@ -202,10 +215,13 @@ private:
             rows.append({QString::number(picture.columns() == tile.sizes.back() ? row : first)});
             for (qint64 element = first; element < std::min(first + columns, tile.count()); ++element) {
                 const auto [upper, lower] = picture.label(element);
-                rows.back().append(upper + ':' + lower);
+                rows.back().append(lower.isEmpty() ? upper : upper + ':' + lower);
             }
         }
-        m_console.out << '\n' << (tile.isShared() ? tr("bank:byte offset") : tr("thread:register slot"));
+        m_console.out << '\n'
+                      << (tile.isMap        ? tr("index")
+                          : tile.isShared() ? tr("bank:byte offset")
+                                            : tr("thread:register slot"));
         if (picture.rows() > mostRows || picture.columns() > mostColumns)
             m_console.out << tr(", for the first %1 rows and %2 columns; --svg and --json have all")
                                  .arg(rows.size() - 1)

@@ -56,16 +56,18 @@ public:
         printTable(m_out, rows);
         m_out << '\n';
         for (const TopLevel* statement : plan.slice.statements)
-            printCode(*statement, statement->range.contains(plan.definition.range.begin));
+            printCode(statement->range, statement->range.contains(plan.definition.range.begin));
+        if (plan.slice.statements.empty())
+            printCode(plan.definition.range, true);
     }
 
 private:
     /// Helpers are shown if they have hints, and once only.
-    void printCode(const TopLevel& statement, bool isKernel)
+    void printCode(Range statement, bool isKernel)
     {
         constexpr qsizetype widestAligned = 72;
-        const int first = m_text.lineAt(statement.range.begin);
-        const int last = m_text.lineAt(statement.range.end);
+        const int first = m_text.lineAt(statement.begin);
+        const int last = m_text.lineAt(statement.end);
         const auto labelled = m_labels.lowerBound(first);
         if ((!isKernel && (labelled == m_labels.end() || labelled.key() > last)) || m_printed.contains(first))
             return;
@@ -73,7 +75,8 @@ private:
         for (int line = first; line <= last; ++line) {
             QString code = m_text.text(m_text.lineRange(line)).replace('\t', "    ");
             if (m_labels.contains(line))
-                code = code.leftJustified(widestAligned) + "  # " + m_labels[line].join("; ");
+                code = code.leftJustified(widestAligned) + "  " + m_snapshot.file().commentMarker() + ' '
+                       + m_labels[line].join("; ");
             m_out << QString::number(line).rightJustified(5) << (code.isEmpty() ? "" : "  ") << code << '\n';
         }
         m_out << '\n';

@@ -106,10 +106,13 @@ void Adapter::stackTrace(const QJsonObject& arguments, const Respond& respond)
     const QString kernel = launch ? launch->symbol : place.function;
     const Site python = place.python();
     for (size_t depth = python.size(); depth-- > 0;)
-        add(depth == 0 ? kernel : tr("macro"), python[depth].file, python[depth].line);
+        add(!place.code  ? (depth + 1 == python.size() ? place.function : tr("caller"))
+            : depth == 0 ? kernel
+                         : tr("macro"),
+            python[depth].file, python[depth].line);
     if (place.code)
         add(tr("%1 (CUDA)").arg(kernel), place.code->file(), place.line);
-    else
+    else if (python.empty())
         add(place.function, place.file, place.fileLine);
     respond({{"stackFrames", frames}, {"totalFrames", frames.size()}}, {});
 }

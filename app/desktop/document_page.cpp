@@ -39,6 +39,8 @@ DocumentPage::DocumentPage(Workspace& workspace, const QString& path, const Text
     column->addWidget(m_editor, 1);
     column->addWidget(m_findBar);
     setFocusProxy(m_editor);
+    if (isCppPath(path))
+        m_editor->setLanguage("CUDA", "//");
     m_editor->load(file.utf8, false);
 
     m_editPause.setSingleShot(true);

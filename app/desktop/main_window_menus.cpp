@@ -44,7 +44,8 @@ void MainWindow::buildFileMenu(QMenu* menu)
 {
     const auto chooseFiles = [this] {
         for (const QString& path :
-             QFileDialog::getOpenFileNames(this, tr("Open"), m_browser->folder(), tr("Python (*.py);;All files (*)")))
+             QFileDialog::getOpenFileNames(this, tr("Open"), m_browser->folder(),
+                                           tr("Kernels (*.py %1);;All files (*)").arg(cppPatterns().join(' '))))
             openFile(path);
     };
     const auto chooseFolder = [this] {
@@ -52,7 +53,7 @@ void MainWindow::buildFileMenu(QMenu* menu)
             !folder.isEmpty())
             openFolder(folder);
     };
-    m_welcome->present(tr("Open a Python file with a TileLang kernel"),
+    m_welcome->present(tr("Open a file with a TileLang, cuTile, Triton, CuTe DSL, CUDA or HIP kernel"),
                        {{tr("Open File..."), chooseFiles}, {tr("Open Folder..."), chooseFolder}});
 
     menu->addAction(tr("&New File..."), QKeySequence::New, this, &MainWindow::newFile);

@@ -1,5 +1,6 @@
 #include "app/lsp/configuration.h"
 
+#include "analysis/model/data_file.h"
 #include "analysis/workspace/storage.h"
 #include "analysis/workspace/trust.h"
 #include "app/lsp/rpc.h"
@@ -31,6 +32,9 @@ QStringList Configuration::apply(const QJsonObject& values)
     readSwitch("codeLens", showsLenses, true);
     if (isGiven("pythonPath", QJsonValue::String, Rpc::tr("a path")))
         m_python = values["pythonPath"].toString();
+
+    if (isGiven("ignore", QJsonValue::Array, Rpc::tr("a list of codes")))
+        m_ignored = toStringList(values["ignore"]);
 
     const QJsonValue target = values["target"];
     if (target.isObject() || isGiven("target", QJsonValue::String, Rpc::tr("a name such as sm_80"))) {
@@ -102,6 +106,7 @@ Options Configuration::optionsFor(const QString& path) const
     options.target = m_target;
     options.lastStageOfOthers = Stage::Resources;
     options.keepsAllListings = false;
+    options.ignoredCodes = m_ignored;
     return options;
 }
 

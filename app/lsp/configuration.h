@@ -31,6 +31,7 @@ private:
     QString m_usualPython;
     QString m_python;
     std::optional<Target> m_target;
+    QStringList m_ignored;
     bool m_isTrusted = false;
     bool m_isStatic = false;
 };

@@ -31,13 +31,13 @@ void appendString(QByteArray& json, const QString& text)
     json += '"';
 }
 
-QString markdownOf(const Hover& hover)
+QString markdownOf(const Hover& hover, const char* language)
 {
     static const QRegularExpression special(R"(([\\`*_\[\]<>&#|~$!]|^[-+=]))", QRegularExpression::MultilineOption);
     QString fence = "```";
     while (hover.title.contains(fence))
         fence += '`';
-    QString text = fence + "python\n" + hover.title + '\n' + fence;
+    QString text = fence + language + '\n' + hover.title + '\n' + fence;
     for (QString paragraph : hover.paragraphs)
         text += "\n\n" + paragraph.replace(special, "\\\\1").replace("\n", "  \n");
     return text;
@@ -122,7 +122,8 @@ QJsonValue hover(const View& view, const QJsonObject& params)
     if (!found)
         return QJsonValue::Null;
     const bool isPlain = !toStringList(view.capabilities["hover"]["contentFormat"]).contains("markdown");
-    const QString text = isPlain ? (QStringList{found->title} + found->paragraphs).join("\n\n") : markdownOf(*found);
+    const QString text = isPlain ? (QStringList{found->title} + found->paragraphs).join("\n\n")
+                                 : markdownOf(*found, view.snapshot.file().python() ? "python" : "cpp");
     return QJsonObject{{"contents", QJsonObject{{"kind", isPlain ? "plaintext" : "markdown"}, {"value", text}}},
                        {"range", view.positions.toJson(found->range)}};
 }
@@ -200,7 +201,7 @@ QJsonObject tokenLegend()
     // After the first, in the order of MemoryScope.
     return {{"tokenTypes", QJsonArray{"variable"}},
             {"tokenModifiers", QJsonArray{"declaration", "globalMemory", "sharedMemory", "fragment", "localMemory",
-                                          "barrier", "tensorMemory"}}};
+                                          "barrier", "tensorMemory", "tile", "layout"}}};
 }
 
 QJsonValue semanticTokens(const View& view, const QJsonObject& params)
@@ -285,7 +286,7 @@ QJsonValue codeActions(const View& view, const QJsonObject& params)
 
 QJsonObject listingOf(const Snapshot& snapshot, const KernelState& kernel, const ListingKind& kind)
 {
-    const PythonFile& file = snapshot.file();
+    const SourceFile& file = snapshot.file();
     const auto listing = kernel.current->listing(kind.id);
     QJsonArray sourceLines;
     for (const int site : listing->sites) {

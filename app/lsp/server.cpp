@@ -292,10 +292,10 @@ void Server::close(const QJsonObject& params)
 
 QJsonValue Server::definition(const Document& document, const QJsonObject& params) const
 {
-    const auto read = [this](const QString& path) -> std::shared_ptr<const PythonFile> {
+    const auto read = [this](const QString& path) -> SourceFilePtr {
         if (const SnapshotPtr open = m_workspace.snapshot(path))
             return open->analysis->sharedFile();
-        return QFileInfo(path).isFile() ? std::make_shared<const PythonFile>(readTextFile(path).utf8) : nullptr;
+        return QFileInfo(path).isFile() ? parseSource(path, readTextFile(path).utf8) : nullptr;
     };
     const auto found = definitionAt(viewOf(document).snapshot, document.text.offsetOf(params["position"]), read);
     if (!found)

@@ -42,4 +42,4 @@ def record_calls(job: Job) -> None:
 
 
 def instrument(debugger: Any) -> None:
-    """A CUDA program is debugged as it was built."""
+    """A CUDA program runs no Python: see `cuda_program`."""

@@ -15,7 +15,7 @@ DEBUG_ENVIRONMENT = {"CUTE_DSL_LINEINFO": "1", "CUTE_DSL_DISABLE_FILE_CACHING": 
 
 
 def prepare() -> None:
-    from ..cutile import host
+    from .. import host
 
     def load() -> None:
         for name in ("cutlass.cute", ".pipeline", ".recorder"):
@@ -25,7 +25,7 @@ def prepare() -> None:
 
 
 def tools() -> list[Json]:
-    from ..cutile import host
+    from .. import host
     from . import internals
 
     return [internals.describe(), *host.describe_nvdisasm()]

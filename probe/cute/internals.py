@@ -25,7 +25,7 @@ from cutlass.cutlass_dsl import CuTeDSL
 from cutlass.cutlass_dsl.cutlass import SMEM_CAPACITY_MAP, KernelLauncher
 from cutlass.cutlass_dsl.cutlass_ast_decorators import ScfGenerator
 
-from ..cutile import dlpack
+from .. import dlpack
 from ..direct import Chain
 from ..failure import ProbeError
 from ..protocol import Json

@@ -10,8 +10,7 @@ from typing import Any
 import cutlass
 from cutlass import cute
 
-from .. import failure, script
-from ..cutile import host, mlir
+from .. import failure, host, mlir, script
 from ..direct import Chain, Stages
 from ..failure import ProbeError
 from ..job import Job

@@ -13,9 +13,8 @@ from typing import Any
 import cutlass
 from cutlass import cute
 
-from .. import dry_run, stand_ins
-from ..cutile import dlpack, host
-from ..cutile.calls import Calls
+from .. import dlpack, dry_run, host, stand_ins
+from ..calls import Calls
 from ..job import Job
 from ..protocol import Json
 from . import internals, tensors

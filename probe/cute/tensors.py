@@ -8,7 +8,7 @@ from typing import Any
 import cutlass
 from cutlass.cute.runtime import from_dlpack
 
-from ..cutile import dlpack
+from .. import dlpack
 from .ir_types import dtype_name
 
 ALIGNMENT = 16

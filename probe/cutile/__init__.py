@@ -18,7 +18,7 @@ DEBUG_ENVIRONMENT = {"CUDA_TILE_CACHE_DIR": "off"}
 
 
 def prepare() -> None:
-    from . import host
+    from .. import host
 
     def load() -> None:
         # Its import would otherwise make a temporary folder, which only a normal exit removes.
@@ -30,7 +30,8 @@ def prepare() -> None:
 
 
 def tools() -> list[Json]:
-    from . import host, internals
+    from .. import host
+    from . import internals
 
     return [*internals.describe(), *host.describe_nvdisasm()]
 

@@ -23,10 +23,10 @@ from cuda.tile._ir.type import ArrayTy, LooselyTypedScalar, TileTy
 from cuda.tile.compilation import CallingConvention, KernelSignature
 
 from ..direct import Chain
+from ..dlpack import MockTensor
 from ..failure import ProbeError
 from ..protocol import Json
 from . import driver
-from .dlpack import MockTensor
 
 LIBRARY = os.path.dirname(ct.__file__) + os.sep
 

@@ -12,13 +12,13 @@ from typing import Any
 
 import cuda.tile as ct
 
-from .. import failure, script
+from .. import dlpack, failure, host, mlir, script
 from ..direct import Chain, Stages
 from ..failure import ProbeError
 from ..job import Job
 from ..protocol import Json
 from ..stand_ins import returning
-from . import cubin, dlpack, host, internals, mlir, remarks
+from . import cubin, internals, remarks
 
 
 def run(job: Job) -> None:

@@ -8,10 +8,10 @@ from typing import Any
 
 import cuda.tile as ct
 
-from .. import dry_run
+from .. import dlpack, dry_run, host
+from ..calls import Calls
 from ..job import Job
-from . import dlpack, host, internals
-from .calls import Calls
+from . import internals
 
 _END = re.compile(r"^[ \t]*#\s*cutile-typeviz:\s*end\b", re.MULTILINE)
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import atexit
 import contextlib
 import os
 import sys
@@ -14,8 +15,9 @@ from ..protocol import Json
 from . import internals, ir, listings, sites
 from .stages import Stages
 
-#: It is never closed: the script may trace a kernel at any time.
+#: The script may trace a kernel at any time.
 _UNTIL_EXIT = contextlib.ExitStack()
+atexit.register(_UNTIL_EXIT.close)
 
 
 def _complain(message: str) -> None:

@@ -192,7 +192,7 @@ private slots:
             "1\n"
             "run(main)\nif __name__ == '__main__':\n    EXTRA = 'int8'\n    SIZES = None\n    bench()\n");
         QCOMPARE(
-            runnableText(snapshot->file(), snapshot->selected()->plan->slice),
+            runnableText(*snapshot->file().python(), snapshot->selected()->plan->slice),
             "import sys, einops\n\nsys.path.append('..')\nimport tilelang.language as T\nSIZES = [1]\nSIZES.append(2)\n"
             "@T.prim_func\ndef main(x: T.Tensor(SIZES, EXTRA)):\n    x[0] = 1\n\nif True:\n    EXTRA = 'int8'\n");
     }

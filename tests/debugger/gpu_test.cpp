@@ -180,6 +180,57 @@ private slots:
         QVERIFY2(said.count("Temporary breakpoint") >= 4 && said.contains("T.copy(acc, C[") && said.contains("correct"),
                  said.right(3000));
     }
+
+    void tritonByItsOwnLines()
+    {
+        const QString script = sourcePath("examples/triton_matmul.py");
+        const auto line = [&](const char* text) { return lineOf(readFile(script), text); };
+        Debugged session;
+        session.setBreakpoints(script, {{line("a = tl.load"), {}, m_block, BlockIndex{32, 0, 0}}});
+        QCOMPARE(session.start({.script = script, .python = python()}), "");
+        QVERIFY2(timed("start to the first stop", [&] { return session.waitForStop(); }),
+                 qPrintable(session.output + session.notices));
+        QCOMPARE(session.pythonLine(), line("a = tl.load"));
+        QCOMPARE(session.stop().blockSize, (BlockIndex{128, 1, 1}));
+        session.setBreakpoints(script, {});
+        QList<int> lines{session.pythonLine()};
+        while (lines.back() != line("tl.dot") && lines.size() < 20) {
+            QVERIFY(stepped(session, Session::Step::PythonLine, "step by Python line"));
+            QVERIFY(session.pythonLine() != lines.back());
+            QCOMPARE(session.stop().focus, (Focus{m_block, {32, 0, 0}}));
+            lines.append(session.pythonLine());
+        }
+        qInfo() << lines << "k is" << session.valueOf("k") << session.lastError;
+        QCOMPARE(lines.back(), line("tl.dot"));
+        session.resume();
+        QVERIFY(session.waitForEnd());
+        QVERIFY2(session.output.contains("matches PyTorch"), qPrintable(session.output));
+    }
+
+    void aCudaProgramByItsSource()
+    {
+        const QString source = sourcePath("examples/reduce.cu");
+        const auto line = [&](const char* text) { return lineOf(readFile(source), text); };
+        Debugged session;
+        session.setBreakpoints(source, {{line("cudaMemset")},
+                                        {line("own = warpTotal(own)"), {}, BlockIndex{3, 0, 0}, BlockIndex{65, 0, 0}}});
+        QCOMPARE(session.start({.script = source, .python = python()}), "");
+        QVERIFY2(timed("start to the first stop", [&] { return session.waitForStop(); }),
+                 qPrintable(session.output + session.notices));
+        QCOMPARE(session.pythonLine(), line("cudaMemset"));
+        QVERIFY(!session.stop().focus);
+        session.resume();
+        QVERIFY(session.waitForStop());
+        // The thread has added 64 values that are all 65 % 4.
+        QCOMPARE(session.valueOf("own.sum"), "64");
+        QCOMPARE(session.valueOf("warp"), "2");
+        session.setBreakpoints(source, {});
+        QVERIFY(stepped(session, Session::Step::PythonLine, "step by line"));
+        QCOMPARE(session.pythonLine(), line("if (lane == 0)"));
+        session.resume();
+        QVERIFY(session.waitForEnd());
+        QCOMPARE(session.status, 0);
+    }
 };
 
 TILESCOPE_TEST(GpuTest)

@@ -43,6 +43,49 @@ private slots:
         QVERIFY(session.notices.contains("This is plain gdb"));
     }
 
+    void aCudaFileIsBuiltAndDebuggedByItsOwnLines()
+    {
+        const QString source = writeFile("native/host code.cu", R"(// <typecheck> flags="-DFACTOR=3"
+__global__ void unused() {}
+int scaled(int value) {
+    return value * FACTOR;
+}
+int main() {
+    int first = scaled(2);
+    return scaled(first);
+}
+)");
+        const QString folder = QFileInfo(source).path();
+        // The second run is of the executable that the first has built.
+        for (const QString& program : {source, folder + "/host code"}) {
+            Debugged session;
+            session.setBreakpoints(source, {{7}});
+            QCOMPARE(session.start({.script = program, .python = python(), .cudaGdb = "gdb", .debugFolder = folder}),
+                     "");
+            QVERIFY2(session.waitForStop(), qPrintable(session.output + session.notices));
+            QCOMPARE(describePlace(session.stop().place), "host code.cu:7");
+            for (const auto& [step, line] : {std::pair{Session::Step::PythonLine, 8}, {Session::Step::SourceLine, 4}}) {
+                session.step(step);
+                QVERIFY(session.waitForStop());
+                QCOMPARE(session.pythonLine(), line);
+            }
+            QCOMPARE(session.valueOf("value"), "6");
+            session.resume();
+            QVERIFY(session.waitForEnd());
+            QCOMPARE(session.status, 18);
+        }
+    }
+
+    void onlyKernelsAndTheirHelpersHaveLinesOfTheirOwn()
+    {
+        const QString path = sourcePath("examples/triton_matmul.py");
+        const OwnLines own = findOwnLines(path);
+        const auto has = [&](const char* text) { return own.contains(lineOf(readFile(path), text)); };
+        QVERIFY(has("tl.dot") && has("floor = ") && !has("def matmul") && !has("matmul[grid]"));
+        QCOMPARE(own.entries, std::set{lineOf(readFile(path), "rows = ")});
+        QVERIFY(findOwnLines(sourcePath("examples/gemm.py")).lines.empty());
+    }
+
     void stepsFollowPythonLines()
     {
         Debugged session;

@@ -4,7 +4,7 @@ import random
 
 import pytest
 import pytest_asyncio
-from lsp_editor import GEMM, Document, case, editing, until
+from lsp_editor import GEMM, ROOT, Document, case, editing, until
 from lsprotocol import types
 
 pytestmark = pytest.mark.asyncio
@@ -172,6 +172,38 @@ async def test_lenses(editor):
     lenses = await editor.open("gemm.py", GEMM).lenses()
     assert [lens.title for lens in lenses[1:]] == ["CUDA", "PTX", "SASS", "Dry run", "Debug", "Open in Tilescope"]
     assert {lens.command for lens in lenses} <= set(editor.server.execute_command_provider.commands)
+
+
+async def test_hip_source(editor):
+    hip = editor.open("votes.hip", (ROOT / "tests/dialects/wave64_ballot_truncated.hip").read_text())
+    for wrong in ("unsigned int", "__popc"):
+        (found,) = await hip.diagnostics()
+        assert found.code == "HIP003"
+        hip.apply((await hip.actions(wrong))[0])
+    assert await hip.diagnostics() == []
+    assert "64" in await hip.hover("|__ballot")
+    assert "__ballot" in await hip.completions("__bal|lot")
+    assert (await hip.symbols())[0].name == "count_positive"
+    assert (4, "vals", {"globalMemory"}) in await hip.tokens()
+    hip.replace("__popcll", "__popc")
+    editor.configure(ignore=["HIP"])
+    assert await hip.diagnostics() == []
+
+
+@pytest.mark.parametrize(
+    ("name", "place", "hint", "member"),
+    [
+        ("triton_matmul.py", "a = tl.|load", "f16[128, 32]", "dot"),
+        ("cutile_matmul.py", "a_tile = ct.|load", "f16[128, 64]", "mma"),
+        ("cute_transpose.py", "padded = cute.|make_layout", "(32,32):(33,1)", "local_tile"),
+    ],
+)
+async def test_other_python_dialects(editor, name, place, hint, member):
+    kernel = editor.open(name, (ROOT / "examples" / name).read_text())
+    assert await kernel.hint_on(place) == hint
+    assert place.split("|")[1] + "(" in await kernel.hover(place)
+    assert member in await kernel.completions(place)
+    assert await kernel.diagnostics() == []
 
 
 async def test_it_is_silent_where_there_is_no_kernel(editor):

@@ -2,7 +2,8 @@
 
 import pytest
 
-from probe.cutile import cubin, dlpack, mlir, remarks
+from probe import dlpack, mlir
+from probe.cutile import cubin, remarks
 
 
 def test_an_operation_with_a_region_takes_the_location_after_it():

@@ -118,6 +118,12 @@ void SourceEditor::goToLine(int line)
     goTo(send(SCI_GETLINEINDENTPOSITION, std::clamp(line, 1, lines()) - 1));
 }
 
+void SourceEditor::setLanguage(const QString& syntax, const QByteArray& commentMarker)
+{
+    setSyntax(syntax);
+    m_commentMarker = commentMarker;
+}
+
 void SourceEditor::toggleComment()
 {
     const int first = send(SCI_LINEFROMPOSITION, send(SCI_GETSELECTIONSTART)) + 1;
@@ -127,18 +133,20 @@ void SourceEditor::toggleComment()
     std::vector<int> filled;
     for (int line = first; line <= last; ++line) {
         if (const QByteArray code = lineBytes(line).trimmed(); !code.isEmpty()) {
-            areComments = areComments && code.startsWith('#');
+            areComments = areComments && code.startsWith(m_commentMarker);
             column = std::min(column, indentation(line - 1));
             filled.push_back(line);
         }
     }
+    const QByteArray prefix = m_commentMarker + ' ';
     beginUndoAction();
     for (const int line : filled) {
         if (areComments)
             send(SCI_DELETERANGE, send(SCI_GETLINEINDENTPOSITION, line - 1),
-                 lineBytes(line).trimmed().startsWith("# ") ? 2 : 1);
+                 lineBytes(line).trimmed().startsWith(prefix) ? prefix.size() : m_commentMarker.size());
         else
-            SendScintilla(SCI_INSERTTEXT, static_cast<uintptr_t>(send(SCI_FINDCOLUMN, line - 1, column)), "# ");
+            SendScintilla(SCI_INSERTTEXT, static_cast<uintptr_t>(send(SCI_FINDCOLUMN, line - 1, column)),
+                          prefix.constData());
     }
     endUndoAction();
 }

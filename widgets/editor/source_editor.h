@@ -19,6 +19,8 @@ public:
     void goTo(int offset);
     void goToLine(int line);
     void complete();
+    /// It starts with Python's.
+    void setLanguage(const QString& syntax, const QByteArray& commentMarker);
     void toggleComment();
 
     /// Ignored unless it is about the present text.
@@ -61,6 +63,7 @@ private:
     void characterTyped(int character);
 
     SnapshotPtr m_snapshot;
+    QByteArray m_commentMarker = "#";
     std::vector<Diagnostic> m_diagnostics;
     std::map<int, Annotation> m_annotations;
     QSet<int> m_linkedLines;

@@ -119,7 +119,8 @@ void LaunchPane::setSnapshot(const SnapshotPtr& snapshot)
     const int shown = std::max(m_picker->currentIndex(), 0);
     m_picker->clear();
     for (const LaunchSummary& launch : m_launches)
-        m_picker->addItem(tr("Launch on line %1").arg(launch.line));
+        m_picker->addItem(launch.line > 0 || !launch.launch ? tr("Launch on line %1").arg(launch.line)
+                                                            : launch.launch->symbol);
     m_picker->setCurrentIndex(shown < m_picker->count() ? shown : 0);
     m_picker->setVisible(m_launches.size() > 1);
     m_pages->setCurrentIndex(m_launches.empty() ? 0 : 1);
@@ -190,7 +191,10 @@ void LaunchPane::showBlock()
     }
     m_grid->setSelected(block);
     if (launch->launch)
-        m_footprints->setFootprints(footprints(*launch->launch, block), tr("The kernel names no global tensor"));
+        m_footprints->setFootprints(footprints(*launch->launch, block),
+                                    m_live || m_snapshot->selected()->plan->definition.dialect->generatesSource()
+                                        ? tr("The kernel names no global tensor")
+                                        : tr("What a block reads and writes is shown for TileLang only"));
     else if (m_live)
         m_footprints->setFootprints({}, tr("%1 is not one of the script's own kernels").arg(m_live->kernel.name));
     else

@@ -25,6 +25,11 @@ QColor faded(QRgb colour)
     return {mix(qRed(colour), base.red()), mix(qGreen(colour), base.green()), mix(qBlue(colour), base.blue())};
 }
 
+int warpSizeOf(const Snapshot& snapshot)
+{
+    return (snapshot.selected() ? snapshot.selected()->plan->target.target : defaultTarget()).warpSize();
+}
+
 bool looksTheSame(const LayoutSubject& a, const LayoutSubject& b)
 {
     return a.form == b.form && a.shape == b.shape && a.dtype == b.dtype && a.layout == b.layout
@@ -101,6 +106,8 @@ void LayoutPane::setSnapshot(const SnapshotPtr& snapshot)
     const KernelState* kernel = snapshot ? snapshot->selected() : nullptr;
     m_snapshot = snapshot;
     m_subjects = kernel ? layoutSubjects(snapshot->file(), *kernel, Staleness::Allowed) : std::vector<LayoutSubject>();
+    if (snapshot)
+        std::ranges::copy(looseLayouts(*snapshot), std::back_inserter(m_subjects));
 
     QStringList titles;
     int index = -1;
@@ -163,7 +170,7 @@ void LayoutPane::showSubject()
             : wanted
                 ? tr("Its size or its layout is not fixed, or it has over %1 elements").arg(formatCount(largestTile))
                 : whyMissing(*m_snapshot, m_snapshot->selected(), Stage::Layouts);
-        m_empty->present(reason.isEmpty() ? tr("This kernel has no fragment, shared buffer or parallel loop") : reason);
+        m_empty->present(reason.isEmpty() ? tr("The compiler tells of no layout in this kernel") : reason);
         paintCells();
         return;
     }
@@ -177,7 +184,7 @@ void LayoutPane::showSubject()
     m_colouring->setCurrentIndex(std::max(m_colouring->findData(chosen), 0));
 
     const auto colouring = static_cast<Colouring>(m_colouring->currentData().toInt());
-    const int warpSize = m_snapshot->selected()->plan->target.target.warpSize();
+    const int warpSize = warpSizeOf(*m_snapshot);
     m_pictures.emplace_back(*tile, colouring, warpSize);
     if (wanted->conflict)
         m_pictures.emplace_back(wanted->conflict->needed, colouring, warpSize);
@@ -232,7 +239,7 @@ void LayoutPane::describe(qint64 hovered)
 
     if (lines.isEmpty() && m_shown) {
         const Tile& tile = m_pictures.front().tile();
-        const int warpSize = m_snapshot->selected()->plan->target.target.warpSize();
+        const int warpSize = warpSizeOf(*m_snapshot);
         lines.append(m_shown->conflict && thread < 0
                          ? tr("The bright elements are needed on another thread than has them.")
                          : summariseTile(tile, warpSize, thread));

@@ -113,7 +113,7 @@ void ListingPane::updateTabs()
     }
     auto shown = std::ranges::find(kinds, m_kind, &ListingKind::id);
     if (shown == kinds.end())
-        shown = std::ranges::find(kinds, target.kind, &ListingKind::id);
+        shown = std::ranges::find(kinds, true, &ListingKind::isMain);
     m_tabs->setCurrentIndex(shown == kinds.end() ? 0 : static_cast<int>(shown - kinds.begin()));
 }
 

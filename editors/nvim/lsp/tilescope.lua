@@ -1,7 +1,7 @@
 ---@type vim.lsp.Config
 return {
   cmd = { "tilescope", "lsp" },
-  filetypes = { "python" },
+  filetypes = { "python", "cuda", "cpp", "hip" },
   root_markers = { "pyproject.toml", "setup.py", ".git" },
   capabilities = { workspace = { codeLens = { refreshSupport = true } } },
 

@@ -34,3 +34,7 @@ end, {
     end, require("tilescope.listing").kinds())
   end,
 })
+
+if not vim.filetype.match({ filename = "kernel.hip" }) then
+  vim.filetype.add({ extension = { hip = "cuda" } })
+end

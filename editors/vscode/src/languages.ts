@@ -1,5 +1,5 @@
 /** The languages that the server reads. A test checks that package.json agrees. */
-export const servedLanguages = ["python"];
+export const servedLanguages = ["python", "cuda-cpp", "cpp"];
 
 export const documentSelector = servedLanguages.map((language) => ({ scheme: "file", language }));
 

@@ -103,6 +103,7 @@ export function serverOptions(context: Context) {
     target: explicit(context, "target", isString)[0] ?? "",
     inlayHints: explicit(context, "inlayHints", isBoolean)[0] ?? true,
     codeLens: explicit(context, "codeLens", isBoolean)[0] ?? true,
+    ignore: explicit(context, "ignore", isStrings)[0] ?? [],
     trusted: context.isTrusted,
     static: !context.isTrusted,
   };

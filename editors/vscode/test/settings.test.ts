@@ -11,6 +11,7 @@ test("with nothing set, every option is sent, so that the server forgets earlier
     target: "",
     inlayHints: true,
     codeLens: true,
+    ignore: [],
     trusted: true,
     static: false,
   });

@@ -6,8 +6,8 @@ import functools
 import re
 from collections.abc import Callable
 
-from ..direct import Chain
-from ..protocol import Json
+from .direct import Chain
+from .protocol import Json
 
 _STRING = r'"(?:[^"\\]|\\.)*"'
 _ALIAS = re.compile(r"(#(?:loc|di_)\w*) = (.*)")

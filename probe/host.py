@@ -11,12 +11,12 @@ import traceback
 from collections.abc import Callable
 from typing import Any, NoReturn
 
-from .. import arguments, script, stand_ins
-from ..cuda_tools import Toolkit, run
-from ..failure import ProbeError, summary
-from ..import_hooks import after_import
-from ..job import Job
-from ..protocol import Json
+from . import arguments, script, stand_ins
+from .cuda_tools import Toolkit, run
+from .failure import ProbeError, summary
+from .import_hooks import after_import
+from .job import Job
+from .protocol import Json
 
 
 def import_compiler(title: str, module: str, requirement: str, load: Callable[[], object]) -> None:
@@ -51,7 +51,7 @@ def load(job: Job, aliases: dict[str, Any]) -> tuple[dict[str, Any], dict[str, A
 
     def stand_in() -> None:
         pretend_gpu(job)
-        importlib.import_module("..fake_tensors", __package__).FakeGpu(refuse).install()
+        importlib.import_module(".fake_tensors", __package__).FakeGpu(refuse).install()
 
     # PyTorch takes longer to import than a compile does, so it is left to the files that use it.
     after_import("torch", stand_in)

@@ -6,8 +6,8 @@ import os
 from collections.abc import Callable
 from typing import Any
 
-from .. import dry_run
-from ..job import Job
+from . import dry_run
+from .job import Job
 
 #: Of one kernel. A benchmark may sweep over thousands of sizes.
 _MOST_CALLS = 16

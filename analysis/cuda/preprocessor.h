@@ -1,0 +1,45 @@
+#pragma once
+
+#include "analysis/syntax/cpp_file.h"
+
+#include <QHash>
+
+namespace tilescope::cuda {
+
+struct Macro {
+    QByteArray body;
+    Range name{}; ///< Empty for one that the compiler or a flag defines.
+    Range bodyRange{};
+    int until = std::numeric_limits<int>::max(); ///< Where it is undefined or defined anew.
+    bool takesArguments = false;
+};
+
+/// A file as the compiler would see it, with every offset kept. Included files are not read, so a name that only they
+/// define counts as undefined.
+class Preprocessed {
+public:
+    Preprocessed(const CppFile& file, const QHash<QByteArray, QByteArray>& predefined);
+
+    /// Without directives and the branches that are not taken. Macros are not expanded.
+    const QByteArray& code() const { return m_code; }
+    const QHash<QByteArray, std::vector<Macro>>& macros() const { return m_macros; }
+    /// The definition that holds at `offset`; null if there is none.
+    const Macro* macro(const QByteArray& name, int offset) const;
+
+private:
+    struct Branch {
+        bool isActive = false;
+        bool isSettled = false; ///< No later branch of this `#if` can be taken.
+    };
+
+    void obey(Range directive);
+    bool holds(const QByteArray& word, const QByteArray& condition, int offset) const;
+    std::optional<qint64> valueOf(const QByteArray& name, int offset, int& steps) const;
+    bool isActive() const { return m_branches.empty() || m_branches.back().isActive; }
+
+    QByteArray m_code;
+    QHash<QByteArray, std::vector<Macro>> m_macros;
+    std::vector<Branch> m_branches;
+};
+
+} // namespace tilescope::cuda

@@ -1,0 +1,156 @@
+#include "analysis/cuda/unit.h"
+
+#include "analysis/cuda/constants.h"
+
+#include <QRegularExpression>
+
+namespace tilescope::cuda {
+namespace {
+
+constexpr int mostLookUps = 200;
+
+/// The grammar trips over attributes in most of the places where they may stand.
+QByteArray withoutAttributes(const Preprocessed& source)
+{
+    static const QRegularExpression attribute(
+        R"(\b(?:__(?:global|device|host|shared|constant|managed|forceinline|noinline|restrict|grid_constant|inline)__\b|__restrict\b|)"
+        R"((?:__(?:align|launch_bounds|attribute|cluster_dims|maxnreg)__|alignas|_Pragma)\s*(\((?:[^()]++|(?1))*\)))|\bextern\s*" +"(?!\s*\{))");
+    static const QRegularExpression word(R"(\b[A-Za-z_]\w*)");
+    static const QRegularExpression specifier(R"(\b(?:static|inline|extern)\b)");
+    QByteArray code = source.code();
+    const QString text = QString::fromLatin1(code);
+    const auto erase = [&code](const QRegularExpressionMatch& match) {
+        blank(code, {static_cast<int>(match.capturedStart()), static_cast<int>(match.capturedEnd())});
+    };
+    for (const QRegularExpressionMatch& match : attribute.globalMatch(text))
+        erase(match);
+    for (const QRegularExpressionMatch& match : word.globalMatch(text)) {
+        const Macro* macro = source.macro(match.captured().toLatin1(), static_cast<int>(match.capturedStart()));
+        if (macro && !macro->takesArguments
+            && QString::fromLatin1(macro->body).remove(attribute).remove(specifier).trimmed().isEmpty())
+            erase(match);
+    }
+    return code;
+}
+
+} // namespace
+
+CppNode nameIn(CppNode node)
+{
+    while (node && !node.is("identifier") && !node.is("field_identifier") && !node.is("operator_name")
+           && !node.is("destructor_name"))
+        node = node["declarator"]                                                       ? node["declarator"]
+               : node["name"]                                                           ? node["name"]
+               : node.is("reference_declarator") || node.is("parenthesized_declarator") ? node.child(0)
+                                                                                        : CppNode();
+    return node;
+}
+
+Unit::Unit(const CppFile& file, const QHash<QByteArray, QByteArray>& predefined, int warpSize)
+    : m_file(file), m_source(file, predefined), m_tree(withoutAttributes(m_source)), m_warpSize(warpSize)
+{
+    std::vector<Range> scopes{{0, file.text().size()}};
+    root().walk([&](CppNode node) {
+        while (scopes.size() > 1 && !scopes.back().contains(node.range().begin))
+            scopes.pop_back();
+        if (node.is("function_definition") || node.is("compound_statement") || node.is("for_statement")
+            || node.is("lambda_expression") || node.is("template_declaration"))
+            scopes.push_back(node.range());
+        const Range visible{node.range().begin, scopes.back().end};
+        if (node.is("function_definition") && nameIn(node)) {
+            const CppNode outer = node.parent().is("template_declaration") ? node.parent() : node;
+            m_routines.push_back({node,
+                                  nameIn(node),
+                                  {headOf(outer).begin, node.range().end},
+                                  isQualified(node, "__global__"),
+                                  isQualified(node, "__device__")});
+        } else if (node.is("declaration") || node.is("enumerator")
+                   || (node.is("field_declaration") && node["default_value"] && node.text().contains("static"))) {
+            declare(node, visible, false);
+        } else if ((node.is("parameter_declaration") || node.is("optional_parameter_declaration"))
+                   && scopes.size() > 1) {
+            declare(node, visible, true);
+        }
+        CppNode changed =
+            node.is("assignment_expression") ? node["left"]
+            : node.is("update_expression") || (node.is("pointer_expression") && node.text().startsWith('&'))
+                ? node["argument"]
+                : CppNode();
+        changed = changed.is("field_expression") ? changed["argument"] : changed;
+        for (Variable* each : changed.is("identifier") ? m_byName.value(changed.text()) : std::vector<Variable*>())
+            each->isChanged = each->isChanged || each == variable(changed.text(), changed.range().begin);
+        return true;
+    });
+}
+
+void Unit::declare(CppNode declaration, Range visible, bool isParameter)
+{
+    const bool isWhole = declaration.is("enumerator") || declaration.is("field_declaration");
+    for (const CppNode declarator : isWhole ? std::vector{declaration} : declaration.children()) {
+        const CppNode name = nameIn(declarator);
+        if (!name || declarator == declaration["type"] || declarator == declaration["default_value"])
+            continue;
+        const QByteArray text = declarator.text();
+        const int at = name.range().begin - declarator.range().begin;
+        QByteArray value =
+            isParameter ? QByteArray() : text.mid(at + name.text().size()).replace(';', ' ').simplified();
+        m_variables.push_back({name, declaration["type"], declarator,
+                               value.startsWith('=') ? value.mid(1).trimmed() : value, visible,
+                               text.first(at).contains('*')});
+        m_byName[name.text()].push_back(&m_variables.back());
+    }
+}
+
+const Variable* Unit::variable(const QByteArray& name, int offset) const
+{
+    const auto found = m_byName.find(name);
+    if (found == m_byName.end())
+        return nullptr;
+    const auto last = std::find_if(found->rbegin(), found->rend(),
+                                   [offset](const Variable* each) { return each->visible.contains(offset); });
+    return last == found->rend() ? nullptr : *last;
+}
+
+std::optional<qint64> Unit::constant(const QByteArray& expression, int offset) const
+{
+    int steps = 0;
+    return fold(expression, [&](const QByteArray& name) { return valueOf(name, offset, steps); });
+}
+
+std::optional<qint64> Unit::valueOf(const QByteArray& name, int offset, int& steps) const
+{
+    const auto foldAt = [&](const QByteArray& text, int at) {
+        return fold(text, [&](const QByteArray& inner) { return valueOf(inner, at, steps); });
+    };
+    if (++steps > mostLookUps)
+        return std::nullopt;
+    if (const Macro* macro = m_source.macro(name, offset))
+        return macro->takesArguments ? std::nullopt : foldAt(macro->body, offset);
+    const Variable* found = variable(name.mid(name.lastIndexOf(':') + 1), offset);
+    if (!found)
+        return name == "warpSize" ? std::optional<qint64>(m_warpSize) : std::nullopt;
+    if (found->isChanged || found->isPointer || dtypeOf(found->type.text()).contains("float"))
+        return std::nullopt;
+    return foldAt(QByteArray(found->value).replace('{', '(').replace('}', ')'), found->name.range().begin);
+}
+
+Range Unit::headOf(CppNode node) const
+{
+    const std::string_view code = toView(m_source.code());
+    const size_t before = code.substr(0, node.range().begin).find_last_of(";{}");
+    const size_t begin = code.find_first_not_of(" \t\n", before + 1);
+    return {std::min(static_cast<int>(std::min(begin, code.size())), node.range().begin),
+            std::max(nameIn(node).range().begin, node.range().begin)};
+}
+
+bool Unit::isQualified(CppNode node, const char* qualifier) const
+{
+    const Range range = headOf(node);
+    const QByteArray head = m_source.code().mid(range.begin, range.end - range.begin);
+    return head.contains(qualifier) || std::ranges::any_of(head.simplified().split(' '), [&](const QByteArray& word) {
+               const Macro* macro = m_source.macro(word, range.begin);
+               return macro && macro->body.contains(qualifier);
+           });
+}
+
+} // namespace tilescope::cuda

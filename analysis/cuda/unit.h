@@ -1,0 +1,65 @@
+#pragma once
+
+#include "analysis/cuda/cpp_tree.h"
+#include "analysis/cuda/preprocessor.h"
+
+#include <deque>
+
+namespace tilescope::cuda {
+
+/// A variable, a parameter or an enumerator.
+struct Variable {
+    CppNode name;
+    CppNode type;
+    CppNode declarator; ///< With its stars, brackets and initialiser.
+    QByteArray value;   ///< What follows the name, without `=`: `4 * N`, `(8, 8)`. Empty for a parameter.
+    Range visible;
+    bool isPointer = false;
+    bool isChanged = false; ///< Something assigns to it later, or takes its address.
+};
+
+struct Routine {
+    CppNode node;
+    CppNode name;
+    Range range; ///< With its qualifiers and its template's head.
+    bool isKernel = false;
+    bool isDevice = false;
+};
+
+/// A C++ file for one target: its tree, its functions, and what its names stand for.
+class Unit {
+public:
+    Unit(const CppFile& file, const QHash<QByteArray, QByteArray>& predefined, int warpSize);
+
+    const CppFile& file() const { return m_file; }
+    const Preprocessed& source() const { return m_source; }
+    CppNode root() const { return m_tree.root(); }
+    const std::vector<Routine>& routines() const { return m_routines; }
+    const std::deque<Variable>& variables() const { return m_variables; }
+
+    /// The one that `name` means at `offset`; null if there is none.
+    const Variable* variable(const QByteArray& name, int offset) const;
+    /// Through macros, and variables that never change.
+    std::optional<qint64> constant(const QByteArray& expression, int offset) const;
+    std::optional<qint64> constant(CppNode node) const { return constant(node.text(), node.range().begin); }
+    /// Whether the declaration or definition `node` has the qualifier, which the tree lacks, itself or by a macro.
+    bool isQualified(CppNode node, const char* qualifier) const;
+
+private:
+    Range headOf(CppNode node) const;
+    void declare(CppNode declaration, Range visible, bool isParameter);
+    std::optional<qint64> valueOf(const QByteArray& name, int offset, int& steps) const;
+
+    const CppFile& m_file;
+    Preprocessed m_source;
+    CppTree m_tree;
+    int m_warpSize;
+    std::vector<Routine> m_routines;
+    std::deque<Variable> m_variables;
+    QHash<QByteArray, std::vector<Variable*>> m_byName;
+};
+
+/// The identifier that a declarator declares, or that an expression such as `ns::f<4>` ends in.
+CppNode nameIn(CppNode node);
+
+} // namespace tilescope::cuda

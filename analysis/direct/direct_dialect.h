@@ -1,0 +1,19 @@
+#pragma once
+
+#include "analysis/model/dialect.h"
+
+namespace tilescope::direct {
+
+/// A dialect whose binaries name the user's own lines, with no generated source in between. They all send the same
+/// events, through probe/direct.py.
+class DirectDialect : public Dialect {
+public:
+    void readStage(Stage stage, const QJsonObject& event, const Target& target, Compiled& compiled) const override;
+    std::optional<std::vector<Finding>> check(const Compiled& compiled, const Target& target) const override;
+
+protected:
+    /// `kinds`, and then what the target's assembler makes.
+    static std::vector<ListingKind> withAssembly(std::vector<ListingKind> kinds, const Target& target);
+};
+
+} // namespace tilescope::direct

@@ -1,0 +1,122 @@
+#include "analysis/triton/triton.h"
+
+#include "analysis/direct/direct_dialect.h"
+#include "analysis/direct/discovery.h"
+#include "analysis/direct/tile_tracer.h"
+#include "analysis/model/api_table.h"
+#include "analysis/model/data_file.h"
+
+#include <QCoreApplication>
+
+namespace tilescope::triton {
+namespace {
+
+direct::PathTest isTritons(const char* name)
+{
+    return [name](const QString& path) {
+        return path.startsWith("triton.") && !path.contains("gluon") && path.section('.', -1) == name;
+    };
+}
+
+class Triton : public direct::DirectDialect {
+    Q_DECLARE_TR_FUNCTIONS(Triton)
+
+public:
+    QString name() const override { return "triton"; }
+    bool mayBeIn(const QByteArray& utf8) const override { return utf8.contains("triton"); }
+
+    std::vector<KernelDefinition> findDefinitions(const PythonFile& file) const override
+    {
+        std::vector<KernelDefinition> found = direct::findDecorated(file, *this, isTritons("jit"));
+        NameSet usedByKernels;
+        for (const KernelDefinition& kernel : found)
+            usedByKernels.unite(usedNames(kernel.nodes.back()[Field::Body]));
+        for (KernelDefinition& kernel : found) {
+            // Kernels and their helpers have the same decorator, but only a helper returns a value.
+            const std::vector<Node> statements = statementsIn(kernel.nodes.back()[Field::Body]);
+            const bool isLaunched = file.text().bytes().contains(kernel.name.toUtf8() + '[');
+            kernel.isHelper =
+                (usedByKernels.contains(kernel.name) && !isLaunched)
+                || std::ranges::any_of(statements, [](Node node) { return node.is(Kind::Return) && node.first(); });
+
+            const Node statement = direct::statementOf(file, kernel);
+            kernel.configurations =
+                argumentOf(direct::decoratorWhere(file, statement, isTritons("autotune")), 0, "configs");
+            const Node heuristics = direct::decoratorWhere(file, statement, isTritons("heuristics"));
+            for (Parameter& parameter : kernel.parameters) {
+                const bool isComputed =
+                    std::ranges::any_of(argumentOf(heuristics, 0, "values").children(), [&](Node pair) {
+                        return pair[Field::Key].string().remove('"').remove('\'') == parameter.name;
+                    });
+                parameter.role = isComputed ? Parameter::Role::Option : parameter.role;
+            }
+            for (const char* option : {"num_warps", "num_stages", "num_ctas", "maxnreg"})
+                direct::offerParameter(kernel, option, Parameter::Role::Option);
+            direct::offerParameter(kernel, "grid", Parameter::Role::Grid);
+        }
+        return found;
+    }
+
+    KernelFacts describe(const Slice& slice, const KernelDefinition& kernel, const Arguments& arguments,
+                         const Target& target) const override
+    {
+        return direct::traceTiles(
+            {"triton.", "constexpr", true, codes::tritonShape, tr("and mask the indices with < %1"), 4}, slice, kernel,
+            arguments, target);
+    }
+
+    QHash<QString, QString> argumentAliases() const override
+    {
+        return {{"tl", "triton.language"}, {"triton", "triton"}, {"torch", "torch"}, {"math", "math"}};
+    }
+
+    const CallConventions& callConventions() const override
+    {
+        static const CallConventions conventions{{}, {}, {}, {}, {}, true};
+        return conventions;
+    }
+
+    std::vector<ListingKind> listingKinds(const Target& target) const override
+    {
+        return withAssembly({{"ttir", tr("TTIR"), "MLIR", Stage::Shapes},
+                             {"ttgir", tr("TTGIR"), "MLIR", Stage::Layouts, true},
+                             {"llir", tr("LLVM IR"), "LLVM", Stage::Source}},
+                            target);
+    }
+
+    QString compilerErrorCode() const override { return codes::tritonError; }
+
+    std::optional<ApiEntry> lookUp(const QString& path) const override
+    {
+        const ApiTable* table = tableOf(path.section('.', 0, -2));
+        return table ? table->find(path.section('.', -1)) : std::nullopt;
+    }
+
+    std::vector<ApiEntry> members(const QString& path) const override
+    {
+        return tableOf(path) ? tableOf(path)->entries() : std::vector<ApiEntry>();
+    }
+
+private:
+    static const ApiTable* tableOf(const QString& module)
+    {
+        if (!module.startsWith("triton"))
+            return nullptr;
+        static const QJsonObject data = readDataFile("triton");
+        static const ApiTable package(data["package"], "triton.");
+        static const ApiTable language = ApiTable(data["api"], "tl.").withDtypes(toStringList(data["dtypes"]));
+        return module == "triton"                                                ? &package
+               : module == "triton.language" || module == "triton.language.math" ? &language
+                                                                                 : nullptr;
+    }
+};
+
+} // namespace
+
+const Dialect& dialect()
+{
+    static const Triton instance;
+    return instance;
+}
+
+} // namespace tilescope::triton
