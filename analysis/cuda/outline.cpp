@@ -165,7 +165,9 @@ private:
                             settings.size() > 2 ? m_unit.constant(settings[2]) : 0};
         const auto owner = std::ranges::find(m_facts.kernels, QString::fromUtf8(nameIn(kernel).text()),
                                              [](const auto& each) { return each.first.name; });
-        (owner == m_facts.kernels.end() ? m_facts.elsewhere : owner->second).launches.push_back(launch);
+        // Choosing among overloads and namespaces is the compiler's work.
+        const bool isClear = owner != m_facts.kernels.end() && m_namesakes.value(owner->first.name) == 1;
+        (!isClear ? m_facts.elsewhere : owner->second).launches.push_back(launch);
     }
 
     void nestSymbols()

@@ -77,18 +77,25 @@ bool Preprocessed::holds(const QByteArray& word, const QByteArray& condition, in
         return word == "else" || (macro(condition, offset) == nullptr) == word.endsWith("ndef");
     static const QRegularExpression test(R"(\bdefined\s*(?:\(\s*(\w+)\s*\)|(\w+)))");
     const QByteArray plain = QString::fromLatin1(condition).replace(test, R"(defined::\1\2)").toLatin1();
-    int steps = 0;
-    return fold(plain, [&](const QByteArray& name) { return valueOf(name, offset, steps); }).value_or(0) != 0;
+    const auto valueOf = [&](const QByteArray& name) {
+        return name.startsWith("defined::") && macro(name.mid(name.lastIndexOf(':') + 1), offset) ? 1 : 0;
+    };
+    return fold(expand(plain, offset), valueOf).value_or(0) != 0;
 }
 
-std::optional<qint64> Preprocessed::valueOf(const QByteArray& name, int offset, int& steps) const
+QByteArray Preprocessed::expand(const QByteArray& expression, int offset) const
 {
-    if (name.startsWith("defined::"))
-        return macro(name.mid(name.lastIndexOf(':') + 1), offset) != nullptr;
-    const Macro* found = macro(name, offset);
-    if (!found || ++steps > mostExpansions)
-        return 0;
-    return fold(found->body, [&](const QByteArray& inner) { return valueOf(inner, offset, steps); });
+    QByteArray text = expression;
+    int steps = 0;
+    for (qsizetype at = 0; at < text.size();) {
+        const QByteArray word = text.mid(at, std::ssize(firstWord(toView(text).substr(at))));
+        const Macro* found = QByteArrayView(text).first(at).endsWith("::") ? nullptr : macro(word, offset);
+        if (found && !found->takesArguments && ++steps <= mostExpansions)
+            text.replace(at, word.size(), ' ' + found->body + ' ');
+        else
+            at += std::max<qsizetype>(word.size(), 1);
+    }
+    return text;
 }
 
 } // namespace tilescope::cuda

@@ -25,6 +25,8 @@ public:
     const QHash<QByteArray, std::vector<Macro>>& macros() const { return m_macros; }
     /// The definition that holds at `offset`; null if there is none.
     const Macro* macro(const QByteArray& name, int offset) const;
+    /// With the macros that take no arguments replaced, as far as a bounded number of steps goes.
+    QByteArray expand(const QByteArray& expression, int offset) const;
 
 private:
     struct Branch {
@@ -34,7 +36,7 @@ private:
 
     void obey(Range directive);
     bool holds(const QByteArray& word, const QByteArray& condition, int offset) const;
-    std::optional<qint64> valueOf(const QByteArray& name, int offset, int& steps) const;
+
     bool isActive() const { return m_branches.empty() || m_branches.back().isActive; }
 
     QByteArray m_code;

@@ -4,6 +4,8 @@
 
 #include <QRegularExpression>
 
+#include <set>
+
 namespace tilescope::cuda {
 namespace {
 
@@ -49,6 +51,7 @@ CppNode nameIn(CppNode node)
 Unit::Unit(const CppFile& file, const QHash<QByteArray, QByteArray>& predefined, int warpSize)
     : m_file(file), m_source(file, predefined), m_tree(withoutAttributes(m_source)), m_warpSize(warpSize)
 {
+    std::set<std::pair<QByteArray, qsizetype>> references; // functions, with the parameters that they may write
     std::vector<Range> scopes{{0, file.text().size()}};
     root().walk([&](CppNode node) {
         while (scopes.size() > 1 && !scopes.back().contains(node.range().begin))
@@ -76,6 +79,18 @@ Unit::Unit(const CppFile& file, const QHash<QByteArray, QByteArray>& predefined,
             : node.is("update_expression") || (node.is("pointer_expression") && node.text().startsWith('&'))
                 ? node["argument"]
                 : CppNode();
+        if (node.is("parameter_declaration") && node["declarator"].is("reference_declarator")
+            && !node.text().startsWith("const")) {
+            const std::vector<CppNode> all = node.parent().children();
+            references.emplace(nameIn(node.parent().parent()).text(), std::ranges::find(all, node) - all.begin());
+        }
+        if (const CppNode list = node.is("identifier") && !references.empty() ? node.parent() : CppNode();
+            list.is("argument_list")) {
+            const std::vector<CppNode> all = list.children();
+            if (references.contains(
+                    {nameIn(list.parent()["function"]).text(), std::ranges::find(all, node) - all.begin()}))
+                changed = node;
+        }
         changed = changed.is("field_expression") ? changed["argument"] : changed;
         for (Variable* each : changed.is("identifier") ? m_byName.value(changed.text()) : std::vector<Variable*>())
             each->isChanged = each->isChanged || each == variable(changed.text(), changed.range().begin);
@@ -114,18 +129,18 @@ const Variable* Unit::variable(const QByteArray& name, int offset) const
 std::optional<qint64> Unit::constant(const QByteArray& expression, int offset) const
 {
     int steps = 0;
-    return fold(expression, [&](const QByteArray& name) { return valueOf(name, offset, steps); });
+    return fold(m_source.expand(expression, offset),
+                [&](const QByteArray& name) { return valueOf(name, offset, steps); });
 }
 
 std::optional<qint64> Unit::valueOf(const QByteArray& name, int offset, int& steps) const
 {
     const auto foldAt = [&](const QByteArray& text, int at) {
-        return fold(text, [&](const QByteArray& inner) { return valueOf(inner, at, steps); });
+        return fold(m_source.expand(text, at), [&](const QByteArray& inner) { return valueOf(inner, at, steps); });
     };
     if (++steps > mostLookUps)
         return std::nullopt;
-    if (const Macro* macro = m_source.macro(name, offset))
-        return macro->takesArguments ? std::nullopt : foldAt(macro->body, offset);
+
     const Variable* found = variable(name.mid(name.lastIndexOf(':') + 1), offset);
     if (!found)
         return name == "warpSize" ? std::optional<qint64>(m_warpSize) : std::nullopt;

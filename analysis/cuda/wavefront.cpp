@@ -178,6 +178,8 @@ private:
         const CppNode lane = withoutBrackets(call.lane);
         if (const auto distance = m_unit.constant(lane))
             return {*distance, lane};
+        if (const QByteArray op = lane["operator"].text(); !call.isStep() && (op == "^" || op == "+"))
+            return {m_unit.constant(lane["right"]).value_or(0), lane};
         const Variable* counter = m_unit.variable(lane.text(), lane.range().begin);
         CppNode loop = call.node;
         while (loop
@@ -255,7 +257,9 @@ private:
         const QByteArray function = call["function"].text();
         if (isNarrow(type) && !(depth > 0 && holder)) {
             cut(user, type, "unsigned long long", tr("%1 holds 32").arg(QString::fromLatin1(type.text())));
-        } else if (function == "__popc" || function == "__ffs" || function == "__clz" || function == "__brev") {
+        } else if (function == "__popc" || function == "__ffs" || function == "__clz" || function == "__brev"
+                   || function == "__builtin_popcount" || function == "__builtin_ctz" || function == "__builtin_clz"
+                   || function == "__builtin_ffs") {
             cut(call, call["function"], QString::fromLatin1(function + "ll"),
                 tr("%1 takes 32").arg(QString::fromLatin1(function)));
         } else if (const QByteArray op = user["operator"].text(); op == "==" || op == "!=") {
@@ -264,6 +268,13 @@ private:
                 warn(user.range(), codes::waveBallot,
                      tr("A ballot has 64 bits on this target, so when all lanes agree it is not 0xFFFFFFFF."))
                     ->fixes = {replacing(other.range(), "0xFFFFFFFFFFFFFFFFull")};
+        } else if (op == "&") {
+            // `(1u << lane) - 1`, for the lanes below this one.
+            const CppNode below = withoutBrackets(user[user["left"] == value ? "right" : "left"]);
+            const CppNode shift = withoutBrackets(below["operator"].text() == "-" ? below["left"] : below);
+            if (const QByteArray one = shift["left"].text().toLower();
+                shift["operator"].text() == "<<" && (one == "1" || one == "1u") && !m_unit.constant(shift["right"]))
+                cut(user, shift["left"], "1ull", tr("this mask has 32"));
         } else if (holder && depth == 0) {
             routine.node.walk([&](CppNode node) {
                 if (node.is("identifier") && node.range().begin > user.range().end

@@ -53,8 +53,17 @@ public:
             kernel.parameters = launcher->parameters;
             relaxParameters(kernel);
         }
+        NameSet calledInside;
+        for (const KernelDefinition& host : hosts)
+            calledInside.unite(direct::calleesOf(host.nodes.back()));
+        const bool hasKernels = !kernels.empty();
         for (KernelDefinition& host : hosts) {
-            host.isHelper = true;
+            // In a file with no kernel, a function that the script calls is compiled for the sake of its layouts.
+            const auto usesIt = [&host](const TopLevel& statement) {
+                return statement.names->uses.contains(host.name);
+            };
+            host.isHelper =
+                hasKernels || calledInside.contains(host.name) || std::ranges::none_of(file.topLevel(), usesIt);
             if (!launchers.contains(host.range.begin))
                 kernels.push_back(std::move(host));
         }

@@ -46,7 +46,7 @@ public:
             std::ranges::transform(parameters, std::back_inserter(names),
                                    [](const ParameterNode& each) { return each.name.string(); });
             complain(lines.size() > parameters.size() ? lines[parameters.size()] : body.first(opening.size()),
-                     tr("The block gives %1 arguments, but %2 has %3 parameters: %4. Write one on each line")
+                     tr("The block needs one line for each parameter of %2 (%4), which is %3, but it has %1")
                          .arg(lines.size())
                          .arg(m_function[Field::Name].string())
                          .arg(parameters.size())

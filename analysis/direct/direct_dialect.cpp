@@ -94,7 +94,11 @@ std::optional<std::vector<Finding>> DirectDialect::check(const Compiled& compile
     const Architecture* architecture = target.architecture();
     for (const CompiledLaunch& launch : compiled.launches) {
         const auto add = [&](Severity severity, const char* code, const QString& message) {
-            findings.push_back({.severity = severity, .code = code, .message = message, .kernel = launch.kernel});
+            findings.push_back({.site = launch.grid.empty() ? launch.site : 0,
+                                .severity = severity,
+                                .code = code,
+                                .message = message,
+                                .kernel = launch.kernel});
         };
         const qint64 shared =
             launch.dynamicSharedBytes.value_or(0) + (launch.resources ? launch.resources->staticSharedBytes : 0);

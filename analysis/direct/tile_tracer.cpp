@@ -78,7 +78,11 @@ private:
             && std::ranges::all_of(*sizes.items(), [](const Value& size) { return size.integer().has_value(); }))
             m_facts.foldedArguments.insert(grid->name, sizes.code());
         const Value warps = given("num_warps") ? *given("num_warps") : Value(qint64{m_language.defaultWarps});
-        const Size threads = m_language.defaultWarps > 0
+        const auto isTuned = [](const Argument& argument) {
+            return argument.origin == Origin::Autotune || argument.origin == Origin::DryRun;
+        };
+        const bool isSure = given("num_warps") || !m_kernel.configurations || std::ranges::any_of(m_arguments, isTuned);
+        const Size threads = m_language.defaultWarps > 0 && isSure
                                  ? applyBinary(m_evaluator, "*", warps, qint64{m_target.warpSize()}).size()
                                  : Size::unknown();
         m_facts.launches.push_back({m_kernel.range, axesOf(sizes), threeAxes({threads})});
@@ -133,8 +137,16 @@ private:
                                                                            : std::nullopt;
     }
 
-    Value assigned(Node name, const Value* /*previous*/, const Value& value) override
+    void beginning(Node statement) override { m_statements.push_back(statement); }
+    void completed(Node /*statement*/) override { m_statements.pop_back(); }
+
+    Value assigned(Node name, const Value* /*previous*/, const Value& given) override
     {
+        // In Triton a number that is assigned becomes a scalar with a dtype, unless it is annotated as a constant.
+        const Node assignment = m_statements.empty() ? Node() : m_statements.back().first();
+        const bool getsDtype =
+            m_language.hasPointers && given.number() && assignment.is(Kind::Assignment) && !assignment[Field::Type];
+        const Value value = getsDtype ? atRunTime(name, given) : given;
         const Tensor* tensor = value.tensor();
         if (!isTracing() || !tensor || !tensor->shape || tensor->scope != MemoryScope::Tile)
             return value;
@@ -221,7 +233,8 @@ private:
     const Slice& m_slice;
     const Target& m_target;
     TileTypes m_types;
-    Value m_counter; ///< Of the latest `range`.
+    std::vector<Node> m_statements; ///< Those that are running, the innermost last.
+    Value m_counter;                ///< Of the latest `range`.
     std::vector<bool> m_areDoubtful;
     int m_doubtfulBlocks = 0;
 };

@@ -157,15 +157,22 @@ Value TileTypes::index(const Tensor& tensor, const std::vector<Subscript>& indic
     return tile(sizes, tensor.dtype);
 }
 
-Value TileTypes::apply(const QString& name, const Call& call) const
+Value TileTypes::apply(const QString& name, Call call) const
 {
+    const auto isInput = [](const auto& keyword) { return keyword.first == "input" || keyword.first == "x"; };
+    if (const auto input = std::ranges::find_if(call.keywords, isInput);
+        call.positional.empty() && input != call.keywords.end() && name != "where") {
+        call.positional = {input->second};
+        call.keywords.erase(input);
+    }
     const QString rule = ruleOf(name);
-    const Value first =
-        call.positional.empty() && !call.keywords.empty() ? call.keywords.front().second : call.get(0, {});
+    const Value first = call.positional.empty() ? Value() : call.positional.front();
     if (rule == "index")
         return scalar(named("int32"));
-    if (rule == "same")
-        return first.tensor() ? tile(first.tensor()->shape, first.tensor()->dtype) : Value();
+    if (rule == "same" || rule == "float") {
+        const bool keepsDtype = rule == "same" || dtypeOf(first).dtype().contains("float");
+        return first.tensor() ? tile(first.tensor()->shape, keepsDtype ? dtypeOf(first) : Value()) : Value();
+    }
     if (rule == "combine" || rule == "compare") {
         const std::vector operands{first, call.get(1, u"y")};
         return std::ranges::none_of(operands, &Value::tensor) ? Value()
@@ -173,7 +180,7 @@ Value TileTypes::apply(const QString& name, const Call& call) const
     }
     if (name == "where") {
         const std::vector choices{call.get(1, u"x"), call.get(2, u"y")};
-        return tile(broadcast({first, choices[0], choices[1]}),
+        return tile(call.positional.empty() ? std::nullopt : broadcast({first, choices[0], choices[1]}),
                     std::ranges::any_of(choices, &Value::tensor) ? promote(choices) : Value());
     }
     if (rule == "convert")

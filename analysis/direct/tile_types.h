@@ -22,7 +22,7 @@ public:
     /// `x[:, None]`
     Value index(const Tensor& tensor, const std::vector<Subscript>& indices) const;
     /// Of the language's function or method `name`. A method's receiver is the first argument.
-    Value apply(const QString& name, const Call& call) const;
+    Value apply(const QString& name, Call call) const;
 
 private:
     static Sizes broadcast(const std::vector<Value>& operands);

@@ -139,6 +139,11 @@ std::optional<Value> callTensorMethod(Evaluator& evaluator, const Tensor& tensor
         return withOrder(evaluator, tensor.shape, torchDtype(dtype), tensor.isPermuted);
     if (name == "to" || name == "type")
         return withOrder(evaluator, tensor.shape, convertedDtype(tensor, call), tensor.isPermuted);
+    if (name.startsWith("mark_") && tensor.name.isEmpty()) { // CuTe DSL's, which make sizes dynamic
+        const QString plain = evaluator.makeTensor(tensor).code();
+        return unknownCall(name, plain.isEmpty() || tensor.isPermuted ? QString() : plain + '.' + name, call.positional,
+                           call.keywords);
+    }
     if (name == "stride" && tensor.shape && !tensor.isPermuted && tensor.name.isEmpty())
         return stridesOf(evaluator, tensor, call.get(0, u"dim", None()));
     if (name == "view" || name == "reshape")

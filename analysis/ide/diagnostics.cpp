@@ -111,7 +111,11 @@ private:
 
     void addMissingArguments(const KernelPlan& plan)
     {
-        if (plan.facts.missingArguments.isEmpty())
+        const auto explainsIt = [&plan](const Diagnostic& problem) {
+            return problem.severity == Severity::Error && plan.definition.range.contains(problem.range.begin);
+        };
+        if (plan.facts.missingArguments.isEmpty()
+            || std::ranges::any_of(m_snapshot.analysis->directiveProblems(), explainsIt))
             return;
         std::vector<std::pair<QString, QString>> settings;
         for (const QString& name : plan.facts.missingArguments)
@@ -161,6 +165,8 @@ private:
             break;
         case Cause::Argument:
             diagnostic.code = codes::badArgument;
+            if (plan.definition.configurations && !failure.message.startsWith("Cannot evaluate"))
+                diagnostic.severity = Severity::Note; // a value is lacking that the tuner was expected to give
             for (const Argument& argument : plan.arguments) {
                 if (argument.range.end > 0 && failure.message.contains(' ' + argument.name + '=' + argument.code + ':'))
                     diagnostic.range = argument.range;

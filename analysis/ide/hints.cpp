@@ -22,7 +22,7 @@ public:
                 add({summary.buffer.range.end, describeBuffer(summary), Hint::Topic::Buffer, summary.isStale});
         }
         for (const LaunchSummary& launch : summariseLaunches(m_file, kernel, Staleness::Allowed)) {
-            addLaunch(launch);
+            addLaunch(launch, kernel.plan->facts);
             if (const QString resources = describeResources(launch); launch.compiled && !resources.isEmpty()) {
                 const QString target =
                     launch.compiled.isStale() ? QString() : kernel.plan->target.target.shortName() + ": ";
@@ -38,8 +38,7 @@ public:
         for (const Buffer& buffer : facts.buffers)
             add({buffer.range.end, describeBuffer({buffer}), Hint::Topic::Buffer});
         for (const Launch& launch : facts.launches)
-            addLaunch(
-                {m_file.statementLine(launch.range.begin), launch.grid, launch.block, {}, launch.dynamicSharedBytes});
+            addLaunch({m_file.statementLine(launch.range.begin), launch.grid, launch.block}, facts);
         addStatements(facts, {}, {});
     }
 
@@ -54,14 +53,18 @@ private:
             existing->second.label += " | " + (readings.size() < 2 ? hint.label : "...");
     }
 
-    void addLaunch(const LaunchSummary& launch)
+    void addLaunch(const LaunchSummary& launch, const KernelFacts& facts)
     {
         const bool saysNothing = launch.grid == Shape(3, Size::unknown()) && launch.block.front() == Size::unknown();
-        const bool hasShared = !launch.compiled && launch.sharedBytes > 0;
+        qint64 dynamic = 0;
+        for (const Launch& declared : facts.launches)
+            dynamic = m_file.statementLine(declared.range.begin) == launch.line
+                          ? declared.dynamicSharedBytes.value_or(0)
+                          : dynamic;
         if (launch.line > 0 && !saysNothing)
             add({endOf(launch.line),
                  describeLaunch(launch)
-                     + (hasShared ? tr(", %1 dynamic shared").arg(formatBytes(*launch.sharedBytes)) : QString()),
+                     + (dynamic > 0 ? tr(", %1 dynamic shared").arg(formatBytes(dynamic)) : QString()),
                  Hint::Topic::Launch, launch.compiled.isStale()});
     }
 

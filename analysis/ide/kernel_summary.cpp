@@ -38,12 +38,15 @@ Range placeOfName(const PythonFile& file, int line, const QString& name)
 }
 
 /// Each launch that the compiler tells of, with the one in the text that says what it leaves out. Either may be null.
-std::vector<std::pair<const CompiledLaunch*, const Launch*>> pairLaunches(const KernelPlan& plan,
-                                                                          const Compiled& compiled)
+std::vector<std::pair<const CompiledLaunch*, const Launch*>>
+pairLaunches(const SourceFile& file, const KernelPlan& plan, const CompiledView& view)
 {
     std::vector<const CompiledLaunch*> own;
-    for (const CompiledLaunch& launch : compiled.launches) {
-        if (plan.definition.isMeantBy(launch.kernel))
+    for (const CompiledLaunch& launch : view ? std::span(view->launches) : std::span<const CompiledLaunch>()) {
+        // In C++ the site is the definition's, which tells overloads apart.
+        const int line = file.python() ? 0 : view.lineOf(launch.site);
+        const bool isThere = line == 0 || plan.definition.range.touches(file.statementOn(line).begin);
+        if (isThere && plan.definition.isMeantBy(launch.kernel))
             own.push_back(&launch);
     }
     const std::vector<Launch>& declared = plan.facts.launches;
@@ -138,14 +141,11 @@ std::vector<LaunchSummary> summariseLaunches(const SourceFile& file, const Kerne
     std::vector<LaunchSummary> summaries;
     const CompiledView view = bestView(kernel, Stage::Layouts, staleness);
     const auto asDeclared = [&](const Launch& launch) {
-        LaunchSummary summary{file.statementLine(launch.range.begin), launch.grid, launch.block,
-                              warpsOf(launch.block, nullptr, warpSize)};
-        summary.sharedBytes = launch.dynamicSharedBytes > 0 ? launch.dynamicSharedBytes : std::nullopt;
-        return summary;
+        return LaunchSummary{file.statementLine(launch.range.begin), launch.grid, launch.block,
+                             warpsOf(launch.block, nullptr, warpSize)};
     };
 
-    for (const auto& [compiled, declared] :
-         view ? pairLaunches(*kernel.plan, *view) : decltype(pairLaunches(*kernel.plan, *view))()) {
+    for (const auto& [compiled, declared] : pairLaunches(file, *kernel.plan, view)) {
         if (!compiled) {
             summaries.push_back(asDeclared(*declared));
             continue;

@@ -50,6 +50,13 @@ public:
                     });
                 parameter.role = isComputed ? Parameter::Role::Option : parameter.role;
             }
+            // The text may not show the configurations, and then the probe takes the first that the tuner has.
+            for (const ParameterNode& declared :
+                 kernel.configurations ? parametersOf(kernel.nodes.back()) : std::vector<ParameterNode>()) {
+                const auto parameter = std::ranges::find(kernel.parameters, declared.name.string(), &Parameter::name);
+                if (parameter != kernel.parameters.end() && declared.annotation.text().ends_with("constexpr"))
+                    parameter->role = Parameter::Role::Option;
+            }
             for (const char* option : {"num_warps", "num_stages", "num_ctas", "maxnreg"})
                 direct::offerParameter(kernel, option, Parameter::Role::Option);
             direct::offerParameter(kernel, "grid", Parameter::Role::Grid);

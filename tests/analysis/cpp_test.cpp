@@ -101,6 +101,21 @@ private slots:
         QCOMPARE(uses, (QStringList{"tile shared", "in global"}));
     }
 
+    void noSizeIsMadeUp()
+    {
+        const SnapshotPtr snapshot = read("sizes.cu", R"(#define WIDE 16 + 2
+#define LOOP LOOP + 1
+__global__ void twin(int*) { __shared__ float tile[WIDE * 2], other[LOOP]; }
+__global__ void twin(float*) {}
+void pick(int& threads);
+void host(int* data) { int threads = 32; pick(threads);
+    twin<<<1, threads>>>(data); }
+)");
+        QCOMPARE(hintOn(*snapshot, "tile["), "f32[20] shared 80 B; f32[LOOP] shared");
+        QCOMPARE(hintOn(*snapshot, "<<<"), "grid 1, threads threads");
+        QVERIFY(snapshot->selected()->plan->facts.launches.empty());
+    }
+
     void plainCppIsLeftAlone()
     {
         QVERIFY(!read("plain.cpp", "// __global__\nint main() { return 32 << 1; }\n")->hasDeviceCode());

@@ -113,6 +113,31 @@ private slots:
         QVERIFY(compiled.size() > 10);
     }
 
+    void tritonsNumbersAndKeywords()
+    {
+        const QByteArray text = R"(import triton, triton.language as tl
+def tuned():
+    return list(filter(bool, [triton.Config({"N": 64}, num_warps=2)]))
+# <typecheck> x=MockTensor((64,), dtype="float16")
+@triton.autotune(configs=tuned(), key=[])
+@triton.jit
+def mix(x, N: tl.constexpr):
+    half = tl.load(x + tl.arange(0, 64))
+    scale = 2.0
+    wide = half * scale
+    narrow = half * 2.0
+    total = tl.sum(axis=0, input=wide)
+    tl.store(x + tl.arange(0, N), total)
+)";
+        const SnapshotPtr compiled = compile("numbers.py", text, "sm_80", Stage::Source);
+        for (const SnapshotPtr& snapshot : {analyseStatically(text), compiled}) {
+            QVERIFY2(hintOn(*snapshot, "wide = ").startsWith("f32[64]"), qPrintable(explain(*snapshot)));
+            QVERIFY(hintOn(*snapshot, "narrow = ").startsWith("f16[64]"));
+            QVERIFY(hintOn(*snapshot, "total = ").startsWith("f32"));
+            QCOMPARE(hintOn(*snapshot, "@triton.autotune"), snapshot == compiled ? "64 threads" : "");
+        }
+    }
+
     void sizesThatAreNoPowerOfTwo()
     {
         const auto text = [](const char* name) { return readFile(sourcePath("tests/dialects/") + name); };
@@ -164,9 +189,9 @@ private slots:
         QCOMPARE(hintOn(*snapshot, "vals = "), "tf32[1, 128]");
 
         const auto firstProblem = [&](const char* before, const char* after) {
-            return diagnostics(*analyseStatically(QByteArray(good).replace(before, after))).at(1).message;
+            return diagnostics(*analyseStatically(QByteArray(good).replace(before, after))).at(0).message;
         };
-        QVERIFY(firstProblem("</typecheck>", "7\n</typecheck>").contains("gives 3 arguments, but halve_rows has 2"));
+        QVERIFY(firstProblem("</typecheck>", "7\n</typecheck>").contains("which is 2, but it has 3"));
         QVERIFY(firstProblem("float32", "float33").contains("the nearest is float32"));
         expectProblem(*compile("plain.py", QByteArray(good).replace("= 128", "= 1 // 0")), "WIDTH = ", "TS009",
                       "ZeroDivisionError");

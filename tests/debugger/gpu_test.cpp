@@ -181,27 +181,47 @@ private slots:
                  said.right(3000));
     }
 
-    void tritonByItsOwnLines()
+    void byTheirOwnLines_data()
     {
-        const QString script = sourcePath("examples/triton_matmul.py");
-        const auto line = [&](const char* text) { return lineOf(readFile(script), text); };
+        for (const char* column : {"file", "from", "to"})
+            QTest::addColumn<QString>(column);
+        QTest::newRow("triton") << "triton_matmul.py"
+                                << "a = tl.load"
+                                << "tl.dot";
+        QTest::newRow("cute") << "cute_transpose.py"
+                              << "] = src_tile"
+                              << "] = staged";
+        QTest::newRow("cutile") << "cutile_matmul.py"
+                                << "ct.mma"
+                                << "ct.store";
+    }
+
+    void byTheirOwnLines()
+    {
+        QFETCH(QString, file);
+        QFETCH(QString, from);
+        QFETCH(QString, to);
+        const QString script = sourcePath("examples/" + file);
+        const auto line = [&](const QString& text) { return lineOf(readFile(script), text.toUtf8()); };
         Debugged session;
-        session.setBreakpoints(script, {{line("a = tl.load"), {}, m_block, BlockIndex{32, 0, 0}}});
+        session.setBreakpoints(script, {{line(from), {}, m_block}});
         QCOMPARE(session.start({.script = script, .python = python()}), "");
         QVERIFY2(timed("start to the first stop", [&] { return session.waitForStop(); }),
                  qPrintable(session.output + session.notices));
-        QCOMPARE(session.pythonLine(), line("a = tl.load"));
-        QCOMPARE(session.stop().blockSize, (BlockIndex{128, 1, 1}));
+        QCOMPARE(session.pythonLine(), line(from));
+        const Focus focus = session.stop().focus.value();
+        QCOMPARE(focus.block, m_block);
+        QVERIFY(session.stop().blockSize->at(0) >= 128);
         session.setBreakpoints(script, {});
         QList<int> lines{session.pythonLine()};
-        while (lines.back() != line("tl.dot") && lines.size() < 20) {
+        while (lines.back() != line(to) && lines.size() < 60) {
             QVERIFY(stepped(session, Session::Step::PythonLine, "step by Python line"));
             QVERIFY(session.pythonLine() != lines.back());
-            QCOMPARE(session.stop().focus, (Focus{m_block, {32, 0, 0}}));
+            QCOMPARE(session.stop().focus, focus);
             lines.append(session.pythonLine());
         }
-        qInfo() << lines << "k is" << session.valueOf("k") << session.lastError;
-        QCOMPARE(lines.back(), line("tl.dot"));
+        qInfo() << lines;
+        QCOMPARE(lines.back(), line(to));
         session.resume();
         QVERIFY(session.waitForEnd());
         QVERIFY2(session.output.contains("matches PyTorch"), qPrintable(session.output));

@@ -55,6 +55,19 @@ __global__ void __launch_bounds__(256) counts(const int* in, int* out) {
   if (tid % 32 == 0) totals[warp_id] = sum; // expect: HIP004
 }
 
+DEVICE int rank(bool p, int lane) { return __popcll(__ballot(p) & ((1u << lane) - 1)); } // expect: HIP003
+DEVICE int total(bool p) { return __builtin_popcount(__ballot(p)); } // expect: HIP003
+DEVICE void active(unsigned* out) {
+  unsigned mask;
+  mask = __activemask(); // expect: HIP003
+  *out = mask;
+}
+
+DEVICE float joined_by_lane(float v, int lane) {
+  for (int d = 16; d > 0; d /= 2) v += __shfl_xor(v, d);
+  return v + __shfl(v, lane ^ 32);
+}
+
 DEVICE float joined(float v) {
   for (int d = 16; d > 0; d /= 2) v += __shfl_xor(v, d);
   return v + __shfl_xor(v, 32);
