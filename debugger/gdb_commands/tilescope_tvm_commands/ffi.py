@@ -19,7 +19,6 @@ _INT, _BOOL, _FLOAT, _DTYPE, _DEVICE, _RAW_STRING, _SMALL_STRING, _SMALL_BYTES =
 _STRINGS = ("ffi.String", "ffi.Bytes")
 _ARRAYS = ("ffi.Array", "ffi.List", "ffi.Shape")
 _MAPS = ("ffi.Map", "ffi.Dict")
-_UNBOXED = {"int", "bool", "float", "DataType", "Device", "ctypes.c_void_p", "DLTensor*", "const char*"}
 
 
 def _any(index: int, payload: bytes) -> bytes:
@@ -183,9 +182,10 @@ def _stored_form(address: int, info: FieldInfo) -> bytes | None:
     index = {("bool", 1): _BOOL, ("float", 8): _FLOAT, ("DataType", 4): _DTYPE}.get((declared, info.size))
     if index is not None:
         return _any(index, raw)
-    held = {part.get("type") for part in info.schema.get("args", [])} if declared == "Optional" else {declared}
-    if info.size == 8 and not held & _UNBOXED:
+    held = {part.get("type", "") for part in info.schema.get("args", [])} if declared == "Optional" else {declared}
+    # Only objects have dotted names, and a Variant is this small only if it holds nothing else.
+    if info.size == 8 and all("." in name or name == "Variant" for name in held):
         return _any(FIRST_OBJECT_INDEX, raw)
-    if info.size == _ANY_SIZE and (held <= {"Any", "str", "bytes"} or declared == "Variant"):
+    if info.size == _ANY_SIZE and (held <= {"Any", *_STRINGS} or declared == "Variant"):
         return raw
     return None
