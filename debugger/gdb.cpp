@@ -2,6 +2,7 @@
 
 #include <QDateTime>
 #include <QPointer>
+#include <QRegularExpression>
 #include <QTimer>
 
 #include <csignal>
@@ -18,17 +19,18 @@ mi::Record failure(const QString& message)
 
 } // namespace
 
-Gdb::Gdb(const QString& program, const QString& workingFolder, const QProcessEnvironment& environment, QObject* parent)
-    : QObject(parent), m_process(this), m_log(qEnvironmentVariable("TILESCOPE_MI_LOG"))
+Gdb::Gdb(const QString& program, const QString& workingFolder, const QProcessEnvironment& environment, bool detaches,
+         QObject* parent)
+    : QObject(parent), m_process(this), m_log(qEnvironmentVariable("TILESCOPE_MI_LOG")), m_detaches(detaches)
 {
     if (!m_log.fileName().isEmpty())
         m_log.open(QIODevice::Append | QIODevice::Unbuffered);
     m_process.setProcessChannelMode(QProcess::MergedChannels);
     m_process.setWorkingDirectory(workingFolder);
     m_process.setProcessEnvironment(environment);
-    m_process.setChildProcessModifier([] {
+    m_process.setChildProcessModifier([detaches] {
         setpgid(0, 0);
-        prctl(PR_SET_PDEATHSIG, SIGKILL); // the program then dies with its tracer
+        prctl(PR_SET_PDEATHSIG, detaches ? SIGTERM : SIGKILL); // a program that it started then dies with its tracer
     });
     connect(&m_process, &QProcess::readyRead, this, &Gdb::read);
     connect(&m_process, &QProcess::finished, this, [this, program](int code, QProcess::ExitStatus status) {
@@ -49,6 +51,10 @@ Gdb::Gdb(const QString& program, const QString& workingFolder, const QProcessEnv
 Gdb::~Gdb()
 {
     m_process.disconnect(this);
+    if (const qint64 pid = m_process.processId(); pid > 0 && m_detaches) {
+        kill(-static_cast<pid_t>(pid), SIGTERM);
+        m_process.waitForFinished(10'000);
+    }
     if (const qint64 pid = m_process.processId(); pid > 0)
         kill(-static_cast<pid_t>(pid), SIGKILL); // cuda-gdb may be a wrapper script, with helpers of its own
     m_process.waitForFinished();
@@ -71,7 +77,10 @@ void Gdb::send(const QString& command, Reply reply)
 
 void Gdb::console(const QString& command, Reply reply)
 {
+    static const QRegularExpression unwinds(R"(^\s*(?:tvm_\w+|tv(?:d|t|at|f))\b|\bwith unwindonsignal on\b)");
     send("-interpreter-exec console " + mi::quoted(command), std::move(reply));
+    if (command.contains(unwinds))
+        m_unwinding.insert(m_lastToken);
 }
 
 void Gdb::read()
@@ -83,12 +92,16 @@ void Gdb::read()
             m_log.write(line);
         mi::Record record = mi::parse(line);
         if (record.form == Form::Event) {
-            emit received(record);
+            // gdb 13 announces such a crash as a stop, though it then leaves the program where it was.
+            if (record.fields["reason"] != "signal-received" || m_waiting.empty()
+                || !m_unwinding.contains(m_waiting.begin()->first))
+                emit received(record);
         } else if (record.form == Form::Result) {
             record.text = std::exchange(m_printed, {});
             // Replies come in order, so one whose token is damaged belongs to the oldest command.
             auto waiting =
                 m_waiting.extract(record.token == 0 && !m_waiting.empty() ? m_waiting.begin()->first : record.token);
+            m_unwinding.erase(record.token);
             if (waiting && waiting.mapped())
                 waiting.mapped()(record);
             else if (!waiting && record.isError())

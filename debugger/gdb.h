@@ -6,6 +6,7 @@
 #include <QProcess>
 
 #include <functional>
+#include <set>
 
 namespace tilescope {
 
@@ -17,7 +18,9 @@ public:
     /// For a result, `text` holds what the command printed on the console.
     using Reply = std::function<void(const mi::Record&)>;
 
-    Gdb(const QString& program, const QString& workingFolder, const QProcessEnvironment& environment, QObject* parent);
+    /// With `detaches`, it gets the time to take its breakpoints out of a process that is to live on.
+    Gdb(const QString& program, const QString& workingFolder, const QProcessEnvironment& environment, bool detaches,
+        QObject* parent);
     ~Gdb() override;
 
     /// Each reply is called exactly once while this lives; with an error, if gdb ends first.
@@ -39,7 +42,9 @@ private:
     std::map<int, Reply> m_waiting;
     QString m_printed;
     QString m_lastWords;
+    std::set<int> m_unwinding; ///< The tokens of commands whose calls into the program are unwound if they crash.
     int m_lastToken = 0;
+    bool m_detaches;
     bool m_hasEnded = false;
 };
 

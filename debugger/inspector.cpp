@@ -1,6 +1,7 @@
 #include "debugger/inspector.h"
 
 #include "analysis/model/arithmetic.h"
+#include "debugger/host_values.h"
 
 #include <QJsonArray>
 #include <QRegularExpression>
@@ -14,6 +15,8 @@ void ask(Session& session, const QString& command, const Answer<T>& answer, cons
 {
     if (session.state() != Session::State::Stopped)
         return answer({}, Session::tr("The program is not stopped"));
+    if (session.isStoppedInPython())
+        return answer({}, Session::tr("The program is stopped in Python, which has none of these"));
     session.gdb()->send(command, [=](const mi::Record& reply) {
         if (reply.isError())
             answer({}, reply.error());
@@ -112,31 +115,55 @@ void inspect::threadsOfBlock(Session& session, const Answer<std::vector<ThreadRu
 
 void inspect::locals(Session& session, const Answer<std::vector<Variable>>& answer)
 {
+    const Stop& stop = session.stop();
+    if (session.isStoppedInPython())
+        return host::pythonLocals(session, answer);
+    if (!stop.stack.empty() && stop.stack[stop.selectedFrame].isPython)
+        return answer({}, Session::tr("Python's variables cannot be read while the program is stopped in C++"));
     // One listing has the types and the other has the values of arrays.
     ask(session, "-stack-list-variables --simple-values", answer, [&session, answer](const mi::Record& typed) {
-        ask(session, "-stack-list-variables --all-values", answer, [typed, answer](const mi::Record& valued) {
+        ask(session, "-stack-list-variables --all-values", answer, [typed, answer, &session](const mi::Record& valued) {
             const QJsonArray types = typed.fields["variables"].toArray();
             const QJsonArray values = valued.fields["variables"].toArray();
             std::vector<Variable> variables;
             for (qsizetype i = 0; i < std::min(types.size(), values.size()); ++i)
                 variables.push_back(readVariable(types[i]["name"].toString(), types[i]["type"].toString(),
                                                  values[i]["value"].toString()));
-            answer(std::move(variables), {});
+            if (session.stop().stack.empty())
+                return answer(std::move(variables), {});
+            // With no debug information, the arguments are still in their registers as a function begins.
+            for (const char* name : {"$rdi", "$rsi", "$rdx", "$rcx", "$r8", "$r9"}) {
+                if (types.isEmpty() && session.stop().selectedFrame == 0)
+                    variables.push_back({name, {}});
+            }
+            host::recogniseTvm(session, std::move(variables), answer);
         });
     });
 }
 
 void inspect::evaluate(Session& session, const QString& expression, const Answer<Variable>& answer)
 {
-    ask(session, "-data-evaluate-expression " + mi::quoted(expression), answer, [=, &session](const mi::Record& value) {
-        const auto finish = [=](const QString& type) {
-            answer(readVariable(expression, type, value.fields["value"].toString()), {});
-        };
-        if (!session.gdb())
-            return finish({});
-        session.gdb()->console("whatis " + expression,
-                               [=](const mi::Record& type) { finish(type.text.section("type = ", 1).trimmed()); });
-    });
+    if (session.isStoppedInPython())
+        return host::evaluatePython(session, expression, false, answer);
+    // What gdb cannot evaluate may still be a path of TVM's fields.
+    const Answer<Variable> recognise = [=, &session](const Variable& variable, const QString& error) {
+        if (session.stop().stack.empty())
+            return answer(variable, error);
+        host::recogniseTvm(session, {error.isEmpty() ? variable : Variable{expression, {}}},
+                           [=](const std::vector<Variable>& found, const QString&) {
+                               found.empty() ? answer(variable, error) : answer(found.front(), {});
+                           });
+    };
+    ask(session, "-data-evaluate-expression " + mi::quoted(expression), recognise,
+        [=, &session](const mi::Record& value) {
+            const auto finish = [=](const QString& type) {
+                recognise(readVariable(expression, type, value.fields["value"].toString()), {});
+            };
+            if (!session.gdb())
+                return finish({});
+            session.gdb()->console("whatis " + expression,
+                                   [=](const mi::Record& type) { finish(type.text.section("type = ", 1).trimmed()); });
+        });
 }
 
 void inspect::registers(Session& session, const Answer<std::vector<Variable>>& answer)
@@ -218,6 +245,10 @@ void inspect::console(Session& session, const QString& command, const Answer<QSt
 {
     if (!session.gdb())
         return answer({}, Session::tr("Nothing is being debugged"));
+    if (session.isStoppedInPython())
+        return host::evaluatePython(session, command, true, [answer](const Variable& result, const QString& error) {
+            answer(result.value + '\n', error);
+        });
     session.gdb()->console(command, [&session, answer](const mi::Record& reply) {
         session.refreshFocus();
         answer(reply.isError() ? QString() : reply.text, reply.error());

@@ -48,7 +48,7 @@ void disassemble(Session& session, const QString& address, int before, int after
                  const Answer<std::vector<Instruction>>& answer);
 void memory(Session& session, AddressSpace space, const QString& address, qint64 bytes,
             const Answer<QByteArray>& answer);
-/// Any gdb command. The answer is what it printed.
+/// Any gdb command, or at a stop in Python a statement. The answer is what it printed.
 void console(Session& session, const QString& command, const Answer<QString>& answer);
 
 /// The command that reads so many bytes, rounded up to words, which `readWords` then takes apart.

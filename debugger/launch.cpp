@@ -9,7 +9,10 @@
 #include <QCoreApplication>
 #include <QCryptographicHash>
 #include <QDir>
+#include <QDirIterator>
 #include <QJsonDocument>
+#include <QProcess>
+#include <QRegularExpression>
 #include <QSaveFile>
 #include <QStandardPaths>
 
@@ -68,6 +71,24 @@ QString flagsOf(const QFileInfo& script)
     return flags ? flags->code : QString();
 }
 
+bool isNative(const LaunchSettings& settings)
+{
+    return settings.process != 0 || isBinary(QFileInfo(settings.script));
+}
+
+/// gdb cannot start a script, such as a shim of pyenv's, so that is asked which interpreter it stands for.
+QString behindShim(const QString& python, const QString& folder)
+{
+    if (python.isEmpty() || isBinary(QFileInfo(python)))
+        return python;
+    QProcess shim;
+    shim.setWorkingDirectory(folder);
+    shim.start(python, {"-c", "import sys; print(sys.executable)"});
+    const QString real =
+        shim.waitForFinished(10'000) ? QString::fromUtf8(shim.readAll()).trimmed().section('\n', -1) : QString();
+    return QFileInfo(real).isFile() ? real : python;
+}
+
 void chooseGdb(const LaunchSettings& settings, PreparedLaunch& launch)
 {
     const QString advice = Launcher::tr("It comes with the CUDA toolkit, and is on conda-forge as cuda-gdb.");
@@ -79,7 +100,9 @@ void chooseGdb(const LaunchSettings& settings, PreparedLaunch& launch)
     launch.gdb = launch.gdb.isEmpty() ? executable("gdb") : launch.gdb;
     if (launch.gdb.isEmpty())
         launch.error = Launcher::tr("cuda-gdb was not found. %1").arg(advice);
-    else if (QFileInfo(launch.gdb).fileName() == "gdb")
+    if (launch.gdb.isEmpty() || isNative(settings)) // it may well have no device code
+        return;
+    if (QFileInfo(launch.gdb).fileName() == "gdb")
         launch.notices.append(
             Launcher::tr(
                 "This is plain gdb, which runs the script but cannot stop in a kernel; that needs cuda-gdb. %1")
@@ -108,6 +131,14 @@ QString findCudaGdb()
 PreparedLaunch prepareLaunch(const LaunchSettings& settings, const QString& reports, bool isPlain)
 {
     PreparedLaunch launch;
+    launch.environment = QProcessEnvironment::systemEnvironment();
+    launch.environment.insert("SHELL", "/bin/sh"); // gdb starts the program through it
+    if (settings.process != 0) {
+        chooseGdb(settings, launch);
+        if (settings.process < 0 || !QFileInfo::exists("/proc/" + QString::number(settings.process)))
+            launch.error = Launcher::tr("There is no process %1.").arg(settings.process);
+        return launch;
+    }
     const QFileInfo script(settings.script);
     const bool isNative = isBinary(script);
     const QString wantedPython =
@@ -127,6 +158,7 @@ PreparedLaunch prepareLaunch(const LaunchSettings& settings, const QString& repo
         chooseGdb(settings, launch);
     if (!launch.error.isEmpty())
         return launch;
+    launch.program = behindShim(launch.program, launch.workingFolder);
 
     const QString folder = settings.debugFolder.isEmpty()
                                ? cacheFolder() + "/debug"
@@ -134,18 +166,47 @@ PreparedLaunch prepareLaunch(const LaunchSettings& settings, const QString& repo
     const QByteArray version = QCryptographicHash::hash(probeSources(), QCryptographicHash::Md5).toHex().left(8);
     const QString entry = cacheFolder() + "/launcher-" + QString::fromLatin1(version) + "/launch.py";
     launch.launchCommands = reports + "/launch.gdb";
-    const QJsonObject options{{"folder", QDir::cleanPath(folder)}, {"reports", reports},
-                              {"full", settings.isFull},           {"plain", isPlain},
-                              {"flags", flagsOf(script)},          {"launch_commands", launch.launchCommands}};
+    const QJsonObject options{{"folder", QDir::cleanPath(folder)},
+                              {"reports", reports},
+                              {"full", settings.isFull},
+                              {"plain", isPlain},
+                              {"hybrid", settings.isHybrid && !isPlain},
+                              {"flags", flagsOf(script)},
+                              {"launch_commands", launch.launchCommands}};
     launch.error = !QDir().mkpath(folder) || !QFileInfo(folder).isWritable()
                        ? Launcher::tr("Cannot write into the debug folder %1.").arg(folder)
                        : saveLauncher(entry) + save(launch.launchCommands, {})
                              + save(reports + "/settings", QJsonDocument(options).toJson());
+    launch.runsPython = !isNative && !isCppPath(settings.script);
     launch.arguments = (isNative ? QStringList() : QStringList{entry, reports + "/settings", script.absoluteFilePath()})
                        + settings.arguments;
-    launch.environment = QProcessEnvironment::systemEnvironment();
-    launch.environment.insert("SHELL", "/bin/sh"); // gdb starts the program through it
     return launch;
+}
+
+GdbScript installGdbScript()
+{
+    const QDir source(":/tilescope/gdb");
+    const QDir folder(dataFolder() + "/gdb");
+    QString error;
+    for (QDirIterator files(source.path(), QDir::Files, QDirIterator::Subdirectories);
+         error.isEmpty() && files.hasNext();) {
+        const QString name = source.relativeFilePath(files.next());
+        if (const QByteArray text = readTextFile(source.filePath(name)).utf8;
+            readTextFile(folder.filePath(name)).utf8 != text || !folder.exists(name))
+            error = save(folder.filePath(name), text);
+    }
+    return {folder.filePath("tilescope_tvm.py"), error};
+}
+
+QString libraryPattern(const LaunchSettings& settings)
+{
+    // gdb's patterns are POSIX's basic ones. An extension module of the user's is likely to lie beside the script.
+    const auto literal = [](QString text) { return text.replace(QRegularExpression(R"(([.*\[\\^$]))"), R"(\\1)"); };
+    QStringList parts{"libtvm", "libtilelang", "tvm_ffi", "libpython",
+                      '^' + literal(QFileInfo(settings.script).absolutePath()) + "/[^.]"};
+    std::ranges::transform(settings.libraries, std::back_inserter(parts), literal);
+    parts.removeAll(QString());
+    return parts.join(R"(\|)");
 }
 
 QString shellQuoted(QString word)
@@ -156,8 +217,9 @@ QString shellQuoted(QString word)
 QStringList commonGdbSettings(const LaunchSettings& settings)
 {
     // Reading the symbols of PyTorch's libraries takes seconds, and a kernel's are read regardless.
-    QStringList commands{"set auto-solib-add off", "set breakpoint pending on", "set print thread-events off",
-                         "set print inferior-events off", "handle SIGPIPE nostop noprint pass"};
+    QStringList commands{isNative(settings) ? "set auto-solib-add on" : "set auto-solib-add off",
+                         "set breakpoint pending on", "set print thread-events off", "set print inferior-events off",
+                         "handle SIGPIPE nostop noprint pass"};
     // The variables are the script's: gdb has a Python and libraries of its own.
     QString wrapper;
     for (auto variable = settings.environment.begin(); variable != settings.environment.end(); ++variable)

@@ -16,6 +16,9 @@ struct LaunchSettings {
     QString debugFolder{};
     bool isFull = true; ///< `-G`, as opposed to `-lineinfo`.
     bool breaksOnLaunch = false;
+    bool isHybrid = false;   ///< With breakpoints in host Python and in the compiler's C++ as well.
+    QStringList libraries{}; ///< Parts of the names of further libraries whose symbols a hybrid run reads.
+    qint64 process = 0;      ///< If not 0, it is attached to, and nothing is started.
 };
 
 /// All that it takes to start the debugger on a script.
@@ -23,6 +26,7 @@ struct PreparedLaunch {
     QString gdb{};
     QString program{}; ///< The interpreter, or the user's own executable.
     QStringList arguments{};
+    bool runsPython = false;
     QString workingFolder{};
     QProcessEnvironment environment{};
     QString launchCommands{}; ///< At a plain prompt, a file of gdb commands that stop in the latest kernel.
@@ -33,6 +37,15 @@ struct PreparedLaunch {
 /// Writes the launcher into the debug folder. It will leave its reports in `reports`, which must exist.
 PreparedLaunch prepareLaunch(const LaunchSettings& settings, const QString& reports, bool isPlain);
 
+/// Writes the gdb script for TVM's objects to where a .gdbinit can name it, unless it is there as it should be.
+struct GdbScript {
+    QString path;
+    QString error;
+};
+GdbScript installGdbScript();
+
+/// As gdb reads a pattern: the libraries whose symbols a hybrid run reads.
+QString libraryPattern(const LaunchSettings& settings);
 /// gdb commands for every session.
 QStringList commonGdbSettings(const LaunchSettings& settings);
 /// As one word for /bin/sh.

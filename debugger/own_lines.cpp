@@ -21,6 +21,28 @@ std::vector<int> bodyLines(const SourceFile& file, Range range)
     return lines;
 }
 
+std::vector<Range> tracedParts(const SourceFile& file, const KernelPlan& plan)
+{
+    if (!plan.definition.dialect->generatesSource())
+        return {plan.definition.range};
+    // What a factory does before its launches is ordinary Python.
+    std::vector<Range> parts;
+    for (const Launch& launch : plan.facts.launches) {
+        const std::vector<Node> path = pathTo(file.python()->root(), launch.range.begin);
+        if (const auto block = std::ranges::find(path, Kind::With, &Node::kind); block != path.end())
+            parts.push_back(block->range());
+    }
+    for (const TopLevel* statement : plan.slice.statements) {
+        walk(statement->node, [&](Node node) {
+            if (std::ranges::any_of(decoratorsOf(node),
+                                    [](Node decorator) { return decorator.text().ends_with("macro"); }))
+                parts.push_back(node.range());
+            return !node.is(Kind::ExpressionStatement);
+        });
+    }
+    return parts;
+}
+
 } // namespace
 
 OwnLines findOwnLines(const QString& path)
@@ -32,6 +54,10 @@ OwnLines findOwnLines(const QString& path)
     };
     for (const KernelState& kernel : snapshot.kernels) {
         const KernelPlan& plan = *kernel.plan;
+        for (const Range range : tracedParts(snapshot.file(), plan)) {
+            for (int line = snapshot.text().lineAt(range.begin); line <= snapshot.text().lineAt(range.end); ++line)
+                own.traced.insert(line);
+        }
         if (plan.definition.dialect->generatesSource())
             continue;
         if (const std::vector<int> body = bodyLines(snapshot.file(), plan.definition.range); !body.empty())

@@ -12,6 +12,7 @@ struct OwnLines {
     bool isWholeFile = false;
     std::set<int> lines{};
     std::set<int> entries{}; ///< The first statement of each kernel.
+    std::set<int> traced{};  ///< Every line of a kernel in any dialect. Python runs them only to trace them, if at all.
 
     bool contains(int line) const { return isWholeFile || lines.contains(line); }
 };

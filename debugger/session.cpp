@@ -1,6 +1,7 @@
 #include "debugger/session.h"
 
 #include "analysis/listing/device_listings.h"
+#include "debugger/python_debugger.h"
 #include "debugger/terminal.h"
 
 #include <QDir>
@@ -62,7 +63,7 @@ QString Session::start(const LaunchSettings& settings)
         return launch.error;
 
     m_terminal = new Terminal(this);
-    m_gdb = new Gdb(launch.gdb, launch.workingFolder, launch.environment, this);
+    m_gdb = new Gdb(launch.gdb, launch.workingFolder, launch.environment, settings.process != 0, this);
     connect(m_terminal, &Terminal::printed, this, &Session::programPrinted);
     connect(m_gdb, &Gdb::said, this, [this](const QString& text) {
         // PyTorch probes for a context several times as it starts, and cuda-gdb takes each for a mistake.
@@ -81,17 +82,11 @@ QString Session::start(const LaunchSettings& settings)
                                                     "set print repeats 0", "set max-value-size unlimited",
                                                     "set print frame-arguments none", "set debuginfod enabled off"})
         m_gdb->console(command);
-    QStringList words;
-    std::ranges::transform(launch.arguments, std::back_inserter(words), shellQuoted);
-    m_gdb->console("set args " + words.join(' '));
-    if (!m_terminal->path().isEmpty())
-        m_gdb->send("-inferior-tty-set " + m_terminal->path());
-    send("-file-exec-and-symbols " + mi::quoted(launch.program), [this](const mi::Record& reply) {
-        if (!reply.isError())
-            return synchronise([this] { run("-exec-run"); });
-        emit noticed(reply.error());
-        finish(-1);
+    m_gdb->console("source " + installGdbScript().path, [this](const mi::Record& reply) {
+        if (reply.isError() && m_gdb && m_settings.isHybrid)
+            emit noticed(tr("tvm_dump and TVM's variables need a debugger that has Python: %1").arg(reply.error()));
     });
+    begin(launch);
     const QString script = QFileInfo(settings.script).absoluteFilePath();
     for (const int line : settings.breaksOnLaunch ? ownLines(script).entries : std::set<int>())
         m_launchTraps.insert({script, line, {}, Trap::Purpose::Launch});
@@ -100,6 +95,34 @@ QString Session::start(const LaunchSettings& settings)
     for (const QString& notice : launch.notices)
         emit noticed(notice);
     return {};
+}
+
+void Session::begin(const PreparedLaunch& launch)
+{
+    const auto orGiveUp = [this](const std::function<void()>& then) {
+        return [this, then](const mi::Record& reply) {
+            if (!reply.isError())
+                return then();
+            emit noticed(reply.error());
+            finish(-1);
+        };
+    };
+    if (m_isAttaching = m_settings.process != 0; m_isAttaching)
+        return send("-target-attach " + QString::number(m_settings.process), orGiveUp([] {}));
+
+    QStringList words;
+    std::ranges::transform(launch.arguments, std::back_inserter(words), shellQuoted);
+    m_gdb->console("set args " + words.join(' '));
+    if (!m_terminal->path().isEmpty())
+        m_gdb->send("-inferior-tty-set " + m_terminal->path());
+    send("-file-exec-and-symbols " + mi::quoted(launch.program), orGiveUp([this, launch] {
+             const auto go = [this] { synchronise([this] { run("-exec-run"); }); };
+             if (!m_settings.isHybrid || !launch.runsPython)
+                 return go();
+             // Reading every library's symbols takes a gigabyte, and a breakpoint fires only in those that are read.
+             m_gdb->console("catch load " + libraryPattern(m_settings));
+             startPython(launch.program, go);
+         }));
 }
 
 void Session::end()
@@ -117,12 +140,15 @@ void Session::finish(int status)
             kill(pid, SIGKILL);
     }
     m_terminal->drain();
-    for (QObject* helper :
-         std::initializer_list<QObject*>{std::exchange(m_gdb, nullptr), std::exchange(m_terminal, nullptr)}) {
+    for (QObject* helper : std::initializer_list<QObject*>{
+             std::exchange(m_gdb, nullptr), std::exchange(m_terminal, nullptr), std::exchange(m_python, nullptr)}) {
+        if (!helper)
+            continue;
         helper->disconnect(this);
         helper->deleteLater();
     }
     m_reports.reset();
+    m_waitingPythonStop.reset();
     m_installed.clear();
     m_launchTraps.clear();
     m_stepTraps.clear();
@@ -137,6 +163,17 @@ void Session::setState(State state)
         emit stateChanged();
 }
 
+void Session::showRunning()
+{
+    if (!isStoppedInPython())
+        setState(State::Running);
+}
+
+void Session::drainOutput()
+{
+    m_terminal->drain();
+}
+
 void Session::send(const QString& command, const Gdb::Reply& reply)
 {
     m_gdb->send(command, [this, gdb = m_gdb, reply](const mi::Record& record) {
@@ -147,7 +184,7 @@ void Session::send(const QString& command, const Gdb::Reply& reply)
 
 void Session::run(const QString& command)
 {
-    setState(State::Running);
+    showRunning();
     send(command, [this, command](const mi::Record& reply) {
         if (!reply.isError())
             return;
@@ -161,7 +198,9 @@ void Session::run(const QString& command)
 
 void Session::resume()
 {
-    if (m_state == State::Stopped) {
+    if (isStoppedInPython()) {
+        runPython("continue");
+    } else if (m_state == State::Stopped) {
         setState(State::Running);
         synchronise([this] { run("-exec-continue"); });
     }
@@ -170,7 +209,7 @@ void Session::resume()
 void Session::pause()
 {
     m_wantsPause = m_state == State::Running;
-    if (m_isOnTheMove && !std::exchange(m_hasInterrupted, true))
+    if (m_wantsPause && m_isOnTheMove && !std::exchange(m_hasInterrupted, true))
         m_gdb->send("-exec-interrupt");
 }
 
@@ -179,12 +218,13 @@ void Session::step(Step step)
     if (m_state != State::Stopped)
         return;
     const Place& place = m_stop.place;
-    const bool isInCpp = !place.own.empty() && isCppPath(place.own.back().file);
-    if (step == Step::Instruction || isInCpp || (!place.code && place.own.empty())) {
-        run(step == Step::Instruction             ? "-exec-step-instruction"
-            : step == Step::SourceLine && isInCpp ? "-exec-step"
-                                                  : "-exec-next");
-        return;
+    if (isStoppedInPython())
+        return runPython(step == Step::PythonLine ? "next" : step == Step::Out ? "stepOut" : "stepIn");
+    const bool isInCpp = !place.code && (!m_stop.focus || place.own.empty() || isCppPath(place.own.back().file));
+    if (step == Step::Instruction || isInCpp) {
+        // In the order of Step.
+        static const QStringList commands{"-exec-next", "-exec-step", "-exec-step-instruction", "-exec-finish"};
+        return run(commands[static_cast<int>(step)]);
     }
     // gdb's own `next` takes most of a minute over a T.gemm, and then stops in a header.
     const auto& focus = m_stop.focus;
@@ -192,7 +232,7 @@ void Session::step(Step step)
     if (!place.code)
         return stepInOwnLines(condition);
     for (const int line :
-         step == Step::PythonLine ? place.code->nextStatements(place.line) : place.code->nextLines(place.line))
+         step == Step::SourceLine ? place.code->nextLines(place.line) : place.code->nextStatements(place.line))
         m_stepTraps.insert({place.code->file(), line, condition, Trap::Purpose::Step});
     resume();
 }
@@ -208,12 +248,6 @@ void Session::stepInOwnLines(const QString& condition)
         }
     }
     resume();
-}
-
-const OwnLines& Session::ownLines(const QString& file) const
-{
-    const auto found = m_ownLines.find(file);
-    return found != m_ownLines.end() ? found->second : m_ownLines[file] = findOwnLines(file);
 }
 
 void Session::type(const QString& input) const
@@ -245,74 +279,23 @@ void Session::setFocus(const Focus& focus, const std::function<void(const QStrin
     });
 }
 
+void Session::selectFrame(size_t index)
+{
+    if (m_state != State::Stopped || index >= m_stop.stack.size()
+        || std::exchange(m_stop.selectedFrame, index) == index)
+        return;
+    if (!m_stop.stack[index].isPython)
+        m_gdb->send("-stack-select-frame " + QString::number(m_stop.place.frame = m_stop.stack[index].number));
+    emit frameChanged();
+}
+
 void Session::refreshFocus()
 {
-    if (m_state == State::Stopped)
+    if (m_state == State::Stopped && !isStoppedInPython())
         send("-cuda-focus-query block thread", [this](const mi::Record& reply) {
             if (const auto focus = focusIn(reply.fields); focus && focus != m_stop.focus)
                 setFocus(*focus);
         });
-}
-
-void Session::setBreakpoints(const QString& file, const std::vector<Breakpoint>& breakpoints)
-{
-    m_breakpoints[file] = breakpoints;
-    // Device code cannot be patched while it runs. A stopped program gets them when it resumes.
-    if (m_isOnTheMove && (!m_codes.empty() || ownLines(file).isWholeFile || !ownLines(file).lines.empty())
-        && !std::exchange(m_hasInterrupted, true))
-        m_gdb->send("-exec-interrupt");
-}
-
-QString Session::problemWith(const QString& file, const Breakpoint& breakpoint) const
-{
-    return ownLines(file).contains(breakpoint.line) ? QString() : whyUnplaced(m_codes, file, breakpoint);
-}
-
-std::set<Session::Trap> Session::wantedTraps() const
-{
-    std::set<Trap> traps = m_launchTraps;
-    traps.insert(m_stepTraps.begin(), m_stepTraps.end());
-    for (auto file = m_breakpoints.begin(); file != m_breakpoints.end(); ++file) {
-        const bool isGenerated = std::ranges::count(m_codes, file.key(), &DeviceCode::file) > 0;
-        for (const Breakpoint& breakpoint : *file) {
-            if (!isGenerated && ownLines(file.key()).contains(breakpoint.line))
-                traps.insert({file.key(), breakpoint.line, conditionOf(breakpoint)});
-        }
-    }
-    for (const DeviceCodePtr& code : m_codes) {
-        for (auto file = m_breakpoints.begin(); file != m_breakpoints.end(); ++file) {
-            for (const Breakpoint& breakpoint : *file) {
-                for (const int line : linesOf(*code, file.key(), breakpoint))
-                    traps.insert({code->file(), line, conditionOf(breakpoint)});
-            }
-        }
-    }
-    return traps;
-}
-
-void Session::synchronise(const std::function<void()>& then)
-{
-    const std::set<Trap> wanted = wantedTraps();
-    std::erase_if(m_installed, [&](const auto& entry) {
-        if (!wanted.contains(entry.first) && !entry.second.isEmpty())
-            m_gdb->send("-break-delete " + entry.second);
-        return !wanted.contains(entry.first);
-    });
-    for (const Trap& trap : wanted) {
-        if (!m_installed.emplace(trap, QString()).second)
-            continue;
-        const QString condition = trap.condition.isEmpty() ? QString() : "-c " + mi::quoted(trap.condition) + ' ';
-        send(QStringLiteral("-break-insert -f %1--source %2 --line %3")
-                 .arg(condition, mi::quoted(trap.file), QString::number(trap.line)),
-             [this, trap](const mi::Record& reply) {
-                 if (reply.isError())
-                     emit noticed(tr("No breakpoint on line %1 of %2: %3")
-                                      .arg(QString::number(trap.line), QFileInfo(trap.file).fileName(), reply.error()));
-                 else
-                     m_installed[trap] = reply.fields["bkpt"]["number"].toString();
-             });
-    }
-    send("-gdb-show confirm", [then](const mi::Record&) { then(); });
 }
 
 void Session::readReports()
@@ -338,11 +321,13 @@ void Session::readReports()
 
 void Session::receive(const mi::Record& event)
 {
-    if (event.name == "thread-group-started") {
+    if (event.name == "thread-group-started" && m_settings.process == 0) {
         m_pid = event.fields["pid"].toString().toLongLong();
     } else if (event.name == "running") {
         m_isOnTheMove = true;
-        setState(State::Running);
+        showRunning();
+        if (m_waitingPythonStop && !isStoppedInPython())
+            showPythonStop();
         if (m_wantsPause)
             pause();
     } else if (event.name == "stopped") {
@@ -353,23 +338,6 @@ void Session::receive(const mi::Record& event)
         emit noticed(event.error());
         announce(m_stop);
     }
-}
-
-bool Session::isStray(const Trap& trap, const QJsonObject& event) const
-{
-    if (std::ranges::count(m_codes, trap.file, &DeviceCode::file) == 0) {
-        // gdb moves the breakpoint of a line with no code, perhaps onto the line that the step began on.
-        const Frame here{event["frame"]["fullname"].toString(), event["frame"]["line"].toString().toInt()};
-        return trap.purpose == Trap::Purpose::Step && std::ranges::count(m_stop.place.own, here) > 0;
-    }
-    // One line can have several addresses, as a `for` has. Unoptimised, it begins at the lowest.
-    if (m_settings.isFull)
-        return event["locno"].toString("1") != "1";
-    // gdb moves a breakpoint whose line has been optimised away to a later line, which may be another statement's.
-    const Place place = placeOf({.fields = {{"stack", QJsonArray{event["frame"]}}}});
-    const auto isThere = [&place](const auto& entry) { return entry.first.line == place.line; };
-    return place.code && place.code->listing().sites[trap.line - 1] != place.code->listing().sites[place.line - 1]
-           && trap.purpose != Trap::Purpose::Launch && std::ranges::none_of(m_installed, isThere);
 }
 
 void Session::handleStop(const QJsonObject& event)
@@ -388,8 +356,10 @@ void Session::handleStop(const QJsonObject& event)
     const bool isInterrupt = signal == "SIGINT" && std::exchange(m_hasInterrupted, false);
     if (signal == "SIGWINCH")
         readReports();
-    if (signal == "SIGWINCH" || (hit != m_installed.end() && isStray(hit->first, event))
-        || (isInterrupt && !m_wantsPause)) {
+    if (reason == "solib-event")
+        m_gdb->console("sharedlibrary " + libraryPattern(m_settings));
+    if (signal == "SIGWINCH" || reason == "solib-event" || std::exchange(m_isAttaching, false)
+        || (hit != m_installed.end() && isStray(hit->first, event)) || (isInterrupt && !m_wantsPause)) {
         synchronise([this] { run("-exec-continue"); });
         return;
     }
@@ -417,6 +387,7 @@ void Session::handleStop(const QJsonObject& event)
 void Session::announce(Stop stop, const QJsonObject& fault)
 {
     stop.number = m_stop.number + 1;
+    setState(State::Running); // it may have been stopped in Python
     m_stop = std::move(stop);
     m_wantsPause = false;
     m_stepTraps.clear();
@@ -442,8 +413,17 @@ void Session::locate(const std::function<void()>& then)
         m_stop.place = placeOf(reply);
         if (m_stop.place.frame > 0)
             m_gdb->send("-stack-select-frame " + QString::number(m_stop.place.frame));
-        if (m_stop.place.code || !m_stop.focus)
+        m_stop.stack.clear();
+        if (m_stop.place.code)
             return then();
+        if (!m_stop.focus) {
+            for (const QJsonValue frame : reply.fields["stack"].toArray())
+                m_stop.stack.push_back({frame["func"].toString(), frame["fullname"].toString(),
+                                        frame["line"].toString().toInt(), false, static_cast<int>(m_stop.stack.size()),
+                                        frame["addr"].toString()});
+            m_stop.selectedFrame = static_cast<size_t>(m_stop.place.frame);
+            return addPythonStack(then);
+        }
         send("-cuda-info-kernels", [this, then](const mi::Record& kernels) {
             for (const QJsonValue row : kernels.fields["InfoCudaKernelsTable"]["body"].toArray()) {
                 if (row["current"] == "*")

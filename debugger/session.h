@@ -9,6 +9,7 @@
 
 namespace tilescope {
 
+class PythonDebugger;
 class Terminal;
 
 struct Focus {
@@ -39,6 +40,16 @@ struct Place {
 /// `gemm.py:24, CUDA line 69`, or a function of the host.
 QString describePlace(const Place& place);
 
+/// A frame of the host.
+struct StackFrame {
+    QString function;
+    QString file;
+    int line = 0;
+    bool isPython = false;
+    int number = 0; ///< gdb's level, or debugpy's id. A Python frame of a native stop has neither.
+    QString address{};
+};
+
 struct Stop {
     enum class Reason { Breakpoint, Launch, Step, Pause, Fault, Signal };
 
@@ -47,16 +58,21 @@ struct Stop {
     std::optional<Focus> focus{}; ///< Absent on the host.
     Place place{};
     std::optional<BlockIndex> blockSize{}; ///< As cuda-gdb has it, for a kernel that no report tells of.
-    int number = 0;                        ///< It counts up each time that the program has run.
+    /// On the host, the innermost first. A native stop of a hybrid run has Python's frames after its own.
+    std::vector<StackFrame> stack{};
+    size_t selectedFrame = 0;
+    std::optional<int> pythonThread{}; ///< Set if it is debugpy that has stopped, while gdb lets the process run.
+    int number = 0;                    ///< It counts up each time that the program has run.
 };
 
-/// One script under cuda-gdb: starting it, its breakpoints, and running and stepping. Inspector reads its state.
+/// One program under cuda-gdb: session.cpp runs and steps it, session_traps.cpp keeps its breakpoints, and
+/// session_python.cpp is debugpy's side of a hybrid run. Inspector reads its state.
 class Session : public QObject {
     Q_OBJECT
 
 public:
     enum class State { Idle, Running, Stopped };
-    enum class Step { PythonLine, SourceLine, Instruction };
+    enum class Step { PythonLine, SourceLine, Instruction, Out }; ///< On the host, the first two step over and into.
 
     explicit Session(QObject* parent = nullptr);
     ~Session() override;
@@ -64,19 +80,23 @@ public:
     /// Ends any earlier run. Returns why, if it cannot start.
     QString start(const LaunchSettings& settings);
     QString restart() { return start(LaunchSettings(m_settings)); }
-    /// Leaves no process behind.
+    /// Leaves no process behind but one that was attached to.
     void end();
     void resume();
     void pause();
     void step(Step step);
     /// `done` gets the error, if there is one; with no `done`, `noticed` does. Otherwise `focusChanged` is emitted.
     void setFocus(const Focus& focus, const std::function<void(const QString&)>& done = {});
+    /// Whose variables are read, by its index in the stop's stack.
+    void selectFrame(size_t index);
     /// After a command at the console, which may have moved it.
     void refreshFocus();
     void type(const QString& input) const;
 
     /// They last from one run to the next.
     void setBreakpoints(const QString& file, const std::vector<Breakpoint>& breakpoints);
+    /// By the names of C++ functions.
+    void setFunctionBreakpoints(const QStringList& functions);
     const Breakpoints& breakpoints() const { return m_breakpoints; }
     /// Empty if it is in place.
     QString problemWith(const QString& file, const Breakpoint& breakpoint) const;
@@ -88,6 +108,9 @@ public:
     const LaunchSettings& settings() const { return m_settings; }
     /// Null while idle.
     Gdb* gdb() const { return m_gdb; }
+    /// Null unless the run is hybrid.
+    PythonDebugger* python() const { return m_python; }
+    bool isStoppedInPython() const { return m_state == State::Stopped && m_stop.pythonThread; }
     /// `frames` is the reply to `-stack-list-frames`.
     Place placeOf(const mi::Record& frames) const;
 
@@ -96,6 +119,7 @@ signals:
     void stateChanged();
     void stopped();
     void focusChanged();
+    void frameChanged();
     /// A kernel has been compiled, so breakpoints may have found their places.
     void codeLoaded();
     void programPrinted(const QString& text);
@@ -110,7 +134,7 @@ private:
     struct Trap {
         enum class Purpose { User, Launch, Step };
 
-        QString file;
+        QString file; ///< With the line 0, a function.
         int line = 0;
         QString condition;
         Purpose purpose = Purpose::User;
@@ -140,14 +164,31 @@ private:
     void run(const QString& command);
     void finish(int status);
     void setState(State state);
+    /// gdb is running the program, which need not end a stop in Python.
+    void showRunning();
+    void interruptToPatch();
+    void drainOutput();
+    void begin(const PreparedLaunch& launch);
+
+    // session_python.cpp
+    void startPython(const QString& python, const std::function<void()>& then);
+    bool isHostPython(const QString& file, int line) const;
+    void sendPythonBreakpoints(const QString& file);
+    void handlePythonStop(const QJsonObject& event);
+    void showPythonStop();
+    void runPython(const QString& command);
+    void addPythonStack(const std::function<void()>& then);
 
     LaunchSettings m_settings;
     Breakpoints m_breakpoints;
+    QStringList m_functions;
     State m_state = State::Idle;
     Stop m_stop;
     std::vector<DeviceCodePtr> m_codes;
 
     Gdb* m_gdb = nullptr;
+    PythonDebugger* m_python = nullptr;
+    std::optional<Stop> m_waitingPythonStop; ///< It outlasts a native stop of another thread.
     Terminal* m_terminal = nullptr;
     std::unique_ptr<QTemporaryDir> m_reports;
     qint64 m_pid = 0;
@@ -156,6 +197,7 @@ private:
     std::set<Trap> m_stepTraps;
     mutable std::map<QString, OwnLines> m_ownLines; ///< By file, as each was when this run first needed it.
     bool m_isOnTheMove = false;                     ///< gdb has the program running, whatever the state that we show.
+    bool m_isAttaching = false;
     bool m_wantsPause = false;
     bool m_hasInterrupted = false;
 };

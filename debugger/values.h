@@ -18,6 +18,7 @@ struct Variable {
     QString value;
     QString type{};
     std::vector<Variable> children{};
+    QString handle{}; ///< If not empty, its children are yet to be read, by `host::children`.
 };
 
 /// Takes gdb's `{a = 1, b = {2, 3}}` apart. Where the type is a 16-bit or 8-bit float, its storage becomes a number.

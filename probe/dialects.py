@@ -15,8 +15,6 @@ NAMES = ("tilelang", "cutile", "triton", "cute", "cuda", "hip")
 class Dialect(Protocol):
     #: The module after whose import `instrument` runs, or "" if there is none.
     MODULE: str
-    #: Variables that a debugged script starts with, to turn the compiler's caches off.
-    DEBUG_ENVIRONMENT: dict[str, str]
 
     def prepare(self) -> None:
         """Imports the compiler, in the server. It must leave the process safe to fork."""
@@ -35,6 +33,9 @@ class Dialect(Protocol):
 
     def record_calls(self, job: Job) -> None:
         """Makes a dry run, and sends a `call` event for each kernel that is called."""
+
+    def debug_environment(self, is_full: bool) -> dict[str, str]:
+        """Variables that a debugged script starts with: no caches, and if `is_full`, no optimisation."""
 
     def instrument(self, debugger: Any) -> None:
         """In a debugged script that has just imported the compiler: reports each compile to a `launcher.Debugger`."""

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import functools
 import hashlib
+import importlib
 import json
 import os
 import runpy
@@ -62,6 +63,20 @@ def _instrument(dialect: dialects.Dialect, debugger: Debugger) -> None:
         print(f"tilescope: {dialect.MODULE} kernels cannot be debugged by line: {error!r}", file=sys.stderr)
 
 
+def _join_python_debugger(reports: str) -> None:
+    """debugger/session_python.cpp is the other side of these files."""
+    stack = os.open(os.path.join(reports, "stack"), os.O_WRONLY | os.O_CREAT | os.O_APPEND)
+    with open(os.path.join(reports, "stack-descriptor"), "w", encoding="ascii") as file:
+        file.write(str(stack))
+    with open(os.path.join(reports, "debugpy-port"), encoding="ascii") as file:
+        port = int(file.read())
+    os.environ["PYDEVD_DISABLE_FILE_VALIDATION"] = "1"
+    debugpy = importlib.import_module("debugpy")
+    debugpy.configure(subProcess=False)
+    debugpy.connect(("127.0.0.1", port))
+    debugpy.wait_for_client()
+
+
 def main() -> None:
     with open(sys.argv[1], encoding="utf-8") as file:
         settings = json.load(file)
@@ -70,11 +85,13 @@ def main() -> None:
     debugger = Debugger(settings)
     for name in dialects.NAMES:
         dialect = dialects.load(name)
-        os.environ.update(dialect.DEBUG_ENVIRONMENT)
+        os.environ.update(dialect.debug_environment(debugger.is_full))
         if dialect.MODULE:
             # The script may set up its environment before it imports a compiler, so we must not import that first.
             after_import(dialect.MODULE, functools.partial(_instrument, dialect, debugger))
 
+    if settings["hybrid"]:
+        _join_python_debugger(settings["reports"])
     sys.argv = sys.argv[2:]
     script = os.path.abspath(sys.argv[0])
     sys.path[0] = os.path.dirname(os.path.realpath(script))

@@ -88,6 +88,8 @@ def _confine(folder: str) -> None:
     output = os.open(os.path.join(folder, OUTPUT), os.O_WRONLY | os.O_CREAT | os.O_APPEND)
     os.dup2(output, 1)
     os.dup2(output, 2)
+    # TVM's handler allocates while it prints a backtrace, and may end by another signal than the one that came.
+    signal.signal(signal.SIGSEGV, signal.SIG_DFL)
     faulthandler.enable(2)
 
     # The server removes this folder, so a killed nvcc leaves nothing behind.

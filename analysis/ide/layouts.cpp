@@ -101,8 +101,9 @@ std::vector<LayoutSubject> layoutSubjects(const SourceFile& file, const KernelSt
     const bool choosesLayouts = kernel.plan->definition.dialect->generatesSource();
     for (const BufferSummary& summary : summariseBuffers(file, kernel, staleness)) {
         // A plain shared buffer has no layout, and only TileLang's silence means that it is plain.
-        const bool isPlain =
-            summary.buffer.scope == MemoryScope::Shared && (!file.python() || (choosesLayouts && hasLayouts));
+        const bool isPlain = summary.buffer.scope == MemoryScope::Shared
+                             && ((!file.python() && byteCount(summary.buffer.shape, summary.buffer.dtype))
+                                 || (choosesLayouts && hasLayouts));
         if (const auto subject = summary.layout || isPlain ? subjectOf(summary) : std::nullopt)
             subjects.emplace_back(*subject).isStale =
                 hasLayouts && view.isStale() && !summary.buffer.layout && file.python();

@@ -71,6 +71,8 @@ public:
         addPython(doctor);
 
         addDebugCommand();
+        addCommand("gdb-commands", Command::GdbCommands,
+                   tr("Print the path of the gdb script for TVM's objects, for a .gdbinit"));
         addCommand("dap", Command::Dap, tr("Serve the debugger to an editor, by the Debug Adapter Protocol"));
 
         addCommand("lsp", Command::Lsp, tr("Serve the analysis to an editor, by the Language Server Protocol"))

@@ -10,7 +10,7 @@ enum ExitStatus { ExitFine = 0, ExitKernelErrors = 1, ExitBadUsage = 2 };
 
 /// The parsed arguments of `tilescope` and `tilescope-gui`. docs/cli.md describes them.
 struct CommandLine {
-    enum class Command { Window, Inspect, Check, Layout, Targets, Doctor, Trust, Debug, Dap, Lsp };
+    enum class Command { Window, Inspect, Check, Layout, Targets, Doctor, Trust, Debug, Dap, Lsp, GdbCommands };
 
     Command command = Command::Window;
     QStringList paths;

@@ -51,6 +51,8 @@ ExitStatus runCommand(const CommandLine& commandLine, Compiler& compiler, const 
         return runLayout(commandLine, compiler, console);
     case CommandLine::Command::Debug:
         return runDebug(commandLine, console);
+    case CommandLine::Command::GdbCommands:
+        return runGdbCommands(console);
     case CommandLine::Command::Dap:
         return runDap();
     case CommandLine::Command::Lsp:

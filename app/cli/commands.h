@@ -28,6 +28,7 @@ ExitStatus runLayout(const CommandLine& commandLine, Compiler& compiler, const C
 
 // debug.cpp
 ExitStatus runDebug(const CommandLine& commandLine, const Console& console);
+ExitStatus runGdbCommands(const Console& console);
 
 // serve.cpp
 ExitStatus runDap();

@@ -8,6 +8,15 @@
 
 namespace tilescope {
 
+ExitStatus runGdbCommands(const Console& console)
+{
+    const GdbScript script = installGdbScript();
+    if (!script.error.isEmpty())
+        return console.fail(script.error);
+    console.out << script.path << '\n';
+    return ExitFine;
+}
+
 ExitStatus runDebug(const CommandLine& commandLine, const Console& console)
 {
     const LaunchSettings& settings = commandLine.launch;
@@ -31,7 +40,9 @@ ExitStatus runDebug(const CommandLine& commandLine, const Console& console)
     gdb.setInputChannelMode(QProcess::ForwardedInputChannel);
     gdb.setWorkingDirectory(launch.workingFolder);
     gdb.setProcessEnvironment(launch.environment);
-    gdb.start(launch.gdb, QStringList{"--quiet", "-ix", file.fileName(), "--args", launch.program} + launch.arguments);
+    gdb.start(launch.gdb, QStringList{"--quiet", "-ix", file.fileName(), "-iex", "source " + installGdbScript().path,
+                                      "--args", launch.program}
+                              + launch.arguments);
     if (!gdb.waitForStarted())
         return console.fail(launch.gdb + ": " + gdb.errorString());
     // Ctrl+C is for the prompt.

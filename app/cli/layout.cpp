@@ -120,6 +120,8 @@ private:
                 stuck = kernel;
         }
         if (stuck || (offered.isEmpty() && !kernels.front()->reaching(Stage::Layouts))) {
+            if (!m_snapshot.options.mayRun)
+                return m_console.fail(tr("Layouts come from the compiler, which --static forbids"));
             printDiagnostics(m_console.err, m_snapshot, m_file, errors());
             return m_console.fail(
                 tr("No layout for %1. %2")

@@ -60,6 +60,8 @@ void Adapter::handle(const QJsonObject& request)
 {
     static const QHash<QString, Handler> handlers{{"initialize", &Adapter::initialize},
                                                   {"launch", &Adapter::launch},
+                                                  {"attach", &Adapter::attach},
+                                                  {"setFunctionBreakpoints", &Adapter::setFunctionBreakpoints},
                                                   {"configurationDone", &Adapter::configurationDone},
                                                   {"setBreakpoints", &Adapter::setBreakpoints},
                                                   {"threads", &Adapter::threads},
@@ -88,8 +90,8 @@ void Adapter::initialize(const QJsonObject& arguments, const Respond& respond)
     m_firstLine = arguments["linesStartAt1"].toBool(true) ? 1 : 0;
     QJsonObject capabilities;
     for (const char* name :
-         {"ConfigurationDoneRequest", "ConditionalBreakpoints", "EvaluateForHovers", "RestartRequest",
-          "TerminateRequest", "DisassembleRequest", "ReadMemoryRequest", "SteppingGranularity"})
+         {"ConfigurationDoneRequest", "ConditionalBreakpoints", "FunctionBreakpoints", "EvaluateForHovers",
+          "RestartRequest", "TerminateRequest", "DisassembleRequest", "ReadMemoryRequest", "SteppingGranularity"})
         capabilities["supports" + QString(name)] = true;
     respond(capabilities, {});
     notify("initialized");
@@ -98,7 +100,7 @@ void Adapter::initialize(const QJsonObject& arguments, const Respond& respond)
 void Adapter::launch(const QJsonObject& arguments, const Respond& respond)
 {
     if (arguments["program"].toString().isEmpty())
-        return respond({}, tr("The launch configuration needs a \"program\": the Python script to run"));
+        return respond({}, tr("The launch configuration needs a \"program\": the script or executable to run"));
     LaunchSettings settings{arguments["program"].toString(),
                             toStringList(arguments["args"]),
                             {},
@@ -107,13 +109,38 @@ void Adapter::launch(const QJsonObject& arguments, const Respond& respond)
                             arguments["cudaGdbPath"].toString(),
                             arguments["debugDir"].toString(),
                             arguments["deviceDebug"].toBool(true),
-                            arguments["breakOnLaunch"].toBool()};
+                            arguments["breakOnLaunch"].toBool(),
+                            arguments["hybrid"].toBool(),
+                            toStringList(arguments["libraries"])};
     const QJsonObject environment = arguments["env"].toObject();
     for (auto variable = environment.begin(); variable != environment.end(); ++variable)
         settings.environment.insert(variable.key(), variable->toVariant().toString());
     m_settings = settings;
     m_launchResponse = respond;
     startIfReady();
+}
+
+void Adapter::attach(const QJsonObject& arguments, const Respond& respond)
+{
+    // An editor's process picker gives it as text.
+    const qint64 process = arguments["processId"].toVariant().toLongLong();
+    if (process <= 0)
+        return respond({}, tr("The configuration needs a \"processId\": the number of the process to attach to"));
+    m_settings = LaunchSettings{.script = {}, .cudaGdb = arguments["cudaGdbPath"].toString(), .process = process};
+    m_launchResponse = respond;
+    startIfReady();
+}
+
+void Adapter::setFunctionBreakpoints(const QJsonObject& arguments, const Respond& respond)
+{
+    QStringList names;
+    QJsonArray described;
+    for (const QJsonValue breakpoint : arguments["breakpoints"].toArray()) {
+        names.append(breakpoint["name"].toString());
+        described.append(QJsonObject{{"id", ++m_lastId}, {"verified", true}});
+    }
+    m_session.setFunctionBreakpoints(names);
+    respond({{"breakpoints", described}}, {});
 }
 
 void Adapter::configurationDone(const QJsonObject& /*arguments*/, const Respond& respond)
@@ -183,7 +210,7 @@ void Adapter::control(const QString& command, const QJsonObject& arguments, cons
 {
     using Step = Session::Step;
     static const QHash<QString, Step> steps{
-        {"next", Step::PythonLine}, {"stepIn", Step::SourceLine}, {"stepOut", Step::PythonLine}};
+        {"next", Step::PythonLine}, {"stepIn", Step::SourceLine}, {"stepOut", Step::Out}};
     if (command == "disconnect" || command == "terminate") {
         m_session.end();
         respond({}, {});

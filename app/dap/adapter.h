@@ -34,6 +34,8 @@ private:
 
     void initialize(const QJsonObject& arguments, const Respond& respond);
     void launch(const QJsonObject& arguments, const Respond& respond);
+    void attach(const QJsonObject& arguments, const Respond& respond);
+    void setFunctionBreakpoints(const QJsonObject& arguments, const Respond& respond);
     void configurationDone(const QJsonObject& arguments, const Respond& respond);
     void setBreakpoints(const QJsonObject& arguments, const Respond& respond);
     void control(const QString& command, const QJsonObject& arguments, const Respond& respond);
@@ -49,6 +51,7 @@ private:
     int focusedThread() const;
     /// Moves the focus to that warp, unless it is in it already.
     void withThread(int thread, const Respond& respond, const std::function<void()>& then);
+    void withFrame(int frame, const Respond& respond, const std::function<void()>& then);
     int reference(Expander expander);
     QJsonObject describe(const Variable& variable);
     Answer<std::vector<Variable>> listing(const Respond& respond);

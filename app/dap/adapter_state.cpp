@@ -1,6 +1,7 @@
 #include "analysis/ide/layouts.h"
 #include "analysis/model/format.h"
 #include "app/dap/adapter.h"
+#include "debugger/host_values.h"
 
 #include <QFileInfo>
 #include <QJsonArray>
@@ -59,6 +60,13 @@ void Adapter::withThread(int thread, const Respond& respond, const std::function
                        [=](const QString& error) { error.isEmpty() ? then() : respond({}, error); });
 }
 
+void Adapter::withFrame(int frame, const Respond& respond, const std::function<void()>& then)
+{
+    if (frame > 0)
+        m_session.selectFrame(static_cast<size_t>(frame % framesOfAThread));
+    withThread(frame / framesOfAThread, respond, then);
+}
+
 void Adapter::threads(const QJsonObject& /*arguments*/, const Respond& respond)
 {
     const Stop& stop = m_session.stop();
@@ -92,16 +100,23 @@ void Adapter::stackTrace(const QJsonObject& arguments, const Respond& respond)
     const ThreadRun* run = thread == focusedThread() ? nullptr : firstRunOf(m_runs, thread);
     const Place& place = run ? run->place : m_session.stop().place;
     QJsonArray frames;
-    const auto add = [&](const QString& name, const QString& file, int line) {
+    const auto add = [&](const QString& name, const QString& file, int line, const QString& address) {
         QJsonObject frame{{"id", thread * framesOfAThread + static_cast<int>(frames.size())},
                           {"name", name},
                           {"line", line - 1 + m_firstLine},
-                          {"column", m_firstLine},
-                          {"instructionPointerReference", place.address}};
+                          {"column", m_firstLine}};
+        if (!address.isEmpty())
+            frame["instructionPointerReference"] = address;
         if (!file.isEmpty())
             frame["source"] = sourceOf(file);
         frames.append(frame);
     };
+    for (const StackFrame& frame : m_session.stop().stack) {
+        add(frame.isPython && !m_session.isStoppedInPython() ? tr("%1 (Python)").arg(frame.function) : frame.function,
+            frame.file, frame.line, frame.address);
+    }
+    if (!frames.isEmpty())
+        return respond({{"stackFrames", frames}, {"totalFrames", frames.size()}}, {});
     const CompiledLaunch* launch = place.code ? place.code->launchAt(place.line) : nullptr;
     const QString kernel = launch ? launch->symbol : place.function;
     const Site python = place.python();
@@ -109,11 +124,11 @@ void Adapter::stackTrace(const QJsonObject& arguments, const Respond& respond)
         add(!place.code  ? (depth + 1 == python.size() ? place.function : tr("caller"))
             : depth == 0 ? kernel
                          : tr("macro"),
-            python[depth].file, python[depth].line);
+            python[depth].file, python[depth].line, place.address);
     if (place.code)
-        add(tr("%1 (CUDA)").arg(kernel), place.code->file(), place.line);
+        add(tr("%1 (CUDA)").arg(kernel), place.code->file(), place.line, place.address);
     else if (python.empty())
-        add(place.function, place.file, place.fileLine);
+        add(place.function, place.file, place.fileLine, place.address);
     respond({{"stackFrames", frames}, {"totalFrames", frames.size()}}, {});
 }
 
@@ -125,10 +140,14 @@ int Adapter::reference(Expander expander)
 
 QJsonObject Adapter::describe(const Variable& variable)
 {
-    const auto expand = [this, children = variable.children](const Respond& respond) {
-        listing(respond)(children, {});
+    const auto expand = [this, variable](const Respond& respond) {
+        if (variable.handle.isEmpty())
+            listing(respond)(variable.children, {});
+        else
+            host::children(m_session, variable.handle, listing(respond));
     };
-    QJsonObject json = leaf(variable.name, variable.value, variable.children.empty() ? 0 : reference(expand));
+    QJsonObject json = leaf(variable.name, variable.value,
+                            variable.children.empty() && variable.handle.isEmpty() ? 0 : reference(expand));
     json["type"] = variable.type;
     static const QRegularExpression pointer(R"(^0x[0-9a-f]+)");
     if (const auto match = pointer.match(variable.value); match.hasMatch() && variable.type.contains('*'))
@@ -148,18 +167,19 @@ Answer<std::vector<Variable>> Adapter::listing(const Respond& respond)
 
 void Adapter::scopes(const QJsonObject& arguments, const Respond& respond)
 {
-    const int thread = arguments["frameId"].toInt() / framesOfAThread;
+    const int frame = arguments["frameId"].toInt();
     const auto scope = [&](const QString& name, bool isExpensive, const Expander& expand) {
-        const auto focused = [=, this](const Respond& answer) { withThread(thread, answer, [=] { expand(answer); }); };
+        const auto focused = [=, this](const Respond& answer) { withFrame(frame, answer, [=] { expand(answer); }); };
         return QJsonObject{{"name", name}, {"expensive", isExpensive}, {"variablesReference", reference(focused)}};
     };
-    respond({{"scopes",
-              QJsonArray{scope(tr("Locals"), false,
-                               [this](const Respond& answer) { inspect::locals(m_session, listing(answer)); }),
-                         scope(tr("Tiles"), false, [this](const Respond& answer) { listTiles(answer); }),
-                         scope(tr("Registers"), true,
-                               [this](const Respond& answer) { inspect::registers(m_session, listing(answer)); })}}},
-            {});
+    QJsonArray all{
+        scope(tr("Locals"), false, [this](const Respond& answer) { inspect::locals(m_session, listing(answer)); })};
+    if (m_session.stop().stack.empty())
+        all.append(scope(tr("Tiles"), false, [this](const Respond& answer) { listTiles(answer); }));
+    if (!m_session.isStoppedInPython())
+        all.append(scope(tr("Registers"), true,
+                         [this](const Respond& answer) { inspect::registers(m_session, listing(answer)); }));
+    respond({{"scopes", all}}, {});
 }
 
 void Adapter::variables(const QJsonObject& arguments, const Respond& respond)
@@ -227,8 +247,11 @@ void Adapter::listTile(const CompiledBuffer& buffer, int stage, const Respond& r
 void Adapter::evaluate(const QJsonObject& arguments, const Respond& respond)
 {
     const QString expression = arguments["expression"].toString().trimmed();
-    static const QRegularExpression command(R"(^(?:`|-exec |(?=cuda |info )))");
-    if (const auto match = command.match(expression); arguments["context"] == "repl" && match.hasMatch()) {
+    if (const int frame = arguments["frameId"].toInt(); frame > 0)
+        m_session.selectFrame(static_cast<size_t>(frame % framesOfAThread));
+    static const QRegularExpression command(R"(^(?:`|-exec |(?=cuda |info |tvm_\w+ |tv(?:d|t|at|f) )))");
+    if (const auto match = command.match(expression);
+        arguments["context"] == "repl" && (match.hasMatch() || m_session.isStoppedInPython())) {
         inspect::console(m_session, expression.mid(match.capturedLength()),
                          [respond](const QString& text, const QString& error) {
                              respond({{"result", text.trimmed()}, {"variablesReference", 0}}, error);

@@ -39,10 +39,17 @@ LaunchSettings storedLaunch(const QString& file)
                           text("debug/cudaGdb"),
                           text("debug/folder"),
                           settings.value(group + "full", true).toBool(),
-                          settings.value(group + "breakOnLaunch").toBool()};
+                          settings.value(group + "breakOnLaunch").toBool(),
+                          settings.value(group + "hybrid").toBool(),
+                          QProcess::splitCommand(text(group + "libraries"))};
     for (const QString& variable : QProcess::splitCommand(text(group + "environment")))
         launch.environment.insert(variable.section('=', 0, 0), variable.section('=', 1));
     return launch;
+}
+
+QStringList storedFunctions(const QString& file)
+{
+    return QProcess::splitCommand(Settings().value(groupOf(file) + "functions").toString());
 }
 
 DebugDialog::DebugDialog(const QString& file, QWidget* parent) : QDialog(parent)
@@ -65,12 +72,15 @@ DebugDialog::DebugDialog(const QString& file, QWidget* parent) : QDialog(parent)
         form->addRow(QString(), box);
         connect(this, &QDialog::accepted, this, [=] { Settings().store(key, box->isChecked()); });
     };
-    addText(tr("Script"), group + "script", tr("This file"));
+    addText(tr("Script or executable"), group + "script", tr("This file"));
     addText(tr("Arguments"), group + "arguments", {});
     addText(tr("Environment"), group + "environment", tr("NAME=VALUE, divided by spaces"));
     addText(tr("Working folder"), group + "workingFolder", tr("The script's"));
     addSwitch(tr("Full debugging (-G): slower, with variables and tiles"), group + "full", true);
     addSwitch(tr("Stop as each of the script's kernels first starts"), group + "breakOnLaunch", false);
+    addSwitch(tr("Hybrid: also stop in host Python (needs debugpy) and in C++"), group + "hybrid", false);
+    addText(tr("Stop in C++ functions"), group + "functions", tr("Such as tvm::arith::Analyzer::Simplify"));
+    addText(tr("More libraries to read"), group + "libraries", tr("Parts of their names; TVM's are always read"));
     addText(tr("cuda-gdb, for all files"), "debug/cudaGdb",
             findCudaGdb().isEmpty() ? tr("None was found") : findCudaGdb());
     addText(tr("Debug folder, for all files"), "debug/folder", cacheFolder() + "/debug");

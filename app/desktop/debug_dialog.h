@@ -8,6 +8,8 @@ namespace tilescope {
 
 /// What the user has stored for debugging this file.
 LaunchSettings storedLaunch(const QString& file);
+/// The C++ functions to stop in.
+QStringList storedFunctions(const QString& file);
 
 /// Edits and stores those settings.
 class DebugDialog : public QDialog {

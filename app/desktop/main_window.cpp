@@ -295,9 +295,10 @@ void MainWindow::placeCursorOnKernel(DocumentPage& page)
     if (!snapshot->selected())
         return;
     const KernelPlan& plan = *snapshot->selected()->plan;
-    const Range place = !plan.facts.products.empty()   ? plan.facts.products.front().range
-                        : !plan.facts.launches.empty() ? plan.facts.launches.front().range
-                                                       : plan.definition.nameRange;
+    const Range place = !plan.facts.products.empty() ? plan.facts.products.front().range
+                        : !plan.facts.launches.empty() && plan.definition.dialect->generatesSource()
+                            ? plan.facts.launches.front().range
+                            : plan.definition.nameRange;
     page.editor()->goToLine(snapshot->file().statementLine(place.begin));
 }
 

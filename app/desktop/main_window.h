@@ -69,6 +69,8 @@ private:
     void adoptBreakpoints(DocumentPage* page);
     bool saveForDebugging();
     void startDebugging();
+    void askToAttach();
+    void startSession(const LaunchSettings& settings);
     void showBreakpointProblems();
     void showStoppedLine();
 

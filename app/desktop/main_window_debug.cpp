@@ -1,3 +1,4 @@
+#include "analysis/listing/device_listings.h"
 #include "app/desktop/debug_dialog.h"
 #include "app/desktop/main_window.h"
 #include "widgets/debug/breakpoint_margin.h"
@@ -7,6 +8,7 @@
 #include "widgets/editor/source_editor.h"
 #include "widgets/launch/launch_pane.h"
 
+#include <QInputDialog>
 #include <QMenu>
 #include <QStatusBar>
 
@@ -16,6 +18,17 @@ namespace {
 BreakpointMargin* marginOf(const DocumentPage* page)
 {
     return page->editor()->findChild<BreakpointMargin*>();
+}
+
+/// On the host: the selected frame, or if that has no source, the nearest caller in the user's own files.
+Site shownSite(const Stop& stop)
+{
+    for (size_t index = stop.selectedFrame; index < stop.stack.size(); ++index) {
+        const StackFrame& frame = stop.stack[index];
+        if (QFileInfo(frame.file).isFile() && (index == stop.selectedFrame || !isInstalled(frame.file)))
+            return {{frame.file, frame.line}};
+    }
+    return stop.place.python();
 }
 
 } // namespace
@@ -42,11 +55,13 @@ void MainWindow::buildDebugMenu(QMenu* menu)
         [this] { m_session.step(Step::SourceLine); });
     add(tr("Step by &Instruction"), "step-one", Qt::SHIFT | Qt::Key_F11, {State::Stopped},
         [this] { m_session.step(Step::Instruction); });
+    add(tr("Step &Out"), "up", Qt::CTRL | Qt::Key_F11, {State::Stopped}, [this] { m_session.step(Step::Out); });
     add(tr("&Restart"), "refresh", Qt::CTRL | Qt::SHIFT | Qt::Key_F5, {State::Running, State::Stopped}, [this] {
         if (saveForDebugging())
             complain(m_session.restart());
     });
     add(tr("S&top"), "stop", Qt::SHIFT | Qt::Key_F5, {State::Running, State::Stopped}, [this] { m_session.end(); });
+    menu->addAction(tr("&Attach to Process..."), this, &MainWindow::askToAttach);
     menu->addSeparator();
     addPageAction(menu, tr("Toggle &Breakpoint"), Qt::Key_F9,
                   [](DocumentPage& page) { marginOf(&page)->toggle(page.editor()->cursorLine()); });
@@ -69,7 +84,7 @@ void MainWindow::buildDebugMenu(QMenu* menu)
     });
     connect(&m_session, &Session::codeLoaded, this, &MainWindow::showBreakpointProblems);
     connect(&m_session, &Session::ended, this, &MainWindow::showBreakpointProblems);
-    for (const auto signal : {&Session::stateChanged, &Session::focusChanged})
+    for (const auto signal : {&Session::stateChanged, &Session::focusChanged, &Session::frameChanged})
         connect(&m_session, signal, this, &MainWindow::showStoppedLine);
 }
 
@@ -102,7 +117,23 @@ void MainWindow::startDebugging()
         return;
     LaunchSettings settings = storedLaunch(page->path());
     settings.python = page->snapshot()->options.python;
+    startSession(settings);
+}
+
+void MainWindow::askToAttach()
+{
+    bool isGiven = false;
+    const int process = QInputDialog::getInt(this, tr("Attach to Process"), tr("Its number"), 1, 1,
+                                             std::numeric_limits<int>::max(), 1, &isGiven);
+    if (isGiven && saveForDebugging())
+        startSession({.script = {}, .cudaGdb = storedLaunch({}).cudaGdb, .process = process});
+}
+
+void MainWindow::startSession(const LaunchSettings& settings)
+{
     m_complaint->present({});
+    m_session.end();
+    m_session.setFunctionBreakpoints(m_tabs->current() ? storedFunctions(m_tabs->current()->path()) : QStringList());
     if (const QString error = m_session.start(settings); !error.isEmpty())
         return complain(error);
     for (QWidget* pane : std::initializer_list<QWidget*>{m_debugger, m_runningCode, m_tile, m_launch})
@@ -125,7 +156,7 @@ void MainWindow::showBreakpointProblems()
 
 void MainWindow::showStoppedLine()
 {
-    const Site python = m_session.state() == Session::State::Stopped ? m_session.stop().place.python() : Site();
+    const Site python = m_session.state() == Session::State::Stopped ? shownSite(m_session.stop()) : Site();
     const auto isThere = [&python](const DocumentPage* page) {
         return !python.empty() && QFileInfo(page->path()) == QFileInfo(python.back().file);
     };

@@ -190,6 +190,8 @@ void MainWindow::newFile()
 void MainWindow::askForDryRun(DocumentPage& page)
 {
     page.sync();
+    if (!page.snapshot()->file().python())
+        return complain(tr("Only Python files have dry runs."));
     if (!page.snapshot()->options.mayRun) {
         complain(tr("A dry run runs the file's code, so its folder must be trusted first."));
         return;

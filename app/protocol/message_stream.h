@@ -1,6 +1,7 @@
 #pragma once
 
-#include <QJsonObject>
+#include "debugger/framing.h"
+
 #include <QObject>
 
 namespace tilescope {
@@ -24,9 +25,7 @@ signals:
     void closed();
 
 private:
-    bool takeMessage();
-
-    QByteArray m_pending;
+    MessageBuffer m_buffer;
 };
 
 } // namespace tilescope

@@ -11,7 +11,6 @@ from ..job import Job
 from ..protocol import Json
 
 MODULE = "cutlass"
-DEBUG_ENVIRONMENT = {"CUTE_DSL_LINEINFO": "1", "CUTE_DSL_DISABLE_FILE_CACHING": "1"}
 
 
 def prepare() -> None:
@@ -54,5 +53,9 @@ def record_calls(job: Job) -> None:
     recorder.run(job)
 
 
+def debug_environment(is_full: bool) -> dict[str, str]:
+    return {"CUTE_DSL_LINEINFO": "1", "CUTE_DSL_DISABLE_FILE_CACHING": "1"}
+
+
 def instrument(debugger: Any) -> None:
-    """Does nothing: with DEBUG_ENVIRONMENT each kernel is compiled afresh, and its cubin names Python lines."""
+    """Does nothing: in that environment each kernel is compiled afresh, and its cubin names Python lines."""

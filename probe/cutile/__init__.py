@@ -14,7 +14,6 @@ from ..protocol import Json
 
 MODULE = "cuda.tile"
 #: Line tables are on by default.
-DEBUG_ENVIRONMENT = {"CUDA_TILE_CACHE_DIR": "off"}
 
 
 def prepare() -> None:
@@ -57,6 +56,11 @@ def record_calls(job: Job) -> None:
     from . import recorder
 
     recorder.run(job)
+
+
+def debug_environment(is_full: bool) -> dict[str, str]:
+    # Optimised, most lines have no code to step to.
+    return {"CUDA_TILE_CACHE_DIR": "off", **({"EXPERIMENTAL_CUDA_TILE_DEBUG_BUILD": "1"} if is_full else {})}
 
 
 def instrument(debugger: Any) -> None:

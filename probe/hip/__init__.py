@@ -12,7 +12,6 @@ from ..protocol import Json
 from . import compiler, pipeline
 
 MODULE = ""
-DEBUG_ENVIRONMENT: dict[str, str] = {}
 
 
 def prepare() -> None:
@@ -39,6 +38,10 @@ def compile_kernel(job: Job) -> None:
 
 def record_calls(job: Job) -> None:
     raise ProbeError("argument", "Only Python files have dry runs")
+
+
+def debug_environment(is_full: bool) -> dict[str, str]:
+    return {}
 
 
 def instrument(debugger: Any) -> None:

@@ -15,7 +15,6 @@ from ..job import Job
 from ..protocol import Json
 
 MODULE = "tilelang"
-DEBUG_ENVIRONMENT = {"TILELANG_DISABLE_CACHE": "1", "TILELANG_AUTO_TUNING_DISABLE_CACHE": "1"}
 
 
 def prepare() -> None:
@@ -62,6 +61,10 @@ def record_calls(job: Job) -> None:
     from . import recorder
 
     recorder.run(job)
+
+
+def debug_environment(is_full: bool) -> dict[str, str]:
+    return {"TILELANG_DISABLE_CACHE": "1", "TILELANG_AUTO_TUNING_DISABLE_CACHE": "1"}
 
 
 def instrument(debugger: Any) -> None:

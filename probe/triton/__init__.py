@@ -17,7 +17,6 @@ from . import pytorch
 
 MODULE = "triton"
 #: Every debugged script would get these, whatever its kernels are. `instrument` sets them for each compile instead.
-DEBUG_ENVIRONMENT: dict[str, str] = {}
 
 
 def prepare() -> None:
@@ -66,6 +65,10 @@ def record_calls(job: Job) -> None:
     from . import recorder
 
     recorder.run(job)
+
+
+def debug_environment(is_full: bool) -> dict[str, str]:
+    return {}
 
 
 def instrument(debugger: Any) -> None:

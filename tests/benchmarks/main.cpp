@@ -136,8 +136,7 @@ void commands(const QString& python)
         files.append(QStringLiteral(TILESCOPE_SOURCE_DIR "/examples/%1.py").arg(name));
         separately += wallTime(1, tilescope, check + QStringList{files.back()});
     }
-    std::printf("check examples: %.0f ms; file by file %.0f ms\n",
-                wallTime(1, tilescope, check + files), separately);
+    std::printf("check examples: %.0f ms; file by file %.0f ms\n", wallTime(1, tilescope, check + files), separately);
 }
 
 void printFrames(const char* what, const std::vector<double>& times)

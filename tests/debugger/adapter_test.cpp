@@ -8,13 +8,22 @@ class AdapterTest : public QObject {
     Q_OBJECT
 
 private slots:
-    void aRealClientDebugsTheHostProgram()
+    void aRealClient_data()
     {
-        const LaunchSettings host = hostLaunch();
+        QTest::addColumn<QStringList>("arguments");
+        QTest::newRow("kernel") << QStringList{"kernel", hostLaunch().script, hostLaunch().python};
+        QTest::newRow("hybrid") << QStringList{"hybrid", sourcePath("tests/kernels/lowered_then_run.py"), python()};
+        QTest::newRow("attach") << QStringList{"attach", {}, python()};
+    }
+
+    void aRealClient()
+    {
+        QFETCH(QStringList, arguments);
         QProcess client;
         client.setProcessChannelMode(QProcess::MergedChannels);
-        client.start(python(), {sourcePath("tests/debugger/dap_client.py"),
-                                QCoreApplication::applicationDirPath() + "/tilescope", host.script, host.python});
+        client.start(python(), QStringList{sourcePath("tests/debugger/dap_client.py"),
+                                           QCoreApplication::applicationDirPath() + "/tilescope"}
+                                   + arguments);
         QVERIFY(client.waitForFinished(patience));
         QVERIFY2(client.exitStatus() == QProcess::NormalExit && client.exitCode() == 0, client.readAll());
     }

@@ -1,14 +1,15 @@
-"""Debugs the host program through `tilescope dap` with debugpy's client: `dap_client.py TILESCOPE SCRIPT PROGRAM`."""
+"""Drives `tilescope dap` with debugpy's client: `dap_client.py TILESCOPE SCENARIO SCRIPT PROGRAM`."""
 
 import base64
 import queue
 import struct
 import subprocess
 import sys
+from pathlib import Path
 
 from debugpy.common import messaging
 
-tilescope, script, program = sys.argv[1:]
+tilescope, scenario, script, program = sys.argv[1:]
 events = queue.Queue()
 
 
@@ -38,46 +39,100 @@ def refusal(command, arguments):
     return str(answer)
 
 
+def kernel():
+    assert "program" in refusal("launch", {"args": []})
+    assert "no request" in refusal("stepBack", {"threadId": 1})
+    launch = channel.send_request(
+        "launch", {"program": script, "args": ["run"], "pythonPath": program, "cudaGdbPath": "gdb"}
+    )
+    channel.request(
+        "setBreakpoints", {"source": {"path": script}, "breakpoints": [{"line": 11, "condition": "k == 2"}]}
+    )
+    channel.request("configurationDone")
+    launch.wait_for_response()
+
+    stop = wait_for("stopped")
+    thread = stop["threadId"]
+    assert stop["reason"] == "breakpoint"
+    assert thread in [listed["id"] for listed in channel.request("threads")["threads"]]
+    frame = top_frame(thread)
+    assert (frame["source"]["path"], frame["line"]) == (script, 11), frame
+    assert channel.request("evaluate", {"expression": "k", "frameId": frame["id"]})["result"] == "2"
+
+    scopes = {scope["name"]: scope for scope in channel.request("scopes", {"frameId": frame["id"]})["scopes"]}
+    assert children(scopes["Locals"])["k"]["value"] == "2"
+    rows = children(children(scopes["Tiles"])["acc"])
+    assert [rows[row]["value"].lower() for row in ("[0]", "[1]")] == ["2, 10", "6, nan"], rows
+    assert children(rows["[0]"])["[0, 1]"]["value"] == "10"
+
+    code = channel.request(
+        "disassemble", {"memoryReference": frame["instructionPointerReference"], "instructionCount": 4}
+    )
+    assert len(code["instructions"]) == 4
+    assert int(code["instructions"][0]["address"], 16) == int(frame["instructionPointerReference"], 16)
+    memory = channel.request("readMemory", {"memoryReference": "&k", "count": 4})
+    assert base64.b64decode(memory["data"]) == struct.pack("i", 2)
+
+    channel.request("next", {"threadId": thread})
+    assert wait_for("stopped")["reason"] == "step"
+    assert top_frame(thread)["line"] == 12
+    channel.request("continue", {"threadId": thread})
+    assert wait_for("exited")["exitCode"] == 9
+
+
+def hybrid():
+    line = Path(script).read_text().splitlines().index('source = lower("sm_80")') + 1
+    launch = channel.send_request(
+        "launch", {"program": script, "pythonPath": program, "cudaGdbPath": "gdb", "hybrid": True}
+    )
+    placed = channel.request("setBreakpoints", {"source": {"path": script}, "breakpoints": [{"line": line}]})
+    channel.request("configurationDone")
+    launch.wait_for_response()
+    assert len(placed["breakpoints"]) == 1
+
+    thread = wait_for("stopped")["threadId"]
+    frame = top_frame(thread)
+    assert (frame["source"]["path"], frame["line"]) == (script, line), frame
+    assert channel.request("evaluate", {"expression": "len(fill.params)", "frameId": frame["id"]})["result"] == "1"
+    channel.request("setFunctionBreakpoints", {"breakpoints": [{"name": "tvm::arith::Analyzer::Simplify"}]})
+    channel.request("continue", {"threadId": thread})
+
+    thread = wait_for("stopped")["threadId"]
+    frames = channel.request("stackTrace", {"threadId": thread})["stackFrames"]
+    assert (frames[-1]["name"], frames[-1]["line"]) == ("<module> (Python)", line), frames
+    variables = children(channel.request("scopes", {"frameId": frames[0]["id"]})["scopes"][0])
+    assert children(children(variables["$rdx"])["a"])["b"]["value"] == "64"
+    assert channel.request("evaluate", {"expression": "tvd $rdx", "context": "repl"})["result"] == "j * 64 + i"
+    channel.request("setFunctionBreakpoints", {"breakpoints": []})
+    channel.request("continue", {"threadId": thread})
+    assert wait_for("exited")["exitCode"] == 0
+
+
+def attach():
+    assert "processId" in refusal("attach", {})
+    allowed = "import ctypes; ctypes.CDLL(None).prctl(0x59616D61, -1); print(flush=True); input()"  # PR_SET_PTRACER
+    with subprocess.Popen([program, "-c", allowed], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
+        process.stdout.readline()
+        attached = channel.send_request("attach", {"processId": str(process.pid), "cudaGdbPath": "gdb"})
+        channel.request("configurationDone")
+        attached.wait_for_response()
+        channel.request("pause", {"threadId": 1})
+        stop = wait_for("stopped")
+        assert stop["reason"] == "pause"
+        frames = channel.request("stackTrace", {"threadId": stop["threadId"]})["stackFrames"]
+        assert any("PyEval" in frame["name"] for frame in frames), frames
+        channel.request("continue", {"threadId": stop["threadId"]})
+        process.communicate(b"\n")
+    assert wait_for("exited")["exitCode"] == 0
+
+
 adapter = subprocess.Popen([tilescope, "dap"], stdin=subprocess.PIPE, stdout=subprocess.PIPE)
 channel = messaging.JsonMessageChannel(messaging.JsonIOStream.from_process(adapter), Handlers())
 channel.start()
 
 assert channel.request("initialize", {"adapterID": "tilescope"})["supportsDisassembleRequest"]
 wait_for("initialized")
-assert "program" in refusal("launch", {"args": []})
-assert "no request" in refusal("stepBack", {"threadId": 1})
-launch = channel.send_request(
-    "launch", {"program": script, "args": ["run"], "pythonPath": program, "cudaGdbPath": "gdb"}
-)
-channel.request("setBreakpoints", {"source": {"path": script}, "breakpoints": [{"line": 11, "condition": "k == 2"}]})
-channel.request("configurationDone")
-launch.wait_for_response()
-
-stop = wait_for("stopped")
-thread = stop["threadId"]
-assert stop["reason"] == "breakpoint"
-assert thread in [listed["id"] for listed in channel.request("threads")["threads"]]
-frame = top_frame(thread)
-assert (frame["source"]["path"], frame["line"]) == (script, 11), frame
-assert channel.request("evaluate", {"expression": "k", "frameId": frame["id"]})["result"] == "2"
-
-scopes = {scope["name"]: scope for scope in channel.request("scopes", {"frameId": frame["id"]})["scopes"]}
-assert children(scopes["Locals"])["k"]["value"] == "2"
-rows = children(children(scopes["Tiles"])["acc"])
-assert [rows[row]["value"].lower() for row in ("[0]", "[1]")] == ["2, 10", "6, nan"], rows
-assert children(rows["[0]"])["[0, 1]"]["value"] == "10"
-
-code = channel.request("disassemble", {"memoryReference": frame["instructionPointerReference"], "instructionCount": 4})
-assert len(code["instructions"]) == 4
-assert int(code["instructions"][0]["address"], 16) == int(frame["instructionPointerReference"], 16)
-memory = channel.request("readMemory", {"memoryReference": "&k", "count": 4})
-assert base64.b64decode(memory["data"]) == struct.pack("i", 2)
-
-channel.request("next", {"threadId": thread})
-assert wait_for("stopped")["reason"] == "step"
-assert top_frame(thread)["line"] == 12
-channel.request("continue", {"threadId": thread})
-assert wait_for("exited")["exitCode"] == 9
+globals()[scenario]()
 wait_for("terminated")
 channel.request("disconnect")
 assert adapter.wait(60) == 0

@@ -94,10 +94,7 @@ private slots:
         }),
                  "");
         QCOMPARE(session.valueOf("threadIdx.x"), "205");
-        const auto locals = timed("locals", [&] {
-            return session.answerTo<std::vector<Variable>>(
-                [&](const auto& answer) { inspect::locals(session, answer); });
-        });
+        const auto locals = timed("locals", [&] { return session.locals(); });
         QCOMPARE(std::ranges::find(locals, "acc", &Variable::name)->children.size(), 128);
         const auto registers = timed("registers", [&] {
             return session.answerTo<std::vector<Variable>>(
@@ -179,6 +176,43 @@ private slots:
         const QByteArray said = prompt.readAll();
         QVERIFY2(said.count("Temporary breakpoint") >= 4 && said.contains("T.copy(acc, C[") && said.contains("correct"),
                  said.right(3000));
+    }
+
+    void hostPythonThenTheCompilerThenAKernel()
+    {
+        const QString script = sourcePath("tests/kernels/lowered_then_run.py");
+        const auto line = [&](const char* text) { return lineOf(readFile(script), text); };
+        Debugged session;
+        session.setBreakpoints(
+            script, {{line("tilelang.lower")}, {line("= 1.5"), {}, {}, BlockIndex{7, 0, 0}}, {line("print(\"sum")}});
+        QCOMPARE(session.start({.script = script, .arguments = {"run"}, .python = python(), .isHybrid = true}), "");
+        QVERIFY2(timed("start to Python", [&] { return session.waitForStop(); }),
+                 qPrintable(session.output + session.notices));
+        QVERIFY(session.isStoppedInPython());
+        QCOMPARE(session.valueOf("arch"), "'sm_80'");
+
+        session.setFunctionBreakpoints({"tvm::arith::Analyzer::Simplify"});
+        session.resume();
+        QVERIFY(timed("on to C++", [&] { return session.waitForStop(); }));
+        QVERIFY(session.stop().stack.back().isPython);
+        // Not every cuda-gdb has Python.
+        QCOMPARE(session.said("tvd $rdx"), session.notices.contains("tvm_dump") ? "" : "j * 64 + i\n");
+        qInfo("%s", qPrintable(session.notices));
+
+        session.setFunctionBreakpoints({});
+        session.resume();
+        QVERIFY2(timed("on to the kernel", [&] { return session.waitForStop(); }),
+                 qPrintable(session.output + session.notices));
+        QCOMPARE(session.pythonLine(), line("= 1.5"));
+        QCOMPARE(session.stop().focus, (Focus{{0, 0, 0}, {7, 0, 0}}));
+
+        session.setBreakpoints(script, {{line("print(\"sum")}});
+        session.resume();
+        QVERIFY(session.waitForStop() && session.isStoppedInPython());
+        QCOMPARE(session.valueOf("values[3].item()"), "1.5");
+        session.resume();
+        QVERIFY(session.waitForEnd());
+        QVERIFY2(session.status == 0 && session.output.contains("sum 768"), qPrintable(session.output));
     }
 
     void byTheirOwnLines_data()

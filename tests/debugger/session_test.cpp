@@ -130,8 +130,7 @@ int main() {
     {
         Debugged session;
         QVERIFY(startAndStop(session, {{12}}));
-        const auto locals =
-            session.answerTo<std::vector<Variable>>([&](const auto& answer) { inspect::locals(session, answer); });
+        const auto locals = session.locals();
         QCOMPARE(std::ranges::find(locals, "small", &Variable::name)->value, "{1.5, -inf}");
         QCOMPARE(std::ranges::find(locals, "acc", &Variable::name)->children[1].value, "12");
         QCOMPARE(session.valueOf("small[0]"), "1.5");
@@ -147,9 +146,7 @@ int main() {
         QCOMPARE(session.answerTo<QByteArray>(
                      [&](const auto& answer) { inspect::memory(session, AddressSpace::Local, "small", 3, answer); }),
                  QByteArray("\0\x3e\0", 3));
-        QCOMPARE(session.answerTo<QString>(
-                     [&](const auto& answer) { inspect::console(session, "echo a \"b\"\\n", answer); }),
-                 "a \"b\"\n");
+        QCOMPARE(session.said("echo a \"b\"\\n"), "a \"b\"\n");
     }
 
     void tilesAreGatheredThroughTheirLayouts()

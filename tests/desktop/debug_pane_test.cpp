@@ -8,6 +8,7 @@
 #include "widgets/layout/tile_view.h"
 
 #include <QApplication>
+#include <QCheckBox>
 #include <QComboBox>
 #include <QInputDialog>
 #include <QLabel>
@@ -109,9 +110,48 @@ private slots:
         QTRY_VERIFY(window.findChild<QTreeWidget*>("registers")->topLevelItemCount() > 8);
 
         QVERIFY(!pressAndStop(window, Qt::Key_F5));
-        QCOMPARE(window.findChild<QLabel*>("debugStatus")->text(), "The script exited with status 9");
+        QCOMPARE(window.findChild<QLabel*>("debugStatus")->text(), "The program exited with status 9");
         QVERIFY(window.findChild<QPlainTextEdit*>("output")->toPlainText().contains("result 18"));
         QCOMPARE(stoppedLineIn(window.editor()), 0);
+    }
+
+    void aHybridRunShowsTvmsObjectsAsTrees()
+    {
+        const QByteArray text = readFile(sourcePath("tests/kernels/lowered_then_run.py"));
+        const QString script = writeFile("hybrid/lowered_then_run.py", text);
+        DebugDialog dialog(script, nullptr);
+        dialog.findChild<QCheckBox*>("hybrid")->setChecked(true);
+        dialog.findChild<QLineEdit*>("functions")->setText("tvm::arith::Analyzer::Simplify");
+        dialog.findChild<QLineEdit*>("cudaGdb")->setText("gdb");
+        dialog.accept();
+        applyTheme("light");
+        Window window(script, {"--trusted", "--python", python(), "--target", "sm_80"});
+        window.resize(1400, 900);
+        const auto expand = [&](const char* name) {
+            window.findChild<QTreeWidget*>("locals")->findItems(name, Qt::MatchRecursive).front()->setExpanded(true);
+        };
+        window.editor()->goToLine(lineOf(text, "tilelang.lower"));
+        QTest::keyClick(&window, Qt::Key_F9);
+        do
+            QVERIFY2(pressAndStop(window, Qt::Key_F5), qPrintable(window.notices()));
+        while (!window.session().isStoppedInPython()); // the kernel's definition may simplify too
+        QCOMPARE(stoppedLineIn(window.editor()), lineOf(text, "tilelang.lower"));
+        QTRY_VERIFY_WITH_TIMEOUT(!valueIn(window, "locals", "options").isEmpty(), patience);
+        expand("options");
+        QTRY_COMPARE_WITH_TIMEOUT(valueIn(window, "locals", "'kind'"), "'cuda'", patience);
+
+        QVERIFY(pressAndStop(window, Qt::Key_F5));
+        QCOMPARE(stoppedLineIn(window.editor()), lineOf(text, "tilelang.lower"));
+        QTRY_COMPARE_WITH_TIMEOUT(valueIn(window, "locals", "$rdx"), "j * 64 + i", patience);
+        expand("$rdx");
+        QTRY_COMPARE_WITH_TIMEOUT(valueIn(window, "locals", "a"), "j * 64", patience);
+        expand("a");
+        QTRY_COMPARE_WITH_TIMEOUT(valueIn(window, "locals", "b"), "64", patience);
+        QVERIFY(qEnvironmentVariableIsEmpty("TILESCOPE_TEST_PICTURE")
+                || window.grab().save(qEnvironmentVariable("TILESCOPE_TEST_PICTURE")));
+        window.findChild<QTabWidget*>("debugViews")->setCurrentIndex(1);
+        QTRY_COMPARE(valueIn(window, "threads", "<module>"),
+                     "lowered_then_run.py:" + QString::number(lineOf(text, "source = lower")));
     }
 
     void theWindowOutlivesItsDebugger()

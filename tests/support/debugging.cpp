@@ -102,6 +102,16 @@ QString Debugged::valueOf(const QString& expression)
     return answerTo<Variable>([&](const auto& answer) { inspect::evaluate(*this, expression, answer); }).value;
 }
 
+std::vector<Variable> Debugged::locals()
+{
+    return answerTo<std::vector<Variable>>([this](const auto& answer) { inspect::locals(*this, answer); });
+}
+
+QString Debugged::said(const QString& command)
+{
+    return answerTo<QString>([&](const auto& answer) { inspect::console(*this, command, answer); });
+}
+
 LiveTile Debugged::tile(const QString& name, int stage)
 {
     return answerTo<LiveTile>([&](const auto& answer) { readTile(*this, buffer(name), stage, answer); });
@@ -112,6 +122,35 @@ LaunchSettings hostLaunch(const QString& mode)
     static const QString script = writeFile("host/it's a kernel.py", hostPython);
     static const QString program = buildHostProgram(script);
     return {.script = script, .arguments = {mode}, .python = program, .cudaGdb = "gdb"};
+}
+
+LaunchSettings extensionLaunch()
+{
+    static const QString script = [] {
+        const QString source = writeFile("extension/native.cpp", R"(static int square(int value) {
+    return value * value;
+}
+
+extern "C" int next_to_square(int value) {
+    int squared = square(value);
+    return squared + 1;
+}
+)");
+        if (QProcess::execute("g++", {"-g", "-shared", "-fPIC", source, "-o", QFileInfo(source).path() + "/native.so"}))
+            qFatal("The extension cannot be built");
+        return writeFile("extension/计算.py", R"(import ctypes, os
+native = ctypes.CDLL(os.path.join(os.path.dirname(__file__), "native.so"))
+
+def call(value):
+    return native.next_to_square(value)
+
+total = 0
+for number in range(4):
+    total += call(number)
+print("total", total)
+)");
+    }();
+    return {.script = script, .python = python(), .cudaGdb = "gdb", .isHybrid = true};
 }
 
 bool isAlive(qint64 pid)

@@ -31,6 +31,9 @@ public:
         return *result;
     }
     QString valueOf(const QString& expression);
+    std::vector<Variable> locals();
+    /// The console's answer.
+    QString said(const QString& command);
     LiveTile tile(const QString& name, int stage = 0);
 
     QString output;
@@ -42,6 +45,8 @@ public:
 /// A host program in the place of Python: it reports tests/debugger/host_kernel.txt as a generated source, and runs it.
 /// Its argument is `run`, `spin` (with a child process) or `crash`.
 LaunchSettings hostLaunch(const QString& mode = "run");
+/// A hybrid run of a script whose line 9 calls, through line 5, a function on lines 5 to 8 of native.cpp beside it.
+LaunchSettings extensionLaunch();
 /// Zombies are not.
 bool isAlive(qint64 pid);
 

@@ -45,13 +45,15 @@ DebugPane::DebugPane(Session& session, const QList<QAction*>& controls, QWidget*
     m_tabs->addTab(new ThreadsView(session), tr("Threads"));
     m_tabs->addTab(new VariablesView(session, VariablesView::Content::Registers), tr("Registers"));
     m_tabs->addTab(new MemoryView(session), tr("Memory"));
-    m_console = addLog("console", tr("Console"), tr("A cuda-gdb command"), [this](const QString& command) {
-        append(m_console, "> " + command + '\n');
-        inspect::console(m_session, command, [log = QPointer(m_console)](const QString& text, const QString& error) {
-            if (log)
-                append(log, error.isEmpty() ? text : error + '\n');
-        });
-    });
+    m_console = addLog("console", tr("Console"), tr("A gdb command, or at a stop in Python a statement"),
+                       [this](const QString& command) {
+                           append(m_console, "> " + command + '\n');
+                           inspect::console(m_session, command,
+                                            [log = QPointer(m_console)](const QString& text, const QString& error) {
+                                                if (log)
+                                                    append(log, error.isEmpty() ? text : error + '\n');
+                                            });
+                       });
     m_output = addLog("output", tr("Output"), tr("Input for the script"),
                       [this](const QString& line) { m_session.type(line + '\n'); });
     auto* column = new QVBoxLayout(this);
@@ -65,7 +67,7 @@ DebugPane::DebugPane(Session& session, const QList<QAction*>& controls, QWidget*
     connect(&session, &Session::noticed, this, [this](const QString& text) { append(m_console, text + '\n'); });
     connect(&session, &Session::started, m_output, &QPlainTextEdit::clear);
     connect(&session, &Session::ended, this, [this](int status) {
-        m_ending = status < 0 ? tr("Stopped") : tr("The script exited with status %1").arg(status);
+        m_ending = status < 0 ? tr("Stopped") : tr("The program exited with status %1").arg(status);
         if (status > 0)
             m_tabs->setCurrentWidget(m_output->parentWidget());
         showState();

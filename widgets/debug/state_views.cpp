@@ -1,10 +1,12 @@
 #include "widgets/debug/state_views.h"
 
 #include "analysis/model/dtype.h"
+#include "debugger/host_values.h"
 #include "widgets/style/theme.h"
 
 #include <QBoxLayout>
 #include <QComboBox>
+#include <QFileInfo>
 #include <QHeaderView>
 #include <QLineEdit>
 #include <QPlainTextEdit>
@@ -18,6 +20,7 @@ namespace {
 constexpr int pathRole = Qt::UserRole;
 constexpr int blockRole = Qt::UserRole + 1;
 constexpr int threadRole = Qt::UserRole + 2;
+constexpr int handleRole = Qt::UserRole + 3;
 
 QTreeWidget* addTree(QWidget* view, const char* name, const QStringList& headings)
 {
@@ -40,6 +43,7 @@ StateView::StateView(Session& session) : m_session(session)
     setEnabled(false);
     connect(&session, &Session::stopped, this, &StateView::outdate);
     connect(&session, &Session::focusChanged, this, &StateView::outdate);
+    connect(&session, &Session::frameChanged, this, &StateView::outdate);
     connect(&session, &Session::stateChanged, this, [this] {
         ++m_generation;
         setEnabled(m_session.state() == Session::State::Stopped);
@@ -72,8 +76,7 @@ VariablesView::VariablesView(Session& session, Content content)
       m_tree(addTree(this, content == Content::Locals ? "locals" : "registers", {tr("Name"), tr("Value")}))
 {
     m_tree->setColumnWidth(0, 130);
-    connect(m_tree, &QTreeWidget::itemExpanded, this,
-            [this](QTreeWidgetItem* item) { m_expanded.insert(item->data(0, pathRole).toString()); });
+    connect(m_tree, &QTreeWidget::itemExpanded, this, &VariablesView::expand);
     connect(m_tree, &QTreeWidget::itemCollapsed, this,
             [this](QTreeWidgetItem* item) { m_expanded.remove(item->data(0, pathRole).toString()); });
     if (content == Content::Registers)
@@ -102,6 +105,7 @@ void VariablesView::refresh()
 {
     if (std::exchange(m_stop, m_session.stop().number) != m_stop)
         m_earlier = std::exchange(m_present, {});
+    m_parts.clear();
     for (const Variable& watch : m_watches) {
         inspect::evaluate(
             m_session, watch.name,
@@ -125,6 +129,25 @@ void VariablesView::refresh()
         inspect::registers(m_session, answer);
 }
 
+void VariablesView::expand(const QTreeWidgetItem* item)
+{
+    const QString path = item->data(0, pathRole).toString();
+    const QString handle = item->data(0, handleRole).toString();
+    const bool isNew = !m_expanded.contains(path);
+    m_expanded.insert(path);
+    if (isNew && m_parts.contains(handle))
+        QTimer::singleShot(0, this, &VariablesView::present);
+    if (handle.isEmpty() || m_parts.contains(handle))
+        return;
+    m_parts.insert(handle, {});
+    host::children(
+        m_session, handle,
+        whileCurrent<std::vector<Variable>>([this, handle](const std::vector<Variable>& parts, const QString& error) {
+            m_parts[handle] = error.isEmpty() ? parts : std::vector<Variable>{{{}, error}};
+            QTimer::singleShot(0, this, &VariablesView::present); // the answer may come while the tree is being filled
+        }));
+}
+
 void VariablesView::present()
 {
     m_tree->clear();
@@ -144,7 +167,12 @@ void VariablesView::addItem(QTreeWidgetItem* parent, const Variable& variable, c
     m_present.insert(path, variable.value);
     if (m_earlier.value(path, variable.value) != variable.value)
         item->setForeground(1, theme().error);
-    for (const Variable& child : variable.children)
+    item->setData(0, handleRole, variable.handle);
+    if (!variable.handle.isEmpty())
+        item->setChildIndicatorPolicy(QTreeWidgetItem::ShowIndicator);
+    for (const Variable& child : variable.handle.isEmpty()   ? variable.children
+                                 : m_expanded.contains(path) ? m_parts.value(variable.handle)
+                                                             : std::vector<Variable>())
         addItem(item, child, path + ' ' + child.name);
     if (m_expanded.contains(path))
         item->setExpanded(true);
@@ -159,6 +187,8 @@ ThreadsView::ThreadsView(Session& session)
         const auto thread = parseIndex(item->data(0, threadRole).toString());
         if (block && thread)
             m_session.setFocus({*block, *thread});
+        else if (const int row = m_tree->indexOfTopLevelItem(m_tree->currentItem()); row >= 0)
+            QTimer::singleShot(0, this, [this, row] { m_session.selectFrame(static_cast<size_t>(row)); });
     });
 }
 
@@ -179,7 +209,16 @@ void ThreadsView::present(const std::vector<KernelInfo>& kernels, const std::vec
     m_tree->clear();
     const std::optional<Focus> focus = m_session.stop().focus;
     if (!focus) {
-        new QTreeWidgetItem(m_tree, {tr("Host"), describePlace(m_session.stop().place)});
+        const Stop& stop = m_session.stop();
+        if (stop.stack.empty())
+            new QTreeWidgetItem(m_tree, {tr("Host"), describePlace(stop.place)});
+        for (const StackFrame& frame : stop.stack) {
+            const QString place = frame.file.isEmpty()
+                                      ? frame.address
+                                      : QFileInfo(frame.file).fileName() + ':' + QString::number(frame.line);
+            auto* item = new QTreeWidgetItem(m_tree, {frame.function, place});
+            item->setSelected(&frame == &stop.stack[stop.selectedFrame]);
+        }
         return;
     }
     const auto add = [](QTreeWidgetItem* parent, const QStringList& texts, const Focus& target) {

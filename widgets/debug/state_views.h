@@ -57,6 +57,7 @@ public:
 
 private:
     void refresh() override;
+    void expand(const QTreeWidgetItem* item);
     void present();
     void addItem(QTreeWidgetItem* parent, const Variable& variable, const QString& path);
 
@@ -66,11 +67,13 @@ private:
     std::vector<Variable> m_variables;
     QHash<QString, QString> m_earlier; ///< Values by path, at the last stop and at this one.
     QHash<QString, QString> m_present;
+    QHash<QString, std::vector<Variable>> m_parts; ///< By handle, those that have been asked for at this stop.
     QSet<QString> m_expanded;
     int m_stop = 0;
 };
 
-/// Kernels, their resident blocks, and the warps and lanes of the focused block. A click moves the focus.
+/// Kernels, their resident blocks, and the warps and lanes of the focused block. A click moves the focus. On the
+/// host it is the stack, and a click selects a frame.
 class ThreadsView : public StateView {
     Q_OBJECT
 

@@ -150,7 +150,12 @@ void ArgumentsPane::setSnapshot(const SnapshotPtr& snapshot)
         }
         const QString origin =
             argument ? describeOrigin(argument->origin, snapshot->text().lineAt(argument->range.begin)) : QString();
-        row.origin->setText(argument ? shortOrigin(argument->origin) : isMissing ? tr("needed") : tr("tensor"));
+        const bool isOptional =
+            std::ranges::find(plan->definition.parameters, row.name, &Parameter::name)->role >= Parameter::Role::Option;
+        row.origin->setText(argument     ? shortOrigin(argument->origin)
+                            : isMissing  ? tr("needed")
+                            : isOptional ? tr("unset")
+                                         : tr("tensor"));
         row.value->setToolTip(toolTipText(isOwn ? tr("Set by you. Clear it to go back to the file's value")
                                                 : (value + '\n' + origin).trimmed()));
         setStyleState(row.value, isOwn ? "own" : isMissing ? "missing" : "");

@@ -66,10 +66,10 @@ class Caller:
             return
         if not gdb.parameter("may-call-functions"):
             raise Problem("This needs a call into the program, and may-call-functions is off.")
-        try:
+        if not gdb.selected_inferior().pid or "core dump" in state.run("info target"):
+            raise Problem("This needs a call into the program, which this target cannot make.")
+        with suppress(gdb.error):  # cuda-gdb cannot hold the other threads
             self._cleanup.enter_context(state.setting("scheduler-locking", "on"))
-        except gdb.error:
-            raise Problem("This needs a call into the program, which this target cannot make.") from None
         self._cleanup.enter_context(state.same_frame())
         self._cleanup.enter_context(state.setting(_unwind_setting(), "on"))
         self._cleanup.enter_context(state.setting("unwind-on-terminating-exception", "on"))

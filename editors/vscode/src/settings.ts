@@ -111,6 +111,7 @@ export function serverOptions(context: Context) {
 
 /** A launch configuration, with what it leaves out taken from the settings. */
 export function completeLaunch<T extends Variables>(context: Context, launch: T): T & Variables {
+  if (launch.request === "attach") return { cudaGdbPath: programSetting(context, "debug.cudaGdbPath"), ...launch };
   const environments = [launch.env, ...explicit(context, "debug.env", isVariables)].filter(isVariables);
   return {
     program: "${file}",

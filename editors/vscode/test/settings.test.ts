@@ -106,6 +106,11 @@ test("a launch configuration wins over the settings, variable by variable", () =
   assert.deepEqual(launch.env, { A: "user", B: "project", C: "launch" });
 });
 
+test("attaching takes only the debugger from the settings", () => {
+  const attach = { request: "attach", processId: 7 };
+  assert.deepEqual(completeLaunch(contextWith(tlspDebugging), attach), { ...attach, cudaGdbPath: "/home/me/cuda-gdb" });
+});
+
 test("Restricted Mode drops the workspace's values of tlsp's debug settings", () => {
   const { args, cudaGdbPath, debugDir, env } = completeLaunch(contextWith(tlspDebugging, { isTrusted: false }), {});
   assert.deepEqual([args, cudaGdbPath, debugDir, env], [undefined, undefined, undefined, { A: "user", B: "user" }]);
