@@ -45,9 +45,9 @@ PythonDebugger::~PythonDebugger()
     m_process.waitForFinished();
 }
 
-void PythonDebugger::request(const QString& command, const QJsonObject& arguments, Reply reply)
+void PythonDebugger::request(const QString& command, const QJsonObject& arguments, const Reply& reply)
 {
-    m_replies.insert(++m_lastNumber, std::move(reply));
+    m_replies.insert(++m_lastNumber, reply);
     const QJsonObject message{
         {"seq", m_lastNumber}, {"type", "request"}, {"command", command}, {"arguments", arguments}};
     if (m_process.state() != QProcess::NotRunning)

@@ -22,7 +22,7 @@ public:
     /// Whether the script has connected.
     bool isReady() const { return m_isReady; }
     /// Nothing is answered while gdb has the script stopped.
-    void request(const QString& command, const QJsonObject& arguments, Reply reply = {});
+    void request(const QString& command, const QJsonObject& arguments, const Reply& reply = {});
 
 signals:
     void listening(int port);

@@ -255,7 +255,7 @@ private:
                              : nameIn(call["function"]).text() == "static_cast" ? call["function"]["arguments"].child(0)
                                                                                 : CppNode();
         const QByteArray function = call["function"].text();
-        if (isNarrow(type) && !(depth > 0 && holder)) {
+        if (isNarrow(type) && (depth <= 0 || !holder)) {
             cut(user, type, "unsigned long long", tr("%1 holds 32").arg(QString::fromLatin1(type.text())));
         } else if (function == "__popc" || function == "__ffs" || function == "__clz" || function == "__brev"
                    || function == "__builtin_popcount" || function == "__builtin_ctz" || function == "__builtin_clz"

@@ -137,7 +137,7 @@ private:
         std::vector<Value> sizes;
         std::ranges::transform(found->shape, std::back_inserter(sizes),
                                [](const Size& size) { return Value(*size.value); });
-        const Value tensor = m_evaluator.makeTensor({sizes, dtype, scope});
+        Value tensor = m_evaluator.makeTensor({sizes, dtype, scope});
         m_layouts.insert(tensor.tensor(), KnownLayout(*found));
         return tensor;
     }

@@ -22,7 +22,9 @@ public:
     std::optional<ArgumentBlock> run()
     {
         const QByteArrayView body =
-            m_text.sliced(std::min<size_t>(toView().find_first_not_of("rRuU\"'"), m_text.size())).trimmed();
+            m_text
+                .sliced(static_cast<qsizetype>(std::min<size_t>(toView().find_first_not_of("rRuU\"'"), m_text.size())))
+                .trimmed();
         if (!body.startsWith(opening))
             return std::nullopt;
         const qsizetype end = body.indexOf(closing);

@@ -146,7 +146,7 @@ private:
         const Node assignment = m_statements.empty() ? Node() : m_statements.back().first();
         const bool getsDtype =
             m_language.hasPointers && given.number() && assignment.is(Kind::Assignment) && !assignment[Field::Type];
-        const Value value = getsDtype ? atRunTime(name, given) : given;
+        Value value = getsDtype ? atRunTime(name, given) : given;
         const Tensor* tensor = value.tensor();
         if (!isTracing() || !tensor || !tensor->shape || tensor->scope != MemoryScope::Tile)
             return value;

@@ -9,6 +9,8 @@
 #include <QCoreApplication>
 #include <QRegularExpression>
 
+#include <ranges>
+
 namespace tilescope {
 namespace {
 
@@ -193,19 +195,19 @@ private:
             for (const Buffer& buffer : helper.buffers)
                 buffers.insert(buffer.range.begin, describeBuffer({buffer}));
         }
-        for (auto scope = scopes.rbegin(); scope != scopes.rend(); ++scope) {
-            const std::vector<Node> names = localsOf(*scope);
-            for (auto name = names.rbegin(); name != names.rend(); ++name) {
-                const int at = name->range().begin;
-                const Argument* argument = kernel ? findArgument(kernel->plan->arguments, name->string()) : nullptr;
+        for (const Node scope : scopes | std::views::reverse) {
+            const std::vector<Node> names = localsOf(scope);
+            for (const Node name : names | std::views::reverse) {
+                const int at = name.range().begin;
+                const Argument* argument = kernel ? findArgument(kernel->plan->arguments, name.string()) : nullptr;
                 if (at >= m_word.begin)
                     continue;
                 if (buffers.contains(at))
-                    add({name->string(), Form::Buffer, buffers[at]});
+                    add({name.string(), Form::Buffer, buffers[at]});
                 else if (argument)
-                    add({name->string(), Form::Argument, kernel->plan->valueOf(*argument)});
+                    add({name.string(), Form::Argument, kernel->plan->valueOf(*argument)});
                 else
-                    add({name->string()});
+                    add({name.string()});
             }
         }
         for (const TopLevel& statement : python.topLevel()) {

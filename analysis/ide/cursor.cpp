@@ -1,5 +1,7 @@
 #include "analysis/ide/cursor.h"
 
+#include <ranges>
+
 namespace tilescope {
 
 Range wordAt(const SourceText& text, int offset)
@@ -111,9 +113,9 @@ Node bindingOf(const PythonFile& file, const QString& name, int offset)
 {
     const std::string wanted = name.toStdString();
     const std::vector<Node> path = pathTo(file.root(), offset);
-    for (auto scope = path.rbegin(); scope != path.rend(); ++scope) {
+    for (const Node scope : path | std::views::reverse) {
         Node found;
-        for (const Node binding : *scope == file.root() ? bindingsIn(*scope) : localsOf(*scope)) {
+        for (const Node binding : scope == file.root() ? bindingsIn(scope) : localsOf(scope)) {
             if (binding.text() == wanted && (!found || binding.range().begin <= offset))
                 found = binding;
         }

@@ -6,6 +6,7 @@
 #include "app/lsp/rpc.h"
 
 #include <QDir>
+#include <QJsonDocument>
 
 namespace tilescope::lsp {
 

@@ -1,5 +1,7 @@
 #include "app/lsp/rpc.h"
 
+#include <QJsonDocument>
+
 namespace tilescope::lsp {
 namespace {
 
@@ -92,9 +94,9 @@ void Rpc::notify(const QString& method, const QJsonObject& params)
     send({{"method", method}, {"params", params}});
 }
 
-void Rpc::request(const QString& method, const QJsonValue& params, Reply reply)
+void Rpc::request(const QString& method, const QJsonValue& params, const Reply& reply)
 {
-    m_replies.insert(++m_lastId, std::move(reply));
+    m_replies.insert(++m_lastId, reply);
     QJsonObject message{{"id", m_lastId}, {"method", method}};
     if (params.isObject())
         message["params"] = params;

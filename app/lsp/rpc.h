@@ -42,7 +42,7 @@ public:
     void fail(const QJsonValue& id, const RpcError& error);
 
     static void notify(const QString& method, const QJsonObject& params);
-    void request(const QString& method, const QJsonValue& params, Reply reply = {});
+    void request(const QString& method, const QJsonValue& params, const Reply& reply = {});
 
 signals:
     /// Nothing more is waiting to be handled.
