@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(Tilescope VERSION 0.1.0 LANGUAGES C CXX)
 
 option(TILESCOPE_GUI "Build the window" ON)
+option(TILESCOPE_PYTHON "Build the Python module" OFF)
 option(TILESCOPE_TESTS "Build the tests" ON)
 
 set(CMAKE_CXX_STANDARD 20)
@@ -31,6 +32,7 @@ if(TILESCOPE_GUI)
 endif()
 
 add_subdirectory(app)
+include(Install)
 
 if(TILESCOPE_TESTS)
     enable_testing()

@@ -13,9 +13,9 @@ if(KF6SyntaxHighlighting_FOUND)
     return()
 endif()
 
-# Debian 12 has KSyntaxHighlighting for Qt 6 only inside Qt Creator. It is unpacked here, not installed.
+# Debian 12 has KSyntaxHighlighting for Qt 6 only inside Qt Creator. It is unpacked here, and installed as our private copy.
 set(unpacked "${PROJECT_BINARY_DIR}/_deps/ksyntaxhighlighting")
-if(NOT EXISTS "${unpacked}/complete")
+if(NOT EXISTS "${unpacked}/complete" OR NOT EXISTS "${unpacked}/copyright")
     find_program(TILESCOPE_APT_GET apt-get)
     if(NOT TILESCOPE_APT_GET)
         message(FATAL_ERROR "Install the development files of KF6SyntaxHighlighting, or set TILESCOPE_GUI=OFF")
@@ -41,6 +41,7 @@ if(NOT EXISTS "${unpacked}/complete")
         file(COPY "${unpacked}/all/usr/share/qtcreator/generic-highlighter/syntax/${definition}.xml"
             DESTINATION "${unpacked}/syntax")
     endforeach()
+    file(COPY "${unpacked}/all/usr/share/doc/libkf5syntaxhighlighting-dev/copyright" DESTINATION "${unpacked}")
     file(REMOVE_RECURSE "${unpacked}/all" ${archives})
     file(TOUCH "${unpacked}/complete")
 endif()
@@ -48,5 +49,7 @@ endif()
 file(GLOB library "${unpacked}/lib/libKSyntaxHighlighting.so.?")
 target_include_directories(SyntaxHighlighting SYSTEM INTERFACE "${unpacked}/include" "${unpacked}/include/KSyntaxHighlighting")
 target_link_libraries(SyntaxHighlighting INTERFACE "${library}")
+set(TILESCOPE_BORROWED_LIBRARY "${library}")
+set(TILESCOPE_BORROWED_NOTICE "${unpacked}/copyright")
 # That build has no definitions compiled in, so ours has to carry Python's.
 set(TILESCOPE_BORROWED_SYNTAX "${unpacked}/syntax")
