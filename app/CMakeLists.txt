@@ -13,6 +13,10 @@ if(TILESCOPE_GUI)
     tilescope_sources(tilescope_desktop desktop)
     target_link_libraries(tilescope_desktop PUBLIC tilescope_widgets tilescope_cli)
     target_precompile_headers(tilescope_desktop REUSE_FROM tilescope_widgets)
+    find_package(Qt6 6.4 REQUIRED COMPONENTS LinguistTools)
+    qt_add_translation(catalogues "${PROJECT_SOURCE_DIR}/translations/tilescope_zh_CN.ts" OPTIONS -silent)
+    qt_add_resources(tilescope_desktop translations PREFIX /tilescope/translations BASE "${CMAKE_CURRENT_BINARY_DIR}"
+        FILES ${catalogues})
 
     add_executable(tilescope-gui desktop/main.cpp)
     target_link_libraries(tilescope-gui PRIVATE tilescope_desktop)

@@ -54,6 +54,6 @@ set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "IDE and language server for GPU tile kern
 set(CPACK_DEBIAN_PACKAGE_DESCRIPTION "It shows the shapes, layouts and generated code of a kernel, and debugs it.")
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "python3, gdb")
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "python3, gdb, qt6-translations-l10n")
 set(CPACK_STRIP_FILES ON)
 include(CPack)

@@ -1,5 +1,6 @@
 #include "analysis/workspace/storage.h"
 #include "app/cli/commands.h"
+#include "app/desktop/language.h"
 #include "app/desktop/main_window.h"
 #include "widgets/style/theme.h"
 
@@ -48,6 +49,7 @@ int main(int argc, char** argv)
         return console.fail(QApplication::translate(
             "Main", "There is no display for the window. Use: tilescope inspect FILE, or --screenshot PNG"));
 
+    useLanguage(QLocale::system(), QApplication::instance());
     compiler.configure(commandLine.timeLimit);
     applyTheme(commandLine.theme.isEmpty() ? Settings().value("theme").toString() : commandLine.theme);
     MainWindow window(compiler, commandLine);

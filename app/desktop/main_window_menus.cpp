@@ -17,6 +17,7 @@
 #include <QInputDialog>
 #include <QMenuBar>
 #include <QMessageBox>
+#include <QRegularExpression>
 
 namespace tilescope {
 
@@ -131,6 +132,9 @@ void MainWindow::buildKernelMenu(QMenu* menu)
                   [this](DocumentPage&) { m_listings->view()->stepThroughSelection(false); });
     addPageAction(menu, tr("&Trust This Folder"), {}, [this](DocumentPage& page) { trust(folderToTrust(page)); });
 
+    // Chinese puts a menu's key after the words, where a button has no use for it.
+    for (QAction* action : {again, dryRun, pin, cancel})
+        action->setIconText(action->iconText().remove(QRegularExpression(R"(\([A-Z]\)…?$)")));
     m_kernelBar = new KernelBar({again, dryRun, pin}, cancel);
     addToolBar(m_kernelBar);
 }

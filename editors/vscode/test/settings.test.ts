@@ -64,6 +64,7 @@ test("Restricted Mode is static, whatever the settings say", () => {
     target: "sm_80",
     inlayHints: false,
     codeLens: true,
+    ignore: [],
     trusted: false,
     static: true,
   });

@@ -1,0 +1,3243 @@
+<?xml version="1.0" encoding="utf-8"?>
+<!DOCTYPE TS>
+<TS version="2.1" language="zh_CN">
+<context>
+    <name>BoundsCheck</name>
+    <message>
+        <source>%1 reaches index %2</source>
+        <translation>%1 会访问到下标 %2</translation>
+    </message>
+    <message>
+        <source>%1 reaches index %2 at %3</source>
+        <translation>%1 在 %3 时会访问到下标 %2</translation>
+    </message>
+    <message>
+        <source>, but %1 has %2 elements (0..%3).</source>
+        <translation>，但 %1 只有 %2 个元素（0..%3）。</translation>
+    </message>
+    <message>
+        <source>, but axis %1 of %2 has %3 elements (0..%4).</source>
+        <translation>，但 %2 的第 %1 轴只有 %3 个元素（0..%4）。</translation>
+    </message>
+    <message>
+        <source>What falls outside is not written.</source>
+        <translation>越界的部分不会写入。</translation>
+    </message>
+    <message>
+        <source>What falls outside reads as 0.</source>
+        <translation>越界的部分读作 0。</translation>
+    </message>
+    <message>
+        <source>%1 is declared here</source>
+        <translation>%1 在此声明</translation>
+    </message>
+</context>
+<context>
+    <name>Breakpoints</name>
+    <message>
+        <source>This line has no code in the kernel</source>
+        <translation>这一行在内核中没有对应的代码</translation>
+    </message>
+    <message>
+        <source>No kernel with this line has been compiled yet</source>
+        <translation>包含这一行的内核尚未编译</translation>
+    </message>
+</context>
+<context>
+    <name>Budget</name>
+    <message>
+        <source>threads allow %1</source>
+        <translation>线程数允许 %1</translation>
+    </message>
+    <message>
+        <source>registers %1</source>
+        <translation>寄存器允许 %1</translation>
+    </message>
+    <message>
+        <source>shared memory %1</source>
+        <translation>共享内存允许 %1</translation>
+    </message>
+    <message>
+        <source>the SM at most %1</source>
+        <translation>SM 最多容纳 %1</translation>
+    </message>
+    <message>
+        <source>%1 stages x %2 bytes</source>
+        <translation>%1 级 x %2 字节</translation>
+    </message>
+    <message>
+        <source>%1 bytes</source>
+        <translation>%1 字节</translation>
+    </message>
+    <message>
+        <source>%1 at %2</source>
+        <translation>%1，位于 %2</translation>
+    </message>
+    <message>
+        <source>%1, static</source>
+        <translation>%1，静态</translation>
+    </message>
+    <message>
+        <source>shared memory</source>
+        <translation>共享内存</translation>
+    </message>
+    <message>
+        <source>%1 of %2 bytes (%3%)</source>
+        <translation>%1 / %2 字节（%3%）</translation>
+    </message>
+    <message>
+        <source>registers</source>
+        <translation>寄存器</translation>
+    </message>
+    <message>
+        <source>%1 of %2 a thread</source>
+        <translation>每线程 %1 / %2</translation>
+    </message>
+    <message>
+        <source>spills</source>
+        <translation>寄存器溢出</translation>
+    </message>
+    <message>
+        <source>none</source>
+        <translation>无</translation>
+    </message>
+    <message>
+        <source>%1 bytes stored, %2 loaded</source>
+        <translation>写出 %1 字节，读回 %2 字节</translation>
+    </message>
+    <message>
+        <source>blocks per SM</source>
+        <translation>每 SM 线程块数</translation>
+    </message>
+    <message>
+        <source>waves</source>
+        <translation>波次</translation>
+    </message>
+    <message>
+        <source>%1 on the %2 SMs of the %3; the last has %4 of %5 blocks</source>
+        <translation>在 %3 的 %2 个 SM 上为 %1；最后一波有 %4 / %5 个线程块</translation>
+    </message>
+</context>
+<context>
+    <name>BudgetCheck</name>
+    <message>
+        <source>A block has %1 threads, but %2 allows %3.</source>
+        <translation>线程块有 %1 个线程，但 %2 只允许 %3 个。</translation>
+    </message>
+    <message>
+        <source>TileLang adds %1 producer threads to the %2 asked for.</source>
+        <translation>TileLang 在指定的 %2 个线程之外又加了 %1 个生产者线程。</translation>
+    </message>
+    <message>
+        <source>The grid has %1 blocks along %2, but only x may have more than %3, so it compiles but cannot be launched. Put the long axis first.</source>
+        <translation>网格沿 %2 方向有 %1 个线程块，但只有 x 方向可以超过 %3，所以能编译却无法启动。请把长轴放在最前面。</translation>
+    </message>
+    <message>
+        <source>Needs %1 bytes of shared memory</source>
+        <translation>需要 %1 字节共享内存</translation>
+    </message>
+    <message>
+        <source>Needs at least %1 bytes of shared memory</source>
+        <translation>至少需要 %1 字节共享内存</translation>
+    </message>
+    <message>
+        <source>, for </source>
+        <translation>，用于 </translation>
+    </message>
+    <message>
+        <source>; %1 allows %2</source>
+        <translation>；%1 只允许 %2</translation>
+    </message>
+    <message>
+        <source>, and %1 %2</source>
+        <translation>，以及 %1 %2</translation>
+    </message>
+    <message>
+        <source>%1 takes %2 bytes</source>
+        <translation>%1 占用 %2 字节</translation>
+    </message>
+    <message>
+        <source>%1 needs %2 registers per thread, and the limit is %3</source>
+        <translation>%1 每线程需要 %2 个寄存器，而上限是 %3</translation>
+    </message>
+    <message>
+        <source>The kernel needs more than its %1 registers per thread, of which %2 takes %3</source>
+        <translation>内核每线程的 %1 个寄存器不够用，其中 %2 占了 %3 个</translation>
+    </message>
+    <message>
+        <source>The kernel needs more than its %1 registers per thread</source>
+        <translation>内核每线程的 %1 个寄存器不够用</translation>
+    </message>
+    <message>
+        <source>; ptxas reports %1 bytes of spill stores.</source>
+        <translation>；ptxas 报告溢出写入 %1 字节。</translation>
+    </message>
+    <message>
+        <source>, so it will spill to local memory.</source>
+        <translation>，所以会溢出到局部内存。</translation>
+    </message>
+    <message>
+        <source>%1 threads share it</source>
+        <translation>由 %1 个线程分担</translation>
+    </message>
+    <message>
+        <source>%1 stages x (%2)</source>
+        <translation>%1 级 x（%2）</translation>
+    </message>
+    <message>
+        <source>would need %1</source>
+        <translation>将需要 %1</translation>
+    </message>
+    <message>
+        <source>would need %1 for it</source>
+        <translation>将为它使用 %1</translation>
+    </message>
+</context>
+<context>
+    <name>Compare</name>
+    <message>
+        <source>%1 instructions</source>
+        <translation>%1 条指令</translation>
+    </message>
+    <message>
+        <source>kernel</source>
+        <translation>内核</translation>
+    </message>
+    <message>
+        <source>target</source>
+        <translation>目标</translation>
+    </message>
+    <message>
+        <source>the code</source>
+        <translation>代码</translation>
+    </message>
+    <message>
+        <source>%1 (launch %2)</source>
+        <translation>%1（第 %2 次启动）</translation>
+    </message>
+    <message>
+        <source>Registers</source>
+        <translation>寄存器</translation>
+    </message>
+    <message>
+        <source>Spilled bytes</source>
+        <translation>溢出字节数</translation>
+    </message>
+    <message>
+        <source>Shared bytes</source>
+        <translation>共享内存字节数</translation>
+    </message>
+    <message>
+        <source>Blocks per SM</source>
+        <translation>每 SM 线程块数</translation>
+    </message>
+    <message>
+        <source>(no line)</source>
+        <translation>（无对应行）</translation>
+    </message>
+</context>
+<context>
+    <name>Completion</name>
+    <message>
+        <source>this machine&apos;s GPU</source>
+        <translation>本机的 GPU</translation>
+    </message>
+    <message>
+        <source>arguments and a target for the kernel below</source>
+        <translation>下方内核的参数和目标</translation>
+    </message>
+    <message>
+        <source>A tensor with no data.</source>
+        <translation>不含数据的张量。</translation>
+    </message>
+    <message>
+        <source>parameter of %1</source>
+        <translation>%1 的参数</translation>
+    </message>
+    <message>
+        <source>the GPU to compile for</source>
+        <translation>编译所针对的 GPU</translation>
+    </message>
+    <message>
+        <source>the kernel that this is for</source>
+        <translation>所针对的内核</translation>
+    </message>
+</context>
+<context>
+    <name>CuTe</name>
+    <message>
+        <source>No @cute.jit function in this file launches %1, and it is compiled through one</source>
+        <translation>本文件中没有启动 %1 的 @cute.jit 函数，而编译它需要这样一个函数</translation>
+    </message>
+    <message>
+        <source>MLIR</source>
+        <translation>MLIR</translation>
+    </message>
+</context>
+<context>
+    <name>CuTile</name>
+    <message>
+        <source>and a padding_mode if what lies past %1 matters</source>
+        <translation>如果 %1 之外的值有影响，还要指定 padding_mode</translation>
+    </message>
+    <message>
+        <source>Tile IR</source>
+        <translation>Tile IR</translation>
+    </message>
+</context>
+<context>
+    <name>Cuda</name>
+    <message>
+        <source>%1 is read for %2, but is not compiled for it</source>
+        <translation>%1 按 %2 分析，但不会为它编译</translation>
+    </message>
+</context>
+<context>
+    <name>CudaOutline</name>
+    <message>
+        <source>dynamic</source>
+        <translation>动态</translation>
+    </message>
+</context>
+<context>
+    <name>Diagnostics</name>
+    <message>
+        <source>Nothing in this file calls it.</source>
+        <translation>本文件中没有对它的调用。</translation>
+    </message>
+    <message>
+        <source>The script does not reach a call of it.</source>
+        <translation>脚本不会执行到对它的调用。</translation>
+    </message>
+    <message>
+        <source>The text alone does not show what its callers pass.</source>
+        <translation>仅凭文本看不出调用方传入了什么。</translation>
+    </message>
+    <message>
+        <source>Write a &lt;typecheck&gt; directive, set them by hand, or make a dry run.</source>
+        <translation>请写一条 &lt;typecheck&gt; 指示、手动设置参数，或进行一次试运行。</translation>
+    </message>
+    <message>
+        <source>Nor did a dry run supply them. %1</source>
+        <translation>试运行也没有提供这些值。%1</translation>
+    </message>
+    <message>
+        <source>%1 needs a value for %2. %3 %4</source>
+        <translation>%1 需要 %2 的值。%3%4</translation>
+    </message>
+    <message>
+        <source>Ignore %1 here</source>
+        <translation>在此忽略 %1</translation>
+    </message>
+    <message>
+        <source>TileLang rejects the target %1, so the script will stop here.</source>
+        <translation>TileLang 不接受目标 %1，脚本会在这里停止。</translation>
+    </message>
+    <message>
+        <source>Write target=%1</source>
+        <translation>改写为 target=%1</translation>
+    </message>
+    <message>
+        <source>Add %1 to a &lt;typecheck&gt; directive</source>
+        <translation>把 %1 加入 &lt;typecheck&gt; 指示</translation>
+    </message>
+    <message>
+        <source>No target is named and no GPU was found, so this is compiled for %1</source>
+        <translation>未指定目标，也未找到 GPU，因此按 %1 编译</translation>
+    </message>
+    <message>
+        <source>called from here</source>
+        <translation>从这里调用</translation>
+    </message>
+    <message>
+        <source>The compiler crashed (%1). Undo the last change or try another target; the details have its last output</source>
+        <translation>编译器崩溃（%1）。请撤销上一次修改或换一个目标；它最后的输出见详情</translation>
+    </message>
+    <message>
+        <source>%1, so the compile was stopped. Look for an endless loop or a huge unroll, or raise the time limit</source>
+        <translation>%1，编译已停止。请检查是否有死循环或过大的展开，或者调高时间上限</translation>
+    </message>
+    <message>
+        <source>%1 has no %2 listing; it has %3</source>
+        <translation>%1 没有 %2 代码；它有 %3</translation>
+    </message>
+    <message>
+        <source>Trying a remedy</source>
+        <translation>正在尝试修复办法</translation>
+    </message>
+    <message>
+        <source>Looking for the statement that fails</source>
+        <translation>正在查找出错的语句</translation>
+    </message>
+    <message>
+        <source>Tracing the kernel</source>
+        <translation>正在追踪内核</translation>
+    </message>
+    <message>
+        <source>Inferring layouts</source>
+        <translation>正在推断布局</translation>
+    </message>
+    <message>
+        <source>Generating source</source>
+        <translation>正在生成源码</translation>
+    </message>
+    <message>
+        <source>Running nvcc</source>
+        <translation>正在运行 nvcc</translation>
+    </message>
+    <message>
+        <source>Making PTX</source>
+        <translation>正在生成 PTX</translation>
+    </message>
+    <message>
+        <source>Running ptxas</source>
+        <translation>正在运行 ptxas</translation>
+    </message>
+    <message>
+        <source>Disassembling</source>
+        <translation>正在反汇编</translation>
+    </message>
+    <message>
+        <source>No kernel in %1. Tilescope looks for @tilelang.jit, @T.prim_func, @ct.kernel, @triton.jit, @cute.kernel and __global__</source>
+        <translation>%1 中没有内核。Tilescope 会查找 @tilelang.jit、@T.prim_func、@ct.kernel、@triton.jit、@cute.kernel 和 __global__</translation>
+    </message>
+    <message>
+        <source>Waiting for the dry run...</source>
+        <translation>正在等待试运行…</translation>
+    </message>
+    <message>
+        <source>%1 has a syntax error, so it is not compiled</source>
+        <translation>%1 有语法错误，因此没有编译</translation>
+    </message>
+    <message>
+        <source>Compiling runs the file&apos;s code, and that has not been allowed</source>
+        <translation>编译会运行文件中的代码，而这尚未获得允许</translation>
+    </message>
+    <message>
+        <source>The compile was cancelled</source>
+        <translation>编译已取消</translation>
+    </message>
+    <message>
+        <source>The compile was asked to stop before this stage</source>
+        <translation>编译按要求在此阶段之前停止</translation>
+    </message>
+</context>
+<context>
+    <name>DirectDialect</name>
+    <message>
+        <source>It needs %1 bytes of shared memory, and %2 allows %3, so it compiles but cannot be launched. Use smaller tiles or fewer stages.</source>
+        <translation>它需要 %1 字节共享内存，而 %2 只允许 %3，所以能编译却无法启动。请减小分块或减少流水级数。</translation>
+    </message>
+    <message>
+        <source>It needs more than its %1 registers per thread, and spills %2 bytes. Give each thread less to hold.</source>
+        <translation>它每线程的 %1 个寄存器不够用，溢出了 %2 字节。请减少每个线程持有的数据。</translation>
+    </message>
+    <message>
+        <source>AMDGCN</source>
+        <translation>AMDGCN</translation>
+    </message>
+    <message>
+        <source>PTX</source>
+        <translation>PTX</translation>
+    </message>
+    <message>
+        <source>SASS</source>
+        <translation>SASS</translation>
+    </message>
+</context>
+<context>
+    <name>DirectiveReader</name>
+    <message>
+        <source>Expected NAME=VALUE, as in M=1024, but found &apos;%1&apos;</source>
+        <translation>应为“名称=值”，如 M=1024，实际是“%1”</translation>
+    </message>
+    <message>
+        <source>%1 has no value</source>
+        <translation>%1 没有值</translation>
+    </message>
+    <message>
+        <source>The value of %1 is not a Python expression: %2</source>
+        <translation>%1 的值不是 Python 表达式：%2</translation>
+    </message>
+    <message>
+        <source>Change to %1</source>
+        <translation>改为 %1</translation>
+    </message>
+    <message>
+        <source>No kernel is named %1; this file has %2</source>
+        <translation>没有名为 %1 的内核；本文件有 %2</translation>
+    </message>
+    <message>
+        <source>%1 is given twice</source>
+        <translation>%1 重复给出</translation>
+    </message>
+    <message>
+        <source>No parameter is named %1; the parameters are: %2</source>
+        <translation>没有名为 %1 的参数；参数有：%2</translation>
+    </message>
+    <message>
+        <source>Write a tensor as MockTensor((128, 64), dtype=&quot;float16&quot;)</source>
+        <translation>张量请写成 MockTensor((128, 64), dtype=&quot;float16&quot;)</translation>
+    </message>
+    <message>
+        <source>Unknown dtype &apos;%1&apos;; the nearest is %2</source>
+        <translation>未知的数据类型“%1”；最接近的是 %2</translation>
+    </message>
+</context>
+<context>
+    <name>DryRun</name>
+    <message>
+        <source>The dry run saw no kernel called.</source>
+        <translation>试运行中没有内核被调用。</translation>
+    </message>
+    <message>
+        <source>Kernel calls recorded by the dry run: %1.</source>
+        <translation>试运行记录的内核调用：%1 次。</translation>
+    </message>
+    <message>
+        <source>It stopped early: %1.</source>
+        <translation>它提前停止了：%1。</translation>
+    </message>
+    <message>
+        <source>Statements that failed without a GPU and were passed over: %1, first %2.</source>
+        <translation>因没有 GPU 而失败并被跳过的语句：%1 条，第一条是 %2。</translation>
+    </message>
+</context>
+<context>
+    <name>Dtype</name>
+    <message>
+        <source>A dtype of %1 bits, shown in hints as %2.</source>
+        <translation>%1 位的数据类型，在提示中显示为 %2。</translation>
+    </message>
+</context>
+<context>
+    <name>Findings</name>
+    <message>
+        <source>With %1 it uses %2 registers and spills nothing.</source>
+        <translation>采用 %1 后使用 %2 个寄存器，没有溢出。</translation>
+    </message>
+    <message>
+        <source>With %1 it needs %2.</source>
+        <translation>采用 %1 后需要 %2。</translation>
+    </message>
+    <message>
+        <source>With %1 it compiles.</source>
+        <translation>采用 %1 后可以编译。</translation>
+    </message>
+    <message>
+        <source>Set %1</source>
+        <translation>设置 %1</translation>
+    </message>
+</context>
+<context>
+    <name>FragmentCheck</name>
+    <message>
+        <source>Each thread holds %1 of the %2 elements of %3</source>
+        <translation>%3 共有 %2 个元素，每个线程持有 %1 个</translation>
+    </message>
+    <message>
+        <source>, but this serial loop reads all %1 on every thread</source>
+        <translation>，但这个串行循环在每个线程上都读取全部 %1 个</translation>
+    </message>
+    <message>
+        <source>: thread %1 reads %2%3, which is on thread %4, and gets one of its own instead.</source>
+        <translation>：线程 %1 读取位于线程 %4 上的 %2%3，得到的却是自己的某个元素。</translation>
+    </message>
+    <message>
+        <source>Use T.Parallel(%1), or copy it to shared memory first.</source>
+        <translation>请使用 T.Parallel(%1)，或先把它复制到共享内存。</translation>
+    </message>
+    <message>
+        <source>Copy it to shared memory first.</source>
+        <translation>请先把它复制到共享内存。</translation>
+    </message>
+    <message>
+        <source>%1 is spread over %2 threads</source>
+        <translation>%1 分布在 %2 个线程上</translation>
+    </message>
+    <message>
+        <source>%1 and %2 are used in one T.Parallel body, which may index a fragment one way only. Copy %3 to shared memory first%4.</source>
+        <translation>%1 和 %2 出现在同一个 T.Parallel 循环体中，而循环体对一个片段只能用一种方式索引。请先把 %3 复制到共享内存%4。</translation>
+    </message>
+    <message>
+        <source> (%1 bytes)</source>
+        <translation>（%1 字节）</translation>
+    </message>
+    <message>
+        <source>%1 is a fragment</source>
+        <translation>%1 是寄存器片段</translation>
+    </message>
+    <message>
+        <source>it is first indexed here</source>
+        <translation>它在这里首次被索引</translation>
+    </message>
+</context>
+<context>
+    <name>Framing</name>
+    <message>
+        <source>A message needs a Content-Length of at most %1</source>
+        <translation>消息需要不超过 %1 的 Content-Length</translation>
+    </message>
+    <message>
+        <source>A message is not a JSON object</source>
+        <translation>消息不是 JSON 对象</translation>
+    </message>
+</context>
+<context>
+    <name>GemmCheck</name>
+    <message>
+        <source>%1 is %2</source>
+        <translation>%1 是 %2</translation>
+    </message>
+    <message>
+        <source>%1 is %2 in %3 but %4 in %5</source>
+        <translation>%1 在 %3 中是 %2，在 %5 中却是 %4</translation>
+    </message>
+    <message>
+        <source>The shapes do not make a product: %1.</source>
+        <translation>这些形状无法相乘：%1。</translation>
+    </message>
+    <message>
+        <source>would make them agree</source>
+        <translation>可使它们一致</translation>
+    </message>
+    <message>
+        <source>T.gemm needs operands of one dtype, but %1 is %2 (line %3) and %4 is %5 (line %6). Allocate %7 as %8, and T.copy will convert.</source>
+        <translation>T.gemm 的操作数必须是同一数据类型，但 %1 是 %2（第 %3 行），%4 是 %5（第 %6 行）。把 %7 分配为 %8，T.copy 会自动转换。</translation>
+    </message>
+    <message>
+        <source>This float32 T.gemm runs as TF32, keeping 10 of the 23 mantissa bits of its inputs. For full precision, multiply in a T.Parallel loop; if TF32 is meant, declare the operands T.tfloat32.</source>
+        <translation>这个 float32 的 T.gemm 按 TF32 运行，输入的 23 位尾数只保留 10 位。需要完整精度时，请在 T.Parallel 循环中相乘；若本意就是 TF32，请把操作数声明为 T.tfloat32。</translation>
+    </message>
+    <message>
+        <source>T.gemm accumulates in registers, but %1 is in %2 memory. Make it with T.alloc_fragment, and copy it out afterwards.</source>
+        <translation>T.gemm 在寄存器中累加，但 %1 位于 %2 内存。请用 T.alloc_fragment 分配它，算完再复制出去。</translation>
+    </message>
+    <message>
+        <source>Tensor cores accumulate %1 products in %2, but %3 is %4 (line %5).</source>
+        <translation>张量核心用 %2 累加 %1 的乘积，但 %3 是 %4（第 %5 行）。</translation>
+    </message>
+    <message>
+        <source> or </source>
+        <translation> 或 </translation>
+    </message>
+    <message>
+        <source>would fit</source>
+        <translation>即可满足</translation>
+    </message>
+    <message>
+        <source>T.gemm needs a multiple of %1 rows, but %2 has %3.</source>
+        <translation>T.gemm 要求行数是 %1 的倍数，但 %2 有 %3 行。</translation>
+    </message>
+    <message>
+        <source>T.gemm needs a multiple of %1 columns, but %2 has %3.</source>
+        <translation>T.gemm 要求列数是 %1 的倍数，但 %2 有 %3 列。</translation>
+    </message>
+    <message>
+        <source>T.gemm steps through K by %1 for %2, but %3 has K=%4.</source>
+        <translation>对于 %2，T.gemm 沿 K 的步长是 %1，但 %3 的 K=%4。</translation>
+    </message>
+    <message>
+        <source>The %1x%2 tile %3 cannot be divided among %4 warps: each needs a multiple of %5 rows and of %6 columns.</source>
+        <translation>%1x%2 的分块 %3 无法分给 %4 个线程束：每个线程束分到的行数须是 %5 的倍数，列数须是 %6 的倍数。</translation>
+    </message>
+    <message>
+        <source>%1 threads</source>
+        <translation>%1 线程</translation>
+    </message>
+</context>
+<context>
+    <name>Hints</name>
+    <message>
+        <source>, %1 dynamic shared</source>
+        <translation>，动态共享内存 %1</translation>
+    </message>
+    <message>
+        <source>1 iteration</source>
+        <translation>1 次迭代</translation>
+    </message>
+    <message>
+        <source>%1 iterations</source>
+        <translation>%1 次迭代</translation>
+    </message>
+    <message>
+        <source>%1 in parallel</source>
+        <translation>%1 并行</translation>
+    </message>
+    <message>
+        <source>%1 tiles</source>
+        <translation>%1 个分块</translation>
+    </message>
+    <message>
+        <source>, not pipelined</source>
+        <translation>，未流水化</translation>
+    </message>
+    <message>
+        <source>, 1 stage</source>
+        <translation>，1 级</translation>
+    </message>
+    <message>
+        <source>, %1 stages</source>
+        <translation>，%1 级</translation>
+    </message>
+    <message>
+        <source>, %1/thread</source>
+        <translation>，%1/线程</translation>
+    </message>
+</context>
+<context>
+    <name>Hover</name>
+    <message>
+        <source>Target: %1</source>
+        <translation>目标：%1</translation>
+    </message>
+    <message>
+        <source>%1 elements of %2, %3 bytes</source>
+        <translation>%1 个 %2 元素，%3 字节</translation>
+    </message>
+    <message>
+        <source>SASS of this line: %1</source>
+        <translation>本行的 SASS：%1</translation>
+    </message>
+</context>
+<context>
+    <name>Instructions</name>
+    <message>
+        <source>cp.async %1</source>
+        <translation>cp.async %1</translation>
+    </message>
+    <message>
+        <source>global store %1</source>
+        <translation>全局写 %1</translation>
+    </message>
+    <message>
+        <source>global load %1</source>
+        <translation>全局读 %1</translation>
+    </message>
+    <message>
+        <source>shared store %1</source>
+        <translation>共享写 %1</translation>
+    </message>
+    <message>
+        <source>shared load %1</source>
+        <translation>共享读 %1</translation>
+    </message>
+    <message>
+        <source>%1 B</source>
+        <translation>%1 B</translation>
+    </message>
+    <message>
+        <source>%1 bits</source>
+        <translation>%1 位</translation>
+    </message>
+</context>
+<context>
+    <name>KernelSummary</name>
+    <message>
+        <source>%1-way bank conflict</source>
+        <translation>%1 路 bank 冲突</translation>
+    </message>
+    <message>
+        <source>no bank conflict</source>
+        <translation>无 bank 冲突</translation>
+    </message>
+    <message>
+        <source>not coalesced (%1 sectors for %2)</source>
+        <translation>未合并（%1 个扇区，本可只用 %2 个）</translation>
+    </message>
+    <message>
+        <source>coalesced</source>
+        <translation>已合并</translation>
+    </message>
+    <message>
+        <source> x %1 stages</source>
+        <translation> x %1 级</translation>
+    </message>
+    <message>
+        <source>, %1/thread</source>
+        <translation>，%1/线程</translation>
+    </message>
+    <message>
+        <source>, replicated x%1</source>
+        <translation>，复制 %1 份</translation>
+    </message>
+    <message>
+        <source>, swizzled</source>
+        <translation>，已 swizzle</translation>
+    </message>
+    <message>
+        <source>grid %1</source>
+        <translation>网格 %1</translation>
+    </message>
+    <message>
+        <source>grid not known</source>
+        <translation>网格未知</translation>
+    </message>
+    <message>
+        <source>grid %1, %2 threads</source>
+        <translation>网格 %1，%2 线程</translation>
+    </message>
+    <message>
+        <source>%1 threads</source>
+        <translation>%1 线程</translation>
+    </message>
+    <message>
+        <source> (%1 producers, %2 consumers)</source>
+        <translation>（生产者 %1，消费者 %2）</translation>
+    </message>
+    <message>
+        <source>%1 registers</source>
+        <translation>%1 个寄存器</translation>
+    </message>
+    <message>
+        <source>%1 bytes spilled</source>
+        <translation>溢出 %1 字节</translation>
+    </message>
+    <message>
+        <source>no spills</source>
+        <translation>无溢出</translation>
+    </message>
+    <message>
+        <source>%1 shared</source>
+        <translation>共享内存 %1</translation>
+    </message>
+    <message>
+        <source>1 block/SM</source>
+        <translation>1 块/SM</translation>
+    </message>
+    <message>
+        <source>%1 blocks/SM</source>
+        <translation>%1 块/SM</translation>
+    </message>
+    <message>
+        <source>stores %1 B a thread to %2: %3</source>
+        <translation>每线程向 %2 写入 %1 B：%3</translation>
+    </message>
+    <message>
+        <source>loads %1 B a thread from %2: %3</source>
+        <translation>每线程从 %2 读取 %1 B：%3</translation>
+    </message>
+    <message>
+        <source>limited by threads</source>
+        <translation>受线程数限制</translation>
+    </message>
+    <message>
+        <source>limited by registers</source>
+        <translation>受寄存器限制</translation>
+    </message>
+    <message>
+        <source>limited by shared memory</source>
+        <translation>受共享内存限制</translation>
+    </message>
+    <message>
+        <source>the most that an SM holds</source>
+        <translation>已达 SM 的上限</translation>
+    </message>
+</context>
+<context>
+    <name>Launcher</name>
+    <message>
+        <source>Cannot write %1: %2</source>
+        <translation>无法写入 %1：%2</translation>
+    </message>
+    <message>
+        <source>It comes with the CUDA toolkit, and is on conda-forge as cuda-gdb.</source>
+        <translation>它随 CUDA 工具包提供，conda-forge 上的包名是 cuda-gdb。</translation>
+    </message>
+    <message>
+        <source>There is no debugger at %1.</source>
+        <translation>%1 处没有调试器。</translation>
+    </message>
+    <message>
+        <source>cuda-gdb was not found. %1</source>
+        <translation>未找到 cuda-gdb。%1</translation>
+    </message>
+    <message>
+        <source>This is plain gdb, which runs the script but cannot stop in a kernel; that needs cuda-gdb. %1</source>
+        <translation>当前使用普通 gdb，可以运行脚本，但不能停在内核中；那需要 cuda-gdb。%1</translation>
+    </message>
+    <message>
+        <source>No NVIDIA GPU was found, so the script gets no further than its first use of one.</source>
+        <translation>未找到 NVIDIA GPU，脚本只能运行到第一次使用 GPU 的地方。</translation>
+    </message>
+    <message>
+        <source>There is no process %1.</source>
+        <translation>进程 %1 不存在。</translation>
+    </message>
+    <message>
+        <source>There is no script %1.</source>
+        <translation>脚本 %1 不存在。</translation>
+    </message>
+    <message>
+        <source>%1 is not executable.</source>
+        <translation>%1 不可执行。</translation>
+    </message>
+    <message>
+        <source>There is no Python interpreter at %1.</source>
+        <translation>%1 处没有 Python 解释器。</translation>
+    </message>
+    <message>
+        <source>There is no working folder %1.</source>
+        <translation>工作文件夹 %1 不存在。</translation>
+    </message>
+    <message>
+        <source>Cannot write into the debug folder %1.</source>
+        <translation>无法写入调试文件夹 %1。</translation>
+    </message>
+</context>
+<context>
+    <name>LayoutFailure</name>
+    <message>
+        <source>the %1 T.gemm on line %2</source>
+        <translation>第 %2 行的 %1 T.gemm</translation>
+    </message>
+    <message>
+        <source>line %1</source>
+        <translation>第 %1 行</translation>
+    </message>
+    <message>
+        <source>%1%2 is on thread %3 (from %4), but %5 needs it on thread %6</source>
+        <translation>%1%2 位于线程 %3（由%4 决定），但%5 需要它位于线程 %6</translation>
+    </message>
+    <message>
+        <source>%1 has its elements on the same threads for %2 as for %3, but in other registers or with other replicas.</source>
+        <translation>%1 的元素对%2 和%3 而言位于相同的线程上，但寄存器或副本不同。</translation>
+    </message>
+    <message>
+        <source>%1 of %2 elements are in the wrong warp</source>
+        <translation>%2 个元素中有 %1 个所在的线程束不对</translation>
+    </message>
+    <message>
+        <source>%1 of %2 elements are on the wrong thread</source>
+        <translation>%2 个元素中有 %1 个所在的线程不对</translation>
+    </message>
+    <message>
+        <source>this decides where %1 is</source>
+        <translation>这里决定了 %1 的位置</translation>
+    </message>
+    <message>
+        <source>this needs it elsewhere</source>
+        <translation>这里需要它在别处</translation>
+    </message>
+    <message>
+        <source>%1 as it is held</source>
+        <translation>%1 现有的布局</translation>
+    </message>
+    <message>
+        <source>as it is needed</source>
+        <translation>需要的布局</translation>
+    </message>
+    <message>
+        <source>as %1 needs it</source>
+        <translation>%1 需要的布局</translation>
+    </message>
+    <message>
+        <source>%1 gets one layout from %2, and %3 needs another.</source>
+        <translation>%1 从%2 得到一种布局，而%3 需要另一种。</translation>
+    </message>
+    <message>
+        <source>Threads cannot exchange registers: make the layouts agree, or go through shared memory.</source>
+        <translation>线程之间不能交换寄存器：请让布局一致，或经由共享内存中转。</translation>
+    </message>
+    <message>
+        <source>%1 spans %2 threads along the reduced axis, but %3 is replicated on %4. The kernel is valid, but TileLang cannot lay this reduction out.</source>
+        <translation>%1 沿归约轴跨 %2 个线程，但 %3 复制在 %4 个线程上。内核本身没有错，只是 TileLang 无法为这个归约安排布局。</translation>
+    </message>
+    <message>
+        <source>%1 is %2</source>
+        <translation>%1 是 %2</translation>
+    </message>
+    <message>
+        <source>the compile fails once this is added</source>
+        <translation>加入这条语句后编译失败</translation>
+    </message>
+    <message>
+        <source>Pad %1 to %2 columns.</source>
+        <translation>把 %1 补齐到 %2 列。</translation>
+    </message>
+    <message>
+        <source>Pad %1 to %2 along that axis.</source>
+        <translation>沿该轴把 %1 补齐到 %2。</translation>
+    </message>
+    <message>
+        <source>Copy the result through shared memory.</source>
+        <translation>经由共享内存复制结果。</translation>
+    </message>
+    <message>
+        <source>TileLang finds no layout that spreads the %1 elements of %2 (%3) over %4 threads, though the kernel is valid. Change the shape or the number of threads, or keep %2 in shared memory.</source>
+        <translation>内核本身没有错，但 TileLang 找不到把 %2（%3）的 %1 个元素分到 %4 个线程上的布局。请修改形状或线程数，或把 %2 放在共享内存中。</translation>
+    </message>
+    <message>
+        <source>%1 threads</source>
+        <translation>%1 线程</translation>
+    </message>
+    <message>
+        <source>%1 is also used here</source>
+        <translation>这里也用到了 %1</translation>
+    </message>
+    <message>
+        <source>No layout of %1 over %2 threads gives every statement up to this one the elements that it needs on its own thread. Go through shared memory here.</source>
+        <translation>%1 在 %2 个线程上的任何布局，都无法让到此为止的每条语句在本线程上取得所需的元素。请在这里经由共享内存中转。</translation>
+    </message>
+    <message>
+        <source>Several iterations of this parallel loop update one element, and the layouts of %1 put them on different threads. To sum across threads, use T.reduce_sum or T.alloc_reducer.</source>
+        <translation>这个并行循环的多次迭代更新同一个元素，而 %1 的布局把它们放在不同的线程上。跨线程求和请使用 T.reduce_sum 或 T.alloc_reducer。</translation>
+    </message>
+</context>
+<context>
+    <name>Layouts</name>
+    <message>
+        <source> etc</source>
+        <translation> 等</translation>
+    </message>
+    <message>
+        <source>rows %1 and columns %2</source>
+        <translation>行 %1，列 %2</translation>
+    </message>
+    <message>
+        <source>indices %1</source>
+        <translation>下标 %1</translation>
+    </message>
+    <message>
+        <source> by </source>
+        <translation> × </translation>
+    </message>
+    <message>
+        <source>%1: two layouts conflict</source>
+        <translation>%1：两种布局冲突</translation>
+    </message>
+    <message>
+        <source>Loop on line %1: %2 in parallel</source>
+        <translation>第 %1 行的循环：%2 并行</translation>
+    </message>
+    <message>
+        <source>Element [%1] is stored at [%2] of a %3 array</source>
+        <translation>元素 [%1] 存放在 %3 数组的 [%2] 处</translation>
+    </message>
+    <message>
+        <source>On threads %1 to %2. Element [%3] is in
+thread %4
+slot %5</source>
+        <translation>位于线程 %1 至 %2。元素 [%3] 在
+线程 %4
+槽位 %5</translation>
+    </message>
+    <message>
+        <source>Thread %1 has none of its elements.</source>
+        <translation>线程 %1 不持有它的任何元素。</translation>
+    </message>
+    <message>
+        <source>Thread %1 has %2.
+Warp %3 has %4.</source>
+        <translation>线程 %1 持有 %2。
+线程束 %3 持有 %4。</translation>
+    </message>
+    <message>
+        <source>Each element is on %1 threads.</source>
+        <translation>每个元素位于 %1 个线程上。</translation>
+    </message>
+    <message>
+        <source>%1 coordinates lead to %2 different indices, the highest %3.</source>
+        <translation>%1 个坐标对应 %2 个不同的下标，最大为 %3。</translation>
+    </message>
+    <message>
+        <source>Element 0 is in bank 0, and each 4 bytes on are in the next.</source>
+        <translation>元素 0 位于 bank 0，此后每 4 字节进入下一个 bank。</translation>
+    </message>
+    <message>
+        <source>The first %1 rows start in banks %2.</source>
+        <translation>前 %1 行的起始 bank 为 %2。</translation>
+    </message>
+    <message>
+        <source>%1: index %2</source>
+        <translation>%1：下标 %2</translation>
+    </message>
+    <message>
+        <source>%1: byte offset %2, bank %3</source>
+        <translation>%1：字节偏移 %2，bank %3</translation>
+    </message>
+    <message>
+        <source>%1: on no thread</source>
+        <translation>%1：不在任何线程上</translation>
+    </message>
+    <message>
+        <source>%1: threads %2 (%3 replicas), slot %4</source>
+        <translation>%1：线程 %2（%3 个副本），槽位 %4</translation>
+    </message>
+    <message>
+        <source>%1: thread %2 (warp %3, lane %4), slot %5</source>
+        <translation>%1：线程 %2（线程束 %3，通道 %4），槽位 %5</translation>
+    </message>
+</context>
+<context>
+    <name>Lenses</name>
+    <message>
+        <source>not compiled: the folder is not trusted</source>
+        <translation>未编译：文件夹未受信任</translation>
+    </message>
+    <message>
+        <source>compiling...</source>
+        <translation>正在编译…</translation>
+    </message>
+    <message>
+        <source>cancelled: compile again</source>
+        <translation>已取消：重新编译</translation>
+    </message>
+    <message>
+        <source>failed: compile again</source>
+        <translation>失败：重新编译</translation>
+    </message>
+    <message>
+        <source>needs %1</source>
+        <translation>需要 %1</translation>
+    </message>
+    <message>
+        <source>compiled</source>
+        <translation>已编译</translation>
+    </message>
+    <message>
+        <source>not compiled</source>
+        <translation>未编译</translation>
+    </message>
+    <message>
+        <source>Dry run</source>
+        <translation>试运行</translation>
+    </message>
+    <message>
+        <source>Debug</source>
+        <translation>调试</translation>
+    </message>
+    <message>
+        <source>Open in Tilescope</source>
+        <translation>在 Tilescope 中打开</translation>
+    </message>
+    <message>
+        <source>%1 for %2</source>
+        <translation>%1（%2）</translation>
+    </message>
+    <message>
+        <source>Launch: %1</source>
+        <translation>启动：%1</translation>
+    </message>
+</context>
+<context>
+    <name>LiveTile</name>
+    <message>
+        <source>The warps stand at different lines (%1), so the tile may be partly updated.</source>
+        <translation>各线程束停在不同的行（%1），分块可能只更新了一部分。</translation>
+    </message>
+    <message>
+        <source>%1 elements could not be read: their threads have exited.</source>
+        <translation>有 %1 个元素无法读取：它们的线程已退出。</translation>
+    </message>
+    <message>
+        <source>min %1, max %2, mean %3</source>
+        <translation>最小 %1，最大 %2，平均 %3</translation>
+    </message>
+    <message>
+        <source>, %1 NaN</source>
+        <translation>，%1 个 NaN</translation>
+    </message>
+    <message>
+        <source>, %1 Inf</source>
+        <translation>，%1 个 Inf</translation>
+    </message>
+    <message>
+        <source>The program is not stopped in the kernel of %1</source>
+        <translation>程序没有停在 %1 所属的内核中</translation>
+    </message>
+    <message>
+        <source>Tiles can be read only in full mode: with line information alone, the kernel has no variables</source>
+        <translation>只有完整模式才能读取分块：仅有行号信息时，内核没有变量</translation>
+    </message>
+    <message>
+        <source>Stage %1 of %2, of the dtype %3, cannot be read</source>
+        <translation>无法读取 %2 的第 %1 级（数据类型 %3）</translation>
+    </message>
+    <message>
+        <source>The size of %1 is not fixed</source>
+        <translation>%1 的大小不固定</translation>
+    </message>
+    <message>
+        <source>The program has moved on</source>
+        <translation>程序已继续运行</translation>
+    </message>
+</context>
+<context>
+    <name>Main</name>
+    <message>
+        <source>Cannot write %1</source>
+        <translation>无法写入 %1</translation>
+    </message>
+    <message>
+        <source>There is no display for the window. Use: tilescope inspect FILE, or --screenshot PNG</source>
+        <translation>没有可用于窗口的显示器。请使用 tilescope inspect FILE 或 --screenshot PNG</translation>
+    </message>
+</context>
+<context>
+    <name>Mender</name>
+    <message>
+        <source>Invalid syntax</source>
+        <translation>语法无效</translation>
+    </message>
+    <message>
+        <source>&apos;%1&apos; is never closed</source>
+        <translation>“%1”没有闭合</translation>
+    </message>
+    <message>
+        <source>Expected &apos;:&apos;</source>
+        <translation>缺少“:”</translation>
+    </message>
+    <message>
+        <source>&apos;%1&apos; matches no open bracket</source>
+        <translation>“%1”没有对应的左括号</translation>
+    </message>
+    <message>
+        <source>The string is never closed</source>
+        <translation>字符串没有闭合</translation>
+    </message>
+    <message>
+        <source>Expected an indented block after this line</source>
+        <translation>这一行之后应有缩进的代码块</translation>
+    </message>
+    <message>
+        <source>The statement is unfinished</source>
+        <translation>语句不完整</translation>
+    </message>
+    <message>
+        <source>The indentation matches no enclosing block</source>
+        <translation>缩进与任何外层代码块都不匹配</translation>
+    </message>
+</context>
+<context>
+    <name>Origin</name>
+    <message>
+        <source>set by you</source>
+        <translation>由你设置</translation>
+    </message>
+    <message>
+        <source>from the directive on line %1</source>
+        <translation>来自第 %1 行的指示</translation>
+    </message>
+    <message>
+        <source>from a dry run</source>
+        <translation>来自试运行</translation>
+    </message>
+    <message>
+        <source>from the call on line %1</source>
+        <translation>来自第 %1 行的调用</translation>
+    </message>
+    <message>
+        <source>from the decorator on line %1</source>
+        <translation>来自第 %1 行的装饰器</translation>
+    </message>
+    <message>
+        <source>the parameter&apos;s default</source>
+        <translation>参数的默认值</translation>
+    </message>
+    <message>
+        <source>from the first autotune configuration</source>
+        <translation>来自第一个自动调优配置</translation>
+    </message>
+    <message>
+        <source>from the environment</source>
+        <translation>来自环境变量</translation>
+    </message>
+    <message>
+        <source>this machine&apos;s GPU</source>
+        <translation>本机的 GPU</translation>
+    </message>
+    <message>
+        <source>assumed: no target is named and no GPU was found</source>
+        <translation>假定：未指定目标，也未找到 GPU</translation>
+    </message>
+</context>
+<context>
+    <name>PaddingCheck</name>
+    <message>
+        <source>Elements</source>
+        <translation>元素</translation>
+    </message>
+    <message>
+        <source>Columns</source>
+        <translation>列</translation>
+    </message>
+    <message>
+        <source>Rows</source>
+        <translation>行</translation>
+    </message>
+    <message>
+        <source>Along axis %1, indices</source>
+        <translation>沿第 %1 轴的下标</translation>
+    </message>
+    <message>
+        <source>%1 %2..%3 of %4 lie past the edge of %5 (%6) and are filled with 0</source>
+        <translation>%4 的%1 %2..%3 超出了 %5（%6）的边界，被填充为 0</translation>
+    </message>
+    <message>
+        <source>Past the edge of %1 (%2), the values of %3 are filled with 0</source>
+        <translation>超出 %1（%2）的边界时，%3 的值被填充为 0</translation>
+    </message>
+    <message>
+        <source>%1, and reach %2 on line %3. The result is wrong when all real values are %4: fill the padding with %5, using T.if_then_else.</source>
+        <translation>%1，并进入第 %3 行的 %2。当真实值全为%4时结果就会出错：请用 T.if_then_else 把填充部分设为 %5。</translation>
+    </message>
+    <message>
+        <source>negative</source>
+        <translation>负数</translation>
+    </message>
+    <message>
+        <source>positive</source>
+        <translation>正数</translation>
+    </message>
+    <message>
+        <source>the zeros take part here</source>
+        <translation>这些零在这里参与运算</translation>
+    </message>
+</context>
+<context>
+    <name>PipelineCheck</name>
+    <message>
+        <source>%1 is filled on lines %2 and %3 of one pipelined loop.</source>
+        <translation>%1 在同一个流水循环的第 %2 行和第 %3 行都被填充。</translation>
+    </message>
+    <message>
+        <source>%1 is filled on line %2 of a pipelined loop, and changed on line %3.</source>
+        <translation>%1 在流水循环的第 %2 行被填充，又在第 %3 行被修改。</translation>
+    </message>
+    <message>
+        <source>The kernel is valid, but TileLang&apos;s producer warps issue both copies before either is read, so the result is wrong.</source>
+        <translation>内核本身没有错，但 TileLang 的生产者线程束在任何读取之前就发出了两次复制，所以结果是错的。</translation>
+    </message>
+    <message>
+        <source>The kernel is valid, but TileLang cannot pipeline it.</source>
+        <translation>内核本身没有错，但 TileLang 无法将它流水化。</translation>
+    </message>
+    <message>
+        <source>Give the second copy its own buffer</source>
+        <translation>给第二次复制单独的缓冲区</translation>
+    </message>
+    <message>
+        <source>Write to another buffer</source>
+        <translation>写入另一个缓冲区</translation>
+    </message>
+    <message>
+        <source> (%1 bytes in all for the two).</source>
+        <translation>（两者共 %1 字节）。</translation>
+    </message>
+    <message>
+        <source>the first copy into %1</source>
+        <translation>对 %1 的第一次复制</translation>
+    </message>
+    <message>
+        <source>the pipelined loop</source>
+        <translation>流水循环</translation>
+    </message>
+    <message>
+        <source>%1 is read while the T.%2 on line %3 may still be writing it. Put %4 between them.</source>
+        <translation>读取 %1 时，第 %3 行的 T.%2 可能仍在写它。请在两者之间加入 %4。</translation>
+    </message>
+    <message>
+        <source>this returns before its work is done</source>
+        <translation>这个调用在工作完成前就返回</translation>
+    </message>
+    <message>
+        <source>In the generated code, %1 is read with no wait after the cp.async from line %2. If that is a plain T.copy, the kernel is valid and TileLang mishandles it: move the copy out of the pipelined loop, or set num_stages=0.</source>
+        <translation>在生成的代码中，第 %2 行的 cp.async 之后没有等待就读取了 %1。如果那是普通的 T.copy，则内核本身没有错，是 TileLang 处理有误：请把复制移出流水循环，或设置 num_stages=0。</translation>
+    </message>
+    <message>
+        <source>this becomes an asynchronous copy</source>
+        <translation>这里会变成异步复制</translation>
+    </message>
+</context>
+<context>
+    <name>Proposals</name>
+    <message>
+        <source> and </source>
+        <translation> 和 </translation>
+    </message>
+    <message>
+        <source>Allocate %1 as %2</source>
+        <translation>把 %1 分配为 %2</translation>
+    </message>
+    <message>
+        <source>%1=%2 (now %3)</source>
+        <translation>%1=%2（现为 %3）</translation>
+    </message>
+    <message>
+        <source>%1 of shape (%2)</source>
+        <translation>形状为 (%2) 的 %1</translation>
+    </message>
+    <message>
+        <source>%1=%2 on line %3</source>
+        <translation>第 %3 行的 %1=%2</translation>
+    </message>
+    <message>
+        <source>Add %1</source>
+        <translation>添加 %1</translation>
+    </message>
+    <message>
+        <source>Use %1</source>
+        <translation>使用 %1</translation>
+    </message>
+</context>
+<context>
+    <name>RaceCheck</name>
+    <message>
+        <source>the iterations of this loop run on different threads</source>
+        <translation>这个循环的各次迭代在不同的线程上运行</translation>
+    </message>
+    <message>
+        <source>%1 is in %2 memory</source>
+        <translation>%1 位于 %2 内存</translation>
+    </message>
+    <message>
+        <source> (%1 of them on %2%3)</source>
+        <translation>（其中 %1 个在 %2%3 上）</translation>
+    </message>
+    <message>
+        <source>%1 threads write different values to %2 at once%3, and any one may win.</source>
+        <translation>%1 个线程同时向 %2 写入不同的值%3，留下哪一个无法确定。</translation>
+    </message>
+    <message>
+        <source>%1 threads read and write %2 at once%3, so updates are lost. Use %4.</source>
+        <translation>%1 个线程同时读写 %2%3，更新会丢失。请使用 %4。</translation>
+    </message>
+    <message>
+        <source>%1 or %2</source>
+        <translation>%1 或 %2</translation>
+    </message>
+    <message>
+        <source>%1 or T.alloc_reducer</source>
+        <translation>%1 或 T.alloc_reducer</translation>
+    </message>
+    <message>
+        <source>Thread %1 reads %2%3 as %4 while thread %5 writes it as %6, so it may get either value. Write to a second buffer.</source>
+        <translation>线程 %1 以 %4 读取 %2%3，同时线程 %5 以 %6 写入它，所以可能读到任一个值。请写入另一个缓冲区。</translation>
+    </message>
+    <message>
+        <source>The iterations that update %1 run on %2 different threads. Each changes only its own copy in a register, so line %3 gets one thread&apos;s part. Use %4.</source>
+        <translation>更新 %1 的迭代在 %2 个不同的线程上运行。每个线程只修改自己寄存器中的副本，所以第 %3 行只得到一个线程的那部分。请使用 %4。</translation>
+    </message>
+    <message>
+        <source>the partial result is used here</source>
+        <translation>部分结果在这里被使用</translation>
+    </message>
+</context>
+<context>
+    <name>Rebindings</name>
+    <message>
+        <source>%1 is a Python constant, and this loop&apos;s body is traced only once, so it goes from %2 to %3 in every iteration and never further. Compute it from the loop&apos;s variable, or use T.alloc_var.</source>
+        <translation>%1 是 Python 常量，而循环体只被追踪一次，所以它在每次迭代中都只是从 %2 变为 %3，不会继续变化。请由循环变量算出它，或使用 T.alloc_var。</translation>
+    </message>
+    <message>
+        <source>this loop runs on the device</source>
+        <translation>这个循环在设备上运行</translation>
+    </message>
+    <message>
+        <source>all %1 values that line %2 reads are %3</source>
+        <translation>第 %2 行读取的 %1 个值全是 %3</translation>
+    </message>
+    <message>
+        <source>line %1 always reads %2</source>
+        <translation>第 %1 行总是读到 %2</translation>
+    </message>
+    <message>
+        <source>%1 = %2 takes effect whatever the condition, because a Python constant is bound while the kernel is traced: %3. Use T.if_then_else, T.max or T.min, or T.alloc_var.</source>
+        <translation>无论条件如何，%1 = %2 都会生效，因为 Python 常量在追踪内核时就已绑定：%3。请使用 T.if_then_else、T.max、T.min 或 T.alloc_var。</translation>
+    </message>
+    <message>
+        <source>this condition is known only on the device</source>
+        <translation>这个条件只有在设备上才能确定</translation>
+    </message>
+    <message>
+        <source>%1 is read here</source>
+        <translation>%1 在这里被读取</translation>
+    </message>
+</context>
+<context>
+    <name>StoredJson</name>
+    <message>
+        <source>Cannot write %1: %2</source>
+        <translation>无法写入 %1：%2</translation>
+    </message>
+    <message>
+        <source>its folder is read-only, or another Tilescope holds it</source>
+        <translation>所在文件夹只读，或正被另一个 Tilescope 占用</translation>
+    </message>
+    <message>
+        <source>a later Tilescope wrote it</source>
+        <translation>它由更新版本的 Tilescope 写入</translation>
+    </message>
+</context>
+<context>
+    <name>Suppressions</name>
+    <message>
+        <source>This suppresses nothing. Write it as %1</source>
+        <translation>这样写不会屏蔽任何诊断。请写成 %1</translation>
+    </message>
+</context>
+<context>
+    <name>TargetParser</name>
+    <message>
+        <source>A target dict needs a kind, as in %1</source>
+        <translation>目标字典需要 kind，如 %1</translation>
+    </message>
+    <message>
+        <source>%1 is not an architecture of the %2 kind</source>
+        <translation>%1 不是 %2 类的架构</translation>
+    </message>
+    <message>
+        <source>Unknown target &apos;%1&apos;; the nearest is %2. Architectures: %3. GPUs: %4. Kinds: %5.</source>
+        <translation>未知的目标“%1”；最接近的是 %2。架构：%3。GPU：%4。类别：%5。</translation>
+    </message>
+</context>
+<context>
+    <name>TextFile</name>
+    <message>
+        <source>Cannot read %1: %2</source>
+        <translation>无法读取 %1：%2</translation>
+    </message>
+    <message>
+        <source>it is a folder</source>
+        <translation>它是文件夹</translation>
+    </message>
+    <message>
+        <source>it is larger than %1 MiB</source>
+        <translation>它大于 %1 MiB</translation>
+    </message>
+    <message>
+        <source>it is UTF-16, which Python cannot run; save it as UTF-8</source>
+        <translation>它是 UTF-16 编码，Python 无法运行；请保存为 UTF-8</translation>
+    </message>
+    <message>
+        <source>it is not a text file</source>
+        <translation>它不是文本文件</translation>
+    </message>
+    <message>
+        <source>its coding line names an unknown encoding, %1</source>
+        <translation>它的编码声明指定了未知的编码 %1</translation>
+    </message>
+    <message>
+        <source>line %1 is not valid %2; save the file as UTF-8, or name its encoding in a first line such as &quot;# coding: gbk&quot;</source>
+        <translation>第 %1 行不是有效的 %2；请把文件保存为 UTF-8，或在第一行声明编码，如“# coding: gbk”</translation>
+    </message>
+    <message>
+        <source>Cannot save %1: %2</source>
+        <translation>无法保存 %1：%2</translation>
+    </message>
+    <message>
+        <source>line %1 has a character that %2 cannot hold; remove it, or change the coding line to utf-8</source>
+        <translation>第 %1 行有 %2 无法表示的字符；请删除它，或把编码声明改为 utf-8</translation>
+    </message>
+</context>
+<context>
+    <name>TileLang</name>
+    <message>
+        <source>TIR</source>
+        <translation>TIR</translation>
+    </message>
+    <message>
+        <source>Lowered TIR</source>
+        <translation>降级后的 TIR</translation>
+    </message>
+    <message>
+        <source>Host C</source>
+        <translation>主机端 C</translation>
+    </message>
+    <message>
+        <source>PTX</source>
+        <translation>PTX</translation>
+    </message>
+    <message>
+        <source>SASS</source>
+        <translation>SASS</translation>
+    </message>
+</context>
+<context>
+    <name>TileTracer</name>
+    <message>
+        <source>%1 is set here</source>
+        <translation>%1 在这里设置</translation>
+    </message>
+    <message>
+        <source>%1 (line %2)</source>
+        <translation>%1（第 %2 行）</translation>
+    </message>
+    <message>
+        <source>%1 is not a power of two, as each size of a tile must be. Use %2, %3.</source>
+        <translation>%1 不是 2 的幂，而分块的每个尺寸都必须是。请使用 %2，%3。</translation>
+    </message>
+</context>
+<context>
+    <name>Triton</name>
+    <message>
+        <source>and mask the indices with &lt; %1</source>
+        <translation>并用 &lt; %1 作为下标的掩码</translation>
+    </message>
+    <message>
+        <source>TTIR</source>
+        <translation>TTIR</translation>
+    </message>
+    <message>
+        <source>TTGIR</source>
+        <translation>TTGIR</translation>
+    </message>
+    <message>
+        <source>LLVM IR</source>
+        <translation>LLVM IR</translation>
+    </message>
+</context>
+<context>
+    <name>TypecheckBlock</name>
+    <message>
+        <source>The block is never closed. End it with &lt;/typecheck&gt;</source>
+        <translation>这个块没有闭合。请以 &lt;/typecheck&gt; 结束</translation>
+    </message>
+    <message>
+        <source>The block needs one line for each parameter of %2 (%4), which is %3, but it has %1</source>
+        <translation>%2 的每个参数（%4）在块中各占一行，应有 %3 行，实际有 %1 行</translation>
+    </message>
+    <message>
+        <source>Write %1 as a number, or as MockTensor((128, 64), dtype=&quot;float16&quot;)</source>
+        <translation>请把 %1 写成数字，或 MockTensor((128, 64), dtype=&quot;float16&quot;)</translation>
+    </message>
+    <message>
+        <source>Unknown dtype &apos;%1&apos;; the nearest is %2. There are: %3</source>
+        <translation>未知的数据类型“%1”；最接近的是 %2。可用的有：%3</translation>
+    </message>
+    <message>
+        <source>Change to %1</source>
+        <translation>改为 %1</translation>
+    </message>
+</context>
+<context>
+    <name>UnwrittenCheck</name>
+    <message>
+        <source>%1 (%2 %3, line %4) is read before anything writes it, so it holds garbage.</source>
+        <translation>%1（%2 %3，第 %4 行）在写入之前就被读取，其中是垃圾值。</translation>
+    </message>
+    <message>
+        <source>%1 is allocated here</source>
+        <translation>%1 在这里分配</translation>
+    </message>
+    <message>
+        <source>the first write comes only here</source>
+        <translation>直到这里才第一次写入</translation>
+    </message>
+    <message>
+        <source>Fill it first, with T.fill and an infinity.</source>
+        <translation>请先用 T.fill 把它填为无穷大。</translation>
+    </message>
+    <message>
+        <source>Add T.clear(%1) before it.</source>
+        <translation>请在它之前加上 T.clear(%1)。</translation>
+    </message>
+    <message>
+        <source>Add T.clear(%1) before the loop.</source>
+        <translation>请在循环之前加上 T.clear(%1)。</translation>
+    </message>
+    <message>
+        <source>%1 reads index %2 of axis %3, but only %4..%5 have been written, so it gets garbage.</source>
+        <translation>%1 读取第 %3 轴的下标 %2，但只有 %4..%5 被写入过，所以读到的是垃圾值。</translation>
+    </message>
+    <message>
+        <source>%1 is written here</source>
+        <translation>%1 在这里写入</translation>
+    </message>
+</context>
+<context>
+    <name>Wavefront</name>
+    <message>
+        <source>Change to %1</source>
+        <translation>改为 %1</translation>
+    </message>
+    <message>
+        <source>%1 is 32, but a wavefront has 64 lanes on this target.</source>
+        <translation>%1 是 32，但在此目标上一个波前有 64 个通道。</translation>
+    </message>
+    <message>
+        <source>The mask of %1 names lanes 0..31 of 64, so lanes 32..63 take no part. Use a 64-bit mask.</source>
+        <translation>%1 的掩码只包含 64 个通道中的 0..31，通道 32..63 不会参与。请使用 64 位掩码。</translation>
+    </message>
+    <message>
+        <source>%1 reaches %2 lanes, but its width of 32 keeps each half of the wavefront to itself.</source>
+        <translation>%1 跨 %2 个通道，但宽度 32 使波前的两半互不相通。</translation>
+    </message>
+    <message>
+        <source>These shuffles reach at most 16 lanes, so they combine 32 of the wavefront&apos;s 64. Go up to warpSize / 2, or give them a width of 32 if halves are meant.</source>
+        <translation>这些 shuffle 最多跨 16 个通道，只能合并波前 64 个通道中的 32 个。请做到 warpSize / 2；若本意就是半个波前，请把宽度设为 32。</translation>
+    </message>
+    <message>
+        <source>the shuffle has no narrower width</source>
+        <translation>这个 shuffle 没有指定更窄的宽度</translation>
+    </message>
+    <message>
+        <source>A ballot has 64 bits on this target, and %1, so lanes 32..63 are dropped. Use unsigned long long and __popcll.</source>
+        <translation>在此目标上 ballot 有 64 位，而 %1，所以通道 32..63 被丢弃。请使用 unsigned long long 和 __popcll。</translation>
+    </message>
+    <message>
+        <source>%1 holds 32</source>
+        <translation>%1 只能容纳 32 位</translation>
+    </message>
+    <message>
+        <source>%1 takes 32</source>
+        <translation>%1 只接受 32 位</translation>
+    </message>
+    <message>
+        <source>A ballot has 64 bits on this target, so when all lanes agree it is not 0xFFFFFFFF.</source>
+        <translation>在此目标上 ballot 有 64 位，所有通道一致时它不等于 0xFFFFFFFF。</translation>
+    </message>
+    <message>
+        <source>this mask has 32</source>
+        <translation>这个掩码只有 32 位</translation>
+    </message>
+    <message>
+        <source>This gives lanes 0..31 twice in each wavefront of 64, and the code around it works on whole wavefronts.</source>
+        <translation>这会在每个 64 通道的波前中两次得到通道 0..31，而周围的代码是按整个波前工作的。</translation>
+    </message>
+    <message>
+        <source>This counts groups of 32 threads, and the code around it works on wavefronts of 64.</source>
+        <translation>这里按 32 个线程分组计数，而周围的代码是按 64 通道的波前工作的。</translation>
+    </message>
+</context>
+<context>
+    <name>tilescope::ArgumentsPane</name>
+    <message>
+        <source>The ways in which this kernel is called</source>
+        <translation>这个内核的各种调用方式</translation>
+    </message>
+    <message>
+        <source>yours</source>
+        <translation>自定</translation>
+    </message>
+    <message>
+        <source>directive</source>
+        <translation>指示</translation>
+    </message>
+    <message>
+        <source>dry run</source>
+        <translation>试运行</translation>
+    </message>
+    <message>
+        <source>call</source>
+        <translation>调用</translation>
+    </message>
+    <message>
+        <source>autotune</source>
+        <translation>自动调优</translation>
+    </message>
+    <message>
+        <source>default</source>
+        <translation>默认</translation>
+    </message>
+    <message>
+        <source>This is not a Python expression</source>
+        <translation>这不是 Python 表达式</translation>
+    </message>
+    <message>
+        <source>Dry run</source>
+        <translation>试运行</translation>
+    </message>
+    <message>
+        <source>Line %1</source>
+        <translation>第 %1 行</translation>
+    </message>
+    <message>
+        <source>This kernel takes no compile-time arguments</source>
+        <translation>这个内核没有编译期参数</translation>
+    </message>
+    <message>
+        <source>No kernel is selected</source>
+        <translation>未选择内核</translation>
+    </message>
+    <message>
+        <source>needed</source>
+        <translation>必填</translation>
+    </message>
+    <message>
+        <source>unset</source>
+        <translation>未设置</translation>
+    </message>
+    <message>
+        <source>tensor</source>
+        <translation>张量</translation>
+    </message>
+    <message>
+        <source>Set by you. Clear it to go back to the file&apos;s value</source>
+        <translation>由你设置。清空即可恢复为文件中的值</translation>
+    </message>
+</context>
+<context>
+    <name>tilescope::BlockView</name>
+    <message>
+        <source>Warps and threads of a block</source>
+        <translation>线程块中的线程束和线程</translation>
+    </message>
+    <message>
+        <source>producers</source>
+        <translation>生产者</translation>
+    </message>
+    <message>
+        <source>consumers</source>
+        <translation>消费者</translation>
+    </message>
+    <message>
+        <source>others</source>
+        <translation>其他</translation>
+    </message>
+    <message>
+        <source>threads</source>
+        <translation>线程</translation>
+    </message>
+    <message>
+        <source>Thread (%1, %2, %3): lane %4 of warp %5</source>
+        <translation>线程 (%1, %2, %3)：线程束 %5 的通道 %4</translation>
+    </message>
+    <message>
+        <source>It has exited</source>
+        <translation>它已退出</translation>
+    </message>
+    <message>
+        <source>It stands on line %1</source>
+        <translation>它停在第 %1 行</translation>
+    </message>
+    <message>
+        <source>One of the %1</source>
+        <translation>属于%1</translation>
+    </message>
+    <message>
+        <source>Lines that not every warp runs: %1</source>
+        <translation>并非每个线程束都执行的行：%1</translation>
+    </message>
+    <message>
+        <source>Idle: another warp of its group issues the loads</source>
+        <translation>空闲：加载由同组的另一个线程束发出</translation>
+    </message>
+    <message>
+        <source>exited</source>
+        <translation>已退出</translation>
+    </message>
+    <message>
+        <source>no line</source>
+        <translation>无对应行</translation>
+    </message>
+    <message>
+        <source>line %1</source>
+        <translation>第 %1 行</translation>
+    </message>
+    <message>
+        <source>w%1</source>
+        <translation>w%1</translation>
+    </message>
+</context>
+<context>
+    <name>tilescope::BreakpointMargin</name>
+    <message>
+        <source>Breakpoint on line %1</source>
+        <translation>第 %1 行的断点</translation>
+    </message>
+    <message>
+        <source>Stop only for, as in: block (1,2) thread 128 if k == 3</source>
+        <translation>仅在满足条件时停止，如：block (1,2) thread 128 if k == 3</translation>
+    </message>
+</context>
+<context>
+    <name>tilescope::BrowserPane</name>
+    <message>
+        <source>Files</source>
+        <translation>文件</translation>
+    </message>
+    <message>
+        <source>Outline</source>
+        <translation>大纲</translation>
+    </message>
+</context>
+<context>
+    <name>tilescope::BudgetPane</name>
+    <message>
+        <source>Launch on line %1</source>
+        <translation>第 %1 行的启动</translation>
+    </message>
+    <message>
+        <source>registers</source>
+        <translation>寄存器</translation>
+    </message>
+    <message>
+        <source>Open a file with a kernel to see its budget</source>
+        <translation>打开含有内核的文件即可查看资源预算</translation>
+    </message>
+    <message>
+        <source>This target has no limits that Tilescope knows</source>
+        <translation>Tilescope 不了解此目标的资源上限</translation>
+    </message>
+</context>
+<context>
+    <name>tilescope::ComparePane</name>
+    <message>
+        <source>Baseline</source>
+        <translation>基线</translation>
+    </message>
+    <message>
+        <source>Now</source>
+        <translation>当前</translation>
+    </message>
+    <message>
+        <source>Line</source>
+        <translation>行</translation>
+    </message>
+    <message>
+        <source>Statement</source>
+        <translation>语句</translation>
+    </message>
+    <message>
+        <source>Instructions</source>
+        <translation>指令</translation>
+    </message>
+    <message>
+        <source>Pin This Instead</source>
+        <translation>改用当前结果</translation>
+    </message>
+    <message>
+        <source>Unpin</source>
+        <translation>取消固定</translation>
+    </message>
+    <message>
+        <source>Select a kernel to compare with the baseline</source>
+        <translation>选择一个内核与基线比较</translation>
+    </message>
+    <message>
+        <source>The baseline will be pinned when a compile has ended</source>
+        <translation>编译结束后将固定基线</translation>
+    </message>
+    <message>
+        <source>Pin a result as the baseline, then edit the kernel or change an argument or the target to see what that changed</source>
+        <translation>把一个结果固定为基线，然后修改内核、参数或目标，即可看到带来的变化</translation>
+    </message>
+    <message>
+        <source>Pin as Baseline</source>
+        <translation>固定为基线</translation>
+    </message>
+    <message>
+        <source>This is the baseline</source>
+        <translation>这就是基线</translation>
+    </message>
+    <message>
+        <source>Changed since the baseline: %1</source>
+        <translation>相对基线的改动：%1</translation>
+    </message>
+    <message>
+        <source>%1 (compiling)</source>
+        <translation>%1（正在编译）</translation>
+    </message>
+    <message>
+        <source>was %1</source>
+        <translation>原为 %1</translation>
+    </message>
+    <message>
+        <source>From %1 to %2 instructions: %3</source>
+        <translation>指令从 %1 条变为 %2 条：%3</translation>
+    </message>
+</context>
+<context>
+    <name>tilescope::DebugDialog</name>
+    <message>
+        <source>Debugging %1</source>
+        <translation>调试 %1</translation>
+    </message>
+    <message>
+        <source>Script or executable</source>
+        <translation>脚本或可执行文件</translation>
+    </message>
+    <message>
+        <source>This file</source>
+        <translation>本文件</translation>
+    </message>
+    <message>
+        <source>Arguments</source>
+        <translation>参数</translation>
+    </message>
+    <message>
+        <source>Environment</source>
+        <translation>环境变量</translation>
+    </message>
+    <message>
+        <source>NAME=VALUE, divided by spaces</source>
+        <translation>名称=值，以空格分隔</translation>
+    </message>
+    <message>
+        <source>Working folder</source>
+        <translation>工作文件夹</translation>
+    </message>
+    <message>
+        <source>The script&apos;s</source>
+        <translation>脚本所在的文件夹</translation>
+    </message>
+    <message>
+        <source>Full debugging (-G): slower, with variables and tiles</source>
+        <translation>完整调试（-G）：较慢，可查看变量和分块</translation>
+    </message>
+    <message>
+        <source>Stop as each of the script&apos;s kernels first starts</source>
+        <translation>脚本的每个内核首次启动时停止</translation>
+    </message>
+    <message>
+        <source>Hybrid: also stop in host Python (needs debugpy) and in C++</source>
+        <translation>混合调试：也可停在主机端 Python（需要 debugpy）和 C++ 中</translation>
+    </message>
+    <message>
+        <source>Stop in C++ functions</source>
+        <translation>在这些 C++ 函数中停止</translation>
+    </message>
+    <message>
+        <source>Such as tvm::arith::Analyzer::Simplify</source>
+        <translation>如 tvm::arith::Analyzer::Simplify</translation>
+    </message>
+    <message>
+        <source>More libraries to read</source>
+        <translation>还要读取符号的库</translation>
+    </message>
+    <message>
+        <source>Parts of their names; TVM&apos;s are always read</source>
+        <translation>库名的一部分；TVM 的库总会读取</translation>
+    </message>
+    <message>
+        <source>cuda-gdb, for all files</source>
+        <translation>cuda-gdb（所有文件）</translation>
+    </message>
+    <message>
+        <source>None was found</source>
+        <translation>未找到</translation>
+    </message>
+    <message>
+        <source>Debug folder, for all files</source>
+        <translation>调试文件夹（所有文件）</translation>
+    </message>
+</context>
+<context>
+    <name>tilescope::DebugPane</name>
+    <message>
+        <source>Variables</source>
+        <translation>变量</translation>
+    </message>
+    <message>
+        <source>Threads</source>
+        <translation>线程</translation>
+    </message>
+    <message>
+        <source>Registers</source>
+        <translation>寄存器</translation>
+    </message>
+    <message>
+        <source>Memory</source>
+        <translation>内存</translation>
+    </message>
+    <message>
+        <source>Console</source>
+        <translation>控制台</translation>
+    </message>
+    <message>
+        <source>A gdb command, or at a stop in Python a statement</source>
+        <translation>gdb 命令；停在 Python 中时为 Python 语句</translation>
+    </message>
+    <message>
+        <source>Output</source>
+        <translation>输出</translation>
+    </message>
+    <message>
+        <source>Input for the script</source>
+        <translation>脚本的输入</translation>
+    </message>
+    <message>
+        <source>Stopped</source>
+        <translation>已停止</translation>
+    </message>
+    <message>
+        <source>The program exited with status %1</source>
+        <translation>程序已退出，状态为 %1</translation>
+    </message>
+    <message>
+        <source>Click a line number for a breakpoint, and press F5</source>
+        <translation>单击行号设置断点，然后按 F5</translation>
+    </message>
+    <message>
+        <source>Running...</source>
+        <translation>正在运行…</translation>
+    </message>
+    <message>
+        <source>; block %1, thread %2</source>
+        <translation>；线程块 %1，线程 %2</translation>
+    </message>
+</context>
+<context>
+    <name>tilescope::DiffView</name>
+    <message>
+        <source>The %1 is the same.</source>
+        <translation>%1 没有变化。</translation>
+    </message>
+    <message>
+        <source>There is no %1 for the present version yet.</source>
+        <translation>当前版本还没有 %1。</translation>
+    </message>
+    <message>
+        <source>The baseline has no %1.</source>
+        <translation>基线没有 %1。</translation>
+    </message>
+</context>
+<context>
+    <name>tilescope::DocumentPage</name>
+    <message>
+        <source>The file is no longer on disk. Saving brings it back.</source>
+        <translation>文件已不在磁盘上。保存即可恢复。</translation>
+    </message>
+    <message>
+        <source>Another program has changed this file, and you have unsaved changes.</source>
+        <translation>另一个程序修改了此文件，而你有未保存的更改。</translation>
+    </message>
+    <message>
+        <source>Reload</source>
+        <translation>重新加载</translation>
+    </message>
+    <message>
+        <source>Keep Mine</source>
+        <translation>保留我的版本</translation>
+    </message>
+    <message>
+        <source>Compiling runs this file&apos;s Python code, and may use a .venv beside it. Do you trust %1?</source>
+        <translation>编译会运行此文件的 Python 代码，还可能使用它旁边的 .venv。是否信任 %1？</translation>
+    </message>
+    <message>
+        <source>Trust Folder</source>
+        <translation>信任文件夹</translation>
+    </message>
+    <message>
+        <source>Not Now</source>
+        <translation>暂不</translation>
+    </message>
+</context>
+<context>
+    <name>tilescope::DocumentTabs</name>
+    <message>
+        <source>Close</source>
+        <translation>关闭</translation>
+    </message>
+    <message>
+        <source>Not saved</source>
+        <translation>未保存</translation>
+    </message>
+    <message>
+        <source>Your text is still here, and the file on disk is as it was.</source>
+        <translation>你的文本仍在这里，磁盘上的文件也保持原样。</translation>
+    </message>
+    <message>
+        <source>Another program has changed %1 since you opened it. Replace its version with yours?</source>
+        <translation>%1 在你打开之后被另一个程序修改过。要用你的版本替换它吗？</translation>
+    </message>
+    <message>
+        <source>Changed on disk</source>
+        <translation>磁盘上的文件已更改</translation>
+    </message>
+    <message>
+        <source>Save As</source>
+        <translation>另存为</translation>
+    </message>
+    <message>
+        <source>%1 is open in another tab. Close that one first.</source>
+        <translation>%1 已在另一个标签页中打开。请先关闭它。</translation>
+    </message>
+    <message>
+        <source>Unsaved changes</source>
+        <translation>未保存的更改</translation>
+    </message>
+    <message>
+        <source>Save the changes to %1?</source>
+        <translation>要保存对 %1 的更改吗？</translation>
+    </message>
+</context>
+<context>
+    <name>tilescope::DryRunDialog</name>
+    <message>
+        <source>Dry Run</source>
+        <translation>试运行</translation>
+    </message>
+    <message>
+        <source>A dry run starts the script with stand-ins for the GPU, and records the arguments of each kernel that it calls. Everything else that the script does really happens: it may write files or use the network.</source>
+        <translation>试运行用替身代替 GPU 来启动脚本，并记录它调用的每个内核的参数。脚本的其他行为都会真实发生：它可能写文件或使用网络。</translation>
+    </message>
+    <message>
+        <source>A script, a test file, or FILE::NAME for one test. The path starts from the kernel&apos;s folder.</source>
+        <translation>脚本、测试文件，或用 FILE::NAME 指定一个测试。路径从内核所在的文件夹算起。</translation>
+    </message>
+    <message>
+        <source>Run</source>
+        <translation>运行</translation>
+    </message>
+    <message>
+        <source>Script or test</source>
+        <translation>脚本或测试</translation>
+    </message>
+    <message>
+        <source>Its arguments</source>
+        <translation>它的参数</translation>
+    </message>
+</context>
+<context>
+    <name>tilescope::FindBar</name>
+    <message>
+        <source>Find</source>
+        <translation>查找</translation>
+    </message>
+    <message>
+        <source>Replace with</source>
+        <translation>替换为</translation>
+    </message>
+    <message>
+        <source>Match case</source>
+        <translation>区分大小写</translation>
+    </message>
+    <message>
+        <source>Regular expression</source>
+        <translation>正则表达式</translation>
+    </message>
+    <message>
+        <source>Previous match</source>
+        <translation>上一个匹配项</translation>
+    </message>
+    <message>
+        <source>Next match</source>
+        <translation>下一个匹配项</translation>
+    </message>
+    <message>
+        <source>Replace</source>
+        <translation>替换</translation>
+    </message>
+    <message>
+        <source>All</source>
+        <translation>全部</translation>
+    </message>
+    <message>
+        <source>Replace all</source>
+        <translation>全部替换</translation>
+    </message>
+    <message>
+        <source>Close</source>
+        <translation>关闭</translation>
+    </message>
+    <message>
+        <source>%1 found</source>
+        <translation>找到 %1 处</translation>
+    </message>
+</context>
+<context>
+    <name>tilescope::FootprintView</name>
+    <message>
+        <source>What the block reads and writes</source>
+        <translation>线程块读写的范围</translation>
+    </message>
+    <message>
+        <source>writes %1</source>
+        <translation>写 %1</translation>
+    </message>
+    <message>
+        <source>reads %1</source>
+        <translation>读 %1</translation>
+    </message>
+    <message>
+        <source>untouched</source>
+        <translation>未访问</translation>
+    </message>
+    <message>
+        <source>reads</source>
+        <translation>读</translation>
+    </message>
+    <message>
+        <source>writes</source>
+        <translation>写</translation>
+    </message>
+    <message>
+        <source>reads and writes</source>
+        <translation>读写</translation>
+    </message>
+    <message>
+        <source>%1 at most</source>
+        <translation>至多 %1</translation>
+    </message>
+    <message>
+        <source>%1 regions</source>
+        <translation>%1 个区域</translation>
+    </message>
+    <message>
+        <source>and %1 more</source>
+        <translation>另有 %1 个</translation>
+    </message>
+    <message>
+        <source>This is an upper bound: an index or a condition is known only when the kernel runs</source>
+        <translation>这是上界：有下标或条件要到内核运行时才能确定</translation>
+    </message>
+</context>
+<context>
+    <name>tilescope::Gdb</name>
+    <message>
+        <source>%1 was killed by signal %2. %3</source>
+        <translation>%1 被信号 %2 终止。%3</translation>
+    </message>
+    <message>
+        <source>%1 exited with status %2. %3</source>
+        <translation>%1 已退出，状态为 %2。%3</translation>
+    </message>
+    <message>
+        <source>Cannot start %1: %2</source>
+        <translation>无法启动 %1：%2</translation>
+    </message>
+    <message>
+        <source>The debugger has ended</source>
+        <translation>调试器已结束</translation>
+    </message>
+</context>
+<context>
+    <name>tilescope::GridView</name>
+    <message>
+        <source>Launch grid</source>
+        <translation>启动网格</translation>
+    </message>
+    <message>
+        <source>Block (%1, %2, %3)</source>
+        <translation>线程块 (%1, %2, %3)</translation>
+    </message>
+    <message>
+        <source>Scroll to zoom, drag to pan, double-click to fit</source>
+        <translation>滚动缩放，拖动平移，双击适应窗口</translation>
+    </message>
+</context>
+<context>
+    <name>tilescope::KernelBar</name>
+    <message>
+        <source>Kernel</source>
+        <translation>内核</translation>
+    </message>
+    <message>
+        <source>As the file says</source>
+        <translation>按文件所写</translation>
+    </message>
+    <message>
+        <source>Target</source>
+        <translation>目标</translation>
+    </message>
+    <message>
+        <source>assumed: no GPU here</source>
+        <translation>假定：本机没有 GPU</translation>
+    </message>
+    <message>
+        <source>Dry run</source>
+        <translation>试运行</translation>
+    </message>
+    <message>
+        <source>Compiled earlier</source>
+        <translation>此前已编译</translation>
+    </message>
+    <message>
+        <source>Compiled</source>
+        <translation>已编译</translation>
+    </message>
+    <message>
+        <source>Compiled in %1 s</source>
+        <translation>编译用时 %1 秒</translation>
+    </message>
+    <message>
+        <source>Cancelled</source>
+        <translation>已取消</translation>
+    </message>
+    <message>
+        <source>Partly compiled</source>
+        <translation>部分编译</translation>
+    </message>
+    <message>
+        <source>Not compiled</source>
+        <translation>未编译</translation>
+    </message>
+</context>
+<context>
+    <name>tilescope::LaunchPane</name>
+    <message>
+        <source>Memory of block</source>
+        <translation>内存访问：线程块</translation>
+    </message>
+    <message>
+        <source>Launch on line %1</source>
+        <translation>第 %1 行的启动</translation>
+    </message>
+    <message>
+        <source>Open a file with a kernel to see its launch</source>
+        <translation>打开含有内核的文件即可查看它的启动</translation>
+    </message>
+    <message>
+        <source>This kernel launches nothing</source>
+        <translation>这个内核没有任何启动</translation>
+    </message>
+    <message>
+        <source>%1 (out of date)</source>
+        <translation>%1（已过期）</translation>
+    </message>
+    <message>
+        <source>Grid: %1 blocks</source>
+        <translation>网格：%1 个线程块</translation>
+    </message>
+    <message>
+        <source>A corner of the grid: its size is not fixed</source>
+        <translation>网格的一角：它的大小不固定</translation>
+    </message>
+    <message>
+        <source>%1 of %2 resident</source>
+        <translation>驻留 %1 / %2</translation>
+    </message>
+    <message>
+        <source>Block: %1 threads</source>
+        <translation>线程块：%1 个线程</translation>
+    </message>
+    <message>
+        <source>Block: %1 warps</source>
+        <translation>线程块：%1 个线程束</translation>
+    </message>
+    <message>
+        <source>The kernel names no global tensor</source>
+        <translation>内核没有用到全局张量</translation>
+    </message>
+    <message>
+        <source>What a block reads and writes is shown for TileLang only</source>
+        <translation>线程块的读写范围仅对 TileLang 显示</translation>
+    </message>
+    <message>
+        <source>%1 is not one of the script&apos;s own kernels</source>
+        <translation>%1 不是脚本自己的内核</translation>
+    </message>
+</context>
+<context>
+    <name>tilescope::LayoutPane</name>
+    <message>
+        <source>Buffer or loop</source>
+        <translation>缓冲区或循环</translation>
+    </message>
+    <message>
+        <source>Colour by</source>
+        <translation>着色依据</translation>
+    </message>
+    <message>
+        <source>%1 (out of date)</source>
+        <translation>%1（已过期）</translation>
+    </message>
+    <message>
+        <source>Open a file with a kernel to see its layouts</source>
+        <translation>打开含有内核的文件即可查看它的布局</translation>
+    </message>
+    <message>
+        <source>Its size or its layout is not fixed, or it has over %1 elements</source>
+        <translation>它的大小或布局不固定，或元素超过 %1 个</translation>
+    </message>
+    <message>
+        <source>The compiler tells of no layout in this kernel</source>
+        <translation>编译器没有给出这个内核的任何布局</translation>
+    </message>
+    <message>
+        <source>by warp</source>
+        <translation>按线程束</translation>
+    </message>
+    <message>
+        <source>by thread</source>
+        <translation>按线程</translation>
+    </message>
+    <message>
+        <source>by register</source>
+        <translation>按寄存器</translation>
+    </message>
+    <message>
+        <source>by bank</source>
+        <translation>按 bank</translation>
+    </message>
+    <message>
+        <source>by offset</source>
+        <translation>按偏移</translation>
+    </message>
+    <message>
+        <source>Held: %1</source>
+        <translation>现有：%1</translation>
+    </message>
+    <message>
+        <source>Needed: %1</source>
+        <translation>需要：%1</translation>
+    </message>
+    <message>
+        <source>The bright elements are needed on another thread than has them.</source>
+        <translation>需要高亮元素的线程并不是持有它们的线程。</translation>
+    </message>
+</context>
+<context>
+    <name>tilescope::ListingPane</name>
+    <message>
+        <source>out of date</source>
+        <translation>已过期</translation>
+    </message>
+    <message>
+        <source>Previous code from the selected line</source>
+        <translation>所选行的上一段代码</translation>
+    </message>
+    <message>
+        <source>Next code from the selected line</source>
+        <translation>所选行的下一段代码</translation>
+    </message>
+    <message>
+        <source>Find in the listing</source>
+        <translation>在生成的代码中查找</translation>
+    </message>
+    <message>
+        <source>Open a file with a kernel to see the code that it becomes</source>
+        <translation>打开含有内核的文件即可查看它生成的代码</translation>
+    </message>
+    <message>
+        <source>Whole kernel: %1 %2 instructions</source>
+        <translation>整个内核：%1 条 %2 指令</translation>
+    </message>
+    <message>
+        <source>Line %1: %2 of %3 %4 instructions</source>
+        <translation>第 %1 行：%3 条 %4 指令中的 %2 条</translation>
+    </message>
+    <message>
+        <source>%1 (out of date)</source>
+        <translation>%1（已过期）</translation>
+    </message>
+</context>
+<context>
+    <name>tilescope::ListingView</name>
+    <message>
+        <source>line %1</source>
+        <translation>第 %1 行</translation>
+    </message>
+    <message>
+        <source>From %1</source>
+        <translation>来自 %1</translation>
+    </message>
+    <message>
+        <source>, into the macro at </source>
+        <translation>，进入宏 </translation>
+    </message>
+</context>
+<context>
+    <name>tilescope::MainWindow</name>
+    <message>
+        <source>Files and Outline</source>
+        <translation>文件和大纲</translation>
+    </message>
+    <message>
+        <source>Arguments</source>
+        <translation>参数</translation>
+    </message>
+    <message>
+        <source>Generated Code</source>
+        <translation>生成的代码</translation>
+    </message>
+    <message>
+        <source>Launch</source>
+        <translation>启动</translation>
+    </message>
+    <message>
+        <source>Budget</source>
+        <translation>预算</translation>
+    </message>
+    <message>
+        <source>Layout</source>
+        <translation>布局</translation>
+    </message>
+    <message>
+        <source>Compare</source>
+        <translation>比较</translation>
+    </message>
+    <message>
+        <source>Problems</source>
+        <translation>问题</translation>
+    </message>
+    <message>
+        <source>Line %1, column %2</source>
+        <translation>第 %1 行，第 %2 列</translation>
+    </message>
+    <message>
+        <source>%1 - Tilescope</source>
+        <translation>%1 - Tilescope</translation>
+    </message>
+    <message>
+        <source>Tilescope</source>
+        <translation>Tilescope</translation>
+    </message>
+    <message>
+        <source>Write as Directive</source>
+        <translation>写为指示</translation>
+    </message>
+    <message>
+        <source>Details</source>
+        <translation>详情</translation>
+    </message>
+    <message>
+        <source>Dismiss</source>
+        <translation>关闭提示</translation>
+    </message>
+    <message>
+        <source>Trust Folder</source>
+        <translation>信任文件夹</translation>
+    </message>
+    <message>
+        <source>Dry Run...</source>
+        <translation>试运行…</translation>
+    </message>
+    <message>
+        <source>Compile Again</source>
+        <translation>重新编译</translation>
+    </message>
+    <message>
+        <source>Settings...</source>
+        <translation>设置…</translation>
+    </message>
+    <message>
+        <source>&amp;Start or Continue</source>
+        <translation>启动或继续(&amp;S)</translation>
+    </message>
+    <message>
+        <source>&amp;Pause</source>
+        <translation>暂停(&amp;P)</translation>
+    </message>
+    <message>
+        <source>Step by Python &amp;Line</source>
+        <translation>按 Python 行单步(&amp;L)</translation>
+    </message>
+    <message>
+        <source>Step by &amp;CUDA Line</source>
+        <translation>按 CUDA 行单步(&amp;C)</translation>
+    </message>
+    <message>
+        <source>Step by &amp;Instruction</source>
+        <translation>按指令单步(&amp;I)</translation>
+    </message>
+    <message>
+        <source>Step &amp;Out</source>
+        <translation>跳出(&amp;O)</translation>
+    </message>
+    <message>
+        <source>&amp;Restart</source>
+        <translation>重新启动(&amp;R)</translation>
+    </message>
+    <message>
+        <source>S&amp;top</source>
+        <translation>停止(&amp;T)</translation>
+    </message>
+    <message>
+        <source>&amp;Attach to Process...</source>
+        <translation>附加到进程(&amp;A)…</translation>
+    </message>
+    <message>
+        <source>Toggle &amp;Breakpoint</source>
+        <translation>切换断点(&amp;B)</translation>
+    </message>
+    <message>
+        <source>Breakpoint C&amp;ondition...</source>
+        <translation>断点条件(&amp;N)…</translation>
+    </message>
+    <message>
+        <source>S&amp;ettings...</source>
+        <translation>设置(&amp;E)…</translation>
+    </message>
+    <message>
+        <source>Debugger</source>
+        <translation>调试器</translation>
+    </message>
+    <message>
+        <source>Running Code</source>
+        <translation>运行中的代码</translation>
+    </message>
+    <message>
+        <source>Live Tile</source>
+        <translation>实时分块</translation>
+    </message>
+    <message>
+        <source>Debugging runs the file&apos;s code, so its folder must be trusted first.</source>
+        <translation>调试会运行文件中的代码，所以必须先信任它所在的文件夹。</translation>
+    </message>
+    <message>
+        <source>Open the script to debug.</source>
+        <translation>请打开要调试的脚本。</translation>
+    </message>
+    <message>
+        <source>Attach to Process</source>
+        <translation>附加到进程</translation>
+    </message>
+    <message>
+        <source>Its number</source>
+        <translation>进程号</translation>
+    </message>
+    <message>
+        <source>Breakpoint on line %1: %2</source>
+        <translation>第 %1 行的断点：%2</translation>
+    </message>
+    <message>
+        <source>&amp;File</source>
+        <translation>文件(&amp;F)</translation>
+    </message>
+    <message>
+        <source>&amp;Edit</source>
+        <translation>编辑(&amp;E)</translation>
+    </message>
+    <message>
+        <source>&amp;Kernel</source>
+        <translation>内核(&amp;K)</translation>
+    </message>
+    <message>
+        <source>&amp;Debug</source>
+        <translation>调试(&amp;D)</translation>
+    </message>
+    <message>
+        <source>&amp;View</source>
+        <translation>视图(&amp;V)</translation>
+    </message>
+    <message>
+        <source>&amp;Help</source>
+        <translation>帮助(&amp;H)</translation>
+    </message>
+    <message>
+        <source>&amp;About Tilescope</source>
+        <translation>关于 Tilescope(&amp;A)</translation>
+    </message>
+    <message>
+        <source>About Tilescope</source>
+        <translation>关于 Tilescope</translation>
+    </message>
+    <message>
+        <source>Tilescope %1 shows what the compiler makes of each line of a GPU tile kernel.</source>
+        <translation>Tilescope %1 展示 GPU 分块内核的每一行被编译成了什么。</translation>
+    </message>
+    <message>
+        <source>Open</source>
+        <translation>打开</translation>
+    </message>
+    <message>
+        <source>Kernels (*.py %1);;All files (*)</source>
+        <translation>内核 (*.py %1);;所有文件 (*)</translation>
+    </message>
+    <message>
+        <source>Open Folder</source>
+        <translation>打开文件夹</translation>
+    </message>
+    <message>
+        <source>Open a file with a TileLang, cuTile, Triton, CuTe DSL, CUDA or HIP kernel</source>
+        <translation>打开含有 TileLang、cuTile、Triton、CuTe DSL、CUDA 或 HIP 内核的文件</translation>
+    </message>
+    <message>
+        <source>Open File...</source>
+        <translation>打开文件…</translation>
+    </message>
+    <message>
+        <source>Open Folder...</source>
+        <translation>打开文件夹…</translation>
+    </message>
+    <message>
+        <source>&amp;New File...</source>
+        <translation>新建文件(&amp;N)…</translation>
+    </message>
+    <message>
+        <source>&amp;Open...</source>
+        <translation>打开(&amp;O)…</translation>
+    </message>
+    <message>
+        <source>Open &amp;Folder...</source>
+        <translation>打开文件夹(&amp;F)…</translation>
+    </message>
+    <message>
+        <source>&amp;Save</source>
+        <translation>保存(&amp;S)</translation>
+    </message>
+    <message>
+        <source>Save &amp;As...</source>
+        <translation>另存为(&amp;A)…</translation>
+    </message>
+    <message>
+        <source>&amp;Close</source>
+        <translation>关闭(&amp;C)</translation>
+    </message>
+    <message>
+        <source>Se&amp;ttings...</source>
+        <translation>设置(&amp;T)…</translation>
+    </message>
+    <message>
+        <source>&amp;Quit</source>
+        <translation>退出(&amp;Q)</translation>
+    </message>
+    <message>
+        <source>&amp;Undo</source>
+        <translation>撤销(&amp;U)</translation>
+    </message>
+    <message>
+        <source>&amp;Redo</source>
+        <translation>重做(&amp;R)</translation>
+    </message>
+    <message>
+        <source>Cu&amp;t</source>
+        <translation>剪切(&amp;T)</translation>
+    </message>
+    <message>
+        <source>&amp;Copy</source>
+        <translation>复制(&amp;C)</translation>
+    </message>
+    <message>
+        <source>&amp;Paste</source>
+        <translation>粘贴(&amp;P)</translation>
+    </message>
+    <message>
+        <source>&amp;Find</source>
+        <translation>查找(&amp;F)</translation>
+    </message>
+    <message>
+        <source>Find &amp;Next</source>
+        <translation>查找下一个(&amp;N)</translation>
+    </message>
+    <message>
+        <source>Find Pre&amp;vious</source>
+        <translation>查找上一个(&amp;V)</translation>
+    </message>
+    <message>
+        <source>R&amp;eplace</source>
+        <translation>替换(&amp;E)</translation>
+    </message>
+    <message>
+        <source>&amp;Go to Line...</source>
+        <translation>转到行(&amp;G)…</translation>
+    </message>
+    <message>
+        <source>Go to Line</source>
+        <translation>转到行</translation>
+    </message>
+    <message>
+        <source>Line</source>
+        <translation>行</translation>
+    </message>
+    <message>
+        <source>C&amp;omplete</source>
+        <translation>补全(&amp;O)</translation>
+    </message>
+    <message>
+        <source>Toggle Co&amp;mment</source>
+        <translation>切换注释(&amp;M)</translation>
+    </message>
+    <message>
+        <source>Compile &amp;Again</source>
+        <translation>重新编译(&amp;A)</translation>
+    </message>
+    <message>
+        <source>&amp;Cancel</source>
+        <translation>取消(&amp;C)</translation>
+    </message>
+    <message>
+        <source>&amp;Dry Run...</source>
+        <translation>试运行(&amp;D)…</translation>
+    </message>
+    <message>
+        <source>&amp;Write Arguments as Directive</source>
+        <translation>把参数写为指示(&amp;W)</translation>
+    </message>
+    <message>
+        <source>&amp;Forget Dry Runs</source>
+        <translation>清除试运行记录(&amp;F)</translation>
+    </message>
+    <message>
+        <source>Pin as &amp;Baseline</source>
+        <translation>固定为基线(&amp;B)</translation>
+    </message>
+    <message>
+        <source>&amp;Next Code from This Line</source>
+        <translation>本行的下一段代码(&amp;N)</translation>
+    </message>
+    <message>
+        <source>&amp;Previous Code from This Line</source>
+        <translation>本行的上一段代码(&amp;P)</translation>
+    </message>
+    <message>
+        <source>&amp;Trust This Folder</source>
+        <translation>信任此文件夹(&amp;T)</translation>
+    </message>
+    <message>
+        <source>&amp;Reset Layout</source>
+        <translation>重置窗口布局(&amp;R)</translation>
+    </message>
+    <message>
+        <source>&amp;Theme</source>
+        <translation>主题(&amp;T)</translation>
+    </message>
+    <message>
+        <source>As the &amp;Desktop</source>
+        <translation>跟随桌面(&amp;D)</translation>
+    </message>
+    <message>
+        <source>&amp;Light</source>
+        <translation>浅色(&amp;L)</translation>
+    </message>
+    <message>
+        <source>Dar&amp;k</source>
+        <translation>深色(&amp;K)</translation>
+    </message>
+    <message>
+        <source>Zoom &amp;In</source>
+        <translation>放大(&amp;I)</translation>
+    </message>
+    <message>
+        <source>Zoom &amp;Out</source>
+        <translation>缩小(&amp;O)</translation>
+    </message>
+    <message>
+        <source>New File</source>
+        <translation>新建文件</translation>
+    </message>
+    <message>
+        <source>Python (*.py)</source>
+        <translation>Python (*.py)</translation>
+    </message>
+    <message>
+        <source>Only Python files have dry runs.</source>
+        <translation>只有 Python 文件可以试运行。</translation>
+    </message>
+    <message>
+        <source>A dry run runs the file&apos;s code, so its folder must be trusted first.</source>
+        <translation>试运行会运行文件中的代码，所以必须先信任它所在的文件夹。</translation>
+    </message>
+    <message>
+        <source>There is nothing to write: all of this kernel&apos;s arguments come from the file already.</source>
+        <translation>没有可写的内容：这个内核的所有参数都已来自文件。</translation>
+    </message>
+</context>
+<context>
+    <name>tilescope::MemoryView</name>
+    <message>
+        <source>global</source>
+        <translation>全局</translation>
+    </message>
+    <message>
+        <source>shared</source>
+        <translation>共享</translation>
+    </message>
+    <message>
+        <source>local</source>
+        <translation>局部</translation>
+    </message>
+    <message>
+        <source>An address, a pointer or an array</source>
+        <translation>地址、指针或数组</translation>
+    </message>
+    <message>
+        <source>bytes</source>
+        <translation>字节</translation>
+    </message>
+</context>
+<context>
+    <name>tilescope::MixBar</name>
+    <message>
+        <source>Each is counted once, however often it runs.</source>
+        <translation>每条指令只计一次，无论执行多少遍。</translation>
+    </message>
+</context>
+<context>
+    <name>tilescope::ProbePool</name>
+    <message>
+        <source>No result after %1 s</source>
+        <translation>%1 秒后仍无结果</translation>
+    </message>
+</context>
+<context>
+    <name>tilescope::ProbeProcess</name>
+    <message>
+        <source>Cannot start %1: name a Python that has the kernel compiler, with --python or in the settings</source>
+        <translation>无法启动 %1：请用 --python 或在设置中指定装有内核编译器的 Python</translation>
+    </message>
+    <message>
+        <source>%1 was killed by signal %2</source>
+        <translation>%1 被信号 %2 终止</translation>
+    </message>
+    <message>
+        <source>%1 exited with status %2</source>
+        <translation>%1 已退出，状态为 %2</translation>
+    </message>
+</context>
+<context>
+    <name>tilescope::ProblemsModel</name>
+    <message>
+        <source>Line %1: %2</source>
+        <translation>第 %1 行：%2</translation>
+    </message>
+</context>
+<context>
+    <name>tilescope::ProblemsPane</name>
+    <message>
+        <source>No file is open</source>
+        <translation>没有打开的文件</translation>
+    </message>
+    <message>
+        <source>No problems</source>
+        <translation>没有问题</translation>
+    </message>
+    <message>
+        <source>No problems so far</source>
+        <translation>目前没有问题</translation>
+    </message>
+    <message>
+        <source>Layouts</source>
+        <translation>布局</translation>
+    </message>
+    <message>
+        <source>Details</source>
+        <translation>详情</translation>
+    </message>
+    <message>
+        <source>What the compiler said</source>
+        <translation>编译器的原始信息</translation>
+    </message>
+</context>
+<context>
+    <name>tilescope::PythonDebugger</name>
+    <message>
+        <source>Breakpoints in host Python need debugpy: %1 -m pip install debugpy. %2</source>
+        <translation>主机端 Python 的断点需要 debugpy：%1 -m pip install debugpy。%2</translation>
+    </message>
+    <message>
+        <source>debugpy refused</source>
+        <translation>debugpy 拒绝了请求</translation>
+    </message>
+</context>
+<context>
+    <name>tilescope::RunningCodePane</name>
+    <message>
+        <source>The CUDA of a debugged script appears here once it has compiled a kernel</source>
+        <translation>被调试的脚本编译出内核后，它的 CUDA 会显示在这里</translation>
+    </message>
+</context>
+<context>
+    <name>tilescope::Session</name>
+    <message>
+        <source>The program is not stopped</source>
+        <translation>程序没有停下</translation>
+    </message>
+    <message>
+        <source>The program is not stopped in Python</source>
+        <translation>程序没有停在 Python 中</translation>
+    </message>
+    <message>
+        <source>The program is stopped in Python, which has none of these</source>
+        <translation>程序停在 Python 中，那里没有这些内容</translation>
+    </message>
+    <message>
+        <source>Python&apos;s variables cannot be read while the program is stopped in C++</source>
+        <translation>程序停在 C++ 中时，无法读取 Python 的变量</translation>
+    </message>
+    <message>
+        <source>Between 1 and %1 bytes can be read at once</source>
+        <translation>一次可以读取 1 至 %1 字节</translation>
+    </message>
+    <message>
+        <source>Nothing is being debugged</source>
+        <translation>没有正在调试的程序</translation>
+    </message>
+    <message>
+        <source>CUDA line %1</source>
+        <translation>CUDA 第 %1 行</translation>
+    </message>
+    <message>
+        <source>Cannot make a temporary folder: %1</source>
+        <translation>无法创建临时文件夹：%1</translation>
+    </message>
+    <message>
+        <source>tvm_dump and TVM&apos;s variables need a debugger that has Python: %1</source>
+        <translation>tvm_dump 和 TVM 变量需要支持 Python 的调试器：%1</translation>
+    </message>
+    <message>
+        <source>Thread %1 of block %2 is not on the GPU now</source>
+        <translation>线程块 %2 的线程 %1 目前不在 GPU 上</translation>
+    </message>
+    <message>
+        <source>The launcher&apos;s report of a compile could not be read, so that kernel has no breakpoints</source>
+        <translation>无法读取启动器的编译报告，所以那个内核没有断点</translation>
+    </message>
+    <message>
+        <source>The program was ended by %1</source>
+        <translation>程序被 %1 终止</translation>
+    </message>
+    <message>
+        <source>No breakpoint at %1: %2</source>
+        <translation>无法在 %1 设置断点：%2</translation>
+    </message>
+</context>
+<context>
+    <name>tilescope::SettingsDialog</name>
+    <message>
+        <source>Settings</source>
+        <translation>设置</translation>
+    </message>
+    <message>
+        <source>The active environment, a .venv above the file, or python3</source>
+        <translation>已激活的环境、文件上层的 .venv，或 python3</translation>
+    </message>
+    <message>
+        <source>Browse...</source>
+        <translation>浏览…</translation>
+    </message>
+    <message>
+        <source>Python interpreter</source>
+        <translation>Python 解释器</translation>
+    </message>
+    <message>
+        <source>Python</source>
+        <translation>Python</translation>
+    </message>
+    <message>
+        <source>Time limit of a compile</source>
+        <translation>单次编译的时间上限</translation>
+    </message>
+    <message>
+        <source>s</source>
+        <translation>秒</translation>
+    </message>
+    <message>
+        <source>Memory limit of a compile</source>
+        <translation>单次编译的内存上限</translation>
+    </message>
+    <message>
+        <source>MiB</source>
+        <translation>MiB</translation>
+    </message>
+    <message>
+        <source>Size of the cache</source>
+        <translation>缓存大小</translation>
+    </message>
+    <message>
+        <source>Trusted folders</source>
+        <translation>受信任的文件夹</translation>
+    </message>
+</context>
+<context>
+    <name>tilescope::SharedBar</name>
+    <message>
+        <source>Shared memory against its limit</source>
+        <translation>共享内存用量及其上限</translation>
+    </message>
+    <message>
+        <source>limit %1</source>
+        <translation>上限 %1</translation>
+    </message>
+</context>
+<context>
+    <name>tilescope::ThreadsView</name>
+    <message>
+        <source>Thread</source>
+        <translation>线程</translation>
+    </message>
+    <message>
+        <source>Stands at</source>
+        <translation>位置</translation>
+    </message>
+    <message>
+        <source>Host</source>
+        <translation>主机</translation>
+    </message>
+    <message>
+        <source>grid %1, block %2</source>
+        <translation>网格 %1，线程块 %2</translation>
+    </message>
+    <message>
+        <source>Block %1</source>
+        <translation>线程块 %1</translation>
+    </message>
+    <message>
+        <source>Warp %1</source>
+        <translation>线程束 %1</translation>
+    </message>
+    <message>
+        <source>Lane %1: thread %2</source>
+        <translation>通道 %1：线程 %2</translation>
+    </message>
+    <message>
+        <source>Other resident blocks</source>
+        <translation>其他驻留的线程块</translation>
+    </message>
+</context>
+<context>
+    <name>tilescope::TilePane</name>
+    <message>
+        <source>Save .npy</source>
+        <translation>保存 .npy</translation>
+    </message>
+    <message>
+        <source>Stop in a kernel to see what its tiles hold</source>
+        <translation>停在内核中即可查看各分块的内容</translation>
+    </message>
+    <message>
+        <source>%1, stage %2</source>
+        <translation>%1，第 %2 级</translation>
+    </message>
+    <message>
+        <source>This kernel has no fragment or shared buffer</source>
+        <translation>这个内核没有寄存器片段或共享缓冲区</translation>
+    </message>
+    <message>
+        <source>The program is not in one of its own kernels</source>
+        <translation>程序不在它自己的内核中</translation>
+    </message>
+    <message>
+        <source>now</source>
+        <translation>当前</translation>
+    </message>
+    <message>
+        <source>%1 changed since the last stop</source>
+        <translation>自上次停止以来有 %1 个变化</translation>
+    </message>
+    <message>
+        <source>Blue is negative and red positive; NaN is magenta and Inf yellow.</source>
+        <translation>蓝色为负，红色为正；NaN 为品红，Inf 为黄色。</translation>
+    </message>
+    <message>
+        <source> at </source>
+        <translation>，位于 </translation>
+    </message>
+    <message>
+        <source>; it was %1</source>
+        <translation>；原为 %1</translation>
+    </message>
+    <message>
+        <source>Save Tile</source>
+        <translation>保存分块</translation>
+    </message>
+    <message>
+        <source>NumPy (*.npy)</source>
+        <translation>NumPy (*.npy)</translation>
+    </message>
+    <message>
+        <source>Cannot write %1: %2</source>
+        <translation>无法写入 %1：%2</translation>
+    </message>
+</context>
+<context>
+    <name>tilescope::TileView</name>
+    <message>
+        <source>Elements of a tile</source>
+        <translation>分块的元素</translation>
+    </message>
+</context>
+<context>
+    <name>tilescope::VariablesView</name>
+    <message>
+        <source>Name</source>
+        <translation>名称</translation>
+    </message>
+    <message>
+        <source>Value</source>
+        <translation>值</translation>
+    </message>
+    <message>
+        <source>Watch an expression; Delete removes one</source>
+        <translation>监视表达式；按 Delete 移除</translation>
+    </message>
+    <message>
+        <source>With line information alone, a kernel has no variables</source>
+        <translation>仅有行号信息时，内核没有变量</translation>
+    </message>
+</context>
+</TS>
