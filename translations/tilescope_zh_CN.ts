@@ -2114,6 +2114,10 @@ Warp %3 has %4.</source>
         <source>Not Now</source>
         <translation>暂不</translation>
     </message>
+    <message>
+        <source>Unsaved text would not survive a crash. %1</source>
+        <translation>如果程序崩溃，未保存的文本将无法恢复。%1</translation>
+    </message>
 </context>
 <context>
     <name>tilescope::DocumentTabs</name>
@@ -2905,6 +2909,10 @@ Warp %3 has %4.</source>
     <message>
         <source>There is nothing to write: all of this kernel&apos;s arguments come from the file already.</source>
         <translation>没有可写的内容：这个内核的所有参数都已来自文件。</translation>
+    </message>
+    <message>
+        <source>Unsaved changes were recovered: %1. Save to keep them, or undo.</source>
+        <translation>已恢复未保存的更改：%1。保存即可保留，也可以撤销。</translation>
     </message>
 </context>
 <context>

@@ -56,6 +56,14 @@ DocumentPage::DocumentPage(Workspace& workspace, const QString& path, const Text
         }
     });
 
+    // Typing does not put it off.
+    m_copyPause.setSingleShot(true);
+    connect(&m_copyPause, &QTimer::timeout, this, &DocumentPage::keepCopy);
+    connect(m_editor, &SourceEditor::textChanged, this, [this] {
+        if (!m_copyPause.isActive())
+            m_copyPause.start(m_editor->length() > largeText ? 5000 : 1000);
+    });
+
     // Programs write in several steps, so the file is looked at once they have had time to finish.
     m_diskPause.setSingleShot(true);
     m_diskPause.setInterval(100);
@@ -68,6 +76,7 @@ DocumentPage::DocumentPage(Workspace& workspace, const QString& path, const Text
 
 DocumentPage::~DocumentPage()
 {
+    m_copy.discard();
     m_workspace.close(m_path);
 }
 
@@ -112,10 +121,39 @@ QString DocumentPage::save(const QString& path)
     m_onDisk = text;
     m_isGone = false;
     m_editor->send(QsciScintillaBase::SCI_SETSAVEPOINT);
+    m_copy.discard();
     m_diskPrompt->present({});
     watch();
     emit titleChanged();
     return {};
+}
+
+bool DocumentPage::keepCopy()
+{
+    if (!isModified()) {
+        m_copy.discard();
+        return true;
+    }
+    const QString error = m_copy.write({m_path, m_editor->utf8(), RecoveryCopy::digestOf(m_onDisk)});
+    if (!error.isEmpty() && !std::exchange(m_hasCopyFailed, true))
+        emit failed(tr("Unsaved text would not survive a crash. %1").arg(error));
+    return error.isEmpty();
+}
+
+void DocumentPage::recover(RecoveryCopy& abandoned)
+{
+    const RecoveryCopy::Content content = abandoned.read();
+    if (content.text != m_onDisk) {
+        m_editor->apply({{0, m_editor->length()}, QString::fromUtf8(content.text)});
+        m_editor->goToLine(1);
+        // The version that was edited is gone, so saving must ask before it replaces the present one.
+        if (content.base != RecoveryCopy::digestOf(m_onDisk)) {
+            m_onDisk = QByteArray(1, '\0');
+            checkDisk();
+        }
+    }
+    if (keepCopy())
+        abandoned.discard();
 }
 
 void DocumentPage::watch()

@@ -2,6 +2,7 @@
 
 #include "analysis/workspace/text_file.h"
 #include "analysis/workspace/workspace.h"
+#include "app/desktop/recovery.h"
 
 #include <QFileSystemWatcher>
 #include <QWidget>
@@ -32,6 +33,8 @@ public:
 
     /// Returns why, if it could not be saved. With another path, the page moves there.
     QString save(const QString& path);
+    /// Takes the text that a killed window left, as one edit that can be undone.
+    void recover(RecoveryCopy& abandoned);
     /// Hands the workspace any text that it has not seen.
     void sync();
     void changeOptions(const std::function<void(Options&)>& change);
@@ -41,11 +44,14 @@ public:
 
 signals:
     void titleChanged();
+    void failed(const QString& reason);
     void trustRequested(const QString& folder);
 
 private:
     void watch();
     void checkDisk();
+    /// Returns whether the copy is up to date.
+    bool keepCopy();
     void showTrustPrompt();
 
     Workspace& m_workspace;
@@ -64,6 +70,9 @@ private:
     QFileSystemWatcher m_watcher;
     QTimer m_diskPause;
     QTimer m_editPause;
+    QTimer m_copyPause;
+    RecoveryCopy m_copy;
+    bool m_hasCopyFailed = false;
 };
 
 } // namespace tilescope

@@ -50,11 +50,11 @@ DocumentPage* DocumentTabs::find(const QString& path) const
     return nullptr;
 }
 
-DocumentPage* DocumentTabs::open(const QString& path, const Options& options)
+DocumentPage* DocumentTabs::open(const QString& path, const Options& options, bool mustExist)
 {
     DocumentPage* page = find(path);
     if (!page) {
-        const TextFile file = readTextFile(path);
+        const TextFile file = mustExist || QFileInfo::exists(path) ? readTextFile(path) : TextFile();
         if (!file.error.isEmpty()) {
             emit failed(file.error);
             return nullptr;
@@ -66,6 +66,7 @@ DocumentPage* DocumentTabs::open(const QString& path, const Options& options)
         close->setToolTip(tr("Close"));
         connect(
             close, &QToolButton::clicked, this, [this, page] { closePage(page); }, Qt::QueuedConnection);
+        connect(page, &DocumentPage::failed, this, &DocumentTabs::failed);
         connect(page, &DocumentPage::titleChanged, this, [this, page] { showTitle(page); });
         tabBar()->setTabButton(addTab(page, {}), QTabBar::RightSide, close);
         showTitle(page);

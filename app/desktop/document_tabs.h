@@ -14,7 +14,8 @@ public:
     explicit DocumentTabs(Workspace& workspace, QWidget* parent = nullptr);
 
     /// Shows the file, opening it if need be. Null if it cannot be read, which `failed` then explains.
-    DocumentPage* open(const QString& path, const Options& options);
+    /// Unless it `mustExist`, a file that is gone opens empty.
+    DocumentPage* open(const QString& path, const Options& options, bool mustExist);
     DocumentPage* current() const;
     QList<DocumentPage*> pages() const;
 

@@ -257,10 +257,27 @@ QString MainWindow::openInitialPaths()
     followCursor();
     if (m_commandLine.dryRun && m_tabs->current())
         m_workspace.dryRun(m_tabs->current()->path(), *m_commandLine.dryRun);
+    if (m_commandLine.screenshot.isEmpty())
+        recoverText();
     return m_complaint->text();
 }
 
-DocumentPage* MainWindow::openFile(const QString& path, bool hasConsent)
+void MainWindow::recoverText()
+{
+    QStringList names;
+    for (const auto& copy : RecoveryCopy::abandoned()) {
+        // A second copy of one file waits for the next start.
+        if (DocumentPage* page = openFile(copy->read().file, false, false); page && !page->isModified()) {
+            page->recover(*copy);
+            if (page->isModified())
+                names.append(QFileInfo(page->path()).fileName());
+        }
+    }
+    if (!names.isEmpty())
+        complain(tr("Unsaved changes were recovered: %1. Save to keep them, or undo.").arg(names.join(", ")));
+}
+
+DocumentPage* MainWindow::openFile(const QString& path, bool hasConsent, bool mustExist)
 {
     Options options = m_commandLine.options;
     options.mayRun = options.mayRun && hasConsent;
@@ -268,7 +285,7 @@ DocumentPage* MainWindow::openFile(const QString& path, bool hasConsent)
     options.lastStageOfOthers = std::min(options.lastStage, Stage::Source);
     if (m_browser->folder().isEmpty() && QFileInfo::exists(path))
         openFolder(QFileInfo(path).path());
-    return m_tabs->open(path, options);
+    return m_tabs->open(path, options, mustExist);
 }
 
 void MainWindow::openFolder(const QString& folder)

@@ -36,7 +36,7 @@ public:
 
     /// Opens what the command line names, or else what was open last time. Returns why, if something could not be read.
     QString openInitialPaths();
-    DocumentPage* openFile(const QString& path, bool hasConsent = false);
+    DocumentPage* openFile(const QString& path, bool hasConsent = false, bool mustExist = true);
     void openFolder(const QString& folder);
 
     DocumentTabs& documents() { return *m_tabs; }
@@ -81,6 +81,7 @@ private:
     void raisePane(QWidget* pane);
     void connectPanes();
     void adopt(DocumentPage* page);
+    void recoverText();
     void placeCursorOnKernel(DocumentPage& page);
     void followCursor();
     void showSelectedLine(const QObject* source);

@@ -2,7 +2,9 @@
 #include "tests/desktop/window_fixture.h"
 #include "widgets/editor/find_bar.h"
 
+#include <QDir>
 #include <QDockWidget>
+#include <QJsonDocument>
 #include <QLineEdit>
 
 namespace tilescope::test {
@@ -12,6 +14,8 @@ class EditingTest : public QObject {
     Q_OBJECT
 
     static void save(Window& window) { QTest::keyClick(window.editor(), Qt::Key_S, Qt::ControlModifier); }
+
+    static QFileInfoList copies() { return QDir(dataFolder() + "/recovered").entryInfoList({"*.json"}); }
 
 private slots:
     void cleanup() { Settings().clear(); }
@@ -44,6 +48,54 @@ private slots:
         answerNextQuestion(QMessageBox::Save);
         QVERIFY(window.close());
         QCOMPARE(readFile(path), "x = 3\n");
+    }
+
+    void unsavedTextIsCopiedUntilItIsSaved()
+    {
+        const QString path = writeFile("editing/copied.py", "x = 1\n");
+        Window window(path, {"--static"});
+        window.typeOver("1", "2");
+        QTRY_COMPARE(copies().size(), 1);
+        QVERIFY(readFile(copies().front().filePath()).contains("x = 2"));
+        QCOMPARE(Window(path, {"--static"}).editor()->utf8(), "x = 1\n"); // the first window still holds it
+        QVERIFY(window.documents().save(window.documents().current()));
+        QCOMPARE(copies().size(), 0);
+    }
+
+    void textComesBack_data()
+    {
+        QTest::addColumn<QByteArray>("onDisk");
+        QTest::addColumn<QString>("notice");
+        QTest::newRow("unchanged") << QByteArray("x = 1\n") << "were recovered: lost.py";
+        QTest::newRow("changed") << QByteArray("x = 9\n") << "Another program has changed";
+        QTest::newRow("gone") << QByteArray() << "no longer on disk";
+    }
+
+    void textComesBack()
+    {
+        QFETCH(QByteArray, onDisk);
+        QFETCH(QString, notice);
+        const QString path = writeFile("editing/lost.py", onDisk);
+        QVERIFY(!onDisk.isEmpty() || QFile::remove(path));
+        // Version 1, as a killed window leaves it.
+        const QByteArray left =
+            QJsonDocument(QJsonObject{{"version", 1},
+                                      {"file", path},
+                                      {"text", "x = '中'\r\n"},
+                                      {"base", "9e26bf369911c45c243c684147b23fc9e1dcfcf257d299a1c632016a6fcd33f4"}})
+                .toJson();
+        QDir().mkpath(dataFolder() + "/recovered");
+        QCOMPARE(writeTextFile(dataFolder() + "/recovered/left.json", left, {}), "");
+        {
+            Window window(writeFile("editing/other.py", {}), {"--static"});
+            QCOMPARE(window.editor()->utf8(), "x = '中'\r\n");
+            QVERIFY2(window.notices().contains(notice), qPrintable(window.notices()));
+            QCOMPARE(window.documents().current()->conflictsWithDisk(), onDisk == "x = 9\n");
+            QCOMPARE(copies().size(), 1);
+            window.editor()->undo();
+            QCOMPARE(window.editor()->utf8(), onDisk);
+        }
+        QCOMPARE(copies().size(), 0);
     }
 
     void anOutsideChangeNeverTakesUnsavedText()

@@ -49,6 +49,8 @@ private slots:
         QCOMPARE(window.findChild<QComboBox*>("colouring")->currentText(), "by bank");
         QCOMPARE(window.findChild<QWidget*>("budget")->findChild<QTreeWidget*>()->topLevelItem(0)->text(1),
                  "16,384 of 166,912 bytes (10%)");
+        QVERIFY(
+            window.findChild<QWidget*>("budget")->findChild<QTreeWidget*>()->topLevelItem(1)->text(0).startsWith("  "));
     }
 
     void aConflictIsShownAndItsFixCuresIt()

@@ -109,12 +109,13 @@ void BudgetPane::setSnapshot(const SnapshotPtr& snapshot)
         if (launches.size() > 1)
             rows.append({tr("Launch on line %1").arg(launch.line), describeLaunch(launch), QString::number(launch.line),
                          index});
+        qsizetype underShared = rows.size() + (budget.sharedLimit ? 1 : 0);
         for (const QStringList& row : describeBudget(budget))
             rows.append(row + QStringList{{}, index});
         if (!launch.resources && kernel->wanted > Stage::Source)
             rows.append({tr("registers"), whyMissing(*snapshot, kernel, Stage::Resources), {}, index});
         for (const Budget::Item& item : budget.shared)
-            rows.append({"    " + item.name, describeItem(item), QString::number(item.line), index});
+            rows.insert(underShared++, {"    " + item.name, describeItem(item), QString::number(item.line), index});
     }
     m_pages->setCurrentIndex(rows.isEmpty() ? 0 : 1);
     const QString reason =
