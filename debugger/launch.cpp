@@ -140,18 +140,18 @@ PreparedLaunch prepareLaunch(const LaunchSettings& settings, const QString& repo
         return launch;
     }
     const QFileInfo script(settings.script);
-    const bool isNative = isBinary(script);
+    const bool isExecutable = isNative(settings);
     const QString wantedPython =
-        isNative ? script.absoluteFilePath() : findInterpreter(settings.python, script.absoluteFilePath());
+        isExecutable ? script.absoluteFilePath() : findInterpreter(settings.python, script.absoluteFilePath());
     launch.program = executable(wantedPython);
     launch.workingFolder =
         settings.workingFolder.isEmpty() ? script.absolutePath() : QDir(settings.workingFolder).absolutePath();
     if (!script.isFile())
         launch.error = Launcher::tr("There is no script %1.").arg(settings.script);
     else if (launch.program.isEmpty())
-        launch.error =
-            (isNative ? Launcher::tr("%1 is not executable.") : Launcher::tr("There is no Python interpreter at %1."))
-                .arg(wantedPython);
+        launch.error = (isExecutable ? Launcher::tr("%1 is not executable.")
+                                     : Launcher::tr("There is no Python interpreter at %1."))
+                           .arg(wantedPython);
     else if (!QFileInfo(launch.workingFolder).isDir())
         launch.error = Launcher::tr("There is no working folder %1.").arg(launch.workingFolder);
     else
@@ -177,9 +177,10 @@ PreparedLaunch prepareLaunch(const LaunchSettings& settings, const QString& repo
                        ? Launcher::tr("Cannot write into the debug folder %1.").arg(folder)
                        : saveLauncher(entry) + save(launch.launchCommands, {})
                              + save(reports + "/settings", QJsonDocument(options).toJson());
-    launch.runsPython = !isNative && !isCppPath(settings.script);
-    launch.arguments = (isNative ? QStringList() : QStringList{entry, reports + "/settings", script.absoluteFilePath()})
-                       + settings.arguments;
+    launch.runsPython = !isExecutable && !isCppPath(settings.script);
+    launch.arguments =
+        (isExecutable ? QStringList() : QStringList{entry, reports + "/settings", script.absoluteFilePath()})
+        + settings.arguments;
     return launch;
 }
 

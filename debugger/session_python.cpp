@@ -12,10 +12,10 @@ constexpr size_t mostPythonFrames = 60;
 /// All that lies below the script is the launcher and runpy.
 void dropLauncher(std::vector<StackFrame>& frames)
 {
+    static const QRegularExpression entry(R"(/launcher-\w+/launch\.py$)");
     const auto isOurs = [](const StackFrame& frame) {
         return frame.file.contains("/_tilescope_probe/") || frame.file.endsWith("runpy.py")
-               || frame.file.endsWith("runpy>")
-               || frame.file.contains(QRegularExpression(R"(/launcher-\w+/launch\.py$)"));
+               || frame.file.endsWith("runpy>") || frame.file.contains(entry);
     };
     std::erase_if(frames, isOurs);
     frames.resize(std::min(frames.size(), mostPythonFrames));

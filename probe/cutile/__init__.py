@@ -13,7 +13,6 @@ from ..job import Job
 from ..protocol import Json
 
 MODULE = "cuda.tile"
-#: Line tables are on by default.
 
 
 def prepare() -> None:

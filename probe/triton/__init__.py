@@ -16,7 +16,6 @@ from ..protocol import Json
 from . import pytorch
 
 MODULE = "triton"
-#: Every debugged script would get these, whatever its kernels are. `instrument` sets them for each compile instead.
 
 
 def prepare() -> None:
@@ -68,6 +67,7 @@ def record_calls(job: Job) -> None:
 
 
 def debug_environment(is_full: bool) -> dict[str, str]:
+    # Every debugged script would get these, whatever its kernels are. `instrument` sets them for each compile instead.
     return {}
 
 
