@@ -139,10 +139,14 @@ def run(command: list[str], folder: str) -> str:
     """Returns what the program prints. If it fails, that is the detail of a ProbeError."""
     tool = os.path.basename(command[0])
     try:
-        result = subprocess.run(command, cwd=folder, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, check=False)
+        # No pipe: the children of a killed nvcc would hold it open.
+        with tempfile.TemporaryFile() as log:
+            result = subprocess.run(command, cwd=folder, stdout=log, stderr=subprocess.STDOUT, check=False)
+            log.seek(0)
+            printed = log.read()
     except OSError as error:
         raise ProbeError("missing-tool", f"Cannot start {command[0]}: {error.strerror}") from error
-    output = result.stdout.decode(errors="replace").replace(tempfile.gettempdir() + os.sep, "")
+    output = printed.decode(errors="replace").replace(tempfile.gettempdir() + os.sep, "")
     if result.returncode == 0:
         return output
     if result.returncode < 0:

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import traceback
 
-from .protocol import Json
+from .protocol import Json, TooLongError
+
+_LONGEST_TEXT = 1 << 20
 
 
 class ProbeError(Exception):
@@ -25,6 +27,13 @@ def summary(error: BaseException) -> str:
 
 
 def describe(error: BaseException) -> Json:
+    fields = _fields_of(error)
+    return {**fields, "message": fields["message"][:_LONGEST_TEXT], "detail": fields["detail"][:_LONGEST_TEXT]}
+
+
+def _fields_of(error: BaseException) -> Json:
+    if isinstance(error, TooLongError):
+        error = ProbeError("internal", str(error))
     if isinstance(error, ProbeError):
         place = {"frames": error.frames, "ptx_line": error.ptx_line}
         return {"kind": error.kind, "message": str(error), "detail": error.detail, **place}
@@ -36,6 +45,6 @@ def describe(error: BaseException) -> Json:
         frames.append((error.filename, error.lineno or 0))
         message = f"{type(error).__name__}: {error.msg}"
     if isinstance(error, MemoryError):
-        message = "The compile ran out of memory"
+        message = "The compile ran out of memory; its limit is in the settings"
     detail = "".join([*traceback.format_list(stack), *traceback.format_exception_only(type(error), error)])
     return {"kind": "python", "message": message, "detail": detail, "frames": frames}

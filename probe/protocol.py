@@ -7,8 +7,13 @@ import os
 from typing import Any
 
 VERSION = 1
+LONGEST_MESSAGE = 256 << 20
 
 Json = dict[str, Any]
+
+
+class TooLongError(Exception):
+    """An event is past `LONGEST_MESSAGE`, and has not been sent."""
 
 
 def write_all(fd: int, data: bytes) -> None:
@@ -26,7 +31,13 @@ class Reply:
 
     def send(self, event: str, **fields: Any) -> None:
         message = {"version": VERSION, "id": self._id, "event": event, **fields}
-        write_all(self._fd, json.dumps(message, separators=(",", ":")).encode() + b"\n")
+        line = json.dumps(message, separators=(",", ":"))
+        if len(line) > LONGEST_MESSAGE:
+            raise TooLongError(
+                f"The compiler's output takes {len(line) >> 20} MiB, and the limit is {LONGEST_MESSAGE >> 20} MiB. "
+                "Look for a huge unroll"
+            )
+        write_all(self._fd, line.encode() + b"\n")
 
 
 class LineReader:

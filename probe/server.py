@@ -50,6 +50,7 @@ class Server:
         self._replies = replies
         self._children: dict[int, _Child] = {}
         self._spare_wanted: tuple[dialects.Dialect, Json] | None = None
+        self._lifeline = os.pipe()
 
     def run(self) -> None:
         try:
@@ -121,6 +122,7 @@ class Server:
         if pid == 0:
             for fd in (requests_in, events_out, self._replies, self._requests.fd, *self._children, *waiting):
                 os.close(fd)
+            worker.tie_to_server(*self._lifeline)
             worker.run(dialect, requests_out, events_in, folder, warm_for)
         os.close(requests_out)
         os.close(events_in)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import ctypes
 import faulthandler
+import fcntl
 import gc
 import json
 import os
@@ -25,7 +26,19 @@ from .protocol import Json, Reply
 OUTPUT = "output.txt"
 _WARM_HEAP_MEBIBYTES = 96
 _PR_SET_PDEATHSIG = 1
+_F_SETSIG = 10
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
+
+
+def tie_to_server(reader: int, writer: int) -> None:
+    """Has the kernel kill this worker's group, nvcc included, once the server's end of a silent pipe closes."""
+    os.close(writer)
+    os.setpgid(0, 0)
+    with contextlib.suppress(OSError):
+        own = os.open(f"/proc/self/fd/{reader}", os.O_RDONLY | os.O_NONBLOCK)  # an inherited one shares its owner
+        fcntl.fcntl(own, fcntl.F_SETOWN, -os.getpid())
+        fcntl.fcntl(own, _F_SETSIG, signal.SIGKILL)
+        fcntl.fcntl(own, fcntl.F_SETFL, os.O_ASYNC)
 
 
 def run(dialect: Dialect, requests: int, replies: int, folder: str, warm_for: Json | None) -> NoReturn:
@@ -75,7 +88,6 @@ def _touch_heap() -> None:
 
 
 def _confine(folder: str) -> None:
-    os.setpgid(0, 0)
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     if sys.platform == "linux":
         libc = ctypes.CDLL(None)

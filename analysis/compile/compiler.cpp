@@ -25,15 +25,18 @@ Compiler::Compiler(QObject* parent) : QObject(parent)
 
 void Compiler::configure(int timeLimit)
 {
+    constexpr std::chrono::days longestTimer(24); // QTimer counts milliseconds in an int
     const Settings settings;
     ProbePool::Limits limits;
     if (const int seconds = timeLimit > 0 ? timeLimit : settings.value("compile/timeLimit").toInt(); seconds > 0)
-        limits.time = std::chrono::seconds(seconds);
+        limits.time = std::min<std::chrono::seconds>(std::chrono::seconds(seconds), longestTimer);
     if (const qint64 mebibytes = settings.value("compile/memoryLimit").toInt(); mebibytes > 0)
         limits.memoryBytes = mebibytes << 20;
     m_pool.setLimits(limits);
-    m_cache = {cacheFolder() + "/compiles",
-               qint64{settings.value("compile/cacheSize", usualCacheMebibytes).toInt()} << 20};
+    bool isNumber = false;
+    const qint64 cacheMebibytes = settings.value("compile/cacheSize").toInt(&isNumber);
+    m_cache = {cacheFolder() + "/compiles", (isNumber && cacheMebibytes >= 0 ? cacheMebibytes : usualCacheMebibytes)
+                                                << 20};
 }
 
 qint64 Compiler::compile(const Job& job, Listener listener)

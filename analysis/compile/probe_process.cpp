@@ -66,6 +66,10 @@ ProbeProcess::ProbeProcess(const QString& python, QObject* parent)
         },
         Qt::QueuedConnection);
 
+    if (!m_scratch.isValid()) {
+        QMetaObject::invokeMethod(this, &ProbeProcess::reportDeath, Qt::QueuedConnection);
+        return;
+    }
     m_process.start(python, {"-c", readSource(QString(probeRoot) + "/bootstrap.py"), m_scratch.path()});
     if (m_process.isOpen())
         m_process.write(QByteArray::number(probeSources().size()) + '\n' + probeSources());
@@ -117,7 +121,12 @@ void ProbeProcess::reportDeath()
 {
     const QString python = m_process.program();
     QJsonObject event{{"event", "failed"}, {"kind", "crash"}, {"detail", QString::fromUtf8(m_errorTail)}};
-    if (m_process.error() == QProcess::FailedToStart) {
+    if (!m_scratch.isValid()) {
+        event["kind"] = "missing-tool";
+        event["message"] =
+            tr("A compile needs a temporary folder, and none can be made in %1: %2. Set TMPDIR to another")
+                .arg(QDir::tempPath(), m_scratch.errorString());
+    } else if (m_process.error() == QProcess::FailedToStart) {
         event["kind"] = "missing-compiler";
         event["message"] =
             tr("Cannot start %1: name a Python that has the kernel compiler, with --python or in the settings")

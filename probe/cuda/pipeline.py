@@ -71,6 +71,10 @@ def run(job: Job) -> None:
     job.manifest.add(build.inputs())
     stages.send("source", launches=launches(ptx, stages.sites), listings=[])
     stages.send("ptx", text=ptx)
+    if '"' in request["path"]:
+        raise ProbeError(
+            "device-compiler", "ptxas cannot read a path with a double quote in it: rename the file or folder"
+        )
     log = build.assemble()
     job.manifest.add(build.inputs())
     stages.send("resources", log=log)

@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from probe import arguments, cuda_tools, line_directives, script
+from probe import arguments, cuda_tools, failure, line_directives, protocol, script
 from probe.failure import ProbeError
 from probe.imports import UserModules
 
@@ -65,3 +65,11 @@ def test_arguments_see_globals_then_aliases_then_modules():
     assert values == {"a": 21, "b": 4}
     with pytest.raises(ProbeError, match=r"Cannot evaluate a=nope\.x: NameError"):
         arguments.evaluate({"a": "nope.x"}, {}, {})
+
+
+def test_an_event_past_the_limit_is_a_failure_and_is_not_sent(tmp_path):
+    with (tmp_path / "events").open("wb") as file, pytest.raises(protocol.TooLongError) as caught:
+        protocol.Reply(file.fileno(), 1).send("stage", text="x" * protocol.LONGEST_MESSAGE)
+    assert (tmp_path / "events").stat().st_size == 0
+    assert "the limit is 256 MiB" in failure.describe(caught.value)["message"]
+    assert len(failure.describe(ValueError("x" * (2 << 20)))["detail"]) == 1 << 20
