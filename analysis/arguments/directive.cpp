@@ -28,10 +28,11 @@ public:
             }
             const QByteArray name = code.left(equals).trimmed();
             const QByteArray value = code.mid(equals + 1).trimmed();
+            const int valueAt = whole.begin + static_cast<int>(code.indexOf(value, equals + 1));
             const Setting setting{QString::fromUtf8(name),
                                   QString::fromUtf8(value),
                                   {whole.begin, whole.begin + static_cast<int>(name.size())},
-                                  {whole.end - static_cast<int>(value.size()), whole.end}};
+                                  {valueAt, valueAt + static_cast<int>(value.size())}};
             if (value.isEmpty())
                 list.problems.push_back(mistake(whole, tr("%1 has no value").arg(setting.name)));
             else if (name != "target" && name != "kernel" && !Tree::ofExpression(setting.value))
@@ -99,7 +100,8 @@ private:
                 quote = c == quote ? '\0' : quote;
                 at += c == '\\' && at + 1 < text.size() ? 1 : 0;
             } else if (c == ' ' || c == '\t' || c == ',') {
-                const bool startsAnother = assignmentAt(text, at + 1) >= 0 && item.end > 0 && text[item.end - 1] != '=';
+                const bool startsAnother = isWordByte(text.constData()[at + 1]) && assignmentAt(text, at + 1) >= 0
+                                           && item.end > 0 && text[item.end - 1] != '=';
                 if (item.begin == item.end || (depth <= 0 && (c == ',' || startsAnother)))
                     finishAt(at + 1);
                 continue;

@@ -11,7 +11,7 @@ namespace tilescope {
 class CompileCache {
 public:
     struct Entry {
-        std::vector<StatementMark> marks;
+        StatementMarks marks;
         Stage stage = Stage::None;
         QJsonObject manifest;
         QJsonArray events;

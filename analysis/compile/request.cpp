@@ -41,6 +41,44 @@ void addListing(Compiled& compiled, Listing listing)
     compiled.listings.push_back(std::make_shared<const Listing>(std::move(listing)));
 }
 
+/// TileLang and Triton dedent the text of a function, which fails if a comment in it stands left of its `def`.
+QByteArray outdentedComments(const QByteArray& text)
+{
+    constexpr size_t none = std::string_view::npos;
+    QByteArray found;
+    size_t leftmost = none;
+    const std::string_view all = toView(text);
+    for (size_t at = all.find_first_not_of(" \t\n"); at != none;
+         at = all.find_first_not_of(" \t\n", all.find('\n', at))) {
+        const size_t indent = at - (all.rfind('\n', at) + 1);
+        if (all[at] == '#')
+            leftmost = std::min(leftmost, indent);
+        else if (const size_t comment = std::exchange(leftmost, none); comment < indent)
+            found += QByteArray::number(qulonglong{comment}) + '<' + QByteArray::number(qulonglong{indent}) + ' ';
+    }
+    return found;
+}
+
+/// How each line of a wrapped `def` begins. Its parameters have sites, which cannot move within the statement.
+QByteArray wrapping(const QByteArray& text, const StatementMarks& marks)
+{
+    QByteArray found;
+    std::string_view rest = toView(text);
+    int line = 1;
+    for (const StatementMark& mark : marks) {
+        for (bool isDef = false; mark.lastLine > mark.firstLine && line <= mark.lastLine && !rest.empty(); ++line) {
+            std::string_view code = rest.substr(0, rest.find('\n'));
+            rest.remove_prefix(std::min(code.size() + 1, rest.size()));
+            code.remove_prefix(std::min(code.find_first_not_of(" \t"), code.size()));
+            if (line == mark.firstLine)
+                isDef = code.starts_with("def ");
+            else if (isDef)
+                found += code.empty() ? '#' : code.front();
+        }
+    }
+    return found;
+}
+
 LineTable lineTableOf(const CompileRequest& request, Compiled& compiled)
 {
     const auto source = compiled.listing("cuda");
@@ -92,6 +130,7 @@ QByteArray CompileRequest::identity() const
     if (toView(text).find("device_assert") != std::string_view::npos
         || toView(text).find("__LINE__") != std::string_view::npos)
         hash.addData(text);
+    hash.addData(outdentedComments(text) + wrapping(text, marks));
     const std::vector<quint64> hashes = hashesOf(marks);
     hash.addData(
         QByteArrayView(reinterpret_cast<const char*>(hashes.data()), std::ssize(hashes) * qsizetype{sizeof(quint64)}));

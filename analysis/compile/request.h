@@ -10,7 +10,7 @@ struct CompileRequest {
     QString path;
     QStringList kernel;
     QByteArray text; ///< The slice, on its own lines.
-    std::vector<StatementMark> marks;
+    StatementMarks marks;
     QMap<QString, QString> arguments;
     QMap<QString, QString> options;
     Target target;

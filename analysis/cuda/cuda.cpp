@@ -80,6 +80,13 @@ public:
         CppFacts facts = cuda::describe(unit, *this);
         if (target.warpSize() == 64)
             facts.diagnostics = checkWavefronts(unit);
+        if (const auto at = unit.tooDeep())
+            facts.diagnostics.push_back(
+                {{*at, *at + 1},
+                 Severity::Note,
+                 codes::pastLimit,
+                 tr("Brackets are nested more than %1 deep, and what is inside them is not read")
+                     .arg(Unit::deepestBrackets)});
         for (auto& [kernel, own] : facts.kernels) {
             if (target.kind != name())
                 kernel.obstacle =

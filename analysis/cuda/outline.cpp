@@ -50,8 +50,9 @@ private:
         if (!routine.isKernel)
             return;
         KernelDefinition kernel{&m_dialect, name, {}};
-        if (const int earlier = m_namesakes[name]++; earlier > 0)
-            kernel.name += '#' + QString::number(earlier + 1);
+        const QList<size_t>& namesakes = m_kernelsByName[name] << m_facts.kernels.size();
+        if (namesakes.size() > 1)
+            kernel.name += '#' + QString::number(namesakes.size());
         kernel.nameRange = routine.name.range();
         kernel.range = routine.range;
         m_facts.kernels.emplace_back(std::move(kernel), KernelFacts());
@@ -72,11 +73,9 @@ private:
 
     KernelFacts* kernelAround(int offset)
     {
-        for (auto& [definition, facts] : m_facts.kernels) {
-            if (definition.range.contains(offset))
-                return &facts;
-        }
-        return nullptr;
+        const auto found = std::ranges::upper_bound(m_facts.kernels, offset, {},
+                                                    [](const auto& each) { return each.first.range.end; });
+        return found != m_facts.kernels.end() && found->first.range.contains(offset) ? &found->second : nullptr;
     }
 
     Size sizeOf(const QByteArray& expression, int offset) const
@@ -163,11 +162,9 @@ private:
         const Launch launch{call.range(), axesOf(settings[0].text().simplified(), at),
                             axesOf(settings[1].text().simplified(), at),
                             settings.size() > 2 ? m_unit.constant(settings[2]) : 0};
-        const auto owner = std::ranges::find(m_facts.kernels, QString::fromUtf8(nameIn(kernel).text()),
-                                             [](const auto& each) { return each.first.name; });
         // Choosing among overloads and namespaces is the compiler's work.
-        const bool isClear = owner != m_facts.kernels.end() && m_namesakes.value(owner->first.name) == 1;
-        (!isClear ? m_facts.elsewhere : owner->second).launches.push_back(launch);
+        const QList<size_t> owners = m_kernelsByName.value(QString::fromUtf8(nameIn(kernel).text()));
+        (owners.size() == 1 ? m_facts.kernels[owners.front()].second : m_facts.elsewhere).launches.push_back(launch);
     }
 
     void nestSymbols()
@@ -186,7 +183,7 @@ private:
     CppFacts m_facts;
     std::vector<Symbol> m_symbols;
     QHash<const Variable*, MemoryScope> m_scopes;
-    QHash<QString, int> m_namesakes;
+    QHash<QString, QList<size_t>> m_kernelsByName;
 };
 
 } // namespace

@@ -35,6 +35,25 @@ QByteArray withoutAttributes(const Preprocessed& source)
     return code;
 }
 
+/// Blanks what stands inside more than `deepestBrackets` brackets, and notes the first such place.
+QByteArray withoutDepths(QByteArray code, std::optional<int>& first)
+{
+    int depth = 0;
+    for (int at = 0; at < code.size(); ++at) {
+        const char c = code.at(at);
+        depth -= depth > 0 && (c == ')' || c == ']' || c == '}') ? 1 : 0;
+        const bool isCharacter = c == '\'' && at + 2 < code.size() && code.at(at + 2) == '\'';
+        if (depth > Unit::deepestBrackets) {
+            first = first.value_or(at - 1);
+            blank(code, {at, at + 1});
+        } else if (isCharacter) {
+            at += 2;
+        }
+        depth += c == '(' || c == '[' || c == '{' ? 1 : 0;
+    }
+    return code;
+}
+
 } // namespace
 
 CppNode nameIn(CppNode node)
@@ -49,7 +68,10 @@ CppNode nameIn(CppNode node)
 }
 
 Unit::Unit(const CppFile& file, const QHash<QByteArray, QByteArray>& predefined, int warpSize)
-    : m_file(file), m_source(file, predefined), m_tree(withoutAttributes(m_source)), m_warpSize(warpSize)
+    : m_file(file),
+      m_source(file, predefined),
+      m_tree(withoutDepths(withoutAttributes(m_source), m_tooDeep)),
+      m_warpSize(warpSize)
 {
     std::set<std::pair<QByteArray, qsizetype>> references; // functions, with the parameters that they may write
     std::vector<Range> scopes{{0, file.text().size()}};
@@ -92,8 +114,8 @@ Unit::Unit(const CppFile& file, const QHash<QByteArray, QByteArray>& predefined,
                 changed = node;
         }
         changed = changed.is("field_expression") ? changed["argument"] : changed;
-        for (Variable* each : changed.is("identifier") ? m_byName.value(changed.text()) : std::vector<Variable*>())
-            each->isChanged = each->isChanged || each == variable(changed.text(), changed.range().begin);
+        if (Variable* written = changed.is("identifier") ? find(changed.text(), changed.range().begin) : nullptr)
+            written->isChanged = true;
         return true;
     });
 }
@@ -116,12 +138,14 @@ void Unit::declare(CppNode declaration, Range visible, bool isParameter)
     }
 }
 
-const Variable* Unit::variable(const QByteArray& name, int offset) const
+Variable* Unit::find(const QByteArray& name, int offset) const
 {
     const auto found = m_byName.find(name);
     if (found == m_byName.end())
         return nullptr;
-    const auto last = std::find_if(found->rbegin(), found->rend(),
+    const auto later =
+        std::ranges::upper_bound(*found, offset, {}, [](const Variable* each) { return each->visible.begin; });
+    const auto last = std::find_if(std::reverse_iterator(later), found->rend(),
                                    [offset](const Variable* each) { return each->visible.contains(offset); });
     return last == found->rend() ? nullptr : *last;
 }

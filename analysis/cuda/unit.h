@@ -29,16 +29,20 @@ struct Routine {
 /// A C++ file for one target: its tree, its functions, and what its names stand for.
 class Unit {
 public:
+    static constexpr int deepestBrackets = 256; ///< As in Clang.
+
     Unit(const CppFile& file, const QHash<QByteArray, QByteArray>& predefined, int warpSize);
 
     const CppFile& file() const { return m_file; }
     const Preprocessed& source() const { return m_source; }
     CppNode root() const { return m_tree.root(); }
+    /// The first bracket whose contents are left out of the tree for their depth.
+    std::optional<int> tooDeep() const { return m_tooDeep; }
     const std::vector<Routine>& routines() const { return m_routines; }
     const std::deque<Variable>& variables() const { return m_variables; }
 
     /// The one that `name` means at `offset`; null if there is none.
-    const Variable* variable(const QByteArray& name, int offset) const;
+    const Variable* variable(const QByteArray& name, int offset) const { return find(name, offset); }
     /// Through macros, and variables that never change.
     std::optional<qint64> constant(const QByteArray& expression, int offset) const;
     std::optional<qint64> constant(CppNode node) const { return constant(node.text(), node.range().begin); }
@@ -46,12 +50,14 @@ public:
     bool isQualified(CppNode node, const char* qualifier) const;
 
 private:
+    Variable* find(const QByteArray& name, int offset) const;
     Range headOf(CppNode node) const;
     void declare(CppNode declaration, Range visible, bool isParameter);
     std::optional<qint64> valueOf(const QByteArray& name, int offset, int& steps) const;
 
     const CppFile& m_file;
     Preprocessed m_source;
+    std::optional<int> m_tooDeep;
     CppTree m_tree;
     int m_warpSize;
     std::vector<Routine> m_routines;

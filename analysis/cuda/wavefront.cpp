@@ -96,18 +96,56 @@ public:
         checkNamedSizes();
         for (size_t i = 0; i < m_calls.size(); ++i) {
             const Routine& routine = m_unit.routines()[i];
+            const Survey survey = surveyOf(routine, m_calls[i]);
             for (const WaveCall& call : m_calls[i]) {
                 checkMask(call);
-                checkDistances(call, m_calls[i]);
+                checkDistances(call, survey);
                 if (call.isBallot())
-                    checkBallot(call.node, routine, 0);
+                    checkBallot(call.node, survey, 0);
             }
-            checkIndices(routine, m_calls[i]);
+            checkIndices(survey, m_calls[i]);
         }
         return std::move(m_found);
     }
 
 private:
+    /// What the checks ask about a whole routine, gathered once.
+    struct Survey {
+        const Routine& routine;
+        bool usesWholeWaves = false;
+        std::set<qint64> distances{};
+        QSet<QByteArray> namesInLanes{};
+        std::set<int> startsInLanes{};                       ///< Where the parts of the shuffles' lane arguments begin.
+        QHash<const Variable*, std::vector<CppNode>> uses{}; ///< Only if it has a ballot.
+    };
+
+    Survey surveyOf(const Routine& routine, const std::vector<WaveCall>& calls) const
+    {
+        Survey survey{routine, m_wholeWaveFunctions.contains(routine.name.text())};
+        if (m_wholeWaveFunctions.isEmpty())
+            return survey;
+        const bool hasBallot = std::ranges::any_of(calls, &WaveCall::isBallot);
+        routine.node.walk([&](CppNode node) {
+            if (node.is("call_expression") && m_wholeWaveFunctions.contains(nameIn(node["function"]).text()))
+                survey.usesWholeWaves = true;
+            else if (hasBallot && node.is("identifier"))
+                survey.uses[m_unit.variable(node.text(), node.range().begin)].push_back(node);
+            return true;
+        });
+        for (const WaveCall& call : calls) {
+            if (!call.lane)
+                continue;
+            survey.distances.insert(reachOf(call).distance);
+            call.lane.walk([&](CppNode part) {
+                survey.startsInLanes.insert(part.range().begin);
+                if (!part.is("binary_expression"))
+                    survey.namesInLanes.insert(part.text());
+                return true;
+            });
+        }
+        return survey;
+    }
+
     Diagnostic* warn(Range range, const char* code, const QString& message)
     {
         const SourceText& text = m_unit.file().text();
@@ -205,7 +243,7 @@ private:
         return {};
     }
 
-    void checkDistances(const WaveCall& call, const std::vector<WaveCall>& siblings)
+    void checkDistances(const WaveCall& call, const Survey& survey)
     {
         const Reach reach = call.lane ? reachOf(call) : Reach();
         if (call.width && m_unit.constant(call.width) == halfWave && reach.distance >= halfWave)
@@ -217,10 +255,7 @@ private:
         if (!call.isStep() || isSubWave(call) || reach.distance != halfWave / 2)
             return;
         // A lone step of 16 is an exchange, and a step of 32 anywhere near joins the halves.
-        const auto reaches = [&](qint64 distance) {
-            return std::ranges::any_of(
-                siblings, [&](const WaveCall& other) { return other.lane && reachOf(other).distance == distance; });
-        };
+        const auto reaches = [&](qint64 distance) { return survey.distances.contains(distance); };
         if (reaches(halfWave) || (!reach.loop && !(reaches(8) && reaches(1))))
             return;
         Diagnostic* found =
@@ -233,7 +268,7 @@ private:
     }
 
     /// Follows a 64-bit mask of lanes to where it is cut to 32 bits.
-    void checkBallot(CppNode value, const Routine& routine, int depth)
+    void checkBallot(CppNode value, const Survey& survey, int depth)
     {
         const CppNode user = userOf(value);
         const CppNode call = user.is("argument_list") ? user.parent() : CppNode();
@@ -249,7 +284,7 @@ private:
                 ->fixes = {replacing(wrong.range(), right)};
         };
         const CppNode type = holder && !holder->isPointer && value != user["left"] ? holder->type
-                             : user.is("return_statement")                         ? routine.node["type"]
+                             : user.is("return_statement")                         ? survey.routine.node["type"]
                              : depth > 0                  ? CppNode() // a variable may be split into halves on purpose
                              : user.is("cast_expression") ? user["type"]
                              : nameIn(call["function"]).text() == "static_cast" ? call["function"]["arguments"].child(0)
@@ -276,12 +311,12 @@ private:
                 shift["operator"].text() == "<<" && (one == "1" || one == "1u") && !m_unit.constant(shift["right"]))
                 cut(user, shift["left"], "1ull", tr("this mask has 32"));
         } else if (holder && depth == 0) {
-            routine.node.walk([&](CppNode node) {
-                if (node.is("identifier") && node.range().begin > user.range().end
-                    && m_unit.variable(node.text(), node.range().begin) == holder)
-                    checkBallot(node, routine, 1);
-                return true;
-            });
+            if (!m_followed.insert(holder).second)
+                return;
+            for (const CppNode node : survey.uses.value(holder)) {
+                if (node.range().begin > user.range().end)
+                    checkBallot(node, survey, 1);
+            }
         }
     }
 
@@ -302,40 +337,31 @@ private:
     }
 
     /// Whether the quotient or remainder `node` stands for a lane or a wavefront, rather than a tile's row or column.
-    bool isAboutWaves(CppNode node, const Routine& routine, const std::vector<WaveCall>& calls) const
+    bool isAboutWaves(CppNode node, const Survey& survey) const
     {
         const CppNode user = userOf(node);
         if (user.is("return_statement"))
-            return soundsLikeWaves(routine.name.text()) && !m_wholeWaveFunctions.isEmpty();
-        bool usesWholeWaves = m_wholeWaveFunctions.contains(routine.name.text());
-        routine.node.walk([&](CppNode inner) {
-            usesWholeWaves = usesWholeWaves || m_wholeWaveFunctions.contains(nameIn(inner["function"]).text());
-            return !usesWholeWaves;
-        });
+            return soundsLikeWaves(survey.routine.name.text()) && !m_wholeWaveFunctions.isEmpty();
         const CppNode name = user.is("init_declarator")         ? nameIn(user)
                              : user.is("assignment_expression") ? user["left"]
                                                                 : CppNode();
-        const auto picksLane = [&](const WaveCall& call) {
-            bool isNamed = call.lane.range().contains(node.range().begin);
-            call.lane.walk([&](CppNode part) { return !(isNamed = isNamed || (name && part.text() == name.text())); });
-            return isNamed;
-        };
+        const bool picksLane =
+            survey.startsInLanes.contains(node.range().begin) || (name && survey.namesInLanes.contains(name.text()));
         const bool electsLeader = user["operator"].text() == "==" && m_unit.constant(user["right"]) == 0;
-        return usesWholeWaves
-               && (soundsLikeWaves(name.text()) || electsLeader || std::ranges::any_of(calls, picksLane));
+        return survey.usesWholeWaves && (soundsLikeWaves(name.text()) || electsLeader || picksLane);
     }
 
-    void checkIndices(const Routine& routine, const std::vector<WaveCall>& calls)
+    void checkIndices(const Survey& survey, const std::vector<WaveCall>& calls)
     {
         // Code that gives its shuffles a width of 32 works in halves on purpose.
         if (std::ranges::any_of(
                 calls, [this](const WaveCall& call) { return call.width && m_unit.constant(call.width) == halfWave; }))
             return;
-        routine.node.walk([&](CppNode node) {
+        survey.routine.node.walk([&](CppNode node) {
             const QByteArray op = node.is("binary_expression") ? node["operator"].text() : QByteArray();
             const qint64 narrow = op == "%" || op == "/" ? halfWave : op == "&" ? halfWave - 1 : op == ">>" ? 5 : 0;
             if (narrow == 0 || !isThreadIndex(node["left"]) || m_unit.constant(node["right"]) != narrow
-                || !isAboutWaves(node, routine, calls))
+                || !isAboutWaves(node, survey))
                 return true;
             const bool isLane = op == "%" || op == "&";
             const QString portable =
@@ -356,6 +382,7 @@ private:
     std::vector<std::vector<WaveCall>> m_calls; ///< For each routine.
     QSet<QByteArray> m_wholeWaveFunctions;
     QSet<QByteArray> m_widths;
+    std::set<const Variable*> m_followed; ///< Those that hold a ballot.
     std::set<std::pair<int, std::string_view>> m_reported;
     std::vector<Diagnostic> m_found;
     Diagnostic m_repeat;

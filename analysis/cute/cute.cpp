@@ -36,9 +36,14 @@ public:
         };
         std::vector<KernelDefinition> kernels = find("kernel");
         std::vector<KernelDefinition> hosts = find("jit");
+        QHash<QString, std::vector<const KernelDefinition*>> callers;
+        for (const KernelDefinition& host : hosts) {
+            for (const QString& callee : direct::calleesOf(host.nodes.back()))
+                callers[callee].push_back(&host);
+        }
         QSet<int> launchers;
         for (KernelDefinition& kernel : kernels) {
-            const KernelDefinition* launcher = launcherOf(kernel, hosts);
+            const KernelDefinition* launcher = launcherOf(kernel, callers.value(kernel.name));
             if (!launcher) {
                 kernel.obstacle = tr("No @cute.jit function in this file launches %1, and it is compiled through one")
                                       .arg(kernel.name);
@@ -53,17 +58,10 @@ public:
             kernel.parameters = launcher->parameters;
             relaxParameters(kernel);
         }
-        NameSet calledInside;
-        for (const KernelDefinition& host : hosts)
-            calledInside.unite(direct::calleesOf(host.nodes.back()));
         const bool hasKernels = !kernels.empty();
         for (KernelDefinition& host : hosts) {
             // In a file with no kernel, a function that the script calls is compiled for the sake of its layouts.
-            const auto usesIt = [&host](const TopLevel& statement) {
-                return statement.names->uses.contains(host.name);
-            };
-            host.isHelper =
-                hasKernels || calledInside.contains(host.name) || std::ranges::none_of(file.topLevel(), usesIt);
+            host.isHelper = hasKernels || callers.contains(host.name) || !file.uses(host.name);
             if (!launchers.contains(host.range.begin))
                 kernels.push_back(std::move(host));
         }
@@ -115,19 +113,14 @@ public:
 private:
     /// One in the kernel's own class or function comes before any other that calls that name.
     static const KernelDefinition* launcherOf(const KernelDefinition& kernel,
-                                              const std::vector<KernelDefinition>& hosts)
+                                              const std::vector<const KernelDefinition*>& callers)
     {
-        const KernelDefinition* found = nullptr;
-        for (const KernelDefinition& host : hosts) {
-            const bool isBeside = host.path.first(host.path.size() - 1) == kernel.path.first(kernel.path.size() - 1);
-            if ((isBeside || (!found && kernel.path.size() == 1))
-                && direct::calleesOf(host.nodes.back()).contains(kernel.name)) {
-                found = &host;
-                if (isBeside)
-                    break;
-            }
-        }
-        return found;
+        const auto beside = std::ranges::find_if(callers, [&kernel](const KernelDefinition* host) {
+            return host->path.first(host->path.size() - 1) == kernel.path.first(kernel.path.size() - 1);
+        });
+        return beside != callers.end()                       ? *beside
+               : !callers.empty() && kernel.path.size() == 1 ? callers.front()
+                                                             : nullptr;
     }
 
     /// The probe makes a stream itself, and an object whose class needs no arguments.

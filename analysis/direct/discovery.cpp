@@ -61,7 +61,7 @@ std::vector<KernelDefinition> findDecorated(const PythonFile& file, const Dialec
 
 Node statementOf(const PythonFile& file, const KernelDefinition& kernel)
 {
-    const std::vector<Node> path = pathTo(file.root(), kernel.nameRange.begin);
+    const std::vector<Node> path = pathTo(file.topLevelAt(kernel.nameRange.begin)->node, kernel.nameRange.begin);
     const auto found = std::find_if(path.rbegin(), path.rend(), [](Node node) { return node.is(Kind::Decorated); });
     return found == path.rend() ? Node() : *found;
 }

@@ -30,6 +30,7 @@ KernelFacts KernelTracer::run(const Slice& slice)
     for (const Function* function : std::exchange(m_deferred, {}))
         enter(*function);
     finish();
+    m_facts.isCutShort = m_evaluator.hasGivenUp();
     m_facts.textFindings = m_facts.findings.size();
     return std::move(m_facts);
 }

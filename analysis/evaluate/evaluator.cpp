@@ -47,7 +47,9 @@ void Evaluator::refuel()
 bool Evaluator::spend(qsizetype steps)
 {
     m_steps = std::max<qsizetype>(m_steps - steps, 0);
-    return m_steps > 0 && m_depth < deepestNesting;
+    const bool mayGoOn = m_steps > 0 && m_depth < deepestNesting;
+    m_hasGivenUp = m_hasGivenUp || !mayGoOn;
+    return mayGoOn;
 }
 
 void Evaluator::run(Node statement)

@@ -85,6 +85,8 @@ public:
     /// Null at the top level.
     const Function* running() const { return m_function; }
     bool isExhausted() const { return m_steps == 0; }
+    /// Whether it has ever run out of steps or of depth.
+    bool hasGivenUp() const { return m_hasGivenUp; }
     /// May be null.
     Observer* observer = nullptr;
     /// Gives the next piece of work its own allowance of steps.
@@ -118,7 +120,7 @@ private:
     Flow executeStatement(Node node);
     Flow executeWith(Node node);
     Flow executeBlock(Node block);
-    Flow executeBranches(const Node::List& clauses, qsizetype index);
+    Flow executeBranches(const Node::List& clauses, qsizetype index, std::optional<NameSet> bound = {});
     Flow executeEither(const NameSet& names, const std::function<Flow()>& first, const std::function<Flow()>& second);
     Flow executeFor(Node node);
     Flow executeWhile(Node node);
@@ -170,6 +172,7 @@ private:
     const Function* m_function = nullptr;
     std::optional<Value> m_result; ///< What the running function has returned so far.
     qsizetype m_steps = 0;
+    bool m_hasGivenUp = false;
     int m_depth = 0;
     int m_region = 0;
     int m_regions = 0;

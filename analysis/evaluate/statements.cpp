@@ -138,7 +138,7 @@ Evaluator::Flow Evaluator::inNewRegion(const std::function<Flow()>& body)
     return body();
 }
 
-Evaluator::Flow Evaluator::executeBranches(const Node::List& clauses, qsizetype index)
+Evaluator::Flow Evaluator::executeBranches(const Node::List& clauses, qsizetype index, std::optional<NameSet> bound)
 {
     if (index == clauses.size() || !spend())
         return Flow::Next;
@@ -148,12 +148,14 @@ Evaluator::Flow Evaluator::executeBranches(const Node::List& clauses, qsizetype 
 
     const QScopedValueRollback depth(m_depth, m_depth + 1);
     const auto taken = [&](const Value&) { return executeBlock(clause[Field::Consequence]); };
-    const auto skipped = [&](const Value&) { return executeBranches(clauses, index + 1); };
+    const auto skipped = [&](const Value&) { return executeBranches(clauses, index + 1, bound); };
     const Value condition = evaluate(clause[Field::Condition]);
     if (const auto truth = condition.truth())
         return *truth ? taken({}) : skipped({});
+    if (!bound)
+        bound = boundNames(clauses.front());
     return executeEither(
-        boundNames(clauses.front()), [&] { return observed(clause, condition, true, taken); },
+        *bound, [&] { return observed(clause, condition, true, taken); },
         [&] { return observed(clause, condition, false, skipped); });
 }
 

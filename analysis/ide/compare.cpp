@@ -108,8 +108,8 @@ private:
     /// Each statement of the baseline with its present line. One that was edited in place is still itself.
     QHash<int, int> pairLines() const
     {
-        const std::vector<StatementMark>& before = m_before.kernel.plan->slice.marks;
-        const std::vector<StatementMark>& after = m_after.kernel.plan->slice.marks;
+        const StatementMarks& before = m_before.kernel.plan->slice.marks;
+        const StatementMarks& after = m_after.kernel.plan->slice.marks;
         std::vector<std::pair<int, int>> common = commonItems(hashesOf(before), hashesOf(after));
         common.emplace_back(before.size(), after.size());
         QHash<int, int> lines{{0, 0}};

@@ -31,6 +31,11 @@ public:
         for (const KernelState& kernel : m_snapshot.kernels) {
             addMissingArguments(*kernel.plan);
             addTarget(kernel);
+            if (kernel.plan->facts.isCutShort)
+                add({kernel.plan->definition.nameRange, Severity::Note, codes::pastLimit,
+                     tr("%1 is too long or too deeply nested to be followed to its end, so some of its hints and "
+                        "checks need a compile")
+                         .arg(kernel.plan->definition.name)});
             const KernelFindings findings = describeFindings(m_snapshot.file(), kernel);
             for (const Diagnostic& diagnostic : findings.diagnostics)
                 addSuppressible(diagnostic);
@@ -47,10 +52,7 @@ public:
 
     static QString missingArguments(const Snapshot& snapshot, const KernelPlan& plan)
     {
-        const auto mentions = [&plan](const TopLevel& statement) {
-            return statement.names->uses.contains(plan.definition.path.front());
-        };
-        const QString cause = std::ranges::none_of(snapshot.file().python()->topLevel(), mentions)
+        const QString cause = !snapshot.file().python()->uses(plan.definition.path.front())
                                   ? tr("Nothing in this file calls it.")
                               : plan.invocations.empty() ? tr("The script does not reach a call of it.")
                                                          : tr("The text alone does not show what its callers pass.");

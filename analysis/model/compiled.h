@@ -165,7 +165,7 @@ struct Failure {
 /// What the compilers have said so far about one kernel with one set of arguments and one target.
 struct Compiled {
     Stage stage = Stage::None;
-    std::vector<StatementMark> marks; ///< The statements of the text that the sites' lines refer to.
+    StatementMarks marks; ///< The statements of the text that the sites' lines refer to.
     std::vector<Site> sites{Site()};
     std::vector<CompiledBuffer> buffers;
     std::vector<CompiledLoop> loops;

@@ -52,6 +52,7 @@ inline constexpr auto notReached = "TS011";
 inline constexpr auto degraded = "TS012";
 inline constexpr auto tooMuchShared = "TS013";
 inline constexpr auto spilled = "TS014";
+inline constexpr auto pastLimit = "TS015";
 inline constexpr auto cutileError = "CT001";
 inline constexpr auto cutileShape = "CT002";
 inline constexpr auto tritonError = "TR001";

@@ -95,6 +95,7 @@ struct KernelFacts {
     std::vector<Range> places{Range()}; ///< The sites of the findings.
     std::vector<Finding> findings;
     size_t textFindings = 0; ///< So many of the first findings are about the Python, which the compiler never sees.
+    bool isCutShort = false; ///< It is past one of the limits of static analysis.
 
     bool operator==(const KernelFacts&) const = default;
 
@@ -116,7 +117,7 @@ struct KernelFacts {
 template<typename Fact>
 void addOnce(std::vector<Fact>& facts, Fact fact)
 {
-    if (std::ranges::find(facts, fact) == facts.end())
+    if (std::ranges::none_of(facts, [&fact](const Fact& other) { return other.range == fact.range && other == fact; }))
         facts.push_back(std::move(fact));
 }
 

@@ -156,6 +156,7 @@ private:
         std::string_view previous;
         std::string_view last;
         bool hasColon = false;
+        int tooDeepAt = 0;
         int at = start;
         while ((at = skipBlanks(at)) < m_size) {
             const char c = m_text[at];
@@ -189,6 +190,7 @@ private:
                     ++end;
             } else if (isOneOf(c, "([{")) {
                 open.push_back(at);
+                tooDeepAt = tooDeepAt == 0 && open.size() > deepestBrackets ? at : tooDeepAt;
             } else if (isOneOf(c, ")]}")) {
                 if (open.empty() || closerOf(m_text[open.back()]) != c)
                     flag(Flaw::StrayBracket, at);
@@ -206,7 +208,9 @@ private:
             line.closers.prepend(closerOf(m_text[bracket]));
         const bool isCompound = isOneOf(firstWord(m_text.substr(start)), headerWords);
         line.isHeader = last == ":" ? isCompound || open.empty() : isCompound && !hasColon;
-        if (!open.empty())
+        if (tooDeepAt > 0 && (open.empty() || cautious))
+            flag(Flaw::DeepBrackets, tooDeepAt);
+        else if (!open.empty())
             flag(Flaw::OpenBracket, open.back());
         else if (isCompound && !hasColon)
             flag(Flaw::NoColon, line.range.end - 1);
@@ -246,6 +250,8 @@ private:
             if (line.indent != indents.back())
                 flag(line, Flaw::BadIndent);
             line.depth = static_cast<int>(indents.size()) - 1;
+            if (opens && line.depth == deepestBlocks + 1)
+                flag(line, Flaw::DeepBlocks);
             line.hash = line.hash * 31 + static_cast<quint64>(line.depth);
             previous = &line;
         }

@@ -4,9 +4,24 @@
 
 namespace tilescope {
 
+/// Python itself refuses more.
+inline constexpr int deepestBrackets = 200;
+inline constexpr int deepestBlocks = 100;
+
 /// One Python statement or block header, which may span several physical lines.
 struct LogicalLine {
-    enum class Flaw { None, OpenBracket, StrayBracket, OpenString, NoColon, Unfinished, BadIndent, NoBody };
+    enum class Flaw {
+        None,
+        OpenBracket,
+        StrayBracket,
+        OpenString,
+        NoColon,
+        Unfinished,
+        BadIndent,
+        NoBody,
+        DeepBrackets,
+        DeepBlocks
+    };
 
     Range range; ///< From the first token to the last.
     int indent = 0;

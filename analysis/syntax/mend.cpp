@@ -92,6 +92,13 @@ private:
             return masked(line, {at, tr("The string is never closed")});
         case Flaw::NoBody:
             return {{}, {{line.range.end, " pass"}}, {line.range, tr("Expected an indented block after this line")}};
+        case Flaw::DeepBrackets:
+            return masked(line,
+                          {at, tr("Brackets are nested more than %1 deep, which Python refuses").arg(deepestBrackets)});
+        case Flaw::DeepBlocks:
+            return {{},
+                    {},
+                    {line.range, tr("Blocks are nested more than %1 deep, which Python refuses").arg(deepestBlocks)}};
         case Flaw::BadIndent:
             return reindented(line, blockIndent);
         default:

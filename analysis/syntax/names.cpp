@@ -235,7 +235,7 @@ std::vector<ParameterNode> parametersOf(Node function)
             parameter.form = parameter.name.is(Kind::Splat) ? Form::Rest : Form::Keywords;
             parameter.name = parameter.name.first();
         }
-        if (parameter.name.is(Kind::Identifier))
+        if (parameter.name.is(Kind::Identifier) && parameters.size() < mostParameters)
             parameters.push_back(parameter);
     }
     return parameters;

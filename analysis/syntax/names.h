@@ -36,7 +36,9 @@ struct ParameterNode {
     Form form = Form::Plain;
 };
 
-/// Of a function or a lambda.
+inline constexpr size_t mostParameters = 1024;
+
+/// Of a function or a lambda; those past `mostParameters` are left out.
 std::vector<ParameterNode> parametersOf(Node function);
 
 /// The statements of one scope, those inside its `if`, `for`, `with` and `try` blocks included.

@@ -47,6 +47,23 @@ PythonFile::PythonFile(QByteArray utf8, const PythonFile* previous) : SourceFile
     }
 }
 
+const TopLevel* PythonFile::topLevelAt(int offset) const
+{
+    const auto after = std::ranges::upper_bound(m_topLevel, offset, {},
+                                                [](const TopLevel& statement) { return statement.range.begin; });
+    return after == m_topLevel.begin() ? nullptr : &*std::prev(after);
+}
+
+bool PythonFile::uses(const QString& name) const
+{
+    if (!m_used) {
+        m_used.emplace();
+        for (const TopLevel& statement : m_topLevel)
+            m_used->unite(statement.names->uses);
+    }
+    return m_used->contains(name);
+}
+
 void PythonFile::addTopLevel(Node node, Node guard, const PythonFile* previous)
 {
     auto& names = m_namesByText[node.text()];

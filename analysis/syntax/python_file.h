@@ -29,6 +29,10 @@ public:
     const PythonFile* python() const override { return this; }
     Node root() const { return m_tree->root(); }
     const std::vector<TopLevel>& topLevel() const { return m_topLevel; }
+    /// The last that begins at or before `offset`; null if there is none.
+    const TopLevel* topLevelAt(int offset) const;
+    /// Whether any statement reads that global.
+    bool uses(const QString& name) const;
     const Aliases& aliases() const { return m_aliases; }
 
 private:
@@ -37,6 +41,7 @@ private:
     std::unique_ptr<Tree> m_tree;
     Aliases m_aliases;
     std::vector<TopLevel> m_topLevel;
+    mutable std::optional<NameSet> m_used; ///< Few revisions are ever asked.
     std::unordered_map<std::string_view, std::shared_ptr<const TopLevel::Names>> m_namesByText;
 };
 

@@ -3,7 +3,6 @@
 #include "analysis/syntax/diff.h"
 
 #include <algorithm>
-#include <set>
 
 namespace tilescope {
 namespace {
@@ -50,12 +49,19 @@ int endOfRunnable(const PythonFile& file)
 
 Slicer::Slicer(const PythonFile& file) : m_file(file)
 {
+    for (const SyntaxError& error : file.errors())
+        m_faultyStatements.insert(file.statementOn(file.text().lineAt(error.range.begin)).begin);
     const int end = endOfRunnable(file);
     for (const TopLevel& statement : file.topLevel()) {
         if (statement.range.begin > end)
             break;
-        for (const QString& name : statement.names->binds)
-            m_binders[name].push_back(&statement);
+        const bool isImport = statement.node.is(Kind::Import) || statement.node.is(Kind::ImportFrom);
+        for (const QString& name : statement.names->binds) {
+            // A file made of many others repeats its imports, and every kernel would need every copy.
+            Statements& binders = m_binders[name];
+            if (!isImport || binders.empty() || binders.back()->names != statement.names || binders.back()->guard)
+                binders.push_back(&statement);
+        }
         for (const QString& name : statement.names->changes)
             m_changers[name].push_back(&statement);
         m_imported.unite(statement.names->imports);
@@ -103,10 +109,8 @@ Slice Slicer::slice(int definition, const NameSet& alsoNeeded, int calledAt) con
                 pending.append(*seen.insert(name));
         }
     };
-    const auto after = std::ranges::upper_bound(m_file.topLevel(), definition, {},
-                                                [](const TopLevel& statement) { return statement.range.begin; });
-    if (after != m_file.topLevel().begin())
-        include(&*std::prev(after));
+    if (const TopLevel* own = m_file.topLevelAt(definition))
+        include(own);
     std::ranges::for_each(m_scene, include);
     while (!pending.isEmpty())
         std::ranges::for_each(providers(pending.takeLast(), calledAt), include);
@@ -116,10 +120,9 @@ Slice Slicer::slice(int definition, const NameSet& alsoNeeded, int calledAt) con
     for (const TopLevel* statement : slice.statements) {
         for (const LogicalLine& line : m_file.linesIn(statement->range))
             slice.marks.push_back({text.lineAt(line.range.begin), text.lineAt(line.range.end), line.hash});
+        const auto faulty = m_faultyStatements.lower_bound(statement->range.begin);
         slice.hasSyntaxError =
-            slice.hasSyntaxError || std::ranges::any_of(m_file.errors(), [&](const SyntaxError& error) {
-                return statement->range.touches(m_file.statementOn(text.lineAt(error.range.begin)).begin);
-            });
+            slice.hasSyntaxError || (faulty != m_faultyStatements.end() && statement->range.touches(*faulty));
     }
     return slice;
 }
@@ -154,14 +157,14 @@ QByteArray runnableText(const PythonFile& file, const Slice& slice)
     return text + '\n';
 }
 
-std::vector<quint64> hashesOf(const std::vector<StatementMark>& marks)
+std::vector<quint64> hashesOf(const StatementMarks& marks)
 {
     std::vector<quint64> hashes;
     std::ranges::transform(marks, std::back_inserter(hashes), &StatementMark::hash);
     return hashes;
 }
 
-LineMap::LineMap(const std::vector<StatementMark>& before, const std::vector<StatementMark>& after)
+LineMap::LineMap(const StatementMarks& before, const StatementMarks& after)
 {
     if (std::ranges::equal(before, after, {}, &StatementMark::hash, &StatementMark::hash)) {
         std::ranges::transform(before, after, std::back_inserter(m_pairs), [](auto from, auto to) {

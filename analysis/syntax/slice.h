@@ -2,6 +2,8 @@
 
 #include "analysis/syntax/python_file.h"
 
+#include <set>
+
 namespace tilescope {
 
 /// Where a logical line stood, and what it said.
@@ -11,12 +13,15 @@ struct StatementMark {
     quint64 hash = 0;
 };
 
+/// Copies share their items: every kernel of a C++ file has the marks of the whole file.
+using StatementMarks = QList<StatementMark>;
+
 /// The top-level statements that one definition needs: its imports, constants and helpers.
 /// It is all that a compile runs, so it leaves out the file's GPU and benchmark code, and an edit
 /// outside it cannot change the result.
 struct Slice {
     std::vector<const TopLevel*> statements;
-    std::vector<StatementMark> marks;
+    StatementMarks marks;
     bool hasSyntaxError = false;
 };
 
@@ -39,6 +44,7 @@ private:
     QHash<QString, Statements> m_changers;
     NameSet m_imported;
     Statements m_scene;
+    std::set<int> m_faultyStatements; ///< Where those with a syntax error begin.
 };
 
 /// Where the file asks that nothing more of it be run; else its end.
@@ -47,12 +53,12 @@ int endOfRunnable(const PythonFile& file);
 /// A runnable file with the slice's statements on their own lines, and all other lines empty.
 QByteArray runnableText(const PythonFile& file, const Slice& slice);
 
-std::vector<quint64> hashesOf(const std::vector<StatementMark>& marks);
+std::vector<quint64> hashesOf(const StatementMarks& marks);
 
 /// Follows statements from one revision to another.
 class LineMap {
 public:
-    LineMap(const std::vector<StatementMark>& before, const std::vector<StatementMark>& after);
+    LineMap(const StatementMarks& before, const StatementMarks& after);
 
     /// 0 if the statement on that line has been changed or removed.
     int map(int line) const;

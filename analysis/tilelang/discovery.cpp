@@ -81,8 +81,10 @@ private:
         kernel.isCalled = jit;
         kernel.name = undecorated(shown)[Field::Name].string();
 
-        const auto twin = std::ranges::find(m_found, kernel.path, &KernelDefinition::path);
-        if (twin != m_found.end() && twin->nodes.front() == kernel.nodes.front())
+        const auto twin = std::find_if(m_found.rbegin(), m_found.rend(), [&kernel](const KernelDefinition& other) {
+            return other.nodes.front() != kernel.nodes.front() || other.path == kernel.path;
+        });
+        if (twin != m_found.rend() && twin->nodes.front() == kernel.nodes.front())
             twin->nodes.insert(twin->nodes.end(), kernel.nodes.begin(), kernel.nodes.end());
         else
             m_found.push_back(std::move(kernel));

@@ -57,6 +57,7 @@ public:
         }
         m_facts.missingArguments.removeIf([this](const QString& name) { return m_opaqueSizes.contains(name); });
 
+        m_facts.isCutShort = m_evaluator.hasGivenUp();
         m_facts.findings = std::move(m_recorder.rebindings.findings);
         m_facts.textFindings = m_facts.findings.size();
         for (Program& program : m_recorder.programs) {

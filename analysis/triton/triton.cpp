@@ -18,6 +18,19 @@ direct::PathTest isTritons(const char* name)
     };
 }
 
+/// The words that stand directly before a `[`, as a kernel does where it is launched.
+NameSet subscriptedWords(const QByteArray& text)
+{
+    NameSet words;
+    for (qsizetype end = text.indexOf('['); end >= 0; end = text.indexOf('[', end + 1)) {
+        qsizetype begin = end;
+        while (begin > 0 && isWordByte(text[begin - 1]))
+            --begin;
+        words.insert(QString::fromUtf8(text.constData() + begin, end - begin));
+    }
+    return words;
+}
+
 class Triton : public direct::DirectDialect {
     Q_DECLARE_TR_FUNCTIONS(Triton)
 
@@ -28,13 +41,14 @@ public:
     std::vector<KernelDefinition> findDefinitions(const PythonFile& file) const override
     {
         std::vector<KernelDefinition> found = direct::findDecorated(file, *this, isTritons("jit"));
+        const NameSet subscripted = subscriptedWords(file.text().bytes());
         NameSet usedByKernels;
         for (const KernelDefinition& kernel : found)
             usedByKernels.unite(usedNames(kernel.nodes.back()[Field::Body]));
         for (KernelDefinition& kernel : found) {
             // Kernels and their helpers have the same decorator, but only a helper returns a value.
             const std::vector<Node> statements = statementsIn(kernel.nodes.back()[Field::Body]);
-            const bool isLaunched = file.text().bytes().contains(kernel.name.toUtf8() + '[');
+            const bool isLaunched = subscripted.contains(kernel.name);
             kernel.isHelper =
                 (usedByKernels.contains(kernel.name) && !isLaunched)
                 || std::ranges::any_of(statements, [](Node node) { return node.is(Kind::Return) && node.first(); });

@@ -14,6 +14,9 @@ struct KernelOptions {
     bool operator==(const KernelOptions&) const = default;
 };
 
+/// Each stage of each compile renews the hints of the whole file, which for more kernels would stall an editor.
+inline constexpr size_t mostKernelsCompiled = 200;
+
 /// What the user has chosen for one document.
 struct Options {
     /// Consent to run the document's code and its interpreter. Without it, analysis is static.
@@ -27,6 +30,7 @@ struct Options {
     QString selectedKernel;        ///< If empty, the one that a directive names, else the first.
     Stage lastStage = Stage::Sass; ///< For the selected kernel.
     Stage lastStageOfOthers = Stage::Sass;
+    bool isInteractive = false; ///< Then a file with over `mostKernelsCompiled` kernels has no others compiled.
     bool usesCache = true;
     QStringList ignoredCodes;     ///< Diagnostic codes, or their beginnings such as `HIP`.
     bool keepsAllListings = true; ///< If not, only the selected kernel has listings and footprints, to save memory.

@@ -2,8 +2,7 @@
 
 namespace tilescope {
 
-CompiledView::CompiledView(std::shared_ptr<const Compiled> compiled, const std::vector<StatementMark>& present,
-                           bool isStale)
+CompiledView::CompiledView(std::shared_ptr<const Compiled> compiled, const StatementMarks& present, bool isStale)
     : m_compiled(std::move(compiled)), m_isStale(isStale)
 {
     if (!m_compiled)

@@ -8,7 +8,7 @@ namespace tilescope {
 class CompiledView {
 public:
     CompiledView() = default;
-    CompiledView(std::shared_ptr<const Compiled> compiled, const std::vector<StatementMark>& present, bool isStale);
+    CompiledView(std::shared_ptr<const Compiled> compiled, const StatementMarks& present, bool isStale);
 
     explicit operator bool() const { return m_compiled != nullptr; }
     const Compiled* operator->() const { return m_compiled.get(); }

@@ -207,6 +207,9 @@ KernelFacts StaticAnalysis::describe(const Slice& slice, const KernelDefinition&
     m_traced.insert(hash.result(), traced);
 
     KernelFacts facts = traced->facts;
+    facts.isCutShort = facts.isCutShort || std::ranges::any_of(kernel.nodes, [](Node function) {
+                           return std::cmp_greater(function[Field::Parameters].children().size(), mostParameters);
+                       });
     facts.moveRanges([&](Range range) {
         const auto index =
             std::max<qsizetype>(std::ranges::upper_bound(traced->statements, range.begin, {}, &Range::begin)

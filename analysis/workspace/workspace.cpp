@@ -212,12 +212,13 @@ void Workspace::analyse(const QString& path, SourceFilePtr file, std::chrono::mi
 
     std::map<QString, Build> leftOver = std::exchange(document.builds, {});
     const std::vector<KernelPlan>& kernels = document.analysis->kernels();
+    const Stage ofOthers =
+        options.isInteractive && kernels.size() > mostKernelsCompiled ? Stage::None : options.lastStageOfOthers;
     for (int i = 0; i < std::ssize(kernels); ++i) {
         const QString& name = kernels[i].definition.name;
         document.builds.insert(leftOver.extract(name));
-        const Stage wanted =
-            std::max(i == document.analysis->selected() ? options.lastStage : options.lastStageOfOthers,
-                     options.kernels.value(name).lastStage);
+        const Stage wanted = std::max(i == document.analysis->selected() ? options.lastStage : ofOthers,
+                                      options.kernels.value(name).lastStage);
         Build& build = document.builds[name];
         plan(path, kernels[i], options.mayRun ? wanted : Stage::None, build);
         build.wantsListings = options.keepsAllListings || i == document.analysis->selected()

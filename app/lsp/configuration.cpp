@@ -106,6 +106,7 @@ Options Configuration::optionsFor(const QString& path) const
     options.python = interpreter();
     options.target = m_target;
     options.lastStageOfOthers = Stage::Resources;
+    options.isInteractive = true;
     options.keepsAllListings = false;
     options.ignoredCodes = m_ignored;
     return options;

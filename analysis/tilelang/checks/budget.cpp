@@ -5,6 +5,9 @@
 #include "analysis/tilelang/checks/checks.h"
 
 #include <QCoreApplication>
+#include <QSet>
+
+#include <numeric>
 
 namespace tilescope::tilelang {
 namespace {
@@ -20,6 +23,9 @@ public:
                 const std::vector<CompiledBuffer>& buffers, Findings& findings)
         : m_program(program), m_architecture(architecture), m_launch(launch), m_compiled(buffers), m_findings(findings)
     {
+        findStagingLoops();
+        for (auto buffer = program.buffers.rbegin(); buffer != program.buffers.rend(); ++buffer)
+            m_sites.insert(buffer->name, buffer->site == 0 ? program.site : buffer->site);
     }
 
     void checkLaunch()
@@ -89,12 +95,13 @@ public:
             return;
         const Resources* resources = m_launch && m_launch->resources ? &*m_launch->resources : nullptr;
         const int limit = mostRegistersPerThread(threads, m_architecture);
+        const auto products = firstProducts();
         const Program::Buffer* largest = nullptr;
         qint64 most = 0;
         for (const Program::Buffer& buffer : m_program.buffers) {
             // Until ptxas has spoken, only an accumulator is sure to be in registers all at once.
             if (const qint64 needed = registersOf(buffer, threads);
-                needed > most && (resources || accumulatingInto(buffer))) {
+                needed > most && (resources || products.contains(&buffer))) {
                 most = needed;
                 largest = &buffer;
             }
@@ -121,7 +128,7 @@ public:
         Finding finding{isToBlame ? largest->site : m_program.site, Severity::Warning, codes::spills, message};
         if (isToBlame)
             finding.related = {{m_program.site, tr("%1 threads share it").arg(threads)}};
-        if (const Operation* product = most > limit ? accumulatingInto(*largest) : nullptr)
+        if (const Operation* product = most > limit ? products.value(largest) : nullptr)
             finding.remedies = smallerTile(*Gemm::of(*product), most, limit);
         m_findings.push_back(std::move(finding));
     }
@@ -150,29 +157,27 @@ private:
         return parts.join(" + ");
     }
 
-    int siteOf(const QString& name) const
-    {
-        const auto found = std::ranges::find(m_program.buffers, name, &Program::Buffer::name);
-        return found == m_program.buffers.end() || found->site == 0 ? m_program.site : found->site;
-    }
+    int siteOf(const QString& name) const { return m_sites.value(name, m_program.site); }
 
-    /// The pipelined loop that both loads and reads the buffer.
-    int stagingLoop(const QString& name) const
+    /// The first pipelined loop that both loads and reads the buffer.
+    int stagingLoop(const QString& name) const { return m_stagingLoops.value(name, Program::top); }
+
+    void findStagingLoops()
     {
-        for (auto load = m_program.operations.begin(); load != m_program.operations.end(); ++load) {
-            if (load->name != "copy" || !isLoad(m_program, *load) || m_program.bufferOf(*load->tile(1)).name != name
-                || load->control == Program::top || m_program.controls[load->control].stages < 2)
-                continue;
-            const auto readsIt = [&](const Operation& later) {
-                return m_program.isInside(later.control, load->control)
-                       && std::ranges::any_of(later.accesses, [&](const Access& access) {
-                              return access.reads && access.buffer == load->tile(1)->buffer;
-                          });
-            };
-            if (std::any_of(load + 1, m_program.operations.end(), readsIt))
-                return load->control;
+        QSet<std::pair<int, int>> readLater; // A buffer, and a control around a read of it.
+        for (auto operation = m_program.operations.rbegin(); operation != m_program.operations.rend(); ++operation) {
+            if (operation->name == "copy" && isLoad(m_program, *operation)
+                && readLater.contains({operation->tile(1)->buffer, operation->control})
+                && m_program.controls[operation->control].stages >= 2)
+                m_stagingLoops.insert(m_program.bufferOf(*operation->tile(1)).name, operation->control);
+            for (const Access& access : operation->accesses) {
+                if (!access.reads || m_program.bufferOf(access).scope != MemoryScope::Shared)
+                    continue;
+                for (int control = operation->control; control != Program::top;
+                     control = m_program.controls[control].parent)
+                    readLater.insert({access.buffer, control});
+            }
         }
-        return Program::top;
     }
 
     std::vector<Item> compiledItems() const
@@ -186,43 +191,68 @@ private:
         return items;
     }
 
-    /// TileLang lets buffers share memory if their lives do not overlap, so only those alive at once are a bound.
-    std::vector<Item> liveTogether() const
+    struct Life {
+        Interval operations;
+        Item item;
+    };
+
+    /// A staged buffer lives through the whole of its loop.
+    std::vector<Life> sharedLives() const
     {
         constexpr qint64 absurd = qint64{1} << 40;
-        std::vector<std::pair<Interval, Item>> lives;
+        QHash<int, Interval> ofStorage;
+        QHash<int, Interval> ofControl;
+        for (qint64 i = 0; i < std::ssize(m_program.operations); ++i) {
+            const Operation& operation = m_program.operations[i];
+            if (m_program.isDoubtful(operation))
+                continue;
+            const auto extend = [i](QHash<int, Interval>& spans, int key) {
+                spans.insert(key, {spans.value(key, {i, i}).low, i});
+            };
+            for (const Access& access : operation.accesses)
+                extend(ofStorage, m_program.storageOf(access));
+            for (int control = operation.control; control != Program::top; control = m_program.controls[control].parent)
+                extend(ofControl, control);
+        }
+
+        std::vector<Life> lives;
         for (const Program::Buffer& buffer : m_program.buffers) {
             const auto bytes = byteCount(buffer.shape, buffer.dtype);
             if (buffer.scope != MemoryScope::Shared || &buffer != &m_program.buffers[buffer.storage] || !bytes)
                 continue;
             const int loop = m_architecture.isNvidia() ? stagingLoop(buffer.name) : Program::top;
-            std::optional<Interval> life;
-            for (qint64 i = 0; i < std::ssize(m_program.operations); ++i) {
-                const Operation& operation = m_program.operations[i];
-                const auto isIt = [&](const Access& access) { return m_program.storageOf(access) == buffer.storage; };
-                if ((std::ranges::any_of(operation.accesses, isIt) && !m_program.isDoubtful(operation))
-                    || (loop != Program::top && m_program.isInside(operation.control, loop)
-                        && !m_program.isDoubtful(operation)))
-                    life = Interval{life ? life->low : i, i};
-            }
+            if (!ofStorage.contains(buffer.storage) && !ofControl.contains(loop))
+                continue;
+            const Interval used = ofStorage.value(buffer.storage, ofControl.value(loop));
+            const Interval staged = ofControl.value(loop, used);
             const Program::Control* control = loop == Program::top ? nullptr : &m_program.controls[loop];
             const qint64 stages = control && !control->isIrregular
                                       ? std::clamp<qint64>(control->extent.constant().value_or(control->stages), 1,
                                                            std::min(control->stages, 1024))
                                       : 1;
-            if (life)
-                lives.emplace_back(*life, Item{buffer.name, std::min(*bytes, absurd), stages});
+            lives.push_back({{std::min(used.low, staged.low), std::max(used.high, staged.high)},
+                             {buffer.name, std::min(*bytes, absurd), stages}});
         }
-        std::vector<Item> peak;
-        for (const auto& [start, unused] : lives) {
-            std::vector<Item> alive;
-            for (const auto& [life, item] : lives) {
-                if (life.low <= start.low && start.low <= life.high)
-                    alive.push_back(item);
-            }
-            peak = sum(alive) > sum(peak) ? alive : peak;
+        return lives;
+    }
+
+    /// TileLang lets buffers share memory if their lives do not overlap, so only those alive at once are a bound.
+    std::vector<Item> liveTogether() const
+    {
+        const std::vector<Life> lives = sharedLives();
+        std::vector<qint64> bytesAt(m_program.operations.size() + 1);
+        for (const auto& [operations, item] : lives) {
+            bytesAt[operations.low] += item.bytes * item.stages;
+            bytesAt[operations.high + 1] -= item.bytes * item.stages;
         }
-        return peak;
+        std::partial_sum(bytesAt.begin(), bytesAt.end(), bytesAt.begin());
+        const qint64 peak = std::ranges::max_element(bytesAt) - bytesAt.begin();
+        std::vector<Item> alive;
+        for (const auto& [operations, item] : lives) {
+            if (operations.low <= peak && peak <= operations.high)
+                alive.push_back(item);
+        }
+        return alive;
     }
 
     std::vector<Remedy> smallerStages(int loop, const std::vector<Item>& items, qint64 total) const
@@ -278,13 +308,16 @@ private:
         return ceilDiv(bytes, registerBytes * (hasLayout ? 1 : threads));
     }
 
-    const Operation* accumulatingInto(const Program::Buffer& buffer) const
+    /// By accumulator.
+    QHash<const Program::Buffer*, const Operation*> firstProducts() const
     {
-        const auto found = std::ranges::find_if(m_program.operations, [&](const Operation& operation) {
-            const auto gemm = Gemm::of(operation);
-            return gemm && &m_program.bufferOf(*gemm->c) == &buffer && !m_program.isDoubtful(operation);
-        });
-        return found == m_program.operations.end() ? nullptr : &*found;
+        QHash<const Program::Buffer*, const Operation*> products;
+        for (const Operation& operation : m_program.operations) {
+            const auto gemm = m_program.isDoubtful(operation) ? std::nullopt : Gemm::of(operation);
+            if (gemm && !products.contains(&m_program.bufferOf(*gemm->c)))
+                products.insert(&m_program.bufferOf(*gemm->c), &operation);
+        }
+        return products;
     }
 
     /// Halves the longer side until the accumulator leaves about half of the registers for the rest.
@@ -310,6 +343,8 @@ private:
     const CompiledLaunch* m_launch;
     const std::vector<CompiledBuffer>& m_compiled;
     Findings& m_findings;
+    QHash<QString, int> m_stagingLoops; ///< By the name of the buffer.
+    QHash<QString, int> m_sites;        ///< The same.
 };
 
 } // namespace

@@ -48,9 +48,11 @@ int smVersion(const Target& target)
 
 std::optional<Gemm> Gemm::of(const Program::Operation& operation)
 {
+    if (!isGemm(operation) || !operation.tile(2))
+        return std::nullopt;
     const auto transposeA = Formula(operation.arguments.value(gemmArgument::transposeA)).constant();
     const auto transposeB = Formula(operation.arguments.value(gemmArgument::transposeB)).constant();
-    if (!isGemm(operation) || !operation.tile(2) || !transposeA || !transposeB)
+    if (!transposeA || !transposeB)
         return std::nullopt;
     const auto axis = [&](int tile, bool isLast) {
         return static_cast<int>(operation.tile(tile)->extent.size()) - (isLast ? 1 : 2);

@@ -2,6 +2,7 @@
 #include "analysis/tilelang/checks/checks.h"
 
 #include <QCoreApplication>
+#include <QSet>
 
 namespace tilescope::tilelang {
 namespace {
@@ -34,7 +35,15 @@ class PaddingCheck {
     Q_DECLARE_TR_FUNCTIONS(PaddingCheck)
 
 public:
-    PaddingCheck(const Program& program, Findings& findings) : m_program(program), m_findings(findings) {}
+    PaddingCheck(const Program& program, Findings& findings) : m_program(program), m_findings(findings)
+    {
+        for (int buffer = 0; buffer < std::ssize(program.buffers); ++buffer)
+            m_buffersOfStorage[program.buffers[buffer].storage].append(buffer);
+        for (const Operation& operation : program.operations) {
+            if (operation.name == "bind" && !operation.calls.isEmpty())
+                m_choosingControls.insert(operation.control);
+        }
+    }
 
     void run()
     {
@@ -56,10 +65,8 @@ public:
             for (const Access& access : operation.accesses) {
                 if (!access.mayWrite())
                     continue;
-                for (int buffer = 0; buffer < std::ssize(m_program.buffers); ++buffer) {
-                    if (m_program.buffers[buffer].storage == m_program.storageOf(access))
-                        m_padded.remove(buffer);
-                }
+                for (const int buffer : m_buffersOfStorage.value(m_program.storageOf(access)))
+                    m_padded.remove(buffer);
                 m_isZero[access.buffer] = operation.name == "fill" && operation.arguments.value(1) == "0";
                 if (access.writes && m_program.bufferOf(access).scope != MemoryScope::Global)
                     m_padded[access.buffer] = result;
@@ -135,11 +142,8 @@ private:
                    && (other.buffer == read.buffer || other.buffer != store.written()->buffer)
                    && std::ranges::any_of(other.start, [&](const Formula& index) { return usesAny(index, variables); });
         };
-        const auto chooses = [&](const Operation& other) {
-            return other.name == "bind" && other.control == store.control && !other.calls.isEmpty();
-        };
         return read.guards.empty() && std::ranges::none_of(store.accesses, mayMask)
-               && std::ranges::none_of(m_program.operations, chooses);
+               && !m_choosingControls.contains(store.control);
     }
 
     static bool usesAny(const Formula& formula, const QStringList& names)
@@ -252,6 +256,8 @@ private:
 
     const Program& m_program;
     Findings& m_findings;
+    QHash<int, QList<int>> m_buffersOfStorage;
+    QSet<int> m_choosingControls;  ///< Those that bind a name to the result of a call, which may be a mask.
     QHash<int, Paddings> m_padded; ///< By buffer.
     QHash<int, bool> m_isZero;
 };
