@@ -19,6 +19,12 @@ mi::Record failure(const QString& message)
 
 } // namespace
 
+bool isTvmCommand(const QString& command)
+{
+    static const QRegularExpression name(R"(^\s*(?:tvm_\w+|tv(?:d|t|at|f))\s)");
+    return command.contains(name);
+}
+
 Gdb::Gdb(const QString& program, const QString& workingFolder, const QProcessEnvironment& environment, bool detaches,
          QObject* parent)
     : QObject(parent), m_process(this), m_log(qEnvironmentVariable("TILESCOPE_MI_LOG")), m_detaches(detaches)
@@ -77,9 +83,8 @@ void Gdb::send(const QString& command, Reply reply)
 
 void Gdb::console(const QString& command, Reply reply)
 {
-    static const QRegularExpression unwinds(R"(^\s*(?:tvm_\w+|tv(?:d|t|at|f))\b|\bwith unwindonsignal on\b)");
     send("-interpreter-exec console " + mi::quoted(command), std::move(reply));
-    if (command.contains(unwinds))
+    if (isTvmCommand(command) || command.startsWith("with unwindonsignal on"))
         m_unwinding.insert(m_lastToken);
 }
 

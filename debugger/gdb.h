@@ -10,6 +10,9 @@
 
 namespace tilescope {
 
+/// Whether it is one of those in gdb_commands/, with an argument.
+bool isTvmCommand(const QString& command);
+
 /// One gdb or cuda-gdb, spoken to through MI. Commands may be sent without waiting for earlier ones.
 class Gdb : public QObject {
     Q_OBJECT

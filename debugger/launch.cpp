@@ -15,6 +15,7 @@
 #include <QRegularExpression>
 #include <QSaveFile>
 #include <QStandardPaths>
+#include <QTimer>
 
 namespace tilescope {
 namespace {
@@ -74,19 +75,6 @@ QString flagsOf(const QFileInfo& script)
 bool isNative(const LaunchSettings& settings)
 {
     return settings.process != 0 || isBinary(QFileInfo(settings.script));
-}
-
-/// gdb cannot start a script, such as a shim of pyenv's, so that is asked which interpreter it stands for.
-QString behindShim(const QString& python, const QString& folder)
-{
-    if (python.isEmpty() || isBinary(QFileInfo(python)))
-        return python;
-    QProcess shim;
-    shim.setWorkingDirectory(folder);
-    shim.start(python, {"-c", "import sys; print(sys.executable)"});
-    const QString real =
-        shim.waitForFinished(10'000) ? QString::fromUtf8(shim.readAll()).trimmed().section('\n', -1) : QString();
-    return QFileInfo(real).isFile() ? real : python;
 }
 
 void chooseGdb(const LaunchSettings& settings, PreparedLaunch& launch)
@@ -158,7 +146,6 @@ PreparedLaunch prepareLaunch(const LaunchSettings& settings, const QString& repo
         chooseGdb(settings, launch);
     if (!launch.error.isEmpty())
         return launch;
-    launch.program = behindShim(launch.program, launch.workingFolder);
 
     const QString folder = settings.debugFolder.isEmpty()
                                ? cacheFolder() + "/debug"
@@ -182,6 +169,30 @@ PreparedLaunch prepareLaunch(const LaunchSettings& settings, const QString& repo
         (isExecutable ? QStringList() : QStringList{entry, reports + "/settings", script.absoluteFilePath()})
         + settings.arguments;
     return launch;
+}
+
+void resolveShim(const PreparedLaunch& launch, QObject* owner, const std::function<void(const PreparedLaunch&)>& then)
+{
+    if (launch.program.isEmpty() || isBinary(QFileInfo(launch.program)))
+        return then(launch);
+    auto* shim = new QProcess(owner);
+    const auto finish = [=] {
+        const QString real = QString::fromUtf8(shim->readAll()).trimmed().section('\n', -1);
+        shim->deleteLater();
+        PreparedLaunch resolved = launch;
+        resolved.program = QFileInfo(real).isFile() ? real : launch.program;
+        then(resolved);
+    };
+    QObject::connect(
+        shim, &QProcess::stateChanged, owner,
+        [finish](QProcess::ProcessState state) {
+            if (state == QProcess::NotRunning)
+                finish();
+        },
+        Qt::QueuedConnection);
+    QTimer::singleShot(std::chrono::seconds(10), shim, &QProcess::kill);
+    shim->setWorkingDirectory(launch.workingFolder);
+    shim->start(launch.program, {"-c", "import sys; print(sys.executable)"});
 }
 
 GdbScript installGdbScript()

@@ -3,6 +3,8 @@
 #include <QMap>
 #include <QProcessEnvironment>
 
+#include <functional>
+
 namespace tilescope {
 
 /// How a script is run under the debugger. What is empty has the default that docs/debugging.md gives.
@@ -36,6 +38,10 @@ struct PreparedLaunch {
 
 /// Writes the launcher into the debug folder. It will leave its reports in `reports`, which must exist.
 PreparedLaunch prepareLaunch(const LaunchSettings& settings, const QString& reports, bool isPlain);
+
+/// gdb cannot start a script, such as a shim of pyenv's, so that is asked which interpreter it stands for.
+/// `then` gets the launch with a real program, unless `owner` goes first.
+void resolveShim(const PreparedLaunch& launch, QObject* owner, const std::function<void(const PreparedLaunch&)>& then);
 
 /// Writes the gdb script for TVM's objects to where a .gdbinit can name it, unless it is there as it should be.
 struct GdbScript {

@@ -86,7 +86,10 @@ QString Session::start(const LaunchSettings& settings)
         if (reply.isError() && m_gdb && m_settings.isHybrid)
             emit noticed(tr("tvm_dump and TVM's variables need a debugger that has Python: %1").arg(reply.error()));
     });
-    begin(launch);
+    resolveShim(launch, m_gdb, [this, gdb = m_gdb](const PreparedLaunch& resolved) {
+        if (gdb == m_gdb)
+            begin(resolved);
+    });
     const QString script = QFileInfo(settings.script).absoluteFilePath();
     for (const int line : settings.breaksOnLaunch ? ownLines(script).entries : std::set<int>())
         m_launchTraps.insert({script, line, {}, Trap::Purpose::Launch});
@@ -167,11 +170,6 @@ void Session::showRunning()
 {
     if (!isStoppedInPython())
         setState(State::Running);
-}
-
-void Session::drainOutput()
-{
-    m_terminal->drain();
 }
 
 void Session::send(const QString& command, const Gdb::Reply& reply)

@@ -167,7 +167,6 @@ private:
     /// gdb is running the program, which need not end a stop in Python.
     void showRunning();
     void interruptToPatch();
-    void drainOutput();
     void begin(const PreparedLaunch& launch);
 
     // session_python.cpp

@@ -1,5 +1,6 @@
 #include "debugger/python_debugger.h"
 #include "debugger/session.h"
+#include "debugger/terminal.h"
 
 #include <QJsonArray>
 #include <QRegularExpression>
@@ -113,7 +114,7 @@ void Session::showPythonStop()
     const int number = m_stop.number + 1;
     m_stop = *m_waitingPythonStop;
     m_stop.number = number;
-    drainOutput();
+    m_terminal->drain();
     setState(State::Stopped);
     emit stopped();
 }
@@ -134,13 +135,16 @@ void Session::addPythonStack(const std::function<void()>& then)
     const QString call = QStringLiteral("%1 ? ((int(*)(int, void*))_Py_DumpTraceback)(%2, %1) : 0")
                              .arg("((void*(*)())PyGILState_GetThisThreadState)()")
                              .arg(number.readAll().toInt());
-    // Not `with`, because cuda-gdb refuses the setting, and the call is then made with the other threads running.
-    m_gdb->console("set scheduler-locking on");
-    m_gdb->console("with unwindonsignal on -- with language c -- output " + call);
-    send("-gdb-set scheduler-locking off", [this, then](const mi::Record&) {
+    const auto read = [this, then](const mi::Record&) {
         if (QFile file(m_reports->filePath("stack")); file.open(QIODevice::ReadOnly))
             std::ranges::move(readTraceback(QString::fromLatin1(file.readAll())), std::back_inserter(m_stop.stack));
         then();
+    };
+    send("-gdb-show scheduler-locking", [=, this](const mi::Record& before) {
+        // Not `with`, because cuda-gdb refuses the setting, and the call is then made with the other threads running.
+        m_gdb->console("set scheduler-locking on");
+        m_gdb->console("with unwindonsignal on -- with language c -- output " + call);
+        send("-gdb-set scheduler-locking " + before.fields["value"].toString("off"), read);
     });
 }
 

@@ -4,6 +4,7 @@
 #include <QDir>
 #include <QTemporaryDir>
 
+#include <QEventLoop>
 #include <csignal>
 
 namespace tilescope {
@@ -21,16 +22,27 @@ ExitStatus runDebug(const CommandLine& commandLine, const Console& console)
 {
     const LaunchSettings& settings = commandLine.launch;
     const QTemporaryDir reports(QDir::tempPath() + "/tilescope-XXXXXX");
-    const PreparedLaunch launch = prepareLaunch(settings, reports.path(), true);
+    PreparedLaunch launch = prepareLaunch(settings, reports.path(), true);
     if (!launch.error.isEmpty())
         return console.fail(launch.error);
     for (const QString& notice : launch.notices)
         console.fail(notice);
 
-    QStringList commands = commonGdbSettings(settings);
+    QEventLoop waiting;
+    resolveShim(launch, &waiting, [&](const PreparedLaunch& resolved) {
+        launch.program = resolved.program;
+        QMetaObject::invokeMethod(&waiting, &QEventLoop::quit, Qt::QueuedConnection);
+    });
+    waiting.exec();
+
+    // In a file, a line break in the user's text would start another command. Only `commands` needs one.
+    QStringList options{"--quiet"};
+    for (const QString& command : commonGdbSettings(settings) + QStringList{"source " + installGdbScript().path})
+        options += {"-iex", command};
+    QStringList commands;
     if (settings.breaksOnLaunch)
-        commands +=
-            {"catch signal SIGWINCH", "commands", "silent", "source " + launch.launchCommands, "continue", "end"};
+        commands = {"catch signal SIGWINCH",           "commands", "silent",
+                    "source " + launch.launchCommands, "continue", "end"};
     QFile file(reports.filePath("commands.gdb"));
     if (!file.open(QIODevice::WriteOnly) || file.write((commands.join('\n') + '\n').toUtf8()) < 0 || !file.flush())
         return console.fail(file.errorString());
@@ -40,9 +52,7 @@ ExitStatus runDebug(const CommandLine& commandLine, const Console& console)
     gdb.setInputChannelMode(QProcess::ForwardedInputChannel);
     gdb.setWorkingDirectory(launch.workingFolder);
     gdb.setProcessEnvironment(launch.environment);
-    gdb.start(launch.gdb, QStringList{"--quiet", "-ix", file.fileName(), "-iex", "source " + installGdbScript().path,
-                                      "--args", launch.program}
-                              + launch.arguments);
+    gdb.start(launch.gdb, options + QStringList{"-ix", file.fileName(), "--args", launch.program} + launch.arguments);
     if (!gdb.waitForStarted())
         return console.fail(launch.gdb + ": " + gdb.errorString());
     // Ctrl+C is for the prompt.

@@ -51,6 +51,7 @@ private:
     int focusedThread() const;
     /// Moves the focus to that warp, unless it is in it already.
     void withThread(int thread, const Respond& respond, const std::function<void()>& then);
+    void selectFrame(int frame);
     void withFrame(int frame, const Respond& respond, const std::function<void()>& then);
     int reference(Expander expander);
     QJsonObject describe(const Variable& variable);

@@ -60,10 +60,15 @@ void Adapter::withThread(int thread, const Respond& respond, const std::function
                        [=](const QString& error) { error.isEmpty() ? then() : respond({}, error); });
 }
 
-void Adapter::withFrame(int frame, const Respond& respond, const std::function<void()>& then)
+void Adapter::selectFrame(int frame)
 {
     if (frame > 0)
         m_session.selectFrame(static_cast<size_t>(frame % framesOfAThread));
+}
+
+void Adapter::withFrame(int frame, const Respond& respond, const std::function<void()>& then)
+{
+    selectFrame(frame);
     withThread(frame / framesOfAThread, respond, then);
 }
 
@@ -247,18 +252,18 @@ void Adapter::listTile(const CompiledBuffer& buffer, int stage, const Respond& r
 void Adapter::evaluate(const QJsonObject& arguments, const Respond& respond)
 {
     const QString expression = arguments["expression"].toString().trimmed();
-    if (const int frame = arguments["frameId"].toInt(); frame > 0)
-        m_session.selectFrame(static_cast<size_t>(frame % framesOfAThread));
-    static const QRegularExpression command(R"(^(?:`|-exec |(?=cuda |info |tvm_\w+ |tv(?:d|t|at|f) )))");
-    if (const auto match = command.match(expression);
-        arguments["context"] == "repl" && (match.hasMatch() || m_session.isStoppedInPython())) {
-        inspect::console(m_session, expression.mid(match.capturedLength()),
-                         [respond](const QString& text, const QString& error) {
-                             respond({{"result", text.trimmed()}, {"variablesReference", 0}}, error);
-                         });
-        return;
+    static const QRegularExpression prefix(R"(^(?:`|-exec |(?=cuda |info )))");
+    const auto match = prefix.match(expression);
+    const int frame = arguments["frameId"].toInt();
+    if (arguments["context"] == "repl"
+        && (match.hasMatch() || isTvmCommand(expression) || m_session.isStoppedInPython())) {
+        selectFrame(frame); // a command needs no stop, and leaves the focus where it is
+        return inspect::console(m_session, expression.mid(match.capturedLength()),
+                                [respond](const QString& text, const QString& error) {
+                                    respond({{"result", text.trimmed()}, {"variablesReference", 0}}, error);
+                                });
     }
-    withThread(arguments["frameId"].toInt() / framesOfAThread, respond, [=, this] {
+    withFrame(frame, respond, [=, this] {
         inspect::evaluate(m_session, expression, [=, this](const Variable& variable, const QString& error) {
             QJsonObject body = describe(variable);
             body["result"] = body.take("value");

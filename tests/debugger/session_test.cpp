@@ -1,6 +1,7 @@
 #include "tests/support/debugging.h"
 
 #include <QDir>
+#include <QRandomGenerator>
 #include <QRegularExpression>
 
 #include <csignal>
@@ -180,6 +181,66 @@ int main() {
         QVERIFY(session.waitForEnd());
         QVERIFY2(session.output.contains(R"(in /usr with [a "b" 'c' $HOME; \] [it's $(here)])"),
                  qPrintable(session.output));
+    }
+
+    void lineBreaksStartNoCommand()
+    {
+        const QString marker = writeFile("injection/folder", {}) + ".marker";
+        const QString hostile = "x\nshell touch " + marker + "\n`touch " + marker + '`';
+        LaunchSettings settings = hostLaunch();
+        settings.arguments.append(hostile);
+        settings.environment = {{"GREETING", hostile}};
+        Debugged session;
+        session.setFunctionBreakpoints({hostile});
+        QVERIFY(startAndStop(session, {{12}}, settings));
+        session.valueOf(hostile);
+        QVERIFY(!session.lastError.isEmpty());
+        session.resume();
+        QVERIFY(session.waitForEnd());
+        QVERIFY2(session.output.contains('[' + hostile + "] [" + hostile + ']'), qPrintable(session.output));
+
+        QProcess prompt;
+        prompt.start(QCoreApplication::applicationDirPath() + "/tilescope",
+                     {"debug", "--python", settings.python, "--cuda-gdb", "gdb", "--env", "GREETING=" + hostile,
+                      settings.script, "run", hostile});
+        prompt.write("run\nquit\n");
+        QVERIFY(prompt.waitForFinished(patience));
+        QCOMPARE(prompt.readAll().count(hostile.toUtf8() + ']'), 2);
+        QVERIFY(!QFile::exists(marker));
+    }
+
+    void aSlowShimDoesNotHoldTheCallerUp()
+    {
+        LaunchSettings settings = hostLaunch();
+        const QByteArray gate = writeFile("shim/gate", {}).toUtf8();
+        settings.python = writeProgram("shim/python", "while [ -e '" + gate + "' ]; do sleep 0.1; done; echo '"
+                                                          + settings.python.toUtf8() + "'");
+        Debugged session;
+        QCOMPARE(session.start(settings), "");
+        QVERIFY(QFile::remove(gate));
+        QVERIFY(session.waitForEnd());
+        QCOMPARE(session.status, 9);
+    }
+
+    void theDebuggerMayBeKilledAtAnyMoment()
+    {
+        QRandomGenerator random(9);
+        for (int round = 0; round < 12; ++round) {
+            Debugged session;
+            session.setBreakpoints(hostLaunch().script, {{11}});
+            connect(&session, &Session::stopped, &session, [&session] { session.step(Session::Step::PythonLine); });
+            LaunchSettings settings = hostLaunch("spin");
+            settings.environment = {{"GREETING", "killed-" + QString::number(QCoreApplication::applicationPid())}};
+            QCOMPARE(session.start(settings), "");
+            QTest::qWait(random.bounded(60 * round + 1));
+            QVERIFY(kill(static_cast<pid_t>(session.gdb()->findChild<QProcess*>()->processId()), SIGKILL) == 0);
+            QTRY_COMPARE(session.state(), Session::State::Idle);
+            QVERIFY2(session.notices.contains("was killed by signal 9"), qPrintable(session.notices));
+            const auto isLeft = [mark = settings.environment.first().toUtf8()](const QString& process) {
+                return readFile("/proc/" + process + "/environ").contains(mark);
+            };
+            QTRY_VERIFY(std::ranges::none_of(QDir("/proc").entryList({"[0-9]*"}, QDir::Dirs), isLeft));
+        }
     }
 
     void aFaultStopsOnItsPythonLine()
