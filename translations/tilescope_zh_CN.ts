@@ -291,6 +291,10 @@
         <source>%1 is read for %2, but is not compiled for it</source>
         <translation>%1 按 %2 分析，但不会为它编译</translation>
     </message>
+    <message>
+        <source>Brackets are nested more than %1 deep, and what is inside them is not read</source>
+        <translation>括号嵌套超过 %1 层，其中的内容不会被读取</translation>
+    </message>
 </context>
 <context>
     <name>CudaOutline</name>
@@ -420,6 +424,10 @@
     <message>
         <source>The compile was asked to stop before this stage</source>
         <translation>编译按要求在此阶段之前停止</translation>
+    </message>
+    <message>
+        <source>%1 is too long or too deeply nested to be followed to its end, so some of its hints and checks need a compile</source>
+        <translation>%1 过长或嵌套过深，无法跟踪到结尾，部分提示和检查需要编译后才能给出</translation>
     </message>
 </context>
 <context>
@@ -1208,6 +1216,14 @@ Warp %3 has %4.</source>
         <source>The indentation matches no enclosing block</source>
         <translation>缩进与任何外层代码块都不匹配</translation>
     </message>
+    <message>
+        <source>Brackets are nested more than %1 deep, which Python refuses</source>
+        <translation>括号嵌套超过 %1 层，Python 不接受</translation>
+    </message>
+    <message>
+        <source>Blocks are nested more than %1 deep, which Python refuses</source>
+        <translation>代码块嵌套超过 %1 层，Python 不接受</translation>
+    </message>
 </context>
 <context>
     <name>Origin</name>
@@ -1938,6 +1954,14 @@ Warp %3 has %4.</source>
         <source>From %1 to %2 instructions: %3</source>
         <translation>指令从 %1 条变为 %2 条：%3</translation>
     </message>
+    <message>
+        <source>Diff</source>
+        <translation>差异</translation>
+    </message>
+    <message>
+        <source>Show how the listing has changed, in place of the statements</source>
+        <translation>显示生成代码的变化，而不是各条语句</translation>
+    </message>
 </context>
 <context>
     <name>tilescope::DebugDialog</name>
@@ -2384,7 +2408,7 @@ Warp %3 has %4.</source>
     </message>
     <message>
         <source>Grid: %1 blocks</source>
-        <translation>网格：%1 个线程块</translation>
+        <translation>网格：%1 块</translation>
     </message>
     <message>
         <source>A corner of the grid: its size is not fixed</source>
@@ -2965,6 +2989,10 @@ Warp %3 has %4.</source>
     <message>
         <source>%1 exited with status %2</source>
         <translation>%1 已退出，状态为 %2</translation>
+    </message>
+    <message>
+        <source>A compile needs a temporary folder, and none can be made in %1: %2. Set TMPDIR to another</source>
+        <translation>编译需要临时文件夹，但无法在 %1 中创建：%2。请将 TMPDIR 设为其他位置</translation>
     </message>
 </context>
 <context>

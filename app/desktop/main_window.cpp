@@ -150,7 +150,7 @@ void MainWindow::arrangePanes()
     }
     const auto share = [](int whole, int percent) { return whole * percent / 100; };
     resizeDocks({browser, listings, launch, problems},
-                {std::max(share(width(), 12), 190), share(width(), 33), share(width(), 41), share(width(), 26)},
+                {std::max(share(width(), 12), 190), share(width(), 33), share(width(), 43), share(width(), 24)},
                 Qt::Horizontal);
     resizeDocks({browser, arguments, listings, layout, launch},
                 {share(height(), 28), share(height(), 38), share(height(), 54), share(height(), 38),
@@ -283,6 +283,7 @@ DocumentPage* MainWindow::openFile(const QString& path, bool hasConsent, bool mu
     options.mayRun = options.mayRun && hasConsent;
     // Other kernels are taken far enough for their hints; nvcc's time goes to the one in view.
     options.lastStageOfOthers = std::min(options.lastStage, Stage::Source);
+    options.isInteractive = true;
     if (m_browser->folder().isEmpty() && QFileInfo::exists(path))
         openFolder(QFileInfo(path).path());
     return m_tabs->open(path, options, mustExist);

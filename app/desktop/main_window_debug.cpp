@@ -8,6 +8,7 @@
 #include "widgets/editor/source_editor.h"
 #include "widgets/launch/launch_pane.h"
 
+#include <QDockWidget>
 #include <QInputDialog>
 #include <QMenu>
 #include <QStatusBar>
@@ -61,7 +62,7 @@ void MainWindow::buildDebugMenu(QMenu* menu)
             complain(m_session.restart());
     });
     add(tr("S&top"), "stop", Qt::SHIFT | Qt::Key_F5, {State::Running, State::Stopped}, [this] { m_session.end(); });
-    menu->addAction(tr("&Attach to Process..."), this, &MainWindow::askToAttach);
+    menu->addAction(tr("&Attach to Process..."), this, &MainWindow::askToAttach)->setObjectName("attach");
     menu->addSeparator();
     addPageAction(menu, tr("Toggle &Breakpoint"), Qt::Key_F9,
                   [](DocumentPage& page) { marginOf(&page)->toggle(page.editor()->cursorLine()); });
@@ -138,6 +139,10 @@ void MainWindow::startSession(const LaunchSettings& settings)
         return complain(error);
     for (QWidget* pane : std::initializer_list<QWidget*>{m_debugger, m_runningCode, m_tile, m_launch})
         raisePane(pane);
+    // The place that it shares with the problems is too small for variables.
+    QDockWidget* dock = m_docks[m_debugger];
+    resizeDocks({dock}, {std::max(dock->width(), width() / 3)}, Qt::Horizontal);
+    resizeDocks({dock}, {std::max(dock->height(), height() / 3)}, Qt::Vertical);
 }
 
 void MainWindow::showBreakpointProblems()

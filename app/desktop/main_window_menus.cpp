@@ -143,7 +143,7 @@ void MainWindow::buildViewMenu(QMenu* menu)
 {
     for (QDockWidget* dock : findChildren<QDockWidget*>())
         menu->addAction(dock->toggleViewAction());
-    menu->addAction(tr("&Reset Layout"), this, &MainWindow::arrangePanes);
+    menu->addAction(tr("&Reset Layout"), this, &MainWindow::arrangePanes)->setObjectName("resetLayout");
     menu->addSeparator();
 
     QMenu* themes = menu->addMenu(tr("&Theme"));

@@ -3,6 +3,7 @@
 #include "analysis/compile/compiler.h"
 #include "analysis/workspace/storage.h"
 #include "analysis/workspace/trust.h"
+#include "widgets/style/notices.h"
 
 #include <QDialogButtonBox>
 #include <QFileDialog>
@@ -65,7 +66,7 @@ SettingsDialog::SettingsDialog(QWidget* parent) : QDialog(parent)
             const QListWidgetItem* item = folders->item(row);
             if (const QString error = item->checkState() == Qt::Checked ? QString() : setTrusted(item->text(), false);
                 !error.isEmpty())
-                QMessageBox::warning(this, windowTitle(), error);
+                QMessageBox::warning(this, windowTitle(), toolTipText(error));
         }
     });
 }

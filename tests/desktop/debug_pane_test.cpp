@@ -18,20 +18,13 @@
 #include <QTreeWidget>
 
 #include <csignal>
+#include <sys/prctl.h>
 
 namespace tilescope::test {
 
 /// The window's debugger against a real gdb, and against cuda-gdb under ./dev test-gpu.
 class DebugPaneTest : public QObject {
     Q_OBJECT
-
-    static void configure(const QString& file, const QString& arguments, const QString& gdb)
-    {
-        DebugDialog dialog(file, nullptr);
-        dialog.findChild<QLineEdit*>("arguments")->setText(arguments);
-        dialog.findChild<QLineEdit*>("cudaGdb")->setText(gdb);
-        dialog.accept();
-    }
 
     static bool pressAndStop(Window& window, Qt::Key key)
     {
@@ -72,7 +65,7 @@ private slots:
     void stopStepAndLook()
     {
         const LaunchSettings host = hostLaunch();
-        configure(host.script, "run", "gdb");
+        storeDebugSettings(host.script, "run", "gdb");
         Window window(host.script, {"--trusted", "--python", host.python});
         QTest::mouseClick(window.editor()->viewport(), Qt::LeftButton, {},
                           {6, window.editor()->lineRect(5).center().y()});
@@ -154,10 +147,34 @@ private slots:
                      "lowered_then_run.py:" + QString::number(lineOf(text, "source = lower")));
     }
 
+    void aProcessIsAttachedToByItsNumber()
+    {
+        QProcess sleeper;
+        sleeper.setChildProcessModifier([] { prctl(PR_SET_PTRACER, PR_SET_PTRACER_ANY); });
+        sleeper.start("sleep", {"600"});
+        QVERIFY(sleeper.waitForStarted());
+        storeDebugSettings(hostLaunch().script, "run", "gdb");
+        Window window(hostLaunch().script, {});
+        QTimer::singleShot(0, [&sleeper] {
+            auto* dialog = qobject_cast<QInputDialog*>(QApplication::activeModalWidget());
+            dialog->setIntValue(static_cast<int>(sleeper.processId()));
+            dialog->accept();
+        });
+        window.findChild<QAction*>("attach")->trigger();
+        window.session().pause();
+        QTRY_COMPARE_WITH_TIMEOUT(window.session().state(), Session::State::Stopped, patience);
+        QVERIFY(window.session().stop().stack.front().function.contains("nanosleep"));
+        window.session().end();
+        QTRY_VERIFY(readFile(QStringLiteral("/proc/%1/status").arg(sleeper.processId())).contains("TracerPid:\t0"));
+        QVERIFY(isAlive(sleeper.processId()));
+        sleeper.kill();
+        sleeper.waitForFinished();
+    }
+
     void theWindowOutlivesItsDebugger()
     {
         const LaunchSettings host = hostLaunch();
-        configure(host.script, "run", "gdb");
+        storeDebugSettings(host.script, "run", "gdb");
         Window window(host.script, {"--trusted", "--python", host.python});
         window.editor()->goToLine(12);
         QTest::keyClick(&window, Qt::Key_F9);
@@ -180,7 +197,7 @@ private slots:
             QSKIP("This needs a Hopper GPU: ./dev test-gpu");
         const QByteArray text = readFile(sourcePath("tests/kernels/debugged_gemm.py"));
         const QString script = writeFile("gpu/debugged_gemm.py", text);
-        configure(script, "multiply", {});
+        storeDebugSettings(script, "multiply", {});
         applyTheme("light");
         Window window(script, {"--trusted", "--target", "H100"});
         window.resize(1680, 1000);

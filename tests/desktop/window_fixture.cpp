@@ -1,6 +1,9 @@
 #include "tests/desktop/window_fixture.h"
 
+#include "app/desktop/debug_dialog.h"
+
 #include <QApplication>
+#include <QLineEdit>
 
 namespace tilescope::test {
 
@@ -47,6 +50,14 @@ bool Window::press(const QString& buttonText)
     if (found != buttons.end())
         QTest::mouseClick(*found, Qt::LeftButton);
     return found != buttons.end();
+}
+
+void storeDebugSettings(const QString& file, const QString& arguments, const QString& gdb)
+{
+    DebugDialog dialog(file, nullptr);
+    dialog.findChild<QLineEdit*>("arguments")->setText(arguments);
+    dialog.findChild<QLineEdit*>("cudaGdb")->setText(gdb);
+    dialog.accept();
 }
 
 void clickLine(CodeView* view, int line)

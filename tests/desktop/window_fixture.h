@@ -26,6 +26,8 @@ public:
     [[nodiscard]] bool press(const QString& buttonText);
 };
 
+/// Through the dialog.
+void storeDebugSettings(const QString& file, const QString& arguments, const QString& gdb);
 void clickLine(CodeView* view, int line);
 /// Presses that button of the next message box that opens.
 void answerNextQuestion(QMessageBox::StandardButton button);

@@ -1,6 +1,7 @@
 #include "widgets/debug/debug_pane.h"
 
 #include "widgets/debug/state_views.h"
+#include "widgets/style/caption.h"
 #include "widgets/style/notices.h"
 #include "widgets/style/theme.h"
 
@@ -8,6 +9,7 @@
 #include <QLabel>
 #include <QLineEdit>
 #include <QPlainTextEdit>
+#include <QTabBar>
 #include <QTabWidget>
 #include <QToolButton>
 
@@ -24,7 +26,7 @@ void append(QPlainTextEdit* log, const QString& text)
 } // namespace
 
 DebugPane::DebugPane(Session& session, const QList<QAction*>& controls, QWidget* parent)
-    : QWidget(parent), m_session(session), m_status(plainLabel({})), m_tabs(new QTabWidget)
+    : QWidget(parent), m_session(session), m_status(new Caption(nullptr, 2)), m_tabs(new QTabWidget)
 {
     auto* row = new QHBoxLayout;
     row->setContentsMargins(4, 1, 4, 1);
@@ -35,12 +37,13 @@ DebugPane::DebugPane(Session& session, const QList<QAction*>& controls, QWidget*
         row->addWidget(button);
     }
     m_status->setObjectName("debugStatus");
-    m_status->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
     row->addSpacing(6);
     row->addWidget(m_status, 1);
 
     m_tabs->setObjectName("debugViews");
     m_tabs->setDocumentMode(true);
+    m_tabs->tabBar()->setProperty("role", "inner");
+    m_tabs->setUsesScrollButtons(false); // so that the pane is never narrower than its tabs
     m_tabs->addTab(new VariablesView(session, VariablesView::Content::Locals), tr("Variables"));
     m_tabs->addTab(new ThreadsView(session), tr("Threads"));
     m_tabs->addTab(new VariablesView(session, VariablesView::Content::Registers), tr("Registers"));
@@ -61,6 +64,13 @@ DebugPane::DebugPane(Session& session, const QList<QAction*>& controls, QWidget*
     column->setSpacing(0);
     column->addLayout(row);
     column->addWidget(m_tabs, 1);
+    // Until they have something to show, the tabs would only take width from the panes beside this one.
+    auto* idle = new Notice(Notice::Form::Page);
+    idle->present(tr("Click a line number for a breakpoint, and press F5"));
+    column->addWidget(idle, 1);
+    m_tabs->hide();
+    connect(&session, &Session::started, idle, &QWidget::hide);
+    connect(&session, &Session::started, m_tabs, &QWidget::show);
 
     connect(&session, &Session::programPrinted, this, [this](const QString& text) { append(m_output, text); });
     connect(&session, &Session::debuggerPrinted, this, [this](const QString& text) { append(m_console, text); });
@@ -107,7 +117,7 @@ QPlainTextEdit* DebugPane::addLog(const char* name, const QString& title, const 
 void DebugPane::showState()
 {
     const Stop& stop = m_session.stop();
-    QString text = m_ending.isEmpty() ? tr("Click a line number for a breakpoint, and press F5") : m_ending;
+    QString text = m_ending;
     if (m_session.state() == Session::State::Running) {
         text = tr("Running...");
     } else if (m_session.state() == Session::State::Stopped) {
@@ -118,7 +128,6 @@ void DebugPane::showState()
             text = stop.description + ": " + text;
     }
     m_status->setText(text);
-    m_status->setToolTip(toolTipText(text));
 }
 
 } // namespace tilescope

@@ -2,6 +2,7 @@
 
 #include "widgets/debug/breakpoint_margin.h"
 #include "widgets/editor/code_view.h"
+#include "widgets/style/notices.h"
 #include "widgets/style/theme.h"
 
 #include <QPointer>
@@ -50,18 +51,21 @@ int pythonLineOf(const DeviceCodePtr& code, int line)
 RunningCodePane::RunningCodePane(Session& session, QWidget* parent)
     : QSplitter(Qt::Vertical, parent),
       m_session(session),
+      m_empty(new Notice(Notice::Form::Page)),
       m_source(new PlainCodeView("CUDA", true)),
       m_assembly(new PlainCodeView("SASS", false)),
       m_sourceMargin(new BreakpointMargin(m_source)),
       m_assemblyMargin(new BreakpointMargin(m_assembly))
 {
-    addWidget(m_source);
-    addWidget(m_assembly);
-    setSizes({300, 160});
+    addWidget(m_empty);
+    for (const auto& [view, share] : {std::pair{m_source, 5}, {m_assembly, 3}}) {
+        addWidget(view);
+        setStretchFactor(count() - 1, share);
+        view->hide();
+    }
     setHandleWidth(1);
     m_assembly->setMarginSensitivity(0, false);
-    m_source->present("// " + tr("The CUDA of a debugged script appears here once it has compiled a kernel").toUtf8(),
-                      {});
+    m_empty->present(tr("The CUDA of a debugged script appears here once it has compiled a kernel"));
 
     connect(&session, &Session::stopped, this, &RunningCodePane::showStop);
     connect(&session, &Session::focusChanged, this, &RunningCodePane::showStop);
@@ -86,8 +90,10 @@ void RunningCodePane::showCode(const DeviceCodePtr& code)
     std::vector<int> lines;
     for (int line = 1; line <= std::ssize(code->listing().sites); ++line)
         lines.push_back(pythonLineOf(code, line));
+    m_empty->hide();
+    m_source->show();
     m_source->present(code->listing().text, std::move(lines));
-    m_source->setToolTip(code->file().toHtmlEscaped());
+    m_source->setToolTip(toolTipText(code->file()));
     m_sourceMargin->setBreakpoints(m_session.breakpoints().value(code->file()));
 }
 
@@ -95,6 +101,8 @@ void RunningCodePane::showStop()
 {
     constexpr int instructionsAround = 48;
     const Place place = m_session.stop().place;
+    m_empty->hide();
+    m_assembly->show();
     showCode(place.code);
     m_sourceMargin->setStoppedLine(place.line);
     inspect::disassemble(

@@ -7,6 +7,7 @@
 namespace tilescope {
 
 class BreakpointMargin;
+class Notice;
 class PlainCodeView;
 
 /// The CUDA that the debugged script has really compiled, above the SASS around the stop.
@@ -22,6 +23,7 @@ private:
 
     Session& m_session;
     DeviceCodePtr m_code;
+    Notice* m_empty;
     PlainCodeView* m_source;
     PlainCodeView* m_assembly;
     BreakpointMargin* m_sourceMargin;

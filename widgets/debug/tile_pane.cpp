@@ -3,11 +3,11 @@
 #include "analysis/ide/layouts.h"
 #include "analysis/ide/tile_picture.h"
 #include "analysis/model/format.h"
+#include "widgets/layout/tile_frame.h"
 #include "widgets/layout/tile_view.h"
 #include "widgets/style/notices.h"
 #include "widgets/style/theme.h"
 
-#include <QBoxLayout>
 #include <QComboBox>
 #include <QFileDialog>
 #include <QLabel>
@@ -41,31 +41,14 @@ TilePane::TilePane(Session& session)
       m_empty(new Notice(Notice::Form::Page)),
       m_warning(new Notice(Notice::Form::Banner)),
       m_view(new TileView),
-      m_caption(plainLabel({}, "muted"))
+      m_caption(frameTiles(this, m_picker, m_export, {m_warning, m_pages}))
 {
     m_picker->setObjectName("liveBuffer");
-    m_picker->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
-    m_picker->setMinimumContentsLength(10);
     m_export->setText(tr("Save .npy"));
     m_view->setObjectName("liveTile");
     m_caption->setObjectName("liveCaption");
-    m_caption->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
-    m_caption->setFixedHeight(2 * fontMetrics().lineSpacing() + 6);
-    m_caption->setContentsMargins(8, 2, 8, 0);
     m_pages->addWidget(m_empty);
     m_pages->addWidget(m_view);
-    auto* heading = new QHBoxLayout;
-    heading->setContentsMargins(6, 2, 6, 2);
-    heading->setSpacing(6);
-    heading->addWidget(m_picker, 1);
-    heading->addWidget(m_export);
-    auto* column = new QVBoxLayout(this);
-    column->setContentsMargins({});
-    column->setSpacing(0);
-    column->addLayout(heading);
-    column->addWidget(m_warning);
-    column->addWidget(m_pages, 1);
-    column->addWidget(m_caption);
 
     connect(m_picker, &QComboBox::activated, this, &TilePane::read);
     connect(m_export, &QToolButton::clicked, this, &TilePane::save);
@@ -122,7 +105,8 @@ void TilePane::present(std::optional<LiveTile> tile, const QString& error)
 {
     m_tile = std::move(tile);
     m_pages->setCurrentIndex(m_tile ? 1 : 0);
-    m_export->setEnabled(m_tile.has_value());
+    m_picker->setVisible(!m_choices.empty());
+    m_export->setVisible(m_tile.has_value());
     m_empty->present(error);
     m_warning->present(m_tile ? m_tile->warning : QString());
     if (!m_tile) {

@@ -239,6 +239,7 @@ int SourceEditor::endOfLine(int line) const
 void SourceEditor::placeAnnotations()
 {
     // Scintilla has no inline annotations. We paint our own, and borrow a blank one of its own for an extra row.
+    const bool showedCursor = isLineVisible(cursorLine());
     const int topLine = firstLineShown();
     const int topRow = firstVisibleLine() - send(SCI_VISIBLEFROMDOCLINE, topLine - 1);
     const QFontMetricsF metrics(labelFont());
@@ -258,6 +259,8 @@ void SourceEditor::placeAnnotations()
                           isBelow ? " " : static_cast<const char*>(nullptr));
     }
     setFirstVisibleLine(send(SCI_VISIBLEFROMDOCLINE, topLine - 1) + topRow);
+    if (showedCursor)
+        reveal(cursorLine());
     viewport()->update();
 }
 

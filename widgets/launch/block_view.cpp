@@ -13,7 +13,7 @@ namespace tilescope {
 
 BlockView::BlockView(QWidget* parent) : QWidget(parent)
 {
-    setMinimumSize(200, 60);
+    setMinimumSize(160, 60);
     setAccessibleName(tr("Warps and threads of a block"));
 }
 

@@ -10,6 +10,7 @@
 #include <QHeaderView>
 #include <QPainter>
 #include <QStackedWidget>
+#include <QStyledItemDelegate>
 #include <QTreeWidget>
 
 namespace tilescope {
@@ -17,6 +18,25 @@ namespace {
 
 /// A row's strings.
 enum Cell { Heading, Text, Line, LaunchIndex };
+
+/// A tree asks how high a row is without saying how wide.
+class WrappingDelegate : public QStyledItemDelegate {
+public:
+    explicit WrappingDelegate(QTreeView* view) : QStyledItemDelegate(view), m_view(view) {}
+
+    QSize sizeHint(const QStyleOptionViewItem& option, const QModelIndex& index) const override
+    {
+        constexpr int padding = 16;
+        const QSize line = QStyledItemDelegate::sizeHint(option, index);
+        const int width = std::max(m_view->columnWidth(index.column()) - padding, 1);
+        const int height =
+            option.fontMetrics.boundingRect(0, 0, width, 0, Qt::TextWordWrap, index.data().toString()).height();
+        return {width, line.height() + height - option.fontMetrics.height()};
+    }
+
+private:
+    QTreeView* m_view;
+};
 
 } // namespace
 
@@ -38,7 +58,7 @@ void SharedBar::paintEvent(QPaintEvent* /*event*/)
     QPainter painter(this);
     const qint64 limit = m_budget.sharedLimit.value_or(1);
     const qint64 used = m_budget.sharedBytes.value_or(0);
-    const QRectF bar(10, 6, width() - 20, fontMetrics().height() + 8);
+    const QRectF bar(4, 6, width() - 14, fontMetrics().height() + 8);
     const auto x = [&](qint64 bytes) { return bar.left() + bar.width() * qreal(bytes) / qreal(std::max(limit, used)); };
     painter.fillRect(QRectF(bar.topLeft(), QPointF(x(limit), bar.bottom())), theme().raised);
 
@@ -72,11 +92,16 @@ BudgetPane::BudgetPane(Selection& selection, QWidget* parent)
     m_table->setColumnCount(2);
     m_table->setHeaderHidden(true);
     m_table->setRootIsDecorated(false);
+    m_table->setWordWrap(true);
+    m_table->setItemDelegateForColumn(Text, new WrappingDelegate(m_table));
+    m_table->setVerticalScrollMode(QAbstractItemView::ScrollPerPixel);
+    connect(m_table->header(), &QHeaderView::sectionResized, m_table, &QTreeWidget::doItemsLayout,
+            Qt::QueuedConnection);
     m_table->header()->setSectionResizeMode(Heading, QHeaderView::ResizeToContents);
     auto* page = new QFrame;
     page->setProperty("role", "page");
     auto* inside = new QVBoxLayout(page);
-    inside->setContentsMargins({});
+    inside->setContentsMargins(6, 0, 0, 0);
     inside->setSpacing(0);
     inside->addWidget(m_bar);
     inside->addWidget(m_table, 1);

@@ -13,7 +13,7 @@
 namespace tilescope {
 namespace {
 
-constexpr int narrowestCard = 124;
+constexpr int narrowestCard = 88;
 constexpr int widestCard = 220;
 constexpr qreal flattestPicture = 6;
 constexpr qsizetype mostBoxesListed = 12;
@@ -61,7 +61,7 @@ QStringList FootprintView::describe(size_t index) const
 QRect FootprintView::cardRect(size_t index) const
 {
     const int cardWidth = std::min(width() / static_cast<int>(count()), widestCard);
-    return QRect(static_cast<int>(index) * cardWidth, 0, cardWidth, height()).adjusted(6, 4, -6, -6);
+    return QRect(static_cast<int>(index) * cardWidth, 0, cardWidth, height()).adjusted(2, 4, -2, -6);
 }
 
 std::optional<size_t> FootprintView::cardAt(const QPoint& point) const
@@ -89,7 +89,7 @@ void FootprintView::paintCard(QPainter& painter, size_t index) const
                          : !writes                 ? tr("reads")
                          : footprint.reads.empty() ? tr("writes")
                                                    : tr("reads and writes");
-    write(card.top(), theme().text, footprint.tensor + "  " + formatExtents(footprint.shape));
+    write(card.top(), theme().text, footprint.tensor + ' ' + formatExtents(footprint.shape));
     write(card.bottom() - 2 * textHeight,
           boxes.empty() ? theme().muted
           : writes      ? theme().number
@@ -105,7 +105,7 @@ void FootprintView::paintCard(QPainter& painter, size_t index) const
     std::ranges::sort(axes, std::greater(), [&](size_t axis) { return std::pair{axisLength(footprint, axis), axis}; });
     axes.resize(std::min<size_t>(axes.size(), 2));
     std::ranges::sort(axes);
-    const QRectF room = card.adjusted(0, textHeight + 4, 0, -2 * textHeight - 5);
+    const QRectF room = card.adjusted(4, textHeight + 4, -4, -2 * textHeight - 5);
     if (axes.empty() || room.height() < 8)
         return;
     const qreal columns = axisLength(footprint, axes.back());

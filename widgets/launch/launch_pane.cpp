@@ -6,6 +6,7 @@
 #include "widgets/launch/footprint_view.h"
 #include "widgets/launch/grid_view.h"
 #include "widgets/selection.h"
+#include "widgets/style/caption.h"
 #include "widgets/style/notices.h"
 #include "widgets/style/theme.h"
 
@@ -30,9 +31,9 @@ LaunchPane::LaunchPane(Selection& selection, QWidget* parent)
       m_pages(new QStackedWidget),
       m_empty(new Notice(Notice::Form::Page)),
       m_picker(new QComboBox),
-      m_summary(plainLabel({})),
-      m_gridTitle(plainLabel({}, "muted")),
-      m_blockTitle(plainLabel({}, "muted")),
+      m_summary(new Caption),
+      m_gridTitle(new Caption("muted")),
+      m_blockTitle(new Caption("muted")),
       m_grid(new GridView),
       m_block(new BlockView),
       m_footprints(new FootprintView)
@@ -67,7 +68,10 @@ QWidget* LaunchPane::buildPage()
 
     auto* chooser = new QHBoxLayout;
     chooser->setSpacing(6);
-    chooser->addWidget(plainLabel(tr("Memory of block"), "muted"));
+    auto* title = new Caption("muted");
+    title->setText(tr("Memory of block"));
+    title->setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Fixed);
+    chooser->addWidget(title);
     for (size_t axis = 0; axis < m_coordinates.size(); ++axis) {
         auto* box = m_coordinates.at(axis) = new QSpinBox;
         box->setPrefix(QStringLiteral("xyz")[static_cast<qsizetype>(axis)] + QStringLiteral(" "));
@@ -85,14 +89,12 @@ QWidget* LaunchPane::buildPage()
     scroller->setWidgetResizable(true);
     scroller->viewport()->setAutoFillBackground(false);
     m_footprints->setAutoFillBackground(false);
-    for (QLabel* label : {m_summary, m_gridTitle, m_blockTitle})
-        label->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
 
     auto* page = new QFrame;
     page->setProperty("role", "page");
     auto* layout = new QGridLayout(page);
-    layout->setContentsMargins(10, 6, 10, 2);
-    layout->setHorizontalSpacing(16);
+    layout->setContentsMargins(10, 4, 4, 2);
+    layout->setHorizontalSpacing(8);
     layout->setVerticalSpacing(2);
     layout->addLayout(heading, 0, 0, 1, 3);
     layout->addWidget(m_gridTitle, 1, 0);
@@ -102,7 +104,7 @@ QWidget* LaunchPane::buildPage()
     layout->addWidget(m_block, 2, 1);
     layout->addWidget(scroller, 2, 2);
     layout->setRowStretch(2, 1);
-    for (const auto& [column, stretch] : {std::pair{0, 3}, {1, 7}, {2, 8}})
+    for (const auto& [column, stretch] : {std::pair{0, 9}, {1, 13}, {2, 20}})
         layout->setColumnStretch(column, stretch);
     return page;
 }
@@ -147,7 +149,6 @@ void LaunchPane::showLaunch()
         summary += " (" + describeLimit(launch->occupancy->limitedBy) + ')';
     summary = describeLaunch(*launch) + (summary.isEmpty() ? "" : ";  ") + summary;
     m_summary->setText(launch->compiled.isStale() ? tr("%1 (out of date)").arg(summary) : summary);
-    m_summary->setToolTip(toolTipText(m_summary->text()));
 
     const auto blocks = elementCount(launch->grid);
     m_gridTitle->setText(blocks ? tr("Grid: %1 blocks").arg(formatCount(*blocks))

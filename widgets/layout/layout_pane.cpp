@@ -2,12 +2,12 @@
 
 #include "analysis/ide/diagnostics.h"
 #include "analysis/model/format.h"
+#include "widgets/layout/tile_frame.h"
 #include "widgets/layout/tile_view.h"
 #include "widgets/selection.h"
 #include "widgets/style/notices.h"
 #include "widgets/style/theme.h"
 
-#include <QBoxLayout>
 #include <QComboBox>
 #include <QEvent>
 #include <QLabel>
@@ -46,40 +46,16 @@ LayoutPane::LayoutPane(Selection& selection, QWidget* parent)
       m_picker(new QComboBox),
       m_colouring(new QComboBox),
       m_view(new TileView),
-      m_caption(plainLabel({}, "muted"))
+      m_caption(frameTiles(this, m_picker, m_colouring, {m_pages}))
 {
     m_picker->setObjectName("subject");
-    m_picker->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
-    m_picker->setMinimumContentsLength(10);
     m_picker->setAccessibleName(tr("Buffer or loop"));
     m_colouring->setObjectName("colouring");
     m_colouring->setSizeAdjustPolicy(QComboBox::AdjustToContents);
     m_colouring->setAccessibleName(tr("Colour by"));
     m_caption->setObjectName("place");
-    m_caption->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
-    m_caption->setFixedHeight(2 * fontMetrics().lineSpacing() + 6);
-    m_caption->setAlignment(Qt::AlignTop);
-    m_caption->setContentsMargins(8, 2, 8, 0);
     m_pages->addWidget(m_empty);
     m_pages->addWidget(m_view);
-
-    auto* heading = new QHBoxLayout;
-    heading->setContentsMargins(6, 2, 6, 2);
-    heading->setSpacing(6);
-    heading->addWidget(m_picker, 1);
-    heading->addWidget(m_colouring);
-    auto* page = new QFrame;
-    page->setProperty("role", "page");
-    auto* inside = new QVBoxLayout(page);
-    inside->setContentsMargins({});
-    inside->setSpacing(0);
-    inside->addWidget(m_pages, 1);
-    inside->addWidget(m_caption);
-    auto* column = new QVBoxLayout(this);
-    column->setContentsMargins({});
-    column->setSpacing(0);
-    column->addLayout(heading);
-    column->addWidget(page, 1);
 
     connect(m_picker, &QComboBox::activated, this, &LayoutPane::showSubject);
     connect(m_colouring, &QComboBox::activated, this, [this] {
@@ -245,7 +221,6 @@ void LayoutPane::describe(qint64 hovered)
                          : summariseTile(tile, warpSize, thread));
     }
     m_caption->setText(lines.join('\n'));
-    m_caption->setToolTip(toolTipText(m_caption->text()));
 }
 
 void LayoutPane::changeEvent(QEvent* event)

@@ -28,11 +28,13 @@ ListingPane::ListingPane(Selection& selection, QWidget* parent)
       m_mix(new MixBar)
 {
     m_tabs->setExpanding(false);
+    m_tabs->setProperty("role", "inner");
     m_pages->addWidget(m_empty);
     m_pages->addWidget(m_view);
 
     auto* header = new QHBoxLayout;
-    header->setContentsMargins(0, 0, 4, 0);
+    header->setContentsMargins(5, 0, 4, 0);
+    header->setSpacing(1);
     header->addWidget(m_tabs, 1);
     header->addWidget(m_staleness);
     const auto addButton = [&](const char* iconName, const QString& toolTip, auto act) {

@@ -61,10 +61,11 @@ void ArgumentsPane::rebuild(const QStringList& names)
     for (const QString& name : names) {
         const Row row{name, new QLineEdit, plainLabel({}, "muted")};
         QLabel* label = plainLabel(fontMetrics().elidedText(name, Qt::ElideMiddle, 96));
-        label->setToolTip(name);
+        label->setToolTip(toolTipText(name));
         row.value->setObjectName(name);
         row.value->setAccessibleName(name);
-        row.value->setMinimumWidth(40);
+        row.value->setMinimumWidth(fontMetrics().horizontalAdvance("000000") + 4);
+        row.origin->setMinimumWidth(fontMetrics().horizontalAdvance(shortOrigin(Origin::Directive)) + 2);
         connect(row.value, &QLineEdit::editingFinished, this, [this, row] { commit(row.name, row.value); });
         const int at = static_cast<int>(m_rows.size());
         grid->addWidget(label, at, 0);
@@ -77,6 +78,7 @@ void ArgumentsPane::rebuild(const QStringList& names)
         old->deleteLater();
     m_scroller->setWidget(form);
     form->setAutoFillBackground(false);
+    m_scroller->setMinimumWidth(form->minimumSizeHint().width());
 }
 
 void ArgumentsPane::commit(const QString& name, QLineEdit* field)

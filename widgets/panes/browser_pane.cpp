@@ -1,5 +1,6 @@
 #include "widgets/panes/browser_pane.h"
 
+#include "widgets/style/notices.h"
 #include "widgets/style/theme.h"
 
 #include <QAbstractFileIconProvider>
@@ -66,7 +67,7 @@ void BrowserPane::setFolder(const QString& folder)
     m_tree->setRootIndex(m_files->setRootPath(folder));
     for (int column = 1; column < m_files->columnCount(); ++column)
         m_tree->hideColumn(column);
-    setTabToolTip(0, folder);
+    setTabToolTip(0, toolTipText(folder));
 }
 
 void BrowserPane::setSnapshot(const SnapshotPtr& snapshot)

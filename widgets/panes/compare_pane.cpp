@@ -3,12 +3,12 @@
 #include "analysis/model/format.h"
 #include "widgets/listing/diff_view.h"
 #include "widgets/selection.h"
+#include "widgets/style/caption.h"
 #include "widgets/style/theme.h"
 
 #include <QBoxLayout>
 #include <QHeaderView>
 #include <QLabel>
-#include <QSplitter>
 #include <QStackedWidget>
 #include <QToolButton>
 #include <QTreeWidget>
@@ -38,15 +38,23 @@ ComparePane::ComparePane(Selection& selection, QWidget* parent)
     : QWidget(parent),
       m_pages(new QStackedWidget),
       m_empty(new Notice(Notice::Form::Page)),
-      m_causes(plainLabel({})),
+      m_causes(new Caption),
       m_figures(makeTable({{}, tr("Baseline"), tr("Now"), {}})),
-      m_lines(makeTable({tr("Line"), tr("Statement"), {}, tr("Instructions")})),
+      m_lines(makeTable({tr("Line"), {}, tr("Statement"), tr("Instructions")})),
       m_diff(new DiffView)
 {
-    m_causes->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
     auto* heading = new QHBoxLayout;
     heading->setContentsMargins(10, 3, 6, 3);
     heading->addWidget(m_causes, 1);
+    auto* details = new QStackedWidget;
+    details->addWidget(m_lines);
+    details->addWidget(m_diff);
+    auto* showsDiff = new QToolButton;
+    showsDiff->setText(tr("Diff"));
+    showsDiff->setToolTip(tr("Show how the listing has changed, in place of the statements"));
+    showsDiff->setCheckable(true);
+    connect(showsDiff, &QToolButton::toggled, details, &QStackedWidget::setCurrentIndex);
+    heading->addWidget(showsDiff);
     for (const auto& [text, act] :
          {std::pair{tr("Pin This Instead"), &ComparePane::pin}, {tr("Unpin"), &ComparePane::unpin}}) {
         auto* button = new QToolButton;
@@ -54,11 +62,13 @@ ComparePane::ComparePane(Selection& selection, QWidget* parent)
         connect(button, &QToolButton::clicked, this, act);
         heading->addWidget(button);
     }
-    auto* splitter = new QSplitter;
-    for (QWidget* part : std::initializer_list<QWidget*>{m_figures, m_lines, m_diff})
-        splitter->addWidget(part);
-    splitter->setHandleWidth(1);
-    splitter->setSizes({3600, 4000, 3600});
+    m_figures->setSizeAdjustPolicy(QAbstractScrollArea::AdjustToContents);
+    m_figures->header()->setDefaultAlignment(Qt::AlignRight | Qt::AlignVCenter);
+    auto* tables = new QHBoxLayout;
+    tables->setContentsMargins(6, 0, 0, 0);
+    tables->setSpacing(8);
+    tables->addWidget(m_figures);
+    tables->addWidget(details, 1);
 
     auto* page = new QFrame;
     page->setProperty("role", "page");
@@ -66,7 +76,7 @@ ComparePane::ComparePane(Selection& selection, QWidget* parent)
     column->setContentsMargins({});
     column->setSpacing(0);
     column->addLayout(heading);
-    column->addWidget(splitter, 1);
+    column->addLayout(tables, 1);
     m_pages->addWidget(m_empty);
     m_pages->addWidget(page);
     auto* outer = new QVBoxLayout(this);
@@ -166,11 +176,11 @@ void ComparePane::showLines()
                              : change.lineBefore > 0 ? tr("was %1").arg(change.lineBefore)
                                                      : QString();
         const QString difference = describeDifference(change.difference);
-        auto* item =
-            new QTreeWidgetItem(m_lines, {line, fontMetrics().elidedText(change.code, Qt::ElideRight, widestStatement),
-                                          signedCount(change.after - change.before), difference});
+        auto* item = new QTreeWidgetItem(
+            m_lines, {line, signedCount(change.after - change.before),
+                      fontMetrics().elidedText(change.code, Qt::ElideRight, widestStatement), difference});
         item->setData(0, Qt::UserRole, change.lineAfter);
-        item->setForeground(2, change.after > change.before ? theme().error : theme().good);
+        item->setForeground(1, change.after > change.before ? theme().error : theme().good);
         const QString toolTip =
             toolTipText(change.code + '\n'
                         + tr("From %1 to %2 instructions: %3").arg(change.before).arg(change.after).arg(difference));

@@ -9,8 +9,28 @@
 #include <QListView>
 #include <QPlainTextEdit>
 #include <QStackedWidget>
+#include <QStyledItemDelegate>
 
 namespace tilescope {
+namespace {
+
+/// A list asks for a row's height at one width to place it and at another to paint it, which cuts its last line off.
+class FullWidthDelegate : public QStyledItemDelegate {
+public:
+    explicit FullWidthDelegate(QListView* view) : QStyledItemDelegate(view), m_view(view) {}
+
+    QSize sizeHint(const QStyleOptionViewItem& option, const QModelIndex& index) const override
+    {
+        QStyleOptionViewItem fitted = option;
+        fitted.rect = {0, 0, m_view->viewport()->width() - 2 * m_view->spacing(), 1};
+        return QStyledItemDelegate::sizeHint(fitted, index);
+    }
+
+private:
+    QListView* m_view;
+};
+
+} // namespace
 
 ProblemsPane::ProblemsPane(QWidget* parent)
     : QWidget(parent),
@@ -21,6 +41,7 @@ ProblemsPane::ProblemsPane(QWidget* parent)
 {
     m_list->setModel(&m_model);
     m_list->setWordWrap(true);
+    m_list->setItemDelegate(new FullWidthDelegate(m_list));
     m_list->setTextElideMode(Qt::ElideNone);
     m_list->setResizeMode(QListView::Adjust);
     m_list->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);

@@ -49,7 +49,7 @@ void Notice::present(const QString& text, const std::vector<Choice>& choices)
         item->widget()->deleteLater();
     }
     for (size_t i = 0; i < choices.size(); ++i) {
-        auto* button = new QPushButton(choices[i].text);
+        auto* button = new QPushButton(QString(choices[i].text).replace('&', "&&"));
         connect(button, &QPushButton::clicked, this, [this, i] { Choice(m_choices[i]).act(); });
         m_buttons->addWidget(button);
     }
