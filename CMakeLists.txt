@@ -4,6 +4,7 @@ project(Tilescope VERSION 0.1.0 LANGUAGES C CXX)
 option(TILESCOPE_GUI "Build the window" ON)
 option(TILESCOPE_PYTHON "Build the Python module" OFF)
 option(TILESCOPE_TESTS "Build the tests" ON)
+option(TILESCOPE_SANITIZE "Build with ASan and UBSan, and build the fuzzer; needs Clang" OFF)
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)

@@ -15,6 +15,17 @@ if(TILESCOPE_HAS_MOLD)
 endif()
 add_link_options(LINKER:--as-needed)
 
+if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
+    # Or a precompiled header out of ccache is refused as outdated.
+    add_compile_options("SHELL:-Xclang -fno-pch-timestamp")
+endif()
+if(TILESCOPE_SANITIZE)
+    # tree-sitter's C calls its scanners through pointers of another type, so it gets ASan alone.
+    add_compile_options(-fsanitize=address -fno-omit-frame-pointer
+        "$<$<COMPILE_LANGUAGE:CXX>:-fsanitize=undefined,fuzzer-no-link;-fno-sanitize-recover=all>")
+    add_link_options(-fsanitize=address,undefined)
+endif()
+
 # Gives a target the sources in the folders named, with their subfolders.
 function(tilescope_sources target)
     list(TRANSFORM ARGN APPEND "/*.cpp" OUTPUT_VARIABLE sources)

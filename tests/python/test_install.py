@@ -21,6 +21,8 @@ def test_the_package_runs_from_its_own_files(tmp_path):
     run("dpkg-deb", "--extract", package, "unpacked")
     prefix = tmp_path / "unpacked/usr"
     assert "Exec=tilescope-gui" in (prefix / "share/applications/tilescope.desktop").read_text()
+    run("desktop-file-validate", prefix / "share/applications/tilescope.desktop")
+    run("appstreamcli", "validate", "--no-net", *(prefix / "share/metainfo").iterdir())
     assert "MIT" in (prefix / "share/doc/tilescope/licenses/tree-sitter.txt").read_text()
     assert str(ROOT) not in run("ldd", prefix / "bin/tilescope-gui")
     assert "Qt6Gui" not in run("ldd", prefix / "bin/tilescope")
