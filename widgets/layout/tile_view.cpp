@@ -137,8 +137,11 @@ void TileView::paintEvent(QPaintEvent* /*event*/)
             painter.setPen(QPen(theme().text, 2));
             painter.drawRect(cellRect(m_selected, panel).adjusted(-growth, -growth, growth, growth));
         }
-        if (const QString& title = m_panels[panel].title; !title.isEmpty()) {
+        if (!m_panels[panel].title.isEmpty()) {
             const QPointF corner = cellRect(0, panel).topLeft();
+            const qreal end = panel + 1 < std::ssize(m_panels) ? cellRect(0, panel + 1).left() : width();
+            const QString title =
+                fontMetrics().elidedText(m_panels[panel].title, Qt::ElideRight, static_cast<int>(end - corner.x()) - 8);
             QRectF box(0, 0, fontMetrics().horizontalAdvance(title) + 8, fontMetrics().height() + 2);
             box.moveTopLeft({corner.x(), std::max(corner.y() - box.height(), 0.0)});
             painter.fillRect(box, withAlpha(theme().base, 0.85));
