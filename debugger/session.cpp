@@ -155,7 +155,7 @@ void Session::finish(int status)
     m_installed.clear();
     m_launchTraps.clear();
     m_stepTraps.clear();
-    m_isOnTheMove = m_wantsPause = m_hasInterrupted = false;
+    m_isOnTheMove = m_wantsPause = m_hasInterrupted = m_hasCheckedCalls = false;
     setState(State::Idle);
     emit ended(status);
 }
@@ -420,7 +420,7 @@ void Session::locate(const std::function<void()>& then)
                                         frame["line"].toString().toInt(), false, static_cast<int>(m_stop.stack.size()),
                                         frame["addr"].toString()});
             m_stop.selectedFrame = static_cast<size_t>(m_stop.place.frame);
-            return addPythonStack(then);
+            return forbidUnsafeCalls([this, then] { addPythonStack(then); });
         }
         send("-cuda-info-kernels", [this, then](const mi::Record& kernels) {
             for (const QJsonValue row : kernels.fields["InfoCudaKernelsTable"]["body"].toArray()) {
@@ -429,6 +429,21 @@ void Session::locate(const std::function<void()>& then)
             }
             then();
         });
+    });
+}
+
+void Session::forbidUnsafeCalls(const std::function<void()>& then)
+{
+    if (std::exchange(m_hasCheckedCalls, true))
+        return then();
+    const QString flipTwice = "$xmm15.v2_int64[0] ^= 1, $xmm15.v2_int64[0] ^= 1";
+    send("-data-evaluate-expression --language c " + mi::quoted(flipTwice), [this, then](const mi::Record& reply) {
+        if (reply.isError() && reply.error().contains("extended state")) {
+            m_gdb->send("-gdb-set may-call-functions off");
+            emit noticed(tr("On this processor, this gdb would damage the program by calling into it, so TVM's dumps, "
+                            "Python's frames in C++ and calls in watches are off. Use gdb 14 or later."));
+        }
+        then();
     });
 }
 

@@ -153,6 +153,8 @@ private:
     void announce(Stop stop, const QJsonObject& fault = {});
     bool isStray(const Trap& trap, const QJsonObject& event) const;
     void locate(const std::function<void()>& then);
+    /// Before version 14, gdb cannot write vector registers on a processor with AMX, and finds out only after a call.
+    void forbidUnsafeCalls(const std::function<void()>& then);
     void readReports();
     /// Makes gdb's breakpoints those that are wanted, and then calls `then`.
     void synchronise(const std::function<void()>& then);
@@ -199,6 +201,7 @@ private:
     bool m_isAttaching = false;
     bool m_wantsPause = false;
     bool m_hasInterrupted = false;
+    bool m_hasCheckedCalls = false;
 };
 
 } // namespace tilescope

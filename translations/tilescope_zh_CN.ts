@@ -3086,6 +3086,10 @@ Warp %3 has %4.</source>
         <translation>tvm_dump 和 TVM 变量需要支持 Python 的调试器：%1</translation>
     </message>
     <message>
+        <source>On this processor, this gdb would damage the program by calling into it, so TVM&apos;s dumps, Python&apos;s frames in C++ and calls in watches are off. Use gdb 14 or later.</source>
+        <translation>在此处理器上，该 gdb 调用程序中的函数会破坏程序状态，因此已停用 TVM 对象的打印、C++ 中的 Python 栈帧以及监视中的函数调用。请使用 gdb 14 或更高版本。</translation>
+    </message>
+    <message>
         <source>Thread %1 of block %2 is not on the GPU now</source>
         <translation>线程块 %2 的线程 %1 目前不在 GPU 上</translation>
     </message>

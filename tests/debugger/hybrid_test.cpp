@@ -177,6 +177,39 @@ int main() {
         QVERIFY(session.start({.script = {}, .cudaGdb = "gdb", .process = 1 << 30}).startsWith("There is no process"));
     }
 
+    void aCallLeavesVectorRegistersAsTheyWere_data()
+    {
+        const QString amx = writeFile("calls/amx.so", {});
+        QCOMPARE(QProcess::execute("g++", {"-shared", "-fPIC", sourcePath("tests/gdb/programs/amx.cpp"), "-o", amx}),
+                 0);
+        QTest::addColumn<QString>("preloaded");
+        QTest::addColumn<QString>("value");
+        QTest::newRow("it is made") << QString() << "21";
+        QTest::newRow("gdb could not undo it") << amx << QString();
+    }
+
+    void aCallLeavesVectorRegistersAsTheyWere()
+    {
+        QFETCH(QString, preloaded);
+        QFETCH(QString, value);
+        const QString source =
+            writeFile("calls/shows.cpp", "#include <cstdio>\n"
+                                         "double other() { return 21; }\n"
+                                         "[[gnu::noipa]] void show(double v) { std::printf(\"%g\", v); }\n"
+                                         "int main() { show(3.5); }\n");
+        QCOMPARE(QProcess::execute("g++", {"-g", "-O1", source, "-o", source + ".out"}), 0);
+        const QString gdb = writeProgram("calls/gdb", "LD_PRELOAD='" + preloaded.toUtf8() + "' exec gdb \"$@\"");
+        Debugged session;
+        session.setFunctionBreakpoints({"show"}); // optimised, it has its argument in a register
+        QCOMPARE(session.start({.script = source + ".out", .cudaGdb = gdb}), "");
+        QVERIFY2(session.waitForStop(), qPrintable(session.notices));
+        QCOMPARE(session.valueOf("other()"), value);
+        QCOMPARE(session.notices.contains("Use gdb 14 or later"), value.isEmpty());
+        session.resume();
+        QVERIFY(session.waitForEnd());
+        QVERIFY2(session.output.contains("3.5"), qPrintable(session.output));
+    }
+
     void theScriptServesAGdbinit()
     {
         const Outcome outcome = program({"gdb-commands"});

@@ -12,6 +12,7 @@ from pathlib import Path
 ROOT = Path(__file__).parents[2]
 PROGRAMS = Path(__file__).parent / "programs"
 SCRIPT = ROOT / "debugger/gdb_commands/tilescope_tvm.py"
+GDB = os.environ.get("TILESCOPE_TEST_GDB", ROOT / ".venv/tools/bin/gdb")
 
 
 class GdbError(Exception):
@@ -26,7 +27,7 @@ class Gdb:
     def __init__(self, folder, program, **environment):
         self.output_file = folder / "output.txt"
         self.process = subprocess.Popen(
-            [os.environ.get("TILESCOPE_TEST_GDB", "gdb"), "-nx", "-q", "--interpreter=mi3", str(program)],
+            [GDB, "-nx", "-q", "--interpreter=mi3", str(program)],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,

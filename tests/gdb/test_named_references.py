@@ -6,7 +6,7 @@ import sysconfig
 from pathlib import Path
 
 import pytest
-from gdb_driver import SCRIPT, Gdb, build
+from gdb_driver import GDB, SCRIPT, Gdb, build
 
 FFI = Path(sysconfig.get_path("purelib")) / "tvm_ffi"
 
@@ -32,7 +32,7 @@ def gdb(program):
 
 def test_a_copy_loads_silently_twice_and_has_help(tmp_path):
     copy = shutil.copytree(SCRIPT.parent, tmp_path / "a folder") / SCRIPT.name
-    loaded = subprocess.run(["gdb", "-nx", "-batch", "-x", copy, "-x", copy], capture_output=True, text=True)
+    loaded = subprocess.run([GDB, "-nx", "-batch", "-x", copy, "-x", copy], capture_output=True, text=True)
     assert (loaded.returncode, loaded.stdout, loaded.stderr) == (0, "", "")
     with Gdb(tmp_path, "/bin/true") as gdb:
         for name in ("tvm_dump", "tvd", "tvm_type", "tvt", "tvm_attr", "tvat", "tvm_fields", "tvf"):
@@ -151,10 +151,19 @@ def test_without_calls_there_are_still_types_and_fields(gdb):
         gdb("set may-call-functions on")
 
 
+def test_a_gdb_that_cannot_restore_registers_makes_no_call(program, tmp_path):
+    with Gdb(tmp_path, program, LD_PRELOAD=str(build(tmp_path, "amx.cpp", "-shared", "-fPIC"))) as gdb:
+        stop_in_inspect(gdb)
+        assert "needs gdb 14 or later" in gdb.error("tvd reference")
+        assert not gdb.made_a_call()
+        assert "  inner: test.Tile = <test.Tile at 0x" in gdb("tvf reference")
+        assert gdb.finish() == "references: 1\n"
+
+
 def test_in_a_breakpoints_commands(program, tmp_path):
     script = tmp_path / "commands.gdb"
     script.write_text("break inspect\ncommands\ntvd reference\ntvd reference.inner\ncontinue\nend\nrun\n")
-    ran = subprocess.run(["gdb", "-nx", "-batch", "-x", SCRIPT, "-x", script, program], capture_output=True, text=True)
+    ran = subprocess.run([GDB, "-nx", "-batch", "-x", SCRIPT, "-x", script, program], capture_output=True, text=True)
     assert "tile outer\ntile inner\n" in ran.stdout
     assert "exited normally" in ran.stdout
 

@@ -19,6 +19,7 @@ int main(int argc, char** argv)
         qputenv(variable, home.filePath(variable).toUtf8());
     for (const char* variable : {"VIRTUAL_ENV", "CONDA_PREFIX", "TILELANG_DEFAULT_TARGET", "CUDA_HOME", "CUDA_PATH"})
         qunsetenv(variable);
+    qputenv("PATH", tilescope::test::sourcePath(".venv/tools/bin:").toUtf8() + qgetenv("PATH"));
     qputenv("XDG_RUNTIME_DIR", home.path().toUtf8());
     if (!qEnvironmentVariableIsSet("TILESCOPE_TEST_GPU"))
         qputenv("CUDA_VISIBLE_DEVICES", "-1");

@@ -24,6 +24,16 @@ def _unwind_setting() -> str:
     return "unwind-on-signal"
 
 
+def _loses_vector_registers() -> bool:
+    """Before version 14, gdb cannot write them on a processor with AMX, and finds out only after a call."""
+    try:
+        with state.setting("language", "c"):
+            gdb.parse_and_eval("$xmm15.v2_int64[0] ^= 1, $xmm15.v2_int64[0] ^= 1")
+    except gdb.error as error:
+        return "extended state" in str(error)
+    return False
+
+
 @contextmanager
 def _watchdog() -> Iterator[threading.Event]:
     """Interrupts a call that waits for a lock which one of the stopped threads holds."""
@@ -68,9 +78,11 @@ class Caller:
             raise Problem("This needs a call into the program, and may-call-functions is off.")
         if not gdb.selected_inferior().pid or "core dump" in state.run("info target"):
             raise Problem("This needs a call into the program, which this target cannot make.")
+        self._cleanup.enter_context(state.same_frame())
+        if _loses_vector_registers():
+            raise Problem("This needs a call into the program, which on this processor needs gdb 14 or later.")
         with suppress(gdb.error):  # cuda-gdb cannot hold the other threads
             self._cleanup.enter_context(state.setting("scheduler-locking", "on"))
-        self._cleanup.enter_context(state.same_frame())
         self._cleanup.enter_context(state.setting(_unwind_setting(), "on"))
         self._cleanup.enter_context(state.setting("unwind-on-terminating-exception", "on"))
         self._cleanup.enter_context(state.breakpoints_disabled())
