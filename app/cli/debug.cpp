@@ -2,9 +2,9 @@
 
 #include <QCoreApplication>
 #include <QDir>
+#include <QEventLoop>
 #include <QTemporaryDir>
 
-#include <QEventLoop>
 #include <csignal>
 
 namespace tilescope {

@@ -24,8 +24,6 @@ public:
         : m_program(program), m_architecture(architecture), m_launch(launch), m_compiled(buffers), m_findings(findings)
     {
         findStagingLoops();
-        for (auto buffer = program.buffers.rbegin(); buffer != program.buffers.rend(); ++buffer)
-            m_sites.insert(buffer->name, buffer->site == 0 ? program.site : buffer->site);
     }
 
     void checkLaunch()
@@ -78,6 +76,12 @@ public:
         if (roomiest.sharedPerBlock > m_architecture.sharedPerBlock)
             message += tr(", and %1 %2").arg(roomiest.name, formatCount(roomiest.sharedPerBlock));
 
+        QHash<QString, int> sites;
+        for (const Program::Buffer& buffer : m_program.buffers) {
+            if (!sites.contains(buffer.name))
+                sites.insert(buffer.name, buffer.site == 0 ? m_program.site : buffer.site);
+        }
+        const auto siteOf = [&](const QString& name) { return sites.value(name, m_program.site); };
         Finding finding{loop != Program::top ? m_program.controls[loop].site : siteOf(largest.name), Severity::Error,
                         codes::sharedLimit, message + '.'};
         for (const Item& item : items)
@@ -156,8 +160,6 @@ private:
             parts.append(stages > 1 ? tr("%1 stages x (%2)").arg(stages).arg(names.join(" + ")) : names.join(" + "));
         return parts.join(" + ");
     }
-
-    int siteOf(const QString& name) const { return m_sites.value(name, m_program.site); }
 
     /// The first pipelined loop that both loads and reads the buffer.
     int stagingLoop(const QString& name) const { return m_stagingLoops.value(name, Program::top); }
@@ -344,7 +346,6 @@ private:
     const std::vector<CompiledBuffer>& m_compiled;
     Findings& m_findings;
     QHash<QString, int> m_stagingLoops; ///< By the name of the buffer.
-    QHash<QString, int> m_sites;        ///< The same.
 };
 
 } // namespace
