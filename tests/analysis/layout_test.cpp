@@ -1,6 +1,7 @@
 #include "analysis/ide/budget.h"
 #include "analysis/ide/hover.h"
 #include "analysis/ide/layouts.h"
+#include "analysis/ide/tile_picture.h"
 #include "analysis/layout/memory_access.h"
 #include "analysis/model/dtype.h"
 #include "tests/support/support.h"
@@ -238,6 +239,21 @@ private slots:
         QVERIFY(!xml.hasError());
         QCOMPARE(cells, 2 * 4096);
         QCOMPARE(faded, 2 * 1024);
+    }
+
+    void aTitleStaysTextInADrawing()
+    {
+        const QString title = "</text><script>alert('&lt;')</script><!-- ]]> 累加";
+        const TilePicture picture({.sizes = {2}, .bitOffsets = {0, 32}}, TilePicture::Colouring::Bank, 32);
+        // XML has no way to write the escape character, so it is left out.
+        QXmlStreamReader xml(toSvg({{title + QChar(0x1b), picture}}, nullptr));
+        QStringList texts;
+        while (!xml.atEnd()) {
+            if (xml.readNext() == QXmlStreamReader::StartElement && xml.name() == u"text")
+                texts.append(xml.readElementText());
+        }
+        QVERIFY2(!xml.hasError(), qPrintable(xml.errorString()));
+        QCOMPARE(texts.value(0), title);
     }
 };
 
