@@ -285,6 +285,36 @@ private slots:
         QVERIFY(session.waitForEnd());
         QCOMPARE(session.status, 0);
     }
+
+    void aKilledDebuggerLeavesNothingBehind()
+    {
+        enum class Moment { Starting, Stopped, Stepping };
+        const QString mark = "killed-" + QString::number(QCoreApplication::applicationPid());
+        LaunchSettings settings = launch({"multiply"});
+        settings.environment = {{"GREETING", mark}};
+        Debugged session;
+        session.setBreakpoints(m_script, {{lineWith("T.gemm"), {}, m_block}});
+        for (const Moment moment : {Moment::Starting, Moment::Stopped, Moment::Stepping}) {
+            session.notices.clear();
+            QCOMPARE(session.start(settings), "");
+            QTRY_VERIFY_WITH_TIMEOUT(anyProcessHas(mark), patience);
+            if (moment == Moment::Starting)
+                QTest::qWait(2000);
+            else
+                QVERIFY2(session.waitForStop(), qPrintable(session.output + session.notices));
+            if (moment == Moment::Stepping) {
+                session.step(Session::Step::PythonLine);
+                QTest::qWait(50);
+            }
+            QVERIFY(killDebugger(session));
+            QTRY_COMPARE_WITH_TIMEOUT(session.state(), Session::State::Idle, patience);
+            QVERIFY2(session.notices.contains("was killed by signal 9"), qPrintable(session.notices));
+            QTRY_VERIFY_WITH_TIMEOUT(!anyProcessHas(mark), patience);
+        }
+        session.setBreakpoints(m_script, {});
+        QVERIFY2(session.start(settings).isEmpty() && session.waitForEnd(), qPrintable(session.notices));
+        QVERIFY2(session.status == 0 && session.output.contains("correct"), qPrintable(session.output));
+    }
 };
 
 TILESCOPE_TEST(GpuTest)

@@ -4,8 +4,6 @@
 #include <QRandomGenerator>
 #include <QRegularExpression>
 
-#include <csignal>
-
 namespace tilescope::test {
 
 /// The session against a real gdb. The Python lines are those of `hostPython` in support/debugging.cpp.
@@ -233,13 +231,10 @@ int main() {
             settings.environment = {{"GREETING", "killed-" + QString::number(QCoreApplication::applicationPid())}};
             QCOMPARE(session.start(settings), "");
             QTest::qWait(random.bounded(60 * round + 1));
-            QVERIFY(kill(static_cast<pid_t>(session.gdb()->findChild<QProcess*>()->processId()), SIGKILL) == 0);
+            QVERIFY(killDebugger(session));
             QTRY_COMPARE(session.state(), Session::State::Idle);
             QVERIFY2(session.notices.contains("was killed by signal 9"), qPrintable(session.notices));
-            const auto isLeft = [mark = settings.environment.first().toUtf8()](const QString& process) {
-                return readFile("/proc/" + process + "/environ").contains(mark);
-            };
-            QTRY_VERIFY(std::ranges::none_of(QDir("/proc").entryList({"[0-9]*"}, QDir::Dirs), isLeft));
+            QTRY_VERIFY(!anyProcessHas(settings.environment.first()));
         }
     }
 
@@ -282,7 +277,7 @@ int main() {
     {
         Debugged session;
         QVERIFY(startAndStop(session, {{12}}, hostLaunch("spin")));
-        kill(static_cast<pid_t>(session.gdb()->findChild<QProcess*>()->processId()), SIGKILL);
+        QVERIFY(killDebugger(session));
         session.valueOf("acc");
         QVERIFY(session.lastError.contains("was killed by signal 9"));
         QCOMPARE(session.state(), Session::State::Idle);

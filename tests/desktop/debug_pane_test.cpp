@@ -17,7 +17,6 @@
 #include <QStatusBar>
 #include <QTreeWidget>
 
-#include <csignal>
 #include <sys/prctl.h>
 
 namespace tilescope::test {
@@ -179,7 +178,7 @@ private slots:
         window.editor()->goToLine(12);
         QTest::keyClick(&window, Qt::Key_F9);
         QVERIFY(pressAndStop(window, Qt::Key_F5));
-        kill(static_cast<pid_t>(window.session().gdb()->findChild<QProcess*>()->processId()), SIGKILL);
+        QVERIFY(killDebugger(window.session()));
         QTRY_VERIFY(window.notices().contains("was killed by signal 9"));
         QVERIFY(pressAndStop(window, Qt::Key_F5));
     }

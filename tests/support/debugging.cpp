@@ -1,8 +1,11 @@
 #include "tests/support/debugging.h"
 
+#include <QDir>
 #include <QJsonArray>
 #include <QJsonDocument>
 #include <QRegularExpression>
+
+#include <csignal>
 
 namespace tilescope::test {
 namespace {
@@ -153,10 +156,24 @@ print("total", total)
     return {.script = script, .python = python(), .cudaGdb = "gdb", .isHybrid = true};
 }
 
+bool killDebugger(const Session& session)
+{
+    // The number is 0 once the process has ended, and kill() would take that for the tests' own group.
+    const auto pid = static_cast<pid_t>(session.gdb() ? session.gdb()->findChild<QProcess*>()->processId() : 0);
+    return pid > 0 && kill(pid, SIGKILL) == 0;
+}
+
 bool isAlive(qint64 pid)
 {
     const QByteArray status = readFile("/proc/" + QString::number(pid) + "/status");
     return !status.isEmpty() && !status.contains("zombie");
+}
+
+bool anyProcessHas(const QString& value)
+{
+    return std::ranges::any_of(QDir("/proc").entryList({"[0-9]*"}, QDir::Dirs), [&](const QString& process) {
+        return readFile("/proc/" + process + "/environ").contains(value.toUtf8() + '\0');
+    });
 }
 
 } // namespace tilescope::test

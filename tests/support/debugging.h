@@ -47,7 +47,11 @@ public:
 LaunchSettings hostLaunch(const QString& mode = "run");
 /// A hybrid run of a script whose line 9 calls, through line 5, a function on lines 5 to 8 of native.cpp beside it.
 LaunchSettings extensionLaunch();
+/// False if none is running.
+[[nodiscard]] bool killDebugger(const Session& session);
 /// Zombies are not.
 bool isAlive(qint64 pid);
+/// Whether one began with `value` in its environment.
+bool anyProcessHas(const QString& value);
 
 } // namespace tilescope::test
