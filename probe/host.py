@@ -11,7 +11,7 @@ import traceback
 from collections.abc import Callable
 from typing import Any, NoReturn
 
-from . import arguments, script, stand_ins
+from . import arguments, gpu_properties, script
 from .cuda_tools import Toolkit, run
 from .failure import ProbeError, summary
 from .import_hooks import after_import
@@ -40,7 +40,7 @@ def cuda_arch(target: Json, title: str) -> str:
 
 def pretend_gpu(job: Job) -> None:
     if job.request.get("gpu") and importlib.util.find_spec("torch") is not None:
-        stand_ins.pretend_gpu(importlib.import_module("torch"), job.request["gpu"])
+        gpu_properties.pretend_gpu(importlib.import_module("torch"), job.request["gpu"])
 
 
 def load(job: Job, aliases: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:

@@ -1,4 +1,4 @@
-"""Objects that take the place of what is not there: a missing module, a profiler, a GPU's properties."""
+"""Objects that take the place of what is not there: a missing module, a profiler."""
 
 from __future__ import annotations
 
@@ -6,8 +6,6 @@ import sys
 import types
 from collections.abc import Callable, Iterator
 from typing import Any
-
-from .protocol import Json
 
 
 class Missing:
@@ -79,27 +77,3 @@ def replace_everywhere(original: Any, replacement: Any, package: str) -> None:
     for module in [module for name, module in sys.modules.items() if name.startswith(package)]:
         if getattr(module, "__dict__", {}).get(attribute) is original:
             setattr(module, attribute, replacement)
-
-
-def pretend_gpu(torch: Any, gpu: Json) -> None:
-    """Answers `torch.cuda`'s questions with the target's row of the GPU table."""
-    properties = types.SimpleNamespace(**gpu)
-    answers = {
-        "is_available": True,
-        "is_bf16_supported": True,
-        "device_count": 1,
-        "current_device": 0,
-        "get_device_name": gpu["name"],
-        "get_device_capability": (gpu["major"], gpu["minor"]),
-        "get_device_properties": properties,
-        "set_device": None,
-        "synchronize": None,
-        "empty_cache": None,
-    }
-    for name, answer in answers.items():
-        setattr(torch.cuda, name, returning(answer))
-
-    def refuse() -> None:
-        raise RuntimeError("This needs a GPU, and Tilescope compiles without one")
-
-    torch.cuda._lazy_init = refuse

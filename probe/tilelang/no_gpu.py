@@ -19,7 +19,7 @@ from tilelang.carver.arch.driver import cuda_driver
 from tilelang.jit import JITImpl
 from tilelang.language.eager import builder
 
-from .. import script, stand_ins
+from .. import gpu_properties, script, stand_ins
 from ..protocol import Json
 
 tirx = tvm.tirx
@@ -66,7 +66,7 @@ def stand_in_for_gpu(gpu: Json | None, target: Any, on_compile: Callable[[Any, J
     stand_ins.replace_everywhere(tilelang.cache.cached, compile_nothing, "tilelang")
     stand_ins.replace_everywhere(backend_target.auto_detect_target, stand_ins.returning(target), "tilelang")
     if gpu is not None:
-        stand_ins.pretend_gpu(torch, gpu)
+        gpu_properties.pretend_gpu(torch, gpu)
         tilelang.utils.device.IS_CUDA = True
         attributes = {1: "max_threads_per_block", 12: "regs_per_multiprocessor", 81: "shared_memory_per_multiprocessor"}
         cuda_driver.get_device_attribute = lambda attribute, *_: gpu.get(attributes.get(attribute, ""))

@@ -8,7 +8,7 @@ import importlib
 import mmap
 import sys
 
-from .. import stand_ins
+from .. import gpu_properties
 from ..import_hooks import after_import
 from ..protocol import Json
 
@@ -29,7 +29,7 @@ def stand_in_when_imported(gpu: Json | None) -> None:
     def stand_in() -> None:
         _is_wanted()[0] = 1
         if gpu:
-            stand_ins.pretend_gpu(sys.modules["torch"], gpu)
+            gpu_properties.pretend_gpu(sys.modules["torch"], gpu)
         importlib.import_module("..fake_tensors", __package__).FakeGpu(_refuse_made_up_data).install()
 
     after_import("torch", stand_in)

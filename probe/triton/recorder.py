@@ -12,7 +12,7 @@ from typing import Any
 import triton
 import triton.language as tl
 
-from .. import dry_run, stand_ins
+from .. import dry_run, gpu_properties, stand_ins
 from ..job import Job
 from . import binding, internals
 from .tensors import dtype_name
@@ -26,7 +26,7 @@ def run(job: Job) -> None:
     gpu = job.request["gpu"] or {}
     internals.stand_in_for_gpu(internals.make_target(job.request["target"]), gpu)
     if gpu and importlib.util.find_spec("torch") is not None:
-        stand_ins.pretend_gpu(importlib.import_module("torch"), gpu)
+        gpu_properties.pretend_gpu(importlib.import_module("torch"), gpu)
     recorder = _Recorder(job)
     internals.watch_launches(recorder.defined, recorder.launched)
     dry_run.DryRun(job).run()
