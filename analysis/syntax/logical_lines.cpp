@@ -16,6 +16,10 @@ constexpr std::array statementOnlyWords{"def"sv, "class"sv, "return"sv, "import"
 constexpr std::array danglingWords{"and"sv, "or"sv,   "not"sv,    "in"sv,   "is"sv,
                                    "if"sv,  "else"sv, "import"sv, "from"sv, "as"sv};
 
+// These keep a half-typed f-string from costing more than its neighbourhood.
+constexpr int deepestFields = 6;
+constexpr int longestField = 2000;
+
 bool isOneOf(std::string_view word, const auto& words)
 {
     return std::ranges::find(words, word) != words.end();
@@ -74,8 +78,8 @@ private:
     int indentOf(int lineStart) const
     {
         int column = 0;
-        for (int at = lineStart; peek(at) == ' ' || peek(at) == '\t'; ++at)
-            column = peek(at) == '\t' ? (column / 8 + 1) * 8 : column + 1;
+        for (int at = lineStart; isOneOf(peek(at), " \t\f"); ++at)
+            column = peek(at) == '\t' ? (column / 8 + 1) * 8 : peek(at) == ' ' ? column + 1 : 0;
         return column;
     }
 
@@ -87,19 +91,48 @@ private:
         return std::min(at + 1, m_size);
     }
 
+    bool isFormatted(int quote) const
+    {
+        int start = quote;
+        while (start > 0 && isWordByte(m_text[start - 1]))
+            --start;
+        const QByteArray prefix = QByteArray(m_text.data() + start, quote - start).toLower().replace('r', "");
+        return prefix == "f" || prefix == "t";
+    }
+
     /// Past the string that opens at `at`; negative if it is never closed.
-    int stringEnd(int at)
+    int stringEnd(int at, int depth = 0) const
     {
         const char quote = m_text[at];
         const bool triple = peek(at + 1) == quote && peek(at + 2) == quote;
+        bool hasFields = depth < deepestFields && isFormatted(at);
         for (int i = at + (triple ? 3 : 1); i < m_size; ++i) {
             const char c = m_text[i];
-            if (c == '\\')
+            if (c == '\\' && peek(i + 1) != '{') {
                 i += peek(i + 1) == '\r' && peek(i + 2) == '\n' ? 2 : 1;
-            else if (!triple && (c == '\n' || c == '\r'))
+            } else if (!triple && (c == '\n' || c == '\r')) {
                 return -1;
-            else if (c == quote && (!triple || (peek(i + 1) == quote && peek(i + 2) == quote)))
+            } else if (c == quote && (!triple || (peek(i + 1) == quote && peek(i + 2) == quote))) {
                 return i + (triple ? 3 : 1);
+            } else if (c == '{' && hasFields) {
+                const int end = peek(i + 1) == '{' ? i + 1 : expressionEnd(i + 1, depth);
+                hasFields = end >= 0; // half typed: the quotes alone decide
+                i = std::max(i, end);
+            }
+        }
+        return -1;
+    }
+
+    /// The `}` or `:` that ends an f-string's expression, which since Python 3.12 may hold any quote and span lines.
+    int expressionEnd(int at, int depth) const
+    {
+        const int limit = std::min(m_size, at + longestField);
+        for (int open = 0; at >= 0 && at < limit && open >= 0;) {
+            const char c = m_text[at];
+            if (open == 0 && isOneOf(c, "}:"))
+                return at;
+            open += static_cast<int>(isOneOf(c, "([{")) - static_cast<int>(isOneOf(c, ")]}"));
+            at = c == '#' ? lineEnd(at) : isOneOf(c, "\"'") ? stringEnd(at, depth + 1) : at + 1;
         }
         return -1;
     }
@@ -157,6 +190,7 @@ private:
         std::string_view last;
         bool hasColon = false;
         int tooDeepAt = 0;
+        int valueAt = start;
         int at = start;
         while ((at = skipBlanks(at)) < m_size) {
             const char c = m_text[at];
@@ -165,6 +199,8 @@ private:
                 if (open.empty() || (cautious && !looksContinued(at, indent, last))
                     || isOneOf(firstWord(m_text.substr(skipBlanks(end))), statementOnlyWords))
                     break;
+                if (indentOf(end) < indent && peek(end) != '\n')
+                    line.dedents.push_back(end);
                 at = end;
                 continue;
             }
@@ -199,6 +235,12 @@ private:
             } else if (c == ':' && open.empty()) {
                 hasColon = true;
             }
+            if (open.empty() && startsValue(at, end)) {
+                valueAt = end;
+                line.starredAt = 0;
+            } else if (open.empty() && c == '*' && (last == "," || line.range.end == valueAt)) {
+                line.starredAt = valueAt;
+            }
             previous = std::exchange(last, view(at, end));
             line.hash = mix(line.hash, last);
             at = line.range.end = end;
@@ -217,6 +259,14 @@ private:
         else if (dangles(previous, last))
             flag(Flaw::Unfinished, line.range.end - 1);
         return at;
+    }
+
+    bool startsValue(int at, int end) const
+    {
+        const std::string_view token = view(at, end);
+        if (token == "=")
+            return peek(end) != '=' && at > 0 && !isOneOf(m_text[at - 1], "=!<>");
+        return token == "return" || token == "yield" || token == "in";
     }
 
     static char closerOf(char opener) { return opener == '(' ? ')' : static_cast<char>(opener + 2); }

@@ -30,7 +30,9 @@ struct LogicalLine {
     bool isHeader = false; ///< It starts with `def`, `for`, ... and nothing follows its colon.
     Flaw flaw = Flaw::None;
     int flawAt = 0;
-    QByteArray closers; ///< What would close its open brackets.
+    QByteArray closers;       ///< What would close its open brackets.
+    int starredAt = 0;        ///< Where a tuple without brackets starts that unpacks something: `a, *b`.
+    std::vector<int> dedents; ///< The lines inside its brackets that start further left than it does.
 };
 
 struct LineScan {

@@ -3,6 +3,7 @@
 #include <QCoreApplication>
 
 #include <map>
+#include <optional>
 
 namespace tilescope {
 namespace {
@@ -13,7 +14,7 @@ using Flaw = LogicalLine::Flaw;
 struct Patch {
     Range erase;
     std::map<int, QByteArray> insert;
-    SyntaxError error;
+    std::optional<SyntaxError> error; ///< None where the line is Python that tree-sitter's grammar lacks.
 };
 
 class Mender {
@@ -35,8 +36,10 @@ public:
         if (parse.tree->root().hasError() && maskInvalid(parse.tree->root()))
             parse.tree = std::make_unique<Tree>(apply(), previous);
 
-        for (const auto& [index, patch] : m_patches)
-            parse.errors.push_back(patch.error);
+        for (const auto& [index, patch] : m_patches) {
+            if (patch.error)
+                parse.errors.push_back(*patch.error);
+        }
         if (parse.errors.empty() && parse.tree->root().hasError())
             parse.errors.push_back({innermostError(parse.tree->root()), tr("Invalid syntax")});
         return parse;
@@ -91,14 +94,17 @@ private:
         case Flaw::OpenString:
             return masked(line, {at, tr("The string is never closed")});
         case Flaw::NoBody:
-            return {{}, {{line.range.end, " pass"}}, {line.range, tr("Expected an indented block after this line")}};
+            return {{},
+                    {{line.range.end, " pass"}},
+                    SyntaxError{line.range, tr("Expected an indented block after this line")}};
         case Flaw::DeepBrackets:
             return masked(line,
                           {at, tr("Brackets are nested more than %1 deep, which Python refuses").arg(deepestBrackets)});
         case Flaw::DeepBlocks:
             return {{},
                     {},
-                    {line.range, tr("Blocks are nested more than %1 deep, which Python refuses").arg(deepestBlocks)}};
+                    SyntaxError{line.range,
+                                tr("Blocks are nested more than %1 deep, which Python refuses").arg(deepestBlocks)}};
         case Flaw::BadIndent:
             return reindented(line, blockIndent);
         default:
@@ -108,7 +114,7 @@ private:
 
     Patch reindented(const LogicalLine& line, int blockIndent) const
     {
-        Patch patch{{}, {}, {line.range, tr("The indentation matches no enclosing block")}};
+        Patch patch{{}, {}, SyntaxError{line.range, tr("The indentation matches no enclosing block")}};
         if (line.indent < blockIndent && !line.isHeader)
             patch.insert[line.range.begin] = QByteArray(blockIndent - line.indent, ' ');
         return patch;
@@ -152,6 +158,27 @@ private:
         return {line.range, {{line.range.begin, stub}}, error};
     }
 
+    /// The same statement in a spelling that tree-sitter reads.
+    static Patch respelled(const LogicalLine& line)
+    {
+        Patch patch;
+        for (const int start : line.dedents)
+            patch.insert[start] = QByteArray(line.indent, ' ');
+        if (line.starredAt > 0) {
+            patch.insert[line.starredAt] += '(';
+            patch.insert[line.range.end - (line.isHeader ? 1 : 0)] += ')';
+        }
+        return patch;
+    }
+
+    QByteArray patched(const LogicalLine& line, const Patch& patch) const
+    {
+        QByteArray statement = textOf(line.range);
+        for (auto insertion = patch.insert.rbegin(); insertion != patch.insert.rend(); ++insertion)
+            statement.insert(insertion->first - line.range.begin, insertion->second);
+        return statement;
+    }
+
     /// Finds, by parsing them one by one, the statements to blame inside the parts with errors.
     bool maskInvalid(Node root)
     {
@@ -170,8 +197,12 @@ private:
             while (suspect != suspects.end() && suspect->end < line.range.begin)
                 ++suspect;
             const bool isSuspect = suspect != suspects.end() && suspect->begin <= line.range.end;
-            if (isSuspect && !m_patches.contains(i) && !isValid(textOf(line.range), line.isHeader))
+            if (!isSuspect || m_patches.contains(i))
+                continue;
+            if (const Patch patch = respelled(line); !isValid(patched(line, patch), line.isHeader))
                 m_patches[i] = masked(line, {line.range, tr("Invalid syntax")});
+            else if (!patch.insert.empty())
+                m_patches[i] = patch;
         }
         return m_patches.size() > before;
     }
