@@ -13,7 +13,6 @@
 #include <QJsonDocument>
 #include <QProcess>
 #include <QRegularExpression>
-#include <QSaveFile>
 #include <QStandardPaths>
 #include <QTimer>
 
@@ -24,16 +23,6 @@ class Launcher {
     Q_DECLARE_TR_FUNCTIONS(Launcher)
 };
 
-/// Returns why, if it could not.
-QString save(const QString& path, const QByteArray& bytes)
-{
-    QDir().mkpath(QFileInfo(path).path());
-    QSaveFile file(path);
-    return file.open(QIODevice::WriteOnly) && file.write(bytes) == bytes.size() && file.commit()
-               ? QString()
-               : Launcher::tr("Cannot write %1: %2").arg(path, file.errorString());
-}
-
 /// The entry point is written last, so that its presence means that all is there.
 QString saveLauncher(const QString& entry)
 {
@@ -42,11 +31,11 @@ QString saveLauncher(const QString& entry)
     const QJsonObject sources = QJsonDocument::fromJson(probeSources()).object();
     for (auto source = sources.begin(); source != sources.end(); ++source) {
         if (QString error =
-                save(QFileInfo(entry).path() + "/_tilescope_probe/" + source.key(), source->toString().toUtf8());
+                storeFile(QFileInfo(entry).path() + "/_tilescope_probe/" + source.key(), source->toString().toUtf8());
             !error.isEmpty())
             return error;
     }
-    return save(entry, "from _tilescope_probe.launcher import main\n\nmain()\n");
+    return storeFile(entry, "from _tilescope_probe.launcher import main\n\nmain()\n");
 }
 
 QString executable(const QString& name)
@@ -160,10 +149,10 @@ PreparedLaunch prepareLaunch(const LaunchSettings& settings, const QString& repo
                               {"hybrid", settings.isHybrid && !isPlain},
                               {"flags", flagsOf(script)},
                               {"launch_commands", launch.launchCommands}};
-    launch.error = !QDir().mkpath(folder) || !QFileInfo(folder).isWritable()
+    launch.error = !makePrivateFolder(folder) || !QFileInfo(folder).isWritable()
                        ? Launcher::tr("Cannot write into the debug folder %1.").arg(folder)
-                       : saveLauncher(entry) + save(launch.launchCommands, {})
-                             + save(reports + "/settings", QJsonDocument(options).toJson());
+                       : saveLauncher(entry) + storeFile(launch.launchCommands, {})
+                             + storeFile(reports + "/settings", QJsonDocument(options).toJson());
     launch.runsPython = !isExecutable && !isCppPath(settings.script);
     launch.arguments =
         (isExecutable ? QStringList() : QStringList{entry, reports + "/settings", script.absoluteFilePath()})
@@ -205,7 +194,7 @@ GdbScript installGdbScript()
         const QString name = source.relativeFilePath(files.next());
         if (const QByteArray text = readTextFile(source.filePath(name)).utf8;
             readTextFile(folder.filePath(name)).utf8 != text || !folder.exists(name))
-            error = save(folder.filePath(name), text);
+            error = storeFile(folder.filePath(name), text);
     }
     return {folder.filePath("tilescope_tvm.py"), error};
 }

@@ -1,3 +1,4 @@
+#include "analysis/workspace/save_file.h"
 #include "debugger/python_debugger.h"
 #include "debugger/session.h"
 #include "debugger/terminal.h"
@@ -48,10 +49,9 @@ void Session::startPython(const QString& python, const std::function<void()>& th
 {
     m_python = new PythonDebugger(python, m_reports->path(), this);
     connect(m_python, &PythonDebugger::listening, this, [this, then](int port) {
-        QFile file(m_reports->filePath("debugpy-port"));
-        if (file.open(QIODevice::WriteOnly))
-            file.write(QByteArray::number(port));
-        file.close();
+        if (const QString error = saveFile(m_reports->filePath("debugpy-port"), QByteArray::number(port));
+            !error.isEmpty())
+            emit noticed(error);
         then();
     });
     connect(m_python, &PythonDebugger::connected, this, [this] {

@@ -51,14 +51,23 @@ class Toolkit:
 class Build:
     """One source on its way through the toolkit. The steps run in the order they stand in."""
 
-    def __init__(self, toolkit: Toolkit, source: str, arch: str, options: list[str]) -> None:
+    def __init__(self, toolkit: Toolkit, source: str, target: Json, options: list[str]) -> None:
         self._toolkit = toolkit
-        self._arch = arch
+        self._arch = target["arch"]
+        self._codes = target.get("code") or [self._arch]
         self._options = options
         self._folder = tempfile.mkdtemp()
         self._tools: list[str] = []
         with open(self._path(SOURCE_NAME), "w", encoding="utf-8") as file:
             file.write(source)
+
+    def preprocessed(self) -> str:
+        """With the macros' definitions left in. Empty if the source is broken, which the next step will explain."""
+        flags = ["-E", "-w", "-Xcompiler", "-dD", f"-arch={self._arch}", *self._options]
+        try:
+            return run([self._find("nvcc"), *flags, self._path(SOURCE_NAME)], os.curdir)
+        except ProbeError:
+            return ""
 
     def ptx(self) -> str:
         nvcc = self._find("nvcc")
@@ -70,8 +79,11 @@ class Build:
             return file.read().replace(self._folder + os.sep, "")
 
     def assemble(self) -> str:
-        """Makes the cubin, and returns what ptxas says about registers and spills."""
-        flags = ["-v", "-lineinfo", f"-arch={self._arch}", *ptxas_options(self._options)]
+        """Makes a cubin for each of the target's `code`, keeps the first, and returns what ptxas says about it."""
+        return [self._assemble_for(code) for code in reversed(self._codes)][-1]
+
+    def _assemble_for(self, code: str) -> str:
+        flags = ["-v", "-lineinfo", f"-arch={code}", *ptxas_options(self._options)]
         try:
             return run([self._find("ptxas"), *flags, "kernel.ptx", "-o", "kernel.cubin"], self._folder)
         except ProbeError as error:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import Any
 
+from .callers import owns
 from .job import Job
 
 Chain = tuple[tuple[str, int], ...]
@@ -14,13 +15,12 @@ class Sites:
     """Numbers places in the user's code. A chain runs from the kernel's statement to the innermost helper's."""
 
     def __init__(self, job: Job) -> None:
-        self._owns = job.modules.owns
         self._document = job.request["path"]
         self._numbers: dict[Chain, int] = {(): 0}
 
     def chain(self, frames: Iterable[tuple[str, int]]) -> Chain:
         """Without the frames of installed packages."""
-        return tuple((file, line) for file, line in frames if line > 0 and (file == self._document or self._owns(file)))
+        return tuple((file, line) for file, line in frames if line > 0 and (file == self._document or owns(file)))
 
     def number(self, frames: Iterable[tuple[str, int]]) -> int:
         return self._numbers.setdefault(self.chain(frames), len(self._numbers))

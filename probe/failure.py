@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import os
 import traceback
 
+from .callers import owns
+from .guard import RefusedError, is_refusal
 from .protocol import Json, TooLongError
 
 _LONGEST_TEXT = 1 << 20
@@ -47,4 +50,15 @@ def _fields_of(error: BaseException) -> Json:
     if isinstance(error, MemoryError):
         message = "The compile ran out of memory; its limit is in the settings"
     detail = "".join([*traceback.format_list(stack), *traceback.format_exception_only(type(error), error)])
-    return {"kind": "python", "message": message, "detail": detail, "frames": frames}
+    if isinstance(error, RefusedError):
+        message = str(error.strerror)
+    # The diagnostic stands on a line of the document, which may be only the import.
+    own = [frame for frame in frames if owns(frame[0])]
+    if own and own[-1][0] != own[0][0]:
+        message = f"{os.path.basename(own[-1][0])}:{own[-1][1]}: {message}"
+    return {
+        "kind": "refused" if is_refusal(error) else "python",
+        "message": message,
+        "detail": detail,
+        "frames": frames,
+    }

@@ -8,6 +8,7 @@ the GPU. When code needs the data of a meta tensor, it gets made-up data, unless
 from __future__ import annotations
 
 import contextlib
+import os
 from collections.abc import Callable
 from typing import Any
 
@@ -46,6 +47,16 @@ def _made_up(value: Any) -> Any:
     return data.to(value.dtype)
 
 
+def _saving_through_python(save: Callable[..., None]) -> Callable[..., None]:
+    """PyTorch opens a path in C++, where no copy can stand in for the file."""
+
+    def saved(value: Any, f: Any, *args: Any, **kwargs: Any) -> None:
+        with open(f, "wb") if isinstance(f, (str, os.PathLike)) else contextlib.nullcontext(f) as file:
+            save(value, file, *args, **kwargs)
+
+    return saved
+
+
 class FakeGpu(TorchFunctionMode):  # type: ignore[misc]
     def __init__(self, on_made_up: Callable[[], None]) -> None:
         super().__init__()
@@ -59,6 +70,7 @@ class FakeGpu(TorchFunctionMode):  # type: ignore[misc]
             setattr(torch.cuda, name, returning(Inert()))
         torch.profiler.profile = type("profile", (Inert,), {})
         torch.set_default_device, torch.testing.assert_close = returning(None), returning(None)
+        torch.save = _saving_through_python(torch.save)
         torch.compile = lambda function=None, **_: function or (lambda inner: inner)
         generator = torch.Generator
         torch.Generator = type("Generator", (generator,), {"__new__": lambda *_, **__: generator()})
@@ -85,6 +97,8 @@ class FakeGpu(TorchFunctionMode):  # type: ignore[misc]
             return args[0]
         if name in _COMPARISONS or name in ("get_device", "data_ptr"):
             return name in _COMPARISONS or 0
+        if name == "_parse_to":  # how a module's `to` reads its arguments
+            return (None, *func(*args, **kwargs)[1:])
         if name == "device":
             return func(*args, **kwargs)
         kwargs.pop("pin_memory", None)

@@ -11,7 +11,9 @@ from .stand_ins import returning
 
 def pretend_gpu(torch: Any, gpu: Json) -> None:
     """Answers `torch.cuda`'s questions with the target's row of the GPU table."""
-    properties = types.SimpleNamespace(**gpu)
+    properties = types.SimpleNamespace(is_integrated=0, is_multi_gpu_board=0, **gpu)
+    if gpu["gcnArchName"].startswith("gfx") and torch.version.hip is None:
+        torch.version.hip, torch.version.cuda = "7.0.0", None  # how libraries tell the makers apart
     answers = {
         "is_available": True,
         "is_bf16_supported": True,
@@ -20,6 +22,7 @@ def pretend_gpu(torch: Any, gpu: Json) -> None:
         "get_device_name": gpu["name"],
         "get_device_capability": (gpu["major"], gpu["minor"]),
         "get_device_properties": properties,
+        "mem_get_info": (gpu.get("total_memory"),) * 2,
         "set_device": None,
         "synchronize": None,
         "empty_cache": None,

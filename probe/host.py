@@ -17,6 +17,7 @@ from .failure import ProbeError, summary
 from .import_hooks import after_import
 from .job import Job
 from .protocol import Json
+from .spelling import Spell
 
 
 def import_compiler(title: str, module: str, requirement: str, load: Callable[[], object]) -> None:
@@ -43,7 +44,7 @@ def pretend_gpu(job: Job) -> None:
         gpu_properties.pretend_gpu(importlib.import_module("torch"), job.request["gpu"])
 
 
-def load(job: Job, aliases: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
+def load(job: Job, aliases: dict[str, Any], spell: Spell) -> tuple[dict[str, Any], dict[str, Any]]:
     """Runs the kernel's slice. Returns its globals, and the values of the arguments."""
 
     def refuse() -> NoReturn:
@@ -56,8 +57,7 @@ def load(job: Job, aliases: dict[str, Any]) -> tuple[dict[str, Any], dict[str, A
     # PyTorch takes longer to import than a compile does, so it is left to the files that use it.
     after_import("torch", stand_in)
     request = job.request
-    os.chdir(request["folder"])
-    scope = script.load(job.modules, request["path"], request["text"], request["kernel"])
+    scope = script.load(job, aliases, spell)
     # The file may have a MockTensor of its own, or one from a package that is not installed.
     names = {name: value for name, value in scope.items() if name != "MockTensor"}
     return scope, arguments.evaluate(request["arguments"], names, aliases)

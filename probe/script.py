@@ -10,8 +10,12 @@ import types
 from collections.abc import Callable
 from typing import Any
 
+from . import state
 from .failure import ProbeError
-from .imports import UserModules, remember_text
+from .forgiveness import names_in
+from .imports import remember_text
+from .job import Job
+from .spelling import Spell
 
 _REACHED = "__tilescope_reached__"
 
@@ -39,14 +43,18 @@ def new_module(path: str, name: str) -> types.ModuleType:
     return module
 
 
-def load(modules: UserModules, path: str, text: str, names: list[str]) -> dict[str, Any]:
-    """Runs `text` and returns its globals. `names` leads from the top level to the kernel."""
+def load(job: Job, aliases: dict[str, Any], spell: Spell) -> dict[str, Any]:
+    """Runs the request's text, and returns its globals as they are when the kernel is called."""
+    path, text, names = (job.request[key] for key in ("path", "text", "kernel"))
+    os.chdir(job.request["folder"])
     remember_text(path, text)
     tree = ast.parse(text, path)
+    _drop_uses(tree, names, set(job.request["unused"]))
     _leave_early(tree, names)
     module = new_module(path, "__tilescope_script__")
     module.__dict__[_REACHED] = _Reached
-    modules.execute(module, path, tree, is_forgiving=False)
+    job.modules.execute(module, path, tree)
+    state.restore(job.request["state"], module.__dict__, aliases, spell)
     return module.__dict__
 
 
@@ -83,6 +91,32 @@ def _own_nodes(scope: ast.AST) -> list[ast.AST]:
         if node is scope or not isinstance(node, (ast.FunctionDef, ast.ClassDef, ast.expr)):
             nodes.extend(ast.iter_child_nodes(node))
     return nodes
+
+
+def _drop_uses(scope: ast.AST, names: list[str], unused: set[str]) -> None:
+    """Takes the parameters that the kernel has no use for out of the functions around it, and what rests on them."""
+    for node in _own_nodes(scope)[1:] if unused and names[1:] else []:
+        if not isinstance(node, (ast.FunctionDef, ast.ClassDef)) or node.name != names[0]:
+            continue
+        _drop_uses(node, names[1:], unused)
+        if isinstance(node, ast.ClassDef):
+            continue
+        taken = node.args
+        plain = [*taken.posonlyargs, *taken.args]
+        defaults = [*[None] * (len(plain) - len(taken.defaults)), *taken.defaults, *taken.kw_defaults]
+        pairs = list(zip([*plain, *taken.kwonlyargs], defaults))
+        gone = unused & {parameter.arg for parameter, _ in pairs}
+        if not gone:
+            continue
+        taken.posonlyargs, taken.args, taken.defaults = [], [], []
+        taken.kwonlyargs = [parameter for parameter, _ in pairs]
+        taken.kw_defaults = [ast.Constant(None) if parameter.arg in gone else usual for parameter, usual in pairs]
+        for statement in list(node.body):
+            inner = list(ast.walk(statement))
+            holds_kernel = any(getattr(each, "name", "") == names[1] for each in inner)
+            if not holds_kernel and gone & names_in(statement, ast.Load):
+                gone |= names_in(statement, ast.Store)
+                node.body.remove(statement)
 
 
 def _leave_early(scope: ast.AST, names: list[str]) -> None:

@@ -19,6 +19,7 @@ import tempfile
 from dataclasses import dataclass, field
 
 from . import dialects, failure, manifest, worker
+from .job import OUTPUT
 from .protocol import VERSION, Json, LineReader, Reply, write_all
 
 _OUTPUT_TAIL = 8000
@@ -113,7 +114,7 @@ class Server:
             self._spare_wanted = (dialect, request["target"])
 
     def _fork(self, dialect: dialects.Dialect, warm_for: Json | None) -> _Child:
-        folder = tempfile.mkdtemp(dir=self._scratch)
+        folder = os.path.realpath(tempfile.mkdtemp(dir=self._scratch))
         (requests_out, requests_in), (events_out, events_in) = os.pipe(), os.pipe()
         waiting = [child.requests for child in self._children.values() if child.request_id is None]
         sys.stdout.flush()
@@ -139,7 +140,7 @@ class Server:
                 child.stage = stage.group(1).decode()
             write_all(self._replies, b"".join(line + b"\n" for line in lines))
             return
-        output = _tail(os.path.join(child.folder, worker.OUTPUT))
+        output = _tail(os.path.join(child.folder, OUTPUT))
         code = self._reap(child)
         if child.request_id is None:
             return

@@ -8,7 +8,11 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 
-class Missing:
+class StandIn:
+    """Marks the objects that take the place of something real."""
+
+
+class Missing(StandIn):
     """A name from a module that is not installed. It may be named, subclassed and used as a decorator."""
 
     def __init__(self, error: ImportError, on_use: Callable[[], None]) -> None:
@@ -27,6 +31,15 @@ class Missing:
         self._on_use()
         raise type(self._error)(*self._error.args)
 
+    def __bool__(self) -> bool:
+        self._on_use()
+        raise type(self._error)(*self._error.args)
+
+    def __eq__(self, other: object) -> bool:
+        return bool(self)
+
+    __hash__ = object.__hash__
+
     def __mro_entries__(self, bases: object) -> tuple[type, ...]:
         return ()
 
@@ -34,7 +47,7 @@ class Missing:
         return f"<{self._error}>"
 
 
-class Inert(float):
+class Inert(float, StandIn):
     """Accepts any use, and as a number is one: for profilers, streams, events and their results."""
 
     def __new__(cls, *args: Any, **kwargs: Any) -> Inert:

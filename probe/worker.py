@@ -19,11 +19,10 @@ from typing import NoReturn
 
 from . import failure
 from .dialects import Dialect
-from .job import Job
+from .job import OUTPUT, Job
 from .manifest import Manifest
 from .protocol import Json, Reply
 
-OUTPUT = "output.txt"
 _WARM_HEAP_MEBIBYTES = 96
 _PR_SET_PDEATHSIG = 1
 _F_SETSIG = 10
@@ -44,7 +43,7 @@ def tie_to_server(reader: int, writer: int) -> None:
 def run(dialect: Dialect, requests: int, replies: int, folder: str, warm_for: Json | None) -> NoReturn:
     """Waits for one request, and serves it. With `warm_for`, a target, it puts the wait to use."""
     try:
-        _confine(folder)
+        _set_up(folder)
         manifest = Manifest(dialect.installation(), folder)
         if warm_for is not None:
             dialect.warm_up(warm_for)
@@ -55,14 +54,13 @@ def run(dialect: Dialect, requests: int, replies: int, folder: str, warm_for: Js
         # RLIMIT_AS would count the gigabytes of libraries that PyTorch maps and never touches.
         with contextlib.suppress(ValueError, OSError):
             resource.setrlimit(resource.RLIMIT_DATA, (request["memory_limit"], request["memory_limit"]))
-        job = Job(request, Reply(replies, request["id"]), manifest)
+        manifest.begin()
+        job = Job(request, Reply(replies, request["id"]), manifest, folder)
         try:
+            job.guard.install(request.get("path", folder), request["writable"])
             _serve(dialect, job)
         except BaseException as error:  # user code may raise SystemExit
-            described = failure.describe(error)
-            for skipped in job.modules.skipped[:1]:
-                described["detail"] += "\nEarlier, this was passed over:\n" + failure.describe(skipped)["detail"]
-            job.send("failed", **described)
+            job.send("failed", **failure.describe(error))
         job.finish()
     except BaseException:
         traceback.print_exc()  # the server reports it, along with the exit status
@@ -87,7 +85,7 @@ def _touch_heap() -> None:
     blocks.clear()
 
 
-def _confine(folder: str) -> None:
+def _set_up(folder: str) -> None:
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     if sys.platform == "linux":
         libc = ctypes.CDLL(None)
@@ -105,7 +103,7 @@ def _confine(folder: str) -> None:
     faulthandler.enable(2)
 
     # The server removes this folder, so a killed nvcc leaves nothing behind.
-    os.putenv("TMPDIR", folder)
+    os.environ["TMPDIR"] = folder
     tempfile.tempdir = folder
     sys.dont_write_bytecode = True
     gc.set_threshold(200_000)  # tracing makes many syntax nodes and little garbage, and a worker is short-lived

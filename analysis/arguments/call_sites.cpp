@@ -39,11 +39,16 @@ public:
             m_evaluator.run(statement.node);
         }
         m_calledAt = -1;
-        for (const TopLevel* statement : waysToKernels())
+        for (const TopLevel* statement : waysToKernels()) {
+            m_enteredAt = statement->range.begin;
             enterIfUncalled(statement->node);
+        }
         for (size_t i = 0; i < m_kernels.size(); ++i) {
             m_evaluator.refuel();
-            rankInvocations(m_usage[i].invocations, m_kernels[i]);
+            std::vector<Invocation>& calls = m_usage[i].invocations;
+            rankInvocations(calls, m_kernels[i]);
+            if (std::ranges::count(calls, -1, &Invocation::calledAt) + 1 < std::ssize(calls))
+                calls.front().isUnsure = calls.front().isUnsure || calls.front().isConditional;
             m_usage[i].decoratorTarget = targetText(m_evaluator.evaluate(m_kernels[i].target));
             readConfigurations(i);
         }
@@ -73,8 +78,13 @@ private:
         while (!pending.isEmpty()) {
             const QString name = pending.takeLast();
             for (const TopLevel* user : users.values(name)) {
-                if (found.insert(user).second)
-                    pending += user->names->binds.values() + user->names->changes.values();
+                if (!found.insert(user).second)
+                    continue;
+                pending += user->names->binds.values();
+                for (const Touch& touch : user->names->touches) {
+                    if (!touch.isDeferred && (touch.how == Touch::How::Stores || touch.how == Touch::How::Invokes))
+                        pending.append(touch.name);
+                }
             }
             users.remove(name);
         }
@@ -94,16 +104,50 @@ private:
         return value.code().contains(plain) ? value.code() : QString();
     }
 
-    void add(Invocation& invocation, const Values& values, const KernelDefinition& kernel) const
+    void add(Invocation& invocation, const Values& values, const KernelDefinition& kernel, bool isComplete = true) const
     {
+        using Role = Parameter::Role;
+        const CallConventions& conventions = kernel.dialect->callConventions();
         for (const auto& [name, value] : values) {
             const auto parameter = std::ranges::find(kernel.parameters, name, &Parameter::name);
-            const bool isUseful =
-                parameter != kernel.parameters.end() && (parameter->role != Parameter::Role::RunTime || value.tensor());
-            if (const QString code = isUseful ? value.code() : QString();
-                !code.isEmpty() && !findArgument(invocation.arguments, name))
+            QString code = value.code();
+            if (parameter == kernel.parameters.end()) {
+                const auto isRest = [&name = name](const ParameterNode& each) { return each.name.string() == name; };
+                const bool isOption =
+                    conventions.takesLaunchOptions && std::ranges::none_of(kernel.nodes, [&](Node node) {
+                        return std::ranges::any_of(parametersOf(node), isRest);
+                    });
+                invocation.isUnsure = invocation.isUnsure || (isOption && !value.isSure());
+                if (isOption && !code.isEmpty())
+                    invocation.options.insert(name, code);
+                continue;
+            }
+            const Role role = parameter->role;
+            const bool isOptional = role == Role::Option && !conventions.takesLaunchOptions;
+            if (role == Role::Unused || (role == Role::RunTime && !value.tensor()) || (isOptional && value.isUnknown())
+                || findArgument(invocation.arguments, name))
+                continue;
+            if (conventions.convertsTensors && value.tensor() && value.tensor()->options.isEmpty() && !code.isEmpty())
+                code = code.chopped(1) + ", assumed_align=None).mark_layout_dynamic()";
+            if (role != Role::Grid && !value.isSure())
+                invocation.unsure.append(name);
+            if (!code.isEmpty())
                 invocation.arguments.push_back({name, code, m_origin, invocation.range});
+            else if (m_calledAt >= 0 && role != Role::Grid && role != Role::RunTime && !isOptional)
+                invocation.unwritten.append(name);
         }
+        invocation.isUnsure = invocation.isUnsure || !isComplete || m_evaluator.isGuessing();
+        for (const Parameter& parameter : kernel.parameters) {
+            if (!isComplete && m_calledAt >= 0 && parameter.role == Role::Constant)
+                invocation.unwritten.append(parameter.name);
+        }
+    }
+
+    void stamp(Invocation& invocation) const
+    {
+        invocation.calledAt = m_calledAt;
+        invocation.enteredAt = m_enteredAt;
+        invocation.isConditional = !m_evaluator.isCertain(0);
     }
 
     std::optional<size_t> record(size_t kernel, Invocation invocation)
@@ -111,7 +155,7 @@ private:
         std::vector<Invocation>& invocations = m_usage[kernel].invocations;
         if (invocations.size() >= mostInvocations)
             return std::nullopt;
-        invocation.calledAt = m_calledAt;
+        stamp(invocation);
         invocations.push_back(std::move(invocation));
         return invocations.size() - 1;
     }
@@ -218,7 +262,8 @@ private:
                 values.emplace_back("grid", grid);
             Invocation invocation = m_made.value(function).outer;
             invocation.range = call.node.range();
-            add(invocation, values, kernel);
+            add(invocation, values, kernel, call.isComplete);
+            invocation.isUnsure = invocation.isUnsure || function->isWrapped || kernel.isPruned;
             record(index, std::move(invocation));
         }
         return isKernel;
@@ -231,10 +276,11 @@ private:
             return {};
         Invocation invocation = made.outer;
         invocation.range = call.node.range();
-        add(invocation, m_evaluator.matchArguments(function, call), m_kernels[made.kernel]);
+        add(invocation, m_evaluator.matchArguments(function, call), m_kernels[made.kernel], call.isComplete);
+        invocation.isUnsure = invocation.isUnsure || function.isWrapped;
         // Its definition was noted in case it is never called; the first call says more.
         if (const auto noted = std::exchange(m_made[&function].invocation, std::nullopt)) {
-            invocation.calledAt = m_calledAt;
+            stamp(invocation);
             m_usage[made.kernel].invocations[*noted] = std::move(invocation);
         } else {
             made.invocation = record(made.kernel, std::move(invocation));
@@ -253,7 +299,7 @@ private:
             Invocation& invocation = m_entered[index];
             if (m_origin == Origin::CallSite || invocation.arguments.empty())
                 invocation.range = call.node.range();
-            add(invocation, values, m_kernels[index]);
+            add(invocation, values, m_kernels[index], call.isComplete);
         }
         return m_evaluator.invoke(function, values, call.isComplete);
     }
@@ -273,6 +319,7 @@ private:
         for (const QString& option : conventions.compileOptions) {
             if (const QString code = call.get(-1, option).code(); !code.isEmpty())
                 invocation.options.insert(option, code);
+            invocation.isUnsure = invocation.isUnsure || !call.get(-1, option, None()).isSure();
         }
         return {};
     }
@@ -309,7 +356,7 @@ private:
     void readConfigurations(size_t index)
     {
         const KernelDefinition& kernel = m_kernels[index];
-        if (!kernel.configurations)
+        if (!kernel.configurations || kernel.isPruned)
             return;
         Values arguments;
         for (const Argument& argument :
@@ -320,10 +367,13 @@ private:
         const bool offersAll = kernel.dialect->callConventions().launchesByCall;
         const std::vector<Values> all =
             configurationsOf(kernel.configurations, arguments, offersAll ? mostInvocations : 1);
-        add(configuration, all.front(), kernel);
-        m_usage[index].firstConfiguration = configuration.arguments;
-        if (!offersAll)
+        if (!offersAll) {
+            add(configuration, all.front(), kernel);
+            m_usage[index].firstConfiguration = configuration.arguments;
+            for (Invocation& call : m_usage[index].invocations)
+                call.unsure += configuration.unsure;
             return;
+        }
 
         // The first call is offered with each configuration, and the other calls with the first.
         std::vector<Invocation> calls = std::exchange(m_usage[index].invocations, {});
@@ -383,6 +433,7 @@ private:
     QSet<int> m_called;
     Origin m_origin = Origin::CallSite;
     int m_calledAt = -1;
+    int m_enteredAt = -1;
 };
 
 } // namespace
@@ -412,8 +463,8 @@ void rankInvocations(std::vector<Invocation>& invocations, const KernelDefinitio
     const auto gaps = [&kernel](const Invocation& invocation) {
         const auto count = [&](Parameter::Role role) {
             return std::ranges::count_if(kernel.parameters, [&](const Parameter& parameter) {
-                return parameter.role == role && !parameter.defaultValue
-                       && !findArgument(invocation.arguments, parameter.name);
+                const bool hasDefault = parameter.defaultValue && !invocation.unwritten.contains(parameter.name);
+                return parameter.role == role && !hasDefault && !findArgument(invocation.arguments, parameter.name);
             });
         };
         return count(Parameter::Role::Constant)
@@ -434,6 +485,8 @@ void rankInvocations(std::vector<Invocation>& invocations, const KernelDefinitio
         });
         if (isNew)
             invocations.push_back(std::move(invocation));
+        else if (invocation.calledAt >= 0 && !invocation.unwritten.isEmpty()) // it may have been another call
+            invocations.front().isUnsure = invocations.front().isUnsure || invocations.front().origin != Origin::DryRun;
     }
 }
 

@@ -11,8 +11,15 @@ struct Invocation {
     Arguments arguments{};
     QMap<QString, QString> options{}; ///< For the compiler, as Python source.
     QString target{};                 ///< As parseTarget reads it.
-    int calledAt = -1;                ///< See Slicer::slice.
-    Node targetNode{};                ///< The `target=` in the text, if there is one.
+    int calledAt = -1;                ///< See Moment.
+    int enteredAt = -1;
+    Node targetNode{};          ///< The `target=` in the text, if there is one.
+    QStringList unsure{};       ///< The parameters whose values only Python can confirm.
+    QStringList unwritten{};    ///< Those that are passed something that cannot be written down.
+    bool isUnsure = false;      ///< Only Python can confirm that this is how the call is made.
+    bool isConditional = false; ///< It may not be made at all.
+    ScriptState state{};
+    QString outdatedRun{}; ///< The name of the dry run that saw it, if the script has changed since.
 };
 
 /// What the rest of the file says about one kernel.

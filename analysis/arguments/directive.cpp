@@ -203,7 +203,7 @@ private:
             return Range{node.range().begin + shift, node.range().end + shift};
         };
         if (!value.is(Kind::Call) || value[Field::Function].text() != "MockTensor")
-            return setting.code();
+            return setting.value;
 
         const Node::List arguments = value[Field::Arguments].children();
         const Node dtype = keywordArgument(value, "dtype") ? keywordArgument(value, "dtype")
@@ -230,11 +230,6 @@ private:
 };
 
 } // namespace
-
-QString Setting::code() const
-{
-    return !value.isEmpty() && value != "bool" && canonicalDtype(value) == value ? '"' + value + '"' : value;
-}
 
 SettingList parseSettings(const QByteArray& text, int base)
 {

@@ -13,7 +13,6 @@ struct Setting {
     Range valueRange;
 
     /// The value as Python: a bare dtype such as `float16` gets its quotes.
-    QString code() const;
 };
 
 struct SettingList {

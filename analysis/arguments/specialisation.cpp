@@ -1,6 +1,27 @@
 #include "analysis/arguments/specialisation.h"
 
+#include "analysis/model/dtype.h"
+
 namespace tilescope {
+namespace {
+
+/// A dtype's bare name, as the dialect spells that dtype. Any other code stays as it is.
+QString withDtypeSpelled(const QString& code, const Dialect& dialect)
+{
+    if (code == "bool" || canonicalDtype(code) != code)
+        return code;
+    QString spelled = '"' + code + '"';
+    const QHash<QString, QString> aliases = dialect.argumentAliases();
+    for (const auto& [alias, module] : aliases.asKeyValueRange()) {
+        for (const ApiEntry& entry : dialect.members(module)) {
+            if (entry.isDtype && canonicalDtype(entry.name) == code && (spelled.startsWith('"') || entry.name == code))
+                spelled = alias + '.' + entry.name;
+        }
+    }
+    return spelled;
+}
+
+} // namespace
 
 Arguments chooseArguments(const KernelDefinition& kernel, const QMap<QString, QString>& typed,
                           const std::vector<const Directive*>& directives, const Invocation* invocation,
@@ -8,6 +29,8 @@ Arguments chooseArguments(const KernelDefinition& kernel, const QMap<QString, QS
 {
     Arguments chosen;
     for (const Parameter& parameter : kernel.parameters) {
+        if (parameter.role == Parameter::Role::Unused)
+            continue;
         const QString& name = parameter.name;
         const Argument* given = invocation ? findArgument(invocation->arguments, name) : nullptr;
         for (const Directive* directive : directives) {
@@ -22,10 +45,17 @@ Arguments chooseArguments(const KernelDefinition& kernel, const QMap<QString, QS
             chosen.push_back({name, typed[name], Origin::User});
         else if (given)
             chosen.push_back(*given);
+        else if (invocation && invocation->unwritten.contains(name))
+            continue; // the caller passes something, and that need not be the default
         else if (hasDefault)
             chosen.push_back({name, parameter.defaultValue.string(), Origin::Default, parameter.defaultValue.range()});
         else if (tuned)
             chosen.push_back(*tuned);
+    }
+
+    for (Argument& argument : chosen) {
+        if (argument.origin <= Origin::Directive)
+            argument.code = withDtypeSpelled(argument.code, *kernel.dialect);
     }
 
     // Once every size is set by hand, the tensors of some call would only contradict them.

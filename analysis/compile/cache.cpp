@@ -2,6 +2,7 @@
 
 #include "analysis/compile/manifest.h"
 #include "analysis/compile/probe_process.h"
+#include "analysis/workspace/storage.h"
 
 #include <QCryptographicHash>
 #include <QDir>
@@ -59,10 +60,9 @@ void CompileCache::store(const QByteArray& key, const Entry& entry) const
                              {"events", entry.events}};
     const QByteArray packed = qCompress(QJsonDocument(stored).toJson(QJsonDocument::Compact), quickCompression);
 
-    // No QSaveFile: its wait for the disk would hold the window up, and the checksum makes a torn entry harmless.
-    QDir().mkpath(m_folder);
-    if (QFile file(m_folder + '/' + QString::fromLatin1(key)); file.open(QIODevice::WriteOnly))
-        file.write(magic.toByteArray() + checksumOf(packed) + packed);
+    // The checksum makes a torn entry harmless, and one that cannot be stored only costs a compile.
+    std::ignore = storeFile(m_folder + '/' + QString::fromLatin1(key),
+                            magic.toByteArray() + checksumOf(packed) + packed, Saving::Cached);
 
     qint64 total = 0;
     for (const QFileInfo& newest : QDir(m_folder).entryInfoList(QDir::Files, QDir::Time)) {

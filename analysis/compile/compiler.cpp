@@ -3,8 +3,13 @@
 #include "analysis/compile/manifest.h"
 #include "analysis/model/data_file.h"
 #include "analysis/workspace/storage.h"
+#include "analysis/workspace/trust.h"
 
+#include <QDir>
 #include <QTimer>
+
+#include <sys/syscall.h>
+#include <unistd.h>
 
 namespace tilescope {
 namespace {
@@ -23,7 +28,7 @@ Compiler::Compiler(QObject* parent) : QObject(parent)
     configure();
 }
 
-void Compiler::configure(int timeLimit)
+void Compiler::configure(int timeLimit, bool trustsWorkingFolder)
 {
     constexpr std::chrono::days longestTimer(24); // QTimer counts milliseconds in an int
     const Settings settings;
@@ -32,11 +37,21 @@ void Compiler::configure(int timeLimit)
         limits.time = std::min<std::chrono::seconds>(std::chrono::seconds(seconds), longestTimer);
     if (const qint64 mebibytes = settings.value("compile/memoryLimit").toInt(); mebibytes > 0)
         limits.memoryBytes = mebibytes << 20;
+    limits.trustsWorkingFolder = trustsWorkingFolder || isTrusted(QDir::currentPath());
+    limits.writable = settings.value("compile/writable").toStringList();
     m_pool.setLimits(limits);
     bool isNumber = false;
     const qint64 cacheMebibytes = settings.value("compile/cacheSize").toInt(&isNumber);
     m_cache = {cacheFolder() + "/compiles", (isNumber && cacheMebibytes >= 0 ? cacheMebibytes : usualCacheMebibytes)
                                                 << 20};
+}
+
+bool Compiler::canConfine()
+{
+    constexpr int askForVersion = 1;
+    const QString machine = QSysInfo::currentCpuArchitecture(); // those of probe/confinement.py
+    return (machine == "x86_64" || machine == "arm64")
+           && syscall(SYS_landlock_create_ruleset, nullptr, 0, askForVersion) > 0;
 }
 
 qint64 Compiler::compile(const Job& job, Listener listener)
@@ -114,7 +129,8 @@ qint64 Compiler::run(const Job& job, const QByteArray& key, Listener listener)
         else if (!isFinal)
             return;
         // A failure may be the machine's doing (a time-out, a full disk), so none is kept.
-        if (isFinal && !key.isEmpty() && !compiled.failure && !importsUnsavedText(compiled.manifest, job))
+        if (isFinal && !key.isEmpty() && !compiled.failure && compiled.manifest["complete"].toBool()
+            && !importsUnsavedText(compiled.manifest, job))
             m_cache.store(key, {compiled.marks, compiled.stage, compiled.manifest, state->events});
         listener(std::make_shared<const Compiled>(compiled), isFinal);
     };

@@ -26,13 +26,16 @@ public:
 
     explicit Compiler(QObject* parent = nullptr);
 
+    /// Whether the kernel can keep the user's code from writing files and using the network.
+    static bool canConfine();
+
     /// Returns a ticket for `cancel`, which is never 0.
     qint64 compile(const Job& job, Listener listener);
     /// Does nothing for 0 or a finished compile.
     void cancel(qint64 ticket);
 
     /// Reads the limits from the settings again. A time limit other than 0 overrides theirs.
-    void configure(int timeLimit = 0);
+    void configure(int timeLimit = 0, bool trustsWorkingFolder = false);
     ProbePool& pool() { return m_pool; }
 
 private:

@@ -1,5 +1,7 @@
 #include "analysis/compile/interpreter.h"
 
+#include "analysis/workspace/trust.h"
+
 #include <QDir>
 #include <QStandardPaths>
 
@@ -15,7 +17,7 @@ QString pythonIn(const QString& environment)
 
 } // namespace
 
-QString findInterpreter(const QString& preferred, const QString& file)
+QString findInterpreter(const QString& preferred, const QString& file, const QStringList& homes)
 {
     // Links are never resolved: a virtual environment's python is one, and is told apart only by its path.
     const auto onPath = [](const QString& name) {
@@ -36,7 +38,8 @@ QString findInterpreter(const QString& preferred, const QString& file)
         const QFileInfo environment(folder.absoluteFilePath(".venv"));
         const bool isPlanted =
             environment.ownerId() != geteuid() && QFileInfo(folder.path()).permission(QFile::WriteOther);
-        if (QString python = pythonIn(environment.filePath()); !python.isEmpty() && !isPlanted)
+        if (QString python = pythonIn(environment.filePath());
+            !python.isEmpty() && !isPlanted && isInside(folder.path(), homes))
             return python;
     } while (folder.cdUp());
     return onPath("python3");

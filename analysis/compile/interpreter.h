@@ -1,11 +1,12 @@
 #pragma once
 
-#include <QString>
+#include <QStringList>
 
 namespace tilescope {
 
 /// The Python to compile `file` with: `preferred` if it is not empty, else that of the active virtual or
 /// conda environment, of a `.venv` above the file, or `python3`. A folder stands for the environment in it.
-QString findInterpreter(const QString& preferred, const QString& file);
+/// A `.venv` is code too, so one that lies outside all of `homes` is passed over.
+QString findInterpreter(const QString& preferred, const QString& file, const QStringList& homes = {"/"});
 
 } // namespace tilescope

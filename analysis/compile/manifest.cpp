@@ -1,9 +1,11 @@
 #include "analysis/compile/manifest.h"
 
 #include "analysis/compile/probe_process.h"
+#include "analysis/model/data_file.h"
 
 #include <QCryptographicHash>
 #include <QFile>
+#include <QFileInfo>
 #include <QJsonDocument>
 #include <QRegularExpression>
 
@@ -18,6 +20,8 @@ QString stampOf(const QString& path)
     struct stat status {};
     if (stat(QFile::encodeName(path).constData(), &status) != 0)
         return "absent";
+    if (S_ISDIR(status.st_mode) && !path.endsWith("/."))
+        return "folder";
     const auto nanoseconds = [](const timespec& time) {
         return QString::number(qint64{time.tv_sec} * 1'000'000'000 + time.tv_nsec);
     };
@@ -27,7 +31,7 @@ QString stampOf(const QString& path)
 /// A hash, since a variable may hold a secret that has no place in the cache.
 QString fingerprintOf(const QStringList& variables)
 {
-    const QProcessEnvironment environment = probeEnvironment();
+    const QProcessEnvironment environment = probeEnvironment(true);
     QCryptographicHash hash(QCryptographicHash::Sha256);
     for (const QString& name : variables)
         hash.addData((environment.contains(name) ? name + '=' + environment.value(name) : name).toUtf8() + '\0');
@@ -41,7 +45,7 @@ QJsonObject packManifest(const QJsonObject& manifest)
     if (manifest.isEmpty())
         return manifest;
     const QByteArray packed = qCompress(QJsonDocument(manifest).toJson(QJsonDocument::Compact), 1).toBase64();
-    return {{"imports", manifest["imports"]}, {"packed", QLatin1String(packed)}};
+    return {{"imports", manifest["imports"]}, {"own_files", manifest["own_files"]}, {"packed", QLatin1String(packed)}};
 }
 
 bool isCurrent(const QJsonObject& manifest)
@@ -53,8 +57,24 @@ bool isCurrent(const QJsonObject& manifest)
         if (stampOf(file.key()) != file->toString())
             return false;
     }
-    return !files.isEmpty()
-           && manifest["environment"] == fingerprintOf(manifest["variables"].toVariant().toStringList());
+    return manifest["environment"] == fingerprintOf(manifest["variables"].toVariant().toStringList());
+}
+
+QJsonObject ownPartOf(const QJsonObject& manifest, const QString& file)
+{
+    QJsonObject files;
+    for (const QString& path : toStringList(manifest["own_files"])) {
+        if (path != file && (!QFileInfo::exists(path) || QFileInfo(path) != QFileInfo(file)))
+            files[path] = manifest["files"][path];
+    }
+    return sealManifest({{"files", files}, {"variables", manifest["own_variables"]}});
+}
+
+bool restsOnChange(const QJsonObject& manifest, const QString& edited)
+{
+    if (!edited.isEmpty())
+        return manifest["imports"].toArray().contains(edited) || manifest["files"].toObject().contains(edited);
+    return !manifest.isEmpty() && !isCurrent(manifest);
 }
 
 QJsonObject sealManifest(QJsonObject event)
@@ -67,7 +87,7 @@ QByteArray compilerEnvironment()
 {
     static const QRegularExpression relevant(
         R"(^(TILELANG|TL_|TVM|CUDA|NVCC|ROCM|HIP|PYTHON|CONDA_PREFIX|LD_|(PATH|CPATH|CPLUS_INCLUDE_PATH|CC|CXX)=))");
-    QStringList entries = probeEnvironment().toStringList().filter(relevant);
+    QStringList entries = probeEnvironment(true).toStringList().filter(relevant);
     entries.sort();
     return entries.join('\n').toUtf8();
 }

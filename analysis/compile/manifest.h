@@ -7,8 +7,12 @@ namespace tilescope {
 /// The probe's `manifest` event lists the files and environment variables that a compile read. This adds
 /// what the variables hold now.
 QJsonObject sealManifest(QJsonObject event);
-/// The same in a fraction of the memory. Only its `imports` can still be read directly.
+/// The same in a fraction of the memory. Only its `imports` and `own_files` can still be read directly.
 QJsonObject packManifest(const QJsonObject& manifest);
+/// Only what the user's own code read, and without `file`.
+QJsonObject ownPartOf(const QJsonObject& manifest, const QString& file);
+/// Whether it lists `edited`, or if that is empty, anything that has changed on disk.
+bool restsOnChange(const QJsonObject& manifest, const QString& edited);
 /// Whether all of those are still as they were.
 bool isCurrent(const QJsonObject& manifest);
 

@@ -2,6 +2,7 @@
 
 #include "analysis/compile/probe_process.h"
 
+#include <QJsonArray>
 #include <QThread>
 #include <QTimer>
 
@@ -18,6 +19,7 @@ qint64 ProbePool::submit(const QString& python, QJsonObject request, Listener li
     request["version"] = protocolVersion;
     request["id"] = ++m_lastId;
     request["memory_limit"] = m_limits.memoryBytes;
+    request["writable"] = QJsonArray::fromStringList(m_limits.writable);
     const QString server = python + '\n' + request["dialect"].toString();
     m_jobs[m_lastId] = {python, server, std::move(request), std::move(listener), isUrgent};
     dispatch();
@@ -70,7 +72,7 @@ void ProbePool::send(qint64 id, Job& job)
 {
     ProbeProcess*& server = m_servers[job.server];
     if (!server) {
-        server = new ProbeProcess(job.python, this);
+        server = new ProbeProcess(job.python, probeEnvironment(m_limits.trustsWorkingFolder), this);
         connect(server, &ProbeProcess::received, this, &ProbePool::deliver);
         connect(server, &ProbeProcess::died, this,
                 [this, key = job.server](const QJsonObject& event) { failAll(key, event); });

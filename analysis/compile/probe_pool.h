@@ -23,6 +23,8 @@ public:
     struct Limits {
         std::chrono::seconds time{300};
         qint64 memoryBytes = qint64{16} << 30;
+        QStringList writable; ///< Besides scratch space and the compilers' caches.
+        bool trustsWorkingFolder = false;
     };
 
     explicit ProbePool(QObject* parent = nullptr) : QObject(parent) {}

@@ -35,20 +35,28 @@ const QByteArray& probeSources()
     return json;
 }
 
-QProcessEnvironment probeEnvironment()
+QProcessEnvironment probeEnvironment(bool trustsWorkingFolder)
 {
     QProcessEnvironment environment = QProcessEnvironment::systemEnvironment();
     // A CUDA context would not survive the fork, and no compile may take memory from a GPU at work.
     environment.insert("CUDA_VISIBLE_DEVICES", "");
     environment.insert("HIP_VISIBLE_DEVICES", "");
     environment.insert("PYTHONUTF8", "1");
+    for (const char* variable : {"PYTHONPATH", "PATH", "LD_LIBRARY_PATH"}) {
+        QStringList kept;
+        for (const QString& entry : environment.value(variable).split(':', Qt::SkipEmptyParts)) {
+            if (entry.startsWith('/') || trustsWorkingFolder)
+                kept.append(entry.startsWith('/') ? entry : QDir::cleanPath(QDir::current().filePath(entry)));
+        }
+        kept.isEmpty() ? environment.remove(variable) : environment.insert(variable, kept.join(':'));
+    }
     return environment;
 }
 
-ProbeProcess::ProbeProcess(const QString& python, QObject* parent)
+ProbeProcess::ProbeProcess(const QString& python, const QProcessEnvironment& environment, QObject* parent)
     : QObject(parent), m_scratch(QDir::tempPath() + "/tilescope-XXXXXX")
 {
-    m_process.setProcessEnvironment(probeEnvironment());
+    m_process.setProcessEnvironment(environment);
     m_process.setChildProcessModifier([] {
         setpgid(0, 0); // Ctrl+C in a terminal is for us; the server then sees its input end and cleans up
         prctl(PR_SET_PDEATHSIG, SIGTERM);

@@ -9,14 +9,16 @@ namespace tilescope {
 /// The sources of probe/, which are compiled into the program, as the JSON that its bootstrap reads.
 const QByteArray& probeSources();
 
-QProcessEnvironment probeEnvironment();
+/// Search paths lose their empty entries, which mean the working folder and are there by accident. Other relative ones
+/// stay only if that folder is trusted.
+QProcessEnvironment probeEnvironment(bool trustsWorkingFolder);
 
 /// One interpreter that runs the probe's fork server.
 class ProbeProcess : public QObject {
     Q_OBJECT
 
 public:
-    ProbeProcess(const QString& python, QObject* parent);
+    ProbeProcess(const QString& python, const QProcessEnvironment& environment, QObject* parent);
     ~ProbeProcess() override;
 
     void send(const QJsonObject& message);

@@ -1,5 +1,6 @@
 #include "analysis/compile/request.h"
 
+#include "analysis/listing/demands.h"
 #include "analysis/listing/device_listings.h"
 
 #include <QCryptographicHash>
@@ -23,14 +24,6 @@ QJsonObject toObject(const QMap<QString, QString>& map)
     for (auto entry = map.begin(); entry != map.end(); ++entry)
         object.insert(entry.key(), entry.value());
     return object;
-}
-
-Site readSite(const QJsonValue& frames, const QString& document)
-{
-    Site site;
-    for (const QJsonValue frame : frames.toArray())
-        site.push_back({frame[0] == document ? QString() : frame[0].toString(), frame[1].toInt()});
-    return site;
 }
 
 void addListing(Compiled& compiled, Listing listing)
@@ -104,6 +97,8 @@ void readStage(const CompileRequest& request, Stage stage, const QJsonObject& ev
     } else if (stage == Stage::Ptx) {
         compiled.rawPtx = event["text"].toString().toUtf8();
         addListing(compiled, readPtx(compiled.rawPtx, lineTableOf(request, compiled)));
+        for (CompiledLaunch& launch : compiled.launches)
+            launch.demands = readDemands(event["text"].toString(), launch.symbol);
     } else if (const auto ptx = compiled.listing("ptx"); stage == Stage::Sass && ptx) {
         addListing(compiled, readSass(event["text"].toString().toUtf8(), lineTableOf(request, compiled), *ptx));
     } else if (stage == Stage::Resources) {
@@ -122,7 +117,7 @@ void readStage(const CompileRequest& request, Stage stage, const QJsonObject& ev
 QByteArray CompileRequest::identity() const
 {
     QStringList fields{dialect->name(), path, kernel.join('.'), target.spelling(), target.gpu};
-    for (const QMap<QString, QString>* map : {&arguments, &options})
+    for (const QMap<QString, QString>* map : {&arguments, &options, &state})
         fields += map->keys() + map->values() + QStringList{"="};
     QCryptographicHash hash(QCryptographicHash::Md5);
     hash.addData((fields + targetSpellings).join(QChar::Null).toUtf8());
@@ -152,6 +147,8 @@ QJsonObject CompileRequest::toJson(Stage lastStage) const
             {"kernel", QJsonArray::fromStringList(kernel)},
             {"arguments", toObject(arguments)},
             {"options", toObject(options)},
+            {"state", toObject(state)},
+            {"unused", QJsonArray::fromStringList(unused)},
             {"target", target.toJson()},
             {"target_spellings", QJsonArray::fromStringList(targetSpellings)},
             {"gpu", gpuProperties(target)},
@@ -161,32 +158,54 @@ QJsonObject CompileRequest::toJson(Stage lastStage) const
 
 QJsonValue gpuProperties(const Target& target)
 {
-    const Architecture* arch = target.architecture();
-    const Gpu* gpu = target.model();
-    if (!arch || !gpu)
+    const Architecture* arch = target.hardware();
+    if (!arch)
         return {};
-    constexpr int sharedWithoutOptIn = 48 << 10;
     // sm_90 is 9.0, and gfx942 is 9.4.
     const QString digits = arch->isNvidia() ? arch->name.mid(3) : arch->name.mid(3).chopped(1);
-    return QJsonObject{{"name", (arch->isNvidia() ? "NVIDIA " : "AMD ") + gpu->name},
-                       {"gcnArchName", arch->name},
-                       {"major", digits.chopped(1).toInt()},
-                       {"minor", digits.right(1).toInt()},
-                       {"multi_processor_count", gpu->smCount},
-                       {"warp_size", arch->warpSize},
-                       {"max_threads_per_block", arch->threadsPerBlock},
-                       {"max_threads_per_multi_processor", arch->threadsPerSm},
-                       {"regs_per_multiprocessor", arch->registersPerSm},
-                       {"shared_memory_per_block", arch->isNvidia() ? sharedWithoutOptIn : arch->sharedPerBlock},
-                       {"shared_memory_per_block_optin", arch->sharedPerBlock},
-                       {"shared_memory_per_multiprocessor", std::max(arch->sharedPerSm, arch->sharedPerBlock)}};
+    QJsonObject properties{{"name", arch->name},
+                           {"gcnArchName", arch->name},
+                           {"major", digits.chopped(1).toInt()},
+                           {"minor", digits.right(1).toInt()},
+                           {"warp_size", arch->warpSize},
+                           {"max_threads_per_block", arch->threadsPerBlock},
+                           {"max_threads_per_multi_processor", arch->threadsPerSm},
+                           {"regs_per_multiprocessor", arch->registersPerSm},
+                           {"shared_memory_per_block", arch->isNvidia() ? sharedWithoutOptIn : arch->sharedPerBlock},
+                           {"shared_memory_per_block_optin", arch->sharedPerBlock},
+                           {"shared_memory_per_multiprocessor", std::max(arch->sharedPerSm, arch->sharedPerBlock)}};
+    if (const Gpu* gpu = target.model() ? target.model() : typicalGpu(arch)) {
+        // For RDNA, HIP counts pairs of compute units.
+        properties["multi_processor_count"] = gpu->smCount / (arch->family.startsWith("RDNA") ? 2 : 1);
+        properties["name"] = (arch->isNvidia() ? "NVIDIA " : "AMD ") + gpu->name;
+        properties["L2_cache_size"] = gpu->l2Bytes;
+        properties["total_memory"] = gpu->memoryBytes;
+    }
+    return properties;
+}
+
+Site readSite(const QJsonValue& frames, const QString& document)
+{
+    Site site;
+    for (const QJsonValue frame : frames.toArray())
+        site.push_back({frame[0] == document ? QString() : frame[0].toString(), frame[1].toInt()});
+    return site;
+}
+
+QString describeRefusal(const QString& message, const Site& site, const QString& document)
+{
+    if (site.empty() || site.back().file == document)
+        return message;
+    return QStringLiteral("%1:%2: %3")
+        .arg(QFileInfo(site.back().file).fileName(), QString::number(site.back().line), message);
 }
 
 Failure readFailure(const QJsonObject& event)
 {
     // In the order of Failure::Cause.
-    static const QStringList kinds{"python",          "argument",         "not-reached",  "target", "compiler",
-                                   "device-compiler", "missing-compiler", "missing-tool", "crash",  "timeout"};
+    static const QStringList kinds{"python",   "argument",        "not-reached",      "target",
+                                   "compiler", "device-compiler", "missing-compiler", "missing-tool",
+                                   "crash",    "timeout",         "refused"};
     const qsizetype kind = kinds.indexOf(event["kind"].toString());
     return {kind < 0 ? Failure::Cause::Internal : static_cast<Failure::Cause>(kind), event["message"].toString(),
             event["detail"].toString()};
@@ -197,6 +216,9 @@ bool applyEvent(const CompileRequest& request, const QJsonObject& event, Compile
     const QString type = event["event"].toString();
     if (const qsizetype stage = stageNames().indexOf(event["stage"].toString()); type == "stage" && stage > 0) {
         readStage(request, static_cast<Stage>(stage), event, compiled);
+    } else if (type == "refused") {
+        compiled.refusals.emplace_back(event["message"].toString(), readSite(event["frames"], request.path));
+        return true;
     } else if (type == "degraded") {
         compiled.degraded.append(event["message"].toString());
     } else if (type == "failed" && !compiled.failure) {

@@ -15,6 +15,8 @@ struct CompileRequest {
     QMap<QString, QString> options;
     Target target;
     QStringList targetSpellings{}; ///< The `target=` values in the file, for the compiler to judge.
+    ScriptState state{};
+    QStringList unused{}; ///< The parameters of the functions around the kernel that get no value.
 
     /// The same for two requests that differ only in comments, spacing and the lines that statements stand on.
     QByteArray identity() const;
@@ -30,5 +32,9 @@ bool applyEvent(const CompileRequest& request, const QJsonObject& event, Compile
 QJsonValue gpuProperties(const Target& target);
 
 Failure readFailure(const QJsonObject& event);
+/// The document's frames get an empty file.
+Site readSite(const QJsonValue& frames, const QString& document);
+/// With the place in front, if that is not in the document.
+QString describeRefusal(const QString& message, const Site& site, const QString& document);
 
 } // namespace tilescope

@@ -10,7 +10,7 @@
 namespace tilescope::cuda {
 namespace {
 
-QHash<QByteArray, QByteArray> predefinedMacros(const Target& target, bool isHip, const Arguments& arguments)
+QHash<QByteArray, QByteArray> predefinedMacros(const Target& target, bool isHip, const QString& flags, int warpSize)
 {
     QHash<QByteArray, QByteArray> macros{{"__cplusplus", "201703"}};
     const QByteArray arch = target.architecture() ? target.architecture()->name.toLatin1() : QByteArray();
@@ -25,17 +25,21 @@ QHash<QByteArray, QByteArray> predefinedMacros(const Target& target, bool isHip,
                      "USE_ROCM",
                      "__" + arch + "__",
                      "__" + arch.toUpper().chopped(std::min<qsizetype>(arch.size(), 2)) + "__"};
-        macros["__AMDGCN_WAVEFRONT_SIZE"] = macros["__AMDGCN_WAVEFRONT_SIZE__"] = QByteArray::number(target.warpSize());
+        macros["__AMDGCN_WAVEFRONT_SIZE"] = macros["__AMDGCN_WAVEFRONT_SIZE__"] = QByteArray::number(warpSize);
     } else {
         switches +=
             isHip ? QByteArrayList{"__CUDACC__", "__HIP_PLATFORM_NVIDIA__"} : QByteArrayList{"__CUDACC__", "__NVCC__"};
         macros["__CUDA_ARCH__"] = arch.mid(3) + '0';
+        // Until the compiler has given its own.
+        macros.insert({{"__CUDACC_VER_MAJOR__", "13"},
+                       {"__CUDACC_VER_MINOR__", "0"},
+                       {"CUDA_VERSION", "13000"},
+                       {"CUDART_VERSION", "13000"}});
     }
     for (const QByteArray& name : switches)
         macros[name] = "1";
     static const QRegularExpression definition(R"(-D\s*(\w+)(?:=([^\s"']*))?)");
-    const Argument* flags = findArgument(arguments, "flags");
-    for (const QRegularExpressionMatch& match : definition.globalMatch(flags ? flags->code : QString()))
+    for (const QRegularExpressionMatch& match : definition.globalMatch(flags))
         macros[match.captured(1).toLatin1()] = match.hasCaptured(2) ? match.captured(2).toLatin1() : "1";
     return macros;
 }
@@ -74,11 +78,20 @@ public:
                    && (mentionsHip(file.code()) || QString::fromLatin1(file.text().bytes()).contains(quoted)));
     }
 
-    CppFacts describeFile(const CppFile& file, const Target& target, const Arguments& arguments) const override
+    CppFacts describeFile(const CppFile& file, const Target& target, const Arguments& arguments,
+                          const std::optional<Macros>& ofCompiler) const override
     {
-        const Unit unit(file, predefinedMacros(target, m_isHip, arguments), target.warpSize());
+        const Argument* given = findArgument(arguments, "flags");
+        const QString flags = given ? given->code : QString();
+        const bool isWidened =
+            target.kind == "hip" && flags.lastIndexOf("-mwavefrontsize64") > flags.lastIndexOf("-mno-wavefrontsize64");
+        const int warpSize = isWidened ? 64 : target.warpSize();
+        Macros macros = predefinedMacros(target, m_isHip, flags, warpSize);
+        macros.insert(ofCompiler.value_or(Macros()));
+        const Unit unit(file, Preprocessed(file, macros, ofCompiler.has_value()), warpSize);
         CppFacts facts = cuda::describe(unit, *this);
-        if (target.warpSize() == 64)
+        facts.warpSize = warpSize;
+        if (warpSize == 64)
             facts.diagnostics = checkWavefronts(unit);
         if (const auto at = unit.tooDeep())
             facts.diagnostics.push_back(

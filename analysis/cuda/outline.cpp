@@ -3,6 +3,7 @@
 #include "analysis/model/format.h"
 
 #include <QCoreApplication>
+#include <QRegularExpression>
 
 namespace tilescope::cuda {
 namespace {
@@ -30,6 +31,8 @@ public:
                 addStruct(node);
             return true;
         });
+        for (auto& [kernel, facts] : m_facts.kernels)
+            completeLaunches(kernel, facts);
         nestSymbols();
         return std::move(m_facts);
     }
@@ -117,6 +120,8 @@ private:
 
     void addUse(CppNode name)
     {
+        if (m_kernelsByName.contains(QString::fromUtf8(name.text())))
+            ++m_mentions[name.text()];
         const Variable* variable = m_unit.variable(name.text(), name.range().begin);
         if (m_scopes.contains(variable))
             m_facts.uses.push_back({name.range(), m_scopes[variable], variable->name == name});
@@ -167,6 +172,24 @@ private:
         (owners.size() == 1 ? m_facts.kernels[owners.front()].second : m_facts.elsewhere).launches.push_back(launch);
     }
 
+    void completeLaunches(const KernelDefinition& kernel, KernelFacts& facts) const
+    {
+        static const QRegularExpression clusterSize(R"(__cluster_dims__\s*(\((?:[^()]++|(?1))*\)))");
+        const QByteArray& code = m_unit.source().code();
+        const QString head =
+            QString::fromLatin1(code.mid(kernel.range.begin, kernel.nameRange.begin - kernel.range.begin));
+        const QByteArray cluster = clusterSize.match(head).captured(1).toLatin1();
+        // Raising a limit takes the kernel's address, here or in a file that includes this one.
+        const QByteArray name = code.mid(kernel.nameRange.begin, kernel.nameRange.end - kernel.nameRange.begin);
+        const bool mayOptIn = m_mentions.value(name) > 1 + std::ssize(facts.launches)
+                              || m_unit.file().suffix().endsWith('h')
+                              || m_unit.file().code().contains("FuncSetAttribute");
+        for (Launch& launch : facts.launches) {
+            launch.mayOptIn = mayOptIn;
+            launch.cluster = cluster.isEmpty() ? Shape() : axesOf("dim3" + cluster, kernel.range.begin);
+        }
+    }
+
     void nestSymbols()
     {
         std::ranges::stable_sort(m_symbols, {}, [](const Symbol& symbol) { return symbol.whole.begin; });
@@ -181,6 +204,7 @@ private:
     const Unit& m_unit;
     const Dialect& m_dialect;
     CppFacts m_facts;
+    QHash<QByteArray, int> m_mentions; ///< Of each kernel's name.
     std::vector<Symbol> m_symbols;
     QHash<const Variable*, MemoryScope> m_scopes;
     QHash<QString, QList<size_t>> m_kernelsByName;

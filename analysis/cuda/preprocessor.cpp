@@ -11,10 +11,13 @@ constexpr int mostExpansions = 200;
 
 } // namespace
 
-Preprocessed::Preprocessed(const CppFile& file, const QHash<QByteArray, QByteArray>& predefined) : m_code(file.code())
+Preprocessed::Preprocessed(const CppFile& file, const QHash<QByteArray, QByteArray>& predefined, bool knowsHeaders)
+    : m_code(file.code()), m_knowsHeaders(knowsHeaders)
 {
     for (auto entry = predefined.begin(); entry != predefined.end(); ++entry)
         m_macros[entry.key()] = {{entry.value()}};
+    static const QRegularExpression ownHeader(
+        R"(#\s*include\s*(?!<(\w+|(cuda|hip/|std|math|mma|assert|coop)[\w./]*)>)\S)");
     const SourceText& text = file.text();
     const auto codeOn = [&](Range line) { return QByteArrayView(m_code).first(line.end).sliced(line.begin).trimmed(); };
     for (int line = 1; line <= text.lineCount(); ++line) {
@@ -24,6 +27,11 @@ Preprocessed::Preprocessed(const CppFile& file, const QHash<QByteArray, QByteArr
             m_code[m_code.lastIndexOf('\\', range.end)] = ' ';
             range.end = text.lineRange(++line).end;
         }
+        if (std::ranges::any_of(m_branches, &Branch::isGuessed))
+            m_guessed.push_back(range);
+        if (const QByteArray written = text.bytes().mid(range.begin, range.end - range.begin);
+            isDirective && isActive())
+            m_hasOwnHeaders = m_hasOwnHeaders || QString::fromLatin1(written).contains(ownHeader);
         if (isDirective)
             obey(range);
         if (isDirective || !isActive())
@@ -59,6 +67,7 @@ void Preprocessed::obey(Range directive)
         m_branches.pop_back();
     } else if ((word.startsWith("if") || word.startsWith("el")) && !m_branches.empty()) {
         Branch& branch = m_branches.back();
+        branch.isGuessed = branch.isGuessed || (!branch.isSettled && headersMayDecide(part(2), directive.begin));
         branch.isActive = !branch.isSettled && holds(word, part(2), directive.begin);
         branch.isSettled = branch.isSettled || branch.isActive;
     } else if ((word == "define" || word == "undef") && isActive()) {
@@ -69,6 +78,24 @@ void Preprocessed::obey(Range directive)
             definitions.push_back(
                 {.body = part(5), .name = rangeOf(3), .bodyRange = rangeOf(5), .takesArguments = !part(4).isEmpty()});
     }
+}
+
+bool Preprocessed::isGuessed(int offset) const
+{
+    const auto line = std::ranges::lower_bound(m_guessed, offset, {}, &Range::end);
+    return line != m_guessed.end() && line->touches(offset);
+}
+
+bool Preprocessed::headersMayDecide(const QByteArray& condition, int offset) const
+{
+    // Names that start with two underscores are the compiler's.
+    static const QRegularExpression name(R"(\b(?!defined\b|__)[A-Za-z_]\w*)");
+    for (const QRegularExpressionMatch& match : name.globalMatch(QString::fromLatin1(condition))) {
+        const Macro* known = macro(match.captured().toLatin1(), offset);
+        if (m_hasOwnHeaders && !m_knowsHeaders && (!known || isGuessed(known->name.begin)))
+            return true;
+    }
+    return false;
 }
 
 bool Preprocessed::holds(const QByteArray& word, const QByteArray& condition, int offset) const
@@ -90,7 +117,7 @@ QByteArray Preprocessed::expand(const QByteArray& expression, int offset) const
     for (qsizetype at = 0; at < text.size();) {
         const QByteArray word = text.mid(at, std::ssize(firstWord(toView(text).substr(at))));
         const Macro* found = QByteArrayView(text).first(at).endsWith("::") ? nullptr : macro(word, offset);
-        if (found && !found->takesArguments && ++steps <= mostExpansions)
+        if (found && !found->takesArguments && !isGuessed(found->name.begin) && ++steps <= mostExpansions)
             text.replace(at, word.size(), ' ' + found->body + ' ');
         else
             at += std::max<qsizetype>(word.size(), 1);

@@ -67,9 +67,9 @@ CppNode nameIn(CppNode node)
     return node;
 }
 
-Unit::Unit(const CppFile& file, const QHash<QByteArray, QByteArray>& predefined, int warpSize)
+Unit::Unit(const CppFile& file, Preprocessed source, int warpSize)
     : m_file(file),
-      m_source(file, predefined),
+      m_source(std::move(source)),
       m_tree(withoutDepths(withoutAttributes(m_source), m_tooDeep)),
       m_warpSize(warpSize)
 {
@@ -79,8 +79,10 @@ Unit::Unit(const CppFile& file, const QHash<QByteArray, QByteArray>& predefined,
         while (scopes.size() > 1 && !scopes.back().contains(node.range().begin))
             scopes.pop_back();
         if (node.is("function_definition") || node.is("compound_statement") || node.is("for_statement")
-            || node.is("lambda_expression") || node.is("template_declaration"))
+            || node.is("lambda_expression") || node.is("template_declaration") || node.is("for_range_loop")
+            || node.is("if_statement") || node.is("while_statement"))
             scopes.push_back(node.range());
+        enter(node);
         const Range visible{node.range().begin, scopes.back().end};
         if (node.is("function_definition") && nameIn(node)) {
             const CppNode outer = node.parent().is("template_declaration") ? node.parent() : node;
@@ -89,9 +91,12 @@ Unit::Unit(const CppFile& file, const QHash<QByteArray, QByteArray>& predefined,
                                   {headOf(outer).begin, node.range().end},
                                   isQualified(node, "__global__"),
                                   isQualified(node, "__device__")});
-        } else if (node.is("declaration") || node.is("enumerator")
-                   || (node.is("field_declaration") && node["default_value"] && node.text().contains("static"))) {
+        } else if (node.is("declaration") || node.is("enumerator")) {
             declare(node, visible, false);
+        } else if (node.is("field_declaration") || node.is("for_range_loop")) {
+            declare(node, visible, !node["default_value"] || !node.text().contains("static"));
+        } else if (node.is("using_declaration")) {
+            m_usings.emplace_back(visible, node.child(0).text() + (node.text().contains("namespace") ? "::" : ""));
         } else if ((node.is("parameter_declaration") || node.is("optional_parameter_declaration"))
                    && scopes.size() > 1) {
             declare(node, visible, true);
@@ -114,7 +119,9 @@ Unit::Unit(const CppFile& file, const QHash<QByteArray, QByteArray>& predefined,
                 changed = node;
         }
         changed = changed.is("field_expression") ? changed["argument"] : changed;
-        if (Variable* written = changed.is("identifier") ? find(changed.text(), changed.range().begin) : nullptr)
+        if (Variable* written = changed.is("identifier") || changed.is("qualified_identifier")
+                                    ? find(changed.text(), changed.range().begin)
+                                    : nullptr)
             written->isChanged = true;
         return true;
     });
@@ -122,7 +129,13 @@ Unit::Unit(const CppFile& file, const QHash<QByteArray, QByteArray>& predefined,
 
 void Unit::declare(CppNode declaration, Range visible, bool isParameter)
 {
-    const bool isWhole = declaration.is("enumerator") || declaration.is("field_declaration");
+    const bool isWhole =
+        declaration.is("enumerator") || declaration.is("field_declaration") || declaration.is("for_range_loop");
+    CppNode block = declaration.parent();
+    while (block && !block.is("compound_statement") && !block.is("field_declaration_list")
+           && !block.is("parameter_list") && !block.is("template_parameter_list"))
+        block = block.parent();
+    const bool isLocal = block && !block.is("field_declaration_list");
     for (const CppNode declarator : isWhole ? std::vector{declaration} : declaration.children()) {
         const CppNode name = nameIn(declarator);
         if (!name || declarator == declaration["type"] || declarator == declaration["default_value"])
@@ -134,20 +147,71 @@ void Unit::declare(CppNode declaration, Range visible, bool isParameter)
         m_variables.push_back({name, declaration["type"], declarator,
                                value.startsWith('=') ? value.mid(1).trimmed() : value, visible,
                                text.first(at).contains('*')});
+        if (!isLocal)
+            m_variables.back().owner = pathAt(name.range().begin);
         m_byName[name.text()].push_back(&m_variables.back());
     }
 }
 
+void Unit::enter(CppNode node)
+{
+    const bool isNamed = node.is("namespace_definition") || node.is("struct_specifier") || node.is("class_specifier")
+                         || node.is("union_specifier") || node.is("enum_specifier");
+    QByteArray name;
+    if (isNamed && node["body"] && !(node.is("namespace_definition") && node.text().startsWith("inline"))) {
+        // What a plain enumeration or a nameless namespace holds belongs to the scope around it.
+        const bool isOpen = node.is("enum_specifier") ? !node.text().simplified().startsWith("enum class ")
+                                                      : node.is("namespace_definition") && !node["name"];
+        name = isOpen ? QByteArray() : node["name"].text() + "::";
+    } else if (const CppNode declared = node["declarator"]["declarator"];
+               node.is("function_definition") && declared.is("qualified_identifier")) {
+        name = declared.text().left(declared.text().lastIndexOf(':') + 1);
+    }
+    if (!name.isEmpty())
+        m_namedScopes.push_back({node.range(), pathAt(node.range().begin) + name.replace(' ', "")});
+}
+
+QByteArray Unit::pathAt(int offset) const
+{
+    const auto inner = std::find_if(m_namedScopes.rbegin(), m_namedScopes.rend(),
+                                    [offset](const NamedScope& scope) { return scope.range.contains(offset); });
+    return inner == m_namedScopes.rend() ? QByteArray() : inner->path;
+}
+
 Variable* Unit::find(const QByteArray& name, int offset) const
 {
-    const auto found = m_byName.find(name);
+    const auto found = m_byName.find(name.mid(name.lastIndexOf(':') + 1));
     if (found == m_byName.end())
         return nullptr;
     const auto later =
         std::ranges::upper_bound(*found, offset, {}, [](const Variable* each) { return each->visible.begin; });
-    const auto last = std::find_if(std::reverse_iterator(later), found->rend(),
-                                   [offset](const Variable* each) { return each->visible.contains(offset); });
-    return last == found->rend() ? nullptr : *last;
+    const auto local = std::find_if(std::reverse_iterator(later), found->rend(), [offset](const Variable* each) {
+        return !each->owner && each->visible.contains(offset);
+    });
+    if (local != found->rend() && !name.contains(':'))
+        return *local;
+
+    const QByteArray inside = pathAt(offset);
+    const auto named = [&](const QByteArray& path) -> Variable* {
+        const auto match = std::ranges::find_if(*found, [&](const Variable* each) {
+            // A class's members are in sight throughout it.
+            const bool isInSight =
+                each->visible.begin <= offset || (each->name.is("field_identifier") && each->owner == inside);
+            return each->owner && isInSight && *each->owner + each->name.text() == path;
+        });
+        return match == found->end() ? nullptr : *match;
+    };
+    for (QByteArray outer = inside;; outer.truncate(outer.chopped(2).lastIndexOf(':') + 1)) {
+        if (Variable* member = named(outer + name))
+            return member;
+        for (const auto& [range, used] : m_usings) {
+            const QByteArray path = used.endsWith(':') ? used + name : used.endsWith("::" + name) ? used : QByteArray();
+            if (Variable* member = range.contains(offset) && !path.isEmpty() ? named(outer + path) : nullptr)
+                return member;
+        }
+        if (outer.isEmpty())
+            return nullptr;
+    }
 }
 
 std::optional<qint64> Unit::constant(const QByteArray& expression, int offset) const
@@ -165,10 +229,11 @@ std::optional<qint64> Unit::valueOf(const QByteArray& name, int offset, int& ste
     if (++steps > mostLookUps)
         return std::nullopt;
 
-    const Variable* found = variable(name.mid(name.lastIndexOf(':') + 1), offset);
+    const Variable* found = variable(name, offset);
     if (!found)
         return name == "warpSize" ? std::optional<qint64>(m_warpSize) : std::nullopt;
-    if (found->isChanged || found->isPointer || dtypeOf(found->type.text()).contains("float"))
+    if (found->isChanged || m_source.isGuessed(found->name.range().begin) || found->isPointer
+        || dtypeOf(found->type.text()).contains("float"))
         return std::nullopt;
     return foldAt(QByteArray(found->value).replace('{', '(').replace('}', ')'), found->name.range().begin);
 }

@@ -15,7 +15,8 @@ struct Variable {
     QByteArray value;   ///< What follows the name, without `=`: `4 * N`, `(8, 8)`. Empty for a parameter.
     Range visible;
     bool isPointer = false;
-    bool isChanged = false; ///< Something assigns to it later, or takes its address.
+    bool isChanged = false;            ///< Something assigns to it later, or takes its address.
+    std::optional<QByteArray> owner{}; ///< `a::B::`, or empty at file scope. None for a local.
 };
 
 struct Routine {
@@ -31,7 +32,7 @@ class Unit {
 public:
     static constexpr int deepestBrackets = 256; ///< As in Clang.
 
-    Unit(const CppFile& file, const QHash<QByteArray, QByteArray>& predefined, int warpSize);
+    Unit(const CppFile& file, Preprocessed source, int warpSize);
 
     const CppFile& file() const { return m_file; }
     const Preprocessed& source() const { return m_source; }
@@ -50,7 +51,15 @@ public:
     bool isQualified(CppNode node, const char* qualifier) const;
 
 private:
+    /// A namespace, a class, an enumeration or a member function's definition.
+    struct NamedScope {
+        Range range;
+        QByteArray path;
+    };
+
     Variable* find(const QByteArray& name, int offset) const;
+    QByteArray pathAt(int offset) const;
+    void enter(CppNode node);
     Range headOf(CppNode node) const;
     void declare(CppNode declaration, Range visible, bool isParameter);
     std::optional<qint64> valueOf(const QByteArray& name, int offset, int& steps) const;
@@ -61,6 +70,8 @@ private:
     CppTree m_tree;
     int m_warpSize;
     std::vector<Routine> m_routines;
+    std::vector<NamedScope> m_namedScopes;
+    std::vector<std::pair<Range, QByteArray>> m_usings; ///< Where each holds, and what it names.
     std::deque<Variable> m_variables;
     QHash<QByteArray, std::vector<Variable*>> m_byName;
 };

@@ -64,7 +64,7 @@ bool isNarrow(CppNode type)
 
 bool soundsLikeWaves(const QByteArray& name)
 {
-    static const QRegularExpression pattern("lane|warp|wave|^wid$|^w?f_?id$",
+    static const QRegularExpression pattern("lane|warp|wave|^w(id)?$|^w?f_?id$",
                                             QRegularExpression::CaseInsensitiveOption);
     return QString::fromLatin1(name).contains(pattern);
 }
@@ -198,7 +198,8 @@ private:
     {
         if (call.mask && m_unit.constant(call.mask) == lowLanes)
             warn(call.mask.range(), codes::waveShuffle,
-                 tr("The mask of %1 names lanes 0..31 of 64, so lanes 32..63 take no part. Use a 64-bit mask.")
+                 tr("In HIP, %1 needs a 64-bit mask that names every active lane. 0xFFFFFFFF does not compile as 32 "
+                    "bits, and as 64 it leaves out lanes 32..63.")
                      .arg(QString::fromLatin1(call.name)))
                 ->fixes = {replacing(call.mask.range(), "0xFFFFFFFFFFFFFFFFull")};
     }
@@ -339,6 +340,7 @@ private:
     /// Whether the quotient or remainder `node` stands for a lane or a wavefront, rather than a tile's row or column.
     bool isAboutWaves(CppNode node, const Survey& survey) const
     {
+        const bool isByLanes = soundsLikeWaves(node["right"].text());
         const CppNode user = userOf(node);
         if (user.is("return_statement"))
             return soundsLikeWaves(survey.routine.name.text()) && !m_wholeWaveFunctions.isEmpty();
@@ -348,7 +350,7 @@ private:
         const bool picksLane =
             survey.startsInLanes.contains(node.range().begin) || (name && survey.namesInLanes.contains(name.text()));
         const bool electsLeader = user["operator"].text() == "==" && m_unit.constant(user["right"]) == 0;
-        return survey.usesWholeWaves && (soundsLikeWaves(name.text()) || electsLeader || picksLane);
+        return survey.usesWholeWaves && (soundsLikeWaves(name.text()) || isByLanes || electsLeader || picksLane);
     }
 
     void checkIndices(const Survey& survey, const std::vector<WaveCall>& calls)

@@ -82,7 +82,7 @@ public:
 
     const CallConventions& callConventions() const override
     {
-        static const CallConventions conventions{{}, {}, {}, {}, {}, true, {}, {"cutlass.cute.compile"}};
+        static const CallConventions conventions{{}, {}, {}, {}, {}, true, {}, {"cutlass.cute.compile"}, false, true};
         return conventions;
     }
 

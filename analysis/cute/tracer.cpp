@@ -104,8 +104,9 @@ private:
             return Value::named(name); // it is no PyTorch tensor here
         if (name != "launch" || !receiver.record() || receiver.record()->type != launchType)
             return std::nullopt;
+        const Value cluster = call.get(-1, u"cluster", None());
         addOnce(m_facts.launches, {call.node.range(), axesOf(call.get(-1, u"grid")), axesOf(call.get(-1, u"block")),
-                                   call.get(-1, u"smem").integer()});
+                                   call.get(-1, u"smem").integer(), cluster.isNone() ? Shape() : axesOf(cluster)});
         return None();
     }
 

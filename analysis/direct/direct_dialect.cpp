@@ -59,9 +59,17 @@ CompiledLaunch readLaunch(const QJsonValue& value)
     launch.kernel = value["kernel"].toString();
     if (value["dynamic_shared"].isDouble())
         launch.dynamicSharedBytes = value["dynamic_shared"].toInteger();
+    launch.shared = readEach(value["shared"], [](const QJsonValue& array) {
+        return SharedAllocation{array["name"].toString(), array["bytes"].toInteger(), {}};
+    });
     if (const QJsonValue used = value["resources"]; used.isObject())
-        launch.resources = {used["registers"].toInt(), used["spill_bytes"].toInt(), used["spill_bytes"].toInt(),
-                            used["stack_bytes"].toInt(), used["static_shared"].toInt()};
+        launch.resources = {used["registers"].toInt(),
+                            used["spill_bytes"].toInt(),
+                            used["spill_load_bytes"].isDouble() ? std::optional(used["spill_load_bytes"].toInt())
+                                                                : std::nullopt,
+                            used["stack_bytes"].toInt(),
+                            used["static_shared"].toInt(),
+                            used["barriers"].toInt()};
     return launch;
 }
 
@@ -70,6 +78,11 @@ CompiledLaunch readLaunch(const QJsonValue& value)
 void DirectDialect::readStage(Stage stage, const QJsonObject& event, const Target& /*target*/, Compiled& compiled) const
 {
     if (stage == Stage::Shapes) {
+        if (const QJsonObject macros = event["macros"].toObject(); event["macros"].isObject()) {
+            compiled.macros.emplace();
+            for (auto macro = macros.begin(); macro != macros.end(); ++macro)
+                compiled.macros->insert(macro.key().toUtf8(), macro->toString().toUtf8());
+        }
         compiled.buffers = readEach(event["buffers"], [](const QJsonValue& value) {
             return CompiledBuffer{.name = value["name"].toString(),
                                   .site = value["site"].toInt(),
@@ -88,30 +101,21 @@ void DirectDialect::readStage(Stage stage, const QJsonObject& event, const Targe
     }
 }
 
-std::optional<std::vector<Finding>> DirectDialect::check(const Compiled& compiled, const Target& target) const
+std::optional<std::vector<Finding>> DirectDialect::check(const Compiled& compiled, const Target& /*target*/) const
 {
     std::vector<Finding> findings;
-    const Architecture* architecture = target.architecture();
     for (const CompiledLaunch& launch : compiled.launches) {
-        const auto add = [&](Severity severity, const char* code, const QString& message) {
-            findings.push_back({.site = launch.grid.empty() ? launch.site : 0,
-                                .severity = severity,
-                                .code = code,
-                                .message = message,
-                                .kernel = launch.kernel});
-        };
-        const qint64 shared =
-            launch.dynamicSharedBytes.value_or(0) + (launch.resources ? launch.resources->staticSharedBytes : 0);
-        if (architecture && shared > architecture->sharedPerBlock)
-            add(Severity::Error, codes::tooMuchShared,
-                DirectText::tr("It needs %1 bytes of shared memory, and %2 allows %3, so it compiles but cannot be "
-                               "launched. Use smaller tiles or fewer stages.")
-                    .arg(formatCount(shared), target.shortName(), formatCount(architecture->sharedPerBlock)));
-        if (launch.resources && launch.resources->spillStoreBytes > 0)
-            add(Severity::Warning, codes::spilled,
-                DirectText::tr("It needs more than its %1 registers per thread, and spills %2 bytes. Give each thread "
-                               "less to hold.")
-                    .arg(QString::number(launch.resources->registers), formatCount(launch.resources->spillStoreBytes)));
+        if (!launch.resources || launch.resources->spillStoreBytes == 0)
+            continue;
+        const QString message =
+            DirectText::tr("It needs more than its %1 registers per thread, and spills %2 bytes. Give each thread "
+                           "less to hold.")
+                .arg(QString::number(launch.resources->registers), formatCount(launch.resources->spillStoreBytes));
+        findings.push_back({.site = launch.grid.empty() ? launch.site : 0,
+                            .severity = Severity::Warning,
+                            .code = codes::spilled,
+                            .message = message,
+                            .kernel = launch.kernel});
     }
     return findings;
 }

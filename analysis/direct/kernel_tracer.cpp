@@ -11,16 +11,14 @@ KernelTracer::KernelTracer(const KernelDefinition& kernel, const Arguments& argu
 
 KernelFacts KernelTracer::run(const Slice& slice)
 {
-    for (const TopLevel* statement : slice.statements)
-        m_evaluator.run(statement->node);
-    m_evaluator.refuel();
+    m_evaluator.run(slice);
     for (const Parameter& parameter : m_kernel.parameters) {
         const Argument* argument = findArgument(m_arguments, parameter.name);
         if (!argument && parameter.role == Parameter::Role::Constant)
             m_facts.missingArguments.append(parameter.name);
         if (!argument || parameter.role == Parameter::Role::Grid)
             continue;
-        const Value value = m_evaluator.evaluate(argument->code, m_kernel.dialect->argumentAliases());
+        const Value value = valueOfArgument(m_evaluator, *argument, m_kernel.dialect->argumentAliases(), m_deferred);
         if (argument->origin != Origin::Default)
             m_values.emplace_back(argument->name, value);
         if (const QString code = value.code(); !value.isUnknown() && !code.isEmpty())

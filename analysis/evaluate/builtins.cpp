@@ -93,6 +93,13 @@ std::optional<std::vector<std::vector<Value>>> columnsOf(Evaluator& evaluator, c
     return columns;
 }
 
+Result ofKind(Sequence::Kind kind, const Value& sequence)
+{
+    if (sequence.sequence())
+        sequence.sequence()->kind = kind;
+    return sequence;
+}
+
 Result zip(Evaluator& evaluator, const Call& call)
 {
     const auto columns = columnsOf(evaluator, call);
@@ -105,7 +112,7 @@ Result zip(Evaluator& evaluator, const Call& call)
             row.push_back(column[i]);
         rows.push_back(evaluator.makeSequence(std::move(row), true));
     }
-    return evaluator.makeSequence(std::move(rows), false);
+    return ofKind(Sequence::Kind::Iterator, evaluator.makeSequence(std::move(rows), false));
 }
 
 Result product(Evaluator& evaluator, const Call& call)
@@ -128,7 +135,7 @@ Result product(Evaluator& evaluator, const Call& call)
     tuples.reserve(rows.size());
     for (std::vector<Value>& row : rows)
         tuples.push_back(evaluator.makeSequence(std::move(row), true));
-    return evaluator.makeSequence(std::move(tuples), false);
+    return ofKind(Sequence::Kind::Iterator, evaluator.makeSequence(std::move(tuples), false));
 }
 
 Result enumerate(Evaluator& evaluator, const Call& call)
@@ -138,7 +145,7 @@ Result enumerate(Evaluator& evaluator, const Call& call)
         return std::nullopt;
     for (qint64 i = 0; i < std::ssize(*items); ++i)
         (*items)[i] = evaluator.makeSequence({i, (*items)[i]}, true);
-    return evaluator.makeSequence(std::move(*items), false);
+    return ofKind(Sequence::Kind::Iterator, evaluator.makeSequence(std::move(*items), false));
 }
 
 void update(Evaluator& evaluator, Record& record, const Call& call)
@@ -178,7 +185,8 @@ Result toInteger(Evaluator& evaluator, const Call& call)
 Result absolute(Evaluator& /*evaluator*/, const Call& call)
 {
     const Value value = call.get(0, {});
-    return value.number() ? Result(*value.number() < 0 ? applyUnary("-", value) : value) : std::nullopt;
+    return value.number() ? Result(*value.number() < 0 ? applyUnary("-", value) : applyUnary("+", value))
+                          : std::nullopt;
 }
 
 Result getAttribute(Evaluator& evaluator, const Call& call)
@@ -192,8 +200,15 @@ Result getAttribute(Evaluator& evaluator, const Call& call)
 Result mockTensor(Evaluator& evaluator, const Call& call)
 {
     const Value shape = call.get(0, u"shape");
-    return evaluator.makeTensor({shape.integer() ? std::vector{shape} : evaluator.iterate(shape),
-                                 call.get(1, u"dtype", QStringLiteral("float32"))});
+    Tensor tensor{shape.integer() ? std::vector{shape} : evaluator.iterate(shape),
+                  call.get(1, u"dtype", QStringLiteral("float32"))};
+    int index = 1;
+    for (const QString option : {"strides", "assumed_align"}) {
+        if (const Value* value = call.find(++index, option))
+            tensor.options += ", " + option + '=' + value->text();
+    }
+    tensor.isPermuted = call.find(2, u"strides") != nullptr;
+    return evaluator.makeTensor(tensor);
 }
 
 const QHash<QString, Builtin>& builtins()
@@ -238,15 +253,14 @@ Result listMethod(Evaluator& evaluator, Sequence& list, const QString& name, con
     if (name == "copy" && list.isComplete)
         return evaluator.makeSequence(list.items, false);
     if (name == "count" || name == "index")
-        return std::nullopt;
+        return unknownCall(call.callee.text(), call.callee.code(), call.positional);
     const auto added = name == "append"   ? std::vector{call.get(0, {})}
                        : name == "extend" ? evaluator.iterate(call.get(0, {}))
                                           : std::nullopt;
-    if (added && evaluator.isCertain(list.region))
-        list.items.insert(list.items.end(), added->begin(), added->end());
-    else
-        list.isComplete = false;
-    return Value();
+    if (!added || !list.isComplete || !evaluator.mayChange(&list))
+        return std::nullopt;
+    list.items.insert(list.items.end(), added->begin(), added->end());
+    return None();
 }
 
 Result dictMethod(Evaluator& evaluator, Record& record, const QString& name, const Call& call)
@@ -256,25 +270,30 @@ Result dictMethod(Evaluator& evaluator, Record& record, const QString& name, con
         return None();
     }
     if (name == "copy")
-        return evaluator.makeRecord(record);
+        return evaluator.makeRecord({.entries = record.entries, .isComplete = record.isComplete});
     if (name == "get" || name == "pop" || name == "setdefault") {
         const Value key = call.get(0, {});
         const Value* entry = record.find(key);
-        const Value result = entry ? *entry : record.isComplete && !key.isUnknown() ? call.get(1, {}, None()) : Value();
+        const bool isAbsent = applyComparison("in", key, &record).truth() == false;
+        const Value result = entry ? *entry : isAbsent ? call.get(1, {}, None()) : Value();
+        if (name == "get" || (name == "setdefault" && entry && record.isComplete))
+            return result;
+        if ((!entry && !isAbsent) || !evaluator.mayChange(&record))
+            return std::nullopt;
         if (name == "setdefault")
             evaluator.store(record, key, result);
-        else if (name == "pop" && evaluator.isCertain(record.region) && !key.isUnknown())
+        else
             std::erase_if(record.entries, [&](const auto& pair) { return equal(pair.first, key).value_or(false); });
-        else if (name == "pop")
-            record.isComplete = false;
         return result;
     }
-    if (!record.isComplete || (name != "items" && name != "keys" && name != "values"))
+    if (name != "items" && name != "keys" && name != "values")
         return std::nullopt;
+    if (!record.isComplete)
+        return Value();
     std::vector<Value> items;
     for (const auto& [key, value] : record.entries)
         items.push_back(name == "keys" ? key : name == "values" ? value : evaluator.makeSequence({key, value}, true));
-    return evaluator.makeSequence(std::move(items), false);
+    return ofKind(Sequence::Kind::View, evaluator.makeSequence(std::move(items), false));
 }
 
 Result tensorMethod(Evaluator& evaluator, const Value& tensor, const QString& name, const Call& call)
@@ -300,9 +319,15 @@ Result tensorMethod(Evaluator& evaluator, const Value& tensor, const QString& na
 
 bool isBuiltin(const QString& name)
 {
-    static const NameSet others{"str",          "set",         "sorted",   "reversed", "isinstance", "any",
-                                "all",          "pow",         "divmod",   "next",     "iter",       "map",
-                                "staticmethod", "classmethod", "property", "vars"};
+    static const NameSet others = [] {
+        const QStringList names =
+            QStringLiteral(
+                "str set sorted reversed isinstance any all pow divmod next iter map staticmethod classmethod "
+                "property vars print open type hasattr repr filter frozenset super setattr delattr globals "
+                "locals exec eval __import__ object issubclass callable format id hash slice")
+                .split(' ');
+        return NameSet(names.begin(), names.end());
+    }();
     return others.contains(name) || builtins().contains("builtins." + name);
 }
 
@@ -315,6 +340,8 @@ std::optional<Value> callBuiltin(Evaluator& evaluator, const Call& call)
 std::optional<Value> callBuiltinMethod(Evaluator& evaluator, const Value& receiver, const QString& name,
                                        const Call& call)
 {
+    if (!call.isComplete)
+        return std::nullopt;
     if (Sequence* list = receiver.sequence())
         return listMethod(evaluator, *list, name, call);
     if (Record* record = receiver.record(); record && record->form == Record::Form::Dict)
@@ -327,7 +354,8 @@ std::optional<Value> callBuiltinMethod(Evaluator& evaluator, const Value& receiv
         const Value argument = call.get(0, {});
         if (name == "lower" || name == "upper")
             return name == "lower" ? text->toLower() : text->toUpper();
-        if (const auto* part = argument.as<QString>(); part && (name == "startswith" || name == "endswith"))
+        if (const auto* part = argument.as<QString>();
+            part && call.positional.size() == 1 && (name == "startswith" || name == "endswith"))
             return name == "startswith" ? text->startsWith(*part) : text->endsWith(*part);
     }
     return std::nullopt;

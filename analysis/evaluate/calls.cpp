@@ -1,6 +1,7 @@
 #include "analysis/evaluate/builtins.h"
 #include "analysis/evaluate/evaluator.h"
 #include "analysis/evaluate/libraries.h"
+#include "analysis/syntax/touches.h"
 
 #include <QScopedValueRollback>
 
@@ -43,33 +44,80 @@ Value Evaluator::callExpression(Node node)
             return *result;
         if (auto result = callLibraryMethod(*this, receiver, method, invocation))
             return *result;
+        if (invocation.callee.isUnknown()) {
+            const std::optional<Value> result = m_semantics.call(invocation);
+            return result ? *result : callUnknown(invocation, receiver);
+        }
     }
     return call(invocation);
 }
 
+Value Evaluator::callUnknown(const Call& call, const Value& receiver)
+{
+    const QString path = call.path();
+    const bool isMethodOfConstant = receiver.tensor() || receiver.number() || receiver.as<QString>();
+    const bool isTrusted = isWellKnown(path) || isMethodOfConstant;
+    const QString name = path.isEmpty() ? call.callee.text(Precedence::Atom) : path.section('.', -1);
+    Value result = unknownCall(name, call.isComplete ? call.callee.code(Precedence::Atom) : QString(), call.positional,
+                               call.keywords);
+    if (path == "builtins.super") {
+        // A library's methods leave the user's attributes alone.
+        const Record* self = m_function && m_function->self ? m_function->self->record() : nullptr;
+        const Record* type = self && self->form == Record::Form::Object ? self->base : self;
+        if (!type || !type->base)
+            return Imported{"builtins.object", {}};
+        escape(*m_function->self);
+        return {};
+    }
+    if (path == "builtins.vars" && call.positional.empty())
+        exposeVariables();
+    if (!path.isEmpty()) {
+        noteUseOf(path);
+    } else if (!isTrusted) {
+        escape(receiver);
+        escape(call.callee);
+        escapeLost();
+    }
+    passToUnknown(call, isTrusted);
+    return result;
+}
+
 Value Evaluator::call(const Call& call)
 {
+    const Function* function = call.callee.function();
+    const QScopedValueRollback wrappers(m_wrappers, m_wrappers + (function && function->isWrapped ? 1 : 0));
     if (auto result = m_semantics.call(call))
         return *result;
-
-    Value result;
-    if (const Function* function = call.callee.function()) {
-        const size_t tensors = m_tensors.size();
-        result = invoke(*function, matchArguments(*function, call), call.isComplete);
-        // A function that makes tensors is the script's real work, which an ordinary compile does not run.
-        if (m_tensors.size() != tensors)
-            return result;
-        if (!result.code().isEmpty() || result.function() || result.record() || result.tensor() || result.items())
-            return result;
-    } else if (Record* type = call.callee.record(); type && type->form == Record::Form::Class) {
+    if (Record* type = call.callee.record(); type && type->form == Record::Form::Class)
         return instantiate(*type, call);
-    } else if (auto builtin = callBuiltin(*this, call)) {
-        return *builtin;
-    } else if (auto value = callLibrary(*this, call)) {
-        return *value;
+    if (!function) {
+        if (auto builtin = callBuiltin(*this, call))
+            return *builtin;
+        const std::optional<Value> value = callLibrary(*this, call);
+        return value ? *value : callUnknown(call);
     }
-    const QString name = call.callee.as<Imported>() ? call.path().section('.', -1) : call.callee.text(Precedence::Atom);
-    return unknownCall(name, call.isComplete ? call.callee.code(Precedence::Atom) : QString(), call.positional,
+
+    // A cache gives an earlier result again.
+    const bool isCached = !function->decorators.filter("cache").isEmpty();
+    const bool isUnsure = function->isWrapped || (isCached && m_cached.contains(function));
+    if (isCached)
+        m_cached.insert(function);
+    const size_t tensors = m_tensors.size();
+    const QScopedValueRollback region(m_region, isUnsure ? ++m_regions : m_region);
+    Value result = invoke(*function, matchArguments(*function, call), call.isComplete);
+    if (function->isWrapped) {
+        passToUnknown(call, false);
+        spoil(function->node, function->closure);
+    }
+    if (!call.isComplete)
+        escapeLost();
+    if (isUnsure)
+        result = either(result, {});
+    // A function that makes tensors is the script's real work, which an ordinary compile does not run.
+    if (m_tensors.size() != tensors || !result.isUnknown() || !result.code().isEmpty())
+        return result;
+    return unknownCall(call.callee.text(Precedence::Atom),
+                       call.isComplete ? call.callee.code(Precedence::Atom) : QString(), call.positional,
                        call.keywords);
 }
 
@@ -113,13 +161,15 @@ Value Evaluator::invoke(const Function& function, const std::vector<std::pair<QS
         return {};
     const QScopedValueRollback depth(m_depth, m_depth + depthOfACall);
 
-    Scope& scope = m_scopes.emplace_back(Scope{function.closure});
+    Scope& scope = m_scopes.emplace_back(Scope{function.closure, m_region});
     for (const ParameterNode& parameter : parametersOf(function.node)) {
         const QString name = parameter.name.string();
         const auto given = std::ranges::find(arguments, name, &std::pair<QString, Value>::first);
-        Value value = given != arguments.end() ? given->second
-                      : useDefaults            ? evaluateIn(function.closure, parameter.defaultValue)
-                                               : Value();
+        const auto usual = std::ranges::find(function.defaults, name, &std::pair<QString, Value>::first);
+        Value value = given != arguments.end()           ? given->second
+                      : usual == function.defaults.end() ? Value()
+                      : useDefaults                      ? usual->second
+                                                         : either(usual->second, {});
         if (const auto* unknown = value.as<Unknown>(); unknown && unknown->text.contains('?'))
             value = unknown->renamed(name);
         scope.variables.insert(name, value);
@@ -128,13 +178,30 @@ Value Evaluator::invoke(const Function& function, const std::vector<std::pair<QS
     const QScopedValueRollback inScope(m_scope, &scope);
     const QScopedValueRollback running(m_function, &function);
     const QScopedValueRollback result(m_result, {});
+    const QScopedValueRollback region(m_region);
+    const QScopedValueRollback returns(m_unsureReturns);
+    const QScopedValueRollback jumps(m_unsureJumps);
     const Node body = function.node[Field::Body];
     if (function.node.is(Kind::Lambda))
         return evaluate(body);
-    const bool isGenerator = body.text().find("yield") != std::string_view::npos;
+    // A generator's body runs later, and perhaps only in part.
+    bool isLazy = function.node.text().starts_with("async");
+    if (body.text().find("yield") != std::string_view::npos) {
+        walk(body, [&isLazy](Node node) {
+            isLazy = isLazy || node.is(Kind::Yield);
+            return !node.is(Kind::Function);
+        });
+    }
+    if (isLazy) {
+        m_region = ++m_regions;
+        for (const Value& argument : std::as_const(scope.variables))
+            escape(argument);
+        spoil(function.node, function.closure);
+    }
+    const QScopedValueRollback wrappers(m_wrappers, m_wrappers + (isLazy ? 1 : 0));
     if (executeBlock(body) == Flow::Next)
         m_result = m_result ? either(*m_result, None()) : Value(None());
-    return isGenerator ? Value() : m_result.value_or(Value());
+    return isLazy ? Value() : m_result.value_or(Value());
 }
 
 Value Evaluator::instantiate(Record& type, const Call& call)
@@ -142,10 +209,18 @@ Value Evaluator::instantiate(Record& type, const Call& call)
     const QString code =
         call.isComplete ? unknownCall({}, type.code, call.positional, call.keywords).code() : QString();
     Record* object = makeRecord({Record::Form::Object, {}, type.type, {}, &type});
+    if (!type.isComplete) {
+        escape(object);
+        passToUnknown(call, false);
+    }
     const Value fields = attribute(&type, "__fields__");
     for (int i = 0; fields.items() && i < std::ssize(*fields.items()); ++i) {
         const QString name = *(*fields.items())[i].as<QString>();
-        object->set(name, call.get(i, name, attribute(&type, name)));
+        // Only a `default_factory` can give a list or a dict, and it makes one for each object.
+        Value usual = attribute(&type, name);
+        if (usual.record() || (usual.sequence() && !usual.sequence()->isTuple))
+            usual = usual.items() && usual.isSure() ? evaluate(usual.code(), {}) : Value();
+        store(*object, name, call.get(i, name, usual));
     }
     Call initialise = fields.items() ? Call{call.node, {}} : call;
     initialise.callee = attribute(object, fields.items() ? "__post_init__" : "__init__");

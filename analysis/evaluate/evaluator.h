@@ -1,7 +1,8 @@
 #pragma once
 
 #include "analysis/evaluate/observer.h"
-#include "analysis/syntax/names.h"
+#include "analysis/model/argument.h"
+#include "analysis/syntax/slice.h"
 
 #include <deque>
 #include <functional>
@@ -10,7 +11,12 @@ namespace tilescope {
 
 struct Scope {
     Scope* parent = nullptr;
+    int region = 0; ///< See Evaluator::isCertain.
+    bool isComprehension = false;
     QHash<QString, Value> variables{};
+    QHash<QString, Scope*> declared{}; ///< Where the names of `global` and `nonlocal` statements live.
+    NameSet volatiles{};               ///< Code that is not followed may assign to these at any time.
+    bool isExposed = false;            ///< Or to all of them.
 };
 
 struct Call {
@@ -54,7 +60,7 @@ public:
 };
 
 /// Folds constants through Python code without running it. It always terminates and never fails:
-/// whatever it cannot know, or has no steps left for, becomes an unknown value.
+/// whatever it cannot prove, or has no steps left for, becomes an unknown value.
 class Evaluator {
 public:
     Evaluator(Semantics& semantics, const QString& moduleName);
@@ -63,6 +69,8 @@ public:
 
     /// Runs one top-level statement.
     void run(Node statement);
+    /// Leaves the globals as a compile finds them.
+    void run(const Slice& slice);
     Value evaluate(Node expression);
     /// Evaluates Python source among the globals. `fallbacks` says what some undefined names stand for.
     Value evaluate(const QString& code, const QHash<QString, QString>& fallbacks);
@@ -79,7 +87,7 @@ public:
     std::optional<std::vector<Value>> iterate(const Value& iterable);
 
     const Value* lookUp(const QString& name) const;
-    void bind(const QString& name, const Value& value) { m_scope->variables.insert(name, value); }
+    void bind(const QString& name, const Value& value);
     Scope* globals() { return &m_scopes.front(); }
     const Scope* scope() const { return m_scope; }
     /// Null at the top level.
@@ -110,7 +118,23 @@ public:
     /// Whether changing a container now is sure to happen. It is not if we are in a branch or loop
     /// that may not run, unless the container was made in that same region.
     bool isCertain(int regionOfContainer) const { return regionOfContainer >= m_region; }
-    void store(Record& record, const Value& key, const Value& value) const;
+    void store(Record& record, const Value& key, const Value& value);
+    /// Says that a container is about to change. False if we cannot follow that, and it must become unknown.
+    bool mayChange(const Value& container);
+
+    // doubts.cpp
+    /// Code that is not followed has got hold of the value, and may change it, or call it, from now on.
+    void escape(const Value& value);
+    /// An unknown value may be this one, so it escapes once anything unknown is changed.
+    void lose(const Value& value);
+    /// The value itself if both are the same, else unknown.
+    Value either(const Value& first, const Value& second);
+    Value defaultDtype() const;
+    void setDefaultDtype(const Value& dtype);
+    /// Whether the values at hand are only likely: a wrapper or the script's command line may change them.
+    bool isGuessing() const { return hasGuessed || m_wrappers > 0; }
+    bool hasGuessed = false;
+    bool mayHaveArguments = false; ///< The script has used `sys.argv`.
 
 private:
     enum class Flow { Next, Return, Raise, Break, Continue };
@@ -128,10 +152,14 @@ private:
     void executeUnknownLoop(Node node);
     Value executeAssignment(Node node);
     void executeImport(Node node);
-    void define(Node node);
-    Value defineClass(Node node, const QStringList& decorators);
     void assign(Node target, const Value& value);
-    void forget(const NameSet& names);
+    void assignInside(Node target, const Value& value);
+    void bindIn(Scope& scope, const QString& name, const Value& value);
+    void declare(Node statement);
+    void executeDelete(Node node);
+    /// The `else` of a loop that may or may not have been left by `break`.
+    Flow executeUnsureElse(Node loop);
+    Flow executeGuarded(const NameSet& names, const std::function<Flow()>& body, const Node::List& handlers);
     /// Runs a block between the observer's `entering` and `leaving`.
     Flow observed(Node header, const Value& condition, bool truth, const std::function<Flow(const Value&)>& body);
     Flow inNewRegion(const std::function<Flow()>& body);
@@ -147,6 +175,8 @@ private:
     std::optional<Value> observeSubscript(Node node, const Value& object, bool isStore);
     Value slice(const Value& object, Node node);
     Value logical(Node node);
+    /// For an operand that Python may not evaluate.
+    Value evaluatePerhaps(Node node);
     Value comparison(Node node);
     Value conditional(Node node);
     Value comprehension(Node node);
@@ -155,6 +185,26 @@ private:
     // calls.cpp
     Value callExpression(Node node);
     Value instantiate(Record& type, const Call& call);
+    Value callUnknown(const Call& call, const Value& receiver = {});
+
+    // definitions.cpp
+    void define(Node node);
+    Value defineClass(Node node, const Node::List& decorators);
+    Function& makeFunction(Node node);
+
+    // doubts.cpp
+    void forget(const NameSet& names);
+    /// `code` may have run, any number of times.
+    void doubt(Node code);
+    /// The same, for code whose own bindings do not matter.
+    void spoil(Node code, Scope* scope);
+    void escapeRecord(Record& record);
+    void loseContentsOf(const Value& value);
+    void escapeLost();
+    void makeVolatile(Scope& scope, const QString& name);
+    void exposeVariables();
+    void noteUseOf(const QString& path);
+    void passToUnknown(const Call& call, bool isTrusted);
 
     bool spend(qsizetype steps = 1);
     bool atTopLevel() const { return m_scope == &m_scopes.front(); }
@@ -176,9 +226,22 @@ private:
     int m_depth = 0;
     int m_region = 0;
     int m_regions = 0;
+    int m_unsureReturns = 0; ///< How often the running function may have returned, and we have gone on.
+    int m_unsureJumps = 0;   ///< The same for `break` and `continue`.
+    int m_changes = 0;       ///< Counts the changes to containers and outer variables that may not have happened.
+    int m_wrappers = 0;
+    std::vector<Value> m_operands; ///< The containers that the expressions under way are made from.
+    QSet<const void*> m_escaped;
+    std::vector<Value> m_escaping;
+    bool m_isEscaping = false;
+    QHash<const void*, Value> m_lost;
+    QSet<const Function*> m_cached; ///< Those with a cache that have been called.
+    Value m_defaultDtype = Imported{"torch.float32", "torch.float32"};
+    bool m_mayHaveSetDtype = false;
 };
 
-/// The value itself if both are the same, else unknown.
-Value either(const Value& first, const Value& second);
+/// A default is what it was when its function was defined, if that is one of `functions`.
+Value valueOfArgument(Evaluator& evaluator, const Argument& argument, const QHash<QString, QString>& aliases,
+                      const std::vector<const Function*>& functions);
 
 } // namespace tilescope

@@ -2,6 +2,7 @@
 #include "analysis/evaluate/evaluator.h"
 #include "analysis/evaluate/operators.h"
 #include "analysis/model/dtype.h"
+#include "analysis/syntax/touches.h"
 
 #include <QScopedValueRollback>
 
@@ -39,7 +40,7 @@ std::optional<Value> importedAttribute(const Value& object, const QString& name)
         return std::nullopt;
     if (imported->path == "math" && (name == "e" || name == "pi"))
         return name == "e" ? std::numbers::e : std::numbers::pi;
-    return Imported{imported->path + '.' + name, imported->code + '.' + name};
+    return Imported{imported->path + '.' + name, imported->code.isEmpty() ? QString() : imported->code + '.' + name};
 }
 
 } // namespace
@@ -49,6 +50,9 @@ Value Evaluator::compute(Node node)
     switch (node.kind()) {
     case Kind::Identifier: {
         Value value = name(node.string());
+        if (const auto* imported = value.as<Imported>();
+            imported && (imported->path == "__main__" || imported->path.startsWith("sys.")))
+            noteUseOf(imported->path);
         if (observer)
             observer->used(node, value);
         return value;
@@ -109,17 +113,32 @@ Value Evaluator::compute(Node node)
         return conditional(node);
     case Kind::Walrus: {
         Value value = evaluate(node[Field::Value]);
-        assign(node[Field::Name], value);
+        Scope* home = m_scope;
+        while (home->isComprehension)
+            home = home->parent;
+        const QString name = node[Field::Name].string();
+        if (home == m_scope && isCertain(home->region))
+            assign(node[Field::Name], value);
+        else
+            bindIn(*home->declared.value(name, home), name, value);
         return value;
     }
     case Kind::Lambda:
-        return &m_functions.emplace_back(Function{node, m_scope});
+        return &makeFunction(node);
     case Kind::Comprehension:
     case Kind::DictComprehension:
         return comprehension(node);
     default:
+        if (node.text().find_first_of("({:") != std::string_view::npos && !node.is(Kind::Slice))
+            doubt(node);
         return {};
     }
+}
+
+Value Evaluator::evaluatePerhaps(Node node)
+{
+    const QScopedValueRollback region(m_region, ++m_regions);
+    return evaluate(node);
 }
 
 Value Evaluator::binary(std::string_view op, const Value& left, const Value& right)
@@ -199,8 +218,11 @@ Value Evaluator::dictionary(Node node)
 
 Value Evaluator::attribute(const Value& object, const QString& name)
 {
-    if (const auto value = importedAttribute(object, name))
+    if (const auto value = importedAttribute(object, name)) {
+        if (const auto* imported = value->as<Imported>(); imported && imported->path.startsWith("sys."))
+            noteUseOf(imported->path);
         return *value;
+    }
     if (const Tensor* tensor = object.tensor()) {
         if (name == "dtype" || name == "element_type")
             return tensor->dtype;
@@ -220,6 +242,8 @@ Value Evaluator::attribute(const Value& object, const QString& name)
         if (!member)
             continue;
         const Function* function = member->function();
+        if (!function && record != object.record() && !object.record()->isComplete && name != "__fields__")
+            break; // the object may have one of its own
         if (!function || record->form != Record::Form::Class || function->decorators.contains("builtins.staticmethod"))
             return *member;
         const bool onObject = object.record()->form == Record::Form::Object;
@@ -263,8 +287,8 @@ Value Evaluator::subscript(Node node)
         if (index >= 0 && index < std::ssize(*items))
             return (*items)[index];
     }
-    if (const Value* entry = object.record() ? object.record()->find(key) : nullptr)
-        return *entry;
+    if (const Record* record = object.record(); record && record->form == Record::Form::Dict && record->find(key))
+        return *record->find(key);
     return unknownSuffix(object, '[' + key.text() + ']', key.code().isEmpty() ? QString() : '[' + key.code() + ']');
 }
 
@@ -322,7 +346,7 @@ Value Evaluator::logical(Node node)
     Value left = evaluate(node[Field::Left]);
     if (left.truth() == (op == "or"))
         return left;
-    const Value right = evaluate(node[Field::Right]);
+    const Value right = left.truth() ? evaluate(node[Field::Right]) : evaluatePerhaps(node[Field::Right]);
     if (observer && !left.truth())
         observer->guarded(node[Field::Right], left, op == "and");
     return left.truth() ? right : unknownBinary(op, left, right);
@@ -339,7 +363,9 @@ Value Evaluator::comparison(Node node)
         QStringList words;
         for (; token < tokens.size() && tokens[token] != operands[i]; ++token)
             words.append(tokens[token].string());
-        const Value right = operands[i].is(Kind::Set) ? sequence(operands[i]) : evaluate(operands[i]);
+        const Value right = operands[i].is(Kind::Set) && words.join(' ').endsWith("in") ? sequence(operands[i])
+                            : result.truth()                                            ? evaluate(operands[i])
+                                                                                        : evaluatePerhaps(operands[i]);
         const std::string op = words.join(' ').simplified().toStdString();
         const auto own = left.tensor() || right.tensor() ? m_semantics.operated(op, {left, right}) : std::nullopt;
         const Value step = own ? *own : applyComparison(op, left, right);
@@ -358,8 +384,8 @@ Value Evaluator::conditional(Node node)
     if (const auto truth = condition.truth())
         return evaluate(parts[*truth ? 0 : 2]);
 
-    const Value taken = evaluate(parts[0]);
-    const Value other = evaluate(parts[2]);
+    const Value taken = evaluatePerhaps(parts[0]);
+    const Value other = evaluatePerhaps(parts[2]);
     if (observer) {
         observer->guarded(parts[0], condition, true);
         observer->guarded(parts[2], condition, false);
@@ -375,20 +401,31 @@ Value Evaluator::conditional(Node node)
 
 Value Evaluator::comprehension(Node node)
 {
-    const QScopedValueRollback inScope(m_scope, &m_scopes.emplace_back(Scope{m_scope}));
+    Scope* outer = m_scope;
+    const bool isGenerator = node.text().starts_with('(');
+    const QScopedValueRollback region(m_region, isGenerator ? ++m_regions : m_region);
+    m_scope = &m_scopes.emplace_back(Scope{outer, m_region, true});
     const Node::List clauses = node.children();
     const Node body = clauses.front();
+    Value result;
     if (node.is(Kind::Comprehension)) {
         std::vector<Value> items;
-        return comprehend(clauses, 1, [&] { items.push_back(evaluate(body)); }) ? makeSequence(std::move(items), false)
-                                                                                : Value();
+        if (comprehend(clauses, 1, [&] { items.push_back(evaluate(body)); }))
+            result = makeSequence(std::move(items), false);
+    } else {
+        Record* record = makeRecord({});
+        const auto add = [&] {
+            const Value key = evaluate(body[Field::Key]);
+            store(*record, key, evaluate(body[Field::Value]));
+        };
+        result = comprehend(clauses, 1, add) ? Value(record) : Value();
     }
-    Record* record = makeRecord({});
-    const auto add = [&] {
-        const Value key = evaluate(body[Field::Key]);
-        store(*record, key, evaluate(body[Field::Value]));
-    };
-    return comprehend(clauses, 1, add) ? Value(record) : Value();
+    m_scope = outer;
+    if (result.isUnknown())
+        doubt(node);
+    else if (isGenerator)
+        result.sequence()->kind = Sequence::Kind::View;
+    return result;
 }
 
 bool Evaluator::comprehend(const Node::List& clauses, qsizetype index, const std::function<void()>& produce)

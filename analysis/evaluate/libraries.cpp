@@ -46,6 +46,8 @@ void addOption(Evaluator& evaluator, Record& parser, const Call& call)
         value = evaluator.call({call.node, *type, {value}});
 
     const Value name = call.get(-1, u"dest", derived);
+    evaluator.hasGuessed =
+        evaluator.hasGuessed || !call.isComplete || !name.as<QString>() || !evaluator.isCertain(parser.region);
     if (parser.find(name) || !name.as<QString>())
         return;
     const std::vector<Value> choices = value.as<bool>()
@@ -68,10 +70,12 @@ Result parserMethod(Evaluator& evaluator, Record& parser, const QString& name, c
     } else if (name == "set_defaults") {
         for (const auto& [key, value] : call.keywords)
             parser.set(key, value);
+        evaluator.hasGuessed = true; // a later option's default, or its type, may still change them
     } else if (name == "parse_args" || name == "parse_known_args") {
         // Options written into the script itself would override the defaults.
         const Value options = call.get(0, u"args", None());
-        const Value parsed = options.truth() == true
+        evaluator.hasGuessed = evaluator.hasGuessed || !options.truth() || evaluator.mayHaveArguments;
+        const Value parsed = options.truth() == true || call.find(1, u"namespace") || !parser.isComplete
                                  ? Value()
                                  : evaluator.makeRecord({Record::Form::Object, parser.entries, "argparse.Namespace"});
         return name == "parse_args" ? parsed : evaluator.makeSequence({parsed, {}}, true);
@@ -125,9 +129,14 @@ Result callKernelHelper(Evaluator& evaluator, const Call& call)
         return ceilDiv(*a, *b);
     if (name == "next_power_of_2" && a > 0 && a < (qint64{1} << 62))
         return static_cast<qint64>(std::bit_ceil(static_cast<quint64>(*a)));
-    if ((name == "constexpr" && !first.code().isEmpty()) || name == "const_expr"
-        || (name == "from_dlpack" && first.tensor()))
+    if ((name == "constexpr" && !first.code().isEmpty()) || name == "const_expr")
         return first;
+    if (name == "from_dlpack" && first.tensor()) {
+        Tensor converted = *first.tensor();
+        const Value alignment = call.get(1, u"assumed_align", None());
+        converted.options = ", assumed_align=" + alignment.text();
+        return alignment.isSure() ? evaluator.makeTensor(converted) : Value();
+    }
     if (name != "Config" || !first.record())
         return std::nullopt;
     Record* configuration = evaluator.makeRecord(*first.record());
@@ -136,6 +145,7 @@ Result callKernelHelper(Evaluator& evaluator, const Call& call)
         if (const Value* value = call.find(++index, option))
             configuration->set(option, *value);
     }
+    configuration->isComplete = configuration->isComplete && call.isComplete;
     return configuration;
 }
 
@@ -153,12 +163,20 @@ std::optional<Value> callLibrary(Evaluator& evaluator, const Call& call)
     if (const Record* object = call.callee.record())
         return callObject(evaluator, *object, call);
     const QString path = call.path();
+    if (path == "torch.set_default_dtype") {
+        evaluator.setDefaultDtype(call.get(0, u"d"));
+        return None();
+    }
     if (path.startsWith("torch."))
         return callTorch(evaluator, path.mid(path.indexOf('.') + 1), call);
     if (Result value = callKernelHelper(evaluator, call))
         return value;
-    if (path == parserType)
+    if (path == parserType) {
+        evaluator.hasGuessed = evaluator.hasGuessed || call.find(-1, u"parents") || call.find(-1, u"argument_default");
         return makeObject(evaluator, path, {});
+    }
+    if (!call.isComplete)
+        return std::nullopt;
     if (path == "argparse.Namespace" || path == "types.SimpleNamespace")
         return makeObject(evaluator, path, call);
     if (path == "dataclasses.field")
@@ -170,16 +188,21 @@ std::optional<Value> callLibrary(Evaluator& evaluator, const Call& call)
         partial->set(None(), arguments);
         return partial;
     }
-    if (const Record* object = call.get(0, {}).record();
-        object && (path == "builtins.vars" || path == "dataclasses.asdict"))
-        return evaluator.makeRecord({Record::Form::Dict, object->entries});
+    if (Record* object = call.get(0, {}).record();
+        object && object->form == Record::Form::Object && object->isComplete) {
+        if (path == "builtins.vars")
+            return evaluator.makeRecord({.entries = object->entries, .twin = object});
+        const auto isPlain = [](const auto& entry) { return !entry.second.identity(); };
+        if (path == "dataclasses.asdict" && std::ranges::all_of(object->entries, isPlain))
+            return evaluator.makeRecord({.entries = object->entries});
+    }
     return std::nullopt;
 }
 
 std::optional<Value> callLibraryMethod(Evaluator& evaluator, const Value& receiver, const QString& name,
                                        const Call& call)
 {
-    if (const Tensor* tensor = receiver.tensor())
+    if (Tensor* tensor = receiver.tensor())
         return callTensorMethod(evaluator, *tensor, name, call);
     Record* record = receiver.record();
     if (!record || call.callee.function())

@@ -15,7 +15,6 @@ void inheritFromLibrary(Evaluator& evaluator, Record& type, const QString& base)
 
 // tensors.cpp
 std::optional<Value> callTorch(Evaluator& evaluator, const QString& name, const Call& call);
-std::optional<Value> callTensorMethod(Evaluator& evaluator, const Tensor& tensor, const QString& name,
-                                      const Call& call);
+std::optional<Value> callTensorMethod(Evaluator& evaluator, Tensor& tensor, const QString& name, const Call& call);
 
 } // namespace tilescope

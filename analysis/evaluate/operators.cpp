@@ -41,7 +41,7 @@ std::optional<double> floatArithmetic(std::string_view op, double a, double b)
     if (op == "**" && a > 0)
         return std::pow(a, b);
     if ((op == "/" || op == "//") && b != 0)
-        return op == "/" ? a / b : std::floor(a / b);
+        return op == "/" ? a / b : std::round((a - std::fmod(a, b)) / b) - (std::fmod(a, b) * b < 0 ? 1 : 0);
     return std::nullopt;
 }
 
@@ -73,7 +73,7 @@ std::optional<bool> holds(const Value& container, const Value& item)
     if (container.as<QString>() && item.as<QString>())
         return container.as<QString>()->contains(*item.as<QString>());
     std::vector<Value> candidates;
-    if (container.items()) {
+    if (container.items() && container.sequence()->kind != Sequence::Kind::Iterator) {
         candidates = *container.items();
     } else if (const Record* record = container.record();
                record && record->form == Record::Form::Dict && record->isComplete) {
@@ -90,6 +90,19 @@ std::optional<bool> holds(const Value& container, const Value& item)
         isSure = isSure && same.has_value();
     }
     return isSure ? std::optional(false) : std::nullopt;
+}
+
+/// Whether two equal numbers or strings are one object is Python's own affair.
+std::optional<bool> isIdentical(const Value& left, const Value& right)
+{
+    const std::optional<bool> isEqual = equal(left, right);
+    if (isEqual != true || left.isNone())
+        return isEqual;
+    if (left.as<bool>() || right.as<bool>())
+        return left.as<bool>() && right.as<bool>();
+    if ((left.identity() && left.identity() == right.identity()) || (left.as<Imported>() && isSame(left, right)))
+        return true;
+    return std::nullopt;
 }
 
 QString formulaOf(std::string_view op, const Value& left, const Value& right)
@@ -127,6 +140,8 @@ Value applyBinary(Evaluator& evaluator, std::string_view op, const Value& left, 
 {
     const auto a = left.integer();
     const auto b = right.integer();
+    if (left.as<bool>() && right.as<bool>() && (op == "&" || op == "|" || op == "^"))
+        return checkedArithmetic(op, *a, *b) == 1;
     if (a && b && op != "/" && (op != "**" || *b >= 0)) {
         if (const auto result = op == "**" ? integerPower(*a, *b) : checkedArithmetic(op, *a, *b))
             return *result;
@@ -172,8 +187,10 @@ Value applyUnary(std::string_view op, const Value& operand)
 Value applyComparison(std::string_view op, const Value& left, const Value& right)
 {
     std::optional<bool> result;
-    if (op == "==" || op == "!=" || op == "is" || op == "is not")
+    if (op == "==" || op == "!=")
         result = equal(left, right);
+    else if (op == "is" || op == "is not")
+        result = isIdentical(left, right);
     else if (op == "in" || op == "not in")
         result = holds(right, left);
     else if (const auto a = left.number(), b = right.number(); a && b)

@@ -1,7 +1,6 @@
 #include "analysis/evaluate/evaluator.h"
-#include "analysis/evaluate/libraries.h"
 #include "analysis/evaluate/operators.h"
-#include "analysis/syntax/logical_lines.h"
+#include "analysis/syntax/touches.h"
 
 #include <QScopedValueRollback>
 
@@ -9,6 +8,8 @@ namespace tilescope {
 namespace {
 
 constexpr qsizetype mostIterations = 256;
+/// The statement, its assignment and the name.
+constexpr int depthOfTopLevelTarget = 3;
 
 } // namespace
 
@@ -23,7 +24,9 @@ Evaluator::Flow Evaluator::execute(Node node)
     const QScopedValueRollback depth(m_depth, m_depth + 1);
     if (observer)
         observer->beginning(node);
+    const size_t operands = m_operands.size();
     const Flow flow = executeStatement(node);
+    m_operands.resize(std::min(operands, m_operands.size()));
     if (observer)
         observer->completed(node);
     return flow;
@@ -69,13 +72,14 @@ Evaluator::Flow Evaluator::executeStatement(Node node)
         return Flow::Return;
     }
     case Kind::Global:
-        // Later assignments stay local here, so the outer variable is no longer known.
-        for (const Node name : node.children()) {
-            if (const Value* outer = lookUp(name.string()); outer && !atTopLevel()) {
-                const Value current = std::exchange(*const_cast<Value*>(outer), Value::named(name.string()));
-                bind(name.string(), current);
-            }
-        }
+        declare(node);
+        break;
+    case Kind::Delete:
+        executeDelete(node);
+        break;
+    case Kind::Assert:
+        if (!observer && node.first().text().find_first_of("(:") != std::string_view::npos)
+            evaluate(node.first());
         break;
     case Kind::Raise:
         return Flow::Raise;
@@ -84,16 +88,43 @@ Evaluator::Flow Evaluator::executeStatement(Node node)
     case Kind::Continue:
         return Flow::Continue;
     default:
-        if (firstWord(node.text()) == "match") {
-            walk(node, [this](Node inner) {
-                if (inner.is(Kind::ExpressionStatement))
-                    forget(boundNames(inner));
-                return !inner.is(Kind::ExpressionStatement);
-            });
+        if (!node.children().isEmpty()) {
+            doubt(node);
+            for (const Node inner : statementsIn(node)) {
+                if (inner.is(Kind::Return))
+                    m_result = Value();
+                m_unsureReturns += inner.is(Kind::Return) ? 1 : 0;
+                m_unsureJumps += inner.is(Kind::Break) || inner.is(Kind::Continue) ? 1 : 0;
+                if (inner.is(Kind::Return) || inner.is(Kind::Break) || inner.is(Kind::Continue))
+                    m_region = ++m_regions;
+            }
         }
         break;
     }
     return Flow::Next;
+}
+
+void Evaluator::declare(Node statement)
+{
+    for (const Node name : atTopLevel() ? Node::List() : statement.children()) {
+        Scope* home = statement.text().starts_with("global") ? globals() : m_scope->parent;
+        while (home->parent && !home->variables.contains(name.string()))
+            home = home->declared.value(name.string(), home->parent);
+        m_scope->declared.insert(name.string(), home);
+    }
+}
+
+void Evaluator::executeDelete(Node node)
+{
+    for (const Node target : node.first().is(Kind::Tuple) ? node.first().children() : node.children()) {
+        if (target.is(Kind::Identifier)) {
+            forget({target.string()});
+        } else if (const Value object = evaluate(target.first()); object.identity()) {
+            escape(object);
+        } else {
+            escapeLost();
+        }
+    }
 }
 
 Evaluator::Flow Evaluator::observed(Node header, const Value& condition, bool truth,
@@ -114,11 +145,21 @@ Evaluator::Flow Evaluator::executeWith(Node node)
         const QScopedValueRollback depth(m_depth, m_depth + 1);
         const Node value = items[index][Field::Value];
         const Node subject = value.is(Kind::AsPattern) ? value.first() : value;
-        return observed(subject, evaluate(subject), true, [&](const Value& entered) {
-            if (value.is(Kind::AsPattern))
-                assign(value[Field::Alias], entered);
-            return enter(index + 1);
-        });
+        const Value manager = evaluate(subject);
+        const auto body = [&] {
+            return observed(subject, manager, true, [&](const Value& entered) {
+                if (value.is(Kind::AsPattern))
+                    assign(value[Field::Alias], entered);
+                return enter(index + 1);
+            });
+        };
+        // Any but a library's manager may swallow an exception. While a kernel is traced, the others are its frames.
+        const Value root = name(rootName(subject).string());
+        const QString path = root.as<Imported>() ? root.as<Imported>()->path : QString();
+        if (isWellKnown(path) || (observer && !atTopLevel() && !manager.record() && !path.startsWith("contextlib")))
+            return body();
+        escape(manager);
+        return executeGuarded(boundNames(node), body, {Node()});
     };
     return enter(0);
 }
@@ -177,6 +218,7 @@ Evaluator::Flow Evaluator::executeEither(const NameSet& names, const std::functi
         return std::pair{flow, take()};
     };
     const Values before = take();
+    const int exits = m_unsureReturns + m_unsureJumps;
     const auto [firstFlow, firstValues] = attempt(before, first);
     const auto [secondFlow, secondValues] = attempt(before, second);
 
@@ -190,90 +232,177 @@ Evaluator::Flow Evaluator::executeEither(const NameSet& names, const std::functi
              other && merged.isUnknown() ? Unknown{entry.key(), atTopLevel() ? entry.key() : QString()} : merged);
     }
 
-    if (leaves(firstFlow) && leaves(secondFlow))
+    if (firstFlow == Flow::Raise || secondFlow == Flow::Raise || firstFlow == secondFlow) {
+        m_region = m_unsureReturns + m_unsureJumps == exits ? m_region : ++m_regions;
         return firstFlow == Flow::Raise ? secondFlow : firstFlow;
-    return firstFlow == secondFlow ? firstFlow : Flow::Next;
-}
-
-void Evaluator::forget(const NameSet& names)
-{
-    for (const QString& name : names) {
-        const Value* previous = lookUp(name);
-        if (previous && !(previous->tensor() && previous->tensor()->isScalarVariable))
-            bind(name, Value::named(name));
     }
+    // What follows may not run.
+    for (const Flow flow : {firstFlow, secondFlow}) {
+        m_unsureReturns += flow == Flow::Return ? 1 : 0;
+        m_unsureJumps += flow == Flow::Break || flow == Flow::Continue ? 1 : 0;
+    }
+    m_region = ++m_regions;
+    return Flow::Next;
 }
 
 void Evaluator::executeUnknownLoop(Node node)
 {
-    const NameSet names = observer && observer->isRunTimeLoop(node) ? NameSet() : boundNames(node[Field::Body]);
+    const bool isOnDevice = observer && observer->isRunTimeLoop(node);
+    const NameSet names = isOnDevice ? NameSet() : boundNames(node);
+    const int changes = m_changes;
+    const int returns = m_unsureReturns;
+    const QScopedValueRollback jumps(m_unsureJumps);
+    const Value earlier = lookUp(node[Field::Left].string()) ? *lookUp(node[Field::Left].string()) : Value();
+    lose(earlier);
     forget(names);
-    inNewRegion([&] {
+    const Flow flow = inNewRegion([&] {
+        if (!isOnDevice && node.is(Kind::While))
+            evaluate(node[Field::Condition]);
         return observed(node, {}, true, [&](const Value& item) {
             assign(node[Field::Left], item);
             return executeBlock(node[Field::Body]);
         });
     });
+    // One pass stands for all only if it has left nothing different for the next.
+    if (!isOnDevice && m_changes != changes)
+        spoil(node, m_scope);
     forget(names);
+    m_unsureReturns += flow == Flow::Return ? 1 : 0;
+    if (m_unsureReturns != returns && !isOnDevice) {
+        m_result = m_changes == changes ? m_result : Value();
+        m_region = ++m_regions;
+    }
+}
+
+Evaluator::Flow Evaluator::executeUnsureElse(Node loop)
+{
+    const Node clause = loop.children().back();
+    if (!clause.is(Kind::Else))
+        return Flow::Next;
+    return executeEither(
+        boundNames(clause), [&] { return executeBlock(clause[Field::Body]); }, [] { return Flow::Next; });
 }
 
 Evaluator::Flow Evaluator::executeFor(Node node)
 {
     const Value iterable = evaluate(node[Field::Right]);
     const auto items = observer && observer->isRunTimeLoop(node) ? std::nullopt : iterate(iterable);
-    // A `break` under an unknown condition would leave the number of iterations unknown.
-    const bool mayBreak = std::ranges::any_of(
-        statementsIn(node), [](Node inner) { return inner.is(Kind::Break) || inner.is(Kind::Continue); });
     if (!items || std::ssize(*items) > mostIterations) {
+        loseContentsOf(iterable);
         executeUnknownLoop(node);
-        return Flow::Next;
+        return executeUnsureElse(node);
     }
-    const int regions = m_regions;
-    for (const Value& item : *items) {
-        assign(node[Field::Left], item);
-        const Flow flow = executeBlock(node[Field::Body]);
-        if (flow == Flow::Return || flow == Flow::Raise)
-            return flow;
-        if (flow == Flow::Break)
-            break;
+    const int region = m_region;
+    const int returns = m_unsureReturns;
+    const int jumps = m_unsureJumps;
+    Flow flow = Flow::Next;
+    bool hasListChanged = false;
+    for (size_t i = 0; i < items->size() && !hasListChanged && (flow == Flow::Next || flow == Flow::Continue); ++i) {
+        assign(node[Field::Left], (*items)[i]);
+        flow = executeBlock(node[Field::Body]);
+        const Sequence* list = iterable.sequence();
+        hasListChanged = list && list->kind == Sequence::Kind::Plain && !list->isTuple
+                         && (!list->isComplete || list->items.size() != items->size()
+                             || (i + 1 < items->size() && !(*items)[i + 1].isUnknown()
+                                 && !isSame(list->items[i + 1], (*items)[i + 1])));
     }
-    if (mayBreak && m_regions != regions)
-        forget(boundNames(node));
-    return Flow::Next;
+    const bool isSure = std::exchange(m_unsureJumps, jumps) == jumps && !hasListChanged;
+    if (!isSure) {
+        // The passes that we have made may not be those that Python makes.
+        const auto isReturn = [](Node inner) { return inner.is(Kind::Return); };
+        if (std::ranges::any_of(statementsIn(node), isReturn)) {
+            m_result = Value();
+            ++m_unsureReturns;
+        }
+        loseContentsOf(iterable);
+        doubt(node);
+    }
+    m_region = m_unsureReturns == returns ? region : ++m_regions;
+    if (!isSure)
+        return executeUnsureElse(node);
+    if (flow != Flow::Next && flow != Flow::Continue)
+        return flow == Flow::Break ? Flow::Next : flow;
+    return node.children().back().is(Kind::Else) ? executeBlock(node.children().back()[Field::Body]) : Flow::Next;
 }
 
 Evaluator::Flow Evaluator::executeWhile(Node node)
 {
+    const int region = m_region;
     const int regions = m_regions;
+    const int returns = m_unsureReturns;
+    const int jumps = m_unsureJumps;
     for (qsizetype i = 0; i < mostIterations && m_regions == regions; ++i) {
         const auto truth = evaluate(node[Field::Condition]).truth();
         if (!truth)
             break;
-        const Flow flow = *truth ? executeBlock(node[Field::Body]) : Flow::Break;
-        if (flow != Flow::Next && flow != Flow::Continue)
+        if (!*truth)
+            return node.children().back().is(Kind::Else) ? executeBlock(node.children().back()[Field::Body])
+                                                         : Flow::Next;
+        const Flow flow = executeBlock(node[Field::Body]);
+        if (flow != Flow::Next && flow != Flow::Continue && m_unsureJumps == jumps)
             return flow == Flow::Break ? Flow::Next : flow;
     }
+    m_unsureJumps = jumps;
+    m_region = m_unsureReturns == returns ? region : m_region;
     executeUnknownLoop(node);
-    return Flow::Next;
+    return executeUnsureElse(node);
+}
+
+Evaluator::Flow Evaluator::executeGuarded(const NameSet& names, const std::function<Flow()>& body,
+                                          const Node::List& handlers)
+{
+    // The body may stop anywhere, so a handler knows nothing of what the body assigns. An import gives its name a
+    // meaning all the same.
+    QHash<QString, Value> imports;
+    const auto first = [&] {
+        const Flow flow = body();
+        for (const QString& name : names) {
+            if (const Value* value = lookUp(name);
+                value && value->as<Imported>() && isWellKnown(value->as<Imported>()->path))
+                imports.insert(name, *value);
+        }
+        return flow;
+    };
+    const std::function<Flow(qsizetype)> handle = [&](qsizetype index) {
+        const auto own = [&] { return handlers[index] ? executeBlock(handlers[index].children().back()) : Flow::Next; };
+        if (index + 1 == handlers.size() || !spend())
+            return own();
+        const QScopedValueRollback depth(m_depth, m_depth + 1);
+        return executeEither(names, own, [&] { return handle(index + 1); });
+    };
+    const Flow flow = executeEither(names, first, [&] {
+        for (const QString& name : names) {
+            forget({name});
+            if (!m_scope->variables.contains(name) && !m_scope->declared.contains(name))
+                bind(name, Value::named(name));
+        }
+        return handle(0);
+    });
+    for (const auto& [name, value] : imports.asKeyValueRange())
+        bind(name, Imported{value.as<Imported>()->path, value.as<Imported>()->code, true});
+    return flow;
 }
 
 Evaluator::Flow Evaluator::executeTry(Node node)
 {
-    Flow flow = executeBlock(node[Field::Body]);
+    Node::List handlers;
+    Node otherwise;
+    Node finally;
     for (const Node clause : node.children()) {
-        if (clause.is(Kind::Except)) {
-            // A name that a handler sets again depends on whether the body fails; an import is taken to succeed.
-            for (const QString& name : boundNames(clause)) {
-                if (const Value* value = lookUp(name); !value || !value->as<Imported>())
-                    bind(name, Unknown{name, atTopLevel() ? name : QString()});
-            }
-            flow = flow == Flow::Raise ? Flow::Next : flow;
-        } else if (clause.is(Kind::Finally) || (clause.is(Kind::Else) && flow == Flow::Next)) {
-            const Flow inner = executeBlock(clause.first());
-            flow = inner == Flow::Next ? flow : inner;
-        }
+        if (clause.is(Kind::Else))
+            otherwise = clause;
+        else if (clause.is(Kind::Finally))
+            finally = clause;
+        else if (!clause.is(Kind::Block))
+            handlers.push_back(clause);
     }
-    return flow;
+    const auto body = [&] {
+        const Flow flow = executeBlock(node[Field::Body]);
+        return flow == Flow::Next && otherwise ? executeBlock(otherwise.first()) : flow;
+    };
+    const Flow flow = handlers.isEmpty() ? body() : executeGuarded(boundNames(node), body, handlers);
+    const Flow last = finally ? executeBlock(finally.first()) : Flow::Next;
+    return last == Flow::Next ? flow : last;
 }
 
 Value Evaluator::executeAssignment(Node node)
@@ -281,8 +410,27 @@ Value Evaluator::executeAssignment(Node node)
     const Node target = node[Field::Left];
     if (node.is(Kind::AugmentedAssignment)) {
         const std::string_view op = node[Field::Operator].text();
+        if (target.text().find('(') != std::string_view::npos && !observer) {
+            doubt(node); // its calls must not be made twice
+            escapeLost();
+            return {};
+        }
         const Value left = evaluate(target);
-        assign(target, binary(op.substr(0, op.size() - 1), left, evaluate(node[Field::Right])));
+        const Value right = evaluate(node[Field::Right]);
+        // A list or a dict changes in place, under all its names.
+        Sequence* list = left.sequence() && !left.sequence()->isTuple ? left.sequence() : nullptr;
+        if (const auto added = list && list->isComplete && op == "+=" ? iterate(right) : std::nullopt;
+            added && mayChange(left)) {
+            list->items.insert(list->items.end(), added->begin(), added->end());
+        } else if (list || left.record()) {
+            escape(left);
+            escape(right);
+            assign(target, {});
+        } else {
+            if (left.isUnknown() && !left.isRunTime() && !right.number())
+                escapeLost();
+            assign(target, binary(op.substr(0, op.size() - 1), left, right));
+        }
         return {};
     }
     if (!node.is(Kind::Assignment) || !spend())
@@ -315,13 +463,27 @@ void Evaluator::assign(Node target, const Value& value)
     case Kind::Identifier: {
         const QString name = target.string();
         Value bound = m_semantics.assigned(target, lookUp(name), value);
-        if (const auto* unknown = bound.as<Unknown>())
-            bound = unknown->renamed(name);
+        if (bound.sequence() && bound.sequence()->kind == Sequence::Kind::View) {
+            loseContentsOf(bound);
+            bound = Value();
+        }
+        // The code that made it may give something else later, so a global stands for itself.
+        const bool isGlobal = atTopLevel() && m_depth <= depthOfTopLevelTarget && !bound.code().isEmpty();
+        if (const auto* unknown = bound.as<Unknown>()) {
+            Unknown renamed = unknown->renamed(name);
+            if (isGlobal)
+                std::tie(renamed.code, renamed.codePrecedence) = std::pair{name, Precedence::Atom};
+            bound = renamed;
+        } else if (const auto* imported = bound.as<Imported>(); imported && isGlobal && !isWellKnown(imported->path)) {
+            bound = Imported{imported->path, name};
+        }
         bind(name, bound);
         break;
     }
     case Kind::Tuple:
     case Kind::List: {
+        if (target.is(Kind::Tuple) && parts.size() == 1 && target.text().find(',') == std::string_view::npos)
+            return assign(parts.front(), value);
         const auto items = iterate(value);
         const bool hasRest = std::ranges::any_of(parts, [](Node part) { return part.is(Kind::Splat); });
         const QString code = hasRest || items    ? QString()
@@ -329,6 +491,8 @@ void Evaluator::assign(Node target, const Value& value)
                                                  : QString();
         const qsizetype surplus = items ? std::ssize(*items) - parts.size() : 0;
         const bool fits = items && (hasRest ? surplus >= -1 : surplus == 0);
+        if (!fits)
+            loseContentsOf(value);
         for (qsizetype i = 0, next = 0; i < parts.size(); ++i) {
             if (!fits) {
                 assign(parts[i],
@@ -344,90 +508,66 @@ void Evaluator::assign(Node target, const Value& value)
         break;
     }
     case Kind::Attribute:
-        if (Record* record = evaluate(parts.front()).record()) {
-            store(*record, target[Field::Attribute].string(), value);
-            record->code.clear();
-        }
+    case Kind::Subscript:
+        assignInside(target, value);
         break;
-    case Kind::Subscript: {
-        const Value object = evaluate(parts.front());
-        if (observeSubscript(target, object, true))
-            break;
-        const Value key = parts.size() == 2 ? evaluate(parts.back()) : Value();
-        if (Record* record = object.record()) {
-            store(*record, key, value);
-        } else if (Sequence* list = object.sequence()) {
-            const qint64 index = key.integer().value_or(-1);
-            if (index >= 0 && index < std::ssize(list->items))
-                list->items[index] = isCertain(list->region) ? value : Value();
-            else
-                list->isComplete = false;
-        }
-        break;
-    }
     default:
         break;
+    }
+}
+
+void Evaluator::assignInside(Node target, const Value& value)
+{
+    const Node::List parts = target.children();
+    const Value object = evaluate(parts.front());
+    const bool isAttribute = target.is(Kind::Attribute);
+    if (!isAttribute && observeSubscript(target, object, true))
+        return;
+    const Value key = isAttribute         ? Value(target[Field::Attribute].string())
+                      : parts.size() == 2 ? evaluate(parts.back())
+                                          : Value();
+    Record* record = object.record();
+    Sequence* list = object.sequence();
+    const qint64 size = list ? std::ssize(list->items) : 0;
+    const qint64 index = key.integer().value_or(size);
+    if (record && isAttribute == (record->form != Record::Form::Dict) && !key.text().startsWith("\"__")) {
+        store(*record, key, value);
+        if (record->form == Record::Form::Object)
+            record->code.clear();
+    } else if (list && list->isComplete && !isAttribute && index >= -size && index < size) {
+        Value& item = list->items[(index + size) % size];
+        item = mayChange(object) ? value : either(item, value);
+    } else if (object.tensor()) {
+        if (isAttribute && key.text() == "\"data\"")
+            object.tensor()->shape.reset();
+    } else {
+        if (object.function())
+            object.function()->isWrapped = true;
+        object.isUnknown() ? escapeLost() : escape(object);
+        escape(value);
     }
 }
 
 void Evaluator::executeImport(Node node)
 {
     for (const ImportedName& imported : importedNames(node)) {
-        if (imported.name == "*")
-            m_starredModules.append(imported.path);
-        else
+        noteUseOf(imported.path);
+        if (imported.name != "*") {
             bind(imported.name, Imported{imported.path, atTopLevel() ? imported.name : imported.path});
+            continue;
+        }
+        m_starredModules.append(imported.path);
+        // It may bind any name again.
+        for (const QString& name : isWellKnown(imported.path) ? QStringList() : m_scope->variables.keys()) {
+            if (const Value value = m_scope->variables[name]; !value.as<Imported>() && !name.startsWith('_')) {
+                lose(value);
+                if (value.function())
+                    value.function()->isWrapped = true;
+                else
+                    bind(name, Unknown{name, name});
+            }
+        }
     }
-}
-
-void Evaluator::define(Node node)
-{
-    const Node definition = undecorated(node);
-    const QString name = definition[Field::Name].string();
-    QStringList decorators;
-    for (const Node decorator : decoratorsOf(node)) {
-        const Value callee = evaluate(decorator.is(Kind::Call) ? decorator[Field::Function] : decorator);
-        decorators.append(callee.as<Imported>() ? callee.as<Imported>()->path : QString());
-    }
-    if (definition.is(Kind::Class)) {
-        bind(name, defineClass(definition, decorators));
-        return;
-    }
-    Function& function =
-        m_functions.emplace_back(Function{definition, m_scope, decorators, atTopLevel() ? name : QString()});
-    bind(name, &function);
-    m_semantics.defined(function);
-}
-
-Value Evaluator::defineClass(Node node, const QStringList& decorators)
-{
-    const QString name = node[Field::Name].string();
-    const Value base = evaluate(node[Field::Superclasses].first());
-    Record* type = makeRecord({Record::Form::Class, {}, name, atTopLevel() ? name : QString(), base.record()});
-    const bool isNamedTuple = base.as<Imported>() && base.as<Imported>()->path == "typing.NamedTuple";
-    const Value* inherited = type->base ? type->base->find(QStringLiteral("__fields__")) : nullptr;
-    std::vector<Value> fields = inherited && inherited->items() ? *inherited->items() : std::vector<Value>();
-
-    Scope* outer = m_scope;
-    const QScopedValueRollback inClass(m_scope, &m_scopes.emplace_back(Scope{outer}));
-    for (const Node statement : node[Field::Body].children()) {
-        execute(statement);
-        if (const Node field = statement.first(); field.is(Kind::Assignment) && field[Field::Type])
-            fields.emplace_back(field[Field::Left].string());
-    }
-    // An enumeration's members are objects of their own, not the numbers assigned to them.
-    const bool isEnum = base.as<Imported>() && base.as<Imported>()->path.startsWith("enum.");
-    for (auto member = m_scope->variables.begin(); member != m_scope->variables.end(); ++member) {
-        if (Function* method = member->function(); method && method->closure == m_scope)
-            method->closure = outer;
-        const QString path = name + '.' + member.key();
-        type->set(member.key(), isEnum ? Unknown{path, type->code.isEmpty() ? QString() : path} : *member);
-    }
-    if (base.as<Imported>())
-        inheritFromLibrary(*this, *type, base.as<Imported>()->path);
-    if (isNamedTuple || decorators.contains("dataclasses.dataclass"))
-        type->set(QStringLiteral("__fields__"), makeSequence(std::move(fields), true));
-    return type;
 }
 
 } // namespace tilescope

@@ -108,10 +108,12 @@ std::optional<Value> callTorch(Evaluator& evaluator, const QString& name, const 
         return evaluator.makeTensor({std::move(shape), dtype.isNone() ? usualDtype : dtype});
     };
     if (filled.contains(name))
-        return make(sizesOf(call), torchDtype("float32"));
-    if (name == "full")
-        return make(evaluator.iterate(call.get(0, u"size")),
-                    torchDtype(call.get(1, u"fill_value").as<qint64>() ? "int64" : "float32"));
+        return make(sizesOf(call), evaluator.defaultDtype());
+    if (const Value fill = call.get(1, u"fill_value"); name == "full")
+        return make(evaluator.iterate(call.get(0, u"size")), fill.as<double>()   ? evaluator.defaultDtype()
+                                                             : fill.as<qint64>() ? torchDtype("int64")
+                                                             : fill.as<bool>()   ? torchDtype("bool")
+                                                                                 : Value());
     if (name == "randint")
         return make(evaluator.iterate(
                         call.get(call.find(-1, u"size") ? -1 : static_cast<int>(call.positional.size()) - 1, u"size")),
@@ -124,15 +126,19 @@ std::optional<Value> callTorch(Evaluator& evaluator, const QString& name, const 
                          model->isPermuted);
     if (name == "Size")
         return call.get(0, {});
-    static const QStringList queries{"cuda", "finfo", "iinfo", "device", "version", "backends"};
+    static const QStringList queries{
+        "cuda", "finfo", "iinfo", "device", "version", "backends", "set_default_tensor_type"};
     return queries.contains(name.section('.', 0, 0)) ? std::nullopt : Result(evaluator.makeTensor({}));
 }
 
-std::optional<Value> callTensorMethod(Evaluator& evaluator, const Tensor& tensor, const QString& name, const Call& call)
+std::optional<Value> callTensorMethod(Evaluator& evaluator, Tensor& tensor, const QString& name, const Call& call)
 {
     static const QStringList keeping{"cuda", "cpu",   "contiguous", "clone", "detach",
                                      "abs",  "clamp", "neg",        "tril",  "triu"};
-    static const QStringList reshaping{"squeeze_", "unsqueeze_", "resize_", "transpose_", "t_"};
+    static const QStringList reshaping{"squeeze_", "unsqueeze_",  "resize_", "transpose_",
+                                       "t_",       "as_strided_", "set_",    "resize_as_"};
+    if (reshaping.contains(name))
+        tensor.shape.reset();
     if (keeping.contains(name) || (name.endsWith('_') && !reshaping.contains(name)))
         return withOrder(evaluator, tensor.shape, tensor.dtype, tensor.isPermuted && name != "contiguous");
     if (const QString dtype = canonicalDtype(name); !dtype.isEmpty())
@@ -146,9 +152,8 @@ std::optional<Value> callTensorMethod(Evaluator& evaluator, const Tensor& tensor
     }
     if (name == "stride" && tensor.shape && !tensor.isPermuted && tensor.name.isEmpty())
         return stridesOf(evaluator, tensor, call.get(0, u"dim", None()));
-    if (name == "view" || name == "reshape")
-        return withOrder(evaluator, reshaped(evaluator, tensor.shape, sizesOf(call)),
-                         call.get(0, {}).dtype().isEmpty() ? tensor.dtype : call.get(0, {}), tensor.isPermuted);
+    if ((name == "view" || name == "reshape") && call.get(0, {}).dtype().isEmpty())
+        return withOrder(evaluator, reshaped(evaluator, tensor.shape, sizesOf(call)), tensor.dtype, tensor.isPermuted);
     if (name == "new_empty" || name == "new_zeros" || name == "new_ones")
         return evaluator.makeTensor({sizesOf(call), call.get(-1, u"dtype", tensor.dtype)});
     if (tensor.shape && (name == "transpose" || name == "t" || name == "permute" || name == "unsqueeze"))

@@ -1,6 +1,7 @@
 #include "analysis/evaluate/value.h"
 
 #include "analysis/model/dtype.h"
+#include "analysis/syntax/touches.h"
 
 #include <QLocale>
 
@@ -60,6 +61,11 @@ std::optional<bool> equalWithin(const Value& left, const Value& right, int depth
         return std::nullopt;
     if (left.isNone() || right.isNone())
         return left.isNone() && right.isNone();
+    const auto isLazy = [](const Value& value) {
+        return value.items() && value.sequence()->kind != Sequence::Kind::Plain;
+    };
+    if (isLazy(left) || isLazy(right))
+        return std::nullopt;
     if (left.items() && right.items()) {
         if (left.items()->size() != right.items()->size() || left.sequence()->isTuple != right.sequence()->isTuple)
             return false;
@@ -75,7 +81,57 @@ std::optional<bool> equalWithin(const Value& left, const Value& right, int depth
     return isPlain(left) && isPlain(right) ? std::optional(false) : std::nullopt;
 }
 
+bool isSameWithin(const Value& left, const Value& right, int depth)
+{
+    if (left.tensor() && right.tensor())
+        return left.tensor() == right.tensor() || (!left.code().isEmpty() && left.code() == right.code());
+    if (left.identity() && left.identity() == right.identity())
+        return true;
+    if (left.items() && right.items() && left.sequence()->isTuple && right.sequence()->isTuple)
+        return depth < deepestComparison
+               && std::ranges::equal(*left.items(), *right.items(),
+                                     [depth](const Value& a, const Value& b) { return isSameWithin(a, b, depth + 1); });
+    if (left.as<Imported>() && right.as<Imported>())
+        return left.as<Imported>()->path == right.as<Imported>()->path;
+    return !left.identity() && !left.isUnknown() && !right.isUnknown() && !left.tensor() && left.code() == right.code();
+}
+
+bool isSureWithin(const Value& value, int& budget)
+{
+    const auto sure = [&budget](const Value& part) { return isSureWithin(part, budget); };
+    if (--budget < 0 || value.isUnknown())
+        return false;
+    if (const auto* imported = value.as<Imported>())
+        return isWellKnown(imported->path) && !imported->isGuess;
+    if (const Tensor* tensor = value.tensor())
+        return tensor->shape && std::ranges::all_of(*tensor->shape, sure) && sure(tensor->dtype) && !tensor->isPermuted;
+    if (value.sequence())
+        return value.items() && std::ranges::all_of(*value.items(), sure);
+    const Record* record = value.record();
+    if (!record || record->form == Record::Form::Class)
+        return true;
+    // An object's code makes it as it was at first, and a list in it may have changed since.
+    return record->isComplete && std::ranges::all_of(record->entries, [&](const auto& entry) {
+               const bool mayChange =
+                   entry.second.record() || (entry.second.sequence() && !entry.second.sequence()->isTuple);
+               return sure(entry.first) && sure(entry.second) && (record->form == Record::Form::Dict || !mayChange);
+           });
+}
+
 } // namespace
+
+const void* Value::identity() const
+{
+    return sequence() ? static_cast<const void*>(sequence())
+           : record() ? static_cast<const void*>(record())
+                      : function();
+}
+
+bool Value::isSure() const
+{
+    int budget = itemsWritten;
+    return isSureWithin(*this, budget) && !code().isEmpty();
+}
 
 std::optional<qint64> Value::integer() const
 {
@@ -100,7 +156,7 @@ std::optional<bool> Value::truth() const
     if (as<QString>())
         return !as<QString>()->isEmpty();
     if (items())
-        return !items()->empty();
+        return sequence()->kind == Sequence::Kind::Plain ? std::optional(!items()->empty()) : std::nullopt;
     if (record() && record()->isComplete)
         return record()->form != Record::Form::Dict || !record()->entries.empty();
     return function() || !dtype().isEmpty() ? std::optional(true) : std::nullopt;
@@ -187,8 +243,8 @@ QString Value::write(bool asCode, Precedence context, int& budget) const
     } else if (tensor() && tensor()->shape) {
         const Value& type = tensor()->dtype;
         const QString shape = joined(*tensor()->shape, true);
-        result =
-            "MockTensor(" + shape + ", dtype=" + (type.dtype().isEmpty() ? part(type) : quoted(type.dtype())) + ')';
+        result = "MockTensor(" + shape + ", dtype=" + (type.dtype().isEmpty() ? part(type) : quoted(type.dtype()))
+                 + tensor()->options + ')';
     } else if (record() && record()->form != Record::Form::Dict) {
         result = record()->code;
     } else if (record() && record()->isComplete) {
@@ -239,6 +295,11 @@ std::vector<Value> dimensionsOf(const Value& shape)
 std::optional<bool> equal(const Value& left, const Value& right)
 {
     return equalWithin(left, right, 0);
+}
+
+bool isSame(const Value& left, const Value& right)
+{
+    return isSameWithin(left, right, 0);
 }
 
 Value unknownCall(const QString& name, const QString& code, const std::vector<Value>& positional,

@@ -29,8 +29,9 @@ struct Unknown {
 
 /// Something imported, or a builtin.
 struct Imported {
-    QString path; ///< `tilelang.language.float16`
-    QString code; ///< `T.float16`
+    QString path;         ///< `tilelang.language.float16`
+    QString code;         ///< `T.float16`
+    bool isGuess = false; ///< It is so unless code that was not followed has changed a default.
 };
 
 struct None {};
@@ -66,6 +67,12 @@ public:
 
     bool isUnknown() const { return as<Unknown>() != nullptr; }
     bool isNone() const { return as<None>() != nullptr; }
+    /// Whether it is a function or something imported, which a name is taken to keep.
+    bool isCode() const { return function() || as<Imported>(); }
+    /// What tells a container or a function from an equal one; null for other values.
+    const void* identity() const;
+    /// Whether `code` is sure to give this very value, whenever it is evaluated.
+    bool isSure() const;
     /// Of an int or a bool.
     std::optional<qint64> integer() const;
     std::optional<double> number() const;
@@ -97,10 +104,14 @@ private:
 };
 
 struct Sequence {
+    /// An iterator is empty once it has been read. A view is right only where it is made.
+    enum class Kind { Plain, Iterator, View };
+
     std::vector<Value> items;
     bool isTuple = false;
     bool isComplete = true; ///< False once code that may or may not run has changed it.
     int region = 0;         ///< See Evaluator::isCertain.
+    Kind kind = Kind::Plain;
 };
 
 /// A dict, a class, or an object with attributes.
@@ -114,6 +125,7 @@ struct Record {
     Record* base = nullptr; ///< An object's class, or a class's first base.
     bool isComplete = true;
     int region = 0;
+    Record* twin = nullptr; ///< The object that a dict from `vars` stands for.
 
     const Value* find(const Value& key) const;
     void set(const Value& key, Value value);
@@ -127,6 +139,8 @@ struct Function {
     QStringList decorators{}; ///< What each one resolves to.
     QString code{};           ///< Its name, if it is a global.
     std::optional<Value> self{};
+    std::vector<std::pair<QString, Value>> defaults{};
+    bool isWrapped = false; ///< Code that is not followed decides how it is called, and what comes back.
 };
 
 /// A PyTorch tensor or a kernel's buffer.
@@ -138,6 +152,7 @@ struct Tensor {
     QString name{};                ///< Set once it is a kernel's buffer.
     bool isReducer = false;
     bool isPermuted = false; ///< Its strides do not follow from its shape.
+    QString options{};       ///< More keywords of its `MockTensor(...)`, each after a comma.
 };
 
 Shape shapeOf(const std::vector<Value>& values);
@@ -145,6 +160,8 @@ Shape shapeOf(const std::vector<Value>& values);
 std::vector<Value> dimensionsOf(const Value& shape);
 
 std::optional<bool> equal(const Value& left, const Value& right);
+/// Whether no program could tell one from the other.
+bool isSame(const Value& left, const Value& right);
 
 /// `name(a, b)` as an unknown value; it has code if `code` and all arguments have.
 Value unknownCall(const QString& name, const QString& code, const std::vector<Value>& positional,

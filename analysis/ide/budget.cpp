@@ -16,7 +16,8 @@ QString describeOccupancy(const Occupancy& occupancy)
 {
     // In the order of Occupancy::Limit.
     const QStringList phrases{BudgetText::tr("threads allow %1"), BudgetText::tr("registers %1"),
-                              BudgetText::tr("shared memory %1"), BudgetText::tr("the SM at most %1")};
+                              BudgetText::tr("shared memory %1"), BudgetText::tr("the SM at most %1"),
+                              BudgetText::tr("barriers %1")};
     QStringList parts;
     for (size_t limit = 0; limit < occupancy.allowed.size(); ++limit) {
         if (const auto blocks = occupancy.allowed.at(limit))
@@ -40,7 +41,7 @@ Budget budgetOf(const LaunchSummary& launch, const Target& target)
 {
     Budget budget{
         {}, launch.sharedBytes, {}, launch.resources, {}, launch.occupancy, target.model(), elementCount(launch.grid)};
-    if (const Architecture* architecture = target.architecture()) {
+    if (const Architecture* architecture = target.hardware()) {
         budget.sharedLimit = architecture->sharedPerBlock;
         if (const auto threads = elementCount(launch.block); threads && architecture->isNvidia())
             budget.registerLimit = mostRegistersPerThread(*threads, *architecture);
@@ -79,10 +80,11 @@ QList<QStringList> describeBudget(const Budget& budget)
         rows.append({BudgetText::tr("registers"),
                      BudgetText::tr("%1 of %2 a thread").arg(resources->registers).arg(*budget.registerLimit)});
         rows.append({BudgetText::tr("spills"),
-                     resources->spillStoreBytes == 0
-                         ? BudgetText::tr("none")
+                     resources->spillStoreBytes == 0 ? BudgetText::tr("none")
+                     : !resources->spillLoadBytes
+                         ? BudgetText::tr("%1 bytes stored").arg(formatCount(resources->spillStoreBytes))
                          : BudgetText::tr("%1 bytes stored, %2 loaded")
-                               .arg(formatCount(resources->spillStoreBytes), formatCount(resources->spillLoadBytes))});
+                               .arg(formatCount(resources->spillStoreBytes), formatCount(*resources->spillLoadBytes))});
     }
     if (budget.occupancy)
         rows.append({BudgetText::tr("blocks per SM"), describeOccupancy(*budget.occupancy)});

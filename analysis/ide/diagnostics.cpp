@@ -1,6 +1,8 @@
 #include "analysis/ide/diagnostics.h"
 
+#include "analysis/compile/request.h"
 #include "analysis/ide/findings.h"
+#include "analysis/ide/obstacles.h"
 
 #include <QCoreApplication>
 #include <QFileInfo>
@@ -29,8 +31,11 @@ public:
         for (const Diagnostic& diagnostic : m_snapshot.analysis->fileFacts().diagnostics)
             addSuppressible(diagnostic);
         for (const KernelState& kernel : m_snapshot.kernels) {
-            addMissingArguments(*kernel.plan);
+            if (!kernel.plan->awaitsRun || kernel.progress == Progress::Static)
+                addMissingArguments(*kernel.plan);
+            addRuns(kernel);
             addTarget(kernel);
+            addObstacles(kernel);
             if (kernel.plan->facts.isCutShort)
                 add({kernel.plan->definition.nameRange, Severity::Note, codes::pastLimit,
                      tr("%1 is too long or too deeply nested to be followed to its end, so some of its hints and "
@@ -46,6 +51,8 @@ public:
             for (const QString& message : kernel.current->degraded)
                 add({kernel.plan->definition.nameRange, Severity::Note, codes::degraded, message}, true);
         }
+        for (const RunNote& note : m_snapshot.runNotes)
+            addRunNote(note);
         std::ranges::stable_sort(m_result, {}, [](const Diagnostic& diagnostic) { return diagnostic.range.begin; });
         return std::move(m_result);
     }
@@ -63,7 +70,71 @@ public:
             .arg(plan.definition.name, plan.facts.missingArguments.join(", "), cause, remedy);
     }
 
+    static QString unsettled(const KernelPlan& plan)
+    {
+        QStringList names = plan.unsettled;
+        names.removeIf([](const QString& name) { return name.startsWith('<'); });
+        return tr("%1 is not compiled, since the script changes %2 before the call, and no dry run has seen to what. "
+                  "Make a dry run that reaches the call, or set an argument by hand to compile the file as it is "
+                  "imported.")
+            .arg(plan.definition.name, names.isEmpty() ? tr("its modules") : names.join(", "));
+    }
+
 private:
+    void addRefusal(const Range& range, const QString& message)
+    {
+        add({range, Severity::Note, codes::refused,
+             tr("%1. Tilescope runs code with no network, and lets it write only to scratch space and to what the "
+                "setting compile/writable names")
+                 .arg(message)});
+    }
+
+    void addRunNote(const RunNote& note)
+    {
+        std::optional<int> nearest;
+        for (const LogicalLine& line : m_snapshot.file().linesIn({0, m_snapshot.text().size()})) {
+            const int number = m_snapshot.text().lineAt(line.range.begin);
+            if (line.hash == note.hash && (!nearest || std::abs(number - note.line) < std::abs(*nearest - note.line)))
+                nearest = number;
+        }
+        if (nearest)
+            addRefusal(firstLineOf(m_snapshot.file(), *nearest), note.message);
+    }
+
+    void addRuns(const KernelState& kernel)
+    {
+        const KernelPlan& plan = *kernel.plan;
+        const Range name = plan.definition.nameRange;
+        if (!plan.outdatedRun().isEmpty() && !m_snapshot.isDryRunning)
+            add({name, Severity::Note, codes::outdatedRun,
+                 tr("The arguments of %1 come from a dry run that was made before its script changed. Make it again")
+                     .arg(plan.definition.name)});
+        if (!plan.isCompilable() && plan.runFailure) {
+            const Cause cause = plan.runFailure->cause;
+            if (cause == Cause::MissingCompiler || cause == Cause::MissingTool)
+                add({name, Severity::Warning, codes::missingTool, describeFailure(*plan.runFailure),
+                     plan.runFailure->detail},
+                    true);
+            else
+                add({name, Severity::Warning, codes::unsettled,
+                     tr("%1 is not checked, since a dry run of the script stopped before calling it: %2")
+                         .arg(plan.definition.name, plan.runFailure->message.section('\n', 0, 0).left(600)),
+                     plan.runFailure->detail});
+        } else if (!plan.unsettled.isEmpty() && m_snapshot.options.mayRun) {
+            add({name, Severity::Warning, codes::unsettled, unsettled(plan)});
+        }
+
+        const bool isStopped =
+            kernel.current && kernel.current->failure && kernel.current->failure->cause == Cause::Refused;
+        for (const auto& [message, site] :
+             kernel.current && !isStopped ? kernel.current->refusals : Compiled().refusals) {
+            const auto frame = std::ranges::find(site.rbegin(), site.rend(), QString(), &Frame::file);
+            const int line =
+                frame == site.rend() ? 0 : LineMap(kernel.current->marks, plan.slice.marks).map(frame->line);
+            addRefusal(line > 0 ? firstLineOf(m_snapshot.file(), line) : name, describeRefusal(message, site, {}));
+        }
+    }
+
     /// What is wrong with the set-up is said once for the file, not for each kernel.
     void add(const Diagnostic& diagnostic, bool isAboutSetUp = false)
     {
@@ -84,6 +155,22 @@ private:
             diagnostic.fixes.push_back(
                 {tr("Ignore %1 here").arg(diagnostic.code), suppressionFor(m_snapshot.file(), line, diagnostic.code)});
         add(diagnostic);
+    }
+
+    void addObstacles(const KernelState& kernel)
+    {
+        const Architecture* architecture = kernel.plan->target.target.hardware();
+        if (!architecture)
+            return;
+        const KernelDefinition& definition = kernel.plan->definition;
+        for (const LaunchSummary& launch : summariseLaunches(m_snapshot.file(), kernel, Staleness::Excluded)) {
+            const bool isWhole = launch.line == 0 || (launch.declared && launch.declared->range == definition.range);
+            for (const Obstacle& obstacle : obstaclesTo(launch, *architecture)) {
+                if (const QString code = definition.dialect->obstacleCode(obstacle.isAboutShared); !code.isEmpty())
+                    add({isWhole ? definition.nameRange : firstLineOf(m_snapshot.file(), launch.line), Severity::Error,
+                         code, obstacle.message});
+            }
+        }
     }
 
     /// Returns whether the compiler rejects it.
@@ -190,6 +277,9 @@ private:
         case Cause::DeviceCompiler:
             diagnostic.code = codes::deviceCompiler;
             break;
+        case Cause::Refused:
+            diagnostic.code = codes::refused;
+            break;
         case Cause::MissingCompiler:
         case Cause::MissingTool:
             diagnostic.code = codes::missingTool;
@@ -213,6 +303,12 @@ std::vector<Diagnostic> diagnostics(const Snapshot& snapshot)
     return Diagnoser(snapshot).run();
 }
 
+bool preventsChecking(const Diagnostic& diagnostic)
+{
+    return diagnostic.code == codes::missingTool || diagnostic.code == codes::unsettled
+           || (diagnostic.code == codes::refused && diagnostic.severity == Severity::Error);
+}
+
 QString describeFailure(const Failure& failure)
 {
     constexpr int longestMessage = 600;
@@ -227,6 +323,9 @@ QString describeFailure(const Failure& failure)
     case Cause::Timeout:
         return Diagnoser::tr(
                    "%1, so the compile was stopped. Look for an endless loop or a huge unroll, or raise the time limit")
+            .arg(message);
+    case Cause::Refused:
+        return Diagnoser::tr("%1, so the compile stopped. The setting compile/writable can allow more places")
             .arg(message);
     default:
         return message;
@@ -243,6 +342,8 @@ QString describeListingKinds(const KernelPlan& plan, const QString& wanted)
 
 QString describeProgress(const KernelState& kernel)
 {
+    if (kernel.plan->awaitsRun)
+        return Diagnoser::tr("Dry-running the script to see its call");
     if (kernel.progress == Progress::Trying)
         return Diagnoser::tr("Trying a remedy");
     if (kernel.current && kernel.current->failure)
@@ -278,10 +379,14 @@ QString whyMissing(const Snapshot& snapshot, const KernelState* kernel, Stage st
         return Diagnoser::tr("%1 has a syntax error, so it is not compiled").arg(kernel->plan->definition.name);
     if (!kernel->plan->definition.obstacle.isEmpty())
         return kernel->plan->definition.obstacle;
+    if (kernel->plan->awaitsRun && kernel->isBusy())
+        return describeProgress(*kernel) + "...";
     if (!kernel->plan->facts.missingArguments.isEmpty())
         return Diagnoser::missingArguments(snapshot, *kernel->plan);
     if (!snapshot.options.mayRun)
         return Diagnoser::tr("Compiling runs the file's code, and that has not been allowed");
+    if (!kernel->plan->unsettled.isEmpty())
+        return Diagnoser::unsettled(*kernel->plan);
     if (kernel->current && kernel->current->failure) {
         const QString explanation = describeFindings(snapshot.file(), *kernel).explanation;
         return explanation.isEmpty() ? describeFailure(*kernel->current->failure) : explanation;

@@ -19,4 +19,7 @@ QString describeProgress(const KernelState& kernel);
 /// One sentence, or a few: what went wrong and what to do.
 QString describeFailure(const Failure& failure);
 
+/// Whether it says that a kernel went unchecked for a reason that lies in the set-up.
+bool preventsChecking(const Diagnostic& diagnostic);
+
 } // namespace tilescope

@@ -1,5 +1,6 @@
 #include "analysis/ide/kernel_summary.h"
 
+#include "analysis/model/dtype.h"
 #include "analysis/model/format.h"
 
 #include <QCoreApplication>
@@ -70,6 +71,32 @@ QString verdictOn(const MemoryAccess& access)
                : Summary::tr("coalesced");
 }
 
+/// Gives C++ arrays the size that the compiler has, where all of a template's instances agree on it.
+void measureArrays(const std::vector<std::pair<const CompiledLaunch*, const Launch*>>& launches,
+                   std::vector<BufferSummary>& summaries)
+{
+    QHash<QString, QSet<qint64>> sizes;
+    for (const auto& [launch, declared] : launches) {
+        for (const SharedAllocation& array : launch ? std::span(launch->shared) : std::span<const SharedAllocation>())
+            sizes[array.name].insert(array.bytes);
+    }
+    for (BufferSummary& summary : summaries) {
+        Buffer& buffer = summary.buffer;
+        const auto isNamesake = [&buffer](const BufferSummary& other) { return other.buffer.name == buffer.name; };
+        const int bits = dtypeBits(buffer.dtype).value_or(0);
+        if (sizes.value(buffer.name).size() != 1 || bits == 0 || std::ranges::count_if(summaries, isNamesake) > 1)
+            continue;
+        const qint64 elements = *sizes[buffer.name].begin() * 8 / bits;
+        Shape known = buffer.shape;
+        const auto open = std::erase_if(known, [](const Size& size) { return !size.value; });
+        const qint64 others = elementCount(known).value_or(0);
+        if (open == 1 && others > 0 && elements % others == 0)
+            *std::ranges::find(buffer.shape, std::optional<qint64>(), &Size::value) = Size::of(elements / others);
+        else if (open == 0 && others != elements)
+            buffer.shape = {Size::of(elements)};
+    }
+}
+
 } // namespace
 
 std::vector<BufferSummary> summariseBuffers(const SourceFile& file, const KernelState& kernel, Staleness staleness)
@@ -79,6 +106,8 @@ std::vector<BufferSummary> summariseBuffers(const SourceFile& file, const Kernel
         summaries.push_back({buffer, file.text().lineAt(buffer.range.begin), 1,
                              buffer.layout ? std::optional(*buffer.layout) : std::nullopt});
     const CompiledView view = bestView(kernel, Stage::Layouts, staleness);
+    if (view && !file.python() && !view.isStale())
+        measureArrays(pairLaunches(file, *kernel.plan, view), summaries);
     if (!view || !file.python())
         return summaries;
 
@@ -136,13 +165,16 @@ std::vector<BufferSummary> summariseBuffers(const SourceFile& file, const Kernel
 
 std::vector<LaunchSummary> summariseLaunches(const SourceFile& file, const KernelState& kernel, Staleness staleness)
 {
-    const Architecture* architecture = kernel.plan->target.target.architecture();
+    const Architecture* architecture = kernel.plan->target.target.hardware();
     const int warpSize = kernel.plan->target.target.warpSize();
     std::vector<LaunchSummary> summaries;
     const CompiledView view = bestView(kernel, Stage::Layouts, staleness);
     const auto asDeclared = [&](const Launch& launch) {
-        return LaunchSummary{file.statementLine(launch.range.begin), launch.grid, launch.block,
-                             warpsOf(launch.block, nullptr, warpSize)};
+        return LaunchSummary{.line = file.statementLine(launch.range.begin),
+                             .grid = launch.grid,
+                             .block = launch.block,
+                             .warps = warpsOf(launch.block, nullptr, warpSize),
+                             .declared = &launch};
     };
 
     for (const auto& [compiled, declared] : pairLaunches(file, *kernel.plan, view)) {
@@ -173,7 +205,9 @@ std::vector<LaunchSummary> summariseLaunches(const SourceFile& file, const Kerne
         const auto threads = elementCount(summary.block);
         if (launch.resources && summary.sharedBytes && threads && architecture && architecture->isNvidia()
             && !view.isStale())
-            summary.occupancy = occupancy({*threads, launch.resources->registers, *summary.sharedBytes}, *architecture);
+            summary.occupancy =
+                occupancy({*threads, launch.resources->registers, *summary.sharedBytes, launch.resources->barriers},
+                          *architecture);
         summary.compiled = view;
         summary.launch = &launch;
         summaries.push_back(std::move(summary));
@@ -272,6 +306,8 @@ QString describeLimit(Occupancy::Limit limit)
         return Summary::tr("limited by registers");
     case Occupancy::Limit::SharedMemory:
         return Summary::tr("limited by shared memory");
+    case Occupancy::Limit::Barriers:
+        return Summary::tr("limited by barriers");
     case Occupancy::Limit::Blocks:
         return Summary::tr("the most that an SM holds");
     }

@@ -26,6 +26,7 @@ struct LaunchSummary {
     std::optional<Occupancy> occupancy{};
     CompiledView compiled{}; ///< What `launch` points into, if the compiler has seen it.
     const CompiledLaunch* launch = nullptr;
+    const Launch* declared = nullptr; ///< As the text has it.
 };
 
 enum class Staleness { Allowed, Excluded };

@@ -28,7 +28,7 @@ std::pair<QString, Lens::Action> statusOf(const Snapshot& snapshot, const Kernel
         return {LensText::tr("cancelled: compile again"), Recompile};
     else if (kernel.current && kernel.current->failure)
         return {LensText::tr("failed: compile again"), Recompile};
-    else if (!kernel.plan->facts.missingArguments.isEmpty())
+    else if (!kernel.plan->facts.missingArguments.isEmpty() && !kernel.isBusy())
         parts.append(LensText::tr("needs %1").arg(kernel.plan->facts.missingArguments.join(", ")));
     else if (parts.isEmpty())
         parts.append(kernel.current ? LensText::tr("compiled") : LensText::tr("not compiled"));

@@ -65,7 +65,7 @@ QJsonValue orNull(const std::optional<T>& value)
 
 QJsonObject launchJson(const LaunchSummary& launch, const Target& target)
 {
-    static const QStringList limits{"threads", "registers", "shared", "blocks"};
+    static const QStringList limits{"threads", "registers", "shared", "blocks", "barriers"};
     const Budget budget = budgetOf(launch, target);
     const auto itemJson = [](const Budget::Item& item) {
         return QJsonObject{{"name", item.name},

@@ -264,7 +264,7 @@ QHash<QString, Resources> readResources(const QString& log)
         };
         kernels.insert(part.section('\'', 0, 0),
                        {number("registers"), number("bytes spill stores"), number("bytes spill loads"),
-                        number("bytes stack frame"), number("bytes smem")});
+                        number("bytes stack frame"), number("bytes smem"), number("barriers")});
     }
     return kernels;
 }

@@ -75,13 +75,24 @@ struct Warp {
     std::vector<int> ownSites{};
 };
 
+/// The bodies of C++ macros, by name.
+using Macros = QHash<QByteArray, QByteArray>;
+
 /// As ptxas reports them.
 struct Resources {
     int registers = 0;
     int spillStoreBytes = 0;
-    int spillLoadBytes = 0;
+    std::optional<int> spillLoadBytes; ///< Not every compiler says.
     int stackBytes = 0;
     int staticSharedBytes = 0;
+    int barriers = 0;
+};
+
+/// What the code itself asks of whoever launches it.
+struct Demands {
+    Shape cluster{};                     ///< Empty for none.
+    std::optional<qint64> mostThreads{}; ///< Its launch bounds.
+    qint64 tensorColumns = 0;
 };
 
 /// One buffer of a launch's shared memory, which may be the compiler's own.
@@ -127,6 +138,7 @@ struct CompiledLaunch {
     std::optional<Resources> resources{};
     std::shared_ptr<const Program> traced{};
     QString kernel{}; ///< Whose it is, if one compile serves several kernels.
+    Demands demands{};
 };
 
 struct Listing {
@@ -151,6 +163,7 @@ struct Failure {
         MissingTool,
         Crash,
         Timeout,
+        Refused,
         Internal,
     };
 
@@ -170,6 +183,7 @@ struct Compiled {
     std::vector<CompiledBuffer> buffers;
     std::vector<CompiledLoop> loops;
     std::vector<CompiledLaunch> launches;
+    std::optional<Macros> macros;    ///< Those that a C++ file uses and does not define itself.
     QMap<int, QString> instructions; ///< By site: what its statement became.
     std::vector<std::shared_ptr<const Listing>> listings;
     QByteArray rawPtx; ///< As ptxas numbers its lines. It is kept until ptxas has run.
@@ -179,6 +193,7 @@ struct Compiled {
     std::vector<Finding> programFindings;         ///< Those that later stages do not change.
     std::optional<std::vector<Finding>> findings; ///< All of them. Absent until the kernel has been checked.
     std::optional<Failure> failure;
+    std::vector<std::pair<QString, Site>> refusals; ///< What the user's code was kept from doing, and where.
     QStringList degraded; ///< Facts that the probe could not read from this version of the compiler.
 
     QJsonObject manifest; ///< What the compile read; see analysis/compile/manifest.h. Empty until it has ended.

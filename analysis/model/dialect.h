@@ -2,6 +2,7 @@
 
 #include "analysis/model/argument.h"
 #include "analysis/model/compiled.h"
+#include "analysis/model/diagnostic.h"
 #include "analysis/model/file_facts.h"
 #include "analysis/syntax/cpp_file.h"
 #include "analysis/target/target.h"
@@ -17,6 +18,7 @@ struct Parameter {
         Size,     ///< A size that an eager kernel takes from its tensors, or by name.
         Option,   ///< For the compiler, which has a value of its own if none is given.
         Grid,     ///< The launch's, in terms of the other parameters. The compiler never sees it.
+        Unused,   ///< Of a function around the kernel, and with no bearing on it.
     };
 
     QString name;
@@ -35,6 +37,7 @@ struct KernelDefinition {
     std::vector<Parameter> parameters{};
     Node target{};         ///< The decorator's `target=`.
     Node configurations{}; ///< The autotuner's `configs=`.
+    bool isPruned = false; ///< The autotuner drops some of those, by a rule of the user's.
     bool isCalled = false; ///< It takes arguments itself, rather than being made by the function around it.
     bool isHelper = false; ///< A macro: it has hints, but is compiled only as part of a kernel.
     /// If the kernel is compiled through a function that launches it, that is here, and `path`, `nodes` and
@@ -73,8 +76,10 @@ struct CallConventions {
     QStringList tuners;           ///< `tune(kernel=function, configs=[...])`
     /// A call launches the kernel, and all its arguments count: `kernel[grid](arguments)` and the forms below.
     bool launchesByCall = false;
-    QStringList launchFunctions{}; ///< `launch(stream, grid, kernel, (arguments))`
-    QStringList compileCalls{};    ///< `compile(kernel, arguments...)`
+    QStringList launchFunctions{};   ///< `launch(stream, grid, kernel, (arguments))`
+    QStringList compileCalls{};      ///< `compile(kernel, arguments...)`
+    bool takesLaunchOptions = false; ///< A launch's other keywords are options for the compiler.
+    bool convertsTensors = false;    ///< A PyTorch tensor that is passed as it is gets a dynamic layout.
 };
 
 /// A remedy as it would be made to the present text.
@@ -92,6 +97,7 @@ struct ArgumentBlock {
 };
 
 struct CppFacts : FileFacts {
+    int warpSize = 0; ///< A flag can change the target's.
     std::vector<std::pair<KernelDefinition, KernelFacts>> kernels;
 };
 
@@ -124,8 +130,8 @@ public:
     virtual const CallConventions& callConventions() const;
 
     virtual bool claims(const CppFile& /*file*/) const { return false; }
-    virtual CppFacts describeFile(const CppFile& /*file*/, const Target& /*target*/,
-                                  const Arguments& /*arguments*/) const
+    virtual CppFacts describeFile(const CppFile& /*file*/, const Target& /*target*/, const Arguments& /*arguments*/,
+                                  const std::optional<Macros>& /*ofCompiler*/) const
     {
         return {};
     }
@@ -150,6 +156,11 @@ public:
     /// All that is wrong with the kernel, as far as the facts go. Empty if they do not go far enough to check it.
     virtual std::optional<std::vector<Finding>> check(const Compiled& compiled, const Target& target) const = 0;
     virtual QString compilerErrorCode() const = 0;
+    /// For a launch that cannot start. Empty where `check` reports it, with more to say.
+    virtual QString obstacleCode(bool isAboutShared) const
+    {
+        return isAboutShared ? codes::tooMuchShared : codes::cannotLaunch;
+    }
 
     /// The entry for an imported path such as `tilelang.language.gemm`.
     virtual std::optional<ApiEntry> lookUp(const QString& path) const = 0;

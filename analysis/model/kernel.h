@@ -72,6 +72,9 @@ struct Launch {
     Shape grid; ///< Always x, y and z.
     Shape block;
     std::optional<qint64> dynamicSharedBytes{};
+    Shape cluster{};
+    /// False if nothing can have raised the limits that CUDA starts with: 48 KiB shared, clusters of 8.
+    bool mayOptIn = true;
 
     bool operator==(const Launch&) const = default;
 };

@@ -26,7 +26,7 @@ bool holdsStatements(Kind kind)
 {
     using enum Kind;
     return kind == Block || kind == If || kind == Elif || kind == Else || kind == For || kind == While || kind == With
-           || kind == Try || kind == Except || kind == Finally;
+           || kind == Try || kind == Except || kind == Finally || kind == Match || kind == Case;
 }
 
 void addAsTargets(Node node, std::vector<Node>& names)
@@ -38,6 +38,30 @@ void addAsTargets(Node node, std::vector<Node>& names)
                 names.push_back(next);
         }
         return next == node || next.is(Kind::WithClause) || next.is(Kind::WithItem) || next.is(Kind::AsPattern);
+    });
+}
+
+void addCaptures(Node pattern, std::vector<Node>& names)
+{
+    std::vector<Node> classes;
+    walk(pattern, [&](Node node) {
+        const Node::List parts = node.children();
+        if (node.is(Kind::ClassPattern))
+            classes.push_back(node.first());
+        const bool isName = node.is(Kind::DottedName) && parts.size() == 1 && std::ranges::count(classes, node) == 0;
+        if ((isName || node.is(Kind::SplatPattern) || node.is(Kind::AsPattern)) && !parts.isEmpty())
+            names.push_back(parts.back());
+        return true;
+    });
+}
+
+/// Those of the statement itself, not of the blocks under it.
+void addWalruses(Node statement, std::vector<Node>& names)
+{
+    walk(statement, [&](Node node) {
+        if (node.is(Kind::Walrus))
+            names.push_back(node[Field::Name]);
+        return node == statement || (!holdsStatements(node.kind()) && !node.is(Kind::Lambda));
     });
 }
 
@@ -178,8 +202,17 @@ NameSet boundNames(Node node)
 std::vector<Node> bindingsIn(Node node)
 {
     std::vector<Node> names;
+    const bool hasWalrus = node.text().find(":=") != std::string_view::npos;
     for (const Node statement : statementsIn(node)) {
+        if (hasWalrus)
+            addWalruses(statement, names);
         switch (statement.kind()) {
+        case Kind::Case:
+            for (const Node part : statement.children()) {
+                if (part.is(Kind::CasePattern))
+                    addCaptures(part, names);
+            }
+            break;
         case Kind::ExpressionStatement:
             for (Node step = statement.first(); step.is(Kind::Assignment) || step.is(Kind::AugmentedAssignment);
                  step = step[Field::Right])

@@ -55,6 +55,7 @@ public:
     QStringList resolve(Node expression) const;
     QStringList resolve(const QString& dotted) const;
     const QStringList& starred() const { return m_starred; }
+    bool contains(const QString& name) const { return m_paths.contains(name); }
 
 private:
     QHash<QString, QString> m_paths;

@@ -15,17 +15,18 @@ bool isMainGuard(Node node)
 
 TopLevel::Names namesOf(Node node)
 {
-    TopLevel::Names names{boundNames(node), {}, usedNames(node)};
+    TopLevel::Names names{boundNames(node), usedNames(node)};
+    names.touches = touchesOf(node, names.uses);
     for (const Node statement : statementsIn(node)) {
         if (statement.is(Kind::Import) || statement.is(Kind::ImportFrom))
             names.imports.unite(boundNames(statement));
-        if (!statement.is(Kind::ExpressionStatement))
-            continue;
-        const Node expression = statement.first();
-        const Node target = expression.is(Kind::Call) ? expression[Field::Function] : expression[Field::Left];
-        if (target.is(Kind::Attribute) || target.is(Kind::Subscript))
-            names.changes.insert(rootName(target).string());
     }
+    walk(node, [&names](Node inner) {
+        using enum Kind;
+        const std::array containers{List, Dictionary, Set, Comprehension, DictComprehension, Class};
+        names.makesContainer = names.makesContainer || std::ranges::count(containers, inner.kind()) > 0;
+        return !names.makesContainer && !inner.is(Function);
+    });
     return names;
 }
 

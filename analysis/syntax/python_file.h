@@ -1,7 +1,7 @@
 #pragma once
 
 #include "analysis/syntax/mend.h"
-#include "analysis/syntax/names.h"
+#include "analysis/syntax/touches.h"
 
 namespace tilescope {
 
@@ -10,9 +10,10 @@ struct TopLevel {
     /// What depends on the statement's text alone, and so carries over from one revision to the next.
     struct Names {
         NameSet binds;
-        NameSet changes; ///< Those it assigns into, or calls a method of as a statement.
         NameSet uses;
         NameSet imports{}; ///< Those of `binds` that an import binds.
+        std::vector<Touch> touches{};
+        bool makesContainer = false; ///< It has a list, a dict, a set or a class in it.
     };
 
     Node node;

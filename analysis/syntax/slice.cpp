@@ -31,8 +31,21 @@ bool setsTheScene(const PythonFile& file, const TopLevel& statement)
         const Node expression = inner.is(Kind::ExpressionStatement) ? inner.first() : Node();
         const QString path =
             file.aliases().resolve(expression.is(Kind::Call) ? expression : expression[Field::Left]).value(0);
-        return path.startsWith("sys.path") || path.startsWith("os.environ") || path == "site.addsitedir";
+        return changesProcess(path);
     });
+}
+
+bool hasRun(const TopLevel* statement, int calledAt)
+{
+    return calledAt >= 0 ? statement->range.begin < calledAt : !statement->guard;
+}
+
+std::set<const TopLevel*> statementsAt(const PythonFile& file, const std::vector<int>& offsets)
+{
+    std::set<const TopLevel*> statements;
+    for (const int offset : offsets)
+        statements.insert(file.topLevelAt(offset));
+    return statements;
 }
 
 } // namespace
@@ -47,13 +60,13 @@ int endOfRunnable(const PythonFile& file)
     return file.text().size();
 }
 
-Slicer::Slicer(const PythonFile& file) : m_file(file)
+Slicer::Slicer(const PythonFile& file, const std::vector<int>& kernels)
+    : m_file(file), m_effects(file, statementsAt(file, kernels)), m_end(endOfRunnable(file))
 {
     for (const SyntaxError& error : file.errors())
         m_faultyStatements.insert(file.statementOn(file.text().lineAt(error.range.begin)).begin);
-    const int end = endOfRunnable(file);
     for (const TopLevel& statement : file.topLevel()) {
-        if (statement.range.begin > end)
+        if (statement.range.begin > m_end)
             break;
         const bool isImport = statement.node.is(Kind::Import) || statement.node.is(Kind::ImportFrom);
         for (const QString& name : statement.names->binds) {
@@ -62,61 +75,109 @@ Slicer::Slicer(const PythonFile& file) : m_file(file)
             if (!isImport || binders.empty() || binders.back()->names != statement.names || binders.back()->guard)
                 binders.push_back(&statement);
         }
-        for (const QString& name : statement.names->changes)
-            m_changers[name].push_back(&statement);
-        m_imported.unite(statement.names->imports);
+        if (statement.node.is(Kind::Delete)) {
+            for (const Node name : targetsOf(statement.node))
+                m_binders[name.string()].push_back(&statement);
+        }
         if (setsTheScene(file, statement))
             m_scene.push_back(&statement);
     }
 }
 
-Slicer::Statements Slicer::providers(const QString& name, int calledAt) const
+Slicer::Statements Slicer::binders(const QString& name, int calledAt) const
 {
-    const auto hasRun = [calledAt](const TopLevel* statement) {
-        return calledAt >= 0 ? statement->range.begin < calledAt : !statement->guard;
-    };
     Statements found;
     bool isData = false;
     bool isBoundInTime = false;
     for (const TopLevel* binder : m_binders.value(name)) {
         // `kernel = kernel(1024)` after the definition is already a use of it.
-        const bool usesDefinition =
-            !found.empty() && !isData && !isDefinition(*binder) && binder->names->uses.contains(name);
-        if (usesDefinition || (isBoundInTime && !hasRun(binder)))
+        const bool usesDefinition = !found.empty() && !isData && !isDefinition(*binder)
+                                    && binder->names->uses.contains(name) && !m_effects.isLight(*binder);
+        const bool isLate = !hasRun(binder, calledAt) || (binder->node.is(Kind::Delete) && calledAt < 0);
+        if (usesDefinition || (isBoundInTime && isLate))
             continue;
         found.push_back(binder);
-        isBoundInTime = isBoundInTime || hasRun(binder);
+        isBoundInTime = isBoundInTime || !isLate;
         isData = isData || !isDefinition(*binder);
-    }
-    // A method call changes a list or a parser; on a module or a kernel it is the work that we skip.
-    if (isData && !m_imported.contains(name)) {
-        std::ranges::copy_if(m_changers.value(name), std::back_inserter(found),
-                             [&](const TopLevel* changer) { return hasRun(changer) || !isBoundInTime; });
     }
     return found;
 }
 
-Slice Slicer::slice(int definition, const NameSet& alsoNeeded, int calledAt) const
+Slicer::Statements Slicer::changers(const QString& name, const Moment& moment,
+                                    std::map<const TopLevel*, NameSet>& others) const
+{
+    using Force = SideEffects::Force;
+    const auto leaveOut = [&](const TopLevel* statement, Force force) {
+        others[statement].unite(force == Force::Plain ? NameSet{name} : NameSet());
+    };
+    const SideEffects::Changers& changers = m_effects.changersOf(m_effects.groupOf(name));
+    const bool isCalled = moment.calledAt >= 0 || moment.mayBeCalled;
+    // What is made under the main guard is of no use without what is done to it there.
+    const bool isLate = !m_binders.value(name).empty() && !hasRun(m_binders[name].front(), moment.calledAt);
+    Statements found;
+    for (const auto& [statement, force] : changers.running) {
+        if (statement->range.begin > m_end || (moment.calledAt >= 0 && statement->range.begin > moment.calledAt))
+            break;
+        const bool hasItRun = hasRun(statement, moment.calledAt) || isLate;
+        const bool callsNothing = std::ranges::none_of(statement->names->touches, [](const Touch& touch) {
+            return touch.how == Touch::How::Calls || touch.how == Touch::How::Invokes;
+        });
+        const bool isForEffect = force == Force::Plain || statement->names->binds.isEmpty();
+        if (hasItRun && (isForEffect || callsNothing) && m_effects.isLight(*statement))
+            found.push_back(statement);
+        else if (isCalled || (hasItRun && isForEffect))
+            leaveOut(statement, force);
+    }
+    if (const auto entered = changers.called.find(m_file.topLevelAt(moment.enteredAt));
+        entered != changers.called.end())
+        leaveOut(entered->first, entered->second);
+    // A binding inside the statement that makes the call, as in a loop over sizes.
+    for (const TopLevel* binder : m_binders.value(name)) {
+        if (moment.calledAt >= 0 ? binder->range.begin == moment.calledAt : moment.mayBeCalled && binder->guard)
+            leaveOut(binder, Force::Possible);
+    }
+    return found;
+}
+
+Slice Slicer::slice(int definition, const NameSet& alsoNeeded, const Moment& moment) const
 {
     std::set<const TopLevel*> included;
-    NameSet seen = alsoNeeded;
-    QStringList pending = alsoNeeded.values();
+    std::map<const TopLevel*, NameSet> leftOut;
+    NameSet seen = alsoNeeded + NameSet{SideEffects::process, SideEffects::everything};
+    QStringList pending = seen.values();
+    const auto need = [&](const QString& name) {
+        if (!seen.contains(name))
+            pending.append(*seen.insert(name));
+    };
     const auto include = [&](const TopLevel* statement) {
-        if (!included.insert(statement).second)
-            return;
-        for (const QString& name : statement->names->uses) {
-            if (!seen.contains(name))
-                pending.append(*seen.insert(name));
-        }
+        if (included.insert(statement).second)
+            std::ranges::for_each(statement->names->uses, need);
     };
     if (const TopLevel* own = m_file.topLevelAt(definition))
         include(own);
-    std::ranges::for_each(m_scene, include);
-    while (!pending.isEmpty())
-        std::ranges::for_each(providers(pending.takeLast(), calledAt), include);
+    for (const TopLevel* statement : m_scene) {
+        if (moment.calledAt < 0 || statement->range.begin < moment.calledAt)
+            include(statement);
+    }
+    while (!pending.isEmpty()) {
+        const QString name = pending.takeLast();
+        std::ranges::for_each(binders(name, moment.calledAt), include);
+        for (const TopLevel* changer : changers(name, moment, leftOut)) {
+            include(changer);
+            std::ranges::for_each(changer->names->binds, need); // it may be another name for the same thing
+        }
+        if (m_file.aliases().resolve(name).value(0).section('.', 0, 0) == "os")
+            need(SideEffects::modules); // they may set variables
+    }
 
     const SourceText& text = m_file.text();
     Slice slice{{included.begin(), included.end()}, {}, false};
+    for (const auto& [statement, names] : leftOut) {
+        if (!included.contains(statement)) {
+            slice.isUnsettled = true;
+            slice.changed.unite(names);
+        }
+    }
     for (const TopLevel* statement : slice.statements) {
         for (const LogicalLine& line : m_file.linesIn(statement->range))
             slice.marks.push_back({text.lineAt(line.range.begin), text.lineAt(line.range.end), line.hash});

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "analysis/syntax/python_file.h"
+#include "analysis/syntax/side_effects.h"
 
-#include <set>
+#include <QMap>
 
 namespace tilescope {
 
@@ -16,33 +16,52 @@ struct StatementMark {
 /// Copies share their items: every kernel of a C++ file has the marks of the whole file.
 using StatementMarks = QList<StatementMark>;
 
-/// The top-level statements that one definition needs: its imports, constants and helpers.
-/// It is all that a compile runs, so it leaves out the file's GPU and benchmark code, and an edit
-/// outside it cannot change the result.
+/// What a dry run saw of the globals and settings that a kernel reads: Python for each value, by Python for its place.
+/// A value that cannot be written down begins with `#`.
+using ScriptState = QMap<QString, QString>;
+
+/// The top-level statements that one definition needs: its imports, constants and helpers, and those that change them.
+/// It is all that a compile runs, so it leaves out the file's GPU and benchmark code.
 struct Slice {
     std::vector<const TopLevel*> statements;
     StatementMarks marks;
     bool hasSyntaxError = false;
+    /// Code that is left out may change what these statements leave behind, so only a run of the script can tell.
+    bool isUnsettled = false;
+    NameSet changed{};   ///< The names that it plainly does change.
+    ScriptState state{}; ///< To be put in place after the statements.
+};
+
+/// When a definition is put to use.
+struct Moment {
+    int calledAt = -1; ///< The offset of the top-level statement that leads to the call; later ones have not run.
+    int enteredAt =
+        -1; ///< Or else that of the function that makes the call, which nothing in the file is seen to call.
+    bool mayBeCalled = false; ///< Or else whether the script may call it at some time.
 };
 
 class Slicer {
 public:
-    explicit Slicer(const PythonFile& file);
+    /// `kernels` are offsets inside the definitions of all kernels and macros.
+    Slicer(const PythonFile& file, const std::vector<int>& kernels);
 
     /// `definition` is any offset inside the definition, and `alsoNeeded` are names that its arguments use.
-    /// If `calledAt` is not negative, it is the offset of the top-level statement that leads to the call:
-    /// later statements have not run by then.
-    Slice slice(int definition, const NameSet& alsoNeeded, int calledAt = -1) const;
+    Slice slice(int definition, const NameSet& alsoNeeded, const Moment& moment = {}) const;
+    bool isBound(const QString& name) const { return m_binders.contains(name); }
+    bool mayBeCalled(int definition) const { return m_effects.mayBeCalled(*m_file.topLevelAt(definition)); }
 
 private:
     using Statements = std::vector<const TopLevel*>;
 
-    Statements providers(const QString& name, int calledAt) const;
+    Statements binders(const QString& name, int calledAt) const;
+    /// Those of the statements that change `name` which a compile can run. The rest go into `others`, with the
+    /// name if the change is plain.
+    Statements changers(const QString& name, const Moment& moment, std::map<const TopLevel*, NameSet>& others) const;
 
     const PythonFile& m_file;
+    SideEffects m_effects;
+    int m_end;
     QHash<QString, Statements> m_binders;
-    QHash<QString, Statements> m_changers;
-    NameSet m_imported;
     Statements m_scene;
     std::set<int> m_faultyStatements; ///< Where those with a syntax error begin.
 };

@@ -42,7 +42,10 @@ Grammar readGrammar()
         {"generator_expression", Comprehension}, {"dictionary_comprehension", DictComprehension},
         {"for_in_clause", ForClause}, {"if_clause", IfClause}, {"default_parameter", DefaultParameter},
         {"typed_default_parameter", DefaultParameter}, {"typed_parameter", TypedParameter},
-        {"keyword_separator", KeywordSeparator}, {"type", Type}, {"generic_type", GenericType}};
+        {"keyword_separator", KeywordSeparator}, {"type", Type}, {"delete_statement", Delete},
+        {"assert_statement", Assert}, {"match_statement", Match}, {"case_clause", Case}, {"case_pattern", CasePattern},
+        {"class_pattern", ClassPattern}, {"splat_pattern", SplatPattern}, {"yield", Yield},
+        {"generic_type", GenericType}};
     const std::initializer_list<std::string_view> fieldsInOrder{
         "name", "body", "left", "right", "operator", "argument", "arguments", "function", "object", "attribute", "value",
         "key", "type", "condition", "consequence", "parameters", "definition", "alias", "module_name", "superclasses"};

@@ -3,12 +3,13 @@
 #include "analysis/target/target.h"
 
 #include <QProcess>
+#include <QTimer>
 
 #include <optional>
 
 namespace tilescope {
 
-/// Asks nvidia-smi, in the background, which GPU a program would get here. It needs no CUDA context.
+/// Asks nvidia-smi and then rocminfo, in the background, which GPU a program would get here.
 class LocalGpu : public QObject {
     Q_OBJECT
 
@@ -23,11 +24,14 @@ signals:
     void settled();
 
 private:
-    void settle();
+    void askNext();
+    void readAnswer();
 
     QProcess m_process;
+    QTimer m_patience;
+    QStringList m_programs;
     std::optional<Target> m_target;
-    bool m_isSettled = true;
+    bool m_isSettled = false;
 };
 
 } // namespace tilescope

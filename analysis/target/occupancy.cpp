@@ -42,6 +42,8 @@ Occupancy occupancy(const BlockNeeds& block, const Architecture& architecture)
         shared > 0)
         limit(block.sharedBytes > architecture.sharedPerBlock ? 0 : architecture.sharedPerSm / shared,
               Occupancy::Limit::SharedMemory);
+    if (block.barriers > 0 && architecture.barriersPerSm > 0)
+        limit(architecture.barriersPerSm / block.barriers, Occupancy::Limit::Barriers);
     return result;
 }
 

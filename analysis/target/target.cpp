@@ -83,6 +83,10 @@ private:
             return {{}, tr("%1 is not an architecture of the %2 kind").arg(arch, name)};
         parsed.target.kind = name;
         parsed.target.options = fields;
+        for (const QString& code : toStringList(fields.value("code"))) {
+            if (!findArchitecture(code))
+                return unknown(code);
+        }
         return parsed;
     }
 
@@ -100,10 +104,8 @@ private:
         const QString arch = match.hasMatch() ? "sm_" + match.captured(1) + match.captured(2) : name.section(':', 0, 0);
         if (const Architecture* architecture = findArchitecture(arch))
             return {{architecture->isNvidia() ? "cuda" : "hip", arch}};
-        for (const Gpu& gpu : gpus()) {
-            if (squeezed(gpu.name) == name)
-                return {{gpu.architecture->isNvidia() ? "cuda" : "hip", gpu.architecture->fullName(), {}, gpu.name}};
-        }
+        if (const Gpu* gpu = findGpu(text))
+            return {{gpu->architecture->isNvidia() ? "cuda" : "hip", gpu->architecture->fullName(), {}, gpu->name}};
         return unknown(text);
     }
 
@@ -179,12 +181,14 @@ QString Target::toPython() const
     return '{' + entries.join(", ") + '}';
 }
 
+const Architecture* Target::hardware() const
+{
+    return findArchitecture(toStringList(options.value("code")).value(0, arch));
+}
+
 const Gpu* Target::model() const
 {
-    auto found = std::ranges::find(gpus(), gpu, &Gpu::name);
-    if (found == gpus().end())
-        found = std::ranges::find(gpus(), architecture(), &Gpu::architecture);
-    return found == gpus().end() ? nullptr : &*found;
+    return gpu.isEmpty() ? typicalGpu(hardware()) : findGpu(gpu);
 }
 
 Target defaultTarget()

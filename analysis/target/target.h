@@ -22,6 +22,7 @@ struct Target {
     QString arch{}; ///< Empty where the kind has none, or leaves it to the local GPU.
     QJsonObject options{};
     QString gpu{}; ///< The model, if one was named.
+    int lanes = 0; ///< Of a warp, where a compiler's flag says.
 
     /// `sm_80`, `gfx942`, `metal`, `cutedsl sm_90a`. parseTarget reads it back, without the options.
     QString shortName() const;
@@ -32,8 +33,13 @@ struct Target {
     /// The same as Python source, the kind first.
     QString toPython() const;
     const Architecture* architecture() const { return findArchitecture(arch); }
-    int warpSize() const { return architecture() ? architecture()->warpSize : Architecture().warpSize; }
-    /// The GPU named, or else the table's first of that architecture. Null for a target that is no GPU.
+    int warpSize() const
+    {
+        return lanes > 0 ? lanes : architecture() ? architecture()->warpSize : Architecture().warpSize;
+    }
+    /// What the binary runs on: the first of the `code` list, if there is one.
+    const Architecture* hardware() const;
+    /// The GPU named, or else the table's first of that architecture. Null for no GPU, or one that the table lacks.
     const Gpu* model() const;
     bool operator==(const Target&) const = default;
 };

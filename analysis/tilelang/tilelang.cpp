@@ -127,6 +127,8 @@ public:
         tilelang::readFacts(event, target, compiled);
     }
 
+    QString obstacleCode(bool isAboutShared) const override { return isAboutShared ? "" : codes::launchLimit; }
+
     std::optional<std::vector<Finding>> check(const Compiled& compiled, const Target& target) const override
     {
         if (std::ranges::none_of(compiled.launches, [](const CompiledLaunch& launch) { return bool(launch.traced); }))

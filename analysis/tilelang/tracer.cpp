@@ -35,12 +35,9 @@ public:
 
     KernelFacts run(const Slice& slice, const Target& target)
     {
-        for (const TopLevel* statement : slice.statements)
-            m_evaluator.run(statement->node);
-        m_evaluator.refuel();
+        m_evaluator.run(slice);
         for (const Argument& argument : m_arguments) {
-            // A default is evaluated where Python would evaluate it, in the function's own surroundings.
-            const Value value = m_evaluator.evaluate(argument.code, dialect().argumentAliases());
+            const Value value = valueOfArgument(m_evaluator, argument, dialect().argumentAliases(), m_deferred);
             if (argument.origin != Origin::Default)
                 m_values.emplace_back(argument.name, value);
             if (const QString code = value.code(); !value.isUnknown() && !code.isEmpty())
@@ -52,7 +49,8 @@ public:
         for (const Parameter& parameter : m_kernel.parameters) {
             if (m_sizes.contains(parameter.name))
                 m_facts.foldedArguments.insert(parameter.name, QString::number(m_sizes[parameter.name]));
-            else if (parameter.role != Parameter::Role::RunTime && !findArgument(m_arguments, parameter.name))
+            else if (parameter.role != Parameter::Role::RunTime && parameter.role != Parameter::Role::Unused
+                     && !findArgument(m_arguments, parameter.name))
                 m_facts.missingArguments.append(parameter.name);
         }
         m_facts.missingArguments.removeIf([this](const QString& name) { return m_opaqueSizes.contains(name); });
@@ -277,8 +275,9 @@ private:
         if (name == "Kernel" || name == "ClusterKernel") {
             const Value threads = call.get(-1, u"threads", None());
             const Shape grid = call.isComplete ? threeAxes(shapeOf(call.positional)) : threeAxes({Size::unknown()});
-            const Launch launch{range, grid,
-                                threeAxes(shapeOf(dimensionsOf(threads.isNone() ? defaultThreads : threads)))};
+            Launch launch{range, grid, threeAxes(shapeOf(dimensionsOf(threads.isNone() ? defaultThreads : threads)))};
+            if (const Value cluster = call.get(-1, u"cluster_dims", None()); !cluster.isNone())
+                launch.cluster = threeAxes(shapeOf(dimensionsOf(cluster)));
             addOnce(m_facts.launches, launch);
             m_recorder.launching(call.node, launch);
         } else if (ranges.contains(name)) {

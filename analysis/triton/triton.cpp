@@ -54,8 +54,10 @@ public:
                 || std::ranges::any_of(statements, [](Node node) { return node.is(Kind::Return) && node.first(); });
 
             const Node statement = direct::statementOf(file, kernel);
-            kernel.configurations =
-                argumentOf(direct::decoratorWhere(file, statement, isTritons("autotune")), 0, "configs");
+            const Node tuner = direct::decoratorWhere(file, statement, isTritons("autotune"));
+            kernel.configurations = argumentOf(tuner, 0, "configs");
+            const Node pruning = argumentOf(tuner, 2, "prune_configs_by");
+            kernel.isPruned = pruning && !pruning.is(Kind::None);
             const Node heuristics = direct::decoratorWhere(file, statement, isTritons("heuristics"));
             for (Parameter& parameter : kernel.parameters) {
                 const bool isComputed =
@@ -93,7 +95,7 @@ public:
 
     const CallConventions& callConventions() const override
     {
-        static const CallConventions conventions{{}, {}, {}, {}, {}, true};
+        static const CallConventions conventions{{}, {}, {}, {}, {}, true, {}, {}, true};
         return conventions;
     }
 

@@ -1,10 +1,10 @@
 #include "analysis/workspace/dry_run.h"
 
+#include "analysis/compile/manifest.h"
 #include "analysis/compile/request.h"
-#include "analysis/workspace/storage.h"
+#include "analysis/model/data_file.h"
 
 #include <QCoreApplication>
-#include <QCryptographicHash>
 #include <QFileInfo>
 
 namespace tilescope {
@@ -14,32 +14,14 @@ class DryRunText {
     Q_DECLARE_TR_FUNCTIONS(DryRun)
 };
 
-QString identityOf(const QString& file)
+ScriptState readTexts(const QJsonValue& object)
 {
-    const QString real = QFileInfo(file).canonicalFilePath();
-    return real.isEmpty() ? file : real;
-}
-
-StoredJson recordFile(const QString& file)
-{
-    const QByteArray name =
-        QCryptographicHash::hash(identityOf(file).toUtf8(), QCryptographicHash::Sha256).toHex().left(32);
-    return {dataFolder() + "/dry-runs/" + QString::fromLatin1(name) + ".json", 1};
-}
-
-Invocation readCall(const QJsonValue& call)
-{
-    Invocation invocation{Origin::DryRun};
-    const QJsonObject arguments = call["arguments"].toObject();
-    for (auto argument = arguments.begin(); argument != arguments.end(); ++argument) {
-        if (!argument->toString().isEmpty())
-            invocation.arguments.push_back({argument.key(), argument->toString(), Origin::DryRun});
+    ScriptState texts;
+    for (const QString& key : object.toObject().keys()) {
+        if (!object[key].toString().isEmpty())
+            texts.insert(key, object[key].toString());
     }
-    const QJsonObject options = call["options"].toObject();
-    for (auto option = options.begin(); option != options.end(); ++option)
-        invocation.options.insert(option.key(), option->toString());
-    invocation.target = call["target"].toString();
-    return invocation;
+    return texts;
 }
 
 /// A nested kernel is reported when it is defined, in case it is never called; a call then says more.
@@ -70,63 +52,56 @@ DryRunRequest DryRunRequest::parse(const QString& entry, const QStringList& argu
             isTest ? std::optional(entry.section("::", 1)) : std::nullopt, arguments};
 }
 
+QJsonArray DryRunOutcome::callsIn(const QString& file) const
+{
+    const auto found = std::ranges::find(calls.keyBegin(), calls.keyEnd(), QFileInfo(file),
+                                         [](const QString& each) { return QFileInfo(each); });
+    return calls.contains(file) || found == calls.keyEnd() ? calls.value(file) : calls.value(*found);
+}
+
+bool DryRunOutcome::usedUnsavedText(const QString& file) const
+{
+    return std::ranges::any_of(toStringList(manifest["imports"]),
+                               [&](const QString& path) { return path != file && unsaved.contains(path); });
+}
+
 QString DryRunOutcome::summary() const
 {
-    QStringList sentences{calls == 0 ? DryRunText::tr("The dry run saw no kernel called.")
-                                     : DryRunText::tr("Kernel calls recorded by the dry run: %1.").arg(calls)};
+    const auto brief = [](const QString& text) { return text.section('\n', 0, 0).left(300); };
+    qsizetype count = 0;
+    for (const QJsonArray& ofFile : calls)
+        count += ofFile.size();
+    QStringList sentences{count == 0 ? DryRunText::tr("The dry run saw no kernel called.")
+                                     : DryRunText::tr("Kernel calls recorded by the dry run: %1.").arg(count)};
     if (failure)
-        sentences.append(DryRunText::tr("It stopped early: %1.").arg(failure->message.section('\n', 0, 0).left(300)));
+        sentences.append(DryRunText::tr("It stopped early: %1.").arg(brief(failure->message)));
+    if (count > 0)
+        sentences.append(DryRunText::tr("No kernel ran, so the script's checks of results were skipped."));
     if (skippedStatements > 0)
-        sentences.append(DryRunText::tr("Statements that failed without a GPU and were passed over: %1, first %2.")
-                             .arg(QString::number(skippedStatements), firstSkipped.section('\n', 0, 0).left(300)));
+        sentences.append(DryRunText::tr("Statements that failed on a stand-in and were passed over: %1, first %2.")
+                             .arg(QString::number(skippedStatements), brief(firstSkipped)));
+    for (const auto& [message, site] : std::span(refusals).first(std::min<size_t>(refusals.size(), 3)))
+        sentences.append(describeRefusal(message, site, {}) + '.');
     if (!storageError.isEmpty())
         sentences.append(storageError);
     return sentences.join(' ');
 }
 
-QJsonArray& RecordedCalls::runsOf(const QString& file)
+Invocation readCall(const QJsonValue& call)
 {
-    const QString identity = identityOf(file);
-    if (!m_runs.contains(identity))
-        m_runs.insert(identity, recordFile(file).read().value("runs").toArray());
-    return m_runs[identity];
-}
-
-RecordedCalls::ByKernel RecordedCalls::of(const QString& file)
-{
-    ByKernel result;
-    for (const QJsonValue run : runsOf(file)) {
-        for (const QJsonValue call : run["calls"].toArray())
-            result[call["kernel"].toString()].push_back(readCall(call));
-    }
-    return result;
-}
-
-QString RecordedCalls::replace(const QString& file, const QString& script, const QJsonArray& calls)
-{
-    const auto withRun = [&](const QJsonArray& before) {
-        QJsonArray runs{QJsonObject{{"script", script}, {"calls", calls}}};
-        for (const QJsonValue run : before) {
-            if (run["script"] != script)
-                runs.append(run);
-        }
-        return runs;
-    };
-    runsOf(file) = withRun(runsOf(file));
-    return recordFile(file).update([&](QJsonObject& stored) {
-        stored["file"] = identityOf(file);
-        stored["runs"] = withRun(stored.value("runs").toArray());
-    });
-}
-
-QString RecordedCalls::forget(const QString& file)
-{
-    runsOf(file) = {};
-    return recordFile(file).update([](QJsonObject& stored) { stored.remove("runs"); });
+    Invocation invocation{Origin::DryRun};
+    const ScriptState arguments = readTexts(call["arguments"]);
+    for (const auto& [name, code] : arguments.asKeyValueRange())
+        invocation.arguments.push_back({name, code, Origin::DryRun});
+    invocation.options = readTexts(call["options"]);
+    invocation.target = call["target"].toString();
+    invocation.unwritten = toStringList(call["unwritten"]);
+    invocation.state = readTexts(call["state"]);
+    return invocation;
 }
 
 qint64 startDryRun(ProbePool& pool, const QString& python, const DryRunRequest& run, QJsonObject request,
-                   RecordedCalls& records, const std::function<void(const DryRunOutcome&)>& finished)
+                   const std::function<void(DryRunOutcome)>& finished)
 {
     request["action"] = "dry-run";
     request["path"] = run.script;
@@ -134,33 +109,26 @@ qint64 startDryRun(ProbePool& pool, const QString& python, const DryRunRequest& 
     request["argv"] = QJsonArray::fromStringList(run.arguments);
     request["test"] = run.test ? QJsonValue(*run.test) : QJsonValue();
 
-    struct State {
-        DryRunOutcome outcome;
-        QMap<QString, QJsonArray> calls;
-    };
-    const QString name =
-        QStringList(QStringList{run.script + (run.test.value_or("").isEmpty() ? "" : "::" + *run.test)} + run.arguments)
-            .join(' ');
-    return pool.submit(python, request,
-                       [name, finished, &records, state = std::make_shared<State>()](const QJsonObject& event) {
-                           DryRunOutcome& outcome = state->outcome;
-                           if (event["event"] == "call") {
-                               addCall(state->calls[event["file"].toString()], event);
-                           } else if (event["event"] == "skipped") {
-                               outcome.skippedStatements = event["count"].toInt();
-                               outcome.firstSkipped = event["first"].toString();
-                           } else if (event["event"] == "failed") {
-                               outcome.failure = readFailure(event);
-                           } else if (event["event"] == "done") {
-                               outcome.files = state->calls.keys();
-                               for (const QString& file : outcome.files) {
-                                   outcome.calls += static_cast<int>(state->calls[file].size());
-                                   const QString error = records.replace(file, name, state->calls[file]);
-                                   outcome.storageError = error.isEmpty() ? outcome.storageError : error;
-                               }
-                               finished(outcome);
-                           }
-                       });
+    const auto outcome = std::make_shared<DryRunOutcome>();
+    outcome->unsaved = request["texts"].toObject().keys();
+    return pool.submit(python, request, [finished, outcome](const QJsonObject& event) {
+        if (event["event"] == "call") {
+            addCall(outcome->calls[event["file"].toString()], event);
+        } else if (event["event"] == "uncalled") {
+            outcome->uncalled.insert(event["kernel"].toString(), readTexts(event["state"]));
+        } else if (event["event"] == "refused") {
+            outcome->refusals.emplace_back(event["message"].toString(), readSite(event["frames"], {}));
+        } else if (event["event"] == "skipped") {
+            outcome->skippedStatements = event["count"].toInt();
+            outcome->firstSkipped = event["first"].toString();
+        } else if (event["event"] == "failed") {
+            outcome->failure = readFailure(event);
+        } else if (event["event"] == "manifest") {
+            outcome->manifest = sealManifest(event);
+        } else if (event["event"] == "done") {
+            finished(*outcome);
+        }
+    });
 }
 
 } // namespace tilescope

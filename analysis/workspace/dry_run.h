@@ -1,7 +1,7 @@
 #pragma once
 
-#include "analysis/arguments/call_sites.h"
 #include "analysis/compile/probe_pool.h"
+#include "analysis/workspace/snapshot.h"
 
 #include <QJsonArray>
 
@@ -18,38 +18,29 @@ struct DryRunRequest {
 };
 
 struct DryRunOutcome {
-    int calls = 0;
-    QStringList files;              ///< Those whose kernels were called.
-    std::optional<Failure> failure; ///< Why the script stopped early. The calls before that still count.
+    QMap<QString, QJsonArray> calls;      ///< The probe's events, by the file that defines the kernel.
+    QHash<QString, ScriptState> uncalled; ///< What the script left for those of its kernels that it never called.
+    std::optional<Failure> failure;       ///< Why the script stopped early. The calls before that still count.
+    std::vector<std::pair<QString, Site>> refusals; ///< What it was kept from doing, and where.
     int skippedStatements = 0;
     QString firstSkipped;
+    QJsonObject manifest;
+    QStringList unsaved; ///< The documents whose unsaved text it was given.
     QString storageError;
 
+    QJsonArray callsIn(const QString& file) const;
+    /// Of any file but that one.
+    bool usedUnsavedText(const QString& file) const;
     /// A few sentences for the user.
     QString summary() const;
 };
 
-/// The calls that dry runs have seen, by the file that defines the kernel. docs/files.md has the format.
-class RecordedCalls {
-public:
-    using ByKernel = QHash<QString, std::vector<Invocation>>;
+/// From a `call` event of the probe's, or its stored form.
+Invocation readCall(const QJsonValue& call);
 
-    /// The latest run's come first.
-    ByKernel of(const QString& file);
-    /// Takes the place of what an earlier run of the same script recorded for that file. It holds for this
-    /// process even if it cannot be stored, in which case the reason is returned.
-    QString replace(const QString& file, const QString& script, const QJsonArray& calls);
-    QString forget(const QString& file);
-
-private:
-    QJsonArray& runsOf(const QString& file);
-
-    QHash<QString, QJsonArray> m_runs;
-};
-
-/// Submits a dry run to the pool and records what it sees. Returns the pool's id for it.
-/// `request` has the probe's fields for the dialect, the target and the unsaved texts.
+/// Submits a dry run to the pool, and returns the pool's id for it. `request` has the probe's fields for the dialect,
+/// the target, the unsaved texts, and the kernels that are wanted.
 qint64 startDryRun(ProbePool& pool, const QString& python, const DryRunRequest& run, QJsonObject request,
-                   RecordedCalls& records, const std::function<void(const DryRunOutcome&)>& finished);
+                   const std::function<void(DryRunOutcome)>& finished);
 
 } // namespace tilescope

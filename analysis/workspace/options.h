@@ -1,5 +1,6 @@
 #pragma once
 
+#include "analysis/compile/interpreter.h"
 #include "analysis/model/compiled.h"
 #include "analysis/target/target.h"
 
@@ -22,6 +23,7 @@ struct Options {
     /// Consent to run the document's code and its interpreter. Without it, analysis is static.
     bool mayRun = false;
     QString python;
+    QStringList environmentHomes{"/"}; ///< A `.venv`, or the script of a stored dry run, is started only inside these.
     std::optional<Target> target;
     QMap<QString, QString> arguments; ///< For every kernel that has such a parameter.
     int invocation = 0;               ///< For every kernel that is called in that many ways.
@@ -35,6 +37,7 @@ struct Options {
     QStringList ignoredCodes;     ///< Diagnostic codes, or their beginnings such as `HIP`.
     bool keepsAllListings = true; ///< If not, only the selected kernel has listings and footprints, to save memory.
 
+    QString interpreterFor(const QString& path) const { return findInterpreter(python, path, environmentHomes); }
     bool operator==(const Options&) const = default;
 };
 

@@ -65,6 +65,13 @@ struct KernelState {
     }
 };
 
+/// Something that a dry run has to say of one statement.
+struct RunNote {
+    quint64 hash = 0; ///< The statement's.
+    int line = 0;     ///< Where it stood.
+    QString message;
+};
+
 /// All that is known of a document at one moment. It never changes, and may be kept.
 struct Snapshot {
     QString path;
@@ -73,6 +80,7 @@ struct Snapshot {
     std::vector<KernelState> kernels;
     bool isDryRunning = false;
     QString lastDryRun{}; ///< How the latest one went, if there has been one since the document was opened.
+    std::vector<RunNote> runNotes{};
 
     const SourceFile& file() const { return analysis->file(); }
     const SourceText& text() const { return file().text(); }

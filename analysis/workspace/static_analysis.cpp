@@ -1,5 +1,8 @@
 #include "analysis/workspace/static_analysis.h"
 
+#include "analysis/arguments/unused_parameters.h"
+#include "analysis/workspace/planner.h"
+
 #include <QCryptographicHash>
 
 namespace tilescope {
@@ -25,6 +28,12 @@ void nameKernels(std::vector<KernelDefinition>& kernels)
 QString KernelPlan::valueOf(const Argument& argument) const
 {
     return facts.foldedArguments.value(argument.name, argument.code).simplified();
+}
+
+QString KernelPlan::outdatedRun() const
+{
+    const bool isUsed = std::ranges::count(arguments, Origin::DryRun, &Argument::origin) > 0;
+    return isUsed ? invocations[invocation].outdatedRun : QString();
 }
 
 std::optional<TextEdit> KernelPlan::directiveForArguments(const SourceFile& file) const
@@ -83,7 +92,8 @@ void StaticAnalysis::readCpp(const CppFile& file, const Options& options, const 
         common.slice.marks.push_back(
             {file.text().lineAt(line.range.begin), file.text().lineAt(line.range.begin), line.hash});
 
-    CppFacts facts = m_cppDialect->describeFile(file, common.target.target, common.arguments);
+    CppFacts facts = m_cppDialect->describeFile(file, common.target.target, common.arguments, surroundings.macros);
+    common.target.target.lanes = facts.warpSize;
     for (auto& [definition, own] : facts.kernels) {
         KernelPlan& kernel = m_kernels.emplace_back(common);
         kernel.definition = std::move(definition);
@@ -110,9 +120,14 @@ void StaticAnalysis::readPython(const PythonFile& file, const Options& options, 
     std::ranges::stable_sort(definitions, {}, &KernelDefinition::range);
     nameKernels(definitions);
 
-    const Slicer slicer(file);
+    std::vector<const KernelDefinition*> all;
+    for (std::vector<KernelDefinition>* list : {&definitions, &helpers})
+        std::ranges::transform(*list, std::back_inserter(all), [](const KernelDefinition& each) { return &each; });
+    std::ranges::for_each(definitions, markUnusedParameters);
+    const Planner planner(file, all, options, surroundings);
+    m_scriptDigest = planner.scriptDigest();
     for (const KernelDefinition& helper : helpers)
-        m_helpers.push_back(describe(slicer.slice(helper.range.begin, {}), helper, {}, {}, previous));
+        m_helpers.push_back(describe(planner.sliceOfHelper(helper), helper, {}, {}, previous));
 
     auto [directives, problems] = readDirectives(*m_file, definitions);
     m_directiveProblems = std::move(problems);
@@ -129,56 +144,21 @@ void StaticAnalysis::readPython(const PythonFile& file, const Options& options, 
     for (size_t i = 0; i < definitions.size(); ++i) {
         KernelPlan& kernel = m_kernels.emplace_back();
         kernel.definition = std::move(definitions[i]);
-        plan(kernel, usage[i], applying[i], options, surroundings, slicer);
-        kernel.facts = describe(kernel.slice, kernel.definition, kernel.arguments, kernel.target.target, previous);
-    }
-}
-
-void StaticAnalysis::plan(KernelPlan& kernel, const Usage& usage, const std::vector<const Directive*>& directives,
-                          const Options& options, const Surroundings& surroundings, const Slicer& slicer)
-{
-    const KernelDefinition& definition = kernel.definition;
-    const KernelOptions own = options.kernels.value(definition.name);
-    kernel.invocations = surroundings.recorded.value(definition.path.join('.'));
-    for (Invocation& recorded : kernel.invocations) {
-        std::erase_if(recorded.arguments, [&definition](const Argument& argument) {
-            // The value of a run-time scalar says nothing about the code, and a parameter may have gone since.
-            const auto parameter = std::ranges::find(definition.parameters, argument.name, &Parameter::name);
-            return parameter == definition.parameters.end()
-                   || (parameter->role == Parameter::Role::RunTime && !argument.code.startsWith("MockTensor("));
-        });
-    }
-    kernel.invocations.insert(kernel.invocations.end(), usage.invocations.begin(), usage.invocations.end());
-    rankInvocations(kernel.invocations, definition);
-    const int wanted = own.invocation.value_or(options.invocation);
-    kernel.invocation = wanted < std::ssize(kernel.invocations) ? wanted : 0;
-    const Invocation* invocation = kernel.invocations.empty() ? nullptr : &kernel.invocations[kernel.invocation];
-    if (!directives.empty() && !directives.back()->isGeneral && directives.back()->isComment
-        && directives.back()->kernels.size() == 1)
-        kernel.ownDirective = *directives.back();
-
-    QMap<QString, QString> typed = options.arguments;
-    typed.insert(own.arguments);
-    kernel.arguments = chooseArguments(definition, typed, directives, invocation, usage);
-
-    QStringList expressions = invocation ? invocation->options.values() : QStringList();
-    for (const Argument& argument : kernel.arguments) {
-        if (argument.origin != Origin::Default && !argument.code.front().isDigit())
-            expressions.append(argument.code);
-    }
-    const auto tree = expressions.isEmpty() ? nullptr : Tree::ofExpression("[(" + expressions.join("\n), (") + "\n)]");
-    kernel.slice =
-        slicer.slice((definition.launcher.end > 0 ? definition.launcher : definition.range).begin,
-                     tree ? usedNames(tree->expression()) : NameSet(), invocation ? invocation->calledAt : -1);
-    kernel.target =
-        chooseTarget(definition, kernel.slice,
-                     {options.target, surroundings.localGpu, directives, invocation, usage.decoratorTarget});
-    if (!usage.decoratorTarget.isEmpty())
-        kernel.targetSpellings.push_back(
-            {usage.decoratorTarget, definition.target.range(), definition.target.is(Kind::String)});
-    for (const Invocation& call : usage.invocations) {
-        if (!call.target.isEmpty() && call.targetNode)
-            kernel.targetSpellings.push_back({call.target, call.targetNode.range(), call.targetNode.is(Kind::String)});
+        planner.plan(kernel, usage[i], applying[i]);
+        // What is passed and cannot be written down must not be taken for its default.
+        Arguments arguments = kernel.arguments;
+        QStringList unwritten =
+            kernel.invocations.empty() ? QStringList() : kernel.invocations[kernel.invocation].unwritten;
+        unwritten.removeIf([&arguments](const QString& name) { return findArgument(arguments, name) != nullptr; });
+        unwritten.removeDuplicates();
+        for (const QString& name : unwritten)
+            arguments.push_back({name, "...", Origin::CallSite});
+        kernel.facts = describe(kernel.slice, kernel.definition, arguments, kernel.target.target, previous);
+        unwritten += std::exchange(kernel.facts.missingArguments, {});
+        for (const Parameter& parameter : kernel.definition.parameters) {
+            if (unwritten.contains(parameter.name))
+                kernel.facts.missingArguments.append(parameter.name);
+        }
     }
 }
 
@@ -193,7 +173,11 @@ KernelFacts StaticAnalysis::describe(const Slice& slice, const KernelDefinition&
                          .sliced(statement->range.begin, statement->range.end - statement->range.begin));
         hash.addData(QByteArrayView("\0", 1));
     }
-    hash.addData((kernel.name + ' ' + target.shortName()).toUtf8());
+    QStringList changed = slice.changed.values();
+    changed.sort();
+    hash.addData((QStringList{kernel.name, target.shortName()} + changed + slice.state.keys() + slice.state.values())
+                     .join('\n')
+                     .toUtf8());
     for (const Argument& argument : arguments)
         hash.addData(
             ('\n' + argument.name + (argument.origin == Origin::Default ? ':' : '=') + argument.code).toUtf8());

@@ -25,20 +25,42 @@ struct KernelPlan {
     Slice slice{};
     KernelFacts facts{};
 
+    /// The text does not settle how it is called, and a run of the script is going to.
+    bool awaitsRun = false;
+    quint64 runDigest = 0; ///< Of all that such a run depends on in the document.
+    Target runTarget{};
+    std::optional<Failure> runFailure{}; ///< What stopped that run before it reached the kernel.
+    QStringList unsettled{};             ///< What the script changes under the kernel, to values that no run has seen.
+
     bool isCompilable() const
     {
-        return !slice.hasSyntaxError && facts.missingArguments.isEmpty() && definition.obstacle.isEmpty();
+        return !slice.hasSyntaxError && facts.missingArguments.isEmpty() && definition.obstacle.isEmpty() && !awaitsRun
+               && unsettled.isEmpty();
     }
+    QString outdatedRun() const;
     /// The folded value if there is one, else the code.
     QString valueOf(const Argument& argument) const;
     /// The edit that puts what was typed or recorded into the kernel's directive; empty if there is none such.
     std::optional<TextEdit> directiveForArguments(const SourceFile& file) const;
 };
 
+/// What one dry run saw of one kernel.
+struct RecordedRun {
+    QString name;
+    quint64 digest = 0;       ///< The plan's `runDigest` for an automatic run, else the analysis' `scriptDigest`.
+    bool isCurrent = false;   ///< The other files that it read are as they were.
+    bool isAutomatic = false; ///< Nobody asked for it.
+    std::vector<Invocation> calls{};
+    ScriptState state{}; ///< At the script's end, if there were no calls.
+    std::optional<Failure> failure{};
+};
+
 /// What comes from outside the document and the user's options.
 struct Surroundings {
     std::optional<Target> localGpu;
-    QHash<QString, std::vector<Invocation>> recorded; ///< Dry runs, by a kernel's path joined with dots.
+    QHash<QString, std::vector<RecordedRun>> recorded; ///< By a kernel's path joined with dots.
+    bool mayRunUnasked = false;
+    std::optional<Macros> macros{}; ///< From the last compile of a C++ file.
 };
 
 class StaticAnalysis {
@@ -60,6 +82,8 @@ public:
     const Suppressions& suppressions() const { return m_suppressions; }
     /// -1 if there are no kernels.
     int selected() const { return m_selected; }
+    /// Changes with any edit outside the bodies of kernels.
+    quint64 scriptDigest() const { return m_scriptDigest; }
     /// How many kernels and macros had to be traced.
     int tracedCount() const { return m_tracedCount; }
 
@@ -72,8 +96,6 @@ private:
     void readPython(const PythonFile& file, const Options& options, const Surroundings& surroundings,
                     const StaticAnalysis* previous);
     void readCpp(const CppFile& file, const Options& options, const Surroundings& surroundings);
-    static void plan(KernelPlan& kernel, const Usage& usage, const std::vector<const Directive*>& directives,
-                     const Options& options, const Surroundings& surroundings, const Slicer& slicer);
     KernelFacts describe(const Slice& slice, const KernelDefinition& kernel, const Arguments& arguments,
                          const Target& target, const StaticAnalysis* previous);
 
@@ -85,6 +107,7 @@ private:
     const Dialect* m_cppDialect = nullptr;
     std::vector<Diagnostic> m_directiveProblems;
     QHash<QByteArray, std::shared_ptr<const Traced>> m_traced;
+    quint64 m_scriptDigest = 0;
     int m_selected = -1;
     int m_tracedCount = 0;
 };

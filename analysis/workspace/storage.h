@@ -1,5 +1,7 @@
 #pragma once
 
+#include "analysis/workspace/save_file.h"
+
 #include <QJsonObject>
 #include <QSettings>
 
@@ -12,14 +14,21 @@ QString configFolder();
 QString dataFolder();
 QString cacheFolder();
 
+/// Makes a folder, and closes the one of those three that holds it to other users.
+bool makePrivateFolder(const QString& path);
+/// Saves a file of Tilescope's own, making its folder. Returns why, if it could not.
+[[nodiscard]] QString storeFile(const QString& path, const QByteArray& bytes, Saving saving = Saving::Private);
+
 /// settings.ini. docs/files.md lists its keys.
-class Settings : public QSettings {
+class Settings : private QSettings {
 public:
     Settings();
     ~Settings() override = default;
 
-    /// Like setValue, and marks the file with its format's version.
-    void store(const QString& key, const QVariant& value);
+    using QSettings::fileName;
+    using QSettings::value;
+    /// Changes those keys under a lock and in one step; returns why, if it could not.
+    static QString store(const QVariantMap& values);
 };
 
 /// A JSON object with a "version" key, kept on the user's behalf.
@@ -27,7 +36,7 @@ class StoredJson {
 public:
     StoredJson(QString path, int version) : m_path(std::move(path)), m_version(version) {}
 
-    /// Empty if the file is absent, damaged, or from a later format.
+    /// Empty if the file is absent, damaged, or from a later format. An earlier one is the caller's to migrate.
     QJsonObject read() const;
     /// Changes it under a lock and in one step; returns why, if it could not. A damaged file is set aside
     /// as NAME.damaged, and one in a later format is left alone.

@@ -1,11 +1,12 @@
 #include "analysis/workspace/text_file.h"
 
+#include "analysis/syntax/source_file.h"
 #include "analysis/syntax/source_text.h"
+#include "analysis/workspace/save_file.h"
 
 #include <QCoreApplication>
 #include <QFileInfo>
 #include <QRegularExpression>
-#include <QSaveFile>
 
 #include <iconv.h>
 
@@ -72,12 +73,14 @@ TextFile readTextFile(const QString& path)
     if (bytes.size() > largestFile)
         return refuse(Messages::tr("it is larger than %1 MiB").arg(largestFile >> 20));
     if (bytes.startsWith("\xFF\xFE") || bytes.startsWith("\xFE\xFF"))
-        return refuse(Messages::tr("it is UTF-16, which Python cannot run; save it as UTF-8"));
+        return refuse(Messages::tr("it is UTF-16, which neither Python nor nvcc reads; save it as UTF-8"));
     if (bytes.contains('\0'))
         return refuse(Messages::tr("it is not a text file"));
 
     const bool hasMark = bytes.startsWith(byteOrderMark);
     bytes.remove(0, hasMark ? byteOrderMark.size() : 0);
+    if (isCppPath(path))
+        return {bytes, {.hasByteOrderMark = hasMark}};
     const Encoding encoding{hasMark ? "utf-8" : declaredEncoding(bytes), hasMark};
     const Converted text = convert(bytes, encoding.name, "utf-8");
     const QString name = QString::fromLatin1(encoding.name);
@@ -95,6 +98,9 @@ TextFile readTextFile(const QString& path)
 QString writeTextFile(const QString& path, const QByteArray& utf8, const Encoding& encoding)
 {
     const auto refuse = [&path](const QString& reason) { return Messages::tr("Cannot save %1: %2").arg(path, reason); };
+    const QByteArray mark = encoding.hasByteOrderMark ? byteOrderMark.toByteArray() : QByteArray();
+    if (isCppPath(path))
+        return saveFile(path, mark + utf8);
     const QByteArray name = encoding.hasByteOrderMark ? encoding.name : declaredEncoding(utf8);
     const Converted text = convert(utf8, "utf-8", name);
     if (!text.isSupported)
@@ -106,11 +112,7 @@ QString writeTextFile(const QString& path, const QByteArray& utf8, const Encodin
                 .arg(QString::number(line), QString::fromLatin1(name)));
     }
 
-    QSaveFile file(path);
-    const QByteArray bytes = (encoding.hasByteOrderMark ? byteOrderMark.toByteArray() : QByteArray()) + text.bytes;
-    return file.open(QIODevice::WriteOnly) && file.write(bytes) == bytes.size() && file.commit()
-               ? QString()
-               : refuse(file.errorString());
+    return saveFile(path, mark + text.bytes);
 }
 
 } // namespace tilescope

@@ -18,9 +18,10 @@ struct TextFile {
 };
 
 /// Decodes as Python would: UTF-8, unless a coding line on the first two lines names something else.
+/// C++ is not decoded: its compilers take bytes, so a comment may be in any encoding.
 TextFile readTextFile(const QString& path);
 
-/// Replaces the file in one step, or leaves it untouched and returns why. A coding line in the text
+/// Replaces the file, or leaves it untouched and returns why. A coding line in the text
 /// decides the encoding, since Python will go by it.
 QString writeTextFile(const QString& path, const QByteArray& utf8, const Encoding& encoding);
 

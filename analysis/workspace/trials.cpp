@@ -56,6 +56,11 @@ CompileRequest requestFor(const QString& path, const SourceFile& file, const Ker
         if (parameter.role == Parameter::Role::Size && !size.isEmpty() && !request.arguments.contains(parameter.name))
             request.arguments.insert(parameter.name, size);
     }
+    for (const Parameter& parameter : kernel.definition.parameters) {
+        if (parameter.role == Parameter::Role::Unused)
+            request.unused.append(parameter.name);
+    }
+    request.state = kernel.slice.state;
     if (!kernel.invocations.empty())
         request.options = kernel.invocations[kernel.invocation].options;
     return request;

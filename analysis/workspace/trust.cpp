@@ -9,6 +9,8 @@
 namespace tilescope {
 namespace {
 
+constexpr qsizetype mostLinks = 40; // as many as Linux follows
+
 StoredJson trustFile()
 {
     return {configFolder() + "/trusted-folders.json", 1};
@@ -51,6 +53,21 @@ bool isInside(const QString& path, const QStringList& folders)
     QStringList real;
     std::ranges::transform(folders, std::back_inserter(real), realPath);
     return isInsideReal(path, real);
+}
+
+bool leadsThrough(const QString& path, const QString& folder)
+{
+    const QString real = realPath(folder);
+    QStringList ways{QFileInfo(path).absoluteFilePath()};
+    for (qsizetype way = 0; way < ways.size() && way < mostLinks; ++way) {
+        for (QFileInfo place(ways[way]); !place.isRoot(); place = QFileInfo(place.path())) {
+            if ((realPath(place.filePath()) + '/').startsWith(real.endsWith('/') ? real : real + '/'))
+                return true;
+            if (place.isSymLink())
+                ways.append(place.symLinkTarget());
+        }
+    }
+    return false;
 }
 
 QString setTrusted(const QString& folder, bool trusted)

@@ -1,8 +1,9 @@
 #include "analysis/workspace/workspace.h"
 
-#include "analysis/compile/interpreter.h"
 #include "analysis/compile/manifest.h"
+#include "analysis/model/data_file.h"
 
+#include <QDir>
 #include <QEventLoop>
 #include <QFileInfo>
 
@@ -20,6 +21,16 @@ Workspace::Workspace(Compiler& compiler, QObject* parent) : QObject(parent), m_c
 {
     m_pause.setSingleShot(true);
     connect(&m_pause, &QTimer::timeout, this, &Workspace::startWaiting);
+    // Programs write in several steps, so files are looked at once they have had time to finish.
+    m_diskPause.setSingleShot(true);
+    m_diskPause.setInterval(200ms);
+    connect(&m_diskPause, &QTimer::timeout, this, &Workspace::checkDependencies);
+    for (const auto signal : {&QFileSystemWatcher::fileChanged, &QFileSystemWatcher::directoryChanged}) {
+        connect(&m_watcher, signal, this, [this] {
+            if (!m_diskPause.isActive())
+                m_diskPause.start();
+        });
+    }
     connect(&m_gpu, &LocalGpu::settled, this, [this] {
         for (const auto& [path, document] : m_documents)
             analyse(path, document.analysis->sharedFile(), 0ms);
@@ -50,7 +61,7 @@ void Workspace::edit(const QString& path, const QByteArray& utf8, const QString&
     if (!kernel.isEmpty())
         m_documents[path].options.selectedKernel = kernel;
     analyse(path, parseSource(path, utf8, &before->file()), isTyping ? typingPause : 0ms);
-    outdateImportersOf(path);
+    outdateDependents(path);
 }
 
 void Workspace::markSaved(const QString& path, bool isSaved)
@@ -73,36 +84,61 @@ void Workspace::close(const QString& path)
         for (auto& [name, build] : document.mapped().builds)
             outdate(build);
         m_compiler.pool().cancel(document.mapped().dryRunTicket);
+        stopOwnRun(document.mapped());
         if (document.mapped().isUnsaved)
-            outdateImportersOf(path);
+            outdateDependents(path);
     }
 }
 
-void Workspace::outdateIf(const std::function<bool(const Compiled&)>& isOutdated, std::chrono::milliseconds delay)
+void Workspace::outdateDependents(const QString& edited)
 {
+    const bool hasOutdatedRecords = m_records.recheck(edited);
     for (auto& [path, document] : m_documents) {
-        bool isAffected = false;
+        if (path == edited)
+            continue;
+        bool isAffected = hasOutdatedRecords;
         for (auto& [name, build] : document.builds) {
-            if (build.current && isOutdated(*build.current)) {
+            if (build.progress == Progress::Running && !edited.isEmpty() && !build.editedMeanwhile.contains(edited))
+                build.editedMeanwhile.append(edited);
+            if (build.current && restsOnChange(build.current->manifest, edited)) {
                 outdate(build);
                 isAffected = true;
             }
         }
-        if (isAffected)
-            analyse(path, document.analysis->sharedFile(), delay);
+        const auto isOutdated = [&](const auto& entry) { return restsOnChange(entry.second.manifest, edited); };
+        isAffected = std::erase_if(document.ownRuns, isOutdated) > 0 || isAffected;
+        // What a run under way imports is not known yet.
+        if (document.ownRunTicket != 0 && !edited.isEmpty()) {
+            stopOwnRun(document);
+            isAffected = true;
+        }
+        if (isAffected) {
+            document.renewed.clear();
+            analyse(path, document.analysis->sharedFile(), edited.isEmpty() ? 0ms : typingPause);
+        }
     }
-}
-
-void Workspace::outdateImportersOf(const QString& path)
-{
-    outdateIf([&path](const Compiled& compiled) { return compiled.manifest["imports"].toArray().contains(path); },
-              typingPause);
 }
 
 void Workspace::checkDependencies()
 {
-    outdateIf([](const Compiled& compiled) { return !compiled.manifest.isEmpty() && !isCurrent(compiled.manifest); },
-              0ms);
+    outdateDependents({});
+}
+
+void Workspace::watch(const QJsonObject& manifest, const Document& document)
+{
+    if (!document.options.isInteractive)
+        return;
+    // A file that is replaced drops out of the watch, and one that is absent cannot be in it. Their folders tell.
+    QSet<QString> paths;
+    for (const QString& path : toStringList(manifest["own_files"]))
+        paths.unite({QDir::cleanPath(path), QFileInfo(path).path()});
+    const QStringList watched = m_watcher.files() + m_watcher.directories();
+    paths.subtract({watched.begin(), watched.end()});
+    paths.removeIf([](const QString& path) { return !QFileInfo::exists(path); });
+    if (!paths.isEmpty())
+        m_watcher.addPaths(paths.values());
+    if (!manifest.isEmpty() && !isCurrent(ownPartOf(manifest, {})))
+        m_diskPause.start();
 }
 
 QJsonObject Workspace::unsavedTexts() const
@@ -115,55 +151,12 @@ QJsonObject Workspace::unsavedTexts() const
     return texts;
 }
 
-void Workspace::dryRun(const QString& path, const DryRunRequest& request)
-{
-    if (const SnapshotPtr before = snapshot(path);
-        before && before->options.mayRun && !before->isDryRunning && before->file().python()) {
-        m_documents[path].waitingDryRun = request;
-        m_pause.start(0ms);
-        publish(path);
-    }
-}
-
-void Workspace::startDryRun(const QString& path)
-{
-    Document& document = m_documents[path];
-    DryRunRequest run = *std::exchange(document.waitingDryRun, std::nullopt);
-    run.script = run.script.isEmpty() ? path : run.script;
-    const KernelState* kernel = document.snapshot->selected();
-    const Target target = kernel ? kernel->plan->target.target : m_gpu.target().value_or(defaultTarget());
-    const QJsonObject request{{"dialect", (kernel ? kernel->plan->definition.dialect : dialects().front())->name()},
-                              {"target", target.toJson()},
-                              {"gpu", gpuProperties(target)},
-                              {"texts", unsavedTexts()}};
-    const auto finish = [this, path](const DryRunOutcome& outcome) {
-        m_documents[path].dryRunTicket = 0;
-        m_documents[path].lastDryRun = outcome.summary();
-        for (const auto& [other, open] : m_documents) {
-            if (other == path || std::ranges::any_of(outcome.files, [name = QFileInfo(other)](const QString& file) {
-                    return QFileInfo(file) == name;
-                }))
-                analyse(other, open.analysis->sharedFile(), 0ms);
-        }
-        emit dryRunFinished(path, outcome);
-    };
-    document.dryRunTicket = tilescope::startDryRun(m_compiler.pool(), findInterpreter(document.options.python, path),
-                                                   run, request, m_records, finish);
-}
-
-QString Workspace::forgetDryRuns(const QString& path)
-{
-    QString error = m_records.forget(path);
-    if (const SnapshotPtr before = snapshot(path))
-        analyse(path, before->analysis->sharedFile(), 0ms);
-    return error;
-}
-
 void Workspace::recompile(const QString& path)
 {
     if (const SnapshotPtr before = snapshot(path)) {
         for (auto& [name, build] : m_documents[path].builds)
             outdate(build);
+        m_documents[path].ownRuns.clear();
         analyse(path, before->analysis->sharedFile(), 0ms);
     }
 }
@@ -175,6 +168,7 @@ void Workspace::cancel(const QString& path)
     Document& document = m_documents[path];
     m_compiler.pool().cancel(std::exchange(document.dryRunTicket, 0));
     document.waitingDryRun.reset();
+    stopOwnRun(document);
     for (auto& [name, build] : document.builds) {
         m_compiler.cancel(std::exchange(build.ticket, 0));
         if (build.trials)
@@ -207,8 +201,8 @@ void Workspace::analyse(const QString& path, SourceFilePtr file, std::chrono::mi
 {
     Document& document = m_documents[path];
     const Options& options = document.options;
-    document.analysis = std::make_shared<const StaticAnalysis>(
-        std::move(file), options, Surroundings{m_gpu.target(), m_records.of(path)}, document.analysis.get());
+    document.analysis =
+        std::make_shared<const StaticAnalysis>(std::move(file), options, surroundingsOf(path), document.analysis.get());
 
     std::map<QString, Build> leftOver = std::exchange(document.builds, {});
     const std::vector<KernelPlan>& kernels = document.analysis->kernels();
@@ -229,12 +223,22 @@ void Workspace::analyse(const QString& path, SourceFilePtr file, std::chrono::mi
     }
     for (auto& [name, build] : leftOver)
         outdate(build);
+    renewOutdatedRun(path);
     m_pause.start(delay);
     publish(path);
 }
 
 void Workspace::plan(const QString& path, const KernelPlan& kernel, Stage wanted, Build& build)
 {
+    if (wanted != Stage::None && kernel.awaitsRun) {
+        if (const QByteArray identity = QByteArray::number(kernel.runDigest); identity != build.identity) {
+            outdate(build);
+            build.identity = identity;
+            build.progress = Progress::Waiting;
+        }
+        build.wanted = wanted;
+        return;
+    }
     if (wanted == Stage::None || !kernel.isCompilable()) {
         outdate(build);
         build.wanted = wanted;
@@ -290,15 +294,17 @@ void Workspace::startWaiting()
             startDryRun(path);
         if (document.dryRunTicket != 0)
             continue;
-        const KernelState* selected = document.snapshot->selected();
         for (const bool isSelected : {true, false}) {
-            for (auto& [name, build] : document.builds) {
-                if (build.progress == Progress::Waiting && (name == selected->plan->definition.name) == isSelected) {
+            for (const KernelPlan& kernel : document.analysis->kernels()) {
+                const QString& name = kernel.definition.name;
+                if ((&kernel == document.snapshot->selected()->plan) == isSelected && !kernel.awaitsRun
+                    && document.builds[name].progress == Progress::Waiting) {
                     start(path, name, isSelected);
                     started.append(path);
                 }
             }
         }
+        startOwnRun(path);
     }
     started.removeDuplicates();
     for (const QString& path : started)
@@ -311,7 +317,7 @@ Compiler::Job Workspace::jobFor(const QString& path, const QString& kernel, bool
     const auto plan = std::ranges::find(document.analysis->kernels(), kernel,
                                         [](const KernelPlan& each) { return each.definition.name; });
     return {requestFor(path, document.analysis->file(), *plan),
-            findInterpreter(document.options.python, path),
+            document.options.interpreterFor(path),
             unsavedTexts(),
             document.builds[kernel].wanted,
             isUrgent,
@@ -324,6 +330,7 @@ void Workspace::start(const QString& path, const QString& kernel, bool isSelecte
     build.progress = Progress::Running;
     build.asked = build.wanted;
     build.isPruned = false;
+    build.editedMeanwhile.clear();
     build.ticket = m_compiler.compile(jobFor(path, kernel, isSelected),
                                       [this, path, kernel](std::shared_ptr<const Compiled> compiled, bool isFinal) {
                                           receive(path, kernel, std::move(compiled), isFinal);
@@ -334,6 +341,17 @@ void Workspace::receive(const QString& path, const QString& kernel, std::shared_
                         bool isFinal)
 {
     Build& build = m_documents[path].builds[kernel];
+    const auto isImported = [&compiled](const QString& edited) { return restsOnChange(compiled->manifest, edited); };
+    if (isFinal && std::ranges::any_of(build.editedMeanwhile, isImported)) {
+        build.current = std::move(compiled);
+        outdate(build);
+        return analyse(path, m_documents[path].analysis->sharedFile(), 0ms);
+    }
+    if (isFinal) {
+        watch(compiled->manifest, m_documents[path]);
+        if (!m_pause.isActive())
+            m_pause.start(0ms); // a run for the other kernels may have waited for this
+    }
     // A compile that goes on from an earlier, shorter one starts from the beginning again.
     if (!build.current || compiled->stage >= build.current->stage || compiled->failure)
         build.current = std::move(compiled);
@@ -344,6 +362,10 @@ void Workspace::receive(const QString& path, const QString& kernel, std::shared_
             build.previous = nullptr;
         tryRemedies(path, kernel);
         prune(build);
+    }
+    if (Document& document = m_documents[path]; build.current->macros && build.current->macros != document.macros) {
+        document.macros = build.current->macros;
+        return analyse(path, document.analysis->sharedFile(), 0ms);
     }
     publish(path);
 }
@@ -356,9 +378,8 @@ void Workspace::tryRemedies(const QString& path, const QString& kernel)
         if (plan.definition.name != kernel)
             continue;
         const KernelState state{&plan, build.progress, build.wanted, {build.current, plan.slice.marks, false}};
-        build.trials =
-            std::make_unique<Trials>(m_compiler, jobFor(path, kernel, false), *document.snapshot, state,
-                                     Surroundings{m_gpu.target(), m_records.of(path)}, [this, path] { publish(path); });
+        build.trials = std::make_unique<Trials>(m_compiler, jobFor(path, kernel, false), *document.snapshot, state,
+                                                surroundingsOf(path), [this, path] { publish(path); });
     }
 }
 
@@ -373,7 +394,8 @@ void Workspace::publish(const QString& path)
                                                         document.analysis,
                                                         {},
                                                         document.waitingDryRun || document.dryRunTicket != 0,
-                                                        document.lastDryRun});
+                                                        document.lastDryRun,
+                                                        document.runNotes});
     for (const KernelPlan& kernel : document.analysis->kernels()) {
         const Build& build = document.builds[kernel.definition.name];
         snapshot->kernels.push_back({&kernel,

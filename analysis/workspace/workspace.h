@@ -2,10 +2,11 @@
 
 #include "analysis/compile/compiler.h"
 #include "analysis/target/local_gpu.h"
-#include "analysis/workspace/dry_run.h"
+#include "analysis/workspace/recorded_calls.h"
 #include "analysis/workspace/trials.h"
 
 #include <QElapsedTimer>
+#include <QFileSystemWatcher>
 #include <QTimer>
 
 namespace tilescope {
@@ -33,7 +34,8 @@ public:
     void recompile(const QString& path);
     /// Stops the document's compiles and its dry run.
     void cancel(const QString& path);
-    /// Compiles again what rests on a file or tool that has changed on disk.
+    /// Compiles again what rests on a file or tool that has changed on disk. For interactive documents the user's
+    /// own files are watched, so this is for the rest.
     void checkDependencies();
 
     /// Needs the document's `mayRun`. Its kernels wait for the result, which `dryRunFinished` brings.
@@ -62,11 +64,13 @@ private:
         std::shared_ptr<const Compiled> current;
         std::shared_ptr<const Compiled> previous;
         std::unique_ptr<Trials> trials;
+        QStringList editedMeanwhile; ///< The documents that have been edited since the compile began.
         bool wantsListings = true;
         bool isPruned = false; ///< `current` has lost its listings.
     };
 
     struct Document {
+        std::optional<Macros> macros;
         Options options;
         std::shared_ptr<const StaticAnalysis> analysis;
         std::map<QString, Build> builds;
@@ -75,16 +79,27 @@ private:
         std::optional<DryRunRequest> waitingDryRun;
         qint64 dryRunTicket = 0;
         QString lastDryRun;
+        std::vector<RunNote> runNotes;
+        QSet<QString> renewed; ///< The stored runs that have been made again.
+
+        /// What the runs that nobody asked for saw, by a kernel's path.
+        struct OwnRun {
+            RecordedRun run;
+            QJsonObject manifest;
+        };
+        std::map<QString, OwnRun> ownRuns;
+        qint64 ownRunTicket = 0;
+        QHash<QString, quint64> ownRunDigests; ///< Of the kernels that the one under way is for.
     };
 
     void analyse(const QString& path, SourceFilePtr file, std::chrono::milliseconds delay);
     void plan(const QString& path, const KernelPlan& kernel, Stage wanted, Build& build);
     void outdate(Build& build);
     static void prune(Build& build);
-    void outdateIf(const std::function<bool(const Compiled&)>& isOutdated, std::chrono::milliseconds delay);
-    void outdateImportersOf(const QString& path);
+    /// Outdates what rests on the document `edited`, or if that is empty, on files that have changed on disk.
+    void outdateDependents(const QString& edited);
+    void watch(const QJsonObject& manifest, const Document& document);
     QJsonObject unsavedTexts() const;
-    void startDryRun(const QString& path);
     void startWaiting();
     void start(const QString& path, const QString& kernel, bool isSelected);
     void receive(const QString& path, const QString& kernel, std::shared_ptr<const Compiled> compiled, bool isFinal);
@@ -92,11 +107,22 @@ private:
     Compiler::Job jobFor(const QString& path, const QString& kernel, bool isUrgent);
     void publish(const QString& path);
 
+    // workspace_runs.cpp
+    Surroundings surroundingsOf(const QString& path);
+    QJsonObject runRequest(const Dialect& dialect, const Target& target, const QJsonValue& wanted) const;
+    void startDryRun(const QString& path);
+    void renewOutdatedRun(const QString& path);
+    void startOwnRun(const QString& path);
+    void stopOwnRun(Document& document);
+    void noteRefusals(const QString& path, const StaticAnalysis& analysis, const DryRunOutcome& outcome);
+
     Compiler& m_compiler;
     LocalGpu m_gpu;
     RecordedCalls m_records;
     QElapsedTimer m_sinceEdit;
     QTimer m_pause;
+    QFileSystemWatcher m_watcher;
+    QTimer m_diskPause;
     std::map<QString, Document> m_documents;
 };
 

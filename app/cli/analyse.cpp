@@ -9,9 +9,11 @@
 namespace tilescope {
 namespace {
 
-bool hasErrors(const std::vector<Diagnostic>& diagnostics)
+ExitStatus statusOf(const std::vector<Diagnostic>& diagnostics)
 {
-    return std::ranges::count(diagnostics, Severity::Error, &Diagnostic::severity) > 0;
+    if (std::ranges::any_of(diagnostics, preventsChecking))
+        return ExitBadUsage;
+    return std::ranges::count(diagnostics, Severity::Error, &Diagnostic::severity) > 0 ? ExitKernelErrors : ExitFine;
 }
 
 bool isAboutOne(const CommandLine& commandLine)
@@ -68,9 +70,9 @@ ExitStatus runInspect(const CommandLine& commandLine, Compiler& compiler, const 
     } else {
         printDiagnostics(console.err, *snapshot, file.name, found);
         if (const ExitStatus status = printListing(*snapshot, commandLine.listing, console); status != ExitFine)
-            return status;
+            return std::max(status, statusOf(found));
     }
-    return hasErrors(found) ? ExitKernelErrors : ExitFine;
+    return inputs.hasFailedRun() ? ExitBadUsage : statusOf(found);
 }
 
 ExitStatus runCheck(const CommandLine& commandLine, Compiler& compiler, const Console& console)
@@ -78,6 +80,7 @@ ExitStatus runCheck(const CommandLine& commandLine, Compiler& compiler, const Co
     Inputs inputs(commandLine, compiler, console);
     inputs.analyse();
 
+    ExitStatus status = inputs.hasMistake() || inputs.hasFailedRun() ? ExitBadUsage : ExitFine;
     QJsonArray reports;
     QMap<Severity, int> counts;
     qsizetype kernels = 0;
@@ -85,6 +88,7 @@ ExitStatus runCheck(const CommandLine& commandLine, Compiler& compiler, const Co
     for (const Inputs::File& file : inputs.files()) {
         const SnapshotPtr snapshot = inputs.snapshot(file);
         const std::vector<Diagnostic> found = reportedDiagnostics(*snapshot, isAboutOne(commandLine));
+        status = std::max(status, statusOf(found));
         for (const Diagnostic& diagnostic : found)
             ++counts[diagnostic.severity];
         kernels += isAboutOne(commandLine) ? 1 : std::ssize(snapshot->kernels);
@@ -108,7 +112,7 @@ ExitStatus runCheck(const CommandLine& commandLine, Compiler& compiler, const Co
                            .arg(counts[Severity::Warning])
                     << '\n';
     }
-    return inputs.hasMistake() ? ExitBadUsage : counts[Severity::Error] > 0 ? ExitKernelErrors : ExitFine;
+    return status;
 }
 
 } // namespace tilescope

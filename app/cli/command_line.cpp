@@ -178,8 +178,7 @@ private:
             ->type_name("N")
             ->check(CLI::Range(1, 1000).description({}));
         app.add_flag("--dry-run", m_wantsDryRun,
-                     help(tr("First run the script with no GPU, to record its kernels' arguments. It has the script's "
-                             "real side effects")));
+                     help(tr("First run the script with no GPU, to record its kernels' arguments")));
         addText(app, "--test", "FILE[::NAME]", m_entry, tr("Dry-run this test or script in place of the file"));
         addText(app, "--args", "TEXT", m_scriptArguments, tr("The command line for the dry run's script"));
         app.add_option("--ignore", m_ignored, help(tr("Leave out the diagnostics whose code begins so: TL006, HIP")))
@@ -233,6 +232,10 @@ private:
             finishLayout();
         Options& options = m_result.options;
         std::ranges::transform(m_paths, std::back_inserter(m_result.paths), QString::fromStdString);
+        for (const auto& [option, path] : {std::pair{"--svg", m_result.svg}, {"--screenshot", m_result.screenshot}}) {
+            if (const QString reason = whyNoOutputTo(path, m_result.paths); !reason.isEmpty())
+                throw CLI::ValidationError(option, help(reason));
+        }
         options.mayRun = !m_isStatic;
         options.usesCache = !m_skipsCache;
         options.invocation = m_call - 1;
@@ -262,7 +265,7 @@ private:
             if (!list.problems.empty())
                 throw CLI::ValidationError("--set", help(list.problems.front().message));
             for (const Setting& setting : list.settings)
-                options.arguments.insert(setting.name, setting.code());
+                options.arguments.insert(setting.name, setting.value);
         }
 
         if (!m_result.upTo.isEmpty())

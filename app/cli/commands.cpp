@@ -27,21 +27,14 @@ ExitStatus runTrust(const CommandLine& commandLine, const Console& console)
     return ExitFine;
 }
 
-} // namespace
-
-ExitStatus Console::fail(const QString& message, ExitStatus status) const
-{
-    err << "tilescope: " << message << Qt::endl;
-    return status;
-}
-
-ExitStatus runCommand(const CommandLine& commandLine, Compiler& compiler, const Console& console)
+ExitStatus dispatch(const CommandLine& commandLine, Compiler& compiler, const Console& console)
 {
     if (commandLine.exitNow) {
         (*commandLine.exitNow == ExitFine ? console.out : console.err) << commandLine.message;
         return *commandLine.exitNow;
     }
-    compiler.configure(commandLine.timeLimit);
+    // Whoever names files to compile also chooses the folder to do it from.
+    compiler.configure(commandLine.timeLimit, !commandLine.paths.isEmpty());
     switch (commandLine.command) {
     case CommandLine::Command::Inspect:
         return runInspect(commandLine, compiler, console);
@@ -67,6 +60,24 @@ ExitStatus runCommand(const CommandLine& commandLine, Compiler& compiler, const 
         break;
     }
     return ExitBadUsage;
+}
+
+} // namespace
+
+ExitStatus Console::fail(const QString& message, ExitStatus status) const
+{
+    err << "tilescope: " << message << Qt::endl;
+    return status;
+}
+
+ExitStatus runCommand(const CommandLine& commandLine, Compiler& compiler, const Console& console)
+{
+    const ExitStatus status = dispatch(commandLine, compiler, console);
+    console.out.flush();
+    if (console.out.status() == QTextStream::Ok)
+        return status;
+    return console.fail(QCoreApplication::translate("Main", "Cannot write the output: %1")
+                            .arg(console.out.device() ? console.out.device()->errorString() : QString()));
 }
 
 QString windowProgram()

@@ -1,3 +1,4 @@
+#include "analysis/workspace/save_file.h"
 #include "app/cli/commands.h"
 
 #include <QCoreApplication>
@@ -43,16 +44,16 @@ ExitStatus runDebug(const CommandLine& commandLine, const Console& console)
     if (settings.breaksOnLaunch)
         commands = {"catch signal SIGWINCH",           "commands", "silent",
                     "source " + launch.launchCommands, "continue", "end"};
-    QFile file(reports.filePath("commands.gdb"));
-    if (!file.open(QIODevice::WriteOnly) || file.write((commands.join('\n') + '\n').toUtf8()) < 0 || !file.flush())
-        return console.fail(file.errorString());
+    const QString script = reports.filePath("commands.gdb");
+    if (const QString error = saveFile(script, (commands.join('\n') + '\n').toUtf8()); !error.isEmpty())
+        return console.fail(error);
 
     QProcess gdb;
     gdb.setProcessChannelMode(QProcess::ForwardedChannels);
     gdb.setInputChannelMode(QProcess::ForwardedInputChannel);
     gdb.setWorkingDirectory(launch.workingFolder);
     gdb.setProcessEnvironment(launch.environment);
-    gdb.start(launch.gdb, options + QStringList{"-ix", file.fileName(), "--args", launch.program} + launch.arguments);
+    gdb.start(launch.gdb, options + QStringList{"-ix", script, "--args", launch.program} + launch.arguments);
     if (!gdb.waitForStarted())
         return console.fail(launch.gdb + ": " + gdb.errorString());
     // Ctrl+C is for the prompt.

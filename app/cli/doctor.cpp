@@ -1,6 +1,7 @@
 #include "analysis/compile/interpreter.h"
 #include "analysis/ide/diagnostics.h"
 #include "analysis/workspace/storage.h"
+#include "analysis/workspace/trust.h"
 #include "app/cli/commands.h"
 
 #include <QCoreApplication>
@@ -38,6 +39,11 @@ public:
             add(true, tr("Window"), windowProgram());
         else
             note(tr("Window"), tr("not built; the commands work without it"));
+        if (Compiler::canConfine())
+            add(true, tr("Confinement"), tr("compiles and dry runs write only to scratch space, and have no network"));
+        else
+            note(tr("Confinement"), tr("this kernel has no Landlock, so only Python's own writes and connections are "
+                                       "refused, and scripts are dry-run only when asked"));
         note(tr("Settings"), configFolder());
         note(tr("Cache"), cacheFolder());
     }
@@ -80,8 +86,15 @@ private:
 
 ExitStatus runDoctor(const CommandLine& commandLine, Compiler& compiler, const Console& console)
 {
-    const Doctor doctor(findInterpreter(commandLine.options.python, QDir::currentPath()), compiler.pool());
+    const QString python = findInterpreter(commandLine.options.python, QDir::currentPath(), trustedFolders());
+    const Doctor doctor(python, compiler.pool());
     printTable(console.out, doctor.rows);
+    if (const QString nearby = findInterpreter(commandLine.options.python, QDir::currentPath()); nearby != python)
+        console.out << '\n'
+                    << Doctor::tr("%1 was not started, since its folder is not trusted. Name it with --python, or use "
+                                  "tilescope trust.")
+                           .arg(nearby)
+                    << '\n';
     // Status 1 is for kernels with errors; a report of what is missing is a success.
     if (!doctor.isHealthy)
         console.out << '\n'

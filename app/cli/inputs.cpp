@@ -94,13 +94,13 @@ void Inputs::showProgress(const QString& text)
 
 void Inputs::makeDryRuns()
 {
-    m_console.fail(tr("A dry run has the script's real side effects; only the GPU is left out"));
     const std::span<const File> scripts(
         m_files.data(), m_commandLine.dryRun->script.isEmpty() ? m_files.size() : std::min<size_t>(m_files.size(), 1));
     int finished = 0;
     const auto connection = QObject::connect(
         &m_workspace, &Workspace::dryRunFinished, &m_workspace, [&](const QString& path, const DryRunOutcome& outcome) {
             showProgress({});
+            m_hasFailedRun = m_hasFailedRun || outcome.failure;
             m_console.err << std::ranges::find(m_files, path, &File::path)->name << ": " << outcome.summary()
                           << Qt::endl;
             showProgress(tr("Dry-ran %1 of %2 files").arg(++finished).arg(scripts.size()));
@@ -156,7 +156,6 @@ void Inputs::analyse()
 {
     if (m_commandLine.dryRun)
         makeDryRuns();
-    checkCallNumber();
     if (m_hasMistake && m_commandLine.command != CommandLine::Command::Check)
         return;
     const auto connection = QObject::connect(&m_workspace, &Workspace::changed, &m_workspace, [this] {
@@ -173,6 +172,7 @@ void Inputs::analyse()
     m_workspace.waitUntilSettled();
     QObject::disconnect(connection);
     showProgress({});
+    checkCallNumber();
 }
 
 } // namespace tilescope

@@ -21,6 +21,8 @@ public:
 
     /// Something could not be read, or an option fits no kernel. The console has been told.
     bool hasMistake() const { return m_hasMistake; }
+    /// A dry run that was asked for stopped early. The console has been told.
+    bool hasFailedRun() const { return m_hasFailedRun; }
     const std::vector<File>& files() const { return m_files; }
     SnapshotPtr snapshot(const File& file) const { return m_workspace.snapshot(file.path); }
     /// Makes the dry runs, if there are any to make, and the compiles.
@@ -42,6 +44,7 @@ private:
     Workspace m_workspace;
     std::vector<File> m_files;
     bool m_hasMistake = false;
+    bool m_hasFailedRun = false;
 };
 
 } // namespace tilescope

@@ -3,12 +3,12 @@
 #include "analysis/ide/tile_picture.h"
 #include "analysis/model/format.h"
 #include "analysis/model/spelling.h"
+#include "analysis/workspace/save_file.h"
 #include "app/cli/inputs.h"
 #include "app/cli/text_report.h"
 
 #include <QJsonArray>
 #include <QJsonDocument>
-#include <QSaveFile>
 
 namespace tilescope {
 namespace {
@@ -153,10 +153,8 @@ private:
             {conflict ? conflict->heldTitle : m_subject.title, {m_tile, colouring, warpSize()}}};
         if (conflict)
             pictures.emplace_back(conflict->neededTitle, TilePicture(conflict->needed, colouring, warpSize()));
-        QSaveFile file(m_commandLine.svg);
-        if (!file.open(QIODevice::WriteOnly) || file.write(toSvg(pictures, conflict)) < 0 || !file.commit())
-            return m_console.fail(tr("Cannot write %1: %2").arg(m_commandLine.svg, file.errorString()));
-        return ExitFine;
+        const QString error = saveFile(m_commandLine.svg, toSvg(pictures, conflict));
+        return error.isEmpty() ? ExitFine : m_console.fail(error);
     }
 
     QJsonObject elementJson(qint64 element) const

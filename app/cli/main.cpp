@@ -3,12 +3,14 @@
 #include <QCoreApplication>
 #include <QFile>
 
+#include <csignal>
 #include <unistd.h>
 
 using namespace tilescope;
 
 int main(int argc, char** argv)
 {
+    std::signal(SIGXFSZ, SIG_IGN);                            // so that a write past a size limit fails like any other
     const std::vector<char*> original(argv, argv + argc + 1); // Qt takes its own options out of argv
     const QCoreApplication application(argc, argv);
     QTextStream out(stdout);

@@ -72,6 +72,7 @@ public:
                 {"family", arch.family},
                 {"compute_capability", arch.isNvidia() ? QJsonValue(arch.computeCapability()) : QJsonValue()},
                 {"sms", gpu.smCount},
+                {"l2_bytes", gpu.l2Bytes},
                 {"warp_size", arch.warpSize},
                 {"threads_per_block", arch.threadsPerBlock},
                 {"shared_bytes_per_block", arch.sharedPerBlock},

@@ -52,7 +52,7 @@ QStringList storedFunctions(const QString& file)
     return QProcess::splitCommand(Settings().value(groupOf(file) + "functions").toString());
 }
 
-DebugDialog::DebugDialog(const QString& file, QWidget* parent) : QDialog(parent)
+DebugDialog::DebugDialog(const QString& file, QWidget* parent) : StoringDialog(parent)
 {
     setWindowTitle(tr("Debugging %1").arg(QFileInfo(file).fileName()));
     const QString group = groupOf(file);
@@ -63,14 +63,14 @@ DebugDialog::DebugDialog(const QString& file, QWidget* parent) : QDialog(parent)
         entry->setPlaceholderText(usual);
         entry->setMinimumWidth(380);
         form->addRow(label, entry);
-        connect(this, &QDialog::accepted, this, [=] { Settings().store(key, entry->text().trimmed()); });
+        keep(key, [entry] { return entry->text().trimmed(); });
     };
     const auto addSwitch = [&](const QString& label, const QString& key, bool usual) {
         auto* box = new QCheckBox(label);
         box->setObjectName(key.section('/', -1));
         box->setChecked(Settings().value(key, usual).toBool());
         form->addRow(QString(), box);
-        connect(this, &QDialog::accepted, this, [=] { Settings().store(key, box->isChecked()); });
+        keep(key, [box] { return box->isChecked(); });
     };
     addText(tr("Script or executable"), group + "script", tr("This file"));
     addText(tr("Arguments"), group + "arguments", {});

@@ -1,8 +1,7 @@
 #pragma once
 
+#include "app/desktop/storing_dialog.h"
 #include "debugger/launch.h"
-
-#include <QDialog>
 
 namespace tilescope {
 
@@ -12,7 +11,7 @@ LaunchSettings storedLaunch(const QString& file);
 QStringList storedFunctions(const QString& file);
 
 /// Edits and stores those settings.
-class DebugDialog : public QDialog {
+class DebugDialog : public StoringDialog {
     Q_OBJECT
 
 public:

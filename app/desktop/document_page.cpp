@@ -144,7 +144,7 @@ void DocumentPage::recover(RecoveryCopy& abandoned)
 {
     const RecoveryCopy::Content content = abandoned.read();
     if (content.text != m_onDisk) {
-        m_editor->apply({{0, m_editor->length()}, QString::fromUtf8(content.text)});
+        m_editor->replaceText(content.text);
         m_editor->goToLine(1);
         // The version that was edited is gone, so saving must ask before it replaces the present one.
         if (content.base != RecoveryCopy::digestOf(m_onDisk)) {
@@ -202,8 +202,11 @@ void DocumentPage::updateTrust(const QString& folder, bool isAllowed)
 {
     const bool mayRun = isAllowed && (m_hasConsent || isTrusted(m_path));
     m_folderToTrust = isAllowed && !mayRun ? folder : QString();
-    if (mayRun != snapshot()->options.mayRun)
-        changeOptions([mayRun](Options& options) { options.mayRun = mayRun; });
+    Options options = snapshot()->options;
+    options.mayRun = mayRun;
+    options.environmentHomes = m_hasConsent ? Options().environmentHomes : trustedFolders();
+    if (options != snapshot()->options)
+        changeOptions([&options](Options& present) { present = options; });
     showTrustPrompt();
 }
 

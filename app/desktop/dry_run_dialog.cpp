@@ -19,11 +19,10 @@ DryRunDialog::DryRunDialog(const QString& document, QWidget* parent)
       m_arguments(new QLineEdit)
 {
     setWindowTitle(tr("Dry Run"));
-    QLabel* warning =
-        plainLabel(tr("A dry run starts the script with stand-ins for the GPU, and records the arguments of each "
-                      "kernel that it calls. "
-                      "Everything else that the script does really happens: it may write files or use the network."));
-    warning->setWordWrap(true);
+    QLabel* explanation =
+        plainLabel(tr("A dry run starts the script with stand-ins for the GPU, and records the arguments of "
+                      "each kernel that it calls."));
+    explanation->setWordWrap(true);
     m_entry->setToolTip(
         tr("A script, a test file, or FILE::NAME for one test. The path starts from the kernel's folder."));
     m_entry->setMinimumWidth(380);
@@ -35,7 +34,7 @@ DryRunDialog::DryRunDialog(const QString& document, QWidget* parent)
             [this, run] { run->setEnabled(QFileInfo(request().script).isFile()); });
 
     auto* form = new QFormLayout(this);
-    form->addRow(warning);
+    form->addRow(explanation);
     form->addRow(tr("Script or test"), m_entry);
     form->addRow(tr("Its arguments"), m_arguments);
     form->addRow(buttons);

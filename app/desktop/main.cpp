@@ -5,6 +5,9 @@
 #include "widgets/style/theme.h"
 
 #include <QApplication>
+#include <QBuffer>
+
+#include <csignal>
 
 using namespace tilescope;
 
@@ -24,14 +27,17 @@ ExitStatus takeScreenshot(MainWindow& window, const QString& path, const Console
         for (int round = 0; round < 5; ++round)
             QApplication::processEvents();
     } while (!window.workspace().isSettled());
-    return window.grab().save(path, "PNG") ? ExitFine
-                                           : console.fail(QApplication::translate("Main", "Cannot write %1").arg(path));
+    QBuffer png;
+    window.grab().save(&png, "PNG");
+    const QString error = saveFile(path, png.data());
+    return error.isEmpty() ? ExitFine : console.fail(error);
 }
 
 } // namespace
 
 int main(int argc, char** argv)
 {
+    std::signal(SIGXFSZ, SIG_IGN); // so that a write past a size limit fails like any other
     const bool isHeadless = !hasDisplay();
     if (isHeadless)
         qputenv("QT_QPA_PLATFORM", "offscreen");
@@ -50,7 +56,7 @@ int main(int argc, char** argv)
             "Main", "There is no display for the window. Use: tilescope inspect FILE, or --screenshot PNG"));
 
     useLanguage(QLocale::system(), QApplication::instance());
-    compiler.configure(commandLine.timeLimit);
+    compiler.configure(commandLine.timeLimit, commandLine.isTrusted);
     applyTheme(commandLine.theme.isEmpty() ? Settings().value("theme").toString() : commandLine.theme);
     MainWindow window(compiler, commandLine);
     window.show();

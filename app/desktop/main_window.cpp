@@ -1,6 +1,5 @@
 #include "app/desktop/main_window.h"
 
-#include "analysis/compile/interpreter.h"
 #include "analysis/workspace/storage.h"
 #include "analysis/workspace/trust.h"
 #include "widgets/debug/debug_pane.h"
@@ -359,7 +358,7 @@ void MainWindow::showSnapshot()
         action->setEnabled(page != nullptr);
     setWindowTitle(page ? tr("%1 - Tilescope").arg(QFileInfo(page->path()).fileName()) : tr("Tilescope"));
     m_interpreter->setText(snapshot && snapshot->options.mayRun
-                               ? findInterpreter(snapshot->options.python, snapshot->path).section('/', -3)
+                               ? snapshot->options.interpreterFor(snapshot->path).section('/', -3)
                                : QString());
 
     m_kernelBar->setSnapshot(snapshot);
@@ -423,9 +422,10 @@ std::vector<Choice> MainWindow::remedies(DocumentPage& page)
         return {};
     if (!snapshot->options.mayRun)
         return {{tr("Trust Folder"), [this, folder = folderToTrust(page)] { trust(folder); }}};
-    if (!kernel->plan->facts.missingArguments.isEmpty() && !snapshot->isDryRunning)
+    if ((!kernel->plan->facts.missingArguments.isEmpty() || !kernel->plan->unsettled.isEmpty())
+        && !snapshot->isDryRunning && !kernel->isBusy())
         return {{tr("Dry Run..."), [this, &page] { askForDryRun(page); }}};
-    if (!kernel->plan->isCompilable())
+    if (!kernel->plan->isCompilable() && kernel->progress != Progress::Cancelled)
         return {};
 
     std::vector<Choice> choices{{tr("Compile Again"), [this, path = page.path()] { m_workspace.recompile(path); }}};
@@ -452,15 +452,15 @@ void MainWindow::closeEvent(QCloseEvent* event)
         return;
     QStringList files;
     std::ranges::transform(m_tabs->pages(), std::back_inserter(files), &DocumentPage::path);
-    Settings settings;
-    settings.store("window/geometry", saveGeometry());
-    settings.store("window/panes", saveState());
     QStringList panes;
     std::ranges::transform(m_docks, std::back_inserter(panes), &QDockWidget::objectName);
-    settings.store("window/paneNames", panes);
-    settings.store("window/listing", m_listings->kind());
-    settings.store("window/folder", m_browser->folder());
-    settings.store("window/files", files);
+    // A layout is not worth keeping the window open for.
+    Settings::store({{"window/geometry", saveGeometry()},
+                     {"window/panes", saveState()},
+                     {"window/paneNames", panes},
+                     {"window/listing", m_listings->kind()},
+                     {"window/folder", m_browser->folder()},
+                     {"window/files", files}});
 }
 
 } // namespace tilescope

@@ -150,8 +150,9 @@ void MainWindow::buildViewMenu(QMenu* menu)
     auto* group = new QActionGroup(this);
     for (const auto& [name, title] :
          {std::pair{QString(), tr("As the &Desktop")}, {"light", tr("&Light")}, {"dark", tr("Dar&k")}}) {
-        QAction* action = group->addAction(themes->addAction(title, this, [name = name] {
-            Settings().store("theme", name);
+        QAction* action = group->addAction(themes->addAction(title, this, [this, name = name] {
+            if (const QString error = Settings::store({{"theme", name}}); !error.isEmpty())
+                complain(error);
             applyTheme(name);
         }));
         action->setCheckable(true);
@@ -220,7 +221,7 @@ void MainWindow::editSettings()
     const QString before = Settings().value("python").toString();
     if (SettingsDialog(this).exec() != QDialog::Accepted)
         return;
-    m_compiler.configure(m_commandLine.timeLimit);
+    m_compiler.configure(m_commandLine.timeLimit, m_commandLine.isTrusted);
     if (const QString python = Settings().value("python").toString(); python != before)
         m_commandLine.options.python = python;
     updateTrust();

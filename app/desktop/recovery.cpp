@@ -47,19 +47,22 @@ QByteArray RecoveryCopy::digestOf(const QByteArray& text)
 RecoveryCopy::Content RecoveryCopy::read() const
 {
     const QJsonObject json = StoredJson(m_path, recoveryVersion).read();
-    return {json["file"].toString(), json["text"].toString().toUtf8(), json["base"].toString().toLatin1()};
+    return {json["file"].toString(),
+            json.contains("bytes") ? QByteArray::fromBase64(json["bytes"].toString().toLatin1())
+                                   : json["text"].toString().toUtf8(),
+            json["base"].toString().toLatin1()};
 }
 
 QString RecoveryCopy::write(const Content& content)
 {
-    // The text may be from a file that others cannot read.
-    QDir().mkpath(recoveryFolder().path());
-    QFile::setPermissions(recoveryFolder().path(), QFile::ReadOwner | QFile::WriteOwner | QFile::ExeOwner);
+    makePrivateFolder(recoveryFolder().path());
     if (!m_holder.isLocked())
         m_holder.tryLock();
     return StoredJson(m_path, recoveryVersion).update([&content](QJsonObject& json) {
         json["file"] = content.file;
         json["text"] = QString::fromUtf8(content.text);
+        json["bytes"] = content.text.isValidUtf8() ? QJsonValue(QJsonValue::Undefined)
+                                                   : QString::fromLatin1(content.text.toBase64());
         json["base"] = QString::fromLatin1(content.base);
     });
 }

@@ -3,20 +3,18 @@
 #include "analysis/compile/compiler.h"
 #include "analysis/workspace/storage.h"
 #include "analysis/workspace/trust.h"
-#include "widgets/style/notices.h"
 
 #include <QDialogButtonBox>
 #include <QFileDialog>
 #include <QFormLayout>
 #include <QLineEdit>
 #include <QListWidget>
-#include <QMessageBox>
 #include <QPushButton>
 #include <QSpinBox>
 
 namespace tilescope {
 
-SettingsDialog::SettingsDialog(QWidget* parent) : QDialog(parent)
+SettingsDialog::SettingsDialog(QWidget* parent) : StoringDialog(parent), m_folders(new QListWidget)
 {
     setWindowTitle(tr("Settings"));
     const Settings settings;
@@ -36,6 +34,7 @@ SettingsDialog::SettingsDialog(QWidget* parent) : QDialog(parent)
     pythonRow->addWidget(python);
     pythonRow->addWidget(browse);
     form->addRow(tr("Python"), pythonRow);
+    keep("python", [python] { return python->text().trimmed(); });
 
     const auto addNumber = [&](const QString& label, const QString& key, qint64 usual, const QString& unit, int least) {
         auto* box = new QSpinBox;
@@ -43,7 +42,7 @@ SettingsDialog::SettingsDialog(QWidget* parent) : QDialog(parent)
         box->setSuffix(' ' + unit);
         box->setValue(settings.value(key, usual).toInt());
         form->addRow(label, box);
-        connect(this, &QDialog::accepted, this, [box, key] { Settings().store(key, box->value()); });
+        keep(key, [box] { return box->value(); });
     };
     const ProbePool::Limits usual;
     addNumber(tr("Time limit of a compile"), "compile/timeLimit", usual.time.count(), tr("s"), 1);
@@ -51,24 +50,30 @@ SettingsDialog::SettingsDialog(QWidget* parent) : QDialog(parent)
 
     addNumber(tr("Size of the cache"), "compile/cacheSize", Compiler::usualCacheMebibytes, tr("MiB"), 0);
 
-    auto* folders = new QListWidget;
+    const QStringList paths = settings.value("compile/writable").toStringList();
+    auto* writable = new QLineEdit(paths.join(':'));
+    writable->setPlaceholderText(tr("Only scratch space and caches. Divide more paths by colons"));
+    form->addRow(tr("A compile may write to"), writable);
+    keep("compile/writable", [writable] { return writable->text().split(':', Qt::SkipEmptyParts); });
+
     for (const QString& folder : trustedFolders())
-        (new QListWidgetItem(folder, folders))->setCheckState(Qt::Checked);
-    form->addRow(tr("Trusted folders"), folders);
+        (new QListWidgetItem(folder, m_folders))->setCheckState(Qt::Checked);
+    form->addRow(tr("Trusted folders"), m_folders);
 
     auto* buttons = new QDialogButtonBox(QDialogButtonBox::Ok | QDialogButtonBox::Cancel);
     form->addRow(buttons);
     connect(buttons, &QDialogButtonBox::accepted, this, &QDialog::accept);
     connect(buttons, &QDialogButtonBox::rejected, this, &QDialog::reject);
-    connect(this, &QDialog::accepted, this, [this, python, folders] {
-        Settings().store("python", python->text().trimmed());
-        for (int row = 0; row < folders->count(); ++row) {
-            const QListWidgetItem* item = folders->item(row);
-            if (const QString error = item->checkState() == Qt::Checked ? QString() : setTrusted(item->text(), false);
-                !error.isEmpty())
-                QMessageBox::warning(this, windowTitle(), toolTipText(error));
-        }
-    });
+}
+
+QString SettingsDialog::store()
+{
+    QString error = StoringDialog::store();
+    for (int row = 0; error.isEmpty() && row < m_folders->count(); ++row) {
+        if (const QListWidgetItem* item = m_folders->item(row); item->checkState() != Qt::Checked)
+            error = setTrusted(item->text(), false);
+    }
+    return error;
 }
 
 } // namespace tilescope

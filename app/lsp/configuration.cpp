@@ -54,7 +54,7 @@ QString Configuration::workspaceFolderOf(const QString& path) const
 {
     QString innermost;
     for (const QString& folder : folders) {
-        if ((path + '/').startsWith(folder == "/" ? folder : folder + '/') && folder.size() > innermost.size())
+        if (leadsThrough(path, folder) && folder.size() > innermost.size())
             innermost = folder;
     }
     return innermost;
@@ -78,8 +78,12 @@ QString Configuration::interpreter() const
 QString Configuration::untrustedHomeOfInterpreter() const
 {
     // The workspace's own settings may have named it, so a file that is trusted elsewhere must not start it.
-    const QString home = m_python.isEmpty() ? QString() : workspaceFolderOf(interpreter());
-    return home.isEmpty() || isVouchedFor(home) ? QString() : home;
+    if (m_python.isEmpty() || !interpreter().contains('/'))
+        return {};
+    const auto home = std::ranges::find_if(folders, [this](const QString& folder) {
+        return leadsThrough(interpreter(), folder) && !isVouchedFor(folder);
+    });
+    return home == folders.end() ? QString() : *home;
 }
 
 bool Configuration::mayRun(const QString& path) const
@@ -104,6 +108,9 @@ Options Configuration::optionsFor(const QString& path) const
     Options options;
     options.mayRun = mayRun(path);
     options.python = interpreter();
+    options.environmentHomes = trustedFolders();
+    if (m_isTrusted)
+        options.environmentHomes += folders.isEmpty() ? QStringList{"/"} : folders;
     options.target = m_target;
     options.lastStageOfOthers = Stage::Resources;
     options.isInteractive = true;

@@ -75,6 +75,21 @@ void Server::handle(const QString& method, const QJsonObject& params, const QJso
         (this->*handler)(params);
     else if (method == "workspace/didChangeWatchedFiles")
         m_workspace.checkDependencies();
+    else if (method == "initialized")
+        registerWatchers();
+}
+
+void Server::registerWatchers()
+{
+    // The workspace watches what compiles have read, but on a remote or shared disk only the editor may hear of
+    // changes.
+    if (!m_client.value("workspace")["didChangeWatchedFiles"]["dynamicRegistration"].toBool())
+        return;
+    const QJsonObject watcher{{"globPattern", "**/*.{py,h,hpp,cuh,json,toml,yaml,yml}"}};
+    const QJsonObject registration{{"id", "files"},
+                                   {"method", "workspace/didChangeWatchedFiles"},
+                                   {"registerOptions", QJsonObject{{"watchers", QJsonArray{watcher}}}}};
+    m_rpc.request("client/registerCapability", QJsonObject{{"registrations", QJsonArray{registration}}});
 }
 
 void Server::handleRequest(const QString& method, const QJsonObject& params, const QJsonValue& id)

@@ -52,6 +52,7 @@ private:
     };
 
     void handle(const QString& method, const QJsonObject& params, const QJsonValue& id);
+    void registerWatchers();
     void handleRequest(const QString& method, const QJsonObject& params, const QJsonValue& id);
     QJsonObject initialize(const QJsonObject& params);
     void changeConfiguration(const QJsonObject& params);
@@ -105,7 +106,6 @@ private:
     QTimer m_trustCheck;
     int m_lastProgress = 0;
     bool m_isEditing = false;
-    bool m_hasAgreedToDryRuns = false;
 };
 
 } // namespace tilescope::lsp

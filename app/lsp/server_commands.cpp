@@ -7,7 +7,6 @@
 
 #include <QCryptographicHash>
 #include <QDir>
-#include <QSaveFile>
 #include <QUrl>
 
 namespace tilescope::lsp {
@@ -120,16 +119,15 @@ void Server::show(const Document& document, const QString& suffix, const QString
 {
     const QString folder = cacheFolder() + "/shown/"
                            + QCryptographicHash::hash(document.name.toUtf8(), QCryptographicHash::Md5).toHex().left(8);
-    QSaveFile file(folder + '/' + suffix);
-    if (!QDir().mkpath(folder) || !file.open(QIODevice::WriteOnly) || file.write(text.toUtf8() + '\n') < 0
-        || !file.commit())
-        throw RpcError{RpcError::Failed, tr("Cannot write %1: %2").arg(file.fileName(), file.errorString())};
+    const QString path = folder + '/' + suffix;
+    if (const QString error = storeFile(path, text.toUtf8() + '\n', Saving::Cached); !error.isEmpty())
+        throw RpcError{RpcError::Failed, error};
     if (m_client.value("window")["showDocument"]["support"].toBool())
-        m_rpc.request("window/showDocument",
-                      QJsonObject{{"uri", QUrl::fromLocalFile(file.fileName()).toString(QUrl::FullyEncoded)},
-                                  {"takeFocus", true}});
+        m_rpc.request(
+            "window/showDocument",
+            QJsonObject{{"uri", QUrl::fromLocalFile(path).toString(QUrl::FullyEncoded)}, {"takeFocus", true}});
     else
-        showMessage(MessageType::Info, tr("It is in %1").arg(file.fileName()));
+        showMessage(MessageType::Info, tr("It is in %1").arg(path));
 }
 
 void Server::requireTrust(const Document& document)
@@ -152,18 +150,7 @@ void Server::dryRun(const Document& document, const QJsonObject& argument)
 {
     if (!m_configuration.mayRun(document.path))
         return requireTrust(document);
-    const auto start = [this, name = document.name,
-                        request = DryRunRequest::parse({}, toStringList(argument["args"]))] {
-        m_hasAgreedToDryRuns = true;
-        m_workspace.dryRun(name, request);
-    };
-    if (m_hasAgreedToDryRuns)
-        return start();
-    ask(tr("A dry run starts %1 with stand-ins for the GPU. Everything else that the script does really happens: it "
-           "may "
-           "write files or use the network.")
-            .arg(QFileInfo(document.path).fileName()),
-        tr("Run"), start);
+    m_workspace.dryRun(document.name, DryRunRequest::parse({}, toStringList(argument["args"])));
 }
 
 void Server::openWindow(const Document& document, const KernelState& kernel) const

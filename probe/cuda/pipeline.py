@@ -53,10 +53,12 @@ def run(job: Job) -> None:
     torch = sources.torch_folders(request["text"])
     options = _options(flags.read(request["arguments"], flags.NVCC), torch)
     stages = Stages(job)
-    stages.send("shapes", buffers=[], listings=[])
+    build = cuda_tools.Build(toolkit(), sources.located(request["text"], request["path"]), target, options)
+    preprocessed = build.preprocessed()
+    macros = sources.outside_macros(preprocessed, request["text"], request["path"]) if preprocessed else None
+    stages.send("shapes", buffers=[], listings=[], macros=macros)
     stages.send("layouts", buffers=[], listings=[])
 
-    build = cuda_tools.Build(toolkit(), sources.located(request["text"], request["path"]), target["arch"], options)
     try:
         ptx = cuda_tools.with_plain_paths(build.ptx())
     except ProbeError as error:
@@ -100,5 +102,6 @@ def launches(ptx: str, sites: Sites) -> list[Json]:
         loc = re.compile(r"\.loc\s+(\d+) (\d+)|\n\}").search(ptx, entry.end())
         site = sites.number([(files.get(loc[1], ""), int(loc[2]))]) if loc and loc[1] else 0
         name = sources.function_name(entry[1])
-        found.append({"symbol": entry[1], "kernel": name, "site": site, "dynamic_shared": None})
+        shared = sources.shared_arrays(ptx[entry.end() : ptx.find("\n}", entry.end())])
+        found.append({"symbol": entry[1], "kernel": name, "site": site, "dynamic_shared": None, "shared": shared})
     return found

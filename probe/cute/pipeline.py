@@ -15,7 +15,7 @@ from ..direct import Chain, Stages
 from ..failure import ProbeError
 from ..job import Job
 from ..protocol import Json
-from . import internals, messages, tensors
+from . import internals, messages, recorder, tensors
 from .watcher import Watcher
 
 
@@ -58,7 +58,8 @@ class _Compile:
 
     def _specialise(self) -> tuple[Any, inspect.BoundArguments]:
         names = self._job.request["kernel"]
-        scope, values = host.load(self._job, {"MockTensor": tensors.mock_tensor, "cutlass": cutlass, "cute": cute})
+        aliases = {"MockTensor": tensors.mock_tensor, "cutlass": cutlass, "cute": cute}
+        scope, values = host.load(self._job, aliases, recorder.spell_numeric)
         launcher = script.reach(scope, names, values)
         function = internals.function_of(launcher)
         parameters = inspect.signature(function).parameters

@@ -13,20 +13,22 @@ from typing import Any
 import cutlass
 from cutlass import cute
 
-from .. import dlpack, dry_run, host, stand_ins
-from ..calls import Calls
+from .. import dlpack, forgiveness, host, stand_ins
+from ..dry_run import DryRun
 from ..job import Job
 from ..protocol import Json
+from ..spelling import source_of
 from . import internals, tensors
 from .ir_types import dtype_name
 
 
 def run(job: Job) -> None:
     internals.isolate(host.cuda_arch(job.request["target"], "CuTe DSL"))
-    _Recorder(job).install()
+    recorder = _Recorder(job)
+    recorder.install()
     host.pretend_gpu(job)
     _stand_in_for_driver(job.request["gpu"])
-    dry_run.DryRun(job).run()
+    recorder.dry_run.run()
 
 
 class _Stream(stand_ins.Inert):
@@ -52,9 +54,19 @@ def _stand_in_for_driver(gpu: Json | None) -> None:
     setattr(driver, "CUstream", type("CUstream", (stream,), new))  # noqa: B010
 
 
+def spell_numeric(value: Any, scope: dict[str, Any]) -> str | None:
+    if isinstance(value, cutlass.Numeric):
+        kind, number = spell_numeric(type(value), scope), source_of(value.value, scope, spell_numeric)
+        return kind and number and f"{kind}({number})"
+    return (
+        f"cutlass.{value.__name__}" if isinstance(value, type) and vars(cutlass).get(value.__name__) is value else None
+    )
+
+
 class _Recorder:
     def __init__(self, job: Job) -> None:
-        self._calls = Calls(job, self._spell)
+        self.dry_run = DryRun(job, self._spell)
+        self._calls = self.dry_run.calls
         self._origin_of = internals.watch_tensors()
         #: By id: an object of one of the user's classes, and the arguments that it was made with.
         self._made: dict[int, tuple[Any, tuple[Any, ...], Json]] = {}
@@ -64,7 +76,7 @@ class _Recorder:
 
         def building(body: Any, /, *args: Any, **kwargs: Any) -> Any:
             built = build(body, *args, **kwargs)
-            if "__tilescope__" in body.__globals__ and inspect.isfunction(vars(built).get("__init__")):
+            if forgiveness.HOOK in body.__globals__ and inspect.isfunction(vars(built).get("__init__")):
                 built.__init__ = self._noting(built.__init__)
             return built
 
@@ -89,16 +101,14 @@ class _Recorder:
     def _spell(self, value: Any, scope: dict[str, Any]) -> str | None:
         def call(callee: str | None, args: tuple[Any, ...], kwargs: Json) -> str | None:
             given = [*(("", item) for item in args), *((f"{name}=", item) for name, item in kwargs.items())]
-            parts = [(prefix, dry_run.source_of(item, scope, self._spell)) for prefix, item in given]
+            parts = [(prefix, source_of(item, scope, self._spell)) for prefix, item in given]
             if callee is None or any(text is None for _, text in parts):
                 return None
             return f"{callee}({', '.join(f'{prefix}{text}' for prefix, text in parts)})"
 
         kind = type(value)
-        if isinstance(value, type):
-            return f"cutlass.{value.__name__}" if vars(cutlass).get(value.__name__) is value else None
-        if isinstance(value, cutlass.Numeric):
-            return call(self._spell(kind, scope), (value.value,), {})
+        if isinstance(value, (type, cutlass.Numeric)):
+            return spell_numeric(value, scope)
         if kind is internals.RuntimeTensor:
             origin = self._origin_of(value)
             text: str | None = _mock(origin.storage.shape, value.element_type, origin.storage.strides, origin.alignment)
@@ -120,7 +130,7 @@ class _Recorder:
             # What the DSL does with a tensor that is passed as it is.
             return storage.source("assumed_align=None") + ".mark_layout_dynamic()"
         if id(value) in self._made:
-            return call(dry_run.source_of(kind, scope, self._spell), *self._made[id(value)][1:])
+            return call(source_of(kind, scope, self._spell), *self._made[id(value)][1:])
         if kind.__init__ is object.__init__ and scope.get(kind.__name__) is kind and kind.__new__ is object.__new__:
             return f"{kind.__name__}()"
         return None

@@ -13,7 +13,7 @@ from ..direct import Chain
 PTX_SECTION = ".nv_debug_ptx_txt"
 
 _SIZED = 4
-_REQUIRED_THREADS, _FRAME_SIZE, _REGISTER_COUNT = 0x10, 0x11, 0x2F
+_REQUIRED_THREADS, _FRAME_SIZE, _REGISTER_COUNT, _BARRIER_COUNT = 0x10, 0x11, 0x2F, 0x4C
 _PLACE = re.compile(r'"([^"]*)", line (\d+)')
 _MATRIX = re.compile(r"(?:@\S+\s+)?(?:mma\.|wgmma\.mma_async|tcgen05\.mma)")
 _INSTRUCTION = re.compile(r"\s*/\*[0-9a-f]+\*/\s*(?:@\S+\s+)?(\w+)")
@@ -43,6 +43,9 @@ class Cubin:
     def registers(self) -> int:
         return max(words[1] for words in self._attributes(".nv.info", _REGISTER_COUNT))
 
+    def barriers(self, symbol: str) -> int:
+        return next(self._attributes(f".nv.info.{symbol}", _BARRIER_COUNT), [0])[0]
+
     def stack_bytes(self) -> int:
         return max((words[1] for words in self._attributes(".nv.info", _FRAME_SIZE)), default=0)
 
@@ -50,8 +53,8 @@ class Cubin:
         data, at = self._sections.get(section, b""), 0
         while at < len(data):
             form, attribute, size = struct.unpack_from("<BBH", data, at)
-            if form == _SIZED and attribute == wanted:
-                yield list(struct.unpack_from(f"<{size // 4}I", data, at + 4))
+            if attribute == wanted:
+                yield list(struct.unpack_from(f"<{size // 4}I", data, at + 4)) if form == _SIZED else [size]
             at += 4 + (size if form == _SIZED else 0)
 
 
@@ -63,9 +66,9 @@ def static_shared(ptx: list[str]) -> int:
     return total
 
 
-def spill_bytes(sass: str) -> int:
-    """The bytes of the stores that ptxas has marked as spills. Its own report is not to be had."""
-    widths = re.findall(r'\bSTL\S*?(?:\.[US]?(\d+))? .*"SpillRefill"', sass)
+def spill_bytes(sass: str, opcode: str) -> int:
+    """The bytes of the STL or LDL that ptxas has marked as spills. Its own report is not to be had."""
+    widths = re.findall(rf'\b{opcode}\S*?(?:\.[US]?(\d+))? .*"SpillRefill"', sass)
     return sum(int(width or 32) // 8 for width in widths)
 
 

@@ -18,7 +18,7 @@ from ..failure import ProbeError
 from ..job import Job
 from ..protocol import Json
 from ..stand_ins import returning
-from . import cubin, internals, remarks
+from . import cubin, internals, recorder, remarks
 
 
 def run(job: Job) -> None:
@@ -52,7 +52,7 @@ class _Compile:
         self._assemble(compiler)
 
     def _specialise(self) -> internals.Compile:
-        scope, values = host.load(self._job, {"MockTensor": dlpack.MockTensor, "ct": ct})
+        scope, values = host.load(self._job, {"MockTensor": dlpack.MockTensor, "ct": ct}, recorder.spell)
         kernel = script.reach(scope, self._job.request["kernel"], values)
         while not isinstance(kernel, ct.kernel):
             if not hasattr(kernel, "__wrapped__"):
@@ -108,7 +108,9 @@ class _Compile:
         )
         resources = {
             "registers": binary.registers(),
-            "spill_bytes": cubin.spill_bytes(sass),
+            "spill_bytes": cubin.spill_bytes(sass, "STL"),
+            "spill_load_bytes": cubin.spill_bytes(sass, "LDL"),
+            "barriers": binary.barriers(compiler.symbol()),
             "stack_bytes": binary.stack_bytes(),
             "static_shared": cubin.static_shared(ptx),
         }

@@ -8,8 +8,8 @@ from typing import Any
 
 import cuda.tile as ct
 
-from .. import dlpack, dry_run, host
-from ..calls import Calls
+from .. import dlpack, host
+from ..dry_run import DryRun
 from ..job import Job
 from . import internals
 
@@ -17,7 +17,8 @@ _END = re.compile(r"^[ \t]*#\s*cutile-typeviz:\s*end\b", re.MULTILINE)
 
 
 def run(job: Job) -> None:
-    calls = Calls(job, _spell)
+    dry_run = DryRun(job, spell)
+    calls = dry_run.calls
 
     def launch(stream: Any, grid: Any, kernel: Any, kernel_args: Any, /, **_: Any) -> None:
         function = internals.function_of(kernel)
@@ -27,7 +28,7 @@ def run(job: Job) -> None:
     internals.watch_launches(calls.defined, launch)
     host.pretend_gpu(job)
     _stop_at_marker(job)
-    dry_run.DryRun(job).run()
+    dry_run.run()
 
 
 def _stop_at_marker(job: Job) -> None:
@@ -40,7 +41,7 @@ def _stop_at_marker(job: Job) -> None:
     job.modules.read = read_to_marker  # type: ignore[method-assign]
 
 
-def _spell(value: Any, scope: dict[str, Any]) -> str | None:
+def spell(value: Any, scope: dict[str, Any]) -> str | None:
     if isinstance(value, ct.DType):
         return f"ct.{value}"
     tensor = dlpack.mock_of(value)

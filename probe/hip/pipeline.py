@@ -24,12 +24,10 @@ def run(job: Job) -> None:
     os.chdir(request["folder"])
     options = flags.read(request["arguments"], flags.CLANG)
     stages = Stages(job)
-    stages.send("shapes", buffers=[], listings=[])
-    stages.send("layouts", buffers=[], listings=[])
 
     torch = sources.torch_folders(request["text"])
     own = (compiler.find().root + os.sep, "/usr/include/", "/usr/lib/", *torch)
-    assembly = _compile(job, [*(word for folder in torch for word in ("-isystem", folder)), *options], own)
+    assembly = _compile(job, stages, [*(word for folder in torch for word in ("-isystem", folder)), *options], own)
 
     def number(frames: Chain) -> int:
         return stages.sites.number(
@@ -58,7 +56,7 @@ def _start(listing: Json, symbol: str, sites: Sites) -> int:
     return sites.number(min(own, default=()))
 
 
-def _compile(job: Job, options: list[str], own_folders: tuple[str, ...]) -> str:
+def _compile(job: Job, stages: Stages, options: list[str], own_folders: tuple[str, ...]) -> str:
     request, found = job.request, compiler.find()
     gpu = request["target"]["mcpu"]
     folder = tempfile.mkdtemp()
@@ -66,12 +64,16 @@ def _compile(job: Job, options: list[str], own_folders: tuple[str, ...]) -> str:
     with open(source, "w", encoding="utf-8") as file:
         file.write(sources.located(request["text"], request["path"]))
 
-    command = [*found.command(), "-x", "hip", f"--offload-arch={gpu}", "--cuda-device-only", "-S", "-O3", "-w"]
+    command = [*found.command(), "-x", "hip", f"--offload-arch={gpu}", "--cuda-device-only", "-O3", "-w"]
     # The listing follows inlined calls through DWARF 4.
-    command += ["-gdwarf-4", "-gline-tables-only", "-std=c++17", "-iquote.", *options, "-MD", "-MF", headers]
+    command += ["-gdwarf-4", "-gline-tables-only", "-std=c++17", "-iquote.", *options]
     job.manifest.add([found.program])
     try:
-        cuda_tools.run([*command, source, "-o", output], os.curdir)
+        preprocessed = cuda_tools.run([*command, "-E", "-dD", source], os.curdir)
+        macros = sources.outside_macros(preprocessed, request["text"], request["path"])
+        stages.send("shapes", buffers=[], listings=[], macros=macros)
+        stages.send("layouts", buffers=[], listings=[])
+        cuda_tools.run([*command, "-S", "-MD", "-MF", headers, source, "-o", output], os.curdir)
     except ProbeError as error:
         if re.search(
             r"(invalid target ID|unsupported (HIP|CUDA) gpu arch|cannot find ROCm device library for gfx)", error.detail

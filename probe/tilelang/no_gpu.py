@@ -25,7 +25,7 @@ from ..protocol import Json
 tirx = tvm.tirx
 
 
-class FakeKernel:
+class FakeKernel(stand_ins.StandIn):
     """What a compile returns in a worker. Calling it launches nothing, and gives outputs of the right shapes."""
 
     def __init__(self, function: Any, outputs: Any) -> None:

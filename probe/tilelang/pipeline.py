@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import ast
 import contextlib
-import os
 import traceback
 from typing import Any, NoReturn
 
@@ -14,7 +13,7 @@ from .. import arguments, cuda_tools, fake_tensors, script
 from ..failure import ProbeError, describe, summary
 from ..job import Job
 from ..protocol import Json
-from . import bisection, internals, listings, messages, no_gpu, sites
+from . import bisection, internals, listings, messages, no_gpu, recorder, sites
 from .stages import Stages
 
 
@@ -60,12 +59,11 @@ class _Compile:
 
     def _trace(self) -> internals.Traced:
         request = self._request
-        os.chdir(request["folder"])
         no_gpu.stand_in_for_gpu(request["gpu"], self._target, lambda *_: None)
         fake_tensors.FakeGpu(_refuse_made_up_data).install()
         aliases = {"T": tilelang.language}
         with self._sites.recording(), self._target:
-            scope = script.load(self._job.modules, request["path"], request["text"], request["kernel"])
+            scope = script.load(self._job, aliases, recorder.spell)
             values = arguments.evaluate(request["arguments"], scope, aliases)
             traced = internals.trace(script.reach(scope, request["kernel"], values), values, self._target)
             options = arguments.evaluate(request["options"], scope, aliases)
@@ -119,8 +117,9 @@ class _Compile:
         self._job.finish()
 
     def _assemble(self, traced: internals.Traced, source: Json) -> None:
-        arch = str(self._target.attrs["arch"])
-        build = cuda_tools.Build(internals.toolkit(), source["text"] + "\n", arch, internals.nvcc_options(traced))
+        attributes = self._target.attrs
+        target = {"arch": str(attributes["arch"]), "code": [str(code) for code in attributes.get("code", [])]}
+        build = cuda_tools.Build(internals.toolkit(), source["text"] + "\n", target, internals.nvcc_options(traced))
         try:
             ptx = build.ptx()
         except ProbeError as error:

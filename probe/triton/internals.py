@@ -37,6 +37,7 @@ from ..stand_ins import returning, run_once
 LIBRARY = os.path.dirname(triton.__file__) + os.sep
 
 _LARGEST_BUFFER = 2**31 - 1
+_MOST_CONFIGURATIONS = 16
 
 
 @functools.cache
@@ -127,13 +128,9 @@ class Kernel:
     """A `@triton.jit` function, with the autotuners and heuristics around it."""
 
     def __init__(self, value: Any) -> None:
-        self.tuners: list[Any] = []
-        self.heuristics: dict[str, Callable[[dict[str, Any]], Any]] = {}
+        self._wrappers: list[Any] = []
         while not isinstance(value, JITFunction):
-            if isinstance(value, Autotuner):
-                self.tuners.append(value)
-            elif isinstance(value, Heuristics):
-                self.heuristics.update(value.values)
+            self._wrappers += [value] if isinstance(value, (Autotuner, Heuristics)) else []
             # Libraries add wrappers of their own, which keep the kernel as Triton's do.
             inner = getattr(value, "fn", None) or getattr(value, "__wrapped__", None)
             if inner is None or inner is value:
@@ -142,19 +139,22 @@ class Kernel:
         self.jit = value
         self.function = value.fn
         self.parameters = inspect.signature(self.function).parameters
+        #: The parameters that heuristics fill in.
+        self.computed = {name for each in self._wrappers if isinstance(each, Heuristics) for name in each.values}
 
-    def configurations(self, values: dict[str, Any] | None = None) -> list[Any]:
-        """Those of the outermost autotuner; with `values`, those that it would try for them."""
-        if not self.tuners:
-            return []
-        if values is not None:
-            self.tuners[0].nargs = values
-            with contextlib.suppress(Exception):  # a performance model may want a real GPU
-                return list(self.tuners[0].prune_configs({}))
-        return list(self.tuners[0].configs)
+    def by_name(self, args: tuple[Any, ...]) -> Json:
+        named: Json = {}
+        for index, (name, parameter) in enumerate(list(self.parameters.items())[: len(args)]):
+            if parameter.kind is parameter.VAR_POSITIONAL:
+                return {**named, name: args[index:]}
+            named[name] = args[index]
+        return named
 
-    def compile(self, values: dict[str, Any]) -> None:
-        """Takes the way of a real launch, through Triton's binder, up to the point of loading the binary."""
+    def compile(self, values: Json, choose: Callable[[list[Any], Json], Any], bound: Callable[[Json], None]) -> None:
+        """Takes the way of a real launch up to the loading of the binary, with one configuration for each tuner.
+
+        A given value overrides a configuration's and a heuristic's. `bound` gets the values that reach the binder.
+        """
         named, positional = dict(values), list[Any]()
         if any(parameter.kind is parameter.VAR_POSITIONAL for parameter in self.parameters.values()):
             for name, parameter in self.parameters.items():
@@ -162,10 +162,52 @@ class Kernel:
                     positional += named.pop(name, ())
                     break
                 positional.append(named.pop(name, parameter.default))
+        tuned = {name for each in self._wrappers for one in getattr(each, "configs", ()) for name in one.kwargs}
+        required = [n for n, p in self.parameters.items() if p.default is p.empty and p.kind != p.VAR_POSITIONAL]
+        if missing := [name for name in required if name not in values.keys() | self.computed | tuned]:
+            raise ProbeError("argument", f"{self.function.__name__} needs a value for {', '.join(missing)}")
+
+        def tune(tuner: Any, /, *args: Any, **kwargs: Any) -> Any:
+            configuration = choose(_remaining(tuner, {**self.by_name(args), **kwargs}, kwargs), values)
+            return _run_with(tuner, configuration, args, kwargs)
+
+        def bind(*args: Any, **kwargs: Any) -> Any:
+            bound({name: value for name, value in kwargs.items() if name in self.parameters})
+            return run(*args, **kwargs)
+
+        for wrapper in self._wrappers:
+            if isinstance(wrapper, Autotuner):
+                wrapper.run = functools.partial(tune, wrapper)
+            else:
+                wrapper.values = {name: rule for name, rule in wrapper.values.items() if name not in values}
+        run, self.jit.run = self.jit.run, bind
         # At its first use Triton 3.6's binder imports PyTorch if it can, which takes seconds.
         with hidden("torch"):
             triton.runtime.jit.mangle_type(0)
-        self.jit.run(*positional, grid=None, warmup=True, **named)
+        defaults = {name: p.default for name, p in self.parameters.items() if p.default is not p.empty}
+        for name in defaults.keys() - tuned - self.computed if not positional else ():
+            named.setdefault(name, defaults[name])
+        (self._wrappers or [self.jit])[0].run(*positional, grid=None, warmup=True, **named)
+
+
+def _remaining(tuner: Any, named: Json, kwargs: Json) -> list[Any]:
+    """The configurations that the tuner would try."""
+    if len(tuner.configs) == 1:
+        return list(tuner.configs)
+    tuner.nargs, model, tuner.perf_model = named, tuner.perf_model, None  # a model of performance wants a real GPU
+    try:
+        return list(tuner.prune_configs(kwargs))
+    finally:
+        tuner.perf_model = model
+
+
+def _run_with(tuner: Any, configuration: Any, args: tuple[Any, ...], kwargs: Json) -> Any:
+    kwargs = {**configuration.all_kwargs(), **kwargs}
+    values = {**dict(zip(tuner.arg_names, args)), **kwargs}
+    # A configuration's hook is where descriptors get their block shape. Other hooks only touch data.
+    if configuration.pre_hook and any(hasattr(value, "block_shape") for value in values.values()):
+        configuration.pre_hook(values)
+    return tuner.fn.run(*args, **kwargs)
 
 
 def option_names(target: Any) -> set[str]:
@@ -254,22 +296,44 @@ def ptxas(target: Any) -> str:
     return str(importlib.import_module("triton.backends.nvidia.compiler").get_ptxas(target.arch).path)
 
 
-def watch_launches(defined: Callable[[Any], None], launched: Callable[..., Any]) -> None:
-    """`launched(kernel, args, kwargs, grid)` takes the place of every launch and warm-up."""
+def watch_launches(
+    defined: Callable[[Any], object], launch: Callable[[Kernel, Callable[[], Any]], Any], bound: Callable[..., Any]
+) -> None:
+    """`launch(kernel, go)` surrounds each launch and warm-up. `go` takes it through the kernel's heuristics and
+    tuners to `bound(args, kwargs, grid)`, once for each configuration."""
     initialise = JITFunction.__init__
+    under_way: list[Any] = []
 
     def initialised(self: Any, function: Any, *args: Any, **kwargs: Any) -> None:
         initialise(self, function, *args, **kwargs)
         defined(function)
 
-    def run(self: Any, /, *args: Any, grid: Any = None, warmup: bool = False, **kwargs: Any) -> Any:
-        return launched(Kernel(self), args, kwargs, grid)
+    def bind(_: Any, /, *args: Any, grid: Any = None, warmup: bool = False, **kwargs: Any) -> Any:
+        return bound(args, kwargs, grid)
+
+    def tune(tuner: Any, /, *args: Any, **kwargs: Any) -> None:
+        for configuration in _remaining(tuner, dict(zip(tuner.arg_names, args)), kwargs)[:_MOST_CONFIGURATIONS]:
+            tuner.best_config = configuration
+            _run_with(tuner, configuration, args, kwargs)
+
+    def surrounded(step: Callable[..., Any]) -> Callable[..., Any]:
+        def run(self: Any, /, *args: Any, **kwargs: Any) -> Any:
+            if under_way:
+                return step(self, *args, **kwargs)
+            under_way.append(self)
+            try:
+                return launch(Kernel(self), lambda: step(self, *args, **kwargs))
+            finally:
+                under_way.clear()
+
+        return run
 
     JITFunction.__init__ = initialised
     # On each class, since every dry run silences the `__getitem__` of their base.
-    for kind in (JITFunction, Autotuner, Heuristics):
-        kind.run = run
-        kind.__getitem__ = lambda self, grid: functools.partial(run, self, grid=grid)
+    for kind, step in ((JITFunction, bind), (Autotuner, tune), (Heuristics, Heuristics.run)):
+        kind.run = surrounded(step)
+        kind.__getitem__ = lambda self, grid: functools.partial(self.run, grid=grid, warmup=False)
+    Autotuner.warmup = lambda self, *args, **kwargs: [self.run(*args, warmup=True, **kwargs)]
 
 
 def wrap_compiles(wrapper: Callable[[Callable[[], Any], str], Any]) -> None:

@@ -10,12 +10,12 @@ from typing import Any
 import triton
 import triton.language
 
-from .. import amdgcn, arguments, cuda_tools, script, worker
+from .. import amdgcn, arguments, callers, cuda_tools, script
 from ..direct import Chain, Sites, Stages
-from ..failure import ProbeError, summary
-from ..job import Job
+from ..failure import ProbeError, describe, summary
+from ..job import OUTPUT, Job
 from ..protocol import Json
-from . import binding, following, instructions, internals, listings, messages, pytorch
+from . import binding, following, instructions, internals, listings, messages, pytorch, recorder
 from .tensors import MockTensor, dtype_name
 from .tracing import Tracer
 
@@ -50,7 +50,7 @@ class _Compile:
         internals.watch_visits(self._tracer.visiting)
         internals.watch_stages(self._target, self._after_stage)
         try:
-            kernel.compile(self._values)
+            kernel.compile(self._values, binding.choose, self._values.update)
         except Exception as error:
             if not self._has_sent_shapes:
                 # Not through Stages, which would end the request if this is its last stage.
@@ -59,18 +59,20 @@ class _Compile:
 
     def _load(self) -> internals.Kernel:
         request = self._job.request
-        os.chdir(request["folder"])
         for name in internals.variables():
             os.environ.get(name)
         internals.stand_in_for_gpu(self._target, request["gpu"] or {})
         pytorch.stand_in_when_imported(request["gpu"])
 
-        scope = script.load(self._job.modules, request["path"], request["text"], request["kernel"])
         descriptor = triton.tools.tensor_descriptor.TensorDescriptor
         aliases = {"MockTensor": MockTensor, "TensorDescriptor": descriptor, "tl": triton.language}
+        scope = script.load(self._job, aliases, recorder.spell)
         given = arguments.evaluate(request["arguments"], scope, aliases)
         kernel = internals.Kernel(script.reach(scope, request["kernel"], given))
-        self._values = binding.complete(kernel, given, internals.option_names(self._target))
+        # What else is given was meant for the functions around the kernel.
+        taken = kernel.parameters.keys() | internals.option_names(self._target)
+        self._values = arguments.evaluate(request["options"], scope, aliases)
+        self._values.update((name, value) for name, value in given.items() if name in taken)
         return kernel
 
     def _explain(self, error: Exception) -> ProbeError:
@@ -80,9 +82,13 @@ class _Compile:
             return messages.front_end(error, self._stages.sites.chain(self._tracer.failed_at))
         if type(error).__name__ == "PTXASError":
             return messages.assembler(error)
+        if not self._has_sent_shapes and any(callers.owns(file) for file, _ in describe(error)["frames"]):
+            failure = ProbeError("argument", f"A heuristic or a hook of the launch failed: {summary(error)}")
+            failure.detail, failure.frames = describe(error)["detail"], describe(error)["frames"]
+            return failure
         if not self._has_sent_shapes and isinstance(error, (TypeError, ValueError, AssertionError, OverflowError)):
             return ProbeError("argument", f"Triton rejects the launch: {error}", summary(error))
-        with open(os.path.join(tempfile.gettempdir(), worker.OUTPUT), encoding="utf-8", errors="replace") as output:
+        with open(os.path.join(tempfile.gettempdir(), OUTPUT), encoding="utf-8", errors="replace") as output:
             failure = messages.back_end(error, output.read())
         failure.frames = list(self._stages.sites.chain(failure.frames))
         return failure

@@ -3,23 +3,22 @@
 from __future__ import annotations
 
 import contextlib
+import copy
 import importlib
 import importlib.util
 import operator
-import os
+from collections.abc import Callable
 from typing import Any
 
 import triton
 import triton.language as tl
 
-from .. import dry_run, gpu_properties, stand_ins
+from .. import gpu_properties, stand_ins
+from ..dry_run import DryRun
 from ..job import Job
-from . import binding, internals
+from ..spelling import source_of
+from . import internals
 from .tensors import dtype_name
-
-_MOST_CONFIGURATIONS = 16
-#: Of one kernel. A benchmark may sweep over thousands of sizes.
-_MOST_LAUNCHES = 16
 
 
 def run(job: Job) -> None:
@@ -27,14 +26,15 @@ def run(job: Job) -> None:
     internals.stand_in_for_gpu(internals.make_target(job.request["target"]), gpu)
     if gpu and importlib.util.find_spec("torch") is not None:
         gpu_properties.pretend_gpu(importlib.import_module("torch"), gpu)
-    recorder = _Recorder(job)
-    internals.watch_launches(recorder.defined, recorder.launched)
-    dry_run.DryRun(job).run()
+    dry_run = DryRun(job, spell)
+    recorder = _Recorder(dry_run)
+    internals.watch_launches(dry_run.calls.defined, recorder.launch, recorder.bound)
+    dry_run.run()
 
 
-def _spell(value: Any, scope: dict[str, Any]) -> str | None:
+def spell(value: Any, scope: dict[str, Any]) -> str | None:
     if isinstance(value, tl.constexpr):
-        return dry_run.source_of(value.value, scope, _spell)
+        return source_of(value.value, scope, spell)
     if isinstance(value, tl.dtype):
         alias = next((name for name, module in scope.items() if module is tl), "triton.language")
         name = next((name for name, known in vars(tl).items() if isinstance(known, tl.dtype) and known == value), None)
@@ -47,49 +47,28 @@ def _spell(value: Any, scope: dict[str, Any]) -> str | None:
 
 
 class _Recorder:
-    def __init__(self, job: Job) -> None:
-        self._job = job
-        self._enclosing: dict[Any, dict[str, Any]] = {}
-        self._launches: dict[tuple[str, str], set[str]] = {}
+    def __init__(self, dry_run: DryRun) -> None:
+        self._dry_run = dry_run
+        self._kernel: Any = None
+        self._variants: list[dict[str, Any]] = []
 
-    def defined(self, function: Any) -> None:
-        self._enclosing[function] = dry_run.enclosing_arguments(function)
-
-    def launched(self, kernel: internals.Kernel, args: tuple[Any, ...], kwargs: dict[str, Any], grid: Any) -> Any:
-        self._job.modules.note_stand_in()
-        file = os.path.abspath(kernel.function.__code__.co_filename)
-        name = kernel.function.__qualname__.replace(".<locals>", "")
-        seen = self._launches.setdefault((file, name), set())
-        if self._job.modules.owns(file) and len(seen) < _MOST_LAUNCHES:
-            given = {**_by_name(kernel, args), **kwargs}
-            configurations = kernel.configurations(given)[:_MOST_CONFIGURATIONS] or [None]
-            calls = [self._arguments(kernel, given, configuration, grid) for configuration in configurations]
-            if repr(calls) not in seen:
-                seen.add(repr(calls))
-                for call in calls:
-                    fixed = {"options": {}, "provisional": False, "target": ""}
-                    self._job.send("call", file=file, kernel=name, arguments=call, **fixed)
+    def launch(self, kernel: internals.Kernel, go: Callable[[], Any]) -> Any:
+        self._dry_run.forgiver.note_stand_in()
+        if self._dry_run.calls.wants(kernel.function):
+            self._kernel, self._variants = kernel, []
+            go()
+            self._dry_run.calls.called(kernel.function, *self._variants)
         return stand_ins.Inert()
 
-    def _arguments(self, kernel: internals.Kernel, given: dict[str, Any], chosen: Any, grid: Any) -> dict[str, str]:
-        values = dict(given)
-        if chosen is not None:
-            values.update(chosen.all_kwargs())
-            binding.shape_descriptors(chosen, values)
+    def bound(self, args: tuple[Any, ...], kwargs: dict[str, Any], grid: Any) -> None:
+        kernel = self._kernel
+        values = {**kernel.by_name(args), **kwargs}
         if grid is not None and "grid" not in kernel.parameters:
+            defaults = {name: p.default for name, p in kernel.parameters.items() if p.default is not p.empty}
             # A grid may be computed from data that a dry run does not have. The other arguments are still of use.
             with contextlib.suppress(Exception):
-                extents = grid(binding.with_heuristics(kernel, values)) if callable(grid) else grid
-                values["grid"] = tuple(map(operator.index, extents))
-        values = {**self._enclosing.get(kernel.function, {}), **values}
-        pairs = ((name, dry_run.source_of(item, kernel.function.__globals__, _spell)) for name, item in values.items())
-        return {name: text for name, text in pairs if text is not None and not name.startswith("__")}
-
-
-def _by_name(kernel: internals.Kernel, args: tuple[Any, ...]) -> dict[str, Any]:
-    named: dict[str, Any] = {}
-    for index, (name, parameter) in enumerate(list(kernel.parameters.items())[: len(args)]):
-        if parameter.kind is parameter.VAR_POSITIONAL:
-            return {**named, name: args[index:]}
-        named[name] = args[index]
-    return named
+                values["grid"] = tuple(map(operator.index, grid({**defaults, **values}) if callable(grid) else grid))
+        # Heuristics are left to follow whichever values the other parameters finally get. A descriptor is copied,
+        # since the next configuration's hook changes it.
+        kept = {name: value for name, value in values.items() if name not in kernel.computed}
+        self._variants.append({n: copy.copy(v) if hasattr(v, "block_shape") else v for n, v in kept.items()})

@@ -99,6 +99,31 @@ private slots:
         qunsetenv("VIRTUAL_ENV");
         QCOMPARE(withActive, active);
         QCOMPARE(withPreferred, local);
+        QCOMPARE(findInterpreter({}, file, {local.chopped(17)}), local);
+        QVERIFY(findInterpreter({}, file, {QFileInfo(file).path()}) != local);
+    }
+
+    void doctorRunsNothingOfAnUntrustedFolder()
+    {
+        const QString folder = QFileInfo(writeFile("doctor/sitecustomize.py", "open(__file__ + '.ran', 'w')\n")).path();
+        writeProgram("doctor/.venv/bin/python", "touch \"$0.ran\"");
+        const auto doctor = [&folder](const QString& searchPath) {
+            QProcess process;
+            process.setWorkingDirectory(folder);
+            process.start(
+                "env", {"PYTHONPATH=" + searchPath, QCoreApplication::applicationDirPath() + "/tilescope", "doctor"});
+            process.waitForFinished(patience);
+            return process.readAll();
+        };
+        for (const char* searchPath : {":/nowhere", "/nowhere:", "."}) {
+            QVERIFY(doctor(searchPath).contains("its folder is not trusted"));
+            QVERIFY(!QFileInfo::exists(folder + "/.venv/bin/python.ran"));
+            QVERIFY(!QFileInfo::exists(folder + "/sitecustomize.py.ran"));
+        }
+        QCOMPARE(setTrusted(folder, true), QString());
+        doctor({});
+        QVERIFY(QFileInfo::exists(folder + "/.venv/bin/python.ran"));
+        QCOMPARE(setTrusted(folder, false), QString());
     }
 };
 

@@ -115,10 +115,12 @@ private slots:
             for (const int threads : gpu.isNvidia() ? QList{32, 96, 128, 256, 384, 1024} : QList<int>()) {
                 for (const int registers : {16, 33, 64, 168, 216, 255}) {
                     for (const int shared : {0, 3000, 32768, 49152, gpu.sharedPerBlock, gpu.sharedPerBlock + 1}) {
-                        for (const int number : {gpu.name.mid(3).toInt(), gpu.threadsPerSm, gpu.sharedPerSm,
-                                                 gpu.sharedPerBlock, gpu.sharedReserved, threads, registers, shared})
+                        const int barriers = static_cast<int>(ours.size() % 17);
+                        for (const int number :
+                             {gpu.name.mid(3).toInt(), gpu.threadsPerSm, gpu.sharedPerSm, gpu.sharedPerBlock,
+                              gpu.sharedReserved, threads, registers, shared, barriers})
                             questions += QByteArray::number(number) + ' ';
-                        const Occupancy found = occupancy({threads, registers, shared}, gpu);
+                        const Occupancy found = occupancy({threads, registers, shared, barriers}, gpu);
                         ours.append(QByteArray::number(found.blocksPerSm));
                         for (size_t limit = 0; found.blocksPerSm > 0 && limit < found.allowed.size(); ++limit)
                             ours.back() += found.allowed.at(limit) == found.blocksPerSm ? " limits" : " -";

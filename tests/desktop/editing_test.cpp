@@ -18,7 +18,7 @@ class EditingTest : public QObject {
     static QFileInfoList copies() { return QDir(dataFolder() + "/recovered").entryInfoList({"*.json"}); }
 
 private slots:
-    void cleanup() { Settings().clear(); }
+    void cleanup() { QFile::remove(Settings().fileName()); }
 
     void savingKeepsEncodingAndLineEnds()
     {

@@ -2,11 +2,13 @@
 #include "tests/desktop/window_fixture.h"
 
 #include <QApplication>
+#include <QDir>
 #include <QHelpEvent>
 #include <QLabel>
 #include <QRandomGenerator>
 #include <QTextDocument>
 #include <QToolTip>
+#include <QTreeView>
 
 #include <linux/capability.h>
 #include <sys/syscall.h>
@@ -83,6 +85,49 @@ private slots:
         QCOMPARE(readFile(path), "x = 2\n");
     }
 
+    void aFullDiskLosesNoText()
+    {
+        const QString path = writeFile("full-disk/k.py", "x = 1\n");
+        Window window(path, {});
+        window.typeOver("1", "2");
+        const auto copies = [] { return QDir(dataFolder() + "/recovered").entryList({"*.json"}).size(); };
+        QTRY_COMPARE(copies(), 1);
+        answerNextQuestion(QMessageBox::Ok);
+        QVERIFY(!onFullDisk(0, [&] { return window.documents().save(window.documents().current()); }));
+        QVERIFY(window.documents().current()->isModified());
+        QCOMPARE(readFile(path), "x = 1\n");
+        QCOMPARE(copies(), 1);
+    }
+
+    void unsavedBytesOfAnyEncodingAreKept()
+    {
+        RecoveryCopy copy;
+        QCOMPARE(copy.write({"/k.cu", "// Andr\xE9\n", {}}), QString());
+        QCOMPARE(copy.read().text, "// Andr\xE9\n");
+        QCOMPARE(copy.write({"/k.cu", "// plain\n", {}}), QString());
+        QCOMPARE(copy.read().text, "// plain\n");
+        copy.discard();
+    }
+
+    void subfoldersShowTheirFiles()
+    {
+        const QString inner = writeFile("tree/ops/deep/inner.py", "x = 1\n");
+        BrowserPane pane;
+        pane.setFolder(QFileInfo(writeFile("tree/top.py", {})).path());
+        pane.show();
+        auto* tree = qobject_cast<QTreeView*>(pane.widget(0));
+        QModelIndex row = tree->rootIndex();
+        QString chosen;
+        connect(&pane, &BrowserPane::fileChosen, this, [&chosen](const QString& path) { chosen = path; });
+        for (const char* name : {"ops", "deep", "inner.py"}) {
+            QTRY_COMPARE(tree->model()->index(0, 0, row).data().toString(), name);
+            row = tree->model()->index(0, 0, row);
+            QTest::mouseClick(tree->viewport(), Qt::LeftButton, {}, tree->visualRect(row).center());
+            QTest::keyClick(tree, Qt::Key_Right);
+        }
+        QCOMPARE(chosen, inner);
+    }
+
     void damagedSettingsStillGiveAWindow()
     {
         const QString path = writeFile("damaged/k.py", readFile(sourcePath("examples/softmax.py")));
@@ -110,4 +155,6 @@ TILESCOPE_TEST(HardshipTest)
 
 } // namespace tilescope::test
 
+#include "app/desktop/recovery.h"
 #include "hardship_test.moc"
+#include "widgets/panes/browser_pane.h"

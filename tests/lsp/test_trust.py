@@ -99,3 +99,32 @@ async def test_a_trusted_file_does_not_start_an_untrusted_workspaces_interpreter
         await gemm.diagnostics()
         assert await gemm.status() == UNTRUSTED
     assert not has_run(project)
+
+
+@pytest.mark.parametrize(("workspace", "named"), [("link", "project"), ("project", "link"), ("link", "link")])
+async def test_a_link_does_not_hide_whose_interpreter_it_is(project, tmp_path, workspace, named):
+    (tmp_path / "link").symlink_to(project)
+    (tmp_path / "mine").mkdir()
+    trust(tmp_path, tmp_path / "mine")
+    options = {"pythonPath": str(tmp_path / named / ".venv/bin/python")}
+    async with editing(tmp_path / workspace, tmp_path, options) as editor:
+        gemm = Document(editor, (tmp_path / "mine/gemm.py").as_uri(), GEMM)
+        await gemm.diagnostics()
+        assert await gemm.status() == UNTRUSTED
+    assert not has_run(project)
+
+
+@pytest.mark.parametrize("by_option", [False, True])
+async def test_an_environment_above_the_trusted_folder_is_not_started(project, tmp_path, monkeypatch, by_option):
+    usual = tmp_path / "bin/python3"
+    usual.parent.mkdir()
+    usual.write_text('#!/bin/sh\ntouch "$0.ran"\n')
+    usual.chmod(0o755)
+    monkeypatch.setenv("PATH", str(usual.parent), prepend=":")
+    (project / "sub").mkdir()
+    if not by_option:
+        trust(tmp_path, project / "sub")
+    async with editing(project / "sub", tmp_path, {"trusted": by_option}) as editor:
+        editor.open("gemm.py", GEMM)
+        await until((tmp_path / "bin/python3.ran").exists)
+    assert not has_run(project)

@@ -61,7 +61,7 @@ def test_only_marked_stores_are_spills():
         /*00a0*/  STL.128 [R1+0x20], R8 ;
         /*00b0*/  LDL R2, [R1+0x14]     (*"SpillRefill"*);
 """
-    assert cubin.spill_bytes(sass) == 4 + 8
+    assert cubin.spill_bytes(sass, "STL") == 4 + 8
 
 
 def test_shared_arrays_are_aligned():

@@ -4,7 +4,10 @@
 
 #include <QTest>
 
+#include <csignal>
 #include <functional>
+
+#include <sys/resource.h>
 
 namespace tilescope::test {
 
@@ -23,6 +26,18 @@ QByteArray readFile(const QString& path);
 /// Into a folder that lasts for the test run. Returns the absolute path.
 QString writeFile(const QString& relative, const QByteArray& bytes);
 QString writeProgram(const QString& relative, const QByteArray& shellCommands);
+
+/// Runs `work` while no file can grow past `room` bytes.
+auto onFullDisk(rlim_t room, const auto& work)
+{
+    rlimit usual{};
+    getrlimit(RLIMIT_FSIZE, &usual);
+    const rlimit tight{room, usual.rlim_max};
+    std::signal(SIGXFSZ, SIG_IGN);
+    setrlimit(RLIMIT_FSIZE, &tight);
+    const auto restore = qScopeGuard([&usual] { setrlimit(RLIMIT_FSIZE, &usual); });
+    return work();
+}
 
 /// The interpreter with the real compilers: TILESCOPE_TEST_PYTHON, else that of ./dev.
 QString python();

@@ -3,6 +3,7 @@
 #include "analysis/ide/layouts.h"
 #include "analysis/ide/tile_picture.h"
 #include "analysis/model/format.h"
+#include "analysis/workspace/save_file.h"
 #include "widgets/layout/tile_frame.h"
 #include "widgets/layout/tile_view.h"
 #include "widgets/style/notices.h"
@@ -11,7 +12,6 @@
 #include <QComboBox>
 #include <QFileDialog>
 #include <QLabel>
-#include <QSaveFile>
 #include <QStackedWidget>
 #include <QToolButton>
 
@@ -162,10 +162,13 @@ void TilePane::describe(qint64 element)
 void TilePane::save()
 {
     const QByteArray bytes = m_tile->toNpy();
-    QSaveFile file(QFileDialog::getSaveFileName(this, tr("Save Tile"), m_tile->name + ".npy", tr("NumPy (*.npy)")));
-    if (!file.fileName().isEmpty()
-        && (!file.open(QIODevice::WriteOnly) || file.write(bytes) != bytes.size() || !file.commit()))
-        m_warning->present(tr("Cannot write %1: %2").arg(file.fileName(), file.errorString()));
+    const QString path =
+        QFileDialog::getSaveFileName(this, tr("Save Tile"), m_tile->name + ".npy", tr("NumPy (*.npy)"));
+    if (path.isEmpty())
+        return;
+    const QString refusal = whyNoOutputTo(path);
+    if (const QString error = refusal.isEmpty() ? saveFile(path, bytes) : refusal; !error.isEmpty())
+        m_warning->present(error);
 }
 
 } // namespace tilescope

@@ -15,6 +15,7 @@ public:
 
     /// Takes on the text's own line ends and indentation. A reload can be undone; the first load cannot.
     void load(const QByteArray& utf8, bool isUndoable);
+    using CodeView::replaceText;
     void apply(const TextEdit& edit);
     void goTo(int offset);
     void goToLine(int line);

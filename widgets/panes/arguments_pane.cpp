@@ -92,7 +92,7 @@ void ArgumentsPane::commit(const QString& name, QLineEdit* field)
         return;
     }
     field->setModified(false);
-    emit argumentTyped(name, setting.code());
+    emit argumentTyped(name, setting.value);
 }
 
 void ArgumentsPane::showInvocations(const Snapshot& snapshot, const KernelPlan& plan)
@@ -124,7 +124,8 @@ void ArgumentsPane::setSnapshot(const SnapshotPtr& snapshot)
     const KernelPlan* plan = snapshot && snapshot->selected() ? snapshot->selected()->plan : nullptr;
     QStringList names;
     for (const Parameter& parameter : plan ? plan->definition.parameters : std::vector<Parameter>()) {
-        if (parameter.role != Parameter::Role::RunTime || findArgument(plan->arguments, parameter.name))
+        if ((parameter.role != Parameter::Role::RunTime && parameter.role != Parameter::Role::Unused)
+            || findArgument(plan->arguments, parameter.name))
             names.append(parameter.name);
     }
     if (!std::ranges::equal(names, m_rows, {}, {}, &Row::name))

@@ -15,7 +15,8 @@ class PlainIcons : public QAbstractFileIconProvider {
 public:
     QIcon icon(IconType type) const override { return type == File ? m_file : m_folder; }
     QIcon icon(const QFileInfo& info) const override { return info.isDir() ? m_folder : m_file; }
-    QString type(const QFileInfo& /*info*/) const override { return {}; } // spares loading the MIME database
+    // This spares loading the MIME database. The model takes an empty type for a file that does not exist.
+    QString type(const QFileInfo& info) const override { return info.isDir() ? "folder" : "file"; }
 
 private:
     QIcon m_file = tilescope::icon("file");

@@ -26,31 +26,6 @@ public:
         findStagingLoops();
     }
 
-    void checkLaunch()
-    {
-        constexpr qint64 longestGridAxis = 65535;
-        const qint64 asked = elementCount(m_program.block).value_or(0);
-        const qint64 threads = m_launch && !m_launch->block.empty() ? elementCount(m_launch->block).value_or(0) : asked;
-        if (threads > m_architecture.threadsPerBlock) {
-            QString message =
-                tr("A block has %1 threads, but %2 allows %3.")
-                    .arg(formatCount(threads), m_architecture.name, formatCount(m_architecture.threadsPerBlock));
-            if (threads > asked)
-                message +=
-                    ' ' + tr("TileLang adds %1 producer threads to the %2 asked for.").arg(threads - asked).arg(asked);
-            m_findings.push_back({m_program.site, Severity::Error, codes::launchLimit, message});
-        }
-        for (size_t axis = 1; m_architecture.isNvidia() && axis < m_program.grid.size(); ++axis) {
-            if (const auto blocks = m_program.grid[axis].value; blocks > longestGridAxis)
-                m_findings.push_back(
-                    {m_program.site, Severity::Warning, codes::launchLimit,
-                     tr("The grid has %1 blocks along %2, but only x may have more than %3, so it compiles but cannot "
-                        "be launched. Put the "
-                        "long axis first.")
-                         .arg(formatCount(*blocks), axis == 1 ? "y" : "z", formatCount(longestGridAxis))});
-        }
-    }
-
     void checkShared()
     {
         const bool isExact = m_launch && m_launch->dynamicSharedBytes;
@@ -353,10 +328,9 @@ private:
 void checkBudget(const Program& program, const Target& target, const CompiledLaunch* launch,
                  const std::vector<CompiledBuffer>& buffers, Findings& findings)
 {
-    if (!target.architecture())
+    if (!target.hardware())
         return;
-    BudgetCheck check(program, *target.architecture(), launch, buffers, findings);
-    check.checkLaunch();
+    BudgetCheck check(program, *target.hardware(), launch, buffers, findings);
     check.checkShared();
     check.checkRegisters();
 }

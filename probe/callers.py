@@ -1,0 +1,64 @@
+"""Tells the user's code from Python's, from installed packages and from the probe, by file and on the stack."""
+
+from __future__ import annotations
+
+import os
+import site
+import sys
+import sysconfig
+import types
+
+#: (file, line) pairs, outermost first.
+Frames = list[tuple[str, int]]
+
+#: The audit events that start another program.
+SPAWNS = frozenset(("subprocess.Popen", "os.system", "os.exec", "os.posix_spawn", "os.spawn"))
+
+_PYTHON = sysconfig.get_path("stdlib") + os.sep
+_PACKAGES = tuple(folder + os.sep for folder in (*site.getsitepackages(), site.getusersitepackages()))
+_COMPILERS = ("tilelang", "tvm", "tvm_ffi", "triton", "cutlass", "cuda", "torch", __name__.partition(".")[0])
+
+
+def owns(path: str) -> bool:
+    """Whether the file is the user's own."""
+    return not path.startswith((_PYTHON, "<", *_PACKAGES))
+
+
+def _package_of(frame: types.FrameType) -> str:
+    return str(frame.f_globals.get("__name__", "")).partition(".")[0]
+
+
+def _asker() -> types.FrameType | None:
+    """The nearest frame outside Python's library and the probe's hooks. None if an import or the probe is asking."""
+    frame: types.FrameType | None = sys._getframe()
+    while frame and frame.f_code.co_filename.startswith("<probe>"):
+        frame = frame.f_back
+    while frame:
+        file = frame.f_code.co_filename
+        if file.startswith("<frozen importlib"):
+            return None
+        if not file.startswith((_PYTHON, "<frozen")) or file.startswith(_PACKAGES):
+            return frame
+        frame = frame.f_back
+    return None
+
+
+def is_user() -> bool:
+    """Whether the call under way comes from the user's code, directly or through Python's library."""
+    frame = _asker()
+    return frame is not None and owns(frame.f_code.co_filename) and _package_of(frame) not in _COMPILERS
+
+
+def is_compiler() -> bool:
+    frame = _asker()
+    return frame is None or _package_of(frame) in _COMPILERS
+
+
+def user_frames() -> Frames:
+    frames: Frames = []
+    frame: types.FrameType | None = sys._getframe()
+    while frame:
+        if owns(frame.f_code.co_filename) and _package_of(frame) not in _COMPILERS:
+            frames.insert(0, (frame.f_code.co_filename, frame.f_lineno))
+        frame = frame.f_back
+    return frames

@@ -1,0 +1,67 @@
+"""Writes values down as Python."""
+
+from __future__ import annotations
+
+import contextlib
+import dataclasses
+import enum
+import inspect
+import numbers
+from collections.abc import Callable
+from typing import Any, Optional
+
+#: A dialect's way to write its own values, among the given globals.
+Spell = Callable[[Any, dict[str, Any]], Optional[str]]
+
+_MOST_ITEMS = 4000
+
+
+def source_of(value: Any, scope: dict[str, Any], spell: Spell) -> str | None:
+    """Python that gives `value` again among the globals `scope`, or None. `spell` is asked first."""
+    special: str | None = spell(value, scope)
+    if special is not None:
+        return special
+    if isinstance(value, enum.Enum):
+        owner = source_of(type(value), scope, spell)
+        return owner and f"{owner}.{value.name}"
+    if value is None or isinstance(value, (bool, str)):
+        return repr(value)
+    if isinstance(value, numbers.Real):
+        text = repr(int(value) if isinstance(value, numbers.Integral) else float(value))
+        return f'float("{text}")' if text.lstrip("-") in ("inf", "nan") else text
+    if type(value).__module__ == "torch" and type(value).__name__ == "dtype":
+        return str(value)
+    if hasattr(value, "is_meta") and hasattr(value, "stride"):
+        strides = "" if value.is_contiguous() else f", strides={tuple(value.stride())}"
+        return f'MockTensor({tuple(value.shape)}, dtype="{str(value.dtype).removeprefix("torch.")}"{strides})'
+    if isinstance(value, (tuple, list, dict, set, frozenset)) or (
+        dataclasses.is_dataclass(value) and not isinstance(value, type)
+    ):
+        with contextlib.suppress(RecursionError):  # it holds itself
+            return _source_of_container(value, scope, spell)
+        return None
+    if inspect.isclass(value) and value.__name__ not in scope:
+        is_in_script = value.__module__.startswith("__")
+        path = value.__qualname__ if is_in_script else f"{value.__module__}.{value.__qualname__}"
+        return None if "<locals>" in path else path
+    return next((name for name, candidate in scope.items() if candidate is value), None)
+
+
+def _source_of_container(value: Any, scope: dict[str, Any], spell: Spell) -> str | None:
+    if isinstance(value, dict):
+        form, items = "{%s}", [(source_of(key, scope, spell), ": ", item) for key, item in value.items()]
+    elif isinstance(value, (set, frozenset)):
+        form, items = "set([%s])", [("", "", item) for item in sorted(value, key=repr)]
+    elif isinstance(value, (tuple, list)):
+        form = "[%s]" if isinstance(value, list) else "(%s,)" if len(value) == 1 else "(%s)"
+        form = f"{source_of(type(value), scope, spell)}(%s)" if hasattr(value, "_fields") else form
+        items = [("", "", item) for item in value]
+    else:
+        form = f"{source_of(type(value), scope, spell)}(%s)"
+        items = [(field.name, "=", getattr(value, field.name)) for field in dataclasses.fields(value) if field.init]
+    if len(items) > _MOST_ITEMS:
+        return None
+    parts = [(key, joint, source_of(item, scope, spell)) for key, joint, item in items]
+    if any(key is None or text is None for key, _, text in parts):
+        return None
+    return None if form.startswith("None") else form % ", ".join(f"{key}{joint}{text}" for key, joint, text in parts)
