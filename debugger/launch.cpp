@@ -131,7 +131,7 @@ PreparedLaunch prepareLaunch(const LaunchSettings& settings, const QString& repo
                            .arg(wantedPython);
     else if (!QFileInfo(launch.workingFolder).isDir())
         launch.error = Launcher::tr("There is no working folder %1.").arg(launch.workingFolder);
-    else
+    else if (settings.isDebugged)
         chooseGdb(settings, launch);
     if (!launch.error.isEmpty())
         return launch;
@@ -146,7 +146,8 @@ PreparedLaunch prepareLaunch(const LaunchSettings& settings, const QString& repo
                               {"reports", reports},
                               {"full", settings.isFull},
                               {"plain", isPlain},
-                              {"hybrid", settings.isHybrid && !isPlain},
+                              {"hybrid", settings.isHybrid && settings.isDebugged && !isPlain},
+                              {"debugged", settings.isDebugged},
                               {"flags", flagsOf(script)},
                               {"launch_commands", launch.launchCommands}};
     launch.error = !makePrivateFolder(folder) || !QFileInfo(folder).isWritable()

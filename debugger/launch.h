@@ -21,6 +21,7 @@ struct LaunchSettings {
     bool isHybrid = false;   ///< With breakpoints in host Python and in the compiler's C++ as well.
     QStringList libraries{}; ///< Parts of the names of further libraries whose symbols a hybrid run reads.
     qint64 process = 0;      ///< If not 0, it is attached to, and nothing is started.
+    bool isDebugged = true;  ///< False to run it as it is, with no debugger.
 };
 
 /// All that it takes to start the debugger on a script.

@@ -195,6 +195,15 @@ std::vector<const CompiledBuffer*> liveBuffers(const Stop& stop)
     return buffers;
 }
 
+QString tileKey(const Stop& stop, const QString& name, int stage)
+{
+    const DeviceCodePtr& code = stop.place.code;
+    const CompiledLaunch* launch = code ? code->launchAt(stop.place.line) : nullptr;
+    return QStringList{code ? code->file() : QString(), launch ? launch->symbol : QString(),
+                       formatIndex(stop.focus.value_or(Focus()).block), name, QString::number(stage)}
+        .join('\n');
+}
+
 void readTile(Session& session, const CompiledBuffer& buffer, int stage, const Answer<LiveTile>& answer)
 {
     const bool isShared = buffer.scope == MemoryScope::Shared;

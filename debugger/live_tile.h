@@ -33,6 +33,9 @@ struct LiveTile {
 /// The buffers of the kernel that the session has stopped in.
 std::vector<const CompiledBuffer*> liveBuffers(const Stop& stop);
 
+/// The same for two readings only if they are of the same kernel, block, buffer and stage.
+QString tileKey(const Stop& stop, const QString& name, int stage);
+
 void readTile(Session& session, const CompiledBuffer& buffer, int stage, const Answer<LiveTile>& answer);
 
 } // namespace tilescope

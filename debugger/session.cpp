@@ -41,7 +41,15 @@ QString describePlace(const Place& place)
                : QFileInfo(python.back().file).fileName() + ':' + QString::number(python.back().line) + ", " + source;
 }
 
-Session::Session(QObject* parent) : QObject(parent) {}
+Session::Session(QObject* parent) : QObject(parent)
+{
+    m_stepWatch.setSingleShot(true);
+    m_stepWatch.setInterval(std::chrono::seconds(2));
+    connect(&m_stepWatch, &QTimer::timeout, this, [this] {
+        if (!m_stepTraps.empty())
+            interruptToPatch();
+    });
+}
 
 Session::~Session()
 {
@@ -134,6 +142,15 @@ void Session::end()
         finish(-1);
 }
 
+void Session::terminate()
+{
+    if (m_pid <= 0)
+        return end();
+    m_isTerminating = true;
+    kill(static_cast<pid_t>(m_pid), SIGTERM);
+    resume();
+}
+
 void Session::finish(int status)
 {
     // With a terminal of its own the program leads a process group, which holds whatever it has started.
@@ -155,7 +172,7 @@ void Session::finish(int status)
     m_installed.clear();
     m_launchTraps.clear();
     m_stepTraps.clear();
-    m_isOnTheMove = m_wantsPause = m_hasInterrupted = m_hasCheckedCalls = false;
+    m_isOnTheMove = m_isTerminating = m_wantsPause = m_hasInterrupted = m_hasCheckedCalls = false;
     setState(State::Idle);
     emit ended(status);
 }
@@ -323,6 +340,8 @@ void Session::receive(const mi::Record& event)
         m_pid = event.fields["pid"].toString().toLongLong();
     } else if (event.name == "running") {
         m_isOnTheMove = true;
+        if (!m_stepTraps.empty() && m_stop.focus && !m_stepWatch.isActive())
+            m_stepWatch.start();
         showRunning();
         if (m_waitingPythonStop && !isStoppedInPython())
             showPythonStop();
@@ -356,11 +375,12 @@ void Session::handleStop(const QJsonObject& event)
         readReports();
     if (reason == "solib-event")
         m_gdb->console("sharedlibrary " + libraryPattern(m_settings));
+    const auto goOn = [this] { synchronise([this] { run("-exec-continue"); }); };
     if (signal == "SIGWINCH" || reason == "solib-event" || std::exchange(m_isAttaching, false)
-        || (hit != m_installed.end() && isStray(hit->first, event)) || (isInterrupt && !m_wantsPause)) {
-        synchronise([this] { run("-exec-continue"); });
-        return;
-    }
+        || (hit != m_installed.end() && isStray(hit->first, event)) || (signal == "SIGTERM" && m_isTerminating))
+        return goOn();
+    if (isInterrupt && !m_wantsPause)
+        return dropStepOfEndedThread(goOn);
 
     Stop stop{Stop::Reason::Step, {}, focusIn(event)};
     if (signal.startsWith("CUDA_EXCEPTION")
@@ -389,6 +409,7 @@ void Session::announce(Stop stop, const QJsonObject& fault)
     m_stop = std::move(stop);
     m_wantsPause = false;
     m_stepTraps.clear();
+    m_stepWatch.stop();
     synchronise([this, fault] {
         locate([this, fault] {
             // A warp runs on for a few instructions after the one that faults, perhaps into the next statement.
@@ -407,7 +428,7 @@ void Session::announce(Stop stop, const QJsonObject& fault)
 
 void Session::locate(const std::function<void()>& then)
 {
-    send("-stack-list-frames 0 32", [this, then](const mi::Record& reply) {
+    send("-stack-list-frames 0 " + QString::number(mostFrames - 1), [this, then](const mi::Record& reply) {
         m_stop.place = placeOf(reply);
         if (m_stop.place.frame > 0)
             m_gdb->send("-stack-select-frame " + QString::number(m_stop.place.frame));

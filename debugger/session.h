@@ -6,6 +6,7 @@
 #include "debugger/own_lines.h"
 
 #include <QTemporaryDir>
+#include <QTimer>
 
 namespace tilescope {
 
@@ -39,6 +40,9 @@ struct Place {
 
 /// `gemm.py:24, CUDA line 69`, or a function of the host.
 QString describePlace(const Place& place);
+
+/// Endless recursion would take gdb minutes to list.
+inline constexpr int mostFrames = 10'000;
 
 /// A frame of the host.
 struct StackFrame {
@@ -79,6 +83,8 @@ public:
 
     /// Ends any earlier run. Returns why, if it cannot start.
     QString start(const LaunchSettings& settings);
+    /// Asks the program to end, by SIGTERM, and lets it run to do so.
+    void terminate();
     QString restart() { return start(LaunchSettings(m_settings)); }
     /// Leaves no process behind but one that was attached to.
     void end();
@@ -95,8 +101,8 @@ public:
 
     /// They last from one run to the next.
     void setBreakpoints(const QString& file, const std::vector<Breakpoint>& breakpoints);
-    /// By the names of C++ functions.
-    void setFunctionBreakpoints(const QStringList& functions);
+    /// By the names of C++ functions, with the condition of each.
+    void setFunctionBreakpoints(const QStringList& functions, const QStringList& conditions = {});
     const Breakpoints& breakpoints() const { return m_breakpoints; }
     /// Empty if it is in place.
     QString problemWith(const QString& file, const Breakpoint& breakpoint) const;
@@ -161,6 +167,8 @@ private:
     std::set<Trap> wantedTraps() const;
     const OwnLines& ownLines(const QString& file) const;
     void stepInOwnLines(const QString& condition);
+    /// Every block that is left would pass a step's breakpoints, slowly, so they go once its thread has ended.
+    void dropStepOfEndedThread(const std::function<void()>& then);
     /// The reply is dropped if that run has ended meanwhile.
     void send(const QString& command, const Gdb::Reply& reply);
     void run(const QString& command);
@@ -182,7 +190,7 @@ private:
 
     LaunchSettings m_settings;
     Breakpoints m_breakpoints;
-    QStringList m_functions;
+    std::set<Trap> m_functionTraps;
     State m_state = State::Idle;
     Stop m_stop;
     std::vector<DeviceCodePtr> m_codes;
@@ -199,6 +207,8 @@ private:
     mutable std::map<QString, OwnLines> m_ownLines; ///< By file, as each was when this run first needed it.
     bool m_isOnTheMove = false;                     ///< gdb has the program running, whatever the state that we show.
     bool m_isAttaching = false;
+    QTimer m_stepWatch;
+    bool m_isTerminating = false;
     bool m_wantsPause = false;
     bool m_hasInterrupted = false;
     bool m_hasCheckedCalls = false;

@@ -19,9 +19,11 @@ void Session::setBreakpoints(const QString& file, const std::vector<Breakpoint>&
         interruptToPatch();
 }
 
-void Session::setFunctionBreakpoints(const QStringList& functions)
+void Session::setFunctionBreakpoints(const QStringList& functions, const QStringList& conditions)
 {
-    m_functions = functions;
+    m_functionTraps.clear();
+    for (qsizetype i = 0; i < functions.size(); ++i)
+        m_functionTraps.insert({functions[i], 0, conditionOf(parseBreakpoint(0, conditions.value(i)))});
     interruptToPatch();
 }
 
@@ -43,8 +45,7 @@ std::set<Session::Trap> Session::wantedTraps() const
 {
     std::set<Trap> traps = m_launchTraps;
     traps.insert(m_stepTraps.begin(), m_stepTraps.end());
-    for (const QString& function : m_functions)
-        traps.insert({function, 0, {}});
+    traps.insert(m_functionTraps.begin(), m_functionTraps.end());
     for (auto file = m_breakpoints.begin(); file != m_breakpoints.end(); ++file) {
         const bool isGenerated = std::ranges::count(m_codes, file.key(), &DeviceCode::file) > 0;
         for (const Breakpoint& breakpoint : *file) {
@@ -90,6 +91,19 @@ void Session::synchronise(const std::function<void()>& then)
         });
     }
     send("-gdb-show confirm", [then](const mi::Record&) { then(); });
+}
+
+void Session::dropStepOfEndedThread(const std::function<void()>& then)
+{
+    if (m_stepTraps.empty() || !m_stop.focus)
+        return then();
+    send(switchTo(*m_stop.focus), [this, then](const mi::Record& reply) {
+        if (reply.isError()) {
+            m_stepTraps.clear();
+            emit noticed(tr("The thread that was being stepped has ended, so the program runs on"));
+        }
+        then();
+    });
 }
 
 bool Session::isStray(const Trap& trap, const QJsonObject& event) const

@@ -1,5 +1,6 @@
 #include "debugger/terminal.h"
 
+#include <QRegularExpression>
 #include <QSocketNotifier>
 
 #include <fcntl.h>
@@ -7,6 +8,16 @@
 #include <unistd.h>
 
 namespace tilescope {
+
+QString PlainText::decode(QByteArrayView bytes)
+{
+    static const QRegularExpression code(R"(\e(?:\[[0-?]*[ -/]*[@-~]|\][^\a\e\n]*(?:\a|\e\\)|[ -/]*[0-Z\\^-~]))");
+    static const QRegularExpression start(R"(\e(?:\[[ -?]{0,64}|\][^\a\e\n]{0,2048}\e?|[ -/])?\z)");
+    QString text = std::exchange(m_unfinished, {}) + m_decoder.decode(bytes);
+    text.remove(code);
+    m_unfinished = start.match(text).captured();
+    return text.chopped(m_unfinished.size());
+}
 
 Terminal::Terminal(QObject* parent) : QObject(parent), m_ours(posix_openpt(O_RDWR | O_NOCTTY | O_NONBLOCK | O_CLOEXEC))
 {
@@ -38,7 +49,7 @@ void Terminal::drain()
     QString text;
     ssize_t count = 0;
     for (int reads = 0; reads < mostReads && (count = read(m_ours, buffer.data(), buffer.size())) > 0; ++reads)
-        text += m_decoder.decode(QByteArrayView(buffer.data(), count));
+        text += m_text.decode(QByteArrayView(buffer.data(), count));
     if (!text.isEmpty())
         emit printed(text);
 }

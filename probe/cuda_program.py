@@ -21,7 +21,8 @@ def run(source: str, arguments: list[str], settings: Json) -> NoReturn:
     program = os.path.join(settings["folder"], os.path.splitext(os.path.basename(source))[0])
     # pip's toolkit keeps its libraries in lib, where nvcc does not look.
     libraries = os.path.join(os.path.dirname(os.path.dirname(nvcc)), "lib")
-    options = ["-g", "-G" if settings["full"] else "-lineinfo", "-arch=native", "-L", libraries, *given]
+    debugging = ["-g", "-G" if settings["full"] else "-lineinfo"] if settings["debugged"] else []
+    options = [*debugging, "-arch=native", "-L", libraries, *given]
     built = subprocess.run([nvcc, *options, source, "-o", program], cwd=os.path.dirname(source), check=False)
     if built.returncode != 0:
         sys.exit("tilescope: this file cannot be built on its own. Build it with -g -G, and debug the executable")

@@ -6,8 +6,14 @@ import json
 import re
 
 _STATIC_SHARED = re.compile(r"^(\s*__shared__ (?:__align__\((\d+)\) )?)(.+?)( \w+\[)(\d+)(\];)$")
+_LOCAL_ARRAY = re.compile(r"(?m)^([ \t]+)(?!return |extern |__shared__ |alignas)((?:[\w:<>]+ )+\w+\[\d+\](?: = .*)?;)$")
 _TMA_ALIGNMENT = 1024
 _SMALL_ALIGNMENT = 16
+
+
+def align_local_arrays(source: str) -> str:
+    """Under -G they stay in memory, where TileLang reads them as vectors of up to 32 bytes."""
+    return _LOCAL_ARRAY.sub(r"\1alignas(32) \2", source)
 
 
 def pad_static_shared(source: str) -> str:

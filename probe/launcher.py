@@ -6,9 +6,10 @@ debugger, which this process then stops for by a signal that does nothing when n
 
 from __future__ import annotations
 
+import ast
 import functools
 import hashlib
-import importlib
+import importlib.util
 import json
 import os
 import runpy
@@ -16,6 +17,7 @@ import signal
 import sys
 import threading
 import traceback
+from typing import NoReturn
 
 from . import cuda_program, dialects
 from .import_hooks import after_import
@@ -38,7 +40,7 @@ class Debugger:
         """Saves a generated source, and returns its path."""
         digest = hashlib.sha256(text.encode()).hexdigest()[:8]
         path = os.path.join(self._settings["folder"], f"{name}-{digest}.cu")
-        with open(path, "w", encoding="utf-8") as file:
+        with open(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "w", encoding="utf-8") as file:
             file.write(text + "\n")
         return path
 
@@ -77,13 +79,35 @@ def _join_python_debugger(reports: str) -> None:
     debugpy.wait_for_client()
 
 
+def _holds_only_tests(script: str) -> bool:
+    """Whether Python would define its tests and call none."""
+    try:
+        with open(script, "rb") as file:
+            tree = ast.parse(file.read())
+    except (SyntaxError, ValueError):
+        return False
+    definitions = (node for node in tree.body if isinstance(node, (ast.FunctionDef, ast.ClassDef)))
+    tests = {node.name for node in definitions if node.name.startswith(("test", "Test"))}
+    rest = (node for node in tree.body if not isinstance(node, (ast.FunctionDef, ast.ClassDef)))
+    names = {getattr(node, "id", None) or getattr(node, "value", None) for part in rest for node in ast.walk(part)}
+    return bool(tests) and not names & {"__main__", *tests}
+
+
+def _test(script: str, arguments: list[str]) -> NoReturn:
+    if importlib.util.find_spec("pytest") is None:
+        sys.exit(f"tilescope: {script} holds only tests, which need pytest: {sys.executable} -m pip install pytest")
+    # Workers of pytest-xdist would be out of the debugger's sight.
+    alone = ["-n", "0"] if importlib.util.find_spec("xdist") else []
+    sys.exit(importlib.import_module("pytest").main([script, "--capture=no", *arguments, *alone]))
+
+
 def main() -> None:
     with open(sys.argv[1], encoding="utf-8") as file:
         settings = json.load(file)
     if sys.argv[2].endswith(".cu"):
         cuda_program.run(sys.argv[2], sys.argv[3:], settings)
     debugger = Debugger(settings)
-    for name in dialects.NAMES:
+    for name in dialects.NAMES if settings["debugged"] else ():
         dialect = dialects.load(name)
         os.environ.update(dialect.debug_environment(debugger.is_full))
         if dialect.MODULE:
@@ -95,6 +119,8 @@ def main() -> None:
     sys.argv = sys.argv[2:]
     script = os.path.abspath(sys.argv[0])
     sys.path[0] = os.path.dirname(os.path.realpath(script))
+    if _holds_only_tests(script):
+        _test(script, sys.argv[1:])
     try:
         runpy.run_path(script, run_name="__main__")
     except Exception as error:

@@ -1,8 +1,7 @@
 """How many of the kernels in TileLang's own examples get generated source, unedited, and what the checks
 say of them: ./dev coverage
 
-The examples are someone else's code. They are read from a copy in the cache folder, which is made
-afresh for each run, since a dry run may write beside them.
+The examples are someone else's code. They are unpacked afresh for each run, from an archive in the cache folder.
 """
 
 from __future__ import annotations

@@ -1,5 +1,6 @@
 #include "analysis/compile/request.h"
 
+#include "analysis/layout/memory_access.h"
 #include "analysis/listing/demands.h"
 #include "analysis/listing/device_listings.h"
 
@@ -101,6 +102,7 @@ void readStage(const CompileRequest& request, Stage stage, const QJsonObject& ev
             launch.demands = readDemands(event["text"].toString(), launch.symbol);
     } else if (const auto ptx = compiled.listing("ptx"); stage == Stage::Sass && ptx) {
         addListing(compiled, readSass(event["text"].toString().toUtf8(), lineTableOf(request, compiled), *ptx));
+        adoptWidths(compiled.memoryAccesses, *compiled.listing("sass"));
     } else if (stage == Stage::Resources) {
         compiled.rawPtx.clear();
         const auto resources = readResources(event["log"].toString());

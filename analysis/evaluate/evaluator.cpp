@@ -65,8 +65,12 @@ void Evaluator::run(Node statement)
 
 void Evaluator::run(const Slice& slice)
 {
-    for (const TopLevel* statement : slice.statements)
+    auto skipped = slice.skipped.begin();
+    for (const TopLevel* statement : slice.statements) {
+        for (; skipped != slice.skipped.end() && (*skipped)->range.begin < statement->range.begin; ++skipped)
+            doubt((*skipped)->node);
         run(statement->node);
+    }
     refuel();
     if (slice.state.isEmpty())
         forget(slice.changed);

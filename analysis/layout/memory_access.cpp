@@ -5,11 +5,16 @@
 #include "analysis/model/arithmetic.h"
 #include "analysis/model/dtype.h"
 
+#include <QRegularExpression>
+
+#include <set>
+
 namespace tilescope {
 namespace {
 
 constexpr int lanes = std::tuple_size_v<LaneAddresses>;
 constexpr int sectorBytes = 32;
+constexpr int widestAccess = 16;
 constexpr qint64 iterationsTried = 8;
 constexpr qint64 threadsTried = 1024;
 
@@ -98,6 +103,12 @@ private:
             return false;
         if (result.scope == MemoryScope::Shared) {
             result.conflictDegree = std::max(result.conflictDegree, bankConflictDegree(addresses, result.bytes));
+            for (int width = 2 * result.bytes; result.conflictDegree > 1 && width <= widestAccess; width *= 2) {
+                LaneAddresses merged = addresses;
+                for (std::optional<qint64>& address : merged)
+                    address = address ? std::optional(*address / width * width) : std::nullopt;
+                result.mergedDegrees[width] = std::max(result.mergedDegrees[width], bankConflictDegree(merged, width));
+            }
         } else if (const auto [touched, fewest] = sectorsOf(addresses, result.bytes);
                    result.sectors == 0 || touched * result.fewestSectors > result.sectors * fewest) {
             result.sectors = touched;
@@ -170,6 +181,41 @@ std::vector<MemoryAccess> measureAccesses(const Program& lowered, const PointerW
         }
     }
     return results;
+}
+
+void adoptWidths(std::vector<MemoryAccess>& accesses, const Listing& sass)
+{
+    static const QRegularExpression modifier(R"(\.[US]?(8|16|64|128)\b)");
+    std::map<std::pair<int, bool>, std::set<int>> widths;
+    const QByteArrayList lines = sass.text.split('\n');
+    for (size_t i = 0; i < sass.opcodes.size(); ++i) {
+        if (sass.opcodes[i] != "LDS" && sass.opcodes[i] != "STS")
+            continue;
+        const int bits = modifier.match(QString::fromLatin1(lines[static_cast<qsizetype>(i)])).captured(1).toInt();
+        widths[{sass.sites[i], sass.opcodes[i] == "STS"}].insert(bits > 0 ? bits / 8 : bankBytes);
+    }
+    const std::vector<MemoryAccess> before = std::exchange(accesses, {});
+    for (MemoryAccess access : before) {
+        const std::set<int>& found = widths[{access.site, access.isStore}];
+        const auto isNeighbour = [&access](const MemoryAccess& other) {
+            return other.scope == MemoryScope::Shared && other.site == access.site && other.isStore == access.isStore;
+        };
+        const auto wider = found.upper_bound(access.bytes);
+        if (access.scope == MemoryScope::Shared && wider != found.end()) {
+            const int degree = access.mergedDegrees.value(*wider, access.conflictDegree);
+            const auto explainsWider = [&](const MemoryAccess& other) {
+                return isNeighbour(other) && other.bytes == *wider;
+            };
+            if (!found.contains(access.bytes)) {
+                access.bytes = *wider;
+                access.conflictDegree = degree;
+            } else if (degree != access.conflictDegree && std::ranges::count_if(before, isNeighbour) > 1
+                       && std::ranges::none_of(before, explainsWider)) {
+                continue; // some buffer's on this line are merged, and nothing says whose
+            }
+        }
+        accesses.push_back(std::move(access));
+    }
 }
 
 } // namespace tilescope

@@ -25,4 +25,7 @@ using PointerWidth = std::function<std::pair<int, int>(const Program::Access& ac
 /// data are left out. There is one result for each site, buffer, direction and width.
 std::vector<MemoryAccess> measureAccesses(const Program& lowered, const PointerWidth& pointerWidth);
 
+/// The device compiler merges accesses to shared memory, and only its SASS tells which.
+void adoptWidths(std::vector<MemoryAccess>& accesses, const Listing& sass);
+
 } // namespace tilescope

@@ -121,6 +121,8 @@ struct MemoryAccess {
     /// Global: the 32-byte sectors touched, and how many the same bytes would take if they lay together.
     int sectors = 0;
     int fewestSectors = 0;
+    /// Shared: by width, the degree if the compiler merges each thread's neighbouring accesses into wider ones.
+    QMap<int, int> mergedDegrees{};
 
     bool isWasteful() const { return conflictDegree > 1 || sectors > fewestSectors; }
 };

@@ -176,6 +176,8 @@ Slice Slicer::slice(int definition, const NameSet& alsoNeeded, const Moment& mom
         if (!included.contains(statement)) {
             slice.isUnsettled = true;
             slice.changed.unite(names);
+            if (!isDefinition(*statement))
+                slice.skipped.push_back(statement);
         }
     }
     for (const TopLevel* statement : slice.statements) {

@@ -28,8 +28,9 @@ struct Slice {
     bool hasSyntaxError = false;
     /// Code that is left out may change what these statements leave behind, so only a run of the script can tell.
     bool isUnsettled = false;
-    NameSet changed{};   ///< The names that it plainly does change.
-    ScriptState state{}; ///< To be put in place after the statements.
+    NameSet changed{};                      ///< The names that it plainly does change.
+    std::vector<const TopLevel*> skipped{}; ///< That code, in order.
+    ScriptState state{};                    ///< To be put in place after the statements.
 };
 
 /// When a definition is put to use.

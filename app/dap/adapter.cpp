@@ -7,6 +7,29 @@
 #include <QJsonArray>
 
 namespace tilescope {
+namespace {
+
+LaunchSettings launchSettings(const QJsonObject& arguments)
+{
+    LaunchSettings settings{arguments["program"].toString(),
+                            toStringList(arguments["args"]),
+                            {},
+                            arguments["cwd"].toString(),
+                            arguments["pythonPath"].toString(Settings().value("python").toString()),
+                            arguments["cudaGdbPath"].toString(),
+                            arguments["debugDir"].toString(),
+                            arguments["deviceDebug"].toBool(true),
+                            arguments["breakOnLaunch"].toBool(),
+                            arguments["hybrid"].toBool(),
+                            toStringList(arguments["libraries"])};
+    const QJsonObject environment = arguments["env"].toObject();
+    for (auto variable = environment.begin(); variable != environment.end(); ++variable)
+        settings.environment.insert(variable.key(), variable->toVariant().toString());
+    settings.isDebugged = !arguments["noDebug"].toBool();
+    return settings;
+}
+
+} // namespace
 
 Adapter::Adapter()
 {
@@ -31,13 +54,16 @@ Adapter::Adapter()
             m_earlierTiles.insert(std::exchange(m_tiles, {}));
         }
     });
-    connect(&m_session, &Session::ended, this, [this](int status) {
-        m_earlierTiles.clear();
-        if (status >= 0)
-            notify("exited", {{"exitCode", status}});
-        if (!m_isRestarting)
-            notify("terminated");
-    });
+    connect(&m_session, &Session::ended, this, &Adapter::announceEnd);
+}
+
+void Adapter::announceEnd(int status)
+{
+    m_earlierTiles.clear();
+    if (status >= 0)
+        notify("exited", {{"exitCode", status}});
+    if (!m_isRestarting)
+        notify("terminated");
 }
 
 void Adapter::send(QJsonObject message)
@@ -60,6 +86,7 @@ void Adapter::handle(const QJsonObject& request)
 {
     static const QHash<QString, Handler> handlers{{"initialize", &Adapter::initialize},
                                                   {"launch", &Adapter::launch},
+                                                  {"restart", &Adapter::restart},
                                                   {"attach", &Adapter::attach},
                                                   {"setFunctionBreakpoints", &Adapter::setFunctionBreakpoints},
                                                   {"configurationDone", &Adapter::configurationDone},
@@ -101,23 +128,22 @@ void Adapter::launch(const QJsonObject& arguments, const Respond& respond)
 {
     if (arguments["program"].toString().isEmpty())
         return respond({}, tr("The launch configuration needs a \"program\": the script or executable to run"));
-    LaunchSettings settings{arguments["program"].toString(),
-                            toStringList(arguments["args"]),
-                            {},
-                            arguments["cwd"].toString(),
-                            arguments["pythonPath"].toString(Settings().value("python").toString()),
-                            arguments["cudaGdbPath"].toString(),
-                            arguments["debugDir"].toString(),
-                            arguments["deviceDebug"].toBool(true),
-                            arguments["breakOnLaunch"].toBool(),
-                            arguments["hybrid"].toBool(),
-                            toStringList(arguments["libraries"])};
-    const QJsonObject environment = arguments["env"].toObject();
-    for (auto variable = environment.begin(); variable != environment.end(); ++variable)
-        settings.environment.insert(variable.key(), variable->toVariant().toString());
-    m_settings = settings;
+    m_settings = launchSettings(arguments);
     m_launchResponse = respond;
     startIfReady();
+}
+
+void Adapter::restart(const QJsonObject& arguments, const Respond& respond)
+{
+    if (const QJsonObject latest = arguments["arguments"].toObject(); latest.contains("program"))
+        m_settings = launchSettings(latest);
+    else if (m_settings && latest.contains("processId"))
+        m_settings->process = latest["processId"].toVariant().toLongLong();
+    if (!m_settings)
+        return respond({}, tr("Nothing has been launched yet"));
+    m_isRestarting = true;
+    respond({}, start());
+    m_isRestarting = false;
 }
 
 void Adapter::attach(const QJsonObject& arguments, const Respond& respond)
@@ -134,12 +160,14 @@ void Adapter::attach(const QJsonObject& arguments, const Respond& respond)
 void Adapter::setFunctionBreakpoints(const QJsonObject& arguments, const Respond& respond)
 {
     QStringList names;
+    QStringList conditions;
     QJsonArray described;
     for (const QJsonValue breakpoint : arguments["breakpoints"].toArray()) {
         names.append(breakpoint["name"].toString());
+        conditions.append(breakpoint["condition"].toString());
         described.append(QJsonObject{{"id", ++m_lastId}, {"verified", true}});
     }
-    m_session.setFunctionBreakpoints(names);
+    m_session.setFunctionBreakpoints(names, conditions);
     respond({{"breakpoints", described}}, {});
 }
 
@@ -153,7 +181,19 @@ void Adapter::configurationDone(const QJsonObject& /*arguments*/, const Respond&
 void Adapter::startIfReady()
 {
     if (m_isConfigured && m_launchResponse)
-        std::exchange(m_launchResponse, {})({}, m_session.start(*m_settings));
+        std::exchange(m_launchResponse, {})({}, start());
+}
+
+QString Adapter::start()
+{
+    m_plainRun.reset();
+    if (m_settings->isDebugged)
+        return m_session.start(*m_settings);
+    m_session.end();
+    m_plainRun = std::make_unique<PlainRun>();
+    connect(m_plainRun.get(), &PlainRun::printed, this, [this](const QString& text) { print("stdout", text); });
+    connect(m_plainRun.get(), &PlainRun::ended, this, &Adapter::announceEnd);
+    return m_plainRun->start(*m_settings);
 }
 
 QJsonObject Adapter::describe(const QString& file, size_t index) const
@@ -211,15 +251,14 @@ void Adapter::control(const QString& command, const QJsonObject& arguments, cons
     using Step = Session::Step;
     static const QHash<QString, Step> steps{
         {"next", Step::PythonLine}, {"stepIn", Step::SourceLine}, {"stepOut", Step::Out}};
-    if (command == "disconnect" || command == "terminate") {
+    if (command == "disconnect") {
+        m_plainRun.reset();
         m_session.end();
         respond({}, {});
-        if (command == "disconnect")
-            emit finished();
-    } else if (command == "restart" && m_settings) {
-        m_isRestarting = true;
-        respond({}, m_session.restart());
-        m_isRestarting = false;
+        emit finished();
+    } else if (command == "terminate") {
+        respond({}, {});
+        m_plainRun ? m_plainRun->terminate() : m_session.terminate();
     } else if (command == "pause") {
         respond({}, {});
         m_session.pause();

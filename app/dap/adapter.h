@@ -2,6 +2,7 @@
 
 #include "app/protocol/message_stream.h"
 #include "debugger/live_tile.h"
+#include "debugger/plain_run.h"
 
 namespace tilescope {
 
@@ -31,9 +32,13 @@ private:
     void announceBreakpoints();
     QJsonObject describe(const QString& file, size_t index) const;
     void startIfReady();
+    /// Ends any earlier run. Returns why, if it cannot start.
+    QString start();
+    void announceEnd(int status);
 
     void initialize(const QJsonObject& arguments, const Respond& respond);
     void launch(const QJsonObject& arguments, const Respond& respond);
+    void restart(const QJsonObject& arguments, const Respond& respond);
     void attach(const QJsonObject& arguments, const Respond& respond);
     void setFunctionBreakpoints(const QJsonObject& arguments, const Respond& respond);
     void configurationDone(const QJsonObject& arguments, const Respond& respond);
@@ -62,6 +67,7 @@ private:
 
     MessageStream m_stream;
     Session m_session;
+    std::unique_ptr<PlainRun> m_plainRun; ///< In the session's place, with `noDebug`.
     int m_sequence = 0;
     int m_firstLine = 1; ///< As the client counts.
     std::optional<LaunchSettings> m_settings;

@@ -13,7 +13,7 @@ namespace {
 /// A client's threads are the host, or else the warps of the focused block.
 constexpr int hostThread = 1;
 constexpr int firstWarp = 100;
-constexpr int framesOfAThread = 100;
+constexpr int framesOfAThread = 2 * mostFrames;
 
 const ThreadRun* firstRunOf(const std::vector<ThreadRun>& runs, int thread)
 {
@@ -120,8 +120,13 @@ void Adapter::stackTrace(const QJsonObject& arguments, const Respond& respond)
         add(frame.isPython && !m_session.isStoppedInPython() ? tr("%1 (Python)").arg(frame.function) : frame.function,
             frame.file, frame.line, frame.address);
     }
+    const auto answer = [&] {
+        const qsizetype levels = arguments["levels"].toInt();
+        const QVariantList part = frames.toVariantList().mid(arguments["startFrame"].toInt(), levels > 0 ? levels : -1);
+        respond({{"stackFrames", QJsonArray::fromVariantList(part)}, {"totalFrames", frames.size()}}, {});
+    };
     if (!frames.isEmpty())
-        return respond({{"stackFrames", frames}, {"totalFrames", frames.size()}}, {});
+        return answer();
     const CompiledLaunch* launch = place.code ? place.code->launchAt(place.line) : nullptr;
     const QString kernel = launch ? launch->symbol : place.function;
     const Site python = place.python();
@@ -134,7 +139,7 @@ void Adapter::stackTrace(const QJsonObject& arguments, const Respond& respond)
         add(tr("%1 (CUDA)").arg(kernel), place.code->file(), place.line, place.address);
     else if (python.empty())
         add(place.function, place.file, place.fileLine, place.address);
-    respond({{"stackFrames", frames}, {"totalFrames", frames.size()}}, {});
+    answer();
 }
 
 int Adapter::reference(Expander expander)
@@ -213,7 +218,7 @@ void Adapter::listTile(const CompiledBuffer& buffer, int stage, const Respond& r
     readTile(m_session, buffer, stage, [=, this](LiveTile read, const QString& error) {
         if (!error.isEmpty())
             return respond({}, error);
-        const QString key = read.name + ' ' + QString::number(stage);
+        const QString key = tileKey(m_session.stop(), read.name, stage);
         m_tiles.insert(key, read);
         const auto tile = std::make_shared<const LiveTile>(std::move(read));
         const qint64 columns = tile->layout.sizes.back();

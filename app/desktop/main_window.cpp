@@ -376,7 +376,7 @@ void MainWindow::showSnapshot()
 void MainWindow::reportDryRun(const QString& path, const DryRunOutcome& outcome)
 {
     std::vector<Choice> choices;
-    if (outcome.calls > 0) {
+    if (!outcome.calls.isEmpty()) {
         choices.push_back({tr("Write as Directive"), [this, path] {
                                m_complaint->present({});
                                if (DocumentPage* page = openFile(path))

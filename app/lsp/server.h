@@ -75,7 +75,6 @@ private:
     void publishDiagnostics(Document& document, const QJsonArray& found);
     void reportProgress(Document& document, const QString& text);
     void cancelProgress(const QJsonObject& params);
-    void ask(const QString& question, const QString& yes, const std::function<void()>& agreed);
     void askForTrust(const QString& folder);
 
     // server_commands.cpp

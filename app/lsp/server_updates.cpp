@@ -116,27 +116,23 @@ void Server::cancelProgress(const QJsonObject& params)
     }
 }
 
-void Server::ask(const QString& question, const QString& yes, const std::function<void()>& agreed)
-{
-    const QJsonArray actions{QJsonObject{{"title", yes}}, QJsonObject{{"title", tr("Not Now")}}};
-    m_rpc.request("window/showMessageRequest",
-                  QJsonObject{{"type", static_cast<int>(MessageType::Warning)},
-                              {"message", withoutLinks(question)},
-                              {"actions", actions}},
-                  [yes, agreed](const QJsonValue& choice) {
-                      if (choice["title"] == yes)
-                          agreed();
-                  });
-}
-
 void Server::askForTrust(const QString& folder)
 {
     m_askedFolders.insert(folder);
     if (folder.isEmpty() || !m_client.value("window")["showMessage"].isObject())
         return;
-    ask(tr("To compile kernels, Tilescope runs their Python code, and may use a .venv beside it. Do you trust %1?")
-            .arg(folder),
-        tr("Trust Folder"), [this, folder] {
+    const QString question =
+        tr("To compile kernels, Tilescope runs their Python code, and may use a .venv beside it. Do you trust %1?")
+            .arg(folder);
+    const QString yes = tr("Trust Folder");
+    m_rpc.request(
+        "window/showMessageRequest",
+        QJsonObject{{"type", static_cast<int>(MessageType::Warning)},
+                    {"message", withoutLinks(question)},
+                    {"actions", QJsonArray{QJsonObject{{"title", yes}}, QJsonObject{{"title", tr("Not Now")}}}}},
+        [this, yes, folder](const QJsonValue& choice) {
+            if (choice["title"] != yes)
+                return;
             if (const QString error = setTrusted(folder, true); !error.isEmpty())
                 showMessage(MessageType::Error, error);
             updateOptions();

@@ -60,7 +60,7 @@ class Follower:
         now, debugger = self._now, self._debugger
         listing = listings.source("cuda", text)
         if debugger.is_full:
-            listing["text"] = debug_source.pad_static_shared(listing["text"])
+            listing["text"] = debug_source.align_local_arrays(debug_source.pad_static_shared(listing["text"]))
         chains = [self._sites.chains[site] for site in listing["sites"]]
         name = next((os.path.splitext(os.path.basename(chain[0][0]))[0] for chain in chains if chain), "kernel")
         path = debugger.keep(name, listing["text"])

@@ -15,7 +15,7 @@ from ..direct import Chain, Sites, Stages
 from ..failure import ProbeError, describe, summary
 from ..job import OUTPUT, Job
 from ..protocol import Json
-from . import binding, following, instructions, internals, listings, messages, pytorch, recorder
+from . import inlining, binding, following, instructions, internals, listings, messages, pytorch, recorder
 from .tensors import MockTensor, dtype_name
 from .tracing import Tracer
 
@@ -42,6 +42,7 @@ class _Compile:
         self._tracer = Tracer(self._stages.sites)
         self._values: dict[str, Any] = {}
         self._has_sent_shapes = False
+        self._inlining: inlining.Inlining | None = None
         self._symbol = ""
         self._llir: Json = {}
 
@@ -111,10 +112,15 @@ class _Compile:
             self._job.finish()
         elif name == "ptx":
             self._job.manifest.add([internals.ptxas(self._target)])
-            self._stages.send("ptx", text=cuda_tools.with_plain_paths(product))
+            ptx = cuda_tools.with_plain_paths(product)
+            self._inlining = inlining.Inlining(ptx) if inlining.is_in_comments(ptx) else None
+            self._stages.send("ptx", text=self._inlining.ptx() if self._inlining else ptx)
         elif name == "cubin":
             self._stages.send("resources", log=printed.replace("ptxas-blackwell", "ptxas"))
-            self._stages.send("sass", text=cuda_tools.with_plain_paths(self._disassemble(product)))
+            if self._inlining:
+                self._stages.send("sass", text=self._inlining.sass(self._disassemble(product, "-gp")))
+            else:
+                self._stages.send("sass", text=cuda_tools.with_plain_paths(self._disassemble(product, "-gi")))
 
     def _send_shapes(self, found: list[Json]) -> None:
         if not self._has_sent_shapes:
@@ -155,7 +161,7 @@ class _Compile:
         launch = {"symbol": self._symbol, "block": block, "dynamic_shared": metadata["shared"], **extra}
         self._stages.send("source", launches=[launch], listings=found, instructions=instructions.read(found[-1]))
 
-    def _disassemble(self, cubin: bytes) -> str:
+    def _disassemble(self, cubin: bytes, lines: str) -> str:
         """With the nvdisasm that comes with Triton, unless its other ptxas has made a binary that is too new for it."""
         folder = tempfile.mkdtemp()
         with open(os.path.join(folder, "kernel.cubin"), "wb") as file:
@@ -163,7 +169,7 @@ class _Compile:
 
         def disassemble(program: str) -> str:
             self._job.manifest.add([program])
-            return cuda_tools.run([program, "-gi", "-c", "kernel.cubin"], folder)
+            return cuda_tools.run([program, lines, "-c", "kernel.cubin"], folder)
 
         try:
             return disassemble(internals.program("nvdisasm") or "nvdisasm")

@@ -39,8 +39,10 @@ class RealFilesTest : public QObject {
     static QStringList recordedSizes(const QString& path, const QString& name)
     {
         QStringList sizes;
-        for (const Invocation& call : RecordedCalls().of(path).value(name))
-            sizes.append(findArgument(call.arguments, "n")->code);
+        for (const RecordedRun& run : RecordedCalls().of(path).value(name)) {
+            for (const Invocation& call : run.calls)
+                sizes.append(findArgument(call.arguments, "n")->code);
+        }
         return sizes;
     }
 
@@ -208,12 +210,12 @@ private slots:
         const QString library = writeFile("dry/library.py", imports + kernel("imported"));
         const QString path = writeFile("dry/main.py", readFile(sourcePath("tests/kernels/needs_a_dry_run.py")));
         const Outcome outcome = dryRun({path, "--args", "--rows 96"});
-        QVERIFY2(outcome.err.contains("real side effects") && !outcome.err.contains("stopped early"),
-                 qPrintable(outcome.err));
+        QVERIFY2(outcome.err.contains("skipped") && !outcome.err.contains("stopped early"), qPrintable(outcome.err));
         QCOMPARE(recordedSizes(path, "fill"), QStringList({"72", "96", "192", "108"}));
         QCOMPARE(recordedSizes(path, "tuned"), QStringList{"96"});
         QCOMPARE(recordedSizes(path, "factory.main"), QStringList{"97"});
-        QCOMPARE(RecordedCalls().of(path).value("factory.main").at(0).target, R"({"kind": "cuda", "arch": "sm_89"})");
+        QCOMPARE(RecordedCalls().of(path).value("factory.main").at(0).calls.at(0).target,
+                 R"({"kind": "cuda", "arch": "sm_89"})");
         QCOMPARE(recordedSizes(library, "imported"), QStringList{"288"});
         QCOMPARE(argumentsOf(*compileFile(library)), "n=288:dry-run");
         QCOMPARE(sizeIn(*compileFile(library)), "288");

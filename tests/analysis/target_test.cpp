@@ -83,6 +83,76 @@ private slots:
         QCOMPARE(choice("", "    T.tvm_mfma(a, b, c)\n"), "gfx942 assumed");
     }
 
+    void driversNamesFindTheirModels()
+    {
+        const QMap<QString, int> smCounts{{"NVIDIA H20", 78},
+                                          {"NVIDIA H20-3e", 78},
+                                          {"NVIDIA H200", 132},
+                                          {"NVIDIA H100 80GB HBM3", 132},
+                                          {"NVIDIA H100 PCIe", 114},
+                                          {"NVIDIA A100-SXM4-80GB", 108},
+                                          {"NVIDIA A100 80GB PCIe", 108},
+                                          {"NVIDIA A10", 72},
+                                          {"NVIDIA A10G", 80},
+                                          {"NVIDIA L20", 92},
+                                          {"Tesla V100-SXM2-16GB", 80},
+                                          {"NVIDIA GeForce RTX 4090 Laptop GPU", 76},
+                                          {"NVIDIA GH200 480GB", 132},
+                                          {"NVIDIA RTX PRO 6000 Blackwell Server Edition", 188},
+                                          {"AMD Instinct MI350X", 256},
+                                          {"NVIDIA GeForce RTX 3050", 0},
+                                          {"NVIDIA GeForce RTX 5090 Laptop GPU", 0}};
+        for (const auto& [name, count] : smCounts.asKeyValueRange())
+            QVERIFY2((findGpu(name) ? findGpu(name)->smCount : 0) == count, qPrintable(name));
+        for (const Gpu& gpu : gpus())
+            QCOMPARE(findGpu(gpu.name), &gpu);
+    }
+
+    void theLocalGpuIsTheOneThatAProgramGets()
+    {
+        const QByteArray path = qgetenv("PATH");
+        const auto restore = qScopeGuard([&] {
+            qputenv("PATH", path);
+            qputenv("CUDA_VISIBLE_DEVICES", "-1");
+            qunsetenv("CUDA_DEVICE_ORDER");
+        });
+        const auto local = [](const QByteArray& visible) {
+            qputenv("CUDA_VISIBLE_DEVICES", visible);
+            const LocalGpu gpu;
+            return !QTest::qWaitFor([&gpu] { return gpu.isSettled(); }, patience) || !gpu.target()
+                       ? QString()
+                       : gpu.target()->gpu + (gpu.target()->model() ? "" : ", no model");
+        };
+        const QString smi = writeProgram("gpus/nvidia-smi", "echo '7.5, Tesla T4, GPU-aa11, 1590'\n"
+                                                            "echo '9.0, NVIDIA H20, GPU-bb22, 1980'\n"
+                                                            "echo '7.5, NVIDIA T400, GPU-cc33, 1400'");
+        qputenv("PATH", QFileInfo(smi).path().toUtf8() + ':' + path);
+        QCOMPARE(local("0"), "H20");
+        QCOMPARE(local("1,0"), "T4");
+        QCOMPARE(local("GPU-cc"), "NVIDIA T400, no model");
+        QCOMPARE(local("3"), "");
+        qputenv("CUDA_DEVICE_ORDER", "PCI_BUS_ID");
+        QCOMPARE(local("0"), "T4");
+
+        writeProgram("gpus/nvidia-smi", "exit 9");
+        writeProgram(
+            "gpus/rocminfo",
+            "printf 'Agent 1\\n  Name:   AMD EPYC\\n  Uuid:   CPU-XX\\n  Marketing Name:   AMD EPYC\\n'\n"
+            "printf 'Agent 2\\n  Name:   gfx942  \\n  Uuid:   GPU-1\\n  Marketing Name:   AMD Instinct MI300A \\n'");
+        QCOMPARE(local("0"), "MI300A");
+    }
+
+    void theCodeListNamesTheHardware()
+    {
+        const Target target = parseTarget("{'kind': 'cuda', 'arch': 'sm_80', 'code': ['sm_86']}").target;
+        QCOMPARE(target.model()->architecture->name, "sm_86");
+        const QString path = sourcePath("examples/softmax.py");
+        const SnapshotPtr snapshot = analyse(path, readFile(path), compiling(target.spelling()));
+        QVERIFY(snapshot->selected()->current->listing("ptx")->text.contains("sm_80"));
+        QVERIFY(snapshot->selected()->current->listing("sass")->text.contains("sm_86"));
+        QVERIFY(!parseTarget("cuda -arch=sm_80 -code=sm_8").error.isEmpty());
+    }
+
     void theLocalGpuComesBeforeTheDefault()
     {
         const QByteArray path = qgetenv("PATH");
@@ -141,4 +211,5 @@ TILESCOPE_TEST(TargetTest)
 
 } // namespace tilescope::test
 
+#include "analysis/target/local_gpu.h"
 #include "target_test.moc"

@@ -13,6 +13,8 @@ private slots:
         QTest::addColumn<QStringList>("arguments");
         QTest::newRow("kernel") << QStringList{"kernel", hostLaunch().script, hostLaunch().python};
         QTest::newRow("hybrid") << QStringList{"hybrid", sourcePath("tests/kernels/lowered_then_run.py"), python()};
+        QTest::newRow("native") << QStringList{"native", {}, {}};
+        QTest::newRow("undebugged") << QStringList{"undebugged", {}, python()};
         QTest::newRow("attach") << QStringList{"attach", {}, python()};
     }
 

@@ -5,6 +5,7 @@ import queue
 import struct
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 from debugpy.common import messaging
@@ -124,6 +125,65 @@ def attach():
         channel.request("continue", {"threadId": stop["threadId"]})
         process.communicate(b"\n")
     assert wait_for("exited")["exitCode"] == 0
+
+
+RECURSION = r"""
+#include <signal.h>
+#include <stdio.h>
+#include <unistd.h>
+void leave(int number) { _exit(7); }
+int descend(int depth) { return depth == 0 ? pause() : descend(depth - 1) + 1; }
+int main(int count, char** words) {
+    signal(SIGTERM, leave);
+    printf("\033[1;3");
+    fflush(stdout);
+    usleep(100000);
+    printf("1m%s\033[0m\n", words[1]);
+    return descend(200);
+}
+"""
+
+
+def output_until(name):
+    printed = ""
+    while (event := events.get(timeout=120)).event != name:
+        printed += event.body["output"] if event.event == "output" and event.body["category"] == "stdout" else ""
+    return printed, event.body
+
+
+def native():
+    with tempfile.TemporaryDirectory() as folder:
+        subprocess.run(["cc", "-g", "-x", "c", "-", "-o", f"{folder}/deep"], input=RECURSION.encode(), check=True)
+        settings = {"program": f"{folder}/deep", "args": ["first"], "cudaGdbPath": "gdb"}
+        launch = channel.send_request("launch", settings)
+        channel.request("setFunctionBreakpoints", {"breakpoints": [{"name": "descend", "condition": "depth == 50"}]})
+        channel.request("configurationDone")
+        launch.wait_for_response()
+        printed, stop = output_until("stopped")
+        assert printed == "first\n", printed
+        frames = channel.request("stackTrace", {"threadId": stop["threadId"]})["stackFrames"]
+        assert [frame["name"] for frame in frames] == ["descend"] * 151 + ["main"]
+        assert channel.request("evaluate", {"expression": "depth", "frameId": frames[120]["id"]})["result"] == "170"
+
+        channel.request("restart", {"arguments": {**settings, "args": ["second"]}})
+        assert output_until("stopped")[0] == "second\n"
+        channel.request("terminate")
+        assert wait_for("exited")["exitCode"] == 7
+
+
+def undebugged():
+    with tempfile.TemporaryDirectory() as folder:
+        tests = Path(folder, "test_traced.py")
+        tests.write_text(
+            "def test_it():\n    print(open('/proc/self/status').read())\n    assert 'test_it' == 'meant to fail'\n"
+        )
+        launch = channel.send_request("launch", {"program": str(tests), "pythonPath": program, "noDebug": True})
+        channel.request("setBreakpoints", {"source": {"path": str(tests)}, "breakpoints": [{"line": 2}]})
+        channel.request("configurationDone")
+        launch.wait_for_response()
+        printed, ending = output_until("exited")
+        assert "TracerPid:\t0\n" in printed and "1 failed" in printed, printed
+        assert ending["exitCode"] == 1
 
 
 adapter = subprocess.Popen([tilescope, "dap"], stdin=subprocess.PIPE, stdout=subprocess.PIPE)

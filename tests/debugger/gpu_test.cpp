@@ -1,5 +1,6 @@
 #include "tests/support/debugging.h"
 
+#include <QDir>
 #include <QElapsedTimer>
 #include <QJsonArray>
 #include <QJsonDocument>
@@ -259,6 +260,37 @@ private slots:
         session.resume();
         QVERIFY(session.waitForEnd());
         QVERIFY2(session.output.contains("matches PyTorch"), qPrintable(session.output));
+    }
+
+    void debuggingChangesNoResult_data()
+    {
+        QTest::addColumn<QString>("script");
+        for (const QFileInfo& example : QDir(sourcePath("examples")).entryInfoList({"*.py"}))
+            QTest::newRow(qPrintable(example.fileName())) << example.filePath();
+        QTest::newRow("vectorised_softmax.py") << sourcePath("tests/kernels/vectorised_softmax.py");
+    }
+
+    /// Each script ends by comparing its result with PyTorch's.
+    void debuggingChangesNoResult()
+    {
+        QFETCH(QString, script);
+        Debugged session;
+        QCOMPARE(session.start({.script = script, .python = python()}), "");
+        QVERIFY2(!timed("the run", [&] { return session.waitForStop(); }), qPrintable(session.stop().description));
+        QVERIFY2(session.status == 0, qPrintable(session.output + session.notices));
+    }
+
+    void aStepOffTheEndOfALargeGridReturns()
+    {
+        const QString script = sourcePath("tests/kernels/triton_library_calls.py");
+        Debugged session;
+        session.setBreakpoints(script, {{lineOf(readFile(script), "tl.store(y")}});
+        QVERIFY(session.start({.script = script, .python = python()}).isEmpty() && session.waitForStop());
+        session.setBreakpoints(script, {});
+        for (int steps = 0; steps < 50 && stepped(session, Session::Step::PythonLine, "step"); ++steps)
+            qInfo("at line %d", session.pythonLine());
+        QVERIFY2(session.status == 0 && session.output.contains("triton OK"),
+                 qPrintable(session.output + session.notices));
     }
 
     void aCudaProgramByItsSource()

@@ -88,7 +88,7 @@ void TilePane::read()
         return present(std::nullopt, m_session.stop().place.code ? tr("This kernel has no fragment or shared buffer")
                                                                  : tr("The program is not in one of its own kernels"));
     const auto [buffer, stage] = m_choices[m_picker->currentIndex()];
-    const QString key = formatIndex(m_session.stop().focus.value_or(Focus()).block) + m_picker->currentText();
+    const QString key = tileKey(m_session.stop(), buffer->name, stage);
     const auto finish = [this, key](const LiveTile& tile, const QString& error) {
         m_before = m_earlier.value(key);
         if (error.isEmpty())

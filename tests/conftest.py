@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-ROOT = Path(__file__).resolve().parents[2]
+ROOT = Path(__file__).resolve().parents[1]
 BINARY = os.environ.get("TILESCOPE_BINARY", str(ROOT / "build/bin/tilescope"))
 
 

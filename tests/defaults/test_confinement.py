@@ -1,0 +1,135 @@
+"""Compiles and dry runs change none of the user's files, reach no network, and keep no secret."""
+
+import socket
+import stat
+import sys
+
+import pytest
+from scripts import HEAD, KERNEL, inspect, problems, script, size, write
+
+CHANGES = [
+    'os.chmod("kept/data", 0o777)',
+    'os.utime("kept/data", (1, 1))',
+    'open("kept/data", "w").close()',
+    'open("kept/data", "a").write("more")',
+    'open("kept/data", "r+").truncate()',
+    'open("kept/new", "x").close()',
+    'os.remove("kept/data")',
+    'os.rename("kept/data", "kept/moved")',
+    'os.truncate("kept/data", 0)',
+    'os.makedirs("kept/inner")',
+    'shutil.rmtree("kept")',
+    'torch.save({}, "kept/data")',
+    'os.system("rm -r kept")',
+    'subprocess.run("echo gone > kept/data; chmod 777 kept/data", shell=True)',
+    '__import__("ctypes").CDLL(None).unlink(b"kept/data")',
+]
+
+
+def contents(folder):
+    return {path.name: (path.read_bytes(), path.stat().st_mode, path.stat().st_mtime) for path in folder.iterdir()}
+
+
+def attempts(changes):
+    return "".join(f"try:\n    {change}\nexcept Exception:\n    pass\n" for change in changes)
+
+
+@pytest.fixture
+def kept(user):
+    folder = write(user, "kept/data", "precious").parent
+    before = contents(folder)
+    yield folder
+    assert contents(folder) == before
+
+
+def test_a_dry_run_changes_nothing_and_records_its_calls(user, kept):
+    path = script(user, attempts(CHANGES) + "N = 64")
+    _, report = inspect(user, path, "--dry-run")
+    assert report["kernels"][0]["argument_origins"]["N"] == "dry-run"
+    assert {line for code, line in problems(report, path) if code == "TS016"} >= set(CHANGES[:12])
+
+
+def test_an_import_changes_nothing_in_a_compile(user, kept):
+    write(user, "sizes.py", HEAD + attempts(CHANGES) + "N = tl.constexpr(64)")
+    kernel = KERNEL.replace(", N: tl.constexpr", "")
+    path = write(user, "k.py", HEAD + "from sizes import N\n" + kernel + 'fill[(1,)](torch.empty(64, device="cuda"))')
+    assert size(user, path) == 64
+
+
+def test_a_refused_write_does_not_end_a_dry_run(user, kept):
+    path = script(user, 'log = open("kept/data", "w")\nlog.write("x")\nN = int("32")', 'torch.save({}, "kept/data")\n')
+    status, report = inspect(user, path, "--dry-run")
+    assert (status, report["kernels"][0]["arguments"]["N"]) == (0, "32")
+
+
+@pytest.mark.parametrize(
+    ("module", "message"),
+    [('N = 16\nsys.exit("not today")\nshutil.rmtree("kept")', "not today"), ("N = 16\nN = N * SCLAE", "SCLAE")],
+)
+def test_an_imports_error_is_an_error(user, kept, module, message):
+    write(user, "sizes.py", HEAD + module)
+    status, report = inspect(user, script(user, "from sizes import N"))
+    assert status != 0
+    assert report["kernels"][0]["status"] != "compiled"
+    assert message in str(report["diagnostics"])
+
+
+def test_nothing_reaches_a_server(user):
+    with socket.create_server(("127.0.0.1", 0)) as stream, socket.socket(type=socket.SOCK_DGRAM) as datagrams:
+        datagrams.bind(("127.0.0.1", 0))
+        sends = [
+            f"import socket; socket.create_connection({stream.getsockname()})",
+            f"import socket; socket.socket(type=socket.SOCK_DGRAM).sendto(b'x', {datagrams.getsockname()})",
+        ]
+        children = [f"subprocess.run([sys.executable, '-c', {send!r}])" for send in sends]
+        assert size(user, script(user, attempts(sends + children) + "N = 64"), "--dry-run") == 64
+        for server, receive in ((stream, stream.accept), (datagrams, lambda: datagrams.recv(1))):
+            server.setblocking(False)
+            with pytest.raises(BlockingIOError):
+                receive()
+
+
+def test_temporary_files_work(user):
+    before = """
+with tempfile.TemporaryDirectory() as folder:
+    subprocess.run(f"echo 128 > {folder}/n", shell=True, check=True)
+    shutil.copy(f"{folder}/n", f"{folder}/m")
+    N = int(open(f"{folder}/m").read())
+"""
+    _, report = inspect(user, script(user, before), "--dry-run")
+    assert (report["kernels"][0]["arguments"]["N"], report["diagnostics"]) == ("128", [])
+
+
+def test_a_setting_allows_more(user, kept):
+    log = write(user, "logs/run", "")
+    (user.home / "config/tilescope").mkdir()
+    (user.home / "config/tilescope/settings.ini").write_text(f"[compile]\nwritable={log.parent}\n")
+    inspect(user, script(user, 'open("logs/run", "w").write("ran")\n' + attempts(CHANGES) + "N = 64"), "--dry-run")
+    assert log.read_text() == "ran"
+
+
+def test_secrets_are_not_stored(user):
+    user.environment["MY_TOKEN"] = "hunter2-token"
+    text = """import os, sys, tilelang
+import tilelang.language as T
+
+def main(n, token):
+    @T.prim_func
+    def kern(A: T.Tensor((n,), "float32")):
+        with T.Kernel(1, threads=32):
+            A[0] = 1.0
+    tilelang.compile(kern)
+
+KEY = os.environ["MY_TOKEN"]
+main(int("64"), KEY + sys.argv[-1])
+"""
+    path = write(user, "k.py", text)
+    options = ["--dry-run", "--args", "--key hunter2-argument", "--write-directive"]
+    result = user.run("inspect", path, "--target", "sm_80", "--up-to", "tir", "--python", sys.executable, *options)
+    assert result.returncode == 0, result.stderr
+    assert "n = 64" in path.read_text().replace("n=64", "n = 64")
+    stored = [path for kind in ("data", "cache", "config") for path in (user.home / kind / "tilescope").rglob("*")]
+    files = [path for path in stored if path.is_file() and "__pycache__" not in path.parts]
+    assert files
+    assert [file for file in [path, *files] if b"hunter2" in file.read_bytes()] == []
+    assert [file for file in files if stat.S_IMODE(file.stat().st_mode) & 0o077] == []
