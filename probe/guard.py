@@ -47,7 +47,7 @@ _CHANGES: dict[str, tuple[tuple[int, int | None], ...]] = {
     **dict.fromkeys(("os.truncate", "os.chmod", "os.chown", "os.utime", "os.setxattr", "os.removexattr"), ((0, None),)),
 }
 _ON_LINKS = ("os.remove", "os.rmdir", "os.rename", "os.symlink")
-_DENIED = re.compile(r".*(?:Permission denied|Operation not permitted).*")
+_DENIED = re.compile(r"^.*(?:Permission denied|Operation not permitted).*", re.MULTILINE)
 
 
 class RefusedError(PermissionError):

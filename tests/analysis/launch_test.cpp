@@ -12,7 +12,7 @@ class LaunchTest : public QObject {
     {
         QStringList errors;
         for (const Diagnostic& found :
-             diagnose(*analyse(writeFile("launches/" + name, text), text, compiling(target)))) {
+             diagnostics(*analyse(writeFile("launches/" + name, text), text, compiling(target)))) {
             if (found.severity == Severity::Error)
                 errors.append(found.code + ' ' + found.message);
         }
@@ -153,7 +153,7 @@ private slots:
         const QString path = sourcePath("tests/kernels/profiled_banks.py");
         for (const auto& [kernel, degree] : {std::pair{"column", 32}, {"padded", 1}, {"row_sum", 2}}) {
             Options options = compiling("sm_90a");
-            options.kernel = kernel;
+            options.selectedKernel = kernel;
             options.arguments.insert("n", "256");
             const SnapshotPtr snapshot = analyse(path, readFile(path), options);
             QCOMPARE(std::ranges::max(snapshot->selected()->current->memoryAccesses, {}, &MemoryAccess::conflictDegree)

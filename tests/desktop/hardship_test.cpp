@@ -1,5 +1,6 @@
 #include "analysis/workspace/storage.h"
 #include "tests/desktop/window_fixture.h"
+#include "widgets/panes/browser_pane.h"
 
 #include <QApplication>
 #include <QDir>
@@ -157,4 +158,3 @@ TILESCOPE_TEST(HardshipTest)
 
 #include "app/desktop/recovery.h"
 #include "hardship_test.moc"
-#include "widgets/panes/browser_pane.h"

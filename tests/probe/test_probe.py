@@ -1,12 +1,14 @@
 """The parts of the probe that need no compiler. tests/analysis drives the rest with the real ones."""
 
 import sys
+from types import SimpleNamespace
 
 import pytest
 
 from probe import arguments, cuda_tools, failure, line_directives, protocol, script
 from probe.failure import ProbeError
 from probe.imports import UserModules
+from probe.manifest import Manifest
 
 
 @pytest.fixture(autouse=True)
@@ -41,7 +43,9 @@ def test_ptxas_gets_the_options_that_nvcc_would_pass_on():
 
 
 def reach(text, names, **values):
-    return script.reach(script.load(UserModules("/nowhere/k.py", {}), "/nowhere/k.py", text, names), names, values)
+    request = {"path": "/nowhere/k.py", "text": text, "kernel": names, "folder": ".", "unused": [], "state": {}}
+    job = SimpleNamespace(request=request, modules=UserModules(request["path"], {}, Manifest({}, "/nowhere")))
+    return script.reach(script.load(job, {}, repr), names, values)
 
 
 def test_a_function_is_left_once_its_kernel_exists():
