@@ -141,7 +141,7 @@ class Guard:
             self._programs.append((os.path.getsize(self._output), callers.user_frames()))
 
     def _opening(self, real_open: Callable[..., Any]) -> Callable[..., Any]:
-        """A file that may not be written is replaced by a copy, so that the code goes on and reads back what it wrote."""
+        """A file that may not be written is replaced by a copy, so the code goes on and reads back what it wrote."""
 
         @functools.wraps(real_open)
         def open_file(file: Any, mode: str = "r", *args: Any, **kwargs: Any) -> Any:

@@ -98,8 +98,11 @@ void readStage(const CompileRequest& request, Stage stage, const QJsonObject& ev
     } else if (stage == Stage::Ptx) {
         compiled.rawPtx = event["text"].toString().toUtf8();
         addListing(compiled, readPtx(compiled.rawPtx, lineTableOf(request, compiled)));
-        for (CompiledLaunch& launch : compiled.launches)
+        for (CompiledLaunch& launch : compiled.launches) {
+            const qint64 stated = launch.demands.tensorColumns;
             launch.demands = readDemands(event["text"].toString(), launch.symbol);
+            launch.demands.tensorColumns = std::max(launch.demands.tensorColumns, stated);
+        }
     } else if (const auto ptx = compiled.listing("ptx"); stage == Stage::Sass && ptx) {
         addListing(compiled, readSass(event["text"].toString().toUtf8(), lineTableOf(request, compiled), *ptx));
         adoptWidths(compiled.memoryAccesses, *compiled.listing("sass"));

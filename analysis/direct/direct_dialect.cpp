@@ -57,6 +57,7 @@ CompiledLaunch readLaunch(const QJsonValue& value)
     launch.block = launch.tracedBlock;
     launch.symbol = value["symbol"].toString();
     launch.kernel = value["kernel"].toString();
+    launch.demands.tensorColumns = value["tensor_columns"].toInteger();
     if (value["dynamic_shared"].isDouble())
         launch.dynamicSharedBytes = value["dynamic_shared"].toInteger();
     launch.shared = readEach(value["shared"], [](const QJsonValue& array) {

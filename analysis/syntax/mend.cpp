@@ -2,6 +2,7 @@
 
 #include <QCoreApplication>
 
+#include <QRegularExpression>
 #include <map>
 #include <optional>
 
@@ -159,9 +160,18 @@ private:
     }
 
     /// The same statement in a spelling that tree-sitter reads.
-    static Patch respelled(const LogicalLine& line)
+    Patch respelled(const LogicalLine& line) const
     {
         Patch patch;
+        // The grammar lacks the defaults of type parameters, and no analysis reads those.
+        static const QRegularExpression generic(
+            R"(^(?:async\s+)?(?:def|class|type)\s+[^\s[(:]+\s*(\[(?:[^][]++|(?1))*+\]))");
+        if (const auto found = generic.match(QString::fromLatin1(textOf(line.range)));
+            found.captured(1).contains('=')) {
+            patch.erase = {line.range.begin + static_cast<int>(found.capturedStart(1)) + 1,
+                           line.range.begin + static_cast<int>(found.capturedEnd(1)) - 1};
+            patch.insert[patch.erase.begin] = "_";
+        }
         for (const int start : line.dedents)
             patch.insert[start] = QByteArray(line.indent, ' ');
         if (line.starredAt > 0) {
@@ -174,6 +184,8 @@ private:
     QByteArray patched(const LogicalLine& line, const Patch& patch) const
     {
         QByteArray statement = textOf(line.range);
+        for (int at = patch.erase.begin; at < patch.erase.end; ++at)
+            statement[at - line.range.begin] = ' ';
         for (auto insertion = patch.insert.rbegin(); insertion != patch.insert.rend(); ++insertion)
             statement.insert(insertion->first - line.range.begin, insertion->second);
         return statement;

@@ -15,7 +15,7 @@ from ..direct import Chain, Sites, Stages
 from ..failure import ProbeError, describe, summary
 from ..job import OUTPUT, Job
 from ..protocol import Json
-from . import inlining, binding, following, instructions, internals, listings, messages, pytorch, recorder
+from . import binding, following, inlining, instructions, internals, listings, messages, pytorch, recorder
 from .tensors import MockTensor, dtype_name
 from .tracing import Tracer
 
@@ -159,6 +159,8 @@ class _Compile:
         # By now `num_warps` includes the warps that specialisation has added.
         block = [metadata["num_warps"] * metadata["warp_size"], 1, 1]
         launch = {"symbol": self._symbol, "block": block, "dynamic_shared": metadata["shared"], **extra}
+        # A kernel that needs more than there is becomes a bare trap, so its PTX does not tell.
+        launch["tensor_columns"] = metadata.get("tmem_size") or 0
         self._stages.send("source", launches=[launch], listings=found, instructions=instructions.read(found[-1]))
 
     def _disassemble(self, cubin: bytes, lines: str) -> str:

@@ -167,7 +167,8 @@ private slots:
         for (const char* text :
              {"def f():\n    return dx, *[None] * 3\n", "x = *(1, 2), 3\n", "def f():\n    yield *[1], 2\n",
               "for i in *[1], *[2]:\n    pass\n", "def f():\n    (a.\nb)\n    return [1 +\n  2]\n",
-              "print(f'{'#'.join(x)} {'(' + y}')\n", "x = f'{a +\n b:>{w}}'\n", "if x:\n    a\n\f    b\n"})
+              "print(f'{'#'.join(x)} {'(' + y}')\n", "x = f'{a +\n b:>{w}}'\n", "if x:\n    a\n\f    b\n",
+              "def f[T = int,\n *U = *V[int]](x): pass\n", "class A[T: int = B]:\n    pass\n", "type X[T = int] = T\n"})
             QVERIFY2(parseSource("a.py", text)->errors().empty(), text);
         for (const char* text : {"return dx, *[None] * * 3\n", "x = f'{a\ny = 2\n", "x = *\n"})
             QVERIFY2(!parseSource("a.py", text)->errors().empty(), text);

@@ -56,9 +56,9 @@ private slots:
     void topLevelWorkIsSkippedAndImportsResolve()
     {
         const QString marker = writeFile("project/marker", {});
-        writeFile("project/pkg/__init__.py", "import not_installed\n");
-        writeFile("project/pkg/sizes.py", "import torch\nfrom not_installed import cached\nx = torch.ones(3, "
-                                          "device='cuda')\n@cached\ndef scale(n):\n    return n * 2\n");
+        writeFile("project/pkg/__init__.py", "try:\n    import not_installed\nexcept ImportError:\n    pass\n");
+        writeFile("project/pkg/sizes.py", "import functools, torch\nx = torch.ones(3, device='cuda')\n"
+                                          "@functools.cache\ndef scale(n):\n    return n * 2\n");
         writeFile("project/pkg/ops/__init__.py", "");
         writeFile("project/pkg/ops/sibling.py", "EXTRA = 5\n");
         const QString path = writeFile(
@@ -184,7 +184,7 @@ private slots:
         writeFile("cached/sizes/__init__.py", "N = 70\n");
         QCOMPARE(outcome(), "70");
         QDir(QFileInfo(path).path() + "/sizes").removeRecursively();
-        QCOMPARE(outcome(), "66");
+        QCOMPARE(outcome(), "66 cached");
 
         for (const QFileInfo& entry : QDir(cacheFolder() + "/compiles").entryInfoList(QDir::Files))
             QVERIFY(QFile::resize(entry.filePath(), entry.size() / 2));
@@ -262,8 +262,10 @@ private slots:
         record.write(R"({"version": 1, "file": "/nowhere/kernel.py", "runs": [{"script": "/nowhere/kernel.py",)"
                      R"("calls": [{"kernel": "k", "arguments": {"n": "77"}, "options": {}, "target": "sm_86"}]}]})");
         record.close();
-        const SnapshotPtr snapshot = analyseStatically(imports + kernel("k") + "k(5)\n");
+        const SnapshotPtr snapshot = analyseStatically(imports + kernel("k"));
+        const SnapshotPtr called = analyseStatically(imports + kernel("k") + "k(5)\n");
         QVERIFY(record.remove());
+        QCOMPARE(argumentsOf(*called), "n=5:call-site");
         QCOMPARE(argumentsOf(*snapshot), "n=77:dry-run");
         QCOMPARE(snapshot->selected()->plan->target.target.arch, "sm_86");
     }

@@ -59,7 +59,7 @@ private slots:
         QCOMPARE(outcome.status, 0);
         QVERIFY(outcome.out.startsWith("#if") && outcome.out.contains("k < 16"));
         QVERIFY(outcome.err.contains("note TS006"));
-        QCOMPARE(command({"inspect", m_gemm, "--emit", "ptx", "--python", "/no/python"}).status, 1);
+        QCOMPARE(command({"inspect", m_gemm, "--emit", "ptx", "--python", "/no/python"}).status, 2);
         QCOMPARE(command({"inspect", m_gemm, "--emit", "ptx", "--target", "metal", "--python", "/no/python"}).status,
                  2);
     }

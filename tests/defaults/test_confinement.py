@@ -5,6 +5,7 @@ import stat
 import sys
 
 import pytest
+
 from scripts import HEAD, KERNEL, inspect, problems, script, size, write
 
 CHANGES = [
@@ -133,3 +134,25 @@ main(int("64"), KEY + sys.argv[-1])
     assert files
     assert [file for file in [path, *files] if b"hunter2" in file.read_bytes()] == []
     assert [file for file in files if stat.S_IMODE(file.stat().st_mode) & 0o077] == []
+
+
+#: Runs a command for which Landlock's first call fails with ENOSYS, as on an old kernel.
+WITHOUT_LANDLOCK = """
+import ctypes, os, struct, sys
+steps = [(0x20, 0, 0, 0), (0x15, 0, 1, 444), (0x06, 0, 0, 0x50000 | 38), (0x06, 0, 0, 0x7FFF0000)]
+code = ctypes.create_string_buffer(b"".join(struct.pack("HBBI", *step) for step in steps))
+libc = ctypes.CDLL(None)
+assert libc.prctl(38, 1, 0, 0, 0) == 0
+assert libc.prctl(22, 2, struct.pack("HP", len(steps), ctypes.addressof(code))) == 0
+os.execv(sys.argv[1], sys.argv[1:])
+"""
+
+
+def test_without_landlock_python_is_still_refused_and_nothing_runs_unasked(user):
+    user.prefix = [sys.executable, "-c", WITHOUT_LANDLOCK]
+    notes = write(user, "notes/a.txt", "kept")
+    path = script(user, "shutil.rmtree('notes', ignore_errors=True)\nN = len(os.listdir('notes')) * 64")
+    assert "no Landlock" in user.run("doctor", "--python", sys.executable).stdout
+    assert "dry-run" not in inspect(user, path)[1]["kernels"][0]["argument_origins"].values()
+    assert size(user, path, "--dry-run") == 64
+    assert notes.read_text() == "kept"

@@ -3,9 +3,9 @@
 import json
 import subprocess
 import sys
-import tomllib
 from pathlib import Path
 
+import tomllib
 from programs import program
 
 IMPORTS = "import tilelang\nimport tilelang.language as T\n"

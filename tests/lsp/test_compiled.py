@@ -102,15 +102,28 @@ async def test_a_waiting_request_and_a_compile_can_be_cancelled(editor):
     endless.close()
 
 
-async def test_a_dry_run_asks_first_and_supplies_arguments(editor):
+async def test_a_dry_run_supplies_arguments(editor):
     text = GEMM.replace("# <typecheck> M=4096, N=4096, K=1024", "import json")
     gemm = editor.open("dry.py", text.replace("(4096, 4096, 1024)", "(*json.loads('[256, 512, 1024]'))"))
-    assert "needs M, N, K" in await gemm.status()
-    editor.answer = "Run"
     await editor.execute("dryRun", uri=gemm.uri)
     await until(lambda: any("recorded by the dry run: 1" in shown.message for shown in editor.client.messages))
-    assert "really happens" in editor.questions[-1]
+    assert not editor.questions
     assert (await gemm.hint_on("T.Kernel")).startswith("grid 4x2")
     gemm.apply((await gemm.actions("def gemm_relu"))[-1])
     assert "# <typecheck> M=256, N=512, K=1024" in gemm.text
+    gemm.close()
+
+
+async def test_a_module_that_changes_on_disk_renews_the_hints(editor):
+    sizes = editor.folder / "sizes.py"
+    sizes.write_text("M = 256\n")
+    text = GEMM.replace("# <typecheck> M=4096, N=4096, K=1024", "import sizes")
+    gemm = editor.open("sized.py", text.replace("(4096, 4096, 1024)", "(sizes.M, 512, 1024)"))
+
+    async def has_grid(grid):
+        return (await gemm.hint_on("T.Kernel")).startswith(grid)
+
+    await until(lambda: has_grid("grid 4x2"))
+    sizes.write_text("M = 512\n")
+    await until(lambda: has_grid("grid 4x4"))
     gemm.close()

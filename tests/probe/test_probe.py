@@ -5,7 +5,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from probe import arguments, cuda_tools, failure, line_directives, protocol, script
+from probe import arguments, cuda_tools, debug_source, failure, line_directives, protocol, script
 from probe.failure import ProbeError
 from probe.imports import UserModules
 from probe.manifest import Manifest
@@ -77,3 +77,8 @@ def test_an_event_past_the_limit_is_a_failure_and_is_not_sent(tmp_path):
     assert (tmp_path / "events").stat().st_size == 0
     assert "the limit is 256 MiB" in failure.describe(caught.value)["message"]
     assert len(failure.describe(ValueError("x" * (2 << 20)))["detail"]) == 1 << 20
+
+
+def test_a_debug_build_aligns_local_arrays_alone():
+    others = "  extern __shared__ uchar all[];\n  __shared__ float s[4];\n  x[3];\n  return y[1];\n"
+    assert debug_source.align_local_arrays("  float x[8];\n" + others) == "  alignas(32) float x[8];\n" + others

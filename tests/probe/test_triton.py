@@ -2,7 +2,7 @@
 
 import pytest
 
-from probe.triton import following, instructions, listings, messages
+from probe.triton import following, inlining, instructions, listings, messages
 
 
 def rows(listing):
@@ -94,3 +94,19 @@ def test_a_failed_pass_is_explained_by_what_mlir_printed():
     error = messages.back_end(RuntimeError("PassManager::run failed"), output)
     assert str(error) == "Unsupported conversion"
     assert error.frames == [("/src/k.py", 5), ("/src/helper.py", 2)]
+
+
+def test_a_chain_in_a_comment_becomes_a_line_table():
+    ptx = (
+        "\t.loc\t1 9 4 // k.py:9:4\n\tmov.b32 %r1, 0;\n"
+        "\t.loc\t2 191 40 // standard.py:191:40 @[ k.py:12:17 ]\n\tmax.f32 %r2, %r1, %r1;\n"
+        '\t.file\t1 "/p/k.py"\n\t.file\t2 "/t/standard.py"'
+    )
+    assert inlining.is_in_comments(ptx)
+    chains = inlining.Inlining(ptx)
+    assert chains.ptx().split("\n")[2] == "\t.loc\t2 191 0, inlined_at 1 12 0"
+    assert chains.sass('\t//## File ".nv_debug_ptx_txt", line 4\nFMNMX').split("\n") == [
+        '\t//## File "/t/standard.py", line 191',
+        '\t//## File "/p/k.py", line 12',
+        "FMNMX",
+    ]
