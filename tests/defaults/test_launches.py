@@ -66,9 +66,7 @@ def test_the_pretend_gpu_has_the_targets_properties(user):
 
 
 def test_a_bare_dtype_is_a_dtype(user):
-    kernel = (
-        "@triton.jit\ndef k(p, D: tl.constexpr):\n    x = tl.zeros((32,), D)\n    tl.store(p + tl.arange(0, 32), x)\n"
-    )
+    kernel = "@triton.jit\ndef k(p, D: tl.constexpr):\n    x = tl.zeros((32,), D)\n    tl.store(p, tl.sum(x))\n"
     path = write(user, "k.py", HEAD + kernel + "k[(1,)](torch.empty(32, device='cuda'), tl.float32)\n")
     _, report = inspect(user, path, "--set", "D=bfloat16")
     assert next(each["dtype"] for each in report["kernels"][0]["buffers"] if each["name"] == "x") == "bfloat16"

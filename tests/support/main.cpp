@@ -1,11 +1,13 @@
 // Usage: tilescope-tests [CLASS [Qt Test's arguments]]
 
+#include "analysis/workspace/storage.h"
 #include "tests/support/support.h"
 
 #include <QTemporaryDir>
 
 #ifdef QT_WIDGETS_LIB
 #include <QApplication>
+#include <QFileInfo>
 using Application = QApplication;
 #else
 using Application = QCoreApplication;
@@ -34,6 +36,9 @@ int main(int argc, char** argv)
     int passed = 0;
     int failed = 0;
     for (const auto& create : tilescope::test::registeredTests()) {
+        // Confined code leaves marks there, which show whether it ran. tests/defaults tries the confinement itself.
+        const QString scratch = QFileInfo(tilescope::test::writeFile("mark", {})).path();
+        tilescope::Settings::store({{"compile/writable", QStringList{scratch}}});
         const std::unique_ptr<QObject> test(create());
         if (wanted.isEmpty() || wanted.split(',').contains(QString(test->metaObject()->className()).section("::", -1)))
             ++(QTest::qExec(test.get(), arguments) == 0 ? passed : failed);
