@@ -117,21 +117,17 @@
         <source>%1 on the %2 SMs of the %3; the last has %4 of %5 blocks</source>
         <translation>在 %3 的 %2 个 SM 上为 %1；最后一波有 %4 / %5 个线程块</translation>
     </message>
+    <message>
+        <source>barriers %1</source>
+        <translation>屏障 %1</translation>
+    </message>
+    <message>
+        <source>%1 bytes stored</source>
+        <translation>写入 %1 字节</translation>
+    </message>
 </context>
 <context>
     <name>BudgetCheck</name>
-    <message>
-        <source>A block has %1 threads, but %2 allows %3.</source>
-        <translation>线程块有 %1 个线程，但 %2 只允许 %3 个。</translation>
-    </message>
-    <message>
-        <source>TileLang adds %1 producer threads to the %2 asked for.</source>
-        <translation>TileLang 在指定的 %2 个线程之外又加了 %1 个生产者线程。</translation>
-    </message>
-    <message>
-        <source>The grid has %1 blocks along %2, but only x may have more than %3, so it compiles but cannot be launched. Put the long axis first.</source>
-        <translation>网格沿 %2 方向有 %1 个线程块，但只有 x 方向可以超过 %3，所以能编译却无法启动。请把长轴放在最前面。</translation>
-    </message>
     <message>
         <source>Needs %1 bytes of shared memory</source>
         <translation>需要 %1 字节共享内存</translation>
@@ -429,13 +425,37 @@
         <source>%1 is too long or too deeply nested to be followed to its end, so some of its hints and checks need a compile</source>
         <translation>%1 过长或嵌套过深，无法跟踪到结尾，部分提示和检查需要编译后才能给出</translation>
     </message>
+    <message>
+        <source>%1 is not compiled, since the script changes %2 before the call, and no dry run has seen to what. Make a dry run that reaches the call, or set an argument by hand to compile the file as it is imported.</source>
+        <translation>%1 未编译：脚本在调用前修改了%2，而还没有试运行看到修改后的值。请做一次能到达该调用的试运行，或手动设置一个参数，按文件刚导入时的状态编译。</translation>
+    </message>
+    <message>
+        <source>its modules</source>
+        <translation>它的模块</translation>
+    </message>
+    <message>
+        <source>%1. Tilescope runs code with no network, and lets it write only to scratch space and to what the setting compile/writable names</source>
+        <translation>%1。Tilescope 运行代码时不提供网络，只允许写入临时空间和设置 compile/writable 中列出的位置</translation>
+    </message>
+    <message>
+        <source>The arguments of %1 come from a dry run that was made before its script changed. Make it again</source>
+        <translation>%1 的参数来自脚本修改之前的一次试运行。请重新试运行</translation>
+    </message>
+    <message>
+        <source>%1 is not checked, since a dry run of the script stopped before calling it: %2</source>
+        <translation>%1 未检查：脚本的试运行在调用它之前就停止了：%2</translation>
+    </message>
+    <message>
+        <source>%1, so the compile stopped. The setting compile/writable can allow more places</source>
+        <translation>%1，因此编译停止。设置 compile/writable 可以允许更多位置</translation>
+    </message>
+    <message>
+        <source>Dry-running the script to see its call</source>
+        <translation>正在试运行脚本以查看它的调用</translation>
+    </message>
 </context>
 <context>
     <name>DirectDialect</name>
-    <message>
-        <source>It needs %1 bytes of shared memory, and %2 allows %3, so it compiles but cannot be launched. Use smaller tiles or fewer stages.</source>
-        <translation>它需要 %1 字节共享内存，而 %2 只允许 %3，所以能编译却无法启动。请减小分块或减少流水级数。</translation>
-    </message>
     <message>
         <source>It needs more than its %1 registers per thread, and spills %2 bytes. Give each thread less to hold.</source>
         <translation>它每线程的 %1 个寄存器不够用，溢出了 %2 字节。请减少每个线程持有的数据。</translation>
@@ -507,8 +527,12 @@
         <translation>它提前停止了：%1。</translation>
     </message>
     <message>
-        <source>Statements that failed without a GPU and were passed over: %1, first %2.</source>
-        <translation>因没有 GPU 而失败并被跳过的语句：%1 条，第一条是 %2。</translation>
+        <source>No kernel ran, so the script&apos;s checks of results were skipped.</source>
+        <translation>没有内核真正运行，因此跳过了脚本对结果的检查。</translation>
+    </message>
+    <message>
+        <source>Statements that failed on a stand-in and were passed over: %1, first %2.</source>
+        <translation>因替身而失败并被跳过的语句：%1 条，第一条是 %2。</translation>
     </message>
 </context>
 <context>
@@ -516,6 +540,21 @@
     <message>
         <source>A dtype of %1 bits, shown in hints as %2.</source>
         <translation>%1 位的数据类型，在提示中显示为 %2。</translation>
+    </message>
+</context>
+<context>
+    <name>FileSaver</name>
+    <message>
+        <source>%1. The file is damaged, and its new text is in %2</source>
+        <translation>%1。文件已损坏，它的新内容在 %2</translation>
+    </message>
+    <message>
+        <source>Cannot write %1: %2</source>
+        <translation>无法写入 %1：%2</translation>
+    </message>
+    <message>
+        <source>%1 is source code, which this would overwrite</source>
+        <translation>%1 是源代码，此操作会覆盖它</translation>
     </message>
 </context>
 <context>
@@ -841,13 +880,13 @@
         <source>the most that an SM holds</source>
         <translation>已达 SM 的上限</translation>
     </message>
+    <message>
+        <source>limited by barriers</source>
+        <translation>受屏障限制</translation>
+    </message>
 </context>
 <context>
     <name>Launcher</name>
-    <message>
-        <source>Cannot write %1: %2</source>
-        <translation>无法写入 %1：%2</translation>
-    </message>
     <message>
         <source>It comes with the CUDA toolkit, and is on conda-forge as cuda-gdb.</source>
         <translation>它随 CUDA 工具包提供，conda-forge 上的包名是 cuda-gdb。</translation>
@@ -1174,10 +1213,6 @@ Warp %3 has %4.</source>
 <context>
     <name>Main</name>
     <message>
-        <source>Cannot write %1</source>
-        <translation>无法写入 %1</translation>
-    </message>
-    <message>
         <source>There is no display for the window. Use: tilescope inspect FILE, or --screenshot PNG</source>
         <translation>没有可用于窗口的显示器。请使用 tilescope inspect FILE 或 --screenshot PNG</translation>
     </message>
@@ -1223,6 +1258,65 @@ Warp %3 has %4.</source>
     <message>
         <source>Blocks are nested more than %1 deep, which Python refuses</source>
         <translation>代码块嵌套超过 %1 层，Python 不接受</translation>
+    </message>
+</context>
+<context>
+    <name>Obstacles</name>
+    <message>
+        <source>It allocates %1 columns of tensor memory, but %2 has %3. Use a smaller accumulator.</source>
+        <translation>它分配了 %1 列张量内存，但 %2 只有 %3 列。请使用更小的累加器。</translation>
+    </message>
+    <message>
+        <source>A block has %1 threads, but %2 allows %3.</source>
+        <translation>一个线程块有 %1 个线程，但 %2 最多允许 %3 个。</translation>
+    </message>
+    <message>
+        <source>The compiler adds %1 producer threads to the %2 asked for.</source>
+        <translation>编译器在要求的 %2 个线程之外又加了 %1 个生产者线程。</translation>
+    </message>
+    <message>
+        <source>A block has %1 threads, but the kernel&apos;s launch bounds allow %2.</source>
+        <translation>一个线程块有 %1 个线程，但内核的启动边界只允许 %2 个。</translation>
+    </message>
+    <message>
+        <source>A block has %1 threads along z, where %2 is the most.</source>
+        <translation>一个线程块在 z 方向有 %1 个线程，最多只能有 %2 个。</translation>
+    </message>
+    <message>
+        <source>It uses %1 registers per thread, but a block of %2 threads leaves each %3.</source>
+        <translation>它每线程使用 %1 个寄存器，但 %2 个线程的线程块只能给每个线程 %3 个。</translation>
+    </message>
+    <message>
+        <source>The grid has %1 blocks along %2, where %3 is the most.</source>
+        <translation>网格在 %2 方向有 %1 个线程块，最多只能有 %3 个。</translation>
+    </message>
+    <message>
+        <source>The grid has %1 blocks along %2, but only x may have more than %3, so it compiles but cannot be launched. Put the long axis first.</source>
+        <translation>网格在 %2 方向有 %1 个线程块，但只有 x 方向可以超过 %3，因此能编译却无法启动。请把最长的轴放在最前面。</translation>
+    </message>
+    <message>
+        <source>It asks for clusters of %1 blocks, and %2 has no clusters.</source>
+        <translation>它要求 %1 个线程块的集群，而 %2 不支持集群。</translation>
+    </message>
+    <message>
+        <source>A cluster has %1 blocks, but %2 allows %3.</source>
+        <translation>一个集群有 %1 个线程块，但 %2 最多允许 %3 个。</translation>
+    </message>
+    <message>
+        <source>A cluster has %1 blocks, and more than %2 need cudaFuncAttributeNonPortableClusterSizeAllowed.</source>
+        <translation>一个集群有 %1 个线程块，超过 %2 个时需要 cudaFuncAttributeNonPortableClusterSizeAllowed。</translation>
+    </message>
+    <message>
+        <source>The grid has %1 blocks along %2, which is no multiple of the cluster&apos;s %3.</source>
+        <translation>网格在 %2 方向有 %1 个线程块，不是集群大小 %3 的倍数。</translation>
+    </message>
+    <message>
+        <source>It needs %1 bytes of shared memory, and %2 allows %3, so it compiles but cannot be launched. Use smaller tiles or fewer stages.</source>
+        <translation>它需要 %1 字节共享内存，而 %2 只允许 %3 字节，因此能编译却无法启动。请使用更小的分块或更少的流水级。</translation>
+    </message>
+    <message>
+        <source>It needs %1 bytes of shared memory, and more than %2 can be launched only after cudaFuncSetAttribute with cudaFuncAttributeMaxDynamicSharedMemorySize.</source>
+        <translation>它需要 %1 字节共享内存，超过 %2 字节时必须先用 cudaFuncSetAttribute 设置 cudaFuncAttributeMaxDynamicSharedMemorySize 才能启动。</translation>
     </message>
 </context>
 <context>
@@ -1472,14 +1566,22 @@ Warp %3 has %4.</source>
     </message>
 </context>
 <context>
-    <name>StoredJson</name>
+    <name>Storage</name>
     <message>
         <source>Cannot write %1: %2</source>
         <translation>无法写入 %1：%2</translation>
     </message>
     <message>
-        <source>its folder is read-only, or another Tilescope holds it</source>
-        <translation>所在文件夹只读，或正被另一个 Tilescope 占用</translation>
+        <source>another Tilescope holds it</source>
+        <translation>另一个 Tilescope 正在占用它</translation>
+    </message>
+    <message>
+        <source>its folder is read-only, or the disk is full</source>
+        <translation>所在文件夹是只读的，或磁盘已满</translation>
+    </message>
+    <message>
+        <source>the disk is full</source>
+        <translation>磁盘已满</translation>
     </message>
     <message>
         <source>a later Tilescope wrote it</source>
@@ -1523,10 +1625,6 @@ Warp %3 has %4.</source>
         <translation>它大于 %1 MiB</translation>
     </message>
     <message>
-        <source>it is UTF-16, which Python cannot run; save it as UTF-8</source>
-        <translation>它是 UTF-16 编码，Python 无法运行；请保存为 UTF-8</translation>
-    </message>
-    <message>
         <source>it is not a text file</source>
         <translation>它不是文本文件</translation>
     </message>
@@ -1545,6 +1643,10 @@ Warp %3 has %4.</source>
     <message>
         <source>line %1 has a character that %2 cannot hold; remove it, or change the coding line to utf-8</source>
         <translation>第 %1 行有 %2 无法表示的字符；请删除它，或把编码声明改为 utf-8</translation>
+    </message>
+    <message>
+        <source>it is UTF-16, which neither Python nor nvcc reads; save it as UTF-8</source>
+        <translation>它是 UTF-16 编码，Python 和 nvcc 都无法读取；请另存为 UTF-8</translation>
     </message>
 </context>
 <context>
@@ -1673,10 +1775,6 @@ Warp %3 has %4.</source>
         <translation>%1 是 32，但在此目标上一个波前有 64 个通道。</translation>
     </message>
     <message>
-        <source>The mask of %1 names lanes 0..31 of 64, so lanes 32..63 take no part. Use a 64-bit mask.</source>
-        <translation>%1 的掩码只包含 64 个通道中的 0..31，通道 32..63 不会参与。请使用 64 位掩码。</translation>
-    </message>
-    <message>
         <source>%1 reaches %2 lanes, but its width of 32 keeps each half of the wavefront to itself.</source>
         <translation>%1 跨 %2 个通道，但宽度 32 使波前的两半互不相通。</translation>
     </message>
@@ -1715,6 +1813,10 @@ Warp %3 has %4.</source>
     <message>
         <source>This counts groups of 32 threads, and the code around it works on wavefronts of 64.</source>
         <translation>这里按 32 个线程分组计数，而周围的代码是按 64 通道的波前工作的。</translation>
+    </message>
+    <message>
+        <source>In HIP, %1 needs a 64-bit mask that names every active lane. 0xFFFFFFFF does not compile as 32 bits, and as 64 it leaves out lanes 32..63.</source>
+        <translation>在 HIP 中，%1 需要一个包含所有活动通道的 64 位掩码。0xFFFFFFFF 作为 32 位无法编译，作为 64 位又漏掉了通道 32..63。</translation>
     </message>
 </context>
 <context>
@@ -2189,10 +2291,6 @@ Warp %3 has %4.</source>
         <translation>试运行</translation>
     </message>
     <message>
-        <source>A dry run starts the script with stand-ins for the GPU, and records the arguments of each kernel that it calls. Everything else that the script does really happens: it may write files or use the network.</source>
-        <translation>试运行用替身代替 GPU 来启动脚本，并记录它调用的每个内核的参数。脚本的其他行为都会真实发生：它可能写文件或使用网络。</translation>
-    </message>
-    <message>
         <source>A script, a test file, or FILE::NAME for one test. The path starts from the kernel&apos;s folder.</source>
         <translation>脚本、测试文件，或用 FILE::NAME 指定一个测试。路径从内核所在的文件夹算起。</translation>
     </message>
@@ -2207,6 +2305,10 @@ Warp %3 has %4.</source>
     <message>
         <source>Its arguments</source>
         <translation>它的参数</translation>
+    </message>
+    <message>
+        <source>A dry run starts the script with stand-ins for the GPU, and records the arguments of each kernel that it calls.</source>
+        <translation>试运行用替身代替 GPU 来启动脚本，并记录它调用每个内核时的参数。</translation>
     </message>
 </context>
 <context>
@@ -2970,6 +3072,13 @@ Warp %3 has %4.</source>
     </message>
 </context>
 <context>
+    <name>tilescope::PlainRun</name>
+    <message>
+        <source>Cannot make a temporary folder: %1</source>
+        <translation>无法创建临时文件夹：%1</translation>
+    </message>
+</context>
+<context>
     <name>tilescope::ProbePool</name>
     <message>
         <source>No result after %1 s</source>
@@ -3105,6 +3214,10 @@ Warp %3 has %4.</source>
         <source>No breakpoint at %1: %2</source>
         <translation>无法在 %1 设置断点：%2</translation>
     </message>
+    <message>
+        <source>The thread that was being stepped has ended, so the program runs on</source>
+        <translation>正在单步执行的线程已结束，程序将继续运行</translation>
+    </message>
 </context>
 <context>
     <name>tilescope::SettingsDialog</name>
@@ -3151,6 +3264,14 @@ Warp %3 has %4.</source>
     <message>
         <source>Trusted folders</source>
         <translation>受信任的文件夹</translation>
+    </message>
+    <message>
+        <source>Only scratch space and caches. Divide more paths by colons</source>
+        <translation>仅限临时空间和缓存。多个路径用冒号分隔</translation>
+    </message>
+    <message>
+        <source>A compile may write to</source>
+        <translation>编译时可写入</translation>
     </message>
 </context>
 <context>
@@ -3248,10 +3369,6 @@ Warp %3 has %4.</source>
     <message>
         <source>NumPy (*.npy)</source>
         <translation>NumPy (*.npy)</translation>
-    </message>
-    <message>
-        <source>Cannot write %1: %2</source>
-        <translation>无法写入 %1：%2</translation>
     </message>
 </context>
 <context>
