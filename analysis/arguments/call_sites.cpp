@@ -124,7 +124,9 @@ private:
             }
             const Role role = parameter->role;
             const bool isOptional = role == Role::Option && !conventions.takesLaunchOptions;
-            if (role == Role::Unused || (role == Role::RunTime && !value.tensor()) || (isOptional && value.isUnknown())
+            // Text may be a secret. A number or a flag may be what an assert before the kernel refuses.
+            const bool isWithheld = role == Role::Unused && !(value.isSure() && value.integer());
+            if (isWithheld || (role == Role::RunTime && !value.tensor()) || (isOptional && value.isUnknown())
                 || findArgument(invocation.arguments, name))
                 continue;
             if (conventions.convertsTensors && value.tensor() && value.tensor()->options.isEmpty() && !code.isEmpty())

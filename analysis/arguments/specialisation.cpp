@@ -29,8 +29,6 @@ Arguments chooseArguments(const KernelDefinition& kernel, const QMap<QString, QS
 {
     Arguments chosen;
     for (const Parameter& parameter : kernel.parameters) {
-        if (parameter.role == Parameter::Role::Unused)
-            continue;
         const QString& name = parameter.name;
         const Argument* given = invocation ? findArgument(invocation->arguments, name) : nullptr;
         for (const Directive* directive : directives) {
@@ -45,7 +43,7 @@ Arguments chooseArguments(const KernelDefinition& kernel, const QMap<QString, QS
             chosen.push_back({name, typed[name], Origin::User});
         else if (given)
             chosen.push_back(*given);
-        else if (invocation && invocation->unwritten.contains(name))
+        else if (parameter.role == Parameter::Role::Unused || (invocation && invocation->unwritten.contains(name)))
             continue; // the caller passes something, and that need not be the default
         else if (hasDefault)
             chosen.push_back({name, parameter.defaultValue.string(), Origin::Default, parameter.defaultValue.range()});

@@ -57,7 +57,7 @@ CompileRequest requestFor(const QString& path, const SourceFile& file, const Ker
             request.arguments.insert(parameter.name, size);
     }
     for (const Parameter& parameter : kernel.definition.parameters) {
-        if (parameter.role == Parameter::Role::Unused)
+        if (parameter.role == Parameter::Role::Unused && !request.arguments.contains(parameter.name))
             request.unused.append(parameter.name);
     }
     request.state = kernel.slice.state;

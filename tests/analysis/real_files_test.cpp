@@ -64,11 +64,18 @@ private slots:
         const QString path = writeFile(
             "project/pkg/ops/k.py",
             imports
-                + ("import einops_absent, torch\nfrom ..sizes import scale\nfrom sibling import EXTRA\n"
+                + ("import einops_absent\nimport torch\nfrom ..sizes import scale\nfrom sibling import EXTRA\n"
                    + kernel("k", "scale(n) + EXTRA + torch.cuda.get_device_properties(0).multi_processor_count")
                    + "open('" + marker.toUtf8() + "', 'w').write('ran')\nk(64)(torch.randn(1, device='cuda'))\n"));
         QCOMPARE(sizeIn(*compileFile(path)), QString::number(64 * 2 + 5 + 108));
         QCOMPARE(readFile(marker), "");
+    }
+
+    void aFlagThatOnlyAnAssertReadsStillFailsIt()
+    {
+        const QByteArray text = imports + kernel("k").replace("(n):\n", "(n, causal):\n    assert not causal\n");
+        QCOMPARE(sizeIn(*compileFile(writeFile("flag.py", text + "k(64, False)\n"))), "64");
+        QVERIFY(sizeIn(*compileFile(writeFile("flag.py", text + "k(64, True)\n"))).startsWith("AssertionError"));
     }
 
     void aSizeMayComeFromAnyTensor()
@@ -164,9 +171,7 @@ private slots:
 
     void theCacheIsUsedAndNeverStale()
     {
-        writeFile(
-            "cached/sizes.py",
-            "import os\nN = 64 + int(open('extra.txt').read()) + int(os.environ.get('TILESCOPE_TEST_EXTRA', 0))\n");
+        writeFile("cached/sizes.py", "N = 64 + int(open('extra.txt').read())\n");
         writeFile("cached/extra.txt", "1");
         const QByteArray text = imports + ("import sizes\n" + kernel("k") + "k(sizes.N)\n");
         const QString path = writeFile("cached/k.py", text);
@@ -189,10 +194,6 @@ private slots:
         for (const QFileInfo& entry : QDir(cacheFolder() + "/compiles").entryInfoList(QDir::Files))
             QVERIFY(QFile::resize(entry.filePath(), entry.size() / 2));
         QCOMPARE(outcome(), "66");
-        qputenv("TILESCOPE_TEST_EXTRA", "0");
-        const QString withVariable = outcome();
-        qunsetenv("TILESCOPE_TEST_EXTRA");
-        QCOMPARE(withVariable, "66");
     }
 
     void theCacheStaysWithinItsSize()

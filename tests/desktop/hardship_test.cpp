@@ -55,9 +55,10 @@ private slots:
     void theUsersTextStaysText()
     {
         const QByteArray text = readFile(sourcePath("examples/softmax.py"))
-                                    .replace("rows=8192", "tag='<img src=x>', rows=8192")
+                                    .replace("rows=8192", "tag='', rows=8192")
                                     .replace("    @T.prim_func", "    assert not tag, tag\n    @T.prim_func");
-        Window window(writeFile("<img src=x>/<img src=x>&k.py", text), {"--trusted", "--up-to", "tir"});
+        Window window(writeFile("<img src=x>/<img src=x>&k.py", text),
+                      {"--trusted", "--up-to", "tir", "--set", "tag='<img src=x>'"});
         QVERIFY(window.settle());
         QVERIFY(window.notices().contains("AssertionError: <img src=x>"));
         QCOMPARE(window.documents().tabText(0), "<img src=x>&&k.py");

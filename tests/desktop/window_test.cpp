@@ -198,7 +198,7 @@ private slots:
         QVERIFY(pane->findChild<CodeView*>()->utf8().contains("+    for (int k_1 = 0; k_1 < 16;"));
     }
 
-    void aDryRunWarnsThenSuppliesArguments()
+    void aDryRunSuppliesArguments()
     {
         const QByteArray text = QByteArray(m_gemm).replace("M=1024, N", "M, N")
                                 + "\nscaled_gemm(len(open(__file__).readlines()[:8]) * 64)\n";
@@ -210,7 +210,7 @@ private slots:
             dialog->accept();
         });
         QTest::keyClick(window.editor(), Qt::Key_R, Qt::ControlModifier);
-        QVERIFY(warning.contains("really happens"));
+        QVERIFY(warning.contains("stand-ins for the GPU"));
         QVERIFY(window.settle());
         QCOMPARE(window.findChild<QLineEdit*>("M")->text(), "512");
         QVERIFY(window.press("Write as Directive"));

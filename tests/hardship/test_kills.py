@@ -30,8 +30,11 @@ def test_a_compiler_that_would_never_end_is_not_left_behind(user, victim, number
     nvcc.write_text(f"#!/bin/sh\nsleep 600 &\necho $$ >>'{pids}'\nwait\n")
     nvcc.chmod(0o755)
     user.environment["PYTHONPATH"] = str(user.home / "packages")
+    pids.touch()
+    (user.home / "config/tilescope").mkdir()
+    (user.home / "config/tilescope/settings.ini").write_text(f"[compile]\nwritable={pids}\n")
     command = user.start(*user.inspection())
-    wait_until(lambda: pids.exists() and pids.read_text())
+    wait_until(pids.read_text)
 
     parents, compiler = user.processes(), int(pids.read_text())
     worker = parents[compiler]
