@@ -183,7 +183,7 @@ def error_text(error: Any) -> str:
     return str(getattr(error, "raw_error", "") or error.message)
 
 
-def watch_calls(on_definition: Callable[[Any], None], on_call: Callable[[Any, Any, Json], Any]) -> None:
+def watch_calls(on_definition: Callable[[Any], object], on_call: Callable[[Any, Any, Json], Any]) -> None:
     """`on_call(function, args, kwargs)` takes the place of each compile, and of each call of a `@cute.jit` function."""
     record = dsl.record_jit_decoration
     run = dsl.BaseDSL._call_jit_target

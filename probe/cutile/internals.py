@@ -185,7 +185,7 @@ class Compile:
             _compile.compile_cubin = assemble
 
 
-def watch_launches(on_definition: Callable[[Any], None], on_launch: Callable[..., None]) -> None:
+def watch_launches(on_definition: Callable[[Any], object], on_launch: Callable[..., None]) -> None:
     """`on_launch` takes the place of `ct.launch`. A search for the best configuration tries the first only."""
     define = ct.kernel.__init__
 

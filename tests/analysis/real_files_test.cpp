@@ -65,6 +65,7 @@ private slots:
             "project/pkg/ops/k.py",
             imports
                 + ("import einops_absent\nimport torch\nfrom ..sizes import scale\nfrom sibling import EXTRA\n"
+                   "# <typecheck> n=64\n"
                    + kernel("k", "scale(n) + EXTRA + torch.cuda.get_device_properties(0).multi_processor_count")
                    + "open('" + marker.toUtf8() + "', 'w').write('ran')\nk(64)(torch.randn(1, device='cuda'))\n"));
         QCOMPARE(sizeIn(*compileFile(path)), QString::number(64 * 2 + 5 + 108));
