@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import os
 import threading
 import traceback
@@ -81,9 +82,17 @@ class Calls:
                 self._job.send("uncalled", file=self._job.request["path"], kernel=kernel, state=found)
 
     def _written(self, function: Any, values: dict[str, Any]) -> tuple[dict[str, str], list[str]]:
-        texts = {name: source_of(value, function.__globals__, self._spell) for name, value in values.items()}
+        texts = {name: self._text(function, value) for name, value in values.items()}
         written = {name: text for name, text in texts.items() if text is not None and not name.startswith("__")}
         return written, [name for name, text in texts.items() if text is None]
+
+    def _text(self, function: Any, value: Any) -> str | None:
+        if isinstance(value, float) and math.isnan(value):  # as a made-up number is
+            return None
+        text = source_of(value, function.__globals__, self._spell)
+        if text is None or isinstance(value, str) or not state.may_be_secret(text):
+            return text
+        return source_of(state.without_secrets(value, function, self._spell), function.__globals__, self._spell)
 
     def _count_down(self, kernel: str) -> None:
         if self._wanted is None:

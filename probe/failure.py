@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import os
+import re
 import traceback
 
 from .callers import owns
 from .guard import RefusedError, is_refusal
 from .protocol import Json, TooLongError
 
+_FULL = re.compile("No space left on device|File too large|Disk quota exceeded")
 _LONGEST_TEXT = 1 << 20
 
 
@@ -31,6 +33,8 @@ def summary(error: BaseException) -> str:
 
 def describe(error: BaseException) -> Json:
     fields = _fields_of(error)
+    if full := _FULL.search(fields["message"][:_LONGEST_TEXT]):
+        fields.update(kind="missing-tool", message=f"A compile needs room for temporary files: {full[0]}", frames=[])
     return {**fields, "message": fields["message"][:_LONGEST_TEXT], "detail": fields["detail"][:_LONGEST_TEXT]}
 
 

@@ -8,6 +8,7 @@ the GPU. When code needs the data of a meta tensor, it gets made-up data, unless
 from __future__ import annotations
 
 import contextlib
+import math
 import os
 from collections.abc import Callable
 from typing import Any
@@ -23,6 +24,7 @@ _MOST_REAL_INDICES = 1 << 22
 _MOST_MADE_UP = 1 << 27
 
 _FACTORIES = {"empty", "zeros", "ones", "full", "rand", "randn", "randint", "eye", "empty_strided", "normal"}
+_NUMBERS = {"item", "__int__", "__index__", "__float__"}
 _COMPARISONS = {"allclose", "equal"}
 
 
@@ -129,4 +131,9 @@ class FakeGpu(TorchFunctionMode):  # type: ignore[misc]
             return func(*tree_map(_to_meta, args), **tree_map(_to_meta, kwargs))
         except (RuntimeError, TypeError):
             self._on_made_up()
+            # A size may be computed from a lone number, so that must not look real.
+            if getattr(func, "__name__", "") in _NUMBERS:
+                if not args[0].is_floating_point() or func.__name__ in ("__int__", "__index__"):
+                    raise
+                return math.nan
             return func(*tree_map(_made_up, args), **tree_map(_made_up, kwargs))

@@ -13,14 +13,14 @@ import functools
 import io
 import os
 import re
-import shutil
 import socket
 import sys
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from . import callers, confinement
+from .overlay import Overlay, really_exists
 
 #: Each compiler's cache: the variable that moves it, and where it usually is.
 _CACHES = {
@@ -65,7 +65,7 @@ class Guard:
         self._output = output
         self._report = report
         self._writable: list[str] = []
-        self._copies: dict[str, str] = {}
+        self._overlay = Overlay(scratch)
         self._reported: set[object] = set()
         #: Where each program was started, and how long the output was by then.
         self._programs: list[tuple[int, callers.Frames]] = []
@@ -84,6 +84,7 @@ class Guard:
             shared = [] if _is_under(os.path.realpath(script), _SEMAPHORES) else [_SEMAPHORES]
             confinement.confine(self._writable + shared)
         sys.addaudithook(self._audit)
+        self._overlay.install()
         builtins.open = io.open = self._opening(io.open)
         os.mkdir = self._making(os.mkdir)
         choose = vars(tempfile)["_sanitize_params"]
@@ -99,12 +100,17 @@ class Guard:
 
     def finish(self) -> None:
         """Another program's refusals show only in what it has printed."""
-        with open(self._output, "rb") as file:
-            for start, frames in reversed(self._programs):
+        for message, frames in self._denials():
+            self.note(f"A program was refused ({message[:200]})", frames)
+            return
+
+    def _denials(self) -> Iterator[tuple[str, callers.Frames]]:
+        """The latest first."""
+        for start, frames in reversed(self._programs):
+            with io.FileIO(self._output) as file:
                 file.seek(start)
-                if found := _DENIED.search(file.read(1 << 16).decode(errors="replace")):
-                    self.note(f"A program was refused ({found[0].strip()[:200]})", frames)
-                    return
+                printed = file.read(1 << 16).decode(errors="replace")
+            yield from ((line.strip(), frames) for line in _DENIED.findall(printed))
 
     def note(self, message: str, frames: callers.Frames) -> None:
         """Once for each line."""
@@ -125,12 +131,16 @@ class Guard:
             if not isinstance(arguments[0], int) and arguments[2] & _WRITING and not self._allows(_real(arguments[0])):
                 self._refuse(f"Writing {os.fsdecode(arguments[0])}")
         elif event in _CHANGES:
-            for position, base in _CHANGES[event]:
-                path = _real(arguments[position], -1 if base is None else arguments[base], event not in _ON_LINKS)
+            paths = [
+                _real(arguments[position], -1 if base is None else arguments[base], event not in _ON_LINKS)
+                for position, base in _CHANGES[event]
+            ]
+            for (position, _), path in zip(_CHANGES[event], paths):
                 # If the call is going to fail anyway, its own error is the one that the code expects.
-                exists = os.path.lexists(path)
+                exists = really_exists(path)
                 is_futile = exists if event == "os.mkdir" else not exists and position == 0
                 if not self._allows(path) and not is_futile:
+                    self._pretend(event, paths)
                     self._refuse(f"Changing {path}")
         elif event == "socket.getaddrinfo":
             self._refuse("Using the network")
@@ -140,23 +150,29 @@ class Guard:
         elif event in callers.SPAWNS and callers.is_user():
             self._programs.append((os.path.getsize(self._output), callers.user_frames()))
 
+    def _pretend(self, event: str, paths: list[str]) -> None:
+        if event in ("os.remove", "os.rmdir", "shutil.rmtree"):
+            self._overlay.remove(paths[0])
+        elif event == "os.mkdir":
+            self._overlay.make_folder(paths[0])
+        elif event == "os.rename":
+            self._overlay.move(*paths)
+
     def _opening(self, real_open: Callable[..., Any]) -> Callable[..., Any]:
         """A file that may not be written is replaced by a copy, so the code goes on and reads back what it wrote."""
 
         @functools.wraps(real_open)
         def open_file(file: Any, mode: str = "r", *args: Any, **kwargs: Any) -> Any:
             writes = mode.strip("rbt") != ""
-            if isinstance(file, int) or kwargs.get("opener") or not (writes or self._copies):
+            if isinstance(file, int) or kwargs.get("opener") or not (writes or self._overlay or self._programs):
                 return real_open(file, mode, *args, **kwargs)
             path = _real(file)
             if writes and not self._allows(path) and not os.path.isdir(path):
                 self.note(f"Writing {os.fsdecode(file)} was refused; a scratch copy stood in", callers.user_frames())
-                if path not in self._copies:
-                    copy = os.path.join(tempfile.mkdtemp(dir=self._scratch), os.path.basename(path))
-                    if "w" not in mode and os.path.isfile(path):
-                        shutil.copyfile(path, copy)
-                    self._copies[path] = copy
-            return real_open(self._copies.get(path, file), mode, *args, **kwargs)
+                return real_open(self._overlay.copy_of(path, "w" not in mode), mode, *args, **kwargs)
+            if callers.is_user() and any(os.path.basename(path) in message for message, _ in self._denials()):
+                self._refuse(f"Reading {os.fsdecode(file)}, which a program was kept from writing,")
+            return real_open(self._overlay.find(path) or file, mode, *args, **kwargs)
 
         return open_file
 
@@ -179,7 +195,7 @@ class Guard:
         ) -> None:
             if isinstance(path, int):
                 return change(path, *args, **more)
-            descriptor = os.open(self._copies.get(_real(path), path), os.O_RDONLY | os.O_NONBLOCK, dir_fd=dir_fd)
+            descriptor = os.open(self._overlay.find(_real(path)) or path, os.O_RDONLY | os.O_NONBLOCK, dir_fd=dir_fd)
             try:
                 return change(descriptor, *args, **more)
             finally:

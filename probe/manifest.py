@@ -21,18 +21,23 @@ _HEADERS = (".h", ".hpp", ".cuh", ".inl", ".inc")
 _HOOK = "__tilescope_untracked__"
 _EVER_CHANGING = {"time", "datetime", "random", "uuid", "secrets"}
 _OUT_OF_SIGHT = {*callers.SPAWNS, "os.fork", "ctypes.dlopen", "sqlite3.connect"}
-_stat = os.stat
+_MOST_ENTRIES = 1000
+_stat, _lstat, _listdir = os.stat, os.lstat, os.listdir
 
 
 def stamp(path: str) -> str:
     """Must agree with `stampOf` in analysis/compile/manifest.cpp."""
+    link = ""
     try:
-        status = _stat(path)
+        status = _lstat(path)
+        if stat.S_ISLNK(status.st_mode):
+            link = f"{status.st_ino}:{status.st_ctime_ns}>"
+            status = _stat(path)
     except (OSError, ValueError):
-        return "absent"
+        return link + "absent"
     if stat.S_ISDIR(status.st_mode) and not path.endswith(_ENTRIES):
-        return "folder"
-    return f"{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}"
+        return link + "folder"
+    return f"{link}{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}"
 
 
 def installation(package_folder: str) -> dict[str, str]:
@@ -63,7 +68,7 @@ class Manifest:
         self._begun = 0
         self._ignored = (scratch, "/proc/", "/sys/", "/dev/")
         sys.addaudithook(self._audit)
-        for name in ("stat", "lstat", "access"):
+        for name in ("stat", "lstat", "access", "readlink"):
             setattr(os, name, self._noting_path(getattr(os, name)))
 
         look_up = type(os.environ).__getitem__
@@ -104,8 +109,16 @@ class Manifest:
         elif event in ("os.listdir", "os.scandir"):
             if not isinstance(arguments[0], int) and callers.is_user():
                 self.add([os.fsdecode(arguments[0] or os.curdir)], is_own=True, suffix=_ENTRIES)
+                if event == "os.scandir":
+                    self._add_entries(os.fsdecode(arguments[0] or os.curdir))
         elif event in _OUT_OF_SIGHT and not callers.is_compiler():
             self._is_complete = False
+
+    def _add_entries(self, folder: str) -> None:
+        """An entry can be asked for its size and times, out of our sight."""
+        names = _listdir(folder) if os.path.isdir(folder) else []
+        self._is_complete = self._is_complete and len(names) <= _MOST_ENTRIES
+        self.add((os.path.join(folder, name) for name in names[:_MOST_ENTRIES]), is_own=True)
 
     def instrument(self, tree: ast.Module, scope: dict[str, Any]) -> None:
         """The clock and random numbers are read in C, so each mention of their modules is made to report itself."""

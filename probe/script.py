@@ -53,6 +53,7 @@ def load(job: Job, aliases: dict[str, Any], spell: Spell) -> dict[str, Any]:
     _leave_early(tree, names)
     module = new_module(path, "__tilescope_script__")
     module.__dict__[_REACHED] = _Reached
+    state.preset(job.request["state"], module.__dict__, aliases)
     job.modules.execute(module, path, tree)
     state.restore(job.request["state"], module.__dict__, aliases, spell)
     return module.__dict__

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import argparse
 import contextlib
 import dataclasses
 import enum
 import inspect
 import numbers
+import types
 from collections.abc import Callable
 from typing import Any, Optional
 
@@ -14,6 +16,10 @@ from typing import Any, Optional
 Spell = Callable[[Any, dict[str, Any]], Optional[str]]
 
 _MOST_ITEMS = 4000
+
+
+def is_namespace(value: Any) -> bool:
+    return isinstance(value, (argparse.Namespace, types.SimpleNamespace))
 
 
 def source_of(value: Any, scope: dict[str, Any], spell: Spell) -> str | None:
@@ -34,9 +40,8 @@ def source_of(value: Any, scope: dict[str, Any], spell: Spell) -> str | None:
     if hasattr(value, "is_meta") and hasattr(value, "stride"):
         strides = "" if value.is_contiguous() else f", strides={tuple(value.stride())}"
         return f'MockTensor({tuple(value.shape)}, dtype="{str(value.dtype).removeprefix("torch.")}"{strides})'
-    if isinstance(value, (tuple, list, dict, set, frozenset)) or (
-        dataclasses.is_dataclass(value) and not isinstance(value, type)
-    ):
+    is_record = is_namespace(value) or (dataclasses.is_dataclass(value) and not isinstance(value, type))
+    if is_record or isinstance(value, (tuple, list, dict, set, frozenset)):
         with contextlib.suppress(RecursionError):  # it holds itself
             return _source_of_container(value, scope, spell)
         return None
@@ -56,6 +61,8 @@ def _source_of_container(value: Any, scope: dict[str, Any], spell: Spell) -> str
         form = "[%s]" if isinstance(value, list) else "(%s,)" if len(value) == 1 else "(%s)"
         form = f"{source_of(type(value), scope, spell)}(%s)" if hasattr(value, "_fields") else form
         items = [("", "", item) for item in value]
+    elif is_namespace(value):
+        form, items = "types.SimpleNamespace(%s)", [(name, "=", item) for name, item in vars(value).items()]
     else:
         form = f"{source_of(type(value), scope, spell)}(%s)"
         items = [(field.name, "=", getattr(value, field.name)) for field in dataclasses.fields(value) if field.init]

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import ast
 import contextlib
+import copy
 import dataclasses
 import dis
 import hashlib
@@ -22,13 +23,15 @@ from typing import Any
 
 from . import arguments, callers
 from .failure import ProbeError
-from .spelling import Spell, source_of
+from .spelling import Spell, is_namespace, source_of
 
 #: Begins the text of a value that cannot be written down. A digest of it follows.
 _OPAQUE = "#"
 _DEFAULT_DTYPE = "torch.get_default_dtype()"
 _ENVIRONMENT = "__import__('os').environ"
 _HARMLESS = re.compile(r"-?\d{1,6}|(b?float|u?int)\d+(_e\dm\d\w*)?|bool|True|False")
+#: Must agree with `isLiteral` in slice.cpp.
+_NUMBER = re.compile(r"([\w.]*constexpr\()?(-?[\d.e+-]+|True|False)\)?")
 _MOST_PLACES = 2000
 _LONGEST_TEXT = 4000
 _DEEPEST = 8
@@ -36,9 +39,46 @@ _DEEPEST = 8
 
 def capture(function: Any, spell: Spell) -> dict[str, str]:
     """Follows the names in the code of the function, and of the top-level definition around it."""
+    return _survey_of(function, spell)[0]
+
+
+def _survey_of(function: Any, spell: Spell) -> tuple[dict[str, str], set[str]]:
+    """Also gives the attributes and strings that the code names."""
     scope = function.__globals__
     outermost = scope.get(function.__qualname__.partition(".")[0]) if "." in function.__qualname__ else None
-    return _Survey(scope, spell).run([function, outermost])
+    survey = _Survey(scope, spell)
+    return survey.run([function, outermost]), survey.named()
+
+
+def preset(wanted: dict[str, str], scope: dict[str, Any], aliases: dict[str, Any]) -> None:
+    """The text may lack the statements that compute these numbers, and a definition may read one as it is made."""
+    for place, text in wanted.items():
+        if place.isidentifier() and _NUMBER.fullmatch(text):
+            scope.update(arguments.evaluate({place: text}, {}, aliases))
+
+
+def without_secrets(value: Any, function: Any, spell: Spell) -> Any:
+    """An argument, less the entries that may be secrets and that none of the function's code names."""
+    named = _survey_of(function, spell)[1]
+
+    def pruned(item: Any) -> Any:
+        is_record = is_namespace(item) or (dataclasses.is_dataclass(item) and not inspect.isclass(item))
+        entries = getattr(item, "__dict__", None) if is_record else item if type(item) is dict else None
+        if type(item) in (list, tuple):
+            return type(item)(map(pruned, item))
+        if entries is None:
+            return item
+        kept = {
+            key: "" if isinstance(part, str) and key not in named and may_be_secret(repr(part)) else pruned(part)
+            for key, part in entries.items()
+        }
+        if not is_record:
+            return kept
+        record = copy.copy(item)
+        vars(record).update(kept)
+        return record
+
+    return pruned(value)
 
 
 def restore(wanted: dict[str, str], scope: dict[str, Any], aliases: dict[str, Any], spell: Spell) -> None:
@@ -68,7 +108,7 @@ def _opaque(text: str) -> str:
     return _OPAQUE + hashlib.sha256(text.encode(errors="replace")).hexdigest()[:16]
 
 
-def _may_be_secret(text: str) -> bool:
+def may_be_secret(text: str) -> bool:
     """Whether it holds a string that stands in none of the user's sources, as a token from the environment would."""
     sources = [entry[2] for file, entry in list(linecache.cache.items()) if callers.owns(file) and len(entry) > 2]
     return any(
@@ -135,7 +175,10 @@ class _Survey:
                 self._found[f"{_ENVIRONMENT}[{name!r}]"] = repr(os.environ.get(name))
         if "torch" in sys.modules:
             self._found[_DEFAULT_DTYPE] = str(sys.modules["torch"].get_default_dtype())
-        return {place: _opaque(text) if _may_be_secret(text) else text for place, text in self._found.items()}
+        return {place: _opaque(text) if may_be_secret(text) else text for place, text in self._found.items()}
+
+    def named(self) -> set[str]:
+        return self._attributes | self._strings
 
     def text_at(self, place: str) -> str | None:
         try:
@@ -181,12 +224,11 @@ class _Survey:
 
     def _visit(self, place: str, value: Any) -> None:
         function = function_in(value)
-        is_namespace = type(value).__name__ in ("Namespace", "SimpleNamespace")
         if function is not None:
             if place.isidentifier() and place != function.__name__:
                 self._found[place] = self._text(value)
             self._follow(place, function)
-        elif is_namespace or (_is_own(value) and hasattr(value, "__dict__") and not hasattr(value, "_value_")):
+        elif is_namespace(value) or (_is_own(value) and hasattr(value, "__dict__") and not hasattr(value, "_value_")):
             if id(value) not in self._seen:
                 self._seen.add(id(value))
                 kinds = value.__mro__ if inspect.isclass(value) else type(value).__mro__
@@ -194,13 +236,13 @@ class _Survey:
                 self._holders.append((place, {**members, **vars(value)}))
                 # It may be frozen, or made only when the script runs.
                 text = self._text(value) if dataclasses.is_dataclass(value) and not inspect.isclass(value) else _OPAQUE
-                if not text.startswith(_OPAQUE) and not _may_be_secret(text):
+                if not text.startswith(_OPAQUE) and not may_be_secret(text):
                     self._found[place] = text
         elif not isinstance(value, types.ModuleType) and not place.rpartition(".")[2].startswith("__"):
             text = self._text(value)
             if (
                 isinstance(value, dict)
-                and (text.startswith(_OPAQUE) or _may_be_secret(text))
+                and (text.startswith(_OPAQUE) or may_be_secret(text))
                 and place.count("[") < _DEEPEST
             ):
                 for key in [key for key in value if isinstance(key, (str, int))][:_MOST_PLACES]:

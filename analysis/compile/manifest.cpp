@@ -17,15 +17,23 @@ namespace {
 /// Must agree with `stamp` in probe/manifest.py. The change time catches tools that put the modification time back.
 QString stampOf(const QString& path)
 {
-    struct stat status {};
-    if (stat(QFile::encodeName(path).constData(), &status) != 0)
-        return "absent";
-    if (S_ISDIR(status.st_mode) && !path.endsWith("/."))
-        return "folder";
     const auto nanoseconds = [](const timespec& time) {
         return QString::number(qint64{time.tv_sec} * 1'000'000'000 + time.tv_nsec);
     };
-    return QString::number(status.st_size) + ':' + nanoseconds(status.st_mtim) + ':' + nanoseconds(status.st_ctim);
+    const QByteArray name = QFile::encodeName(path);
+    struct stat status {};
+    if (lstat(name.constData(), &status) != 0)
+        return "absent";
+    QString link;
+    if (S_ISLNK(status.st_mode)) {
+        link = QString::number(status.st_ino) + ':' + nanoseconds(status.st_ctim) + '>';
+        if (stat(name.constData(), &status) != 0)
+            return link + "absent";
+    }
+    if (S_ISDIR(status.st_mode) && !path.endsWith("/."))
+        return link + "folder";
+    return link + QString::number(status.st_size) + ':' + nanoseconds(status.st_mtim) + ':'
+           + nanoseconds(status.st_ctim);
 }
 
 /// A hash, since a variable may hold a secret that has no place in the cache.

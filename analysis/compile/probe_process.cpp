@@ -120,6 +120,7 @@ void ProbeProcess::readEvents()
             m_workers.insert(id, event["pid"].toInteger());
         else if (event["event"] == "done")
             m_workers.remove(id);
+        m_hasAnswered = m_hasAnswered || event.contains("event");
         if (event.contains("event"))
             emit received(event);
     }
@@ -139,6 +140,11 @@ void ProbeProcess::reportDeath()
         event["message"] =
             tr("Cannot start %1: name a Python that has the kernel compiler, with --python or in the settings")
                 .arg(python);
+    } else if (!m_hasAnswered && m_process.exitStatus() == QProcess::NormalExit) {
+        event["kind"] = "missing-compiler";
+        event["message"] = tr("%1 exited with status %2 before it had imported the compiler: name a Python that works, "
+                              "with --python or in the settings")
+                               .arg(python, QString::number(m_process.exitCode()));
     } else {
         const bool bySignal = m_process.exitStatus() == QProcess::CrashExit;
         event["message"] = (bySignal ? tr("%1 was killed by signal %2") : tr("%1 exited with status %2"))

@@ -38,6 +38,7 @@ private:
     QTemporaryDir m_scratch; ///< For the files of all its workers.
     QProcess m_process;
     QByteArray m_errorTail;
+    bool m_hasAnswered = false;
     QHash<qint64, qint64> m_workers; ///< Their process groups, by request.
 };
 

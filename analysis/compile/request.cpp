@@ -210,7 +210,7 @@ Failure readFailure(const QJsonObject& event)
     // In the order of Failure::Cause.
     static const QStringList kinds{"python",   "argument",        "not-reached",      "target",
                                    "compiler", "device-compiler", "missing-compiler", "missing-tool",
-                                   "crash",    "timeout",         "refused"};
+                                   "crash",    "timeout",         "refused",          "static-assert"};
     const qsizetype kind = kinds.indexOf(event["kind"].toString());
     return {kind < 0 ? Failure::Cause::Internal : static_cast<Failure::Cause>(kind), event["message"].toString(),
             event["detail"].toString()};

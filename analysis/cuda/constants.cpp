@@ -42,6 +42,15 @@ Number combine(const QByteArray& op, Number left, Number right)
                                                         : checkedArithmetic(op == "/" ? "//" : toView(op), a, b);
 }
 
+Number converted(Number value, const QString& dtype)
+{
+    const int bits = dtypeBits(dtype).value_or(0);
+    if (!value || !dtype.contains("int") || bits <= 0 || bits >= 64)
+        return dtype.contains("int") ? value : std::nullopt;
+    const qint64 low = *value & ((qint64{1} << bits) - 1);
+    return dtype.startsWith('u') || low < qint64{1} << (bits - 1) ? low : low - (qint64{1} << bits);
+}
+
 class Folder {
 public:
     Folder(const QByteArray& text, const NameLookUp& lookUp) : m_lookUp(lookUp)
@@ -54,7 +63,8 @@ public:
     Number run()
     {
         const Number value = choice();
-        return m_next == m_tokens.size() && !m_isBroken ? value : std::nullopt;
+        // A negative number that meets an unsigned one wraps, at a width that is not followed here.
+        return m_next == m_tokens.size() && !m_isBroken && !(m_hasUnsigned && m_hasNegative) ? value : std::nullopt;
     }
 
 private:
@@ -94,7 +104,10 @@ private:
         Number left = unary();
         while (!m_isBroken && bindingOf(m_tokens.value(m_next)) >= level) {
             const QByteArray op = m_tokens[m_next++];
-            left = combine(op, left, binary(bindingOf(op) + 1));
+            const Number right = binary(bindingOf(op) + 1);
+            m_hasNegative = m_hasNegative || left.value_or(0) < 0 || right.value_or(0) < 0;
+            left = combine(op, left, right);
+            m_hasNegative = m_hasNegative || left.value_or(0) < 0;
         }
         return left;
     }
@@ -118,7 +131,7 @@ private:
             return combine("/", dtypeBits(takeType(")")), 8);
         if (token == "(" || (token == "static_cast" && take("<"))) {
             if (const QString type = takeType(token == "(" ? ")" : ">"); !type.isEmpty())
-                return type.contains("int") ? unary() : std::nullopt;
+                return converted(unary(), type);
             const Number inner = choice();
             expect(")");
             return inner;
@@ -135,16 +148,17 @@ private:
         const QByteArray plain = name.mid(name.lastIndexOf(':') + 1);
         if (arguments.size() == 2 && arguments[0] && arguments[1] && (plain == "min" || plain == "max"))
             return plain == "min" ? std::min(arguments[0], arguments[1]) : std::max(arguments[0], arguments[1]);
-        return arguments.size() == 1 && dtypeOf(name).contains("int") ? arguments[0] : std::nullopt;
+        return arguments.size() == 1 ? converted(arguments[0], dtypeOf(name)) : std::nullopt;
     }
 
-    Number leaf(QByteArray token) const
+    Number leaf(QByteArray token)
     {
         if (token == "true" || token == "false")
             return token == "true";
         if (token[0] < '0' || token[0] > '9')
             return m_lookUp(token);
         token = token.toLower().replace("'", "");
+        m_hasUnsigned = m_hasUnsigned || token.contains('u');
         while (token.endsWith('u') || token.endsWith('l'))
             token.chop(1);
         bool isInteger = false;
@@ -157,6 +171,8 @@ private:
     qsizetype m_next = 0;
     int m_depth = 0;
     bool m_isBroken = false;
+    bool m_hasUnsigned = false;
+    bool m_hasNegative = false;
 };
 
 } // namespace

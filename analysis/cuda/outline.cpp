@@ -149,9 +149,25 @@ private:
         return threeAxes(axes);
     }
 
+    void addAttribute(const std::vector<CppNode>& arguments)
+    {
+        if (arguments.size() != 3 || !m_kernelsByName.contains(QString::fromUtf8(arguments[0].text())))
+            return;
+        ++m_attributeCalls;
+        Attributes& set = m_attributes[arguments[0].text()];
+        ++set.calls;
+        const auto bytes = m_unit.constant(arguments[2]);
+        if (arguments[1].text().endsWith("MaxDynamicSharedMemorySize") && bytes)
+            set.sharedBytes = std::max(set.sharedBytes, bytes);
+        else
+            set.isUnknown = set.isUnknown || !arguments[1].text().endsWith("Carveout");
+    }
+
     void addLaunch(CppNode call)
     {
         CppNode kernel = call["function"];
+        if (kernel.text().endsWith("FuncSetAttribute"))
+            return addAttribute(call["arguments"].children());
         std::vector<CppNode> settings =
             call.child(1).is("kernel_call_syntax") ? call.child(1).children() : std::vector<CppNode>();
         if (kernel.text() == "hipLaunchKernelGGL" && call["arguments"].child(0)) {
@@ -181,11 +197,14 @@ private:
         const QByteArray cluster = clusterSize.match(head).captured(1).toLatin1();
         // Raising a limit takes the kernel's address, here or in a file that includes this one.
         const QByteArray name = code.mid(kernel.nameRange.begin, kernel.nameRange.end - kernel.nameRange.begin);
-        const bool mayOptIn = m_mentions.value(name) > 1 + std::ssize(facts.launches)
-                              || m_unit.file().suffix().endsWith('h')
-                              || m_unit.file().code().contains("FuncSetAttribute");
+        const Attributes set = m_attributes.value(name);
+        const bool isOutOfSight = m_mentions.value(name) > 1 + std::ssize(facts.launches) + set.calls
+                                  || m_unit.file().suffix().endsWith('h') || set.isUnknown
+                                  || m_unit.file().code().count("FuncSetAttribute") > m_attributeCalls;
         for (Launch& launch : facts.launches) {
-            launch.mayOptIn = mayOptIn;
+            launch.mayOptIn = isOutOfSight || set.sharedBytes;
+            launch.raisedSharedBytes = isOutOfSight ? std::nullopt : set.sharedBytes;
+            launch.mayBeEmpty = false;
             launch.cluster = cluster.isEmpty() ? Shape() : axesOf("dim3" + cluster, kernel.range.begin);
         }
     }
@@ -205,6 +224,14 @@ private:
     const Dialect& m_dialect;
     CppFacts m_facts;
     QHash<QByteArray, int> m_mentions; ///< Of each kernel's name.
+    /// What cudaFuncSetAttribute is told of one kernel.
+    struct Attributes {
+        int calls = 0;
+        std::optional<qint64> sharedBytes{};
+        bool isUnknown = false;
+    };
+    QHash<QByteArray, Attributes> m_attributes;
+    int m_attributeCalls = 0;
     std::vector<Symbol> m_symbols;
     QHash<const Variable*, MemoryScope> m_scopes;
     QHash<QString, QList<size_t>> m_kernelsByName;

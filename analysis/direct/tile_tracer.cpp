@@ -77,12 +77,19 @@ private:
         if (sizes.items()
             && std::ranges::all_of(*sizes.items(), [](const Value& size) { return size.integer().has_value(); }))
             m_facts.foldedArguments.insert(grid->name, sizes.code());
+        const auto isFraction = [](const Value& size) { return size.as<double>() != nullptr; };
+        if (sizes.integer() || (sizes.items() && std::ranges::any_of(*sizes.items(), isFraction))) {
+            m_facts.findings.push_back(
+                {static_cast<int>(m_facts.places.size()), Severity::Error, codes::cannotLaunch,
+                 tr("The grid is %1, but must be a tuple of integers. Divide with // or cdiv.").arg(sizes.code())});
+            m_facts.places.push_back(m_kernel.nameRange);
+        }
         const Value warps = given("num_warps") ? *given("num_warps") : Value(qint64{m_language.defaultWarps});
         const auto isTuned = [](const Argument& argument) {
             return argument.origin == Origin::Autotune || argument.origin == Origin::DryRun;
         };
         const bool isSure = given("num_warps") || !m_kernel.configurations || std::ranges::any_of(m_arguments, isTuned);
-        const Size threads = m_language.defaultWarps > 0 && isSure
+        const Size threads = m_language.defaultWarps > 0 && isSure && !m_kernel.computesOptions
                                  ? applyBinary(m_evaluator, "*", warps, qint64{m_target.warpSize()}).size()
                                  : Size::unknown();
         m_facts.launches.push_back({m_kernel.range, axesOf(sizes), threeAxes({threads})});

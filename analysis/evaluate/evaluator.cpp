@@ -70,6 +70,9 @@ void Evaluator::run(const Slice& slice)
         for (; skipped != slice.skipped.end() && (*skipped)->range.begin < statement->range.begin; ++skipped)
             doubt((*skipped)->node);
         run(statement->node);
+        // Neither what a function keeps between calls nor the module's name is followed here.
+        if (undecorated(statement->node).is(Kind::Function) || statement->names->uses.contains("__name__"))
+            forget(statement->names->binds & slice.stateful);
     }
     refuel();
     if (slice.state.isEmpty())

@@ -157,6 +157,18 @@ private:
         add(diagnostic);
     }
 
+    static void softenIfTunerSkipsIt(const KernelPlan& plan, Diagnostic& diagnostic)
+    {
+        const auto isByHand = [](const Argument& argument) { return argument.origin <= Origin::Directive; };
+        if (plan.definition.skipsUnfit && plan.invocations.size() > 1
+            && std::ranges::none_of(plan.arguments, isByHand)) {
+            diagnostic.severity = Severity::Warning;
+            diagnostic.message =
+                tr("The autotuner passes over this configuration, so choose another call to see the kernel: %1")
+                    .arg(diagnostic.message);
+        }
+    }
+
     void addObstacles(const KernelState& kernel)
     {
         const Architecture* architecture = kernel.plan->target.target.hardware();
@@ -166,9 +178,13 @@ private:
         for (const LaunchSummary& launch : summariseLaunches(m_snapshot.file(), kernel, Staleness::Excluded)) {
             const bool isWhole = launch.line == 0 || (launch.declared && launch.declared->range == definition.range);
             for (const Obstacle& obstacle : obstaclesTo(launch, *architecture)) {
-                if (const QString code = definition.dialect->obstacleCode(obstacle.isAboutShared); !code.isEmpty())
-                    add({isWhole ? definition.nameRange : firstLineOf(m_snapshot.file(), launch.line), Severity::Error,
-                         code, obstacle.message});
+                if (const QString code = definition.dialect->obstacleCode(obstacle.isAboutShared); !code.isEmpty()) {
+                    Diagnostic diagnostic{isWhole ? definition.nameRange : firstLineOf(m_snapshot.file(), launch.line),
+                                          Severity::Error, code, obstacle.message};
+                    if (obstacle.isAboutShared)
+                        softenIfTunerSkipsIt(*kernel.plan, diagnostic);
+                    add(diagnostic);
+                }
             }
         }
     }
@@ -271,6 +287,9 @@ private:
         case Cause::Target:
             diagnostic.code = codes::badTarget;
             break;
+        case Cause::StaticAssert:
+            softenIfTunerSkipsIt(plan, diagnostic);
+            [[fallthrough]];
         case Cause::Compiler:
             diagnostic.code = plan.definition.dialect->compilerErrorCode();
             break;

@@ -71,8 +71,11 @@ private:
         constexpr qint64 longestAxis = std::numeric_limits<qint32>::max();
         constexpr qint64 longestOtherAxis = 65535;
         for (size_t axis = 0; axis < m_launch.grid.size(); ++axis) {
-            const qint64 blocks = m_launch.grid[axis].value.value_or(0);
-            if (blocks > longestAxis)
+            const qint64 blocks = m_launch.grid[axis].value.value_or(1);
+            if (blocks < 0 || (blocks == 0 && m_launch.declared && !m_launch.declared->mayBeEmpty))
+                add(tr("The grid has %1 blocks along %2, where 1 is the least.")
+                        .arg(formatCount(blocks), axisName(axis)));
+            else if (blocks > longestAxis)
                 add(tr("The grid has %1 blocks along %2, where %3 is the most.")
                         .arg(formatCount(blocks), axisName(axis), formatCount(longestAxis)));
             else if (axis > 0 && m_architecture.isNvidia() && blocks > longestOtherAxis)
@@ -119,6 +122,11 @@ private:
             add(tr("It needs %1 bytes of shared memory, and %2 allows %3, so it compiles but cannot be launched. Use "
                    "smaller tiles or fewer stages.")
                     .arg(formatCount(shared), m_architecture.name, formatCount(m_architecture.sharedPerBlock)),
+                true);
+        else if (const auto raised = m_launch.declared ? m_launch.declared->raisedSharedBytes : std::nullopt;
+                 raised && dynamic > *raised && m_architecture.isNvidia())
+            add(tr("It is launched with %1 bytes of dynamic shared memory, but cudaFuncSetAttribute has allowed %2.")
+                    .arg(formatCount(dynamic), formatCount(*raised)),
                 true);
         else if (shared > sharedWithoutOptIn && !m_mayOptIn)
             add(tr("It needs %1 bytes of shared memory, and more than %2 can be launched only after "

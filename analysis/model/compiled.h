@@ -166,6 +166,7 @@ struct Failure {
         Crash,
         Timeout,
         Refused,
+        StaticAssert,
         Internal,
     };
 

@@ -35,11 +35,13 @@ struct KernelDefinition {
     Range nameRange{};
     Range range{}; ///< With its decorators.
     std::vector<Parameter> parameters{};
-    Node target{};         ///< The decorator's `target=`.
-    Node configurations{}; ///< The autotuner's `configs=`.
-    bool isPruned = false; ///< The autotuner drops some of those, by a rule of the user's.
-    bool isCalled = false; ///< It takes arguments itself, rather than being made by the function around it.
-    bool isHelper = false; ///< A macro: it has hints, but is compiled only as part of a kernel.
+    Node target{};           ///< The decorator's `target=`.
+    Node configurations{};   ///< The autotuner's `configs=`.
+    bool isPruned = false;   ///< The autotuner drops some of those, by a rule of the user's.
+    bool skipsUnfit = false; ///< The autotuner passes over one that fails a static assertion or cannot be launched.
+    bool computesOptions = false; ///< Its heuristics may set options such as the number of warps.
+    bool isCalled = false;        ///< It takes arguments itself, rather than being made by the function around it.
+    bool isHelper = false;        ///< A macro: it has hints, but is compiled only as part of a kernel.
     /// If the kernel is compiled through a function that launches it, that is here, and `path`, `nodes` and
     /// `parameters` are that function's.
     Range launcher{};

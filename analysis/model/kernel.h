@@ -75,6 +75,8 @@ struct Launch {
     Shape cluster{};
     /// False if nothing can have raised the limits that CUDA starts with: 48 KiB shared, clusters of 8.
     bool mayOptIn = true;
+    std::optional<qint64> raisedSharedBytes{}; ///< The most dynamic shared memory that is asked for, if that is known.
+    bool mayBeEmpty = true;                    ///< The launcher skips a grid of no blocks, which CUDA itself refuses.
 
     bool operator==(const Launch&) const = default;
 };

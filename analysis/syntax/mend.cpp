@@ -172,6 +172,11 @@ private:
                            line.range.begin + static_cast<int>(found.capturedEnd(1)) - 1};
             patch.insert[patch.erase.begin] = "_";
         }
+        // It takes only a name after the star of an index.
+        static const QRegularExpression starredIndex(R"([\w)\]]\[(?:[^][()]*,)?\s*(\*)\s*[[(])");
+        if (const auto found = starredIndex.match(QString::fromLatin1(textOf(line.range)));
+            found.hasMatch() && patch.insert.empty())
+            patch.insert[line.range.begin + static_cast<int>(found.capturedEnd(1))] = "_";
         for (const int start : line.dedents)
             patch.insert[start] = QByteArray(line.indent, ' ');
         if (line.starredAt > 0) {

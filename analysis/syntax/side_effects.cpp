@@ -20,6 +20,15 @@ bool givesConstants(const QString& path)
     return path.contains(functions);
 }
 
+/// Whether that function's result follows from its arguments and the environment's variables alone.
+bool isPure(const QString& path)
+{
+    static const QRegularExpression functions(
+        R"(^(builtins\.(int|float|bool|str|len|abs|round|pow|divmod|sum|min|max|range|list|dict|tuple|set|sorted)$)"
+        R"(|os\.(environ|getenv|path\.(join|dirname|abspath))|(math|typing|dataclasses|triton|tilelang|cutlass|cuda)\.))");
+    return path.contains(functions);
+}
+
 } // namespace
 
 SideEffects::SideEffects(const PythonFile& file, std::set<const TopLevel*> kernels)
@@ -105,6 +114,8 @@ void SideEffects::note(const TopLevel& statement, const Touch& touch)
         add(process, Force::Possible);
     else if (touch.how == How::Stores && !m_libraries.contains(touch.name))
         add(group, Force::Plain);
+    else if (touch.how == How::Stores)
+        add(group, Force::Possible);
     else if (mayBeMutable(touch.name) && !m_kernelNames.contains(touch.name))
         add(group, touch.how == How::Invokes && group != modules ? Force::Plain : Force::Possible);
 }
@@ -180,6 +191,28 @@ bool SideEffects::isLight(const TopLevel& statement) const
         }
     }
     return !m_heavy->contains(&statement) && !isImport(statement);
+}
+
+bool SideEffects::mayRestOnHiddenState(const TopLevel& statement) const
+{
+    if (m_kernels.contains(&statement))
+        return false;
+    if (const Node function = undecorated(statement.node); function.is(Kind::Function)) {
+        const auto isKept = [](const ParameterNode& parameter) {
+            return parameter.defaultValue.is(Kind::List) || parameter.defaultValue.is(Kind::Dictionary)
+                   || parameter.defaultValue.is(Kind::Call);
+        };
+        const auto isStateful = [this](const Touch& touch) {
+            static const QRegularExpression sources(R"(\brandom\b|^torch\.rand|^builtins\.open$|^os\.|^pathlib\.)");
+            return touch.how <= How::Calls && pathOf(touch.dotted).contains(sources) && !isPure(pathOf(touch.dotted));
+        };
+        return function != statement.node || std::ranges::any_of(parametersOf(function), isKept)
+               || std::ranges::any_of(statement.names->touches, isStateful);
+    }
+    return std::ranges::any_of(statement.names->touches, [this](const Touch& touch) {
+        return !touch.isDeferred && (touch.how == How::Calls || touch.how == How::Invokes)
+               && !m_kernelNames.contains(touch.name) && !isPure(pathOf(touch.dotted));
+    });
 }
 
 bool SideEffects::mayBeCalled(const TopLevel& definition) const

@@ -32,6 +32,9 @@ public:
     const Changers& changersOf(const QString& group) const;
     /// Whether a compile can afford to run it: it leads to no kernel, no tensor and no module of the user's.
     bool isLight(const TopLevel& statement) const;
+    /// Whether what it binds may rest on state that no name shows: an iterator's, a cache's, a generator of random
+    /// numbers', a file's.
+    bool mayRestOnHiddenState(const TopLevel& statement) const;
     /// Whether running the file may lead to a call of what `definition` defines.
     bool mayBeCalled(const TopLevel& definition) const;
 

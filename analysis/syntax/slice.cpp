@@ -2,6 +2,8 @@
 
 #include "analysis/syntax/diff.h"
 
+#include <QRegularExpression>
+
 #include <algorithm>
 
 namespace tilescope {
@@ -33,6 +35,13 @@ bool setsTheScene(const PythonFile& file, const TopLevel& statement)
             file.aliases().resolve(expression.is(Kind::Call) ? expression : expression[Field::Left]).value(0);
         return changesProcess(path);
     });
+}
+
+/// A number, perhaps as Triton's `constexpr`.
+bool isLiteral(const QString& code)
+{
+    static const QRegularExpression number(R"(^(?:[\w.]*constexpr\()?(?:-?[\d.e+-]+|True|False)\)?$)");
+    return code.contains(number);
 }
 
 bool hasRun(const TopLevel* statement, int calledAt)
@@ -139,7 +148,46 @@ Slicer::Statements Slicer::changers(const QString& name, const Moment& moment,
     return found;
 }
 
-Slice Slicer::slice(int definition, const NameSet& alsoNeeded, const Moment& moment) const
+NameSet Slicer::statefulNames(const std::set<const TopLevel*>& included, const Moment& moment) const
+{
+    if (moment.calledAt < 0 && !moment.mayBeCalled)
+        return {};
+    NameSet byName;
+    NameSet byState;
+    for (const TopLevel* statement : included) {
+        if (statement->names->uses.contains("__name__"))
+            byName.unite(statement->names->binds);
+        else if (m_effects.mayRestOnHiddenState(*statement))
+            byState.unite(statement->names->binds);
+    }
+    const auto isSkipped = [&](const TopLevel& statement) {
+        return !statement.names->uses.isEmpty() && !isDefinition(statement) && !included.contains(&statement)
+               && (moment.calledAt < 0 || statement.range.begin < moment.calledAt);
+    };
+    return !byState.isEmpty() && std::ranges::any_of(m_file.topLevel(), isSkipped) ? byName + byState : byName;
+}
+
+Slice Slicer::slice(int definition, const NameSet& alsoNeeded, const Moment& moment, const ScriptState& state) const
+{
+    Slice slice = gather(definition, alsoNeeded, moment, {});
+    NameSet known;
+    for (const auto& [place, code] : state.asKeyValueRange()) {
+        const auto isData = [this](const TopLevel* binder) {
+            return !isDefinition(*binder) && binder->names->imports.isEmpty();
+        };
+        if (!slice.stateful.isEmpty() && m_binders.contains(place) && std::ranges::all_of(m_binders[place], isData)
+            && isLiteral(code))
+            known.insert(place);
+    }
+    if (!known.isEmpty()) {
+        slice = gather(definition, alsoNeeded, moment, known);
+        slice.isUnsettled = true;
+    }
+    slice.state = state;
+    return slice;
+}
+
+Slice Slicer::gather(int definition, const NameSet& alsoNeeded, const Moment& moment, const NameSet& known) const
 {
     std::set<const TopLevel*> included;
     std::map<const TopLevel*, NameSet> leftOut;
@@ -161,6 +209,8 @@ Slice Slicer::slice(int definition, const NameSet& alsoNeeded, const Moment& mom
     }
     while (!pending.isEmpty()) {
         const QString name = pending.takeLast();
+        if (known.contains(name))
+            continue;
         std::ranges::for_each(binders(name, moment.calledAt), include);
         for (const TopLevel* changer : changers(name, moment, leftOut)) {
             include(changer);
@@ -172,6 +222,8 @@ Slice Slicer::slice(int definition, const NameSet& alsoNeeded, const Moment& mom
 
     const SourceText& text = m_file.text();
     Slice slice{{included.begin(), included.end()}, {}, false};
+    slice.stateful = statefulNames(included, moment);
+    slice.isUnsettled = !slice.stateful.isEmpty();
     for (const auto& [statement, names] : leftOut) {
         if (!included.contains(statement)) {
             slice.isUnsettled = true;

@@ -30,7 +30,9 @@ struct Slice {
     bool isUnsettled = false;
     NameSet changed{};                      ///< The names that it plainly does change.
     std::vector<const TopLevel*> skipped{}; ///< That code, in order.
-    ScriptState state{};                    ///< To be put in place after the statements.
+    NameSet
+        stateful{}; ///< The names that may stand for something else in the script, through state that no name shows.
+    ScriptState state{}; ///< To be put in place after the statements.
 };
 
 /// When a definition is put to use.
@@ -47,13 +49,18 @@ public:
     Slicer(const PythonFile& file, const std::vector<int>& kernels);
 
     /// `definition` is any offset inside the definition, and `alsoNeeded` are names that its arguments use.
-    Slice slice(int definition, const NameSet& alsoNeeded, const Moment& moment = {}) const;
+    /// What `state` holds the value of is not computed again, if that would rest on code that is left out.
+    Slice slice(int definition, const NameSet& alsoNeeded, const Moment& moment = {},
+                const ScriptState& state = {}) const;
     bool isBound(const QString& name) const { return m_binders.contains(name); }
     bool mayBeCalled(int definition) const { return m_effects.mayBeCalled(*m_file.topLevelAt(definition)); }
 
 private:
     using Statements = std::vector<const TopLevel*>;
 
+    /// With `known` taken as given.
+    Slice gather(int definition, const NameSet& alsoNeeded, const Moment& moment, const NameSet& known) const;
+    NameSet statefulNames(const std::set<const TopLevel*>& included, const Moment& moment) const;
     Statements binders(const QString& name, int calledAt) const;
     /// Those of the statements that change `name` which a compile can run. The rest go into `others`, with the
     /// name if the change is plain.

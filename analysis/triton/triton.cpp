@@ -59,11 +59,14 @@ public:
             const Node pruning = argumentOf(tuner, 2, "prune_configs_by");
             kernel.isPruned = pruning && !pruning.is(Kind::None);
             const Node heuristics = direct::decoratorWhere(file, statement, isTritons("heuristics"));
+            const Node computed = argumentOf(heuristics, 0, "values");
+            kernel.skipsUnfit = bool(kernel.configurations);
+            kernel.computesOptions =
+                computed && (!computed.is(Kind::Dictionary) || computed.string().contains("num_warps"));
             for (Parameter& parameter : kernel.parameters) {
-                const bool isComputed =
-                    std::ranges::any_of(argumentOf(heuristics, 0, "values").children(), [&](Node pair) {
-                        return pair[Field::Key].string().remove('"').remove('\'') == parameter.name;
-                    });
+                const bool isComputed = std::ranges::any_of(computed.children(), [&](Node pair) {
+                    return pair[Field::Key].string().remove('"').remove('\'') == parameter.name;
+                });
                 parameter.role = isComputed ? Parameter::Role::Option : parameter.role;
             }
             // The text may not show the configurations, and then the probe takes the first that the tuner has.

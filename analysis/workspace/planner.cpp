@@ -183,8 +183,9 @@ void Planner::plan(KernelPlan& kernel, const Usage& usage, const std::vector<con
     kernel.runFailure = automatic ? automatic->failure : std::nullopt;
     const bool isSettled =
         automatic && !automatic->failure && (kernel.invocations.empty() || !automatic->state.isEmpty());
-    if (!isSettled && !kernel.slice.changed.isEmpty() && std::ranges::none_of(kernel.arguments, isByHand)) {
-        kernel.unsettled = kernel.slice.changed.values();
+    if (!isSettled && std::ranges::none_of(kernel.arguments, isByHand)) {
+        kernel.unsettled =
+            (kernel.slice.changed + (automatic && automatic->wasRefused ? kernel.slice.stateful : NameSet())).values();
         kernel.unsettled.sort();
     }
 }
@@ -217,8 +218,7 @@ void Planner::choose(KernelPlan& kernel, const Usage& usage, const std::vector<c
         moment.calledAt = m_file.topLevelAt(offsetOf(definition))->range.begin;
     moment.mayBeCalled =
         moment.calledAt < 0 && m_file.uses(definition.path.front()) && m_slicer.mayBeCalled(offsetOf(definition));
-    kernel.slice = m_slicer.slice(offsetOf(definition), tree ? usedNames(tree->expression()) : NameSet(), moment);
-    kernel.slice.state = seen;
+    kernel.slice = m_slicer.slice(offsetOf(definition), tree ? usedNames(tree->expression()) : NameSet(), moment, seen);
     kernel.target =
         chooseTarget(definition, kernel.slice,
                      {m_options.target, m_surroundings.localGpu, directives, invocation, usage.decoratorTarget});

@@ -173,7 +173,7 @@ KernelFacts StaticAnalysis::describe(const Slice& slice, const KernelDefinition&
                          .sliced(statement->range.begin, statement->range.end - statement->range.begin));
         hash.addData(QByteArrayView("\0", 1));
     }
-    QStringList changed = slice.changed.values();
+    QStringList changed = (slice.changed + slice.stateful).values();
     changed.sort();
     hash.addData((QStringList{kernel.name, target.shortName()} + changed + slice.state.keys() + slice.state.values())
                      .join('\n')

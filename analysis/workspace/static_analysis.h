@@ -53,6 +53,7 @@ struct RecordedRun {
     std::vector<Invocation> calls{};
     ScriptState state{}; ///< At the script's end, if there were no calls.
     std::optional<Failure> failure{};
+    bool wasRefused = false; ///< It was kept from a change that later code may rest on.
 };
 
 /// What comes from outside the document and the user's options.

@@ -164,7 +164,8 @@ void Workspace::startOwnRun(const QString& path)
         const QJsonArray calls = outcome.callsIn(path);
         const QHash<QString, quint64> digests = std::exchange(own.ownRunDigests, {});
         for (const auto& [kernel, digest] : digests.asKeyValueRange()) {
-            RecordedRun run{{}, digest, true, true, {}, outcome.uncalled.value(kernel), outcome.failure};
+            RecordedRun run{
+                {}, digest, true, true, {}, outcome.uncalled.value(kernel), outcome.failure, !outcome.refusals.empty()};
             for (const QJsonValue call : calls) {
                 if (call["kernel"] == kernel)
                     run.calls.push_back(readCall(call));

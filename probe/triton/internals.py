@@ -194,8 +194,11 @@ def _remaining(tuner: Any, named: Json, kwargs: Json) -> list[Any]:
     """The configurations that the tuner would try."""
     if len(tuner.configs) == 1:
         return list(tuner.configs)
-    tuner.nargs, model, tuner.perf_model = named, tuner.perf_model, None  # a model of performance wants a real GPU
+    tuner.nargs, model = named, tuner.perf_model
     try:
+        with contextlib.suppress(Exception):  # a model of performance may want a real GPU
+            return list(tuner.prune_configs(kwargs))
+        tuner.perf_model = None
         return list(tuner.prune_configs(kwargs))
     finally:
         tuner.perf_model = model

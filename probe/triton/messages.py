@@ -22,7 +22,8 @@ def front_end(error: BaseException, frames: Chain) -> ProbeError:
         reason = f"Triton's check failed: {traceback.extract_tb(cause.__traceback__)[-1].line}"
     elif not reason or isinstance(cause, LookupError):
         reason = summary(cause).removesuffix(":")
-    failure = ProbeError("compiler", reason.split("\n")[0], detail or summary(error))
+    kind = "static-assert" if type(cause).__name__ == "CompileTimeAssertionFailure" else "compiler"
+    failure = ProbeError(kind, reason.split("\n")[0], detail or summary(error))
     failure.frames = list(frames)
     return failure
 

@@ -82,6 +82,22 @@ private slots:
                                    << "";
         QTest::newRow("beyond.cu") << cuda("", optIn + "k<<<1, 32, 1 << 20>>>") << "sm_80"
                                    << "TS013 It needs 1,048,576";
+        QTest::newRow("fraction.py") << triton(store, "k[(4096 / 64,)](x)") << "sm_80"
+                                     << "TS019 The grid is (64.0,)";
+        QTest::newRow("negative.py") << triton(store, "k[(-1,)](x)") << "sm_80"
+                                     << "TS019 The grid has -1";
+        QTest::newRow("empty.cu") << cuda("", "k<<<0, 32>>>") << "sm_80"
+                                  << "TS019 The grid has 0";
+        QTest::newRow("short.cu") << cuda("", optIn + "k<<<1, 32, 70000>>>") << "sm_80"
+                                  << "TS013 It is launched with 70,000";
+        QTest::newRow("carved.cu") << cuda(
+            "", "cudaFuncSetAttribute(k, cudaFuncAttributePreferredSharedMemoryCarveout, 50); k<<<1, 32, 1 << 16>>>")
+                                   << "sm_80"
+                                   << "TS013 It needs 65,536";
+        QTest::newRow("narrowed.cu") << cuda("", "k<<<1, (unsigned char)2080>>>") << "sm_80"
+                                     << "";
+        QTest::newRow("unsigned.cu") << cuda("", "k<<<1, (-1 < 1u ? 2048 : 32)>>>") << "sm_80"
+                                     << "";
         QTest::newRow("bounds.cu") << cuda("__launch_bounds__(128)", "k<<<1, 256>>>") << "sm_80"
                                    << "TS019 A block has 256";
         QTest::newRow("deep.cu") << cuda("", "k<<<1, dim3(1, 1, 128)>>>") << "sm_80"
@@ -168,7 +184,8 @@ private slots:
              {"def f():\n    return dx, *[None] * 3\n", "x = *(1, 2), 3\n", "def f():\n    yield *[1], 2\n",
               "for i in *[1], *[2]:\n    pass\n", "def f():\n    (a.\nb)\n    return [1 +\n  2]\n",
               "print(f'{'#'.join(x)} {'(' + y}')\n", "x = f'{a +\n b:>{w}}'\n", "if x:\n    a\n\f    b\n",
-              "def f[T = int,\n *U = *V[int]](x): pass\n", "class A[T: int = B]:\n    pass\n", "type X[T = int] = T\n"})
+              "def f[T = int,\n *U = *V[int]](x): pass\n", "class A[T: int = B]:\n    pass\n", "type X[T = int] = T\n",
+              "x[*(1, 2)] = 1\n"})
             QVERIFY2(parseSource("a.py", text)->errors().empty(), text);
         for (const char* text : {"return dx, *[None] * * 3\n", "x = f'{a\ny = 2\n", "x = *\n"})
             QVERIFY2(!parseSource("a.py", text)->errors().empty(), text);

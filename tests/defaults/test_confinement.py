@@ -156,3 +156,39 @@ def test_without_landlock_python_is_still_refused_and_nothing_runs_unasked(user)
     assert "dry-run" not in inspect(user, path)[1]["kernels"][0]["argument_origins"].values()
     assert size(user, path, "--dry-run") == 64
     assert notes.read_text() == "kept"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "open('n.tmp', 'w').write('64')\nos.replace('n.tmp', 'n.txt')\nN = int(open('n.txt').read())",
+        "os.makedirs('out/deep')\nopen('out/deep/a', 'w').close()\nN = 64 * len(os.listdir('out/deep'))",
+        "os.remove('n.txt')\nN = 16 if os.path.exists('n.txt') or 'n.txt' in os.listdir('.') else 64",
+    ],
+)
+def test_a_script_sees_its_refused_changes_as_made(user, text):
+    old = write(user, "n.txt", "16")
+    assert size(user, script(user, text)) == 64
+    assert old.read_text() == "16"
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["os.system('echo 64 > n.txt')\nN = int(open('n.txt').read())", "N = 16 + int(torch.ones(9999).max().item())"],
+)
+def test_a_size_that_a_dry_run_cannot_know_is_not_made_up(user, text):
+    write(user, "n.txt", "16")
+    assert inspect(user, script(user, text))[1]["kernels"][0]["status"] != "compiled"
+
+
+@pytest.mark.parametrize(("maker", "size"), [("dict", "c['n']"), ("argparse.Namespace", "c.n")])
+def test_a_secret_beside_a_size_is_not_stored(user, maker, size):
+    user.environment["MY_TOKEN"] = "hunter" + "2"
+    kernel = (
+        f"@T.prim_func\n    def k(A: T.Tensor(({size},), 'float32')):\n        with T.Kernel(1):\n            A[0] = 1"
+    )
+    text = f"import argparse, os, tilelang\nimport tilelang.language as T\n@tilelang.jit\ndef make(c):\n    {kernel}\n"
+    path = write(user, "k.py", f"{text}    return k\nmake({maker}(n=64, token=os.environ['MY_TOKEN']))\n")
+    _, report = inspect(user, path, "--dry-run", "--write-directive", up_to="tir")
+    assert report["kernels"][0]["buffers"][0]["shape"] == [64]
+    assert [file for file in user.home.rglob("*") if file.is_file() and b"hunter2" in file.read_bytes()] == []

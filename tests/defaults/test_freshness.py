@@ -56,3 +56,22 @@ def test_a_crashed_dry_run_is_not_clean(user):
 
 def test_a_missing_interpreter_is_not_clean(user):
     assert user.run("check", script(user, "N = 64"), "--python", user.home / "absent").returncode == 2
+
+
+def test_a_size_follows_a_link_and_an_entrys_length(user):
+    link, entry = user.kernel.parent / "link", write(user, "folder/entry", "xx")
+    link.symlink_to(write(user, "8/a", "").parent)
+    text = "N = tl.constexpr(int(os.path.realpath('link')[-1]) * next(os.scandir('folder')).stat().st_size)"
+    path = write(user, "k.py", HEAD + text + KERNEL.replace(", N: tl.constexpr", "") + "fill[(1,)](torch.empty(64))")
+    assert size(user, path) == 16
+    entry.write_text("xxxx")
+    assert size(user, path) == 32
+    link.unlink()
+    link.symlink_to(write(user, "2/a", "").parent)
+    assert size(user, path) == 8
+
+
+def test_an_interpreter_that_does_not_work_is_not_the_kernels_fault(user):
+    broken = write(user, "python", "#!/bin/sh\nexit 1\n")
+    broken.chmod(0o755)
+    assert user.run("check", script(user, "N = 64"), "--python", broken).returncode == 2

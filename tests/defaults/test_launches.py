@@ -76,3 +76,14 @@ def test_a_cute_tensor_has_the_alignment_that_the_script_gave_it(user):
     text = (Path(__file__).parents[2] / "examples/cute_transpose.py").read_text()
     assert "align<16>" in listing(user, write(user, "k.py", text), "mlir")
     assert "align<16>" not in listing(user, write(user, "k.py", text.replace(", assumed_align=16", "")), "mlir")
+
+
+def test_a_configuration_that_the_tuner_skips_is_no_error(user):
+    text = TUNED.replace("    at = ", "    tl.static_assert(N == 256)\n    at = ")
+    status, report = inspect(user, write(user, "k.py", text))
+    assert (status, [each["severity"] for each in report["diagnostics"]]) == (0, ["warning"])
+
+
+def test_a_model_of_performance_prunes_too(user):
+    text = TUNED.replace('"early_config_prune": sound', '"perf_model": lambda **values: -values["N"], "top_k": 1')
+    assert size(user, write(user, "k.py", text)) == 512
