@@ -183,9 +183,11 @@ void Planner::plan(KernelPlan& kernel, const Usage& usage, const std::vector<con
     kernel.runFailure = automatic ? automatic->failure : std::nullopt;
     const bool isSettled =
         automatic && !automatic->failure && (kernel.invocations.empty() || !automatic->state.isEmpty());
-    if (!isSettled && std::ranges::none_of(kernel.arguments, isByHand)) {
+    if (std::ranges::none_of(kernel.arguments, isByHand)) {
+        const bool wasRefused = automatic && automatic->wasRefused;
         kernel.unsettled =
-            (kernel.slice.changed + (automatic && automatic->wasRefused ? kernel.slice.stateful : NameSet())).values();
+            ((isSettled ? NameSet() : kernel.slice.changed) + (wasRefused ? kernel.slice.stateful : NameSet()))
+                .values();
         kernel.unsettled.sort();
     }
 }

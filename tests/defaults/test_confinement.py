@@ -184,11 +184,17 @@ def test_a_size_that_a_dry_run_cannot_know_is_not_made_up(user, text):
 @pytest.mark.parametrize(("maker", "size"), [("dict", "c['n']"), ("argparse.Namespace", "c.n")])
 def test_a_secret_beside_a_size_is_not_stored(user, maker, size):
     user.environment["MY_TOKEN"] = "hunter" + "2"
-    kernel = (
-        f"@T.prim_func\n    def k(A: T.Tensor(({size},), 'float32')):\n        with T.Kernel(1):\n            A[0] = 1"
-    )
-    text = f"import argparse, os, tilelang\nimport tilelang.language as T\n@tilelang.jit\ndef make(c):\n    {kernel}\n"
-    path = write(user, "k.py", f"{text}    return k\nmake({maker}(n=64, token=os.environ['MY_TOKEN']))\n")
+    text = f"""import argparse, os, tilelang
+import tilelang.language as T
+def make(c):
+    @T.prim_func
+    def k(A: T.Tensor(({size},), "float32")):
+        with T.Kernel(1):
+            A[0] = 1
+    tilelang.compile(k)
+make({maker}(n=64, token=os.environ["MY_TOKEN"]))
+"""
+    path = write(user, "k.py", text)
     _, report = inspect(user, path, "--dry-run", "--write-directive", up_to="tir")
     assert report["kernels"][0]["buffers"][0]["shape"] == [64]
     assert [file for file in user.home.rglob("*") if file.is_file() and b"hunter2" in file.read_bytes()] == []
