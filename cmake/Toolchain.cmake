@@ -26,15 +26,35 @@ if(TILESCOPE_SANITIZE)
     add_link_options(-fsanitize=address,undefined)
 endif()
 
-# Gives a target the sources in the folders named, with their subfolders.
+# Gives a target the sources in the folders named, with their subfolders. Its include path holds links to just those
+# folders, so a header of a library that it does not link is not found.
 function(tilescope_sources target)
-    list(TRANSFORM ARGN APPEND "/*.cpp" OUTPUT_VARIABLE sources)
-    list(TRANSFORM ARGN APPEND "/*.h" OUTPUT_VARIABLE headers)
-    file(GLOB_RECURSE files CONFIGURE_DEPENDS ${sources} ${headers})
-    list(FILTER files EXCLUDE REGEX "/main\\.cpp$")
-    target_sources(${target} PRIVATE ${files})
-    target_include_directories(${target} PUBLIC "${PROJECT_SOURCE_DIR}")
+    set(visible "${PROJECT_BINARY_DIR}/include/${target}")
+    foreach(folder IN LISTS ARGN)
+        file(REAL_PATH "${folder}" folder)
+        file(GLOB_RECURSE files CONFIGURE_DEPENDS "${folder}/*.cpp" "${folder}/*.h")
+        list(FILTER files EXCLUDE REGEX "/main\\.cpp$")
+        target_sources(${target} PRIVATE ${files})
+        file(REAL_PATH "${PROJECT_SOURCE_DIR}" root)
+        cmake_path(RELATIVE_PATH folder BASE_DIRECTORY "${root}" OUTPUT_VARIABLE relative)
+        cmake_path(GET relative PARENT_PATH above)
+        file(MAKE_DIRECTORY "${visible}/${above}")
+        file(CREATE_LINK "${folder}" "${visible}/${relative}" SYMBOLIC)
+    endforeach()
+    target_include_directories(${target} PUBLIC "${visible}")
     target_compile_options(${target} PRIVATE -Wall -Wextra)
+endfunction()
+
+# A folder as a library, with the libraries that it may use.
+function(tilescope_layer folder)
+    add_library(tilescope_${folder} STATIC)
+    tilescope_sources(tilescope_${folder} ${folder})
+    target_link_libraries(tilescope_${folder} PUBLIC ${ARGN})
+    if(folder STREQUAL "base")
+        target_precompile_headers(tilescope_base PRIVATE ${TILESCOPE_CORE_HEADERS})
+    else()
+        target_precompile_headers(tilescope_${folder} REUSE_FROM tilescope_base)
+    endif()
 endfunction()
 
 # Compiles the files that match `pattern` under `folder` into a target, as :/tilescope/PREFIX/...

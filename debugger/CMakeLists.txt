@@ -1,5 +1,5 @@
 add_library(tilescope_debugger STATIC)
 tilescope_sources(tilescope_debugger .)
 tilescope_resources(tilescope_debugger gdb "${CMAKE_CURRENT_SOURCE_DIR}/gdb_commands" *.py)
-target_link_libraries(tilescope_debugger PUBLIC tilescope_analysis)
-target_precompile_headers(tilescope_debugger REUSE_FROM tilescope_analysis)
+target_link_libraries(tilescope_debugger PUBLIC tilescope_runtime)
+target_precompile_headers(tilescope_debugger REUSE_FROM tilescope_base)

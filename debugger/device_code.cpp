@@ -1,6 +1,7 @@
 #include "debugger/device_code.h"
 
-#include "analysis/compile/request.h"
+#include "analysis/dialects/dialects.h"
+#include "analysis/runtime/jobs/request.h"
 
 #include <QFileInfo>
 #include <QJsonArray>
@@ -32,8 +33,10 @@ DeviceCodePtr DeviceCode::fromReport(const QJsonObject& report)
     CompileRequest request;
     request.dialect = *dialect;
     Compiled compiled;
-    for (const QJsonValue event : report["events"].toArray())
-        applyEvent(request, event.toObject(), compiled);
+    for (const QJsonValue json : report["events"].toArray()) {
+        if (const auto event = probe::decode(json.toObject()))
+            applyEvent(request, *event, compiled);
+    }
     return compiled.listing("cuda") ? std::make_shared<const DeviceCode>(report["file"].toString(), std::move(compiled))
                                     : nullptr;
 }

@@ -1,6 +1,6 @@
 #include "debugger/inspector.h"
 
-#include "analysis/model/arithmetic.h"
+#include "analysis/base/arithmetic.h"
 #include "debugger/host_values.h"
 
 #include <QJsonArray>

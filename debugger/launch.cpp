@@ -1,10 +1,10 @@
 #include "debugger/launch.h"
 
-#include "analysis/compile/interpreter.h"
-#include "analysis/compile/probe_process.h"
-#include "analysis/workspace/snapshot.h"
-#include "analysis/workspace/storage.h"
-#include "analysis/workspace/text_file.h"
+#include "analysis/runtime/hosts/interpreter.h"
+#include "analysis/runtime/probe/probe_process.h"
+#include "analysis/runtime/storage/storage.h"
+#include "analysis/runtime/storage/text_file.h"
+#include "analysis/snapshot/snapshot.h"
 
 #include <QCoreApplication>
 #include <QCryptographicHash>
@@ -35,7 +35,7 @@ QString saveLauncher(const QString& entry)
             !error.isEmpty())
             return error;
     }
-    return storeFile(entry, "from _tilescope_probe.launcher import main\n\nmain()\n");
+    return storeFile(entry, "from _tilescope_probe.launcher.main import main\n\nmain()\n");
 }
 
 QString executable(const QString& name)

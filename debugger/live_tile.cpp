@@ -1,7 +1,7 @@
 #include "debugger/live_tile.h"
 
-#include "analysis/model/arithmetic.h"
-#include "analysis/model/dtype.h"
+#include "analysis/base/arithmetic.h"
+#include "analysis/base/dtype.h"
 
 #include <QCoreApplication>
 #include <QtEndian>

@@ -1,7 +1,8 @@
 #include "debugger/own_lines.h"
 
-#include "analysis/workspace/snapshot.h"
-#include "analysis/workspace/text_file.h"
+#include "analysis/dialects/dialects.h"
+#include "analysis/runtime/storage/text_file.h"
+#include "analysis/snapshot/snapshot.h"
 
 namespace tilescope {
 namespace {
@@ -23,7 +24,7 @@ std::vector<int> bodyLines(const SourceFile& file, Range range)
 
 std::vector<Range> tracedParts(const SourceFile& file, const KernelPlan& plan)
 {
-    if (!plan.definition.dialect->generatesSource())
+    if (!plan.definition.dialect->abilities().hasLaunchBlocks)
         return {plan.definition.range};
     // What a factory does before its launches is ordinary Python.
     std::vector<Range> parts;
@@ -58,7 +59,7 @@ OwnLines findOwnLines(const QString& path)
             for (int line = snapshot.text().lineAt(range.begin); line <= snapshot.text().lineAt(range.end); ++line)
                 own.traced.insert(line);
         }
-        if (plan.definition.dialect->generatesSource())
+        if (plan.definition.dialect->abilities().generatesSource)
             continue;
         if (const std::vector<int> body = bodyLines(snapshot.file(), plan.definition.range); !body.empty())
             own.entries.insert(body.front());
@@ -67,10 +68,10 @@ OwnLines findOwnLines(const QString& path)
             add(statement->range);
     }
     // A file of helpers serves another file's kernels.
-    const auto isDirect = [&snapshot](const Dialect* dialect) {
-        return !dialect->generatesSource() && dialect->mayBeIn(snapshot.text().bytes());
+    const auto namesOwnLines = [&snapshot](const Dialect* dialect) {
+        return !dialect->abilities().generatesSource && dialect->mayBeIn(snapshot.text().bytes());
     };
-    if (snapshot.kernels.empty() && snapshot.hasDeviceCode() && std::ranges::any_of(dialects(), isDirect))
+    if (snapshot.kernels.empty() && snapshot.hasDeviceCode() && std::ranges::any_of(dialects(), namesOwnLines))
         add({0, snapshot.text().size()});
     return own;
 }

@@ -1,4 +1,4 @@
-#include "analysis/workspace/save_file.h"
+#include "analysis/runtime/storage/save_file.h"
 #include "debugger/python_debugger.h"
 #include "debugger/session.h"
 #include "debugger/terminal.h"

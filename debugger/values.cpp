@@ -1,6 +1,6 @@
 #include "debugger/values.h"
 
-#include "analysis/model/dtype.h"
+#include "analysis/base/dtype.h"
 
 #include <QRegularExpression>
 #include <QtEndian>

@@ -49,7 +49,7 @@ def check(build: Path, name: str, sources: list[Path], flags: list[str]) -> bool
     unit.write_text("".join(f'#include "{source}"\n' for source in sources))
     ours = f"^{re.escape(str(ROOT))}/({'|'.join(FOLDERS)})/"
     options = ["--quiet", f"--config-file={ROOT / '.clang-tidy'}", f"--header-filter={ours}"]
-    command = [TIDY, *options, str(unit), "--", "-fPIC", *flags]
+    command = [TIDY, *options, str(unit), "--", "-fPIC", f"-I{ROOT}", *flags]
     result = subprocess.run(command, capture_output=True, text=True, check=False)
     if result.returncode == 0:
         stamp.write_text(digest.hexdigest())

@@ -25,6 +25,13 @@ class User:
         shutil.copy(ROOT / "examples/reduce.cu", self.kernel)
         self.environment = {**os.environ, **{name: str(path) for name, path in places.items()}}
         self.prefix = []
+        self.python = sys.executable
+
+    def replay(self):
+        """For tests that are not about the compiler or its processes."""
+        self.python = self.home / "python"
+        self.python.write_text(f'#!/bin/sh\nexec "{sys.executable}" "{ROOT}/tests/support/replay.py" "$@"\n')
+        self.python.chmod(0o755)
 
     def start(self, *arguments):
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}

@@ -455,7 +455,7 @@
     </message>
 </context>
 <context>
-    <name>DirectDialect</name>
+    <name>LineTableDialect</name>
     <message>
         <source>It needs more than its %1 registers per thread, and spills %2 bytes. Give each thread less to hold.</source>
         <translation>它每线程的 %1 个寄存器不够用，溢出了 %2 字节。请减少每个线程持有的数据。</translation>

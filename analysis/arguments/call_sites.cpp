@@ -23,6 +23,8 @@ public:
     CallFinder(const PythonFile& file, const std::vector<KernelDefinition>& kernels)
         : m_file(file), m_kernels(kernels), m_usage(kernels.size()), m_evaluator(*this, "__main__")
     {
+        for (const KernelDefinition& kernel : kernels)
+            m_dialects.insert(kernel.dialect);
         for (size_t i = 0; i < kernels.size(); ++i) {
             for (const Node node : kernels[i].nodes)
                 m_kernelsByNode[node.range().begin].push_back(i);
@@ -201,7 +203,7 @@ private:
                    bound->entries[1].second);
             return Value();
         }
-        for (const Dialect* dialect : call.path().isEmpty() ? std::vector<const Dialect*>() : dialects()) {
+        for (const Dialect* dialect : call.path().isEmpty() ? std::set<const Dialect*>() : m_dialects) {
             const CallConventions& conventions = dialect->callConventions();
             if (conventions.compileFunctions.contains(call.path()))
                 return compile(call, conventions);
@@ -428,6 +430,7 @@ private:
     const PythonFile& m_file;
     const std::vector<KernelDefinition>& m_kernels;
     std::vector<Usage> m_usage;
+    std::set<const Dialect*> m_dialects;
     Evaluator m_evaluator;
     QHash<int, std::vector<size_t>> m_kernelsByNode; ///< By the offset of each definition on a kernel's path.
     QHash<size_t, Invocation> m_entered;             ///< By kernel: the calls of enclosing functions now under way.

@@ -1,7 +1,7 @@
 #include "analysis/arguments/directive.h"
 
-#include "analysis/model/dtype.h"
-#include "analysis/model/spelling.h"
+#include "analysis/base/dtype.h"
+#include "analysis/base/spelling.h"
 
 #include <QCoreApplication>
 

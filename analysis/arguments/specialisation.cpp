@@ -1,6 +1,6 @@
 #include "analysis/arguments/specialisation.h"
 
-#include "analysis/model/dtype.h"
+#include "analysis/base/dtype.h"
 
 namespace tilescope {
 namespace {

@@ -1,7 +1,7 @@
+#include "analysis/base/dtype.h"
 #include "analysis/evaluate/builtins.h"
 #include "analysis/evaluate/evaluator.h"
 #include "analysis/evaluate/operators.h"
-#include "analysis/model/dtype.h"
 #include "analysis/syntax/touches.h"
 
 #include <QScopedValueRollback>

@@ -2,7 +2,7 @@
 
 #include "analysis/evaluate/builtins.h"
 
-#include "analysis/model/arithmetic.h"
+#include "analysis/base/arithmetic.h"
 
 #include <bit>
 

@@ -1,7 +1,7 @@
 #include "analysis/evaluate/operators.h"
 
+#include "analysis/base/arithmetic.h"
 #include "analysis/evaluate/evaluator.h"
-#include "analysis/model/arithmetic.h"
 
 #include <cmath>
 

@@ -1,6 +1,6 @@
+#include "analysis/base/dtype.h"
 #include "analysis/evaluate/libraries.h"
 #include "analysis/evaluate/operators.h"
-#include "analysis/model/dtype.h"
 
 namespace tilescope {
 namespace {

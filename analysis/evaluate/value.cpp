@@ -1,6 +1,6 @@
 #include "analysis/evaluate/value.h"
 
-#include "analysis/model/dtype.h"
+#include "analysis/base/dtype.h"
 #include "analysis/syntax/touches.h"
 
 #include <QLocale>

@@ -1,7 +1,7 @@
 #include "analysis/ide/budget.h"
 
-#include "analysis/model/arithmetic.h"
-#include "analysis/model/format.h"
+#include "analysis/base/arithmetic.h"
+#include "analysis/base/format.h"
 
 #include <QCoreApplication>
 

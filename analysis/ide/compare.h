@@ -1,7 +1,7 @@
 #pragma once
 
 #include "analysis/listing/instruction_mix.h"
-#include "analysis/workspace/snapshot.h"
+#include "analysis/snapshot/snapshot.h"
 
 namespace tilescope {
 

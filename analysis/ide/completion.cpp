@@ -1,10 +1,11 @@
 #include "analysis/ide/completion.h"
 
+#include "analysis/base/dtype.h"
+#include "analysis/dialects/dialects.h"
 #include "analysis/ide/cursor.h"
 #include "analysis/ide/kernel_summary.h"
 #include "analysis/ide/signature.h"
 #include "analysis/ide/symbols.h"
-#include "analysis/model/dtype.h"
 
 #include <QCoreApplication>
 #include <QRegularExpression>

@@ -1,4 +1,5 @@
 #include "analysis/ide/cursor.h"
+#include "analysis/dialects/dialects.h"
 
 #include <ranges>
 

@@ -1,6 +1,5 @@
 #include "analysis/ide/diagnostics.h"
 
-#include "analysis/compile/request.h"
 #include "analysis/ide/findings.h"
 #include "analysis/ide/obstacles.h"
 
@@ -270,10 +269,10 @@ private:
             break;
         case Cause::Argument:
             diagnostic.code = codes::badArgument;
-            if (plan.definition.configurations && !failure.message.startsWith("Cannot evaluate"))
+            if (plan.definition.configurations && failure.argument.isEmpty())
                 diagnostic.severity = Severity::Note; // a value is lacking that the tuner was expected to give
             for (const Argument& argument : plan.arguments) {
-                if (argument.range.end > 0 && failure.message.contains(' ' + argument.name + '=' + argument.code + ':'))
+                if (argument.range.end > 0 && argument.name == failure.argument)
                     diagnostic.range = argument.range;
                 // Our own reading of a call is no mistake of the user's.
                 if (diagnostic.range == argument.range && argument.origin != Origin::Directive)
@@ -375,8 +374,8 @@ QString describeProgress(const KernelState& kernel)
     case Stage::Layouts:
         return Diagnoser::tr("Generating source");
     case Stage::Source:
-        return kernel.plan->definition.dialect->generatesSource() ? Diagnoser::tr("Running nvcc")
-                                                                  : Diagnoser::tr("Making PTX");
+        return kernel.plan->definition.dialect->abilities().generatesSource ? Diagnoser::tr("Running nvcc")
+                                                                            : Diagnoser::tr("Making PTX");
     case Stage::Ptx:
         return Diagnoser::tr("Running ptxas");
     default:

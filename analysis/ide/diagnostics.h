@@ -1,6 +1,6 @@
 #pragma once
 
-#include "analysis/workspace/snapshot.h"
+#include "analysis/snapshot/snapshot.h"
 
 namespace tilescope {
 

@@ -1,7 +1,7 @@
 #include "analysis/ide/findings.h"
 
-#include "analysis/model/format.h"
-#include "analysis/workspace/findings.h"
+#include "analysis/base/format.h"
+#include "analysis/snapshot/findings.h"
 
 #include <QCoreApplication>
 

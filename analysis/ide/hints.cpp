@@ -1,7 +1,7 @@
 #include "analysis/ide/hints.h"
 
+#include "analysis/base/format.h"
 #include "analysis/ide/kernel_summary.h"
-#include "analysis/model/format.h"
 
 #include <QCoreApplication>
 

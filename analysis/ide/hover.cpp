@@ -1,12 +1,12 @@
 #include "analysis/ide/hover.h"
 
+#include "analysis/base/format.h"
 #include "analysis/ide/budget.h"
 #include "analysis/ide/cursor.h"
 #include "analysis/ide/hints.h"
 #include "analysis/ide/layouts.h"
 #include "analysis/ide/symbols.h"
 #include "analysis/listing/instruction_mix.h"
-#include "analysis/model/format.h"
 
 #include <QCoreApplication>
 

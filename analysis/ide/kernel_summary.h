@@ -1,8 +1,8 @@
 #pragma once
 
 #include "analysis/layout/warps.h"
+#include "analysis/snapshot/snapshot.h"
 #include "analysis/target/occupancy.h"
-#include "analysis/workspace/snapshot.h"
 
 namespace tilescope {
 

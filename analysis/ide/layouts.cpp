@@ -1,8 +1,8 @@
 #include "analysis/ide/layouts.h"
 
-#include "analysis/model/dtype.h"
-#include "analysis/model/format.h"
-#include "analysis/workspace/findings.h"
+#include "analysis/base/dtype.h"
+#include "analysis/base/format.h"
+#include "analysis/snapshot/findings.h"
 
 #include <QCoreApplication>
 #include <QRegularExpression>
@@ -98,12 +98,11 @@ std::vector<LayoutSubject> layoutSubjects(const SourceFile& file, const KernelSt
     }
     const CompiledView view = kernel.reaching(Stage::Layouts);
     const bool hasLayouts = view && (!view.isStale() || staleness == Staleness::Allowed);
-    const bool choosesLayouts = kernel.plan->definition.dialect->generatesSource();
+    const bool silenceMeansPlain = kernel.plan->definition.dialect->abilities().reportsAllLayouts;
     for (const BufferSummary& summary : summariseBuffers(file, kernel, staleness)) {
-        // A plain shared buffer has no layout, and only TileLang's silence means that it is plain.
         const bool isPlain = summary.buffer.scope == MemoryScope::Shared
                              && ((!file.python() && byteCount(summary.buffer.shape, summary.buffer.dtype))
-                                 || (choosesLayouts && hasLayouts));
+                                 || (silenceMeansPlain && hasLayouts));
         if (const auto subject = summary.layout || isPlain ? subjectOf(summary) : std::nullopt)
             subjects.emplace_back(*subject).isStale =
                 hasLayouts && view.isStale() && !summary.buffer.layout && file.python();

@@ -1,6 +1,6 @@
 #include "analysis/ide/obstacles.h"
 
-#include "analysis/model/format.h"
+#include "analysis/base/format.h"
 
 #include <QCoreApplication>
 

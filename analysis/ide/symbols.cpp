@@ -1,8 +1,8 @@
 #include "analysis/ide/symbols.h"
 
+#include "analysis/base/format.h"
 #include "analysis/ide/cursor.h"
 #include "analysis/ide/kernel_summary.h"
-#include "analysis/model/format.h"
 
 namespace tilescope {
 namespace {

@@ -1,7 +1,7 @@
 #include "analysis/ide/tile_picture.h"
 
+#include "analysis/base/arithmetic.h"
 #include "analysis/ide/layouts.h"
-#include "analysis/model/arithmetic.h"
 
 #include <QXmlStreamWriter>
 

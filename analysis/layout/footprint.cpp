@@ -1,6 +1,6 @@
 #include "analysis/layout/footprint.h"
 
-#include "analysis/model/arithmetic.h"
+#include "analysis/base/arithmetic.h"
 
 namespace tilescope {
 namespace {

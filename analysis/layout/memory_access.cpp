@@ -1,9 +1,9 @@
 #include "analysis/layout/memory_access.h"
 
-#include "analysis/checks/instances.h"
+#include "analysis/base/arithmetic.h"
+#include "analysis/base/dtype.h"
+#include "analysis/layout/instances.h"
 #include "analysis/layout/tile.h"
-#include "analysis/model/arithmetic.h"
-#include "analysis/model/dtype.h"
 
 #include <QRegularExpression>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "analysis/layout/layout.h"
+#include "analysis/algebra/layout.h"
 
 namespace tilescope {
 

@@ -135,7 +135,7 @@ QString unquoted(const QByteArray& name)
 LineTable throughSource(std::shared_ptr<const Listing> source)
 {
     return [source = std::move(source)](const Site& chain) {
-        // probe/cuda_tools.py gives the source this name.
+        // probe/toolchain/cuda_tools.py gives the source this name.
         const bool isOurs = !chain.empty() && chain.front().file.endsWith(u"tilescope_kernel.cu");
         const int line = isOurs ? chain.front().line : 0;
         return line > 0 && line <= std::ssize(source->sites) ? Provenance{line, source->sites[line - 1]} : Provenance();

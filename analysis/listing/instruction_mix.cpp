@@ -1,6 +1,6 @@
 #include "analysis/listing/instruction_mix.h"
 
-#include "analysis/model/data_file.h"
+#include "analysis/base/data_file.h"
 
 namespace tilescope {
 

@@ -1,6 +1,6 @@
 #include "analysis/model/api_table.h"
 
-#include "analysis/model/dtype.h"
+#include "analysis/base/dtype.h"
 
 #include <QJsonArray>
 

@@ -173,10 +173,14 @@ struct Failure {
     Cause cause = Cause::Internal;
     QString message;
     QString detail{};
+    QString argument{}; ///< The one that could not be evaluated.
     int site = 0;
     bool isLocated = false;        ///< A search for the statement that causes it has ended.
     std::vector<Layout> layouts{}; ///< Those that the message prints.
 };
+
+/// With the place in front, if that is not in the document.
+QString describeRefusal(const QString& message, const Site& site, const QString& document);
 
 /// What the compilers have said so far about one kernel with one set of arguments and one target.
 struct Compiled {
@@ -199,7 +203,7 @@ struct Compiled {
     std::vector<std::pair<QString, Site>> refusals; ///< What the user's code was kept from doing, and where.
     QStringList degraded; ///< Facts that the probe could not read from this version of the compiler.
 
-    QJsonObject manifest; ///< What the compile read; see analysis/compile/manifest.h. Empty until it has ended.
+    QJsonObject manifest; ///< What the compile read; see analysis/runtime/jobs/manifest.h. Empty until it has ended.
     bool isFromCache = false;
 
     std::shared_ptr<const Listing> listing(const QString& kind) const

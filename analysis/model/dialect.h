@@ -1,11 +1,10 @@
 #pragma once
 
 #include "analysis/model/argument.h"
-#include "analysis/model/compiled.h"
 #include "analysis/model/diagnostic.h"
 #include "analysis/model/file_facts.h"
+#include "analysis/model/messages.h"
 #include "analysis/syntax/cpp_file.h"
-#include "analysis/target/target.h"
 
 namespace tilescope {
 
@@ -103,8 +102,20 @@ struct CppFacts : FileFacts {
     std::vector<std::pair<KernelDefinition, KernelFacts>> kernels;
 };
 
-/// All that differs between kernel languages. `probe/<name()>` is its other half. One that is embedded in Python has
-/// `findDefinitions` and `describe`, and one that is C++ has `claims` and `describeFile`.
+/// What a dialect's compiler does and tells.
+struct Abilities {
+    /// Its binary's line table names a source that it has generated, rather than the user's file.
+    bool generatesSource = false;
+    /// Only its launch blocks and macros become device code. The rest of a kernel's definition is ordinary Python.
+    bool hasLaunchBlocks = false;
+    bool reportsAllLayouts = false; ///< So a shared buffer with none is plain.
+    bool reportsAccesses = false;   ///< What each block reads and writes.
+    bool retypesHelpers = false;    ///< A helper's names get other types for each call with other shapes.
+    bool locatesFailures = false;   ///< A `Located` event may follow a failure.
+};
+
+/// All that differs between kernel languages. `probe/dialects/<name()>` is its other half. One that is embedded in
+/// Python has `findDefinitions` and `describe`, and one that is C++ has `claims` and `describeFile`.
 class Dialect {
 public:
     virtual ~Dialect() = default;
@@ -146,15 +157,12 @@ public:
     virtual bool suits(const Target& /*target*/) const { return true; }
     /// The target to assume for this code when nothing names one and there is no GPU.
     virtual Target fallbackTarget(const Slice& /*slice*/) const { return defaultTarget(); }
-    /// Whether a binary's line table names a source that the compiler has generated, rather than the user's file.
-    virtual bool generatesSource() const { return false; }
-
+    virtual Abilities abilities() const = 0;
     /// The listings that a compile for `target` yields, in the order of their stages.
     virtual std::vector<ListingKind> listingKinds(const Target& target) const = 0;
-    /// Adds the facts of a `stage` event up to Stage::Source, whose form is the dialect's own.
-    virtual void readStage(Stage stage, const QJsonObject& event, const Target& target, Compiled& compiled) const = 0;
-    /// The same for a `facts` or `located` event.
-    virtual void readFacts(const QJsonObject& /*event*/, const Target& /*target*/, Compiled& /*compiled*/) const {}
+    /// Adds the facts of a stage up to Stage::Source.
+    virtual void readStage(const probe::StageReached& event, Compiled& compiled) const = 0;
+    virtual void readFacts(const probe::Facts& /*facts*/, const Target& /*target*/, Compiled& /*compiled*/) const {}
     /// All that is wrong with the kernel, as far as the facts go. Empty if they do not go far enough to check it.
     virtual std::optional<std::vector<Finding>> check(const Compiled& compiled, const Target& target) const = 0;
     virtual QString compilerErrorCode() const = 0;
@@ -169,8 +177,6 @@ public:
     /// What may follow `path` and a dot. The names of a C++ dialect are under `::` and its name.
     virtual std::vector<ApiEntry> members(const QString& path) const = 0;
 };
-
-const std::vector<const Dialect*>& dialects();
 
 /// By its id, or `source` for the generated source.
 std::optional<ListingKind> findListingKind(const Dialect& dialect, const Target& target, const QString& id);

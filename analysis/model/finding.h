@@ -62,6 +62,8 @@ struct Finding {
     bool operator==(const Finding&) const = default;
 };
 
+using Findings = std::vector<Finding>;
+
 inline constexpr QChar lineMarkEdge = u'\x1';
 
 /// Stands in a message for the number of the line that the site is on when the message is shown.

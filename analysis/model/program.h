@@ -1,6 +1,7 @@
 #pragma once
 
-#include "analysis/layout/layout.h"
+#include "analysis/algebra/layout.h"
+#include "analysis/model/kernel.h"
 
 namespace tilescope {
 

@@ -1,6 +1,6 @@
 #include "analysis/syntax/diff.h"
 
-#include "analysis/syntax/source_text.h"
+#include "analysis/base/source_text.h"
 
 #include <algorithm>
 #include <unordered_map>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "analysis/syntax/source_text.h"
+#include "analysis/base/source_text.h"
 
 #include <QVarLengthArray>
 

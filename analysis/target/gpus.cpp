@@ -1,6 +1,6 @@
 #include "analysis/target/gpus.h"
 
-#include "analysis/model/data_file.h"
+#include "analysis/base/data_file.h"
 
 #include <QJsonArray>
 #include <QRegularExpression>

@@ -1,6 +1,6 @@
 #include "analysis/target/occupancy.h"
 
-#include "analysis/model/arithmetic.h"
+#include "analysis/base/arithmetic.h"
 
 namespace tilescope {
 

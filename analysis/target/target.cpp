@@ -1,7 +1,7 @@
 #include "analysis/target/target.h"
 
-#include "analysis/model/data_file.h"
-#include "analysis/model/spelling.h"
+#include "analysis/base/data_file.h"
+#include "analysis/base/spelling.h"
 
 #include <QCoreApplication>
 #include <QJsonArray>

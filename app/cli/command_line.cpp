@@ -1,8 +1,9 @@
 #include "app/cli/command_line.h"
 
 #include "analysis/arguments/directive.h"
+#include "analysis/dialects/dialects.h"
 #include "analysis/ide/tile_picture.h"
-#include "analysis/workspace/storage.h"
+#include "analysis/runtime/storage/storage.h"
 
 #include <QCoreApplication>
 #include <QDir>

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "analysis/workspace/dry_run.h"
-#include "analysis/workspace/options.h"
+#include "analysis/runtime/jobs/dry_run.h"
+#include "analysis/snapshot/options.h"
 #include "debugger/launch.h"
 
 namespace tilescope {

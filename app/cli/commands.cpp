@@ -1,6 +1,6 @@
 #include "app/cli/commands.h"
 
-#include "analysis/workspace/trust.h"
+#include "analysis/runtime/storage/trust.h"
 
 #include <QCoreApplication>
 #include <QFileInfo>

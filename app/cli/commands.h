@@ -1,6 +1,6 @@
 #pragma once
 
-#include "analysis/workspace/workspace.h"
+#include "analysis/runtime/workspace/workspace.h"
 #include "app/cli/command_line.h"
 
 #include <QTextStream>

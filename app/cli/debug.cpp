@@ -1,4 +1,4 @@
-#include "analysis/workspace/save_file.h"
+#include "analysis/runtime/storage/save_file.h"
 #include "app/cli/commands.h"
 
 #include <QCoreApplication>

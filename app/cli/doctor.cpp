@@ -1,7 +1,8 @@
-#include "analysis/compile/interpreter.h"
+#include "analysis/dialects/dialects.h"
 #include "analysis/ide/diagnostics.h"
-#include "analysis/workspace/storage.h"
-#include "analysis/workspace/trust.h"
+#include "analysis/runtime/hosts/interpreter.h"
+#include "analysis/runtime/storage/storage.h"
+#include "analysis/runtime/storage/trust.h"
 #include "app/cli/commands.h"
 
 #include <QCoreApplication>
@@ -61,21 +62,19 @@ private:
     void examine(const Dialect& dialect, const QString& python, ProbePool& pool)
     {
         QEventLoop loop;
-        pool.submit(python, {{"action", "tools"}, {"dialect", dialect.name()}}, [&](const QJsonObject& event) {
-            for (const QJsonValue tool : event["tools"].toArray()) {
-                const bool isFine = !tool["problem"].isString();
-                if (std::ranges::none_of(rows,
-                                         [&](const QStringList& row) { return row[1] == tool["name"].toString(); }))
-                    add(isFine, tool["name"].toString(),
-                        isFine ? tool["version"].toString() + ", " + tool["path"].toString()
-                               : tool["problem"].toString());
+        pool.submit(python, {dialect.name(), probe::ListTools()}, [&](const probe::Event& event) {
+            const auto* found = event.as<probe::Tools>();
+            for (const probe::Tools::Tool& tool : found ? found->tools : probe::Tools().tools) {
+                if (std::ranges::none_of(rows, [&](const QStringList& row) { return row[1] == tool.name; }))
+                    add(!tool.problem, tool.name, tool.problem.value_or(tool.version + ", " + tool.path));
             }
             // Few people use all the languages, so only the first counts as missing.
-            if (event["event"] == "failed" && &dialect != dialects().front())
-                rows.append({"-", dialect.name(), describeFailure(readFailure(event))});
-            else if (event["event"] == "failed")
-                add(false, dialect.name(), describeFailure(readFailure(event)));
-            else if (event["event"] == "done")
+            const auto* failed = event.as<probe::Failed>();
+            if (failed && &dialect != dialects().front())
+                rows.append({"-", dialect.name(), describeFailure(failed->failure)});
+            else if (failed)
+                add(false, dialect.name(), describeFailure(failed->failure));
+            else if (event.as<probe::Done>())
                 loop.quit();
         });
         loop.exec();

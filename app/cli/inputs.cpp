@@ -1,7 +1,7 @@
 #include "app/cli/inputs.h"
 
-#include "analysis/workspace/source_walker.h"
-#include "analysis/workspace/text_file.h"
+#include "analysis/runtime/storage/source_walker.h"
+#include "analysis/runtime/storage/text_file.h"
 
 #include <QDir>
 

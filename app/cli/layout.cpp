@@ -1,9 +1,9 @@
+#include "analysis/base/format.h"
+#include "analysis/base/spelling.h"
 #include "analysis/ide/diagnostics.h"
 #include "analysis/ide/layouts.h"
 #include "analysis/ide/tile_picture.h"
-#include "analysis/model/format.h"
-#include "analysis/model/spelling.h"
-#include "analysis/workspace/save_file.h"
+#include "analysis/runtime/storage/save_file.h"
 #include "app/cli/inputs.h"
 #include "app/cli/text_report.h"
 

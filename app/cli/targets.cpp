@@ -1,4 +1,4 @@
-#include "analysis/model/format.h"
+#include "analysis/base/format.h"
 #include "app/cli/commands.h"
 
 #include <QCoreApplication>

@@ -1,7 +1,7 @@
 #include "app/dap/adapter.h"
 
-#include "analysis/model/data_file.h"
-#include "analysis/workspace/storage.h"
+#include "analysis/base/data_file.h"
+#include "analysis/runtime/storage/storage.h"
 
 #include <QFileInfo>
 #include <QJsonArray>

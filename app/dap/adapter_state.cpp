@@ -1,5 +1,5 @@
+#include "analysis/base/format.h"
 #include "analysis/ide/layouts.h"
-#include "analysis/model/format.h"
 #include "app/dap/adapter.h"
 #include "debugger/host_values.h"
 

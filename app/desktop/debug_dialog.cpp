@@ -1,6 +1,6 @@
 #include "app/desktop/debug_dialog.h"
 
-#include "analysis/workspace/storage.h"
+#include "analysis/runtime/storage/storage.h"
 
 #include <QCheckBox>
 #include <QCryptographicHash>

@@ -1,6 +1,6 @@
 #include "app/desktop/document_page.h"
 
-#include "analysis/workspace/trust.h"
+#include "analysis/runtime/storage/trust.h"
 #include "widgets/editor/find_bar.h"
 #include "widgets/editor/source_editor.h"
 #include "widgets/style/notices.h"

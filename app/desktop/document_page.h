@@ -1,7 +1,7 @@
 #pragma once
 
-#include "analysis/workspace/text_file.h"
-#include "analysis/workspace/workspace.h"
+#include "analysis/runtime/storage/text_file.h"
+#include "analysis/runtime/workspace/workspace.h"
 #include "app/desktop/recovery.h"
 
 #include <QFileSystemWatcher>

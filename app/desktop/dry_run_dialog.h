@@ -1,6 +1,6 @@
 #pragma once
 
-#include "analysis/workspace/dry_run.h"
+#include "analysis/runtime/jobs/dry_run.h"
 
 #include <QDialog>
 

@@ -1,4 +1,4 @@
-#include "analysis/workspace/storage.h"
+#include "analysis/runtime/storage/storage.h"
 #include "app/cli/commands.h"
 #include "app/desktop/language.h"
 #include "app/desktop/main_window.h"

@@ -1,7 +1,8 @@
 #include "app/desktop/main_window.h"
 
-#include "analysis/workspace/storage.h"
-#include "analysis/workspace/trust.h"
+#include "analysis/runtime/hosts/interpreter.h"
+#include "analysis/runtime/storage/storage.h"
+#include "analysis/runtime/storage/trust.h"
 #include "widgets/debug/debug_pane.h"
 #include "widgets/debug/running_code_pane.h"
 #include "widgets/debug/tile_pane.h"
@@ -85,13 +86,6 @@ MainWindow::MainWindow(Compiler& compiler, CommandLine commandLine)
     if (const Settings settings; !isScreenshot) {
         restoreGeometry(settings.value("window/geometry").toByteArray());
         restoreState(settings.value("window/panes").toByteArray());
-        // An arrangement that an earlier release stored has no place for the panes that came later.
-        for (const auto& [front, pane] : companions()) {
-            if (!settings.value("window/paneNames").toStringList().contains(m_docks[pane]->objectName())) {
-                tabifyDockWidget(m_docks[front], m_docks[pane]);
-                m_docks[front]->raise();
-            }
-        }
         m_listings->setKind(settings.value("window/listing", m_listings->kind()).toString());
     }
     if (!m_commandLine.shownListing.isEmpty())
@@ -142,7 +136,12 @@ void MainWindow::arrangePanes()
     QDockWidget* layout = place(m_layout, Qt::RightDockWidgetArea);
     QDockWidget* launch = place(m_launch, Qt::BottomDockWidgetArea);
     QDockWidget* problems = place(m_problems, Qt::BottomDockWidgetArea);
-    for (const auto& [front, pane] : companions()) {
+    const std::vector<std::pair<QWidget*, QWidget*>> companions{{m_launch, m_budget},
+                                                                {m_launch, m_compare},
+                                                                {m_problems, m_debugger},
+                                                                {m_listings, m_runningCode},
+                                                                {m_layout, m_tile}};
+    for (const auto& [front, pane] : companions) {
         tabifyDockWidget(m_docks[front], m_docks[pane]);
         m_docks[pane]->show();
         m_docks[front]->raise();
@@ -155,15 +154,6 @@ void MainWindow::arrangePanes()
                 {share(height(), 28), share(height(), 38), share(height(), 54), share(height(), 38),
                  std::max(share(height(), 28), 210)},
                 Qt::Vertical);
-}
-
-std::vector<std::pair<QWidget*, QWidget*>> MainWindow::companions() const
-{
-    return {{m_launch, m_budget},
-            {m_launch, m_compare},
-            {m_problems, m_debugger},
-            {m_listings, m_runningCode},
-            {m_layout, m_tile}};
 }
 
 void MainWindow::raisePane(QWidget* pane)
@@ -313,7 +303,7 @@ void MainWindow::placeCursorOnKernel(DocumentPage& page)
         return;
     const KernelPlan& plan = *snapshot->selected()->plan;
     const Range place = !plan.facts.products.empty() ? plan.facts.products.front().range
-                        : !plan.facts.launches.empty() && plan.definition.dialect->generatesSource()
+                        : !plan.facts.launches.empty() && plan.definition.dialect->abilities().hasLaunchBlocks
                             ? plan.facts.launches.front().range
                             : plan.definition.nameRange;
     page.editor()->goToLine(snapshot->file().statementLine(place.begin));
@@ -358,7 +348,7 @@ void MainWindow::showSnapshot()
         action->setEnabled(page != nullptr);
     setWindowTitle(page ? tr("%1 - Tilescope").arg(QFileInfo(page->path()).fileName()) : tr("Tilescope"));
     m_interpreter->setText(snapshot && snapshot->options.mayRun
-                               ? snapshot->options.interpreterFor(snapshot->path).section('/', -3)
+                               ? interpreterFor(snapshot->options, snapshot->path).section('/', -3)
                                : QString());
 
     m_kernelBar->setSnapshot(snapshot);
@@ -452,12 +442,10 @@ void MainWindow::closeEvent(QCloseEvent* event)
         return;
     QStringList files;
     std::ranges::transform(m_tabs->pages(), std::back_inserter(files), &DocumentPage::path);
-    QStringList panes;
-    std::ranges::transform(m_docks, std::back_inserter(panes), &QDockWidget::objectName);
     // A layout is not worth keeping the window open for.
     Settings::store({{"window/geometry", saveGeometry()},
                      {"window/panes", saveState()},
-                     {"window/paneNames", panes},
+
                      {"window/listing", m_listings->kind()},
                      {"window/folder", m_browser->folder()},
                      {"window/files", files}});

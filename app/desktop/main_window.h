@@ -76,8 +76,6 @@ private:
 
     QDockWidget* addPane(QWidget* pane, const char* name, const QString& title, bool showsTitle);
     void arrangePanes();
-    /// Panes, each with one that is a tab behind it.
-    std::vector<std::pair<QWidget*, QWidget*>> companions() const;
     void raisePane(QWidget* pane);
     void connectPanes();
     void adopt(DocumentPage* page);

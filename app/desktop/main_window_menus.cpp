@@ -1,4 +1,4 @@
-#include "analysis/workspace/storage.h"
+#include "analysis/runtime/storage/storage.h"
 #include "app/desktop/dry_run_dialog.h"
 #include "app/desktop/main_window.h"
 #include "app/desktop/settings_dialog.h"

@@ -1,6 +1,6 @@
 #include "app/desktop/recovery.h"
 
-#include "analysis/workspace/storage.h"
+#include "analysis/runtime/storage/storage.h"
 
 #include <QCryptographicHash>
 #include <QDir>

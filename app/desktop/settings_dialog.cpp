@@ -1,8 +1,8 @@
 #include "app/desktop/settings_dialog.h"
 
-#include "analysis/compile/compiler.h"
-#include "analysis/workspace/storage.h"
-#include "analysis/workspace/trust.h"
+#include "analysis/runtime/jobs/compiler.h"
+#include "analysis/runtime/storage/storage.h"
+#include "analysis/runtime/storage/trust.h"
 
 #include <QDialogButtonBox>
 #include <QFileDialog>
@@ -46,7 +46,8 @@ SettingsDialog::SettingsDialog(QWidget* parent) : StoringDialog(parent), m_folde
     };
     const ProbePool::Limits usual;
     addNumber(tr("Time limit of a compile"), "compile/timeLimit", usual.time.count(), tr("s"), 1);
-    addNumber(tr("Memory limit of a compile"), "compile/memoryLimit", usual.memoryBytes >> 20, tr("MiB"), 1024);
+    addNumber(tr("Memory limit of a compile"), "compile/memoryLimit", usual.confinement.memoryBytes >> 20, tr("MiB"),
+              1024);
 
     addNumber(tr("Size of the cache"), "compile/cacheSize", Compiler::usualCacheMebibytes, tr("MiB"), 0);
 

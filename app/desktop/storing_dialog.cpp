@@ -1,6 +1,6 @@
 #include "app/desktop/storing_dialog.h"
 
-#include "analysis/workspace/storage.h"
+#include "analysis/runtime/storage/storage.h"
 #include "widgets/style/notices.h"
 
 #include <QMessageBox>

@@ -1,8 +1,8 @@
 #include "app/lsp/configuration.h"
 
-#include "analysis/model/data_file.h"
-#include "analysis/workspace/storage.h"
-#include "analysis/workspace/trust.h"
+#include "analysis/base/data_file.h"
+#include "analysis/runtime/storage/storage.h"
+#include "analysis/runtime/storage/trust.h"
 #include "app/lsp/rpc.h"
 
 #include <QDir>

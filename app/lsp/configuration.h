@@ -1,6 +1,6 @@
 #pragma once
 
-#include "analysis/workspace/options.h"
+#include "analysis/snapshot/options.h"
 
 namespace tilescope::lsp {
 

@@ -1,12 +1,12 @@
 #include "app/lsp/features.h"
 
+#include "analysis/base/data_file.h"
 #include "analysis/ide/completion.h"
 #include "analysis/ide/diagnostics.h"
 #include "analysis/ide/hints.h"
 #include "analysis/ide/hover.h"
 #include "analysis/ide/lenses.h"
 #include "analysis/ide/signature.h"
-#include "analysis/model/data_file.h"
 #include "app/lsp/rpc.h"
 
 #include <QRegularExpression>

@@ -1,7 +1,7 @@
 #include "app/lsp/server.h"
 
-#include "analysis/model/data_file.h"
-#include "analysis/workspace/text_file.h"
+#include "analysis/base/data_file.h"
+#include "analysis/runtime/storage/text_file.h"
 
 #include <QDir>
 #include <QScopedValueRollback>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "analysis/workspace/workspace.h"
+#include "analysis/runtime/workspace/workspace.h"
 #include "app/lsp/configuration.h"
 #include "app/lsp/features.h"
 #include "app/lsp/rpc.h"

@@ -1,7 +1,7 @@
+#include "analysis/base/data_file.h"
 #include "analysis/ide/diagnostics.h"
 #include "analysis/ide/lenses.h"
-#include "analysis/model/data_file.h"
-#include "analysis/workspace/storage.h"
+#include "analysis/runtime/storage/storage.h"
 #include "app/lsp/server.h"
 #include "debugger/launch.h"
 

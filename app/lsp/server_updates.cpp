@@ -1,5 +1,5 @@
 #include "analysis/ide/diagnostics.h"
-#include "analysis/workspace/trust.h"
+#include "analysis/runtime/storage/trust.h"
 #include "app/lsp/server.h"
 
 #include <malloc.h>

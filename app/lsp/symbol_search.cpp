@@ -1,6 +1,7 @@
 #include "app/lsp/symbol_search.h"
 
-#include "analysis/workspace/text_file.h"
+#include "analysis/dialects/dialects.h"
+#include "analysis/runtime/storage/text_file.h"
 #include "app/lsp/features.h"
 
 #include <QDeadlineTimer>

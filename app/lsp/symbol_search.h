@@ -1,6 +1,6 @@
 #pragma once
 
-#include "analysis/workspace/source_walker.h"
+#include "analysis/runtime/storage/source_walker.h"
 #include "app/lsp/positions.h"
 
 #include <QDateTime>

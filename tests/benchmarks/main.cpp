@@ -23,7 +23,7 @@ namespace {
 
 constexpr int runs = 11;
 constexpr int thinkingTime = 1000;
-constexpr auto gemm = TILESCOPE_SOURCE_DIR "/tests/kernels/scaled_gemm.py";
+constexpr auto gemm = TILESCOPE_SOURCE_DIR "/tests/data/kernels/scaled_gemm.py";
 
 double millisecondsOf(const std::function<void()>& work)
 {

@@ -11,7 +11,7 @@ namespace tilescope::test {
 class GpuTest : public QObject {
     Q_OBJECT
 
-    const QString m_script = sourcePath("tests/kernels/debugged_gemm.py");
+    const QString m_script = sourcePath("tests/data/kernels/debugged_gemm.py");
     const BlockIndex m_block{1, 2, 0};
 
     int lineWith(const char* text) const { return lineOf(readFile(m_script), text); }
@@ -181,7 +181,7 @@ private slots:
 
     void hostPythonThenTheCompilerThenAKernel()
     {
-        const QString script = sourcePath("tests/kernels/lowered_then_run.py");
+        const QString script = sourcePath("tests/data/kernels/lowered_then_run.py");
         const auto line = [&](const char* text) { return lineOf(readFile(script), text); };
         Debugged session;
         session.setBreakpoints(
@@ -267,7 +267,7 @@ private slots:
         QTest::addColumn<QString>("script");
         for (const QFileInfo& example : QDir(sourcePath("examples")).entryInfoList({"*.py"}))
             QTest::newRow(qPrintable(example.fileName())) << example.filePath();
-        QTest::newRow("vectorised_softmax.py") << sourcePath("tests/kernels/vectorised_softmax.py");
+        QTest::newRow("vectorised_softmax.py") << sourcePath("tests/data/kernels/vectorised_softmax.py");
     }
 
     /// Each script ends by comparing its result with PyTorch's.
@@ -282,7 +282,7 @@ private slots:
 
     void aStepOffTheEndOfALargeGridReturns()
     {
-        const QString script = sourcePath("tests/kernels/triton_library_calls.py");
+        const QString script = sourcePath("tests/data/kernels/triton_library_calls.py");
         Debugged session;
         session.setBreakpoints(script, {{lineOf(readFile(script), "tl.store(y")}});
         QVERIFY(session.start({.script = script, .python = python()}).isEmpty() && session.waitForStop());

@@ -35,7 +35,7 @@ class HybridTest : public QObject {
 private slots:
     void fromPythonIntoALoweringPass()
     {
-        const QString script = sourcePath("tests/kernels/lowered_then_run.py");
+        const QString script = sourcePath("tests/data/kernels/lowered_then_run.py");
         const auto line = [&](const char* text) { return lineOf(readFile(script), text); };
         Debugged session;
         session.setBreakpoints(script, {{line("with tilelang.tvm")}});
@@ -180,7 +180,7 @@ int main() {
     void aCallLeavesVectorRegistersAsTheyWere_data()
     {
         const QString amx = writeFile("calls/amx.so", {});
-        QCOMPARE(QProcess::execute("g++", {"-shared", "-fPIC", sourcePath("tests/gdb/programs/amx.cpp"), "-o", amx}),
+        QCOMPARE(QProcess::execute("g++", {"-shared", "-fPIC", sourcePath("tests/data/programs/amx.cpp"), "-o", amx}),
                  0);
         QTest::addColumn<QString>("preloaded");
         QTest::addColumn<QString>("value");

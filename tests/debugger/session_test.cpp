@@ -300,7 +300,7 @@ int main() {
 
     void theLauncherReportsRealCompiles()
     {
-        const QString script = sourcePath("tests/kernels/debugged_gemm.py");
+        const QString script = sourcePath("tests/data/kernels/debugged_gemm.py");
         const QString folder = QFileInfo(writeFile("kept/sources", {})).path();
         Debugged session;
         QCOMPARE(session.start({.script = script,

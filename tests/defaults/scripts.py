@@ -1,7 +1,6 @@
 """Small Triton scripts, and what the command makes of them."""
 
 import json
-import sys
 
 HEAD = "import os, shutil, subprocess, sys, tempfile\nimport torch, triton\nimport triton.language as tl\n"
 KERNEL = """
@@ -27,7 +26,7 @@ def script(user, before, after="", call=CALL):
 
 def inspect(user, path, *options, up_to="ttir"):
     """The exit status and the report."""
-    settings = ["--json", "--target", "sm_80", "--up-to", up_to, "--python", sys.executable]
+    settings = ["--json", "--target", "sm_80", "--up-to", up_to, "--python", user.python]
     result = user.run("inspect", path, *settings, *options)
     return result.returncode, json.loads(result.stdout)
 

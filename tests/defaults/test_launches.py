@@ -1,7 +1,8 @@
 """A kernel is compiled as its launch would compile it."""
 
-import sys
 from pathlib import Path
+
+import pytest
 
 from scripts import HEAD, inspect, script, size, write
 
@@ -26,8 +27,13 @@ fill[(1,)](torch.empty(1024, device="cuda"))
 )
 
 
+@pytest.fixture(autouse=True)
+def replayed(user):
+    user.replay()
+
+
 def listing(user, path, name, target="sm_80"):
-    result = user.run("inspect", path, "--emit", name, "--target", target, "--python", sys.executable)
+    result = user.run("inspect", path, "--emit", name, "--target", target, "--python", user.python)
     assert result.returncode == 0, result.stderr
     return result.stdout
 

@@ -5,6 +5,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
 import tomllib
 from programs import program
 
@@ -26,6 +27,11 @@ FORMS = {
 }
 
 
+@pytest.fixture(autouse=True)
+def replayed(user):
+    user.replay()
+
+
 def sizes(user, programs, *options):
     """For each program in each form: its status, the size shown, and the right one."""
     folder, right = user.kernel.parent, {}
@@ -34,7 +40,7 @@ def sizes(user, programs, *options):
         for form, kernel in FORMS.items():
             (folder / f"k_{name}_{form}.py").write_text(IMPORTS + text + kernel)
             right[f"k_{name}_{form}"] = value
-    result = user.run("check", folder, "--json", "--target", "sm_80", "--python", sys.executable, *options)
+    result = user.run("check", folder, "--json", "--target", "sm_80", "--python", user.python, *options)
     found = {}
     for report in json.loads(result.stdout):
         name, kernel = Path(report["file"]).stem, report["kernels"][0]
@@ -49,7 +55,7 @@ def wrong(found):
 
 
 def idioms(folder):
-    table = tomllib.loads(Path(__file__).with_name("idioms.toml").read_text())
+    table = tomllib.loads((Path(__file__).parents[1] / "data/idioms.toml").read_text())
     for name, text in table["modules"].items():
         (folder / f"{name}.py").write_text(text)
 

@@ -14,7 +14,7 @@ import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
 GEMM = ROOT / "examples/gemm.py"
-NOT_CLEARED = ROOT / "tests/cases/accumulator_not_cleared.py"
+NOT_CLEARED = ROOT / "tests/data/cases/accumulator_not_cleared.py"
 PATIENCE = 180
 
 SET_UP = """

@@ -2,9 +2,9 @@
 
 import pytest
 
-from probe import amdgcn
-from probe.cuda import flags, messages, sources
-from probe.failure import ProbeError
+from probe.base.failure import ProbeError
+from probe.dialects.cuda import flags, messages, sources
+from probe.toolchain import amdgcn
 
 ASSEMBLY = r"""	.text
 	.globl	scale                           ; -- Begin function scale

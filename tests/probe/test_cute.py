@@ -4,10 +4,10 @@ import types
 
 import pytest
 
-from probe.cute import ir_types, launches
-from probe.cute.watcher import Watcher
-from probe.direct import Sites
-from probe.imports import remember_text
+from probe.dialects.cute import ir_types, launches
+from probe.dialects.cute.watcher import Watcher
+from probe.user_code.imports import remember_text
+from probe.user_code.stages import Sites
 
 
 @pytest.mark.parametrize(
@@ -70,7 +70,9 @@ def launcher(n):
     remember_text(path, text)
     scope = {}
     exec(compile(text, path, "exec"), scope)
-    job = types.SimpleNamespace(request={"path": path}, modules=types.SimpleNamespace(owns=lambda file: False))
+    job = types.SimpleNamespace(
+        request=types.SimpleNamespace(path=path), modules=types.SimpleNamespace(owns=lambda file: False)
+    )
     seen = []
     watcher = Watcher(Sites(job), lambda name, chain, value: seen.append((name, [line for _, line in chain], value)))
     with pytest.raises(ZeroDivisionError), watcher.watching("launcher"):

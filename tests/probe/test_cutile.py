@@ -2,8 +2,9 @@
 
 import pytest
 
-from probe import dlpack, mlir
-from probe.cutile import cubin, remarks
+from probe.dialects.cutile import cubin, remarks
+from probe.no_gpu import dlpack
+from probe.toolchain import mlir
 
 
 def test_an_operation_with_a_region_takes_the_location_after_it():

@@ -5,14 +5,17 @@ from types import SimpleNamespace
 
 import pytest
 
-from probe import arguments, cuda_tools, debug_source, failure, line_directives, protocol, script
-from probe.failure import ProbeError
-from probe.imports import UserModules
-from probe.manifest import Manifest
+from probe.base import failure, protocol
+from probe.base.failure import ProbeError
+from probe.toolchain import cuda_tools, debug_source, line_directives
+from probe.user_code import arguments, script
+from probe.user_code.imports import UserModules
+from probe.user_code.manifest import Manifest
 
 
 @pytest.fixture(autouse=True)
 def own_interpreter_state(monkeypatch):
+    monkeypatch.chdir(".")
     monkeypatch.setattr(sys, "path", list(sys.path))
     monkeypatch.setattr(sys, "meta_path", list(sys.meta_path))
     monkeypatch.setattr(sys, "argv", list(sys.argv))
@@ -43,8 +46,8 @@ def test_ptxas_gets_the_options_that_nvcc_would_pass_on():
 
 
 def reach(text, names, **values):
-    request = {"path": "/nowhere/k.py", "text": text, "kernel": names, "folder": ".", "unused": [], "state": {}}
-    job = SimpleNamespace(request=request, modules=UserModules(request["path"], {}, Manifest({}, "/nowhere")))
+    request = protocol.Request(path=__file__, text=text, kernel=names)
+    job = SimpleNamespace(request=request, modules=UserModules(request.path, {}, Manifest({}, "/nowhere")))
     return script.reach(script.load(job, {}, repr), names, values)
 
 

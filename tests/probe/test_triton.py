@@ -2,7 +2,7 @@
 
 import pytest
 
-from probe.triton import following, inlining, instructions, listings, messages
+from probe.dialects.triton import following, inlining, instructions, listings, messages
 
 
 def rows(listing):

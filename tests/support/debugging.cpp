@@ -37,7 +37,7 @@ constexpr auto hostFacts = R"json([
 
 QString buildHostProgram(const QString& script)
 {
-    const QByteArray source = readFile(sourcePath("tests/debugger/host_kernel.txt"));
+    const QByteArray source = readFile(sourcePath("tests/data/programs/host_kernel.txt"));
     const QString file = writeFile("host/kernel.cu", source);
     QJsonArray sites{QJsonValue(QJsonArray())};
     for (int line = 1; line <= 12; ++line)
@@ -165,7 +165,7 @@ bool killDebugger(const Session& session)
 
 bool isAlive(qint64 pid)
 {
-    const QByteArray status = readFile("/proc/" + QString::number(pid) + "/status");
+    const QByteArray status = statusOf(pid);
     return !status.isEmpty() && !status.contains("zombie");
 }
 

@@ -42,8 +42,8 @@ public:
     std::optional<int> status;
 };
 
-/// A host program in the place of Python: it reports tests/debugger/host_kernel.txt as a generated source, and runs it.
-/// Its argument is `run`, `spin` (with a child process) or `crash`.
+/// A host program in the place of Python: it reports tests/data/programs/host_kernel.txt as a generated source, and
+/// runs it. Its argument is `run`, `spin` (with a child process) or `crash`.
 LaunchSettings hostLaunch(const QString& mode = "run");
 /// A hybrid run of a script whose line 9 calls, through line 5, a function on lines 5 to 8 of native.cpp beside it.
 LaunchSettings extensionLaunch();

@@ -1,6 +1,6 @@
 // Usage: tilescope-tests [CLASS [Qt Test's arguments]]
 
-#include "analysis/workspace/storage.h"
+#include "analysis/runtime/storage/storage.h"
 #include "tests/support/support.h"
 
 #include <QTemporaryDir>

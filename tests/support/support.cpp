@@ -37,6 +37,14 @@ QString sourcePath(const QString& relative)
 QByteArray readFile(const QString& path)
 {
     QFile file(path);
+    if (!file.open(QIODevice::ReadOnly))
+        qFatal("Cannot read %s", qPrintable(path));
+    return file.readAll();
+}
+
+QByteArray statusOf(qint64 pid)
+{
+    QFile file(QStringLiteral("/proc/%1/status").arg(pid));
     return file.open(QIODevice::ReadOnly) ? file.readAll() : QByteArray();
 }
 
@@ -63,6 +71,14 @@ QString python()
     return qEnvironmentVariable("TILESCOPE_TEST_PYTHON", sourcePath(".venv/bin/python"));
 }
 
+QString replayingPython()
+{
+    static const QString wrapper =
+        writeProgram("pythons/replaying", "exec '" + python().toUtf8() + "' '"
+                                              + sourcePath("tests/support/replay.py").toUtf8() + "' \"$@\"");
+    return wrapper;
+}
+
 QString wrappedPython(const QString& name, const QByteArray& shellCommands, const QByteArray& flags)
 {
     return writeProgram("pythons/" + name, shellCommands + "\nexec '" + python().toUtf8() + "' " + flags + " \"$@\"");
@@ -78,9 +94,16 @@ Options compiling(const QString& target, Stage lastStage)
 {
     Options options;
     options.mayRun = true;
-    options.python = python();
+    options.python = replayingPython();
     options.target = target.isEmpty() ? std::nullopt : std::optional(parseTarget(target).target);
     options.lastStage = options.lastStageOfOthers = lastStage;
+    return options;
+}
+
+Options reallyCompiling(const QString& target, Stage lastStage)
+{
+    Options options = compiling(target, lastStage);
+    options.python = python();
     return options;
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "analysis/workspace/workspace.h"
+#include "analysis/runtime/workspace/workspace.h"
 
 #include <QTest>
 
@@ -22,7 +22,10 @@ inline constexpr int patience = 240'000;
 inline constexpr auto imports = "import tilelang\nimport tilelang.language as T\n";
 
 QString sourcePath(const QString& relative);
+/// A file that is not there ends the test run.
 QByteArray readFile(const QString& path);
+/// Empty once the process has gone.
+QByteArray statusOf(qint64 pid);
 /// Into a folder that lasts for the test run. Returns the absolute path.
 QString writeFile(const QString& relative, const QByteArray& bytes);
 QString writeProgram(const QString& relative, const QByteArray& shellCommands);
@@ -41,12 +44,16 @@ auto onFullDisk(rlim_t room, const auto& work)
 
 /// The interpreter with the real compilers: TILESCOPE_TEST_PYTHON, else that of ./dev.
 QString python();
+/// The same behind replay.py, for tests that are not about the compiler or its processes.
+QString replayingPython();
 /// The same interpreter behind a script that first runs `shellCommands`, and passes `flags` to it.
 QString wrappedPython(const QString& name, const QByteArray& shellCommands, const QByteArray& flags = {});
-/// Shared by all tests, so that TileLang is imported once.
+/// Shared by the tests of a class, so that TileLang is imported once at most.
 Compiler& compiler();
 
 Options compiling(const QString& target, Stage lastStage = Stage::Sass);
+/// The same with no replay.
+Options reallyCompiling(const QString& target, Stage lastStage = Stage::Sass);
 SnapshotPtr analyse(const QString& path, const QByteArray& text, const Options& options);
 SnapshotPtr analyseStatically(const QByteArray& text, const Options& options = {});
 

@@ -1,6 +1,6 @@
 #include "widgets/debug/state_views.h"
 
-#include "analysis/model/dtype.h"
+#include "analysis/base/dtype.h"
 #include "debugger/host_values.h"
 #include "widgets/style/theme.h"
 

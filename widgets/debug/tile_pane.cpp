@@ -1,9 +1,9 @@
 #include "widgets/debug/tile_pane.h"
 
+#include "analysis/base/format.h"
 #include "analysis/ide/layouts.h"
 #include "analysis/ide/tile_picture.h"
-#include "analysis/model/format.h"
-#include "analysis/workspace/save_file.h"
+#include "analysis/runtime/storage/save_file.h"
 #include "widgets/layout/tile_frame.h"
 #include "widgets/layout/tile_view.h"
 #include "widgets/style/notices.h"

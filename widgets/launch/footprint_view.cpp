@@ -1,6 +1,6 @@
 #include "widgets/launch/footprint_view.h"
 
-#include "analysis/model/format.h"
+#include "analysis/base/format.h"
 #include "widgets/style/notices.h"
 #include "widgets/style/theme.h"
 

@@ -1,6 +1,6 @@
 #include "widgets/launch/grid_view.h"
 
-#include "analysis/model/arithmetic.h"
+#include "analysis/base/arithmetic.h"
 #include "debugger/inspector.h"
 #include "widgets/style/theme.h"
 

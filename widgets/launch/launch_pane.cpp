@@ -1,7 +1,7 @@
 #include "widgets/launch/launch_pane.h"
 
+#include "analysis/base/format.h"
 #include "analysis/ide/diagnostics.h"
-#include "analysis/model/format.h"
 #include "widgets/launch/block_view.h"
 #include "widgets/launch/footprint_view.h"
 #include "widgets/launch/grid_view.h"
@@ -192,10 +192,11 @@ void LaunchPane::showBlock()
     }
     m_grid->setSelected(block);
     if (launch->launch)
-        m_footprints->setFootprints(footprints(*launch->launch, block),
-                                    m_live || m_snapshot->selected()->plan->definition.dialect->generatesSource()
-                                        ? tr("The kernel names no global tensor")
-                                        : tr("What a block reads and writes is shown for TileLang only"));
+        m_footprints->setFootprints(
+            footprints(*launch->launch, block),
+            m_live || m_snapshot->selected()->plan->definition.dialect->abilities().reportsAccesses
+                ? tr("The kernel names no global tensor")
+                : tr("What a block reads and writes is shown for TileLang only"));
     else if (m_live)
         m_footprints->setFootprints({}, tr("%1 is not one of the script's own kernels").arg(m_live->kernel.name));
     else

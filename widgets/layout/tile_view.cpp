@@ -1,6 +1,6 @@
 #include "widgets/layout/tile_view.h"
 
-#include "analysis/model/arithmetic.h"
+#include "analysis/base/arithmetic.h"
 #include "widgets/style/theme.h"
 
 #include <QMouseEvent>

@@ -1,5 +1,6 @@
 #include "widgets/listing/listing_pane.h"
 
+#include "analysis/dialects/dialects.h"
 #include "analysis/ide/diagnostics.h"
 #include "widgets/editor/find_bar.h"
 #include "widgets/listing/listing_view.h"

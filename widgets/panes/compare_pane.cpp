@@ -1,6 +1,6 @@
 #include "widgets/panes/compare_pane.h"
 
-#include "analysis/model/format.h"
+#include "analysis/base/format.h"
 #include "widgets/listing/diff_view.h"
 #include "widgets/selection.h"
 #include "widgets/style/caption.h"

@@ -1,0 +1,48 @@
+#include "analysis/runtime/hosts/interpreter.h"
+
+#include "analysis/runtime/storage/trust.h"
+
+#include <QDir>
+#include <QStandardPaths>
+
+#include <unistd.h>
+
+namespace tilescope {
+namespace {
+
+QString pythonIn(const QString& environment)
+{
+    return environment.isEmpty() ? QString() : QStandardPaths::findExecutable("python", {environment + "/bin"});
+}
+
+} // namespace
+
+QString findInterpreter(const QString& preferred, const QString& file, const QStringList& homes)
+{
+    // Links are never resolved: a virtual environment's python is one, and is told apart only by its path.
+    const auto onPath = [](const QString& name) {
+        const QString found =
+            name.contains('/') ? QFileInfo(name).absoluteFilePath() : QStandardPaths::findExecutable(name);
+        return found.isEmpty() ? name : found;
+    };
+    if (!preferred.isEmpty())
+        return QFileInfo(preferred).isDir() ? onPath(preferred + "/bin/python") : onPath(preferred);
+
+    for (const char* variable : {"VIRTUAL_ENV", "CONDA_PREFIX"}) {
+        if (QString python = pythonIn(qEnvironmentVariable(variable)); !python.isEmpty())
+            return python;
+    }
+    QDir folder = QFileInfo(file).isDir() ? QDir(file) : QFileInfo(file).absoluteDir();
+    do {
+        // Anyone can put a .venv in /tmp, above everybody's files.
+        const QFileInfo environment(folder.absoluteFilePath(".venv"));
+        const bool isPlanted =
+            environment.ownerId() != geteuid() && QFileInfo(folder.path()).permission(QFile::WriteOther);
+        if (QString python = pythonIn(environment.filePath());
+            !python.isEmpty() && !isPlanted && isInside(folder.path(), homes))
+            return python;
+    } while (folder.cdUp());
+    return onPath("python3");
+}
+
+} // namespace tilescope

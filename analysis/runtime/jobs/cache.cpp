@@ -1,0 +1,75 @@
+#include "analysis/runtime/jobs/cache.h"
+
+#include "analysis/runtime/jobs/manifest.h"
+#include "analysis/runtime/probe/probe_process.h"
+#include "analysis/runtime/storage/storage.h"
+
+#include <QCryptographicHash>
+#include <QDir>
+#include <QJsonDocument>
+
+namespace tilescope {
+namespace {
+
+constexpr QByteArrayView magic = "tilescope cache 1\n";
+constexpr int quickCompression = 1;
+
+QByteArray checksumOf(const QByteArray& bytes)
+{
+    return QCryptographicHash::hash(bytes, QCryptographicHash::Md5);
+}
+
+} // namespace
+
+QByteArray CompileCache::keyFor(const CompileRequest& request, const QString& python)
+{
+    static const QByteArray probe = checksumOf(probeSources());
+    return QCryptographicHash::hash(probe + request.identity() + python.toUtf8() + '\n' + compilerEnvironment(),
+                                    QCryptographicHash::Sha256)
+        .toHex();
+}
+
+std::optional<CompileCache::Entry> CompileCache::find(const QByteArray& key, Stage stage) const
+{
+    QFile file(m_folder + '/' + QString::fromLatin1(key));
+    if (!file.open(QIODevice::ReadOnly) || file.read(magic.size()) != magic)
+        return std::nullopt;
+    const QByteArray checksum = file.read(QCryptographicHash::hashLength(QCryptographicHash::Md5));
+    const QByteArray packed = file.readAll();
+    const QJsonDocument stored =
+        QJsonDocument::fromJson(checksumOf(packed) == checksum ? qUncompress(packed) : QByteArray());
+
+    Entry entry{
+        {}, static_cast<Stage>(stored["stage"].toInt()), stored["manifest"].toObject(), stored["events"].toArray()};
+    if (entry.stage < stage || !isCurrent(entry.manifest))
+        return std::nullopt;
+    for (const QJsonValue mark : stored["marks"].toArray())
+        entry.marks.push_back({mark[0].toInt(), mark[1].toInt(), mark[2].toString().toULongLong()});
+    file.setFileTime(QDateTime::currentDateTimeUtc(), QFileDevice::FileModificationTime);
+    return entry;
+}
+
+void CompileCache::store(const QByteArray& key, const Entry& entry) const
+{
+    QJsonArray marks;
+    for (const StatementMark& mark : entry.marks)
+        marks.append(QJsonArray{mark.firstLine, mark.lastLine, QString::number(mark.hash)});
+    const QJsonObject stored{{"stage", static_cast<int>(entry.stage)},
+                             {"marks", marks},
+                             {"manifest", entry.manifest},
+                             {"events", entry.events}};
+    const QByteArray packed = qCompress(QJsonDocument(stored).toJson(QJsonDocument::Compact), quickCompression);
+
+    // The checksum makes a torn entry harmless, and one that cannot be stored only costs a compile.
+    std::ignore = storeFile(m_folder + '/' + QString::fromLatin1(key),
+                            magic.toByteArray() + checksumOf(packed) + packed, Saving::Cached);
+
+    qint64 total = 0;
+    for (const QFileInfo& newest : QDir(m_folder).entryInfoList(QDir::Files, QDir::Time)) {
+        total += newest.size();
+        if (total > m_mostBytes)
+            QFile::remove(newest.filePath());
+    }
+}
+
+} // namespace tilescope

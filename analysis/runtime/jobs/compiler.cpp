@@ -1,0 +1,150 @@
+#include "analysis/runtime/jobs/compiler.h"
+
+#include "analysis/base/data_file.h"
+#include "analysis/runtime/jobs/manifest.h"
+#include "analysis/runtime/storage/storage.h"
+#include "analysis/runtime/storage/trust.h"
+
+#include <QDir>
+#include <QTimer>
+
+#include <sys/syscall.h>
+#include <unistd.h>
+
+namespace tilescope {
+namespace {
+
+/// A result that rests on unsaved text of an imported module is neither stored nor replaced by a stored one.
+bool importsUnsavedText(const QJsonObject& manifest, const Compiler::Job& job)
+{
+    return std::ranges::any_of(toStringList(manifest["imports"]),
+                               [&job](const QString& path) { return job.unsavedTexts.contains(path); });
+}
+
+} // namespace
+
+Compiler::Compiler(QObject* parent) : QObject(parent)
+{
+    configure();
+}
+
+void Compiler::configure(int timeLimit, bool trustsWorkingFolder)
+{
+    constexpr std::chrono::days longestTimer(24); // QTimer counts milliseconds in an int
+    const Settings settings;
+    ProbePool::Limits limits;
+    if (const int seconds = timeLimit > 0 ? timeLimit : settings.value("compile/timeLimit").toInt(); seconds > 0)
+        limits.time = std::min<std::chrono::seconds>(std::chrono::seconds(seconds), longestTimer);
+    if (const qint64 mebibytes = settings.value("compile/memoryLimit").toInt(); mebibytes > 0)
+        limits.confinement.memoryBytes = mebibytes << 20;
+    limits.trustsWorkingFolder = trustsWorkingFolder || isTrusted(QDir::currentPath());
+    limits.confinement.writable = settings.value("compile/writable").toStringList();
+    m_pool.setLimits(limits);
+    bool isNumber = false;
+    const qint64 cacheMebibytes = settings.value("compile/cacheSize").toInt(&isNumber);
+    m_cache = {cacheFolder() + "/compiles", (isNumber && cacheMebibytes >= 0 ? cacheMebibytes : usualCacheMebibytes)
+                                                << 20};
+}
+
+bool Compiler::canConfine()
+{
+    constexpr int askForVersion = 1;
+    const QString machine = QSysInfo::currentCpuArchitecture(); // those of probe/user_code/confinement.py
+    return (machine == "x86_64" || machine == "arm64")
+           && syscall(SYS_landlock_create_ruleset, nullptr, 0, askForVersion) > 0;
+}
+
+qint64 Compiler::compile(const Job& job, Listener listener)
+{
+    m_tickets.insert(++m_lastTicket, {job, std::move(listener),
+                                      job.usesCache ? CompileCache::keyFor(job.request, job.python) : QByteArray()});
+    startSoon(m_lastTicket);
+    return m_lastTicket;
+}
+
+// The cache is read later too, so that a file with many kernels never has all their entries in memory at once.
+void Compiler::startSoon(qint64 ticket)
+{
+    QTimer::singleShot(0, this, [this, ticket] {
+        if (!m_tickets.contains(ticket) || m_tickets[ticket].request != 0)
+            return;
+        const auto [job, listener, key, request] = m_tickets[ticket];
+        const auto entry = job.usesCache ? m_cache.find(key, job.lastStage) : std::nullopt;
+        const auto report = [this, ticket, listener = listener](std::shared_ptr<const Compiled> compiled,
+                                                                bool isFinal) {
+            if (isFinal)
+                forget(ticket);
+            listener(std::move(compiled), isFinal);
+        };
+        // The kernels of a C++ file share one compile, so the others wait for it to reach the cache.
+        const auto isTwin = [key = key](const Ticket& other) { return other.request != 0 && other.key == key; };
+        if (entry && !importsUnsavedText(entry->manifest, job))
+            report(replay(job, *entry), true);
+        else if (key.isEmpty() || !job.request.kernel.isEmpty() || std::ranges::none_of(m_tickets, isTwin))
+            m_tickets[ticket].request = run(job, key, report);
+    });
+}
+
+void Compiler::forget(qint64 ticket)
+{
+    const Ticket ended = m_tickets.take(ticket);
+    for (auto other = m_tickets.begin(); ended.request != 0 && other != m_tickets.end(); ++other) {
+        if (other->key == ended.key)
+            startSoon(other.key());
+    }
+}
+
+std::shared_ptr<const Compiled> Compiler::replay(const Job& job, const CompileCache::Entry& entry)
+{
+    auto compiled = std::make_shared<Compiled>();
+    compiled->marks = entry.marks;
+    compiled->manifest = entry.manifest;
+    compiled->isFromCache = true;
+    for (const QJsonValue stored : entry.events) {
+        if (const auto event = probe::decode(stored.toObject())) {
+            if (compiled->stage >= job.lastStage && event->as<probe::StageReached>())
+                break;
+            applyEvent(job.request, *event, *compiled);
+        }
+    }
+    return compiled;
+}
+
+qint64 Compiler::run(const Job& job, const QByteArray& key, Listener listener)
+{
+    struct State {
+        Compiled compiled;
+        QJsonArray events;
+    };
+    auto receive = [this, job, key, state = std::make_shared<State>(),
+                    listener = std::move(listener)](const probe::Event& event) {
+        Compiled& compiled = state->compiled;
+        if (event.as<probe::Started>() || compiled.marks.empty()) {
+            *state = {};
+            compiled.marks = job.request.marks;
+        }
+        const bool isFinal = event.as<probe::Done>() != nullptr;
+        if (const auto* manifest = event.as<probe::Manifest>())
+            compiled.manifest = sealManifest(manifest->content);
+        if (applyEvent(job.request, event, compiled))
+            state->events.append(event.json);
+        else if (!isFinal)
+            return;
+        // A failure may be the machine's doing (a time-out, a full disk), so none is kept.
+        if (isFinal && !key.isEmpty() && !compiled.failure && compiled.manifest["complete"].toBool()
+            && !importsUnsavedText(compiled.manifest, job))
+            m_cache.store(key, {compiled.marks, compiled.stage, compiled.manifest, state->events});
+        listener(std::make_shared<const Compiled>(compiled), isFinal);
+    };
+    return m_pool.submit(job.python, job.request.toMessage(job.lastStage, job.unsavedTexts), std::move(receive),
+                         job.isUrgent);
+}
+
+void Compiler::cancel(qint64 ticket)
+{
+    if (const qint64 request = m_tickets.value(ticket).request)
+        m_pool.cancel(request);
+    forget(ticket);
+}
+
+} // namespace tilescope

@@ -1,0 +1,60 @@
+#pragma once
+
+#include "analysis/runtime/jobs/cache.h"
+#include "analysis/runtime/probe/probe_pool.h"
+
+namespace tilescope {
+
+/// Turns requests into compiled facts, from the cache or stage by stage. Workspaces may share one, and with it the
+/// import.
+class Compiler : public QObject {
+    Q_OBJECT
+
+public:
+    struct Job {
+        CompileRequest request;
+        QString python;
+        probe::Texts unsavedTexts; ///< Of other documents, by path.
+        Stage lastStage = Stage::Sass;
+        bool isUrgent = false;
+        bool usesCache = true;
+    };
+    /// Called after each stage with all the facts so far, and never from inside `compile`.
+    using Listener = std::function<void(std::shared_ptr<const Compiled> compiled, bool isFinal)>;
+
+    static constexpr int usualCacheMebibytes = 512;
+
+    explicit Compiler(QObject* parent = nullptr);
+
+    /// Whether the kernel can keep the user's code from writing files and using the network.
+    static bool canConfine();
+
+    /// Returns a ticket for `cancel`, which is never 0.
+    qint64 compile(const Job& job, Listener listener);
+    /// Does nothing for 0 or a finished compile.
+    void cancel(qint64 ticket);
+
+    /// Reads the limits from the settings again. A time limit other than 0 overrides theirs.
+    void configure(int timeLimit = 0, bool trustsWorkingFolder = false);
+    ProbePool& pool() { return m_pool; }
+
+private:
+    struct Ticket {
+        Job job;
+        Listener listener;
+        QByteArray key;
+        qint64 request = 0; ///< Its id in the pool, once it has one.
+    };
+
+    void startSoon(qint64 ticket);
+    void forget(qint64 ticket);
+    static std::shared_ptr<const Compiled> replay(const Job& job, const CompileCache::Entry& entry);
+    qint64 run(const Job& job, const QByteArray& key, Listener listener);
+
+    ProbePool m_pool;
+    CompileCache m_cache{{}, 0};
+    qint64 m_lastTicket = 0;
+    QMap<qint64, Ticket> m_tickets; ///< The unfinished ones.
+};
+
+} // namespace tilescope

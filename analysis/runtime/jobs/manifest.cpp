@@ -1,0 +1,104 @@
+#include "analysis/runtime/jobs/manifest.h"
+
+#include "analysis/base/data_file.h"
+#include "analysis/runtime/probe/probe_process.h"
+
+#include <QCryptographicHash>
+#include <QFile>
+#include <QFileInfo>
+#include <QJsonDocument>
+#include <QRegularExpression>
+
+#include <sys/stat.h>
+
+namespace tilescope {
+namespace {
+
+/// Must agree with `stamp` in probe/user_code/manifest.py. The change time catches tools that put the modification time
+/// back.
+QString stampOf(const QString& path)
+{
+    const auto nanoseconds = [](const timespec& time) {
+        return QString::number(qint64{time.tv_sec} * 1'000'000'000 + time.tv_nsec);
+    };
+    const QByteArray name = QFile::encodeName(path);
+    struct stat status {};
+    if (lstat(name.constData(), &status) != 0)
+        return "absent";
+    QString link;
+    if (S_ISLNK(status.st_mode)) {
+        link = QString::number(status.st_ino) + ':' + nanoseconds(status.st_ctim) + '>';
+        if (stat(name.constData(), &status) != 0)
+            return link + "absent";
+    }
+    if (S_ISDIR(status.st_mode) && !path.endsWith("/."))
+        return link + "folder";
+    return link + QString::number(status.st_size) + ':' + nanoseconds(status.st_mtim) + ':'
+           + nanoseconds(status.st_ctim);
+}
+
+/// A hash, since a variable may hold a secret that has no place in the cache.
+QString fingerprintOf(const QStringList& variables)
+{
+    const QProcessEnvironment environment = probeEnvironment(true);
+    QCryptographicHash hash(QCryptographicHash::Sha256);
+    for (const QString& name : variables)
+        hash.addData((environment.contains(name) ? name + '=' + environment.value(name) : name).toUtf8() + '\0');
+    return QString::fromLatin1(hash.result().toHex());
+}
+
+} // namespace
+
+QJsonObject packManifest(const QJsonObject& manifest)
+{
+    if (manifest.isEmpty())
+        return manifest;
+    const QByteArray packed = qCompress(QJsonDocument(manifest).toJson(QJsonDocument::Compact), 1).toBase64();
+    return {{"imports", manifest["imports"]}, {"own_files", manifest["own_files"]}, {"packed", QLatin1String(packed)}};
+}
+
+bool isCurrent(const QJsonObject& manifest)
+{
+    if (const QByteArray packed = manifest["packed"].toString().toLatin1(); !packed.isEmpty())
+        return isCurrent(QJsonDocument::fromJson(qUncompress(QByteArray::fromBase64(packed))).object());
+    const QJsonObject files = manifest["files"].toObject();
+    for (auto file = files.begin(); file != files.end(); ++file) {
+        if (stampOf(file.key()) != file->toString())
+            return false;
+    }
+    return manifest["environment"] == fingerprintOf(manifest["variables"].toVariant().toStringList());
+}
+
+QJsonObject ownPartOf(const QJsonObject& manifest, const QString& file)
+{
+    QJsonObject files;
+    for (const QString& path : toStringList(manifest["own_files"])) {
+        if (path != file && (!QFileInfo::exists(path) || QFileInfo(path) != QFileInfo(file)))
+            files[path] = manifest["files"][path];
+    }
+    return sealManifest({{"files", files}, {"variables", manifest["own_variables"]}});
+}
+
+bool restsOnChange(const QJsonObject& manifest, const QString& edited)
+{
+    if (!edited.isEmpty())
+        return manifest["imports"].toArray().contains(edited) || manifest["files"].toObject().contains(edited);
+    return !manifest.isEmpty() && !isCurrent(manifest);
+}
+
+QJsonObject sealManifest(QJsonObject event)
+{
+    event["environment"] = fingerprintOf(event["variables"].toVariant().toStringList());
+    return event;
+}
+
+QByteArray compilerEnvironment()
+{
+    static const QRegularExpression relevant(
+        R"(^(TILELANG|TL_|TVM|CUDA|NVCC|ROCM|HIP|PYTHON|CONDA_PREFIX|LD_|(PATH|CPATH|CPLUS_INCLUDE_PATH|CC|CXX)=))");
+    QStringList entries = probeEnvironment(true).toStringList().filter(relevant);
+    entries.sort();
+    return entries.join('\n').toUtf8();
+}
+
+} // namespace tilescope

@@ -1,0 +1,67 @@
+#pragma once
+
+#include "analysis/model/messages.h"
+
+#include <QObject>
+
+#include <chrono>
+#include <functional>
+#include <map>
+
+namespace tilescope {
+
+class ProbeProcess;
+
+/// Runs probe requests, as many at once as there are cores, on one resident server for each interpreter and
+/// dialect: two compilers in one process would clash over their copies of LLVM.
+class ProbePool : public QObject {
+    Q_OBJECT
+
+public:
+    /// Gets each event of a request, never from inside `submit`. The last one is always `Done`.
+    using Listener = std::function<void(const probe::Event& event)>;
+
+    struct Limits {
+        std::chrono::seconds time{300};
+        probe::Confinement confinement;
+        bool trustsWorkingFolder = false;
+    };
+
+    explicit ProbePool(QObject* parent = nullptr) : QObject(parent) {}
+
+    void setLimits(const Limits& limits) { m_limits = limits; }
+    const Limits& limits() const { return m_limits; }
+
+    /// Returns the request's id. An urgent one goes before those that wait.
+    qint64 submit(const QString& python, const probe::Request& request, Listener listener, bool isUrgent = false);
+    /// Its listener hears nothing more.
+    void cancel(qint64 id);
+    /// The next request to that interpreter imports the compiler afresh.
+    void restart(const QString& python);
+
+private:
+    struct Job {
+        QString python;
+        QString server; ///< Its key in `m_servers`.
+        QJsonObject request;
+        Listener listener;
+        bool isUrgent = false;
+        bool isSent = false;
+        bool hasStarted = false;
+    };
+
+    void dispatch();
+    void send(qint64 id, Job& job);
+    void deliver(const probe::Event& event);
+    void fail(qint64 id, const probe::Failed& failed);
+    void replace(const QString& key);
+    void failAll(const QString& key, const probe::Failed& failed);
+    void timeOut(qint64 id);
+
+    Limits m_limits;
+    qint64 m_lastId = 0;
+    std::map<qint64, Job> m_jobs;
+    QHash<QString, ProbeProcess*> m_servers;
+};
+
+} // namespace tilescope

@@ -1,0 +1,177 @@
+// The dry runs of a workspace: those that the user asks for, and those that kernels need.
+
+#include "analysis/dialects/dialects.h"
+#include "analysis/runtime/hosts/interpreter.h"
+#include "analysis/runtime/jobs/manifest.h"
+#include "analysis/runtime/storage/text_file.h"
+#include "analysis/runtime/storage/trust.h"
+#include "analysis/runtime/workspace/workspace.h"
+
+#include <QFileInfo>
+
+namespace tilescope {
+
+using namespace std::chrono_literals;
+
+void Workspace::dryRun(const QString& path, const DryRunRequest& request)
+{
+    if (const SnapshotPtr before = snapshot(path);
+        before && before->options.mayRun && !before->isDryRunning && before->file().python()) {
+        m_documents[path].waitingDryRun = request;
+        m_pause.start(0ms);
+        publish(path);
+    }
+}
+
+QString Workspace::forgetDryRuns(const QString& path)
+{
+    QString error = m_records.forget(path);
+    if (const SnapshotPtr before = snapshot(path))
+        analyse(path, before->analysis->sharedFile(), 0ms);
+    return error;
+}
+
+Surroundings Workspace::surroundingsOf(const QString& path)
+{
+    const Document& document = m_documents[path];
+    Surroundings surroundings{m_gpu.target(), m_records.of(path), document.options.mayRun && Compiler::canConfine(),
+                              document.macros};
+    for (const auto& [kernel, own] : document.ownRuns)
+        surroundings.recorded[kernel].push_back(own.run);
+    return surroundings;
+}
+
+void Workspace::noteRefusals(const QString& path, const StaticAnalysis& analysis, const DryRunOutcome& outcome)
+{
+    std::vector<RunNote>& notes = m_documents[path].runNotes;
+    notes.clear();
+    for (const auto& [message, site] : outcome.refusals) {
+        const auto frame = std::ranges::find(site.rbegin(), site.rend(), path, &Frame::file);
+        const SourceFile& file = analysis.file();
+        for (const LogicalLine& line : file.linesIn(file.statementOn(frame == site.rend() ? 0 : frame->line))) {
+            if (frame != site.rend())
+                notes.push_back({line.hash, frame->line, describeRefusal(message, site, path)});
+            break;
+        }
+    }
+}
+
+void Workspace::startDryRun(const QString& path)
+{
+    Document& document = m_documents[path];
+    DryRunRequest run = *std::exchange(document.waitingDryRun, std::nullopt);
+    run.script = run.script.isEmpty() ? path : run.script;
+    std::map<QString, std::shared_ptr<const StaticAnalysis>> atStart;
+    for (const auto& [other, open] : m_documents)
+        atStart[other] = open.analysis;
+
+    const auto finish = [this, path, run, atStart](DryRunOutcome outcome) {
+        QStringList files = outcome.calls.keys();
+        if (!outcome.failure && outcome.callsIn(path).empty())
+            files.append(path); // what an earlier run saw there no longer happens
+        QStringList affected{path};
+        for (const QString& file : files) {
+            const auto open =
+                std::ranges::find(atStart, QFileInfo(file), [](const auto& entry) { return QFileInfo(entry.first); });
+            const auto analysis =
+                open != atStart.end() ? open->second : staticSnapshot(file, readTextFile(file).utf8).analysis;
+            const QString error = m_records.replace(file, *analysis, run, outcome);
+            outcome.storageError = error.isEmpty() ? outcome.storageError : error;
+            if (open != atStart.end() && !affected.contains(open->first))
+                affected.append(open->first);
+        }
+        Document& own = m_documents[path];
+        own.dryRunTicket = 0;
+        own.lastDryRun = outcome.summary();
+        noteRefusals(path, *atStart.at(path), outcome);
+        watch(outcome.manifest, own);
+        for (const QString& other : affected) {
+            if (const SnapshotPtr before = snapshot(other))
+                analyse(other, before->analysis->sharedFile(), 0ms);
+        }
+        emit dryRunFinished(path, outcome);
+    };
+    const KernelState* kernel = document.snapshot->selected();
+    const Target target = kernel ? kernel->plan->target.target : m_gpu.target().value_or(defaultTarget());
+    document.dryRunTicket =
+        tilescope::startDryRun(m_compiler.pool(), interpreterFor(document.options, path),
+                               *(kernel ? kernel->plan->definition.dialect : dialects().front()),
+                               {run.script, run.test, run.arguments, target, unsavedTexts(), {}}, finish);
+}
+
+void Workspace::renewOutdatedRun(const QString& path)
+{
+    Document& document = m_documents[path];
+    for (const KernelPlan& kernel : document.analysis->kernels()) {
+        const QString name = kernel.outdatedRun();
+        const std::optional<DryRunRequest> request = name.isEmpty() ? std::nullopt : m_records.requestOf(path, name);
+        if (!request || document.waitingDryRun || document.dryRunTicket != 0 || !Compiler::canConfine()
+            || document.builds[kernel.definition.name].wanted == Stage::None || kernel.awaitsRun
+            || !isInside(request->script, document.options.environmentHomes) || !QFileInfo(request->script).isFile())
+            continue;
+        // Once for each text, since a run that fails leaves the record as it is.
+        const QString attempt = name + QString::number(document.analysis->scriptDigest());
+        if (!document.renewed.contains(attempt)) {
+            document.renewed.insert(attempt);
+            document.waitingDryRun = request;
+        }
+    }
+}
+
+void Workspace::stopOwnRun(Document& document)
+{
+    m_compiler.pool().cancel(std::exchange(document.ownRunTicket, 0));
+    document.ownRunDigests.clear();
+}
+
+void Workspace::startOwnRun(const QString& path)
+{
+    Document& document = m_documents[path];
+    const auto awaits = [&document](const KernelPlan& kernel) {
+        return kernel.awaitsRun && document.builds[kernel.definition.name].progress == Progress::Waiting;
+    };
+    const std::vector<KernelPlan>& kernels = document.analysis->kernels();
+    const auto isServed = [&document](const KernelPlan& kernel) {
+        return document.ownRunDigests.value(kernel.definition.path.join('.')) == kernel.runDigest;
+    };
+    if (std::ranges::any_of(kernels, [&](const KernelPlan& kernel) { return awaits(kernel) && isServed(kernel); }))
+        return;
+    stopOwnRun(document);
+
+    const KernelPlan* selected = kernels.empty() ? nullptr : &kernels[document.analysis->selected()];
+    const auto first = selected && awaits(*selected) ? kernels.begin() + document.analysis->selected()
+                                                     : std::ranges::find_if(kernels, awaits);
+    // The user is waiting for the selected kernel, and not for the others.
+    if (first == kernels.end()
+        || (&*first != selected && document.builds[selected->definition.name].progress == Progress::Running))
+        return;
+    for (const KernelPlan& kernel : kernels) {
+        if (awaits(kernel) && kernel.definition.dialect == first->definition.dialect
+            && kernel.runTarget == first->runTarget)
+            document.ownRunDigests.insert(kernel.definition.path.join('.'), kernel.runDigest);
+    }
+
+    const auto finish = [this, path, analysis = document.analysis](const DryRunOutcome& outcome) {
+        Document& own = m_documents[path];
+        own.ownRunTicket = 0;
+        const std::vector<probe::Called> calls = outcome.callsIn(path);
+        const QHash<QString, quint64> digests = std::exchange(own.ownRunDigests, {});
+        for (const auto& [kernel, digest] : digests.asKeyValueRange()) {
+            RecordedRun run{
+                {}, digest, true, true, {}, outcome.uncalled.value(kernel), outcome.failure, !outcome.refusals.empty()};
+            for (const probe::Called& call : calls) {
+                if (call.kernel == kernel)
+                    run.calls.push_back(invocationOf(call));
+            }
+            own.ownRuns[kernel] = {run, ownPartOf(outcome.manifest, path)};
+        }
+        noteRefusals(path, *analysis, outcome);
+        watch(outcome.manifest, own);
+        analyse(path, own.analysis->sharedFile(), 0ms);
+    };
+    document.ownRunTicket =
+        tilescope::startDryRun(m_compiler.pool(), interpreterFor(document.options, path), *first->definition.dialect,
+                               {path, {}, {}, first->runTarget, unsavedTexts(), document.ownRunDigests.keys()}, finish);
+}
+
+} // namespace tilescope

@@ -1,0 +1,41 @@
+#pragma once
+
+#include "analysis/model/compiled.h"
+#include "analysis/target/target.h"
+
+namespace tilescope {
+
+/// What the user has chosen for one kernel.
+struct KernelOptions {
+    QMap<QString, QString> arguments; ///< An empty value undoes one in Options::arguments.
+    std::optional<int> invocation;    ///< Which of the ways that it is called.
+    Stage lastStage = Stage::None;    ///< Its listings are wanted this far, whatever the options below say.
+
+    bool operator==(const KernelOptions&) const = default;
+};
+
+/// Each stage of each compile renews the hints of the whole file, which for more kernels would stall an editor.
+inline constexpr size_t mostKernelsCompiled = 200;
+
+/// What the user has chosen for one document.
+struct Options {
+    /// Consent to run the document's code and its interpreter. Without it, analysis is static.
+    bool mayRun = false;
+    QString python;
+    QStringList environmentHomes{"/"}; ///< A `.venv`, or the script of a stored dry run, is started only inside these.
+    std::optional<Target> target;
+    QMap<QString, QString> arguments; ///< For every kernel that has such a parameter.
+    int invocation = 0;               ///< For every kernel that is called in that many ways.
+    QHash<QString, KernelOptions> kernels;
+
+    QString selectedKernel;        ///< If empty, the one that a directive names, else the first.
+    Stage lastStage = Stage::Sass; ///< For the selected kernel.
+    Stage lastStageOfOthers = Stage::Sass;
+    bool isInteractive = false; ///< Then a file with over `mostKernelsCompiled` kernels has no others compiled.
+    bool usesCache = true;
+    QStringList ignoredCodes;     ///< Diagnostic codes, or their beginnings such as `HIP`.
+    bool keepsAllListings = true; ///< If not, only the selected kernel has listings and footprints, to save memory.
+    bool operator==(const Options&) const = default;
+};
+
+} // namespace tilescope

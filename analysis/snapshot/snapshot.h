@@ -1,0 +1,100 @@
+#pragma once
+
+#include "analysis/snapshot/static_analysis.h"
+
+namespace tilescope {
+
+/// Compiled facts, with their sites moved to where those statements stand in the present text.
+class CompiledView {
+public:
+    CompiledView() = default;
+    CompiledView(std::shared_ptr<const Compiled> compiled, const StatementMarks& present, bool isStale);
+
+    explicit operator bool() const { return m_compiled != nullptr; }
+    const Compiled* operator->() const { return m_compiled.get(); }
+    const Compiled& operator*() const { return *m_compiled; }
+    /// The facts are about an older text, other arguments or another target.
+    bool isStale() const { return m_isStale; }
+
+    /// A frame whose statement has since been changed has line 0.
+    const Site& site(int index) const;
+    /// The document's line that is deepest in the site's chain, or 0.
+    int lineOf(int site) const;
+    /// Whether the site is on `line`, or inside a macro called from it.
+    bool involves(int site, int line) const;
+
+private:
+    std::shared_ptr<const Compiled> m_compiled;
+    std::shared_ptr<const std::vector<Site>> m_sites;
+    bool m_isStale = false;
+};
+
+enum class Progress {
+    Static, ///< No compile is wanted, allowed or possible.
+    Waiting,
+    Running,
+    Trying, ///< The compile has ended, and remedies for what it found are being compiled.
+    Done,
+    Cancelled,
+};
+
+/// What came of compiling a finding's remedies, which are named by their indices.
+struct TrialResult {
+    int working = -1;
+    QSet<int> failed{};
+    std::optional<qint64> sharedBytes{}; ///< With the one that works.
+    std::optional<Resources> resources{};
+};
+
+/// By a finding's index in `findingsOf`.
+using TrialResults = QHash<int, TrialResult>;
+
+struct KernelState {
+    const KernelPlan* plan = nullptr;
+    Progress progress = Progress::Static;
+    Stage wanted = Stage::None;
+    CompiledView current{};
+    CompiledView previous{}; ///< The furthest that an earlier compile got. It is always stale.
+    TrialResults trials{};
+
+    /// The current facts if they have reached `stage`, else stale ones that have; else nothing.
+    CompiledView reaching(Stage stage) const;
+    bool isBusy() const
+    {
+        return progress == Progress::Waiting || progress == Progress::Running || progress == Progress::Trying;
+    }
+};
+
+/// Something that a dry run has to say of one statement.
+struct RunNote {
+    quint64 hash = 0; ///< The statement's.
+    int line = 0;     ///< Where it stood.
+    QString message;
+};
+
+/// All that is known of a document at one moment. It never changes, and may be kept.
+struct Snapshot {
+    QString path;
+    Options options;
+    std::shared_ptr<const StaticAnalysis> analysis;
+    std::vector<KernelState> kernels;
+    bool isDryRunning = false;
+    QString lastDryRun{}; ///< How the latest one went, if there has been one since the document was opened.
+    std::vector<RunNote> runNotes{};
+
+    const SourceFile& file() const { return analysis->file(); }
+    const SourceText& text() const { return file().text(); }
+    const KernelState* selected() const { return kernels.empty() ? nullptr : &kernels[analysis->selected()]; }
+    /// The kernel whose definition holds `offset`, preferring the selected one; null if there is none.
+    const KernelState* kernelAt(int offset) const;
+    /// Whether the file has a kernel, or a part of one such as a macro.
+    bool hasDeviceCode() const { return !kernels.empty() || !analysis->helpers().empty(); }
+    bool isSettled() const { return !isDryRunning && std::ranges::none_of(kernels, &KernelState::isBusy); }
+};
+
+using SnapshotPtr = std::shared_ptr<const Snapshot>;
+
+/// Of a file that is not open.
+Snapshot staticSnapshot(const QString& path, const QByteArray& utf8);
+
+} // namespace tilescope

@@ -1,0 +1,49 @@
+"""A dry run of a cuTile script: notes the arguments of each launch."""
+
+from __future__ import annotations
+
+import inspect
+import re
+from typing import Any
+
+import cuda.tile as ct
+
+from ...no_gpu import dlpack
+from ...user_code.dry_run import DryRun
+from ...user_code.job import Job
+from .. import surroundings
+from . import internals
+
+_END = re.compile(r"^[ \t]*#\s*cutile-typeviz:\s*end\b", re.MULTILINE)
+
+
+def run(job: Job) -> None:
+    dry_run = DryRun(job, spell)
+    calls = dry_run.calls
+
+    def launch(stream: Any, grid: Any, kernel: Any, kernel_args: Any, /, **_: Any) -> None:
+        function = internals.function_of(kernel)
+        calls.called(function, {"grid": tuple(grid), **inspect.signature(function).bind(*kernel_args).arguments})
+
+    internals.isolate()
+    internals.watch_launches(calls.defined, launch)
+    surroundings.pretend_gpu(job)
+    _stop_at_marker(job)
+    dry_run.run()
+
+
+def _stop_at_marker(job: Job) -> None:
+    read = job.modules.read
+
+    def read_to_marker(path: str) -> str:
+        text = read(path)
+        return _END.split(text)[0] if path == job.request.path else text
+
+    job.modules.read = read_to_marker  # type: ignore[method-assign]
+
+
+def spell(value: Any, scope: dict[str, Any]) -> str | None:
+    if isinstance(value, ct.DType):
+        return f"ct.{value}"
+    tensor = dlpack.mock_of(value)
+    return tensor.source() if tensor else None

@@ -1,0 +1,113 @@
+"""Stand-ins for the parts of TileLang that need a GPU. Like `internals`, it rests on private API."""
+
+from __future__ import annotations
+
+import types
+from collections.abc import Callable
+from typing import Any
+
+import tilelang
+import tilelang.cache
+import tilelang.ir
+import tilelang.profiler
+import tilelang.utils.device
+import torch
+from tilelang import tvm
+from tilelang.autotuner import tuner
+from tilelang.backend import target as backend_target
+from tilelang.carver.arch.driver import cuda_driver
+from tilelang.jit import JITImpl
+from tilelang.language.eager import builder
+
+from ...base.protocol import Json
+from ...no_gpu import gpu_properties, stand_ins
+from ...user_code import script
+
+tirx = tvm.tirx
+
+
+class FakeKernel(stand_ins.StandIn):
+    """What a compile returns in a worker. Calling it launches nothing, and gives outputs of the right shapes."""
+
+    def __init__(self, function: Any, outputs: Any) -> None:
+        self.prim_func = function
+        count = len(function.params)
+        self.out_idx = [int(index) % count for index in ([outputs] if isinstance(outputs, int) else outputs or [])]
+
+    def __call__(self, *inputs: Any, **options: Any) -> Any:
+        function, given = self.prim_func, iter(inputs)
+        sizes: dict[Any, int] = {}
+        for index, parameter in enumerate(function.params):
+            value = None if index in self.out_idx else next(given, None)
+            if parameter in function.buffer_map:
+                sizes.update(zip(function.buffer_map[parameter].shape, getattr(value, "shape", ())))
+            elif isinstance(value, int):
+                sizes[parameter] = value
+        known = {name: tirx.IntImm(name.dtype, size) for name, size in sizes.items() if isinstance(name, tirx.Var)}
+        results = []
+        for buffer in (function.buffer_map[function.params[index]] for index in self.out_idx):
+            shape = [tvm.arith.Analyzer().simplify(tirx.stmt_functor.substitute(size, known)) for size in buffer.shape]
+            results.append(torch.zeros([int(size) for size in shape], dtype=buffer.dtype.as_torch(), device="meta"))
+        return results[0] if len(results) == 1 else results or None
+
+    def get_kernel_source(self, *args: Any, **options: Any) -> str:
+        return ""
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(stand_ins.Inert(), name)
+
+
+def stand_in_for_gpu(gpu: Json | None, target: Any, on_compile: Callable[[Any, Json], None]) -> None:
+    """Makes the user's own compiles free, and their questions about the GPU be about the target."""
+
+    def compile_nothing(func: Any, out_idx: Any = None, **options: Any) -> FakeKernel:
+        on_compile(func, options)
+        return FakeKernel(func, out_idx)
+
+    stand_ins.replace_everywhere(tilelang.cache.cached, compile_nothing, "tilelang")
+    stand_ins.replace_everywhere(backend_target.auto_detect_target, stand_ins.returning(target), "tilelang")
+    if gpu is not None:
+        gpu_properties.pretend_gpu(torch, gpu)
+        tilelang.utils.device.IS_CUDA = True
+        attributes = {1: "max_threads_per_block", 12: "regs_per_multiprocessor", 81: "shared_memory_per_multiprocessor"}
+        cuda_driver.get_device_attribute = lambda attribute, *_: gpu.get(attributes.get(attribute, ""))
+
+
+def watch_kernels(on_definition: Callable[[Any], None], on_call: Callable[[Any, Any, Any], Any]) -> None:
+    """`on_definition` gets each function that becomes a kernel. `on_call(function, args, kwargs)` gives
+    the context in which a jitted one is traced. Autotuners try their first configuration only."""
+
+    def noting_definition(function: Any) -> Any:
+        on_definition(function)
+        return mutate(function)
+
+    def noting_call(method: Callable[..., Any]) -> Callable[..., Any]:
+        def call(self: Any, *args: Any, **kwargs: Any) -> Any:
+            with on_call(self.func.orig_func, args, {**kwargs, **kwargs.get("__tune_params", {})}):
+                return method(self, *args, **kwargs)
+
+        return call
+
+    def first(configurations: Any, *args: Any, **kwargs: Any) -> Json:
+        listed = configurations(*args, **kwargs) if callable(configurations) else configurations
+        return {name: value for name, value in next(iter(listed)).items() if name != "pass_configs"}
+
+    def call_untuned(self: Any, *args: Any, **kwargs: Any) -> Any:
+        run = self.jit_impl.compile if kwargs.pop("__return_kernel", False) else self.jit_impl
+        given = list(self.jit_impl.signature.parameters)[: len(args)]
+        chosen = {name: value for name, value in first(self.configs, *args, **kwargs).items() if name not in given}
+        return run(*args, **{**chosen, **kwargs})
+
+    def tune_nothing(self: Any, *args: Any, **kwargs: Any) -> Any:
+        chosen = first(self.configs)
+        made = self.fn(**script.accepted(self.fn, chosen))
+        kernel = FakeKernel(made, self.compile_args.out_idx) if isinstance(made, tirx.PrimFunc) else made
+        return types.SimpleNamespace(kernel=kernel, config=chosen, latency=1.0, ref_latency=1.0)
+
+    mutate = builder.mutate
+    builder.mutate = noting_definition
+    for name in ("__call__", "compile", "get_tir"):
+        setattr(JITImpl, name, noting_call(getattr(JITImpl, name)))
+    tuner.AutoTuneImpl.__call__ = call_untuned
+    tuner.AutoTuner.run = tune_nothing
+    stand_ins.replace_everywhere(tilelang.profiler.do_bench, stand_ins.run_once, "tilelang")

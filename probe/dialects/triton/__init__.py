@@ -1,0 +1,77 @@
+"""The Triton dialect. The modules that import Triton load only after `prepare`."""
+
+from __future__ import annotations
+
+import functools
+import importlib
+import importlib.util
+import sys
+import traceback
+from typing import Any
+
+from ...base.failure import ProbeError, summary
+from ...base.protocol import Json
+from ...user_code import manifest
+from ...user_code.job import Job
+from . import pytorch
+
+MODULE = "triton"
+
+
+def prepare() -> None:
+    if importlib.util.find_spec("triton") is None:
+        raise ProbeError("missing-compiler", f"Triton not found: {sys.executable} -m pip install triton")
+    try:
+        triton = importlib.import_module("triton")
+    except Exception as error:
+        message = f"Triton cannot be imported by {sys.executable}: {summary(error)}"
+        raise ProbeError("missing-compiler", message, traceback.format_exc()) from error
+    try:
+        importlib.import_module(".pipeline", __package__)
+        importlib.import_module(".internals", __package__).preload()
+    except (ImportError, AttributeError) as error:
+        version = getattr(triton, "__version__", "of unknown version")
+        message = f"Triton {version} is not supported: {sys.executable} -m pip install 'triton>=3.6,<3.10'"
+        raise ProbeError("missing-compiler", message, traceback.format_exc()) from error
+    pytorch.preload_if_wanted()
+
+
+def tools() -> list[Json]:
+    from . import internals
+
+    return internals.describe()
+
+
+@functools.cache
+def installation() -> dict[str, str]:
+    from . import internals
+
+    return manifest.installation(internals.LIBRARY)
+
+
+def warm_up(target: Json) -> None:
+    """Triton keeps nothing from one compile that would speed up the next."""
+    pytorch.preload_if_wanted()
+
+
+def compile_kernel(job: Job) -> None:
+    from . import pipeline
+
+    pipeline.run(job)
+
+
+def record_calls(job: Job) -> None:
+    from . import recorder
+
+    recorder.run(job)
+
+
+def debug_environment(is_full: bool) -> dict[str, str]:
+    # Every debugged script would get these, whatever its kernels are. `instrument` sets them for each compile instead.
+    return {}
+
+
+def instrument(debugger: Any) -> None:
+    from . import debugging
+
+    debugging.install(debugger.is_full)

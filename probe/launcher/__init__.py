@@ -1,0 +1,1 @@
+"""Starts a script or a program under a debugger."""

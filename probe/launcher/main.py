@@ -1,0 +1,132 @@
+"""Runs the user's script, unedited, with its kernels built for debugging: `python launcher.py SETTINGS SCRIPT ...`.
+
+debugger/launch.cpp writes the settings. Each compile leaves a source file in the debug folder and a report for the
+debugger, which this process then stops for by a signal that does nothing when no debugger is there.
+"""
+
+from __future__ import annotations
+
+import ast
+import functools
+import hashlib
+import importlib.util
+import json
+import os
+import runpy
+import signal
+import sys
+import threading
+import traceback
+from typing import NoReturn
+
+from .. import dialects
+from ..base.import_hooks import after_import
+from ..base.protocol import VERSION, Json
+from . import cuda_program
+
+
+class Debugger:
+    """What a dialect needs of the debugger that has started this process."""
+
+    def __init__(self, settings: Json) -> None:
+        #: `-G`, which keeps variables, as opposed to line information alone.
+        self.is_full = bool(settings["full"])
+        #: There is only a plain prompt, so the binary's line table must name Python lines itself.
+        self.is_plain = bool(settings["plain"])
+        self._settings = settings
+        self._lock = threading.Lock()
+        self._count = 0
+
+    def keep(self, name: str, text: str) -> str:
+        """Saves a generated source, and returns its path."""
+        digest = hashlib.sha256(text.encode()).hexdigest()[:8]
+        path = os.path.join(self._settings["folder"], f"{name}-{digest}.cu")
+        with open(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "w", encoding="utf-8") as file:
+            file.write(text + "\n")
+        return path
+
+    def report(self, dialect: str, path: str, symbols: list[str], events: list[Json]) -> None:
+        """Returns once the debugger has set its breakpoints in that source."""
+        with self._lock:
+            self._count += 1
+            name = os.path.join(self._settings["reports"], f"{os.getpid()}-{self._count}.json")
+            with open(name + ".part", "w", encoding="utf-8") as file:
+                json.dump({"version": VERSION, "dialect": dialect, "file": path, "events": events}, file)
+            os.replace(name + ".part", name)
+            if self.is_plain:
+                with open(self._settings["launch_commands"], "w", encoding="utf-8") as file:
+                    file.writelines(f"tbreak {symbol}\n" for symbol in symbols)
+            signal.pthread_kill(threading.get_ident(), signal.SIGWINCH)
+
+
+def _instrument(dialect: dialects.Dialect, debugger: Debugger) -> None:
+    try:
+        dialect.instrument(debugger)
+    except Exception as error:
+        print(f"tilescope: {dialect.MODULE} kernels cannot be debugged by line: {error!r}", file=sys.stderr)
+
+
+def _join_python_debugger(reports: str) -> None:
+    """debugger/session_python.cpp is the other side of these files."""
+    stack = os.open(os.path.join(reports, "stack"), os.O_WRONLY | os.O_CREAT | os.O_APPEND)
+    with open(os.path.join(reports, "stack-descriptor"), "w", encoding="ascii") as file:
+        file.write(str(stack))
+    with open(os.path.join(reports, "debugpy-port"), encoding="ascii") as file:
+        port = int(file.read())
+    os.environ["PYDEVD_DISABLE_FILE_VALIDATION"] = "1"
+    debugpy = importlib.import_module("debugpy")
+    debugpy.configure(subProcess=False)
+    debugpy.connect(("127.0.0.1", port))
+    debugpy.wait_for_client()
+
+
+def _holds_only_tests(script: str) -> bool:
+    """Whether Python would define its tests and call none."""
+    try:
+        with open(script, "rb") as file:
+            tree = ast.parse(file.read())
+    except (SyntaxError, ValueError):
+        return False
+    definitions = (node for node in tree.body if isinstance(node, (ast.FunctionDef, ast.ClassDef)))
+    tests = {node.name for node in definitions if node.name.startswith(("test", "Test"))}
+    rest = (node for node in tree.body if not isinstance(node, (ast.FunctionDef, ast.ClassDef)))
+    names = {getattr(node, "id", None) or getattr(node, "value", None) for part in rest for node in ast.walk(part)}
+    return bool(tests) and not names & {"__main__", *tests}
+
+
+def _test(script: str, arguments: list[str]) -> NoReturn:
+    if importlib.util.find_spec("pytest") is None:
+        sys.exit(f"tilescope: {script} holds only tests, which need pytest: {sys.executable} -m pip install pytest")
+    # Workers of pytest-xdist would be out of the debugger's sight.
+    alone = ["-n", "0"] if importlib.util.find_spec("xdist") else []
+    sys.exit(importlib.import_module("pytest").main([script, "--capture=no", *arguments, *alone]))
+
+
+def main() -> None:
+    with open(sys.argv[1], encoding="utf-8") as file:
+        settings = json.load(file)
+    if sys.argv[2].endswith(".cu"):
+        cuda_program.run(sys.argv[2], sys.argv[3:], settings)
+    debugger = Debugger(settings)
+    for name in dialects.NAMES if settings["debugged"] else ():
+        dialect = dialects.load(name)
+        os.environ.update(dialect.debug_environment(debugger.is_full))
+        if dialect.MODULE:
+            # The script may set up its environment before it imports a compiler, so we must not import that first.
+            after_import(dialect.MODULE, functools.partial(_instrument, dialect, debugger))
+
+    if settings["hybrid"]:
+        _join_python_debugger(settings["reports"])
+    sys.argv = sys.argv[2:]
+    script = os.path.abspath(sys.argv[0])
+    sys.path[0] = os.path.dirname(os.path.realpath(script))
+    if _holds_only_tests(script):
+        _test(script, sys.argv[1:])
+    try:
+        runpy.run_path(script, run_name="__main__")
+    except Exception as error:
+        frames = error.__traceback__
+        while frames is not None and frames.tb_frame.f_code.co_filename != script:
+            frames = frames.tb_next
+        traceback.print_exception(type(error), error, frames)
+        sys.exit(1)

@@ -1,0 +1,1 @@
+"""The resident process that serves compiles and dry runs."""

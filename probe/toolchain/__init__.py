@@ -1,0 +1,1 @@
+"""Runs the vendors' tools, and reads what they print."""

@@ -1,0 +1,177 @@
+"""nvcc, ptxas and nvdisasm: from CUDA source to PTX, resources and SASS, with no GPU."""
+
+from __future__ import annotations
+
+import glob
+import os
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+
+from ..base.failure import ProbeError
+from ..base.protocol import Json
+
+#: What the generated source is called in line tables. analysis/listing looks for this name.
+SOURCE_NAME = "tilescope_kernel.cu"
+
+_PACKAGES = {"nvcc": "'tilelang[nvcc]'", "ptxas": "'tilelang[nvcc]'", "nvdisasm": "nvidia-cuda-nvdisasm"}
+
+
+class Toolkit:
+    def __init__(self, home: str) -> None:
+        self._home = home
+
+    def find(self, name: str) -> str:
+        """nvcc and ptxas are those that the kernel compiler would run. Any nvdisasm will do."""
+        folders = [os.path.join(self._home, "bin")] if self._home else []
+        if name == "nvdisasm":
+            for entry in sys.path:
+                folders += sorted(glob.glob(os.path.join(glob.escape(entry), "nvidia", "*", "bin")), reverse=True)
+            folders += os.get_exec_path()
+        path = shutil.which(name, path=os.pathsep.join(folders)) if folders else None
+        if path is None:
+            where = f" in {self._home}" if self._home and name != "nvdisasm" else ""
+            raise ProbeError("missing-tool", f"{name} not found{where}: pip install {_PACKAGES[name]}")
+        return path
+
+    def describe(self) -> list[Json]:
+        tools = []
+        for name in _PACKAGES:
+            try:
+                path = self.find(name)
+                version = re.search(r"\bV(\d[\d.]*)", run([path, "--version"], os.curdir))
+                tools.append({"name": name, "path": path, "version": version.group(1) if version else ""})
+            except ProbeError as error:
+                tools.append({"name": name, "problem": str(error)})
+        return tools
+
+
+class Build:
+    """One source on its way through the toolkit. The steps run in the order they stand in."""
+
+    def __init__(self, toolkit: Toolkit, source: str, target: Json, options: list[str]) -> None:
+        self._toolkit = toolkit
+        self._arch = target["arch"]
+        self._codes = target.get("code") or [self._arch]
+        self._options = options
+        self._folder = tempfile.mkdtemp()
+        self._tools: list[str] = []
+        with open(self._path(SOURCE_NAME), "w", encoding="utf-8") as file:
+            file.write(source)
+
+    def preprocessed(self) -> str:
+        """With the macros' definitions left in. Empty if the source is broken, which the next step will explain."""
+        flags = ["-E", "-w", "-Xcompiler", "-dD", f"-arch={self._arch}", *self._options]
+        try:
+            return run([self._find("nvcc"), *flags, self._path(SOURCE_NAME)], os.curdir)
+        except ProbeError:
+            return ""
+
+    def ptx(self) -> str:
+        nvcc = self._find("nvcc")
+        flags = ["-ptx", "-O3", "-lineinfo", "-w", f"-arch={self._arch}", *self._options]
+        flags += ["-MD", "-MF", self._path("headers.d")]
+        # Relative include paths in the user's flags need the user's working folder.
+        run([nvcc, *flags, "-o", self._path("kernel.ptx"), self._path(SOURCE_NAME)], os.curdir)
+        with open(self._path("kernel.ptx"), encoding="utf-8", errors="replace") as file:
+            return file.read().replace(self._folder + os.sep, "")
+
+    def assemble(self) -> str:
+        """Makes a cubin for each of the target's `code`, keeps the first, and returns what ptxas says about it."""
+        return [self._assemble_for(code) for code in reversed(self._codes)][-1]
+
+    def _assemble_for(self, code: str) -> str:
+        flags = ["-v", "-lineinfo", f"-arch={code}", *ptxas_options(self._options)]
+        try:
+            return run([self._find("ptxas"), *flags, "kernel.ptx", "-o", "kernel.cubin"], self._folder)
+        except ProbeError as error:
+            place = re.search(r"kernel\.ptx, line (\d+); (?:error|fatal)", error.detail)
+            error.ptx_line = int(place.group(1)) if place else 0
+            raise
+
+    def sass(self) -> str:
+        listing = run([self._find("nvdisasm"), "-gi", "-c", "kernel.cubin"], self._folder)
+        return listing.replace(self._folder + os.sep, "")
+
+    def inputs(self) -> list[str]:
+        """The programs run so far, and the headers that nvcc read."""
+        return self._tools + prerequisites(self._path("headers.d"))
+
+    def _find(self, name: str) -> str:
+        self._tools.append(self._toolkit.find(name))
+        return self._tools[-1]
+
+    def _path(self, name: str) -> str:
+        return os.path.join(self._folder, name)
+
+
+def prerequisites(path: str) -> list[str]:
+    """The files that a rule written by `-MD` depends on."""
+    with open(path, encoding="utf-8", errors="surrogateescape") as file:
+        words = re.findall(r"(?:\\ |[^\s\\])+", file.read().partition(": ")[2])
+    return [os.path.realpath(word.replace("\\ ", " ")) for word in words]
+
+
+def plain_path(written: str) -> str:
+    """An assembler names a file as it was reached, such as `src/./../x.h`, with bytes beyond ASCII in octal."""
+    return os.path.abspath(os.fsdecode(written.encode().decode("unicode_escape").encode("latin-1")))
+
+
+def with_plain_paths(listing: str) -> str:
+    """PTX, or what nvdisasm prints, with each file named as the user's documents are."""
+    pattern = r'(\.file\s+\d+\s+|//## File |inlined at )"((?:\\.|[^"\\\n])+)"'
+    return re.sub(pattern, lambda found: f'{found[1]}"{plain_path(found[2])}"', listing)
+
+
+def source_line(output: str) -> int:
+    """The line of the generated source that nvcc's first error is on, or that instantiates it; else 0."""
+    name = re.escape(SOURCE_NAME)
+    place = re.search(rf"{name}\((\d+)\)|at line (\d+) of \S*{name}", output)
+    return int(place.group(1) or place.group(2)) if place else 0
+
+
+def ptxas_options(nvcc_options: list[str]) -> list[str]:
+    """The options that nvcc would have handed on to ptxas."""
+    forwarded = []
+    tokens = iter(nvcc_options)
+    for token in tokens:
+        flag, _, value = token.partition("=")
+        if flag in ("-Xptxas", "--ptxas-options"):
+            forwarded += (value or next(tokens, "")).replace(",", " ").split()
+        elif flag in ("-maxrregcount", "--maxrregcount", "-fmad", "--fmad"):
+            forwarded.append(f"--{flag.lstrip('-')}={value or next(tokens, '')}")
+        elif flag in ("-G", "--device-debug"):
+            forwarded += ["-g", "--dont-merge-basicblocks", "--return-at-end"]
+    return forwarded
+
+
+def run(command: list[str], folder: str) -> str:
+    """Returns what the program prints. If it fails, that is the detail of a ProbeError."""
+    tool = os.path.basename(command[0])
+    try:
+        # No pipe: the children of a killed nvcc would hold it open.
+        with tempfile.TemporaryFile() as log:
+            result = subprocess.run(command, cwd=folder, stdout=log, stderr=subprocess.STDOUT, check=False)
+            log.seek(0)
+            printed = log.read()
+    except OSError as error:
+        raise ProbeError("missing-tool", f"Cannot start {command[0]}: {error.strerror}") from error
+    output = printed.decode(errors="replace").replace(tempfile.gettempdir() + os.sep, "")
+    if result.returncode == 0:
+        return output
+    if result.returncode < 0:
+        raise ProbeError("crash", f"{tool} was killed by signal {-result.returncode}", output)
+    if "CUDA toolkit headers are incompatible" in output:
+        # pip picks the newest nvcc, while PyTorch holds the runtime's headers at an older version.
+        advice = "pip install 'cuda-toolkit[nvcc,cccl,crt,nvvm]==V', with V as `pip show cuda-toolkit` prints it"
+        raise ProbeError("missing-tool", f"nvcc and the CUDA headers differ in version: {advice}", output)
+    library = re.search(r"\b(curand|cublas|cufft|cusparse)\w*\.h: No such file", output)
+    if library:
+        raise ProbeError(
+            "missing-tool", f"{library[0].partition(':')[0]} not found: pip install nvidia-{library[1]}", output
+        )
+    problem = re.search(r"\b(?:error|fatal)\b[^:\n]*: *(.+)", output)
+    reason = problem.group(1) if problem else f"exit status {result.returncode}"
+    raise ProbeError("device-compiler", f"{tool}: {reason}", output)

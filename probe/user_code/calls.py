@@ -1,0 +1,110 @@
+"""Sends the `call` events of a dry run."""
+
+from __future__ import annotations
+
+import math
+import os
+import threading
+import traceback
+from typing import Any
+
+from ..base import callers
+from ..base.protocol import Json
+from . import state
+from .forgiveness import Forgiver
+from .job import Job
+from .spelling import Spell, source_of
+
+#: A local of each function that defines others: the arguments that it was called with.
+ARGUMENTS = "__tilescope_arguments__"
+
+#: Of one kernel. A benchmark may sweep over thousands of sizes.
+_MOST_CALLS = 16
+#: How long a run that nobody asked for goes on after the last new call, once it has met all that it came for.
+_PATIENCE_SECONDS = 3
+_MOST_SECONDS = 60
+
+
+class Calls:
+    def __init__(self, job: Job, forgiver: Forgiver, spell: Spell) -> None:
+        self._job = job
+        self._forgiver = forgiver
+        self._spell = spell
+        self._enclosing: dict[Any, dict[str, Any]] = {}
+        self._sent: dict[tuple[str, str], set[str]] = {}
+        #: The kernels of the script that have not been called yet; None if the run was asked for.
+        self._wanted: set[str] | None = None if job.request.wanted is None else set(job.request.wanted)
+        self._countdown: threading.Timer | None = None
+        if self._wanted is not None:
+            threading.Timer(_MOST_SECONDS, self._give_up).start()
+
+    def _give_up(self) -> None:
+        self._job.send("failed", kind="timeout", message=f"No call after {_MOST_SECONDS} s", detail="", frames=[])
+        self._job.finish()
+
+    def defined(self, function: Any) -> dict[str, Any]:
+        """A kernel that a factory makes needs that factory's arguments too. Returns those."""
+        names = function.__qualname__.split(".")
+        found: dict[str, Any] = {}
+        for frame, _ in traceback.walk_stack(None):
+            if frame.f_code.co_name in names[:-1] and frame.f_code.co_filename == function.__code__.co_filename:
+                names.remove(frame.f_code.co_name)
+                found = {**frame.f_locals.get(ARGUMENTS, {}), **found}
+        return self._enclosing.setdefault(function, found)
+
+    def wants(self, function: Any) -> bool:
+        return callers.owns(function.__code__.co_filename) and len(self._sent.get(_name_of(function), ())) < _MOST_CALLS
+
+    def called(self, function: Any, *variants: dict[str, Any], options: Json | None = None, **fields: Any) -> None:
+        """`variants` are the arguments, once for each configuration of an autotuner."""
+        self._forgiver.note_stand_in()
+        if not self.wants(function):
+            return
+        fields = {"options": self._written(function, options or {})[0], "provisional": False, "target": "", **fields}
+        calls = []
+        for values in variants:
+            written, unwritten = self._written(function, {**self._enclosing.get(function, {}), **values})
+            calls.append({"arguments": written, "unwritten": unwritten, **fields})
+        file, kernel = _name_of(function)
+        sent = self._sent.setdefault((file, kernel), set())
+        if repr(calls) not in sent:
+            sent.add(repr(calls))
+            found = state.capture(function, self._spell)
+            for call in calls:
+                self._job.send("call", file=file, kernel=kernel, state=found, **call)
+            self._count_down(kernel if file == self._job.request.path else "")
+
+    def finish(self, scope: dict[str, Any]) -> None:
+        """A kernel that the script never calls sees what the script has left."""
+        for kernel in sorted(self._wanted or ()):
+            function = state.function_in(scope.get(kernel.partition(".")[0]))
+            if function is not None:
+                found = state.capture(function, self._spell)
+                self._job.send("uncalled", file=self._job.request.path, kernel=kernel, state=found)
+
+    def _written(self, function: Any, values: dict[str, Any]) -> tuple[dict[str, str], list[str]]:
+        texts = {name: self._text(function, value) for name, value in values.items()}
+        written = {name: text for name, text in texts.items() if text is not None and not name.startswith("__")}
+        return written, [name for name, text in texts.items() if text is None]
+
+    def _text(self, function: Any, value: Any) -> str | None:
+        if isinstance(value, float) and math.isnan(value):  # as a made-up number is
+            return None
+        text = source_of(value, function.__globals__, self._spell)
+        if text is None or isinstance(value, str) or not state.may_be_secret(text):
+            return text
+        return source_of(state.without_secrets(value, function, self._spell), function.__globals__, self._spell)
+
+    def _count_down(self, kernel: str) -> None:
+        if self._wanted is None:
+            return
+        self._wanted.discard(kernel)
+        if self._countdown:
+            self._countdown.cancel()
+        if not self._wanted:
+            self._countdown = threading.Timer(_PATIENCE_SECONDS, self._job.finish)
+            self._countdown.start()
+
+
+def _name_of(function: Any) -> tuple[str, str]:
+    return os.path.abspath(function.__code__.co_filename), function.__qualname__.replace(".<locals>", "")

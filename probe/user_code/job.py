@@ -1,0 +1,45 @@
+"""What a dialect gets to work with in a worker."""
+
+from __future__ import annotations
+
+import os
+import threading
+from collections.abc import Callable
+from typing import Any, NoReturn
+
+from ..base import callers
+from ..base.protocol import Reply, Request
+from .guard import Guard
+from .imports import UserModules
+from .manifest import Manifest
+
+#: In a worker's folder: what it and its children print.
+OUTPUT = "output.txt"
+
+
+class Job:
+    def __init__(self, request: Request, reply: Reply, manifest: Manifest, scratch: str) -> None:
+        self.request = request
+        self.manifest = manifest
+        self.modules = UserModules(request.path, request.texts, manifest)
+        self.guard = Guard(scratch, os.path.join(scratch, OUTPUT), self._refused)
+        self.before_finish: Callable[[], None] = lambda: None
+        self._reply = reply
+        self._sending = threading.RLock()
+
+    def send(self, event: str, **fields: Any) -> None:
+        with self._sending:
+            self._reply.send(event, **fields)
+
+    def _refused(self, message: str, frames: callers.Frames) -> None:
+        self.send("refused", message=message, frames=frames)
+
+    def finish(self) -> NoReturn:
+        """Ends the request. It may be called from deep inside a compiler, which no exception leaves cleanly."""
+        with self._sending:
+            self.before_finish()
+            self.guard.finish()
+            # A compile gets the script's text in its request, and a dry run reads it.
+            described = self.manifest.describe(self.request.path if self.request.action == "compile" else "")
+            self.send("manifest", imports=self.modules.loaded, **described)
+            os._exit(0)

@@ -1,0 +1,125 @@
+"""Stands in for an interpreter, and answers the probe's requests from recordings where it can.
+
+A recording is made by the real probe, the first time that a request is seen. It is used again only while the probe's
+sources, the compilers, the environment and every file that the request read are as they were. Anything but the probe
+is run as it is. The recordings are kept in TILESCOPE_RECORDINGS; without that variable there are none.
+"""
+
+import hashlib
+import json
+import os
+import re
+import subprocess
+import sys
+import tempfile
+import threading
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).parents[2]))
+
+from probe.user_code.manifest import stamp
+
+HERE = "<the folder>"
+VARIABLES = re.compile(r"TILELANG|TL_|TVM|TRITON|CUDA|NVCC|ROCM|HIP|PYTHON|MY_")
+#: These may be the machine's doing.
+ACCIDENTS = ("crash", "timeout", "missing-compiler", "missing-tool", "internal")
+
+
+def content_of(path):
+    """What a stamp stands for, since a test writes the same files anew on each run."""
+    if os.path.isdir(path):
+        return sorted(os.listdir(path)) if path.endswith("/.") else "folder"
+    return hashlib.sha256(Path(path).read_bytes()).hexdigest() if os.path.isfile(path) else "absent"
+
+
+class Recording:
+    def __init__(self, sources, request):
+        self.folder = os.path.dirname(request.get("path", "")) or "/nowhere"
+        known = {name: value for name, value in request.items() if name not in ("id", "writable")}
+        script = content_of(request["path"]) if request["action"] == "dry-run" else ""
+        environment = sorted(item for item in os.environ.items() if VARIABLES.match(item[0]))
+        key = self.moved(json.dumps([known, script, environment], sort_keys=True))
+        self.file = Path(os.environ["TILESCOPE_RECORDINGS"], hashlib.sha256(sources + key.encode()).hexdigest())
+        self.events = []
+
+    def moved(self, text):
+        return text.replace(json.dumps(self.folder)[1:-1], HERE)
+
+    def load(self):
+        """The events, if they still hold."""
+        if not self.file.exists():
+            return None
+        saved = json.loads(self.file.read_text().replace(HERE, json.dumps(self.folder)[1:-1]))
+        manifest = saved["events"][-2]
+        for path, known in manifest["files"].items():
+            if path in saved["contents"]:
+                manifest["files"][path] = stamp(path)
+            if (content_of(path) != saved["contents"][path]) if path in saved["contents"] else (stamp(path) != known):
+                return None
+        self.file.touch()
+        return saved["events"]
+
+    def save(self):
+        manifest = self.events[-2] if len(self.events) > 1 else {}
+        if not manifest.get("complete") or manifest["own_variables"] or any(map(is_accident, self.events)):
+            return
+        own = [path for path in manifest["files"] if path.startswith(self.folder) or path in manifest["own_files"]]
+        saved = {"events": self.events, "contents": {path: content_of(path) for path in own}}
+        self.file.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.NamedTemporaryFile("w", dir=self.file.parent, delete=False) as partial:
+            partial.write(self.moved(json.dumps(saved)))
+        os.replace(partial.name, self.file)
+
+
+def is_accident(event):
+    return event["event"] == "refused" or event.get("kind") in ACCIDENTS
+
+
+class Replayer:
+    def __init__(self):
+        self.sources = sys.stdin.buffer.read(int(sys.stdin.buffer.readline()))
+        self.server = None
+        self.pending = {}
+        self.printing = threading.Lock()
+
+    def run(self):
+        for line in sys.stdin.buffer:
+            request = json.loads(line)
+            recording = Recording(self.sources, request) if request["action"] in ("compile", "dry-run") else None
+            if events := recording and recording.load():
+                for event in events:
+                    self.emit({**event, "id": request["id"], **({"pid": 0} if "pid" in event else {})})
+            elif self.server or request["action"] != "cancel":
+                self.pending[request["id"]] = recording
+                self.forward(line)
+        if self.server:
+            self.server.stdin.close()
+            self.server.wait()
+
+    def emit(self, event):
+        with self.printing:
+            print(json.dumps(event), flush=True)
+
+    def forward(self, line):
+        if not self.server:
+            self.server = subprocess.Popen([sys.executable, *sys.argv[1:]], stdin=-1, stdout=-1)
+            self.server.stdin.write(b"%d\n%b" % (len(self.sources), self.sources))
+            threading.Thread(target=self.relay, daemon=True).start()
+        self.server.stdin.write(line)
+        self.server.stdin.flush()
+
+    def relay(self):
+        for line in self.server.stdout:
+            event = json.loads(line)
+            if recording := self.pending.get(event["id"]):
+                recording.events.append(event)
+                if event["event"] == "done":
+                    self.pending.pop(event["id"]).save()
+            self.emit(event)
+        os._exit(self.server.wait())
+
+
+if "TILESCOPE_RECORDINGS" in os.environ and sys.argv[1] == "-c" and "_tilescope_probe" in sys.argv[2]:
+    Replayer().run()
+else:
+    os.execv(sys.executable, [sys.executable, *sys.argv[1:]])
