@@ -453,24 +453,9 @@
         <source>Dry-running the script to see its call</source>
         <translation>正在试运行脚本以查看它的调用</translation>
     </message>
-</context>
-<context>
-    <name>LineTableDialect</name>
     <message>
-        <source>It needs more than its %1 registers per thread, and spills %2 bytes. Give each thread less to hold.</source>
-        <translation>它每线程的 %1 个寄存器不够用，溢出了 %2 字节。请减少每个线程持有的数据。</translation>
-    </message>
-    <message>
-        <source>AMDGCN</source>
-        <translation>AMDGCN</translation>
-    </message>
-    <message>
-        <source>PTX</source>
-        <translation>PTX</translation>
-    </message>
-    <message>
-        <source>SASS</source>
-        <translation>SASS</translation>
+        <source>The autotuner passes over this configuration, so choose another call to see the kernel: %1</source>
+        <translation>自动调优器会跳过这个配置，请选择另一个调用来查看内核：%1</translation>
     </message>
 </context>
 <context>
@@ -1168,6 +1153,25 @@ Warp %3 has %4.</source>
     </message>
 </context>
 <context>
+    <name>LineTableDialect</name>
+    <message>
+        <source>It needs more than its %1 registers per thread, and spills %2 bytes. Give each thread less to hold.</source>
+        <translation>它每线程的 %1 个寄存器不够用，溢出了 %2 字节。请减少每个线程持有的数据。</translation>
+    </message>
+    <message>
+        <source>AMDGCN</source>
+        <translation>AMDGCN</translation>
+    </message>
+    <message>
+        <source>PTX</source>
+        <translation>PTX</translation>
+    </message>
+    <message>
+        <source>SASS</source>
+        <translation>SASS</translation>
+    </message>
+</context>
+<context>
     <name>LiveTile</name>
     <message>
         <source>The warps stand at different lines (%1), so the tile may be partly updated.</source>
@@ -1317,6 +1321,14 @@ Warp %3 has %4.</source>
     <message>
         <source>It needs %1 bytes of shared memory, and more than %2 can be launched only after cudaFuncSetAttribute with cudaFuncAttributeMaxDynamicSharedMemorySize.</source>
         <translation>它需要 %1 字节共享内存，超过 %2 字节时必须先用 cudaFuncSetAttribute 设置 cudaFuncAttributeMaxDynamicSharedMemorySize 才能启动。</translation>
+    </message>
+    <message>
+        <source>The grid has %1 blocks along %2, where 1 is the least.</source>
+        <translation>网格在 %2 方向有 %1 个线程块，至少要有 1 个。</translation>
+    </message>
+    <message>
+        <source>It is launched with %1 bytes of dynamic shared memory, but cudaFuncSetAttribute has allowed %2.</source>
+        <translation>它启动时使用 %1 字节动态共享内存，但 cudaFuncSetAttribute 只允许了 %2 字节。</translation>
     </message>
 </context>
 <context>
@@ -1685,6 +1697,10 @@ Warp %3 has %4.</source>
     <message>
         <source>%1 is not a power of two, as each size of a tile must be. Use %2, %3.</source>
         <translation>%1 不是 2 的幂，而分块的每个尺寸都必须是。请使用 %2，%3。</translation>
+    </message>
+    <message>
+        <source>The grid is %1, but must be a tuple of integers. Divide with // or cdiv.</source>
+        <translation>网格是 %1，但它必须是整数元组。请用 // 或 cdiv 做除法。</translation>
     </message>
 </context>
 <context>
@@ -3102,6 +3118,10 @@ Warp %3 has %4.</source>
     <message>
         <source>A compile needs a temporary folder, and none can be made in %1: %2. Set TMPDIR to another</source>
         <translation>编译需要临时文件夹，但无法在 %1 中创建：%2。请将 TMPDIR 设为其他位置</translation>
+    </message>
+    <message>
+        <source>%1 exited with status %2 before it had imported the compiler: name a Python that works, with --python or in the settings</source>
+        <translation>%1 在导入编译器之前就以状态 %2 退出：请用 --python 或在设置中指定一个可用的 Python</translation>
     </message>
 </context>
 <context>

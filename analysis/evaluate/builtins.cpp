@@ -138,6 +138,19 @@ Result product(Evaluator& evaluator, const Call& call)
     return ofKind(Sequence::Kind::Iterator, evaluator.makeSequence(std::move(tuples), false));
 }
 
+Result sorted(Evaluator& evaluator, const Call& call)
+{
+    auto items = call.positional.size() == 1 && call.keywords.empty() ? evaluator.iterate(call.positional.front())
+                                                                      : std::nullopt;
+    if (items && std::ranges::all_of(*items, [](const Value& item) { return item.as<QString>() != nullptr; }))
+        std::ranges::sort(*items, {}, [](const Value& item) { return item.as<QString>()->toStdU32String(); });
+    else if (items && std::ranges::all_of(*items, [](const Value& item) { return item.as<qint64>() != nullptr; }))
+        std::ranges::sort(*items, {}, &Value::integer);
+    else
+        return std::nullopt;
+    return evaluator.makeSequence(std::move(*items), false);
+}
+
 Result enumerate(Evaluator& evaluator, const Call& call)
 {
     auto items = evaluator.iterate(call.get(0, {}));
@@ -223,6 +236,7 @@ const QHash<QString, Builtin>& builtins()
         {"builtins.range", range},
         {"builtins.zip", zip},
         {"builtins.enumerate", enumerate},
+        {"builtins.sorted", sorted},
         {"builtins.dict", dict},
         {"builtins.int", toInteger},
         {"builtins.abs", absolute},
@@ -321,10 +335,9 @@ bool isBuiltin(const QString& name)
 {
     static const NameSet others = [] {
         const QStringList names =
-            QStringLiteral(
-                "str set sorted reversed isinstance any all pow divmod next iter map staticmethod classmethod "
-                "property vars print open type hasattr repr filter frozenset super setattr delattr globals "
-                "locals exec eval __import__ object issubclass callable format id hash slice")
+            QStringLiteral("str set reversed isinstance any all pow divmod next iter map staticmethod classmethod "
+                           "property vars print open type hasattr repr filter frozenset super setattr delattr globals "
+                           "locals exec eval __import__ object issubclass callable format id hash slice")
                 .split(' ');
         return NameSet(names.begin(), names.end());
     }();

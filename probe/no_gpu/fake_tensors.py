@@ -110,7 +110,7 @@ class FakeGpu(TorchFunctionMode):  # type: ignore[misc]
             return func(*args, **kwargs) if args[1:] or kwargs else args[0]
 
         tensors = [leaf for leaf in tree_flatten((args, kwargs))[0] if isinstance(leaf, torch.Tensor)]
-        if name in _FACTORIES and not tensors:
+        if name in _FACTORIES and not any(tensor.dim() or tensor.is_meta for tensor in tensors):  # those are sizes
             generator = kwargs.pop("generator", None)
             shaped = func(*args, **kwargs, device="meta")
             if not _is_small(shaped):

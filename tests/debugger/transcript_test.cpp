@@ -11,7 +11,7 @@ class TranscriptTest : public QObject {
 
     static QByteArrayList linesOf(const QString& name)
     {
-        return readFile(sourcePath("tests/debugger/" + name + ".mi")).split('\n');
+        return readFile(sourcePath("tests/data/transcripts/" + name + ".mi")).split('\n');
     }
 
 private slots:

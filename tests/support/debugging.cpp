@@ -172,7 +172,8 @@ bool isAlive(qint64 pid)
 bool anyProcessHas(const QString& value)
 {
     return std::ranges::any_of(QDir("/proc").entryList({"[0-9]*"}, QDir::Dirs), [&](const QString& process) {
-        return readFile("/proc/" + process + "/environ").contains(value.toUtf8() + '\0');
+        QFile environment("/proc/" + process + "/environ");
+        return environment.open(QIODevice::ReadOnly) && environment.readAll().contains(value.toUtf8() + '\0');
     });
 }
 

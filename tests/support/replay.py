@@ -104,12 +104,13 @@ class Replayer:
         if not self.server:
             self.server = subprocess.Popen([sys.executable, *sys.argv[1:]], stdin=-1, stdout=-1)
             self.server.stdin.write(b"%d\n%b" % (len(self.sources), self.sources))
+            threading.excepthook = lambda failed: os._exit(print(failed, file=sys.stderr, flush=True) or 1)
             threading.Thread(target=self.relay, daemon=True).start()
         self.server.stdin.write(line)
         self.server.stdin.flush()
 
     def relay(self):
-        for line in self.server.stdout:
+        for line in filter(bytes.strip, self.server.stdout):
             event = json.loads(line)
             if recording := self.pending.get(event["id"]):
                 recording.events.append(event)

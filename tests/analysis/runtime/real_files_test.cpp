@@ -55,7 +55,6 @@ class RealFilesTest : public QObject {
 private slots:
     void topLevelWorkIsSkippedAndImportsResolve()
     {
-        const QString marker = writeFile("project/marker", {});
         writeFile("project/pkg/__init__.py", "try:\n    import not_installed\nexcept ImportError:\n    pass\n");
         writeFile("project/pkg/sizes.py", "import functools, torch\nx = torch.ones(3, device='cuda')\n"
                                           "@functools.cache\ndef scale(n):\n    return n * 2\n");
@@ -67,9 +66,8 @@ private slots:
                 + ("import einops_absent\nimport torch\nfrom ..sizes import scale\nfrom sibling import EXTRA\n"
                    "# <typecheck> n=64\n"
                    + kernel("k", "scale(n) + EXTRA + torch.cuda.get_device_properties(0).multi_processor_count")
-                   + "open('" + marker.toUtf8() + "', 'w').write('ran')\nk(64)(torch.randn(1, device='cuda'))\n"));
+                   + "k(64)(torch.randn(1, device='cuda'))\nassert False\n"));
         QCOMPARE(sizeIn(*compileFile(path)), QString::number(64 * 2 + 5 + 108));
-        QCOMPARE(readFile(marker), "");
     }
 
     void aFlagThatOnlyAnAssertReadsStillFailsIt()
