@@ -191,8 +191,11 @@ private:
         QByteArray statement = textOf(line.range);
         for (int at = patch.erase.begin; at < patch.erase.end; ++at)
             statement[at - line.range.begin] = ' ';
-        for (auto insertion = patch.insert.rbegin(); insertion != patch.insert.rend(); ++insertion)
-            statement.insert(insertion->first - line.range.begin, insertion->second);
+        qsizetype inserted = 0;
+        for (const auto& [at, text] : patch.insert) {
+            statement.insert(at - line.range.begin + inserted, text);
+            inserted += text.size();
+        }
         return statement;
     }
 

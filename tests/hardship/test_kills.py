@@ -27,7 +27,7 @@ def wait_until(condition):
 def test_a_compiler_that_would_never_end_is_not_left_behind(user, victim, number):
     nvcc, pids = user.home / "packages/nvidia/cu13/bin/nvcc", user.home / "pids"
     nvcc.parent.mkdir(parents=True)
-    nvcc.write_text(f"#!/bin/sh\nsleep 600 &\necho $$ >>'{pids}'\nwait\n")
+    nvcc.write_text(f"#!/bin/sh\ncase \"$*\" in *-E\\ *) exit 1;; esac\nsleep 600 &\necho $$ >>'{pids}'\nwait\n")
     nvcc.chmod(0o755)
     user.environment["PYTHONPATH"] = str(user.home / "packages")
     pids.touch()

@@ -74,7 +74,7 @@ class Watcher:
         """`note` gets the launcher's parameters too, with an empty chain."""
         self._note = note
         self._has_entered = False
-        probe = Sites.__init__.__code__.co_filename.rpartition("/")[0] + "/"
+        probe = Sites.__init__.__code__.co_filename.rsplit("/", 2)[0] + "/"
         self._is_users = functools.cache(
             lambda file: not file.startswith(("<", probe)) and bool(sites.chain([(file, 1)]))
         )
