@@ -77,7 +77,7 @@ def measure(tilescope: str, examples: Path, options: list[str], home: Path) -> N
                 compiled += 1
             else:
                 print(f"  {name}:{line} {function}: {kernel['reason']}")
-    label = "With a dry run" if "--dry-run" in options else "Without a dry run"
+    label = "With --dry-run" if "--dry-run" in options else "Plain check"
     print(f"{label}: {compiled} of {total} ({compiled / total:.1%}) in {time.monotonic() - start:.0f} s", flush=True)
 
 
