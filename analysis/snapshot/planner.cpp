@@ -99,7 +99,7 @@ quint64 Planner::runDigest(const KernelPlan& kernel) const
 bool Planner::needsRun(const KernelPlan& kernel) const
 {
     const KernelDefinition& definition = kernel.definition;
-    if (!definition.obstacle.isEmpty() || m_file.errors().size() > 0)
+    if (!definition.obstacle.isEmpty() || !m_file.errors().empty())
         return false;
     if (kernel.slice.isUnsettled)
         return true;

@@ -114,7 +114,7 @@ QString Settings::store(const QVariantMap& values)
         all.insert(values);
         const std::optional<QByteArray> text = spellSettings(all);
         const QDateTime before = QFileInfo(path).lastModified();
-        const QString error = text ? storeFile(path, *text) : refusal(path, Storage::tr("the disk is full"));
+        QString error = text ? storeFile(path, *text) : refusal(path, Storage::tr("the disk is full"));
         // QSettings reads a file again only if its size or time has changed.
         if (QFile file(path); error.isEmpty() && QFileInfo(path).lastModified() == before && file.open(QFile::ReadOnly))
             file.setFileTime(before.addMSecs(1), QFile::FileModificationTime);
