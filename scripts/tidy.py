@@ -66,7 +66,9 @@ def main() -> int:
     for entry in json.loads((build / "compile_commands.json").read_text()):
         file = Path(entry["file"]).resolve()
         if any(ROOT / folder in file.parents for folder in FOLDERS):
-            name = "-".join(file.parent.relative_to(ROOT).parts)
+            parts = file.parent.relative_to(ROOT).parts
+            # Most of these folders hold a single test.
+            name = "-".join(parts[:2] if parts[:2] == ("tests", "analysis") else parts)
             sources[name].append(file)
             flags[name] += [flag for flag in flags_of(entry["command"]) if flag not in flags[name]]
     with ThreadPoolExecutor(os.cpu_count()) as pool:
