@@ -110,3 +110,4 @@ def test_a_chain_in_a_comment_becomes_a_line_table():
         '\t//## File "/p/k.py", line 12',
         "FMNMX",
     ]
+    assert chains.sass('\t//## File ".nv_debug_ptx_txt", line 2') == '\t//## File "/p/k.py", line 9'

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 
-_LOC = re.compile(r"\s*\.loc\s+(\d+) (\d+) \d+\s*(?://.*?(@\[.*))?")
+_LOC = re.compile(r"\s*\.loc\s+(\d+) (\d+) \d+\s*(?://.*?(@\[.*)?)?")
 _PTX_LINE = re.compile(r'\s*//## File "\.nv_debug_ptx_txt", line (\d+)')
 
 
