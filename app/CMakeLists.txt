@@ -2,7 +2,7 @@
 
 add_library(tilescope_cli STATIC)
 tilescope_sources(tilescope_cli cli protocol dap lsp)
-target_link_libraries(tilescope_cli PUBLIC tilescope_debugger PRIVATE CLI11::CLI11)
+target_link_libraries(tilescope_cli PUBLIC tilescope_session PRIVATE CLI11::CLI11)
 target_precompile_headers(tilescope_cli REUSE_FROM tilescope_base)
 
 add_executable(tilescope cli/main.cpp)

@@ -1,5 +1,8 @@
-add_library(tilescope_debugger STATIC)
-tilescope_sources(tilescope_debugger .)
-tilescope_resources(tilescope_debugger gdb "${CMAKE_CURRENT_SOURCE_DIR}/gdb_commands" *.py)
-target_link_libraries(tilescope_debugger PUBLIC tilescope_runtime)
-target_precompile_headers(tilescope_debugger REUSE_FROM tilescope_base)
+# As in analysis/, each layer names those that it may include from.
+
+tilescope_layer(launch tilescope_runtime)
+tilescope_layer(engine tilescope_launch)
+tilescope_layer(gdb tilescope_engine)
+tilescope_resources(tilescope_gdb gdb "${CMAKE_CURRENT_SOURCE_DIR}/gdb/commands" *.py)
+tilescope_layer(debugpy tilescope_engine)
+tilescope_layer(session tilescope_gdb tilescope_debugpy)

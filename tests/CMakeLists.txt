@@ -24,7 +24,7 @@ endif()
 if(TILESCOPE_SANITIZE)
     add_executable(tilescope-fuzz fuzz/targets.cpp)
     target_include_directories(tilescope-fuzz PRIVATE "${PROJECT_SOURCE_DIR}")
-    target_link_libraries(tilescope-fuzz PRIVATE tilescope_debugger)
+    target_link_libraries(tilescope-fuzz PRIVATE tilescope_session)
     target_link_options(tilescope-fuzz PRIVATE -fsanitize=fuzzer)
 endif()
 

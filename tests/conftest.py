@@ -12,6 +12,19 @@ ROOT = Path(__file__).resolve().parents[1]
 BINARY = os.environ.get("TILESCOPE_BINARY", str(ROOT / "build/bin/tilescope"))
 
 
+def write_replaying_python(folder):
+    python = folder / "python"
+    python.write_text(f'#!/bin/sh\nexec "{sys.executable}" "{ROOT}/tests/support/replay.py" "$@"\n')
+    python.chmod(0o755)
+    return python
+
+
+@pytest.fixture(scope="session")
+def replaying_python(tmp_path_factory):
+    """For tests that are not about the compiler or its processes."""
+    return str(write_replaying_python(tmp_path_factory.mktemp("replaying")))
+
+
 class User:
     """Runs the real command in a home of its own, which marks every process that comes of it."""
 
@@ -28,10 +41,7 @@ class User:
         self.python = sys.executable
 
     def replay(self):
-        """For tests that are not about the compiler or its processes."""
-        self.python = self.home / "python"
-        self.python.write_text(f'#!/bin/sh\nexec "{sys.executable}" "{ROOT}/tests/support/replay.py" "$@"\n')
-        self.python.chmod(0o755)
+        self.python = write_replaying_python(self.home)
 
     def start(self, *arguments):
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}

@@ -7,6 +7,6 @@ if(TILESCOPE_BORROWED_SYNTAX)
     file(GLOB borrowed "${TILESCOPE_BORROWED_SYNTAX}/*.xml")
     qt_add_resources(tilescope_widgets borrowed_syntax PREFIX /tilescope/syntax BASE "${TILESCOPE_BORROWED_SYNTAX}" FILES ${borrowed})
 endif()
-target_link_libraries(tilescope_widgets PUBLIC tilescope_debugger Qt6::Widgets Qt6::Svg QScintilla SyntaxHighlighting)
+target_link_libraries(tilescope_widgets PUBLIC tilescope_session Qt6::Widgets Qt6::Svg QScintilla SyntaxHighlighting)
 target_precompile_headers(tilescope_widgets PRIVATE ${TILESCOPE_CORE_HEADERS}
     <QApplication> <QBoxLayout> <QLabel> <QMouseEvent> <QPainter> <QToolButton> <Qsci/qsciscintilla.h>)

@@ -2,6 +2,7 @@
 
 #include "analysis/ide/findings.h"
 #include "analysis/ide/obstacles.h"
+#include "analysis/listing/device_listings.h"
 
 #include <QCoreApplication>
 #include <QFileInfo>
@@ -52,6 +53,12 @@ public:
         }
         for (const RunNote& note : m_snapshot.runNotes)
             addRunNote(note);
+        for (Diagnostic& diagnostic : m_result) {
+            for (RelatedPlace& related : diagnostic.related) {
+                if (related.location.file.isEmpty())
+                    related.location = {m_snapshot.path, m_snapshot.text().lineAt(related.range.begin)};
+            }
+        }
         std::ranges::stable_sort(m_result, {}, [](const Diagnostic& diagnostic) { return diagnostic.range.begin; });
         return std::move(m_result);
     }
@@ -127,10 +134,11 @@ private:
             kernel.current && kernel.current->failure && kernel.current->failure->cause == Cause::Refused;
         for (const auto& [message, site] :
              kernel.current && !isStopped ? kernel.current->refusals : Compiled().refusals) {
-            const auto frame = std::ranges::find(site.rbegin(), site.rend(), QString(), &Frame::file);
+            const auto frame = std::ranges::find(site.rbegin(), site.rend(), m_snapshot.path, &Location::file);
             const int line =
                 frame == site.rend() ? 0 : LineMap(kernel.current->marks, plan.slice.marks).map(frame->line);
-            addRefusal(line > 0 ? firstLineOf(m_snapshot.file(), line) : name, describeRefusal(message, site, {}));
+            addRefusal(line > 0 ? firstLineOf(m_snapshot.file(), line) : name,
+                       describeRefusal(message, site, m_snapshot.path));
         }
     }
 
@@ -158,9 +166,8 @@ private:
 
     static void softenIfTunerSkipsIt(const KernelPlan& plan, Diagnostic& diagnostic)
     {
-        const auto isByHand = [](const Argument& argument) { return argument.origin <= Origin::Directive; };
         if (plan.definition.skipsUnfit && plan.invocations.size() > 1
-            && std::ranges::none_of(plan.arguments, isByHand)) {
+            && std::ranges::none_of(plan.arguments, &Argument::isByHand)) {
             diagnostic.severity = Severity::Warning;
             diagnostic.message =
                 tr("The autotuner passes over this configuration, so choose another call to see the kernel: %1")
@@ -198,7 +205,8 @@ private:
                                              : !kernel.plan->definition.dialect->rejectsTarget(spelling.code))
             return false;
         Diagnostic diagnostic{spelling.range, Severity::Error, codes::badTarget,
-                              tr("TileLang rejects the target %1, so the script will stop here.").arg(spelling.code),
+                              tr("%1 rejects the target %2, so the script will stop here.")
+                                  .arg(kernel.plan->definition.dialect->title(), spelling.code),
                               verdict};
         const ParsedTarget parsed = parseTarget(spelling.code);
         if (!parsed.error.isEmpty()) {
@@ -256,11 +264,16 @@ private:
                               describeFailure(failure), failure.detail};
         if (const int line = kernel.current.lineOf(failure.site); line > 0)
             diagnostic.range = firstLineOf(m_snapshot.file(), line);
-        for (const Frame& frame : kernel.current.site(failure.site)) {
-            // Tracing passes through the kernel's own decorator, which tells nobody anything.
-            if (frame.file.isEmpty() && frame.line > 0 && frame.line != kernel.current.lineOf(failure.site)
-                && !m_snapshot.text().text(m_snapshot.text().trimmedLine(frame.line)).startsWith('@'))
-                diagnostic.related.push_back({firstLineOf(m_snapshot.file(), frame.line), tr("called from here")});
+        for (const Location& frame : kernel.current.site(failure.site)) {
+            if (frame.file != m_snapshot.path) {
+                if (frame.line > 0 && !isInstalled(frame.file))
+                    diagnostic.related.push_back({tr("which leads here"), {}, frame});
+            } else if (frame.line > 0
+                       && frame.line != kernel.current.lineOf(failure.site)
+                       // Tracing passes through the kernel's own decorator, which tells nobody anything.
+                       && !m_snapshot.text().text(m_snapshot.text().trimmedLine(frame.line)).startsWith('@')) {
+                diagnostic.related.push_back({tr("called from here"), firstLineOf(m_snapshot.file(), frame.line)});
+            }
         }
 
         switch (failure.cause) {

@@ -72,7 +72,7 @@ KernelFindings describeFindings(const SourceFile& file, const KernelState& kerne
         QSet<int> mentioned{0, line};
         for (const Finding::Related& related : finding->related) {
             if (const int at = finding.lineOf(related.site); !mentioned.contains(at))
-                diagnostic.related.push_back({firstLineOf(file, *mentioned.insert(at)), related.message});
+                diagnostic.related.push_back({related.message, firstLineOf(file, *mentioned.insert(at))});
         }
         addRemedy(finding, kernel.trials.value(index++), diagnostic);
         if (failure && result.explanation.isEmpty() && standsFor(finding, *failure, failingLine)) {

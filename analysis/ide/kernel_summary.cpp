@@ -111,7 +111,7 @@ std::vector<BufferSummary> summariseBuffers(const SourceFile& file, const Kernel
     if (!view || !file.python())
         return summaries;
 
-    const bool retypesHelpers = kernel.plan->definition.dialect->abilities().retypesHelpers;
+    const bool reportsEachValue = kernel.plan->definition.dialect->abilities().reportsEachValue;
     const size_t declared = summaries.size();
     std::vector<bool> isConfirmed(declared);
     for (const CompiledBuffer& compiled : view->buffers) {
@@ -131,20 +131,20 @@ std::vector<BufferSummary> summariseBuffers(const SourceFile& file, const Kernel
         if (found == end)
             found = std::find_if(summaries.begin(), end, matches);
         // A helper that is called with other shapes gives its names another reading.
-        if (found != end && isConfirmed[found - summaries.begin()] && retypesHelpers)
+        if (found != end && isConfirmed[found - summaries.begin()] && reportsEachValue)
             found = end;
         if (found != end)
             isConfirmed[found - summaries.begin()] = true;
-        BufferSummary& summary = found != end
-                                     ? *found
-                                     : summaries.emplace_back(BufferSummary{
-                                         {compiled.name,
-                                          !retypesHelpers ? Range() : placeOfName(*file.python(), line, compiled.name),
-                                          {},
-                                          {},
-                                          compiled.scope,
-                                          compiled.isParameter},
-                                         line});
+        BufferSummary& summary =
+            found != end ? *found
+                         : summaries.emplace_back(BufferSummary{
+                             {compiled.name,
+                              !reportsEachValue ? Range() : placeOfName(*file.python(), line, compiled.name),
+                              {},
+                              {},
+                              compiled.scope,
+                              compiled.isParameter},
+                             line});
         if (!view.isStale()) {
             summary.buffer.shape = compiled.shape;
             summary.buffer.dtype = compiled.dtype;
@@ -156,8 +156,8 @@ std::vector<BufferSummary> summariseBuffers(const SourceFile& file, const Kernel
         summary.isStale = view.isStale() && (compiled.layout || compiled.stages > 1);
     }
     // What the compiler did not see stood in a branch that these arguments do not take.
-    for (size_t i = declared; !view.isStale() && (!retypesHelpers || !view->failure) && i-- > 0;) {
-        if (!isConfirmed[i] && (!retypesHelpers || !summaries[i].buffer.isParameter))
+    for (size_t i = declared; !view.isStale() && (!reportsEachValue || !view->failure) && i-- > 0;) {
+        if (!isConfirmed[i] && (!reportsEachValue || !summaries[i].buffer.isParameter))
             summaries.erase(summaries.begin() + static_cast<qsizetype>(i));
     }
     return summaries;

@@ -170,12 +170,15 @@ QJsonObject jsonReport(const Snapshot& snapshot, const QString& file, bool selec
         if (!selectedOnly || &kernel == snapshot.selected())
             kernels.append(kernelJson(snapshot, kernel));
     }
-    const auto diagnosticJson = [&text](const Diagnostic& diagnostic) {
+    const auto diagnosticJson = [&](const Diagnostic& diagnostic) {
         QJsonObject object{{"severity", severityName(diagnostic.severity)},
                            {"code", diagnostic.code},
                            {"message", diagnostic.message}};
-        object["related"] = arrayOf(diagnostic.related, [&text](const RelatedPlace& related) {
-            return placed(text, related.range.begin, {{"message", related.message}});
+        object["related"] = arrayOf(diagnostic.related, [&](const RelatedPlace& related) {
+            const auto& [path, line] = related.location;
+            return path == snapshot.path
+                       ? placed(text, related.range.begin, {{"file", file}, {"message", related.message}})
+                       : QJsonObject{{"file", path}, {"line", line}, {"column", 1}, {"message", related.message}};
         });
         object["fixes"] = arrayOf(diagnostic.fixes, [&text](const Fix& fix) {
             const Position end = text.positionAt(fix.edit.range.end);

@@ -152,9 +152,11 @@ bool isInstalled(const QString& file)
 LineTable intoFiles(const QString& document, std::vector<Site>& sites)
 {
     return [document, &sites](Site chain) {
-        for (Frame& frame : chain)
-            frame.file = QDir::cleanPath(frame.file) == document ? QString() : frame.file;
-        std::erase_if(chain, [](const Frame& frame) { return frame.line <= 0 || isInstalled(frame.file); });
+        for (Location& frame : chain)
+            frame.file = QDir::cleanPath(frame.file) == document ? document : frame.file;
+        std::erase_if(chain, [&document](const Location& frame) {
+            return frame.line <= 0 || (frame.file != document && isInstalled(frame.file));
+        });
         const auto known = std::ranges::find(sites, chain);
         const Provenance from{0, static_cast<int>(known - sites.begin())};
         if (known == sites.end())
@@ -186,7 +188,7 @@ Listing readPtx(const QByteArray& ptx, const LineTable& table)
                 code.mid(4, code.contains("//") ? code.indexOf("//") - 4 : -1).simplified().split(',');
             const QByteArray caller = fields.back().trimmed();
             const auto frameOf = [&files](const QByteArray& place) {
-                return Frame{files.value(place.split(' ').front()), place.split(' ').value(1).toInt()};
+                return Location{files.value(place.split(' ').front()), place.split(' ').value(1).toInt()};
             };
             const QByteArray outer = caller.startsWith("inlined_at ") ? caller.mid(caller.indexOf(' ') + 1) : "";
             Site chain = outer.isEmpty() ? Site() : chains.value(outer, {frameOf(outer)});
@@ -230,7 +232,7 @@ Listing readSass(const QByteArray& sass, const LineTable& table, const Listing& 
             // A chain is printed link by link from the innermost outwards: `File "a", line 1 inlined at "b", line 2`.
             const QByteArrayList parts = code.split('"');
             for (qsizetype i = 1; i + 1 < parts.size(); i += 2) {
-                const Frame frame{unquoted(parts[i]), parts[i + 1].simplified().split(' ').value(2).toInt()};
+                const Location frame{unquoted(parts[i]), parts[i + 1].simplified().split(' ').value(2).toInt()};
                 if (chain.empty() || chain.front() != frame)
                     chain.insert(chain.begin(), frame);
             }

@@ -18,6 +18,8 @@ struct Argument {
     QString code;
     Origin origin = Origin::User;
     Range range{}; ///< Where the file gives it, if it does.
+
+    bool isByHand() const { return origin <= Origin::Directive; }
 };
 
 using Arguments = std::vector<Argument>;

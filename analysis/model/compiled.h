@@ -1,5 +1,6 @@
 #pragma once
 
+#include "analysis/base/location.h"
 #include "analysis/model/kernel.h"
 #include "analysis/model/program.h"
 #include "analysis/syntax/slice.h"
@@ -9,16 +10,9 @@
 
 namespace tilescope {
 
-struct Frame {
-    QString file; ///< Empty for the document itself.
-    int line = 0;
-
-    bool operator==(const Frame&) const = default;
-};
-
 /// A place in the user's code with its chain of inlining: the kernel's statement first, then each
 /// macro's. Facts name a site by its index in Compiled::sites; index 0 is nowhere.
-using Site = std::vector<Frame>;
+using Site = std::vector<Location>;
 
 struct CompiledBuffer {
     QString name;
@@ -185,7 +179,8 @@ QString describeRefusal(const QString& message, const Site& site, const QString&
 /// What the compilers have said so far about one kernel with one set of arguments and one target.
 struct Compiled {
     Stage stage = Stage::None;
-    StatementMarks marks; ///< The statements of the text that the sites' lines refer to.
+    QString path;         ///< Of the file that defines the kernel.
+    StatementMarks marks; ///< That file's statements, in the text that the sites' lines refer to.
     std::vector<Site> sites{Site()};
     std::vector<CompiledBuffer> buffers;
     std::vector<CompiledLoop> loops;

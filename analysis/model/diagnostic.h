@@ -1,6 +1,6 @@
 #pragma once
 
-#include "analysis/base/source_text.h"
+#include "analysis/base/location.h"
 
 #include <memory>
 
@@ -19,8 +19,9 @@ struct Fix {
 };
 
 struct RelatedPlace {
-    Range range;
     QString message;
+    Range range{};       ///< In the diagnostic's own file; empty in another.
+    Location location{}; ///< `diagnostics` fills it in for a range.
 };
 
 struct LayoutConflict;

@@ -110,7 +110,7 @@ struct Abilities {
     bool hasLaunchBlocks = false;
     bool reportsAllLayouts = false; ///< So a shared buffer with none is plain.
     bool reportsAccesses = false;   ///< What each block reads and writes.
-    bool retypesHelpers = false;    ///< A helper's names get other types for each call with other shapes.
+    bool reportsEachValue = false;  ///< Each assignment, so one name may come several times, with other types.
     bool locatesFailures = false;   ///< A `Located` event may follow a failure.
 };
 
@@ -121,6 +121,8 @@ public:
     virtual ~Dialect() = default;
 
     virtual QString name() const = 0;
+    /// As its makers spell it.
+    virtual QString title() const = 0;
     /// False only if the text has nothing of this dialect. It spares parsing it.
     virtual bool mayBeIn(const QByteArray& utf8) const = 0;
 

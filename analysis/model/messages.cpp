@@ -117,7 +117,7 @@ Shape readShape(const QJsonValue& value)
 
 Site readSite(const QJsonValue& frames)
 {
-    return readEach(frames, [](const QJsonValue& frame) { return Frame{frame[0].toString(), frame[1].toInt()}; });
+    return readEach(frames, [](const QJsonValue& frame) { return Location{frame[0].toString(), frame[1].toInt()}; });
 }
 
 Formula readFormula(const QJsonValue& value)

@@ -22,11 +22,6 @@ std::vector<int> offsetsOf(const std::vector<const KernelDefinition*>& definitio
     return offsets;
 }
 
-bool isByHand(const Argument& argument)
-{
-    return argument.origin <= Origin::Directive;
-}
-
 /// A recorded call, fitted to the parameters that the kernel has now.
 Invocation fitted(Invocation call, const KernelDefinition& kernel)
 {
@@ -105,7 +100,7 @@ bool Planner::needsRun(const KernelPlan& kernel) const
         return true;
     const auto isOpen = [&kernel](const Parameter& parameter) {
         const Argument* argument = findArgument(kernel.arguments, parameter.name);
-        return parameter.role != Role::Unused && parameter.role != Role::Grid && (!argument || !isByHand(*argument));
+        return parameter.role != Role::Unused && parameter.role != Role::Grid && (!argument || !argument->isByHand());
     };
     const auto count = [&](Role role, bool mustLack) {
         return std::ranges::count_if(definition.parameters, [&](const Parameter& parameter) {
@@ -125,7 +120,7 @@ bool Planner::needsRun(const KernelPlan& kernel) const
             return isOpen(parameter) && call.unsure.contains(parameter.name);
         };
         if (call.calledAt >= 0
-            && ((call.isUnsure && (lacks(false) || !std::ranges::any_of(kernel.arguments, isByHand)))
+            && ((call.isUnsure && (lacks(false) || !std::ranges::any_of(kernel.arguments, &Argument::isByHand)))
                 || std::ranges::any_of(definition.parameters, isUnsure)))
             return true;
     }
@@ -183,7 +178,7 @@ void Planner::plan(KernelPlan& kernel, const Usage& usage, const std::vector<con
     kernel.runFailure = automatic ? automatic->failure : std::nullopt;
     const bool isSettled =
         automatic && !automatic->failure && (kernel.invocations.empty() || !automatic->state.isEmpty());
-    if (std::ranges::none_of(kernel.arguments, isByHand)) {
+    if (std::ranges::none_of(kernel.arguments, &Argument::isByHand)) {
         const bool wasRefused = automatic && automatic->wasRefused;
         kernel.unsettled =
             ((isSettled ? NameSet() : kernel.slice.changed) + (wasRefused ? kernel.slice.stateful : NameSet()))

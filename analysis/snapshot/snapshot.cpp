@@ -10,8 +10,8 @@ CompiledView::CompiledView(std::shared_ptr<const Compiled> compiled, const State
     const LineMap lines(m_compiled->marks, present);
     std::vector<Site> sites = m_compiled->sites;
     for (Site& site : sites) {
-        for (Frame& frame : site)
-            frame.line = frame.file.isEmpty() ? lines.map(frame.line) : frame.line;
+        for (Location& frame : site)
+            frame.line = frame.file == m_compiled->path ? lines.map(frame.line) : frame.line;
     }
     m_sites = std::make_shared<const std::vector<Site>>(std::move(sites));
 }
@@ -25,16 +25,14 @@ const Site& CompiledView::site(int index) const
 int CompiledView::lineOf(int site) const
 {
     int line = 0;
-    for (const Frame& frame : this->site(site))
-        line = frame.file.isEmpty() ? frame.line : line;
+    for (const Location& frame : this->site(site))
+        line = frame.file == m_compiled->path ? frame.line : line;
     return line;
 }
 
 bool CompiledView::involves(int site, int line) const
 {
-    return line > 0 && std::ranges::any_of(this->site(site), [line](const Frame& frame) {
-               return frame.line == line && frame.file.isEmpty();
-           });
+    return line > 0 && m_compiled && std::ranges::count(this->site(site), Location{m_compiled->path, line}) > 0;
 }
 
 CompiledView KernelState::reaching(Stage stage) const

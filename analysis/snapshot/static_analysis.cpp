@@ -52,11 +52,13 @@ std::optional<TextEdit> KernelPlan::directiveForArguments(const SourceFile& file
 }
 
 StaticAnalysis::StaticAnalysis(SourceFilePtr file, const Options& options, const Surroundings& surroundings,
-                               const StaticAnalysis* previous)
+                               const StaticAnalysis* previous, const std::stop_token& stop)
     : m_file(std::move(file)), m_suppressions(*m_file)
 {
+    if (stop.stop_requested())
+        return;
     if (const PythonFile* python = m_file->python())
-        readPython(*python, options, surroundings, previous);
+        readPython(*python, options, surroundings, previous, stop);
     else
         readCpp(static_cast<const CppFile&>(*m_file), options, surroundings);
 
@@ -106,7 +108,7 @@ void StaticAnalysis::readCpp(const CppFile& file, const Options& options, const 
 }
 
 void StaticAnalysis::readPython(const PythonFile& file, const Options& options, const Surroundings& surroundings,
-                                const StaticAnalysis* previous)
+                                const StaticAnalysis* previous, const std::stop_token& stop)
 {
     std::vector<KernelDefinition> definitions;
     std::vector<KernelDefinition> helpers;
@@ -127,8 +129,11 @@ void StaticAnalysis::readPython(const PythonFile& file, const Options& options, 
     std::ranges::for_each(definitions, markUnusedParameters);
     const Planner planner(file, all, options, surroundings);
     m_scriptDigest = planner.scriptDigest();
-    for (const KernelDefinition& helper : helpers)
+    for (const KernelDefinition& helper : helpers) {
+        if (stop.stop_requested())
+            return;
         m_helpers.push_back(describe(planner.sliceOfHelper(helper), helper, {}, {}, previous));
+    }
 
     auto [directives, problems] = readDirectives(*m_file, definitions);
     m_directiveProblems = std::move(problems);
@@ -142,7 +147,7 @@ void StaticAnalysis::readPython(const PythonFile& file, const Options& options, 
     }
 
     const std::vector<Usage> usage = findUsage(file, definitions);
-    for (size_t i = 0; i < definitions.size(); ++i) {
+    for (size_t i = 0; i < definitions.size() && !stop.stop_requested(); ++i) {
         KernelPlan& kernel = m_kernels.emplace_back();
         kernel.definition = std::move(definitions[i]);
         planner.plan(kernel, usage[i], applying[i]);

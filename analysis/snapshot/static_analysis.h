@@ -4,6 +4,8 @@
 #include "analysis/checks/suppression.h"
 #include "analysis/snapshot/options.h"
 
+#include <stop_token>
+
 namespace tilescope {
 
 /// A `target=` in the file, whether or not it is the target in use.
@@ -66,9 +68,10 @@ struct Surroundings {
 
 class StaticAnalysis {
 public:
-    /// With `previous`, kernels whose slice and arguments are unchanged are not traced again.
+    /// With `previous`, kernels whose slice and arguments are unchanged are not traced again. Once `stop` is
+    /// requested it returns soon, and must then be thrown away. Any thread may make one, and any may read it.
     StaticAnalysis(SourceFilePtr file, const Options& options, const Surroundings& surroundings,
-                   const StaticAnalysis* previous = nullptr);
+                   const StaticAnalysis* previous = nullptr, const std::stop_token& stop = {});
 
     const SourceFile& file() const { return *m_file; }
     const SourceFilePtr& sharedFile() const { return m_file; }
@@ -95,7 +98,7 @@ private:
     };
 
     void readPython(const PythonFile& file, const Options& options, const Surroundings& surroundings,
-                    const StaticAnalysis* previous);
+                    const StaticAnalysis* previous, const std::stop_token& stop);
     void readCpp(const CppFile& file, const Options& options, const Surroundings& surroundings);
     KernelFacts describe(const Slice& slice, const KernelDefinition& kernel, const Arguments& arguments,
                          const Target& target, const StaticAnalysis* previous);

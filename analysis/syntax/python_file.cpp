@@ -57,12 +57,11 @@ const TopLevel* PythonFile::topLevelAt(int offset) const
 
 bool PythonFile::uses(const QString& name) const
 {
-    if (!m_used) {
-        m_used.emplace();
+    std::call_once(m_isUsedKnown, [this] {
         for (const TopLevel& statement : m_topLevel)
-            m_used->unite(statement.names->uses);
-    }
-    return m_used->contains(name);
+            m_used.unite(statement.names->uses);
+    });
+    return m_used.contains(name);
 }
 
 void PythonFile::addTopLevel(Node node, Node guard, const PythonFile* previous)

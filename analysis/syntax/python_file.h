@@ -3,6 +3,8 @@
 #include "analysis/syntax/mend.h"
 #include "analysis/syntax/touches.h"
 
+#include <mutex>
+
 namespace tilescope {
 
 /// A statement that runs when the file does: at the top level, or directly under `if __name__ == "__main__":`.
@@ -42,7 +44,8 @@ private:
     std::unique_ptr<Tree> m_tree;
     Aliases m_aliases;
     std::vector<TopLevel> m_topLevel;
-    mutable std::optional<NameSet> m_used; ///< Few revisions are ever asked.
+    mutable NameSet m_used; ///< Few revisions are ever asked.
+    mutable std::once_flag m_isUsedKnown;
     std::unordered_map<std::string_view, std::shared_ptr<const TopLevel::Names>> m_namesByText;
 };
 

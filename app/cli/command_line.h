@@ -2,7 +2,7 @@
 
 #include "analysis/runtime/jobs/dry_run.h"
 #include "analysis/snapshot/options.h"
-#include "debugger/launch.h"
+#include "debugger/launch/launch.h"
 
 namespace tilescope {
 

@@ -1,5 +1,6 @@
 #include "analysis/runtime/storage/save_file.h"
 #include "app/cli/commands.h"
+#include "debugger/gdb/gdb_setup.h"
 
 #include <QCoreApplication>
 #include <QDir>
@@ -48,19 +49,21 @@ ExitStatus runDebug(const CommandLine& commandLine, const Console& console)
     if (const QString error = saveFile(script, (commands.join('\n') + '\n').toUtf8()); !error.isEmpty())
         return console.fail(error);
 
-    QProcess gdb;
-    gdb.setProcessChannelMode(QProcess::ForwardedChannels);
-    gdb.setInputChannelMode(QProcess::ForwardedInputChannel);
-    gdb.setWorkingDirectory(launch.workingFolder);
-    gdb.setProcessEnvironment(launch.environment);
-    gdb.start(launch.gdb, options + QStringList{"-ix", script, "--args", launch.program} + launch.arguments);
-    if (!gdb.waitForStarted())
-        return console.fail(launch.gdb + ": " + gdb.errorString());
+    const Process gdb(Host::local(),
+                      {launch.gdb, options + QStringList{"-ix", script, "--args", launch.program} + launch.arguments,
+                       launch.workingFolder, launch.environment, ProcessSpec::Streams::Ours});
+    Exit exit;
+    QObject::connect(&gdb, &Process::ended, &waiting, [&](const Exit& how) {
+        exit = how;
+        waiting.quit();
+    });
     // Ctrl+C is for the prompt.
     const auto previous = std::signal(SIGINT, SIG_IGN);
-    gdb.waitForFinished(-1);
+    waiting.exec();
     std::signal(SIGINT, previous);
-    return gdb.exitStatus() == QProcess::NormalExit && gdb.exitCode() == 0 ? ExitFine : ExitKernelErrors;
+    if (exit.way == Exit::Way::NotStarted)
+        return console.fail(exit.describe(launch.gdb));
+    return exit.way == Exit::Way::Returned && exit.code == 0 ? ExitFine : ExitKernelErrors;
 }
 
 } // namespace tilescope

@@ -47,6 +47,7 @@ void Inputs::addFile(const QString& name, bool isNamed)
     if (m_commandLine.dryRun) // any script may call the kernels of any file, so no compile starts before all have run
         options.lastStage = options.lastStageOfOthers = Stage::None;
     m_workspace.open(path, file.utf8, options);
+    m_workspace.waitUntilAnalysed();
     const KernelState* selected = m_workspace.snapshot(path)->selected();
     const QString& wanted = m_commandLine.options.selectedKernel;
     const bool isWanted = selected && (wanted.isEmpty() || tilescope::isNamed(selected->plan->definition, wanted));
@@ -111,6 +112,7 @@ void Inputs::makeDryRuns()
     QObject::disconnect(connection);
     for (const File& file : m_files)
         m_workspace.setOptions(file.path, m_commandLine.options);
+    m_workspace.waitUntilAnalysed();
 }
 
 void Inputs::checkCallNumber()

@@ -110,9 +110,11 @@ void printDiagnostics(QTextStream& out, const Snapshot& snapshot, const QString&
         out << file << ':' << position.line << ':' << position.column << ": " << severityName(diagnostic.severity)
             << ' ' << diagnostic.code << ": " << diagnostic.message;
         // Scripts count on one line for each.
-        for (const RelatedPlace& related : diagnostic.related)
-            out << TextReport::tr(" [line %1: %2]")
-                       .arg(QString::number(snapshot.text().lineAt(related.range.begin)), related.message);
+        for (const auto& [message, range, location] : diagnostic.related) {
+            const QString line = QString::number(location.line);
+            out << (location.file == snapshot.path ? TextReport::tr(" [line %1: %2]").arg(line, message)
+                                                   : QStringLiteral(" [%1:%2: %3]").arg(location.file, line, message));
+        }
         out << '\n';
     }
 }

@@ -196,13 +196,10 @@ QString Adapter::start()
     return m_plainRun->start(*m_settings);
 }
 
-QJsonObject Adapter::describe(const QString& file, size_t index) const
+QJsonObject Adapter::describe(const QString& file, const Breakpoint& breakpoint, int id) const
 {
-    const Breakpoint breakpoint = m_session.breakpoints()[file][index];
     const QString problem = m_session.problemWith(file, breakpoint);
-    QJsonObject json{{"id", m_firstIds[file] + static_cast<int>(index)},
-                     {"verified", problem.isEmpty()},
-                     {"line", breakpoint.line - 1 + m_firstLine}};
+    QJsonObject json{{"id", id}, {"verified", problem.isEmpty()}, {"line", breakpoint.line - 1 + m_firstLine}};
     if (!problem.isEmpty())
         json["message"] = problem;
     return json;
@@ -216,20 +213,21 @@ void Adapter::setBreakpoints(const QJsonObject& arguments, const Respond& respon
     const std::vector<Breakpoint> wanted = readEach(arguments["breakpoints"], [this](const QJsonValue& value) {
         return parseBreakpoint(value["line"].toInt() + 1 - m_firstLine, value["condition"].toString());
     });
-    m_session.setBreakpoints(file, wanted);
-    m_firstIds[file] = m_lastId + 1;
+    const int firstId = m_firstIds[file] = m_lastId + 1;
     m_lastId += static_cast<int>(wanted.size());
-    QJsonArray described;
-    for (size_t index = 0; index < wanted.size(); ++index)
-        described.append(describe(file, index));
-    respond({{"breakpoints", described}}, {});
+    m_session.setBreakpoints(file, wanted, [=, this] {
+        QJsonArray described;
+        for (int id = firstId; const Breakpoint& breakpoint : wanted)
+            described.append(describe(file, breakpoint, id++));
+        respond({{"breakpoints", described}}, {});
+    });
 }
 
 void Adapter::announceBreakpoints()
 {
-    for (const QString& file : m_session.breakpoints().keys()) {
-        for (size_t index = 0; index < m_session.breakpoints()[file].size(); ++index)
-            notify("breakpoint", {{"reason", "changed"}, {"breakpoint", describe(file, index)}});
+    for (const auto& [file, breakpoints] : m_session.breakpoints().asKeyValueRange()) {
+        for (int id = m_firstIds[file]; const Breakpoint& breakpoint : breakpoints)
+            notify("breakpoint", {{"reason", "changed"}, {"breakpoint", describe(file, breakpoint, id++)}});
     }
 }
 
@@ -248,7 +246,7 @@ void Adapter::announceStop()
 
 void Adapter::control(const QString& command, const QJsonObject& arguments, const Respond& respond)
 {
-    using Step = Session::Step;
+
     static const QHash<QString, Step> steps{
         {"next", Step::PythonLine}, {"stepIn", Step::SourceLine}, {"stepOut", Step::Out}};
     if (command == "disconnect") {

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "app/protocol/message_stream.h"
-#include "debugger/live_tile.h"
-#include "debugger/plain_run.h"
+#include "debugger/launch/plain_run.h"
+#include "debugger/session/live_tile.h"
 
 namespace tilescope {
 
@@ -30,7 +30,7 @@ private:
     void print(const char* category, const QString& text);
     void announceStop();
     void announceBreakpoints();
-    QJsonObject describe(const QString& file, size_t index) const;
+    QJsonObject describe(const QString& file, const Breakpoint& breakpoint, int id) const;
     void startIfReady();
     /// Ends any earlier run. Returns why, if it cannot start.
     QString start();

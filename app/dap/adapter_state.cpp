@@ -1,7 +1,7 @@
 #include "analysis/base/format.h"
 #include "analysis/ide/layouts.h"
 #include "app/dap/adapter.h"
-#include "debugger/host_values.h"
+#include "debugger/session/session.h"
 
 #include <QFileInfo>
 #include <QJsonArray>
@@ -77,7 +77,7 @@ void Adapter::threads(const QJsonObject& /*arguments*/, const Respond& respond)
     const Stop& stop = m_session.stop();
     if (m_session.state() != Session::State::Stopped || !stop.focus)
         return respond({{"threads", QJsonArray{QJsonObject{{"id", hostThread}, {"name", tr("Host")}}}}}, {});
-    inspect::threadsOfBlock(m_session, [=, this](const std::vector<ThreadRun>& runs, const QString& error) {
+    m_session.inspector().threadsOfBlock([=, this](const std::vector<ThreadRun>& runs, const QString& error) {
         m_runs = runs;
         QJsonArray list;
         for (int thread = firstWarp; !runs.empty() && thread <= firstWarp + runs.back().threads.high / lanesPerWarp;
@@ -154,7 +154,7 @@ QJsonObject Adapter::describe(const Variable& variable)
         if (variable.handle.isEmpty())
             listing(respond)(variable.children, {});
         else
-            host::children(m_session, variable.handle, listing(respond));
+            m_session.inspector().children(variable.handle, listing(respond));
     };
     QJsonObject json = leaf(variable.name, variable.value,
                             variable.children.empty() && variable.handle.isEmpty() ? 0 : reference(expand));
@@ -183,12 +183,12 @@ void Adapter::scopes(const QJsonObject& arguments, const Respond& respond)
         return QJsonObject{{"name", name}, {"expensive", isExpensive}, {"variablesReference", reference(focused)}};
     };
     QJsonArray all{
-        scope(tr("Locals"), false, [this](const Respond& answer) { inspect::locals(m_session, listing(answer)); })};
+        scope(tr("Locals"), false, [this](const Respond& answer) { m_session.inspector().locals(listing(answer)); })};
     if (m_session.stop().stack.empty())
         all.append(scope(tr("Tiles"), false, [this](const Respond& answer) { listTiles(answer); }));
     if (!m_session.isStoppedInPython())
         all.append(scope(tr("Registers"), true,
-                         [this](const Respond& answer) { inspect::registers(m_session, listing(answer)); }));
+                         [this](const Respond& answer) { m_session.inspector().registers(listing(answer)); }));
     respond({{"scopes", all}}, {});
 }
 
@@ -260,16 +260,15 @@ void Adapter::evaluate(const QJsonObject& arguments, const Respond& respond)
     static const QRegularExpression prefix(R"(^(?:`|-exec |(?=cuda |info )))");
     const auto match = prefix.match(expression);
     const int frame = arguments["frameId"].toInt();
-    if (arguments["context"] == "repl"
-        && (match.hasMatch() || isTvmCommand(expression) || m_session.isStoppedInPython())) {
+    if (arguments["context"] == "repl" && (match.hasMatch() || m_session.isCommand(expression))) {
         selectFrame(frame); // a command needs no stop, and leaves the focus where it is
-        return inspect::console(m_session, expression.mid(match.capturedLength()),
-                                [respond](const QString& text, const QString& error) {
-                                    respond({{"result", text.trimmed()}, {"variablesReference", 0}}, error);
-                                });
+        return m_session.console(expression.mid(match.capturedLength()),
+                                 [respond](const QString& text, const QString& error) {
+                                     respond({{"result", text.trimmed()}, {"variablesReference", 0}}, error);
+                                 });
     }
     withFrame(frame, respond, [=, this] {
-        inspect::evaluate(m_session, expression, [=, this](const Variable& variable, const QString& error) {
+        m_session.inspector().evaluate(expression, [=, this](const Variable& variable, const QString& error) {
             QJsonObject body = describe(variable);
             body["result"] = body.take("value");
             body.remove("name");
@@ -286,8 +285,8 @@ void Adapter::disassemble(const QJsonObject& arguments, const Respond& respond)
     const int first = std::clamp(arguments["instructionOffset"].toInt(), -mostInstructions, mostInstructions);
     const int count = std::clamp(arguments["instructionCount"].toInt(), 0, mostInstructions);
     const DeviceCodePtr code = m_session.stop().place.code;
-    inspect::disassemble(
-        m_session, QString::number(base), std::max(-first, 0), std::max(first + count, 1),
+    m_session.inspector().disassemble(
+        QString::number(base), std::max(-first, 0), std::max(first + count, 1),
         [=, this](const std::vector<Instruction>& found, const QString& error) {
             const qint64 origin =
                 std::ranges::find_if(
@@ -325,12 +324,12 @@ void Adapter::readMemory(const QJsonObject& arguments, const Respond& respond)
                                           : QStringLiteral("(char*)(%1) + %2").arg(text).arg(offset);
     if (arguments["count"].toInteger() == 0)
         return respond({{"address", address}}, {});
-    inspect::memory(m_session, space, address, arguments["count"].toInteger(),
-                    [=](const QByteArray& bytes, const QString& error) {
-                        respond({{"address", isNumber ? address : QString::number(offset)},
-                                 {"data", QString::fromLatin1(bytes.toBase64())}},
-                                error);
-                    });
+    m_session.inspector().memory(space, address, arguments["count"].toInteger(),
+                                 [=](const QByteArray& bytes, const QString& error) {
+                                     respond({{"address", isNumber ? address : QString::number(offset)},
+                                              {"data", QString::fromLatin1(bytes.toBase64())}},
+                                             error);
+                                 });
 }
 
 } // namespace tilescope

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/desktop/storing_dialog.h"
-#include "debugger/launch.h"
+#include "debugger/launch/launch.h"
 
 namespace tilescope {
 

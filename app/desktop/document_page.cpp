@@ -11,7 +11,7 @@
 namespace tilescope {
 namespace {
 
-/// Above this size, analysis waits for a pause in typing rather than following each key.
+/// Above this size, even copying the text waits for a pause in typing rather than following each key.
 constexpr int largeText = 200'000;
 
 } // namespace
@@ -53,6 +53,7 @@ DocumentPage::DocumentPage(Workspace& workspace, const QString& path, const Text
         if (changed == m_path) {
             m_editor->setSnapshot(snapshot());
             showTrustPrompt();
+            serveWaiting();
         }
     });
 
@@ -80,6 +81,33 @@ DocumentPage::~DocumentPage()
     m_workspace.close(m_path);
 }
 
+void DocumentPage::whenAnalysed(std::function<void()> then)
+{
+    m_waiting.push_back(std::move(then));
+    sync();
+}
+
+void DocumentPage::serveWaiting()
+{
+    // Each may edit the text under the next.
+    while (!m_waiting.empty() && isAnalysed()) {
+        const std::function<void()> then = std::move(m_waiting.front());
+        m_waiting.erase(m_waiting.begin());
+        then();
+    }
+}
+
+void DocumentPage::startAt(int line)
+{
+    m_hasStart = true;
+    m_editor->goToLine(line);
+}
+
+bool DocumentPage::isUntouched() const
+{
+    return !m_hasStart && !isModified() && m_editor->cursorOffset() == 0;
+}
+
 bool DocumentPage::isModified() const
 {
     return m_editor->isModified() || m_isGone;
@@ -95,12 +123,13 @@ void DocumentPage::sync()
 {
     m_editPause.stop();
     m_workspace.edit(m_path, m_editor->utf8());
+    serveWaiting();
 }
 
 void DocumentPage::changeOptions(const std::function<void(Options&)>& change)
 {
     sync();
-    Options options = snapshot()->options;
+    Options options = this->options();
     change(options);
     m_workspace.setOptions(m_path, options);
 }
@@ -111,7 +140,7 @@ QString DocumentPage::save(const QString& path)
     if (QString error = writeTextFile(path, text, m_encoding); !error.isEmpty())
         return error;
     if (path != m_path) {
-        Options options = snapshot()->options;
+        Options options = this->options();
         m_hasConsent = options.mayRun = false;
         m_workspace.close(std::exchange(m_path, path));
         m_workspace.open(path, text, options);
@@ -202,10 +231,10 @@ void DocumentPage::updateTrust(const QString& folder, bool isAllowed)
 {
     const bool mayRun = isAllowed && (m_hasConsent || isTrusted(m_path));
     m_folderToTrust = isAllowed && !mayRun ? folder : QString();
-    Options options = snapshot()->options;
+    Options options = this->options();
     options.mayRun = mayRun;
     options.environmentHomes = m_hasConsent ? Options().environmentHomes : trustedFolders();
-    if (options != snapshot()->options)
+    if (options != this->options())
         changeOptions([&options](Options& present) { present = options; });
     showTrustPrompt();
 }

@@ -27,6 +27,15 @@ public:
     SourceEditor* editor() const { return m_editor; }
     FindBar* findBar() const { return m_findBar; }
     SnapshotPtr snapshot() const { return m_workspace.snapshot(m_path); }
+    const Options& options() const { return m_workspace.options(m_path); }
+    /// Whether the snapshot is that of the editor's text and of the options.
+    bool isAnalysed() const { return !m_editPause.isActive() && m_workspace.isAnalysed(m_path); }
+    /// At once, if it is.
+    void whenAnalysed(std::function<void()> then);
+    /// Puts the cursor there, in place of where a file opens by itself.
+    void startAt(int line);
+    /// Neither the user nor `startAt` has placed the cursor.
+    bool isUntouched() const;
     bool isModified() const;
     /// Another program has written the file since we read it, and the user has not yet chosen a version.
     bool conflictsWithDisk() const;
@@ -48,6 +57,7 @@ signals:
     void trustRequested(const QString& folder);
 
 private:
+    void serveWaiting();
     void watch();
     void checkDisk();
     /// Returns whether the copy is up to date.
@@ -62,6 +72,8 @@ private:
     QString m_folderToTrust; ///< Empty if there is nothing to ask.
     bool m_hasDeclinedTrust = false;
     bool m_isGone = false;
+    bool m_hasStart = false;
+    std::vector<std::function<void()>> m_waiting;
 
     SourceEditor* m_editor;
     FindBar* m_findBar;

@@ -4,6 +4,7 @@
 #include "widgets/style/theme.h"
 
 #include <QFileDialog>
+#include <QMenu>
 #include <QMessageBox>
 #include <QTabBar>
 #include <QToolButton>
@@ -38,6 +39,15 @@ QList<DocumentPage*> DocumentTabs::pages() const
     for (int index = 0; index < count(); ++index)
         result.append(static_cast<DocumentPage*>(widget(index)));
     return result;
+}
+
+QAction* DocumentTabs::addPageAction(QMenu* menu, const QString& text, const QKeySequence& key,
+                                     const std::function<void(DocumentPage&)>& act)
+{
+    QAction* action = menu->addAction(text, key, this, [this, act] { act(*current()); });
+    action->setEnabled(current() != nullptr);
+    connect(this, &QTabWidget::currentChanged, action, [action](int index) { action->setEnabled(index >= 0); });
+    return action;
 }
 
 DocumentPage* DocumentTabs::find(const QString& path) const

@@ -4,6 +4,8 @@
 
 #include <QTabWidget>
 
+class QMenu;
+
 namespace tilescope {
 
 /// The open files, and the questions that opening, saving and closing them raise.
@@ -18,6 +20,10 @@ public:
     DocumentPage* open(const QString& path, const Options& options, bool mustExist);
     DocumentPage* current() const;
     QList<DocumentPage*> pages() const;
+
+    /// An action on the current page, which is enabled while there is one.
+    QAction* addPageAction(QMenu* menu, const QString& text, const QKeySequence& key,
+                           const std::function<void(DocumentPage&)>& act);
 
     /// These return false if the user cancelled or saving failed.
     bool save(DocumentPage* page);

@@ -60,7 +60,7 @@ int main(int argc, char** argv)
     applyTheme(commandLine.theme.isEmpty() ? Settings().value("theme").toString() : commandLine.theme);
     MainWindow window(compiler, commandLine);
     window.show();
-    const QString error = window.openInitialPaths();
+    const QString error = window.files().openInitialPaths();
     if (commandLine.screenshot.isEmpty())
         return QApplication::exec();
     return error.isEmpty() ? takeScreenshot(window, commandLine.screenshot, console) : console.fail(error);

@@ -10,6 +10,7 @@
 #include "app/lsp/rpc.h"
 
 #include <QRegularExpression>
+#include <QUrl>
 
 namespace tilescope::lsp {
 namespace {
@@ -74,10 +75,15 @@ QJsonObject toJson(const View& view, const Diagnostic& diagnostic)
                      {"source", "tilescope"},
                      {"message", diagnostic.message}};
     QJsonArray related;
-    for (const RelatedPlace& place : diagnostic.related)
-        related.append(
-            QJsonObject{{"location", QJsonObject{{"uri", view.uri}, {"range", view.positions.toJson(place.range)}}},
-                        {"message", place.message}});
+    for (const auto& [message, range, location] : diagnostic.related) {
+        const QJsonObject start{{"line", location.line - 1}, {"character", 0}};
+        const QJsonObject place =
+            location.file == view.snapshot.path
+                ? QJsonObject{{"uri", view.uri}, {"range", view.positions.toJson(range)}}
+                : QJsonObject{{"uri", QUrl::fromLocalFile(location.file).toString(QUrl::FullyEncoded)},
+                              {"range", QJsonObject{{"start", start}, {"end", start}}}};
+        related.append(QJsonObject{{"location", place}, {"message", message}});
+    }
     if (!related.isEmpty())
         json["relatedInformation"] = related;
     return json;

@@ -18,19 +18,32 @@ void sendError(const QJsonValue& id, const RpcError& error)
 
 } // namespace
 
-Rpc::Rpc(Handler handler) : m_handler(std::move(handler))
+Rpc::Rpc(Handler handler, std::function<bool()> isReady) : m_handler(std::move(handler)), m_isReady(std::move(isReady))
 {
     connect(&m_stream, &MessageStream::received, this, &Rpc::accept);
     connect(&m_stream, &MessageStream::rejected, this, [](const QString& reason, bool isJson) {
         sendError(QJsonValue::Null, {isJson ? RpcError::InvalidRequest : RpcError::Parse, reason});
     });
     // Messages wait until all that have arrived are read, so that a cancellation can overtake its request.
-    connect(&m_stream, &MessageStream::drained, this, [this] {
-        for (const QJsonObject& message : std::exchange(m_queue, {}))
-            handle(message);
-        emit idle();
+    connect(&m_stream, &MessageStream::drained, this, &Rpc::proceed);
+    connect(&m_stream, &MessageStream::closed, this, [this] {
+        m_isClosed = true;
+        proceed();
     });
-    connect(&m_stream, &MessageStream::closed, this, &Rpc::closed);
+}
+
+void Rpc::proceed()
+{
+    while (!m_queue.empty()) {
+        const QJsonObject message = m_queue.front();
+        if (message.contains("method") && isOpen(message["id"]) && !m_isReady())
+            return;
+        m_queue.pop_front();
+        handle(message);
+    }
+    emit idle();
+    if (m_isClosed)
+        emit closed();
 }
 
 void Rpc::accept(const QJsonObject& message)

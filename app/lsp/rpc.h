@@ -33,8 +33,10 @@ public:
     /// Gets undefined if the client answers with an error.
     using Reply = std::function<void(const QJsonValue& result)>;
 
-    explicit Rpc(Handler handler);
+    /// While `isReady` says no, a request waits, and all that came after it, until `proceed` or its cancellation.
+    Rpc(Handler handler, std::function<bool()> isReady);
 
+    void proceed();
     bool isOpen(const QJsonValue& id) const { return m_open.contains(id); }
     /// These three do nothing if the request is no longer open.
     void respond(const QJsonValue& id, const QJsonValue& result);
@@ -55,10 +57,12 @@ private:
 
     MessageStream m_stream;
     Handler m_handler;
+    std::function<bool()> m_isReady;
     std::deque<QJsonObject> m_queue;
     QList<QJsonValue> m_open;
     QHash<int, Reply> m_replies;
     int m_lastId = 0;
+    bool m_isClosed = false;
 };
 
 /// In the protocol's order.

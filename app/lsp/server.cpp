@@ -38,11 +38,14 @@ QStringList pathsOf(const QJsonValue& folders)
 } // namespace
 
 Server::Server(Compiler& compiler, QString windowProgram)
-    : m_rpc(std::bind_front(&Server::handle, this)), m_workspace(compiler), m_windowProgram(std::move(windowProgram))
+    : m_rpc(std::bind_front(&Server::handle, this), std::bind_front(&Server::isReady, this)),
+      m_workspace(compiler),
+      m_windowProgram(std::move(windowProgram))
 {
     connect(&m_rpc, &Rpc::closed, this, &Server::finished);
     connect(&m_rpc, &Rpc::idle, this, &Server::flushEdits);
     connect(&m_workspace, &Workspace::changed, this, &Server::noteChange);
+    connect(&m_workspace, &Workspace::changed, &m_rpc, &Rpc::proceed, Qt::QueuedConnection);
     connect(&m_workspace, &Workspace::dryRunFinished, this, [](const QString&, const DryRunOutcome& outcome) {
         showMessage(outcome.failure ? MessageType::Warning : MessageType::Info, outcome.summary());
     });
@@ -53,6 +56,12 @@ Server::Server(Compiler& compiler, QString windowProgram)
     // `tilescope trust` may be run at any time, and its folder may not yet be there to watch.
     connect(&m_trustCheck, &QTimer::timeout, this, &Server::updateOptions);
     m_trustCheck.start(1s);
+}
+
+bool Server::isReady()
+{
+    flushEdits();
+    return m_workspace.isAnalysed();
 }
 
 void Server::handle(const QString& method, const QJsonObject& params, const QJsonValue& id)
@@ -215,13 +224,13 @@ void Server::changeFolders(const QJsonObject& params)
 void Server::updateOptions()
 {
     for (const auto& [name, document] : m_documents) {
-        const SnapshotPtr snapshot = m_workspace.snapshot(name);
+        const Options before = m_workspace.options(name);
         Options options = m_configuration.optionsFor(document.path);
-        options.selectedKernel = snapshot->options.selectedKernel;
-        options.kernels = snapshot->options.kernels;
-        if (snapshot->options.mayRun && !options.mayRun)
+        options.selectedKernel = before.selectedKernel;
+        options.kernels = before.kernels;
+        if (before.mayRun && !options.mayRun)
             m_workspace.cancel(name); // a dry run as well
-        if (options != snapshot->options)
+        if (options != before)
             m_workspace.setOptions(name, options);
     }
 }
@@ -250,7 +259,6 @@ void Server::open(const QJsonObject& params)
     const Document document{item["uri"].toString(), name, pathOf(item["uri"]),
                             Positions(item["text"].toString().toUtf8(), m_unit), item["version"]};
     m_documents.emplace(name, document);
-    const QScopedValueRollback editing(m_isEditing, true);
     m_workspace.open(name, document.text.bytes(), m_configuration.optionsFor(document.path));
     if (QFileInfo(document.path).isFile())
         m_workspace.markSaved(name, readTextFile(name).utf8 == document.text.bytes());
@@ -274,7 +282,6 @@ void Server::change(const QJsonObject& params)
 
 void Server::flushEdits()
 {
-    const QScopedValueRollback editing(m_isEditing, true);
     for (auto& [name, document] : m_documents) {
         const std::optional<int> offset = std::exchange(document.editedAt, std::nullopt);
         if (!offset)
@@ -283,7 +290,9 @@ void Server::flushEdits()
         document.outdated = m_workspace.snapshot(name);
         const KernelState* kernel = document.outdated->kernelAt(*offset);
         m_workspace.edit(name, document.text.bytes(), kernel ? kernel->plan->definition.name : QString());
-        noteChange(name);
+        document.awaitsOwnEdit = true;
+        if (m_workspace.isAnalysed(name)) // the text is as it was
+            noteChange(name);
     }
 }
 

@@ -35,6 +35,7 @@ private:
 
         // What the client has been told.
         bool isDue = true;
+        bool awaitsOwnEdit = true; ///< The next snapshot is that of the client's latest text.
         bool hasNewFacts = false;
         bool hasListingReader = false;
         std::optional<std::pair<QJsonValue, QJsonArray>> published{};
@@ -51,6 +52,8 @@ private:
         std::function<void(const QJsonObject& listing)> deliver;
     };
 
+    /// A request is answered for the text as it was when the request came.
+    bool isReady();
     void handle(const QString& method, const QJsonObject& params, const QJsonValue& id);
     void registerWatchers();
     void handleRequest(const QString& method, const QJsonObject& params, const QJsonValue& id);
@@ -104,7 +107,6 @@ private:
     QTimer m_updates;
     QTimer m_trustCheck;
     int m_lastProgress = 0;
-    bool m_isEditing = false;
 };
 
 } // namespace tilescope::lsp

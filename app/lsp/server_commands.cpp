@@ -3,7 +3,7 @@
 #include "analysis/ide/lenses.h"
 #include "analysis/runtime/storage/storage.h"
 #include "app/lsp/server.h"
-#include "debugger/launch.h"
+#include "debugger/launch/launch.h"
 
 #include <QCryptographicHash>
 #include <QDir>
@@ -96,6 +96,10 @@ void Server::serveListings()
             if (!m_documents.contains(wait.name))
                 throw RpcError{RpcError::Failed, tr("The document has been closed")};
             const Document& document = m_documents.at(wait.name);
+            if (!m_workspace.isAnalysed(wait.name)) {
+                m_waits.push_back(std::move(wait));
+                continue;
+            }
             const Snapshot& snapshot = viewOf(document).snapshot;
             const KernelState& kernel = kernelFor(document, {{"kernel", wait.kernel}});
             const auto kind = findListingKind(*kernel.plan->definition.dialect, kernel.plan->target.target, wait.kind);
@@ -165,16 +169,9 @@ void Server::openWindow(const Document& document, const KernelState& kernel) con
         arguments +=
             options.python.isEmpty() ? QStringList{"--trusted"} : QStringList{"--trusted", "--python", options.python};
 
-    // The window must neither read nor write the protocol's pipes.
-    QProcess window;
-    window.setProgram(m_windowProgram);
-    window.setArguments(arguments);
-    window.setStandardInputFile(QProcess::nullDevice());
-    window.setStandardOutputFile(QProcess::nullDevice());
-    window.setStandardErrorFile(QProcess::nullDevice());
     if (std::ranges::all_of(std::array{"DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"}, qEnvironmentVariableIsEmpty))
         throw RpcError{RpcError::Failed, tr("There is no display where the server runs, so it cannot open the window")};
-    if (!window.startDetached())
+    if (!Host::local().startDetached(m_windowProgram, arguments))
         throw RpcError{RpcError::Failed, tr("Cannot start the window, %1").arg(m_windowProgram)};
 }
 

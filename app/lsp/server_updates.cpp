@@ -33,7 +33,7 @@ void Server::noteChange(const QString& name)
         return;
     found->second.isDue = true;
     // After an edit of its own the client asks again unprompted.
-    found->second.hasNewFacts = found->second.hasNewFacts || !m_isEditing;
+    found->second.hasNewFacts = !std::exchange(found->second.awaitsOwnEdit, false) || found->second.hasNewFacts;
     if (!m_updates.isActive())
         m_updates.start();
 }
@@ -42,7 +42,7 @@ void Server::sendUpdates()
 {
     bool needsRefresh = false;
     for (auto& [name, document] : m_documents) {
-        if (!std::exchange(document.isDue, false))
+        if (document.editedAt || !m_workspace.isAnalysed(name) || !std::exchange(document.isDue, false))
             continue;
         document.outdated.reset();
         const View view = viewOf(document);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "debugger/framing.h"
+#include "analysis/base/framing.h"
 
 #include <QObject>
 

@@ -21,7 +21,9 @@ BUILD = Path(os.environ.get("TILESCOPE_BINARY", ROOT / "build/bin/tilescope")).p
         ("analysis/model", "analysis/dialects/dialects.h", False),
         ("analysis/checks", "analysis/evaluate/value.h", False),
         ("analysis/ide", "analysis/runtime/workspace/workspace.h", False),
-        ("debugger", "app/cli/commands.h", False),
+        ("debugger/engine", "debugger/gdb/mi.h", False),
+        ("debugger/debugpy", "debugger/gdb/mi.h", False),
+        ("debugger/session", "app/cli/commands.h", False),
     ],
 )
 def test_only_lower_layers_can_be_included(tmp_path, layer, header, is_found):
@@ -48,3 +50,25 @@ def test_no_folder_is_in_a_cycle():
     # A folder's own subfolders are part of it.
     others = {folder: {each for each in used if not each.is_relative_to(folder)} for folder, used in needs.items()}
     graphlib.TopologicalSorter(others).prepare()
+
+
+@pytest.mark.parametrize(
+    ("pattern", "places"),
+    [
+        (r"QProcess[ *>;]|\bkill\(|\bfork\(", {"analysis/runtime/hosts/host"}),
+        (r"waitFor(Finished|Started|ReadyRead)", {"analysis/runtime/hosts/host", "analysis/runtime/jobs/task"}),
+        (
+            r"waitUntil(Analysed|Settled)",
+            {"analysis/runtime/workspace/workspace", "app/cli/inputs", "app/desktop/main"},
+        ),
+        (r"\bmi::", {"debugger/gdb"}),
+        (r'name\(\) [=!]= "(tilelang|triton|cutile|cute|cuda|hip)"', {"analysis/dialects"}),
+    ],
+    ids=["processes", "waits", "blocking entries", "gdb's interface", "names of dialects"],
+)
+def test_each_is_kept_to_its_place(pattern, places):
+    files = [file for top in ("analysis", "debugger", "widgets", "app") for file in (ROOT / top).rglob("*.[ch]*")]
+    code = {str(file.relative_to(ROOT)): file.read_text() for file in files if file.suffix in (".cpp", ".h")}
+    assert len(code) > 300
+    users = [name for name, text in code.items() if re.search(pattern, re.sub("#include.*", "", text))]
+    assert [name for name in users if not name.startswith(tuple(place + end for place in places for end in "./"))] == []

@@ -78,6 +78,7 @@ void editToLayouts(Compiler& compiler, const QString& python, const QString& arc
         QThread::msleep(thinkingTime);
         const double time = millisecondsOf([&] {
             workspace.edit(gemm, changed);
+            workspace.waitUntilAnalysed();
             waitUntil([&] {
                 const KernelState* kernel = workspace.snapshot(gemm)->selected();
                 return kernel->current && kernel->current->stage >= Stage::Layouts;
@@ -147,7 +148,7 @@ void printFrames(const char* what, const std::vector<double>& times)
 void showAndWait(MainWindow& window)
 {
     window.show();
-    window.openInitialPaths();
+    window.files().openInitialPaths();
     waitUntil([&] { return window.windowHandle()->isExposed(); });
     window.repaint();
 }

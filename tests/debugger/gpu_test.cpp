@@ -31,7 +31,7 @@ class GpuTest : public QObject {
         return result;
     }
 
-    static bool stepped(Debugged& session, Session::Step step, const char* what)
+    static bool stepped(Debugged& session, Step step, const char* what)
     {
         return timed(what, [&] {
             session.step(step);
@@ -60,11 +60,11 @@ private slots:
         session.setBreakpoints(m_script, {});
 
         const auto kernels =
-            session.answerTo<std::vector<KernelInfo>>([&](const auto& answer) { inspect::kernels(session, answer); });
+            session.answerTo<std::vector<KernelInfo>>([&](const auto& answer) { session.inspector().kernels(answer); });
         QCOMPARE(kernels.at(0).grid, (BlockIndex{8, 8, 1}));
         QVERIFY(!kernels.at(0).resident.empty());
         for (const char* line : {"T.gemm", "T.gemm", "T.gemm", "T.Parallel", "* 0.5"}) {
-            QVERIFY(stepped(session, Session::Step::PythonLine, "step by Python line"));
+            QVERIFY(stepped(session, Step::PythonLine, "step by Python line"));
             QCOMPARE(session.pythonLine(), lineWith(line));
             QCOMPARE(session.stop().focus, (Focus{m_block, {128, 0, 0}}));
             if (line != QByteArray("T.Parallel"))
@@ -84,10 +84,10 @@ private slots:
         }
 
         const int line = session.stop().place.line;
-        QVERIFY(stepped(session, Session::Step::SourceLine, "step by CUDA line"));
+        QVERIFY(stepped(session, Step::SourceLine, "step by CUDA line"));
         QVERIFY(session.stop().place.line != line && session.stop().place.frame == 0);
         const quint64 address = session.stop().place.address.toULongLong(nullptr, 0);
-        QVERIFY(stepped(session, Session::Step::Instruction, "step by instruction"));
+        QVERIFY(stepped(session, Step::Instruction, "step by instruction"));
         QCOMPARE(session.stop().place.address.toULongLong(nullptr, 0), address + 16);
 
         QCOMPARE(session.answerTo<QString>([&](const auto& answer) {
@@ -99,19 +99,20 @@ private slots:
         QCOMPARE(std::ranges::find(locals, "acc", &Variable::name)->children.size(), 128);
         const auto registers = timed("registers", [&] {
             return session.answerTo<std::vector<Variable>>(
-                [&](const auto& answer) { inspect::registers(session, answer); });
+                [&](const auto& answer) { session.inspector().registers(answer); });
         });
         QVERIFY2(std::ranges::count(registers, "R1", &Variable::name) == 1, qPrintable(session.lastError));
         const auto code = timed("disassembly", [&] {
-            return session.answerTo<std::vector<Instruction>>(
-                [&](const auto& answer) { inspect::disassemble(session, session.stop().place.address, 8, 8, answer); });
+            return session.answerTo<std::vector<Instruction>>([&](const auto& answer) {
+                session.inspector().disassemble(session.stop().place.address, 8, 8, answer);
+            });
         });
         QVERIFY2(code.size() == 16 && code[8].address == session.stop().place.address && code[8].line > 0,
                  qPrintable(session.lastError));
         for (const auto& [space, name] :
              {std::pair{AddressSpace::Shared, "a_tile"}, {AddressSpace::Local, "&acc"}, {AddressSpace::Global, "C"}}) {
             const QByteArray bytes = session.answerTo<QByteArray>(
-                [&, s = space, n = name](const auto& answer) { inspect::memory(session, s, n, 64, answer); });
+                [&, s = space, n = name](const auto& answer) { session.inspector().memory(s, n, 64, answer); });
             QVERIFY2(bytes.size() == 64 && (space == AddressSpace::Global || bytes.count('\0') < 64),
                      qPrintable(name + session.lastError));
         }
@@ -250,7 +251,7 @@ private slots:
         session.setBreakpoints(script, {});
         QList<int> lines{session.pythonLine()};
         while (lines.back() != line(to) && lines.size() < 60) {
-            QVERIFY(stepped(session, Session::Step::PythonLine, "step by Python line"));
+            QVERIFY(stepped(session, Step::PythonLine, "step by Python line"));
             QVERIFY(session.pythonLine() != lines.back());
             QCOMPARE(session.stop().focus, focus);
             lines.append(session.pythonLine());
@@ -287,7 +288,7 @@ private slots:
         session.setBreakpoints(script, {{lineOf(readFile(script), "tl.store(y")}});
         QVERIFY(session.start({.script = script, .python = python()}).isEmpty() && session.waitForStop());
         session.setBreakpoints(script, {});
-        for (int steps = 0; steps < 50 && stepped(session, Session::Step::PythonLine, "step"); ++steps)
+        for (int steps = 0; steps < 50 && stepped(session, Step::PythonLine, "step"); ++steps)
             qInfo("at line %d", session.pythonLine());
         QVERIFY2(session.status == 0 && session.output.contains("triton OK"),
                  qPrintable(session.output + session.notices));
@@ -311,7 +312,7 @@ private slots:
         QCOMPARE(session.valueOf("own.sum"), "64");
         QCOMPARE(session.valueOf("warp"), "2");
         session.setBreakpoints(source, {});
-        QVERIFY(stepped(session, Session::Step::PythonLine, "step by line"));
+        QVERIFY(stepped(session, Step::PythonLine, "step by line"));
         QCOMPARE(session.pythonLine(), line("if (lane == 0)"));
         session.resume();
         QVERIFY(session.waitForEnd());
@@ -335,7 +336,7 @@ private slots:
             else
                 QVERIFY2(session.waitForStop(), qPrintable(session.output + session.notices));
             if (moment == Moment::Stepping) {
-                session.step(Session::Step::PythonLine);
+                session.step(Step::PythonLine);
                 QTest::qWait(50);
             }
             QVERIFY(killDebugger(session));

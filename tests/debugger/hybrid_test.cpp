@@ -1,4 +1,4 @@
-#include "debugger/host_values.h"
+#include "debugger/session/session.h"
 #include "tests/support/debugging.h"
 
 #include <QProcess>
@@ -18,7 +18,7 @@ class HybridTest : public QObject {
     static Variable partOf(Debugged& session, const Variable& parent, const QString& name)
     {
         return named(session.answerTo<std::vector<Variable>>(
-                         [&](const auto& answer) { host::children(session, parent.handle, answer); }),
+                         [&](const auto& answer) { session.inspector().children(parent.handle, answer); }),
                      name);
     }
 
@@ -44,7 +44,7 @@ private slots:
         QVERIFY(session.isStoppedInPython());
         QCOMPARE(session.pythonLine(), line("with tilelang.tvm"));
         QCOMPARE(partOf(session, named(session.locals(), "options"), "'arch'").value, "'sm_80'");
-        session.step(Session::Step::PythonLine);
+        session.step(Step::PythonLine);
         QVERIFY(session.waitForStop());
         QCOMPARE(session.pythonLine(), line("tilelang.lower"));
         QCOMPARE(session.valueOf("target.kind.name"), "'cuda'");
@@ -94,8 +94,8 @@ private slots:
         QCOMPARE(session.start(launch), "");
         QVERIFY2(session.waitForStop(), qPrintable(session.output + session.notices));
         QCOMPARE(session.said("total += 100"), "\n");
-        using enum Session::Step;
-        for (const auto& [step, expected] : std::initializer_list<std::pair<Session::Step, const char*>>{
+        using enum Step;
+        for (const auto& [step, expected] : std::initializer_list<std::pair<Step, const char*>>{
                  {SourceLine, "计算.py:5"},
                  {PythonLine, "native.cpp:6"}, // the breakpoint in C++ interrupts Python's step
                  {SourceLine, "native.cpp:2"},
@@ -123,8 +123,8 @@ private slots:
         session.setBreakpoints(launch.script, {{9}});
         QVERIFY(session.start(launch).isEmpty() && session.waitForStop());
         QList<qint64> processes{session.valueOf("os.getpid()").toLongLong()};
-        for (const QProcess* helper : session.findChildren<QProcess*>())
-            processes.append(helper->processId());
+        for (const Process* helper : session.findChildren<Process*>())
+            processes.append(helper->id());
         QCOMPARE(processes.size(), 3);
         session.end();
         for (const qint64 process : processes)

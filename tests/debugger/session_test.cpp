@@ -63,7 +63,7 @@ int main() {
                      "");
             QVERIFY2(session.waitForStop(), qPrintable(session.output + session.notices));
             QCOMPARE(describePlace(session.stop().place), "host code.cu:7");
-            for (const auto& [step, line] : {std::pair{Session::Step::PythonLine, 8}, {Session::Step::SourceLine, 4}}) {
+            for (const auto& [step, line] : {std::pair{Step::PythonLine, 8}, {Step::SourceLine, 4}}) {
                 session.step(step);
                 QVERIFY(session.waitForStop());
                 QCOMPARE(session.pythonLine(), line);
@@ -93,7 +93,7 @@ int main() {
         QVERIFY(startAndStop(session, {}, settings));
         QCOMPARE(session.stop().reason, Stop::Reason::Launch);
         QList<int> lines;
-        for (session.step(Session::Step::PythonLine); session.waitForStop(); session.step(Session::Step::PythonLine)) {
+        for (session.step(Step::PythonLine); session.waitForStop(); session.step(Step::PythonLine)) {
             QCOMPARE(session.stop().reason, Stop::Reason::Step);
             lines.append(session.pythonLine());
         }
@@ -107,13 +107,13 @@ int main() {
         QCOMPARE(session.valueOf("k"), "2");
         const int loop = session.stop().place.line;
         for (const int line : {loop + 1, loop + 2, loop + 1}) {
-            session.step(Session::Step::SourceLine);
+            session.step(Step::SourceLine);
             QVERIFY(session.waitForStop());
             QCOMPARE(session.stop().place.line, line);
         }
         // Inside the function that the line calls, the place is still the line.
         while (session.stop().place.function != "twice") {
-            session.step(Session::Step::Instruction);
+            session.step(Step::Instruction);
             QVERIFY(session.waitForStop());
         }
         QCOMPARE(session.stop().place.line, loop + 1);
@@ -136,14 +136,14 @@ int main() {
         session.valueOf("nothing");
         QVERIFY(session.lastError.contains("No symbol"));
         QVERIFY(
-            !session.answerTo<std::vector<Variable>>([&](const auto& answer) { inspect::registers(session, answer); })
+            !session.answerTo<std::vector<Variable>>([&](const auto& answer) { session.inspector().registers(answer); })
                  .empty());
         const auto code = session.answerTo<std::vector<Instruction>>(
-            [&](const auto& answer) { inspect::disassemble(session, session.stop().place.address, 4, 2, answer); });
+            [&](const auto& answer) { session.inspector().disassemble(session.stop().place.address, 4, 2, answer); });
         QCOMPARE(code.at(0).address, session.stop().place.address);
         QCOMPARE(code.at(0).line, session.stop().place.line);
         QCOMPARE(session.answerTo<QByteArray>(
-                     [&](const auto& answer) { inspect::memory(session, AddressSpace::Local, "small", 3, answer); }),
+                     [&](const auto& answer) { session.inspector().memory(AddressSpace::Local, "small", 3, answer); }),
                  QByteArray("\0\x3e\0", 3));
         QCOMPARE(session.said("echo a \"b\"\\n"), "a \"b\"\n");
     }
@@ -226,7 +226,7 @@ int main() {
         for (int round = 0; round < 12; ++round) {
             Debugged session;
             session.setBreakpoints(hostLaunch().script, {{11}});
-            connect(&session, &Session::stopped, &session, [&session] { session.step(Session::Step::PythonLine); });
+            connect(&session, &Session::stopped, &session, [&session] { session.step(Step::PythonLine); });
             LaunchSettings settings = hostLaunch("spin");
             settings.environment = {{"GREETING", "killed-" + QString::number(QCoreApplication::applicationPid())}};
             QCOMPARE(session.start(settings), "");
@@ -263,7 +263,7 @@ int main() {
 
         for (const bool restarts : {true, false}) {
             const QString output = std::exchange(session.output, {});
-            const qint64 gdb = session.gdb()->findChild<QProcess*>()->processId();
+            const qint64 gdb = debuggerOf(session);
             if (restarts)
                 QVERIFY(session.restart().isEmpty() && session.waitForStop());
             else

@@ -136,9 +136,9 @@ def static(tmp_path):
 
 
 @pytest.fixture(scope="module")
-def compiling(tmp_path_factory):
+def compiling(tmp_path_factory, replaying_python):
     """One for all the tests, since importing TileLang takes seconds."""
-    options = {"trusted": True, "pythonPath": str(ROOT / ".venv"), "target": "sm_80"}
+    options = {"trusted": True, "pythonPath": replaying_python, "target": "sm_80"}
     with start_editor(tmp_path_factory.mktemp("compiling"), **options) as editor:
         yield editor
 

@@ -1,5 +1,6 @@
 #include "tests/fuzz/targets.h"
 
+#include "analysis/base/framing.h"
 #include "analysis/ide/completion.h"
 #include "analysis/ide/definition.h"
 #include "analysis/ide/diagnostics.h"
@@ -11,9 +12,8 @@
 #include "analysis/ide/symbols.h"
 #include "analysis/listing/device_listings.h"
 #include "analysis/listing/instruction_mix.h"
-#include "debugger/framing.h"
-#include "debugger/mi.h"
-#include "debugger/values.h"
+#include "debugger/gdb/mi.h"
+#include "debugger/gdb/printed_values.h"
 
 #include <QJsonDocument>
 

@@ -1,4 +1,5 @@
 #include "tests/support/debugging.h"
+#include "debugger/gdb/gdb.h"
 
 #include <QDir>
 #include <QJsonArray>
@@ -102,17 +103,17 @@ const CompiledBuffer& Debugged::buffer(const QString& name) const
 
 QString Debugged::valueOf(const QString& expression)
 {
-    return answerTo<Variable>([&](const auto& answer) { inspect::evaluate(*this, expression, answer); }).value;
+    return answerTo<Variable>([&](const auto& answer) { inspector().evaluate(expression, answer); }).value;
 }
 
 std::vector<Variable> Debugged::locals()
 {
-    return answerTo<std::vector<Variable>>([this](const auto& answer) { inspect::locals(*this, answer); });
+    return answerTo<std::vector<Variable>>([this](const auto& answer) { inspector().locals(answer); });
 }
 
 QString Debugged::said(const QString& command)
 {
-    return answerTo<QString>([&](const auto& answer) { inspect::console(*this, command, answer); });
+    return answerTo<QString>([&](const auto& answer) { console(command, answer); });
 }
 
 LiveTile Debugged::tile(const QString& name, int stage)
@@ -156,10 +157,17 @@ print("total", total)
     return {.script = script, .python = python(), .cudaGdb = "gdb", .isHybrid = true};
 }
 
+qint64 debuggerOf(const Session& session)
+{
+    // Those of earlier runs may be waiting to be deleted.
+    const QList<Gdb*> all = session.findChildren<Gdb*>();
+    return all.isEmpty() ? 0 : all.back()->findChild<Process*>()->id();
+}
+
 bool killDebugger(const Session& session)
 {
     // The number is 0 once the process has ended, and kill() would take that for the tests' own group.
-    const auto pid = static_cast<pid_t>(session.gdb() ? session.gdb()->findChild<QProcess*>()->processId() : 0);
+    const auto pid = static_cast<pid_t>(debuggerOf(session));
     return pid > 0 && kill(pid, SIGKILL) == 0;
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "debugger/live_tile.h"
+#include "debugger/session/live_tile.h"
 #include "tests/support/support.h"
 
 namespace tilescope::test {
@@ -47,6 +47,8 @@ public:
 LaunchSettings hostLaunch(const QString& mode = "run");
 /// A hybrid run of a script whose line 9 calls, through line 5, a function on lines 5 to 8 of native.cpp beside it.
 LaunchSettings extensionLaunch();
+/// The number of its process; 0 if there is none.
+qint64 debuggerOf(const Session& session);
 /// False if none is running.
 [[nodiscard]] bool killDebugger(const Session& session);
 /// Zombies are not.

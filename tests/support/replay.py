@@ -63,6 +63,10 @@ class Recording:
         manifest = self.events[-2] if len(self.events) > 1 else {}
         if not manifest.get("complete") or manifest["own_variables"] or any(map(is_accident, self.events)):
             return
+        # The folders above a test's own have another name on each run.
+        manifest["files"] = {
+            path: was for path, was in manifest["files"].items() if not self.folder.startswith(path + "/")
+        }
         own = [path for path in manifest["files"] if path.startswith(self.folder) or path in manifest["own_files"]]
         saved = {"events": self.events, "contents": {path: content_of(path) for path in own}}
         self.file.parent.mkdir(parents=True, exist_ok=True)

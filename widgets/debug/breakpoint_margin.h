@@ -1,6 +1,6 @@
 #pragma once
 
-#include "debugger/breakpoints.h"
+#include "debugger/engine/breakpoints.h"
 
 #include <QObject>
 

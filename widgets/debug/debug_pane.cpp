@@ -48,15 +48,15 @@ DebugPane::DebugPane(Session& session, const QList<QAction*>& controls, QWidget*
     m_tabs->addTab(new ThreadsView(session), tr("Threads"));
     m_tabs->addTab(new VariablesView(session, VariablesView::Content::Registers), tr("Registers"));
     m_tabs->addTab(new MemoryView(session), tr("Memory"));
-    m_console = addLog("console", tr("Console"), tr("A gdb command, or at a stop in Python a statement"),
-                       [this](const QString& command) {
-                           append(m_console, "> " + command + '\n');
-                           inspect::console(m_session, command,
-                                            [log = QPointer(m_console)](const QString& text, const QString& error) {
-                                                if (log)
-                                                    append(log, error.isEmpty() ? text : error + '\n');
-                                            });
-                       });
+    m_console =
+        addLog("console", tr("Console"), tr("A gdb command, or at a stop in Python a statement"),
+               [this](const QString& command) {
+                   append(m_console, "> " + command + '\n');
+                   m_session.console(command, [log = QPointer(m_console)](const QString& text, const QString& error) {
+                       if (log)
+                           append(log, error.isEmpty() ? text : error + '\n');
+                   });
+               });
     m_output = addLog("output", tr("Output"), tr("Input for the script"),
                       [this](const QString& line) { m_session.type(line + '\n'); });
     auto* column = new QVBoxLayout(this);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "debugger/session.h"
+#include "debugger/session/session.h"
 
 #include <QWidget>
 

@@ -105,8 +105,8 @@ void RunningCodePane::showStop()
     m_assembly->show();
     showCode(place.code);
     m_sourceMargin->setStoppedLine(place.line);
-    inspect::disassemble(
-        m_session, place.address, instructionsAround, instructionsAround,
+    m_session.inspector().disassemble(
+        place.address, instructionsAround, instructionsAround,
         [=, self = QPointer(this)](const std::vector<Instruction>& instructions, const QString& error) {
             if (!self || self->m_session.state() != Session::State::Stopped)
                 return;

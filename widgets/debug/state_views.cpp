@@ -1,7 +1,7 @@
 #include "widgets/debug/state_views.h"
 
 #include "analysis/base/dtype.h"
-#include "debugger/host_values.h"
+#include "debugger/session/session.h"
 #include "widgets/style/theme.h"
 
 #include <QBoxLayout>
@@ -107,9 +107,8 @@ void VariablesView::refresh()
         m_earlier = std::exchange(m_present, {});
     m_parts.clear();
     for (const Variable& watch : m_watches) {
-        inspect::evaluate(
-            m_session, watch.name,
-            whileCurrent<Variable>([this, name = watch.name](const Variable& value, const QString& error) {
+        m_session.inspector().evaluate(
+            watch.name, whileCurrent<Variable>([this, name = watch.name](const Variable& value, const QString& error) {
                 std::ranges::replace_if(
                     m_watches, [&](const Variable& each) { return each.name == name; },
                     error.isEmpty() ? value : Variable{name, error});
@@ -124,9 +123,9 @@ void VariablesView::refresh()
             present();
         });
     if (m_content == Content::Locals)
-        inspect::locals(m_session, answer);
+        m_session.inspector().locals(answer);
     else
-        inspect::registers(m_session, answer);
+        m_session.inspector().registers(answer);
 }
 
 void VariablesView::expand(const QTreeWidgetItem* item)
@@ -140,8 +139,8 @@ void VariablesView::expand(const QTreeWidgetItem* item)
     if (handle.isEmpty() || m_parts.contains(handle))
         return;
     m_parts.insert(handle, {});
-    host::children(
-        m_session, handle,
+    m_session.inspector().children(
+        handle,
         whileCurrent<std::vector<Variable>>([this, handle](const std::vector<Variable>& parts, const QString& error) {
             m_parts[handle] = error.isEmpty() ? parts : std::vector<Variable>{{{}, error}};
             QTimer::singleShot(0, this, &VariablesView::present); // the answer may come while the tree is being filled
@@ -194,13 +193,10 @@ ThreadsView::ThreadsView(Session& session)
 
 void ThreadsView::refresh()
 {
-    inspect::kernels(
-        m_session,
+    m_session.inspector().kernels(
         whileCurrent<std::vector<KernelInfo>>([this](const std::vector<KernelInfo>& kernels, const QString&) {
-            inspect::threadsOfBlock(m_session, whileCurrent<std::vector<ThreadRun>>(
-                                                   [this, kernels](const std::vector<ThreadRun>& runs, const QString&) {
-                                                       present(kernels, runs);
-                                                   }));
+            m_session.inspector().threadsOfBlock(whileCurrent<std::vector<ThreadRun>>(
+                [this, kernels](const std::vector<ThreadRun>& runs, const QString&) { present(kernels, runs); }));
         }));
 }
 
@@ -300,24 +296,24 @@ void MemoryView::refresh()
     constexpr int rowBytes = 16;
     if (m_address->text().trimmed().isEmpty())
         return m_text->clear();
-    inspect::memory(m_session, static_cast<AddressSpace>(m_space->currentIndex()), m_address->text(), bytesShown,
-                    whileCurrent<QByteArray>([this](const QByteArray& bytes, const QString& error) {
-                        const QString dtype = m_dtype->currentIndex() > 0 ? m_dtype->currentText() : QString();
-                        const int width = dtypeBits(dtype).value_or(8) / 8;
-                        QString text = error;
-                        for (qsizetype at = 0; at + width <= bytes.size(); at += width) {
-                            quint64 bits = 0;
-                            std::memcpy(&bits, bytes.constData() + at, static_cast<size_t>(width));
-                            if (at % rowBytes == 0)
-                                text += QStringLiteral("%1+%2 ").arg(at == 0 ? "" : "\n").arg(at, 3, 16, QChar('0'));
-                            text +=
-                                ' '
-                                + (dtype.isEmpty()
-                                       ? QStringLiteral("%1").arg(bits, 2, 16, QChar('0'))
+    m_session.inspector().memory(
+        static_cast<AddressSpace>(m_space->currentIndex()), m_address->text(), bytesShown,
+        whileCurrent<QByteArray>([this](const QByteArray& bytes, const QString& error) {
+            const QString dtype = m_dtype->currentIndex() > 0 ? m_dtype->currentText() : QString();
+            const int width = dtypeBits(dtype).value_or(8) / 8;
+            QString text = error;
+            for (qsizetype at = 0; at + width <= bytes.size(); at += width) {
+                quint64 bits = 0;
+                std::memcpy(&bits, bytes.constData() + at, static_cast<size_t>(width));
+                if (at % rowBytes == 0)
+                    text += QStringLiteral("%1+%2 ").arg(at == 0 ? "" : "\n").arg(at, 3, 16, QChar('0'));
+                text +=
+                    ' '
+                    + (dtype.isEmpty() ? QStringLiteral("%1").arg(bits, 2, 16, QChar('0'))
                                        : formatNumber(*decodeNumber(bits, dtype), dtype).rightJustified(3 * width + 1));
-                        }
-                        m_text->setPlainText(text);
-                    }));
+            }
+            m_text->setPlainText(text);
+        }));
 }
 
 } // namespace tilescope

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "debugger/inspector.h"
+#include "debugger/session/session.h"
 
 #include <QPointer>
 #include <QWidget>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "debugger/live_tile.h"
+#include "debugger/session/live_tile.h"
 #include "widgets/debug/state_views.h"
 
 class QLabel;

@@ -167,8 +167,24 @@ void SourceEditor::characterTyped(int character)
 
 void SourceEditor::complete()
 {
+    m_completionFrom = cursorOffset();
     emit snapshotNeeded();
-    const Completions completions = m_snapshot ? completionsAt(*m_snapshot, cursorOffset()) : Completions();
+    if (isSnapshotCurrent())
+        offerCompletions();
+}
+
+bool SourceEditor::isSnapshotCurrent() const
+{
+    return m_snapshot && m_snapshot->text().bytes() == utf8();
+}
+
+void SourceEditor::offerCompletions()
+{
+    const std::optional<int> from = std::exchange(m_completionFrom, std::nullopt);
+    const Completions completions = from ? completionsAt(*m_snapshot, cursorOffset()) : Completions();
+    // While the snapshot was on its way, the user may have typed on, past the end of that word.
+    if (!from || !Range{completions.replaces.begin, cursorOffset()}.touches(*from))
+        return;
     QStringList words;
     std::ranges::transform(completions.items, std::back_inserter(words), &Completion::text);
     if (!words.isEmpty())
@@ -194,6 +210,7 @@ void SourceEditor::setSnapshot(const SnapshotPtr& snapshot)
     }
     showSquiggles();
     placeAnnotations();
+    offerCompletions();
 }
 
 void SourceEditor::setLinkedLines(const QSet<int>& lines, int selected)
@@ -311,12 +328,14 @@ void SourceEditor::paintLabels(QPainter& painter, int line, const Annotation& an
 
 QString SourceEditor::toolTipAt(int offset) const
 {
+    if (!isSnapshotCurrent())
+        return {};
     QString markup;
     for (const Diagnostic& diagnostic : m_diagnostics) {
         if (diagnostic.range.touches(offset))
             markup += toolTipText(diagnostic.code + ": " + diagnostic.message);
     }
-    if (const auto hover = m_snapshot ? hoverAt(*m_snapshot, offset) : std::nullopt) {
+    if (const auto hover = hoverAt(*m_snapshot, offset)) {
         markup += "<p style='white-space:pre'><b><code>" + hover->title.toHtmlEscaped() + "</code></b></p>";
         for (const QString& paragraph : hover->paragraphs)
             markup += toolTipText(paragraph);
@@ -349,8 +368,9 @@ void SourceEditor::contextMenuEvent(QContextMenuEvent* event)
     const int offset = event->reason() == QContextMenuEvent::Mouse ? send(SCI_POSITIONFROMPOINT, event->x(), event->y())
                                                                    : cursorOffset();
     QAction* separator = menu->insertSeparator(menu->actions().value(0));
+    const bool isCurrent = isSnapshotCurrent();
     for (const Diagnostic& diagnostic : m_diagnostics) {
-        for (const Fix& fix : diagnostic.range.touches(offset) ? diagnostic.fixes : std::vector<Fix>()) {
+        for (const Fix& fix : isCurrent&& diagnostic.range.touches(offset) ? diagnostic.fixes : std::vector<Fix>()) {
             auto* action = new QAction(icon("fix", &Theme::accent), fix.title, menu.get());
             connect(action, &QAction::triggered, this, [this, edit = fix.edit] { apply(edit); });
             menu->insertAction(separator, action);

@@ -34,7 +34,7 @@ public:
     QString toolTipAt(int offset) const;
 
 signals:
-    /// Asks for a snapshot of the present text right away.
+    /// Asks for a snapshot of the present text, with no pause.
     void snapshotNeeded();
 
 protected:
@@ -60,10 +60,13 @@ private:
     int endOfLine(int line) const;
     void placeAnnotations();
     void paintLabels(QPainter& painter, int line, const Annotation& annotation) const;
+    bool isSnapshotCurrent() const;
+    void offerCompletions();
     void showSquiggles();
     void characterTyped(int character);
 
     SnapshotPtr m_snapshot;
+    std::optional<int> m_completionFrom; ///< Where completions were asked for, until they are offered.
     QByteArray m_commentMarker = "#";
     std::vector<Diagnostic> m_diagnostics;
     std::map<int, Annotation> m_annotations;

@@ -1,7 +1,7 @@
 #include "widgets/launch/grid_view.h"
 
 #include "analysis/base/arithmetic.h"
-#include "debugger/inspector.h"
+#include "debugger/session/session.h"
 #include "widgets/style/theme.h"
 
 #include <QMouseEvent>

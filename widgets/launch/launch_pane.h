@@ -2,7 +2,7 @@
 
 #include "analysis/ide/kernel_summary.h"
 #include "analysis/layout/footprint.h"
-#include "debugger/inspector.h"
+#include "debugger/session/session.h"
 
 #include <QWidget>
 

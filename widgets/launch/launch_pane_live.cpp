@@ -25,12 +25,12 @@ void LaunchPane::follow(Session& session)
 void LaunchPane::readLive(Session& session)
 {
     const Stop stop = session.stop();
-    inspect::kernels(
-        session, [self = QPointer(this), stop, &session](const std::vector<KernelInfo>& kernels, const QString&) {
+    session.inspector().kernels(
+        [self = QPointer(this), stop, &session](const std::vector<KernelInfo>& kernels, const QString&) {
             if (self && kernels.empty())
                 self->showLive(std::nullopt);
             else if (self)
-                inspect::threadsOfBlock(session, [=](const std::vector<ThreadRun>& runs, const QString& error) {
+                session.inspector().threadsOfBlock([=](const std::vector<ThreadRun>& runs, const QString& error) {
                     if (self && error.isEmpty())
                         self->showLive(Live{kernels.front(), runs, *stop.focus, stop.place});
                 });

@@ -70,8 +70,8 @@ QSet<int> ListingView::sourceLines() const
 {
     QSet<int> result;
     for (const int site : m_listing ? QSet<int>(m_listing->sites.begin(), m_listing->sites.end()) : QSet<int>()) {
-        for (const Frame& frame : m_view.site(site)) {
-            if (frame.file.isEmpty())
+        for (const Location& frame : m_view.site(site)) {
+            if (frame.file == m_view->path)
                 result.insert(frame.line);
         }
     }
@@ -175,9 +175,10 @@ bool ListingView::viewportEvent(QEvent* event)
     const auto* help = static_cast<QHelpEvent*>(event);
     const int line = firstLineShown() + help->y() / textHeight(0);
     QStringList places;
-    for (const Frame& frame : m_view.site(siteOf(line)))
-        places.append(frame.file.isEmpty() ? tr("line %1").arg(frame.line)
-                                           : QFileInfo(frame.file).fileName() + ':' + QString::number(frame.line));
+    for (const Location& frame : m_view.site(siteOf(line)))
+        places.append(frame.file == m_view->path
+                          ? tr("line %1").arg(frame.line)
+                          : QFileInfo(frame.file).fileName() + ':' + QString::number(frame.line));
     QString text = places.isEmpty() ? QString() : tr("From %1").arg(places.join(tr(", into the macro at ")));
     const auto source = m_view ? m_view->listing("cuda") : nullptr;
     if (source && !text.isEmpty() && line <= std::ssize(m_listing->sourceLines))

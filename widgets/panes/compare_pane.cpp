@@ -56,7 +56,7 @@ ComparePane::ComparePane(Selection& selection, QWidget* parent)
     connect(showsDiff, &QToolButton::toggled, details, &QStackedWidget::setCurrentIndex);
     heading->addWidget(showsDiff);
     for (const auto& [text, act] :
-         {std::pair{tr("Pin This Instead"), &ComparePane::pin}, {tr("Unpin"), &ComparePane::unpin}}) {
+         {std::pair{tr("Pin This Instead"), &ComparePane::pinRequested}, {tr("Unpin"), &ComparePane::unpinRequested}}) {
         auto* button = new QToolButton;
         button->setText(text);
         connect(button, &QToolButton::clicked, this, act);
@@ -95,17 +95,10 @@ void ComparePane::setSnapshot(const SnapshotPtr& snapshot, const QString& listin
     refresh();
 }
 
-void ComparePane::pin()
+void ComparePane::setBaseline(const SnapshotPtr& baseline, bool isAwaited)
 {
-    m_wantsPin = true;
-    m_baseline = nullptr;
-    refresh();
-}
-
-void ComparePane::unpin()
-{
-    m_wantsPin = false;
-    m_baseline = nullptr;
+    m_baseline = baseline;
+    m_isAwaited = isAwaited;
     refresh();
 }
 
@@ -117,22 +110,17 @@ void ComparePane::showEvent(QShowEvent* /*event*/)
 void ComparePane::refresh()
 {
     const KernelState* kernel = m_present ? m_present->selected() : nullptr;
-    const bool hasResult = kernel && kernel->current && kernel->current->stage >= Stage::Source;
-    if (m_wantsPin && hasResult && !kernel->isBusy()) {
-        m_baseline = m_present;
-        m_wantsPin = false;
-    }
     if (!isVisible())
         return;
     m_pages->setCurrentIndex(m_baseline && kernel ? 1 : 0);
     if (!m_baseline || !kernel) {
-        const QString text = m_baseline   ? tr("Select a kernel to compare with the baseline")
-                             : m_wantsPin ? tr("The baseline will be pinned when a compile has ended")
-                                          : tr("Pin a result as the baseline, then edit the kernel or change an "
-                                               "argument or the target to see what that changed");
-        m_empty->present(text, m_baseline || m_wantsPin || !kernel
+        const QString text = m_baseline    ? tr("Select a kernel to compare with the baseline")
+                             : m_isAwaited ? tr("The baseline will be pinned when a compile has ended")
+                                           : tr("Pin a result as the baseline, then edit the kernel or change an "
+                                                "argument or the target to see what that changed");
+        m_empty->present(text, m_baseline || m_isAwaited || !kernel
                                    ? std::vector<Choice>()
-                                   : std::vector<Choice>{{tr("Pin as Baseline"), [this] { pin(); }}});
+                                   : std::vector<Choice>{{tr("Pin as Baseline"), [this] { emit pinRequested(); }}});
         return;
     }
 

@@ -21,10 +21,13 @@ public:
 
     /// `listing` is the kind to diff. The snapshot may be null.
     void setSnapshot(const SnapshotPtr& snapshot, const QString& listing);
-    /// Makes the present result the baseline; if its compile is still under way, once that has ended.
-    void pin();
-    void unpin();
+    /// Null if there is none.
+    void setBaseline(const SnapshotPtr& baseline, bool isAwaited);
     const Comparison& comparison() const { return m_comparison; }
+
+signals:
+    void pinRequested();
+    void unpinRequested();
 
 protected:
     void showEvent(QShowEvent* event) override;
@@ -38,7 +41,7 @@ private:
     SnapshotPtr m_present;
     QString m_listing;
     Comparison m_comparison;
-    bool m_wantsPin = false;
+    bool m_isAwaited = false;
 
     QStackedWidget* m_pages;
     Notice* m_empty;

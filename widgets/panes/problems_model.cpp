@@ -2,6 +2,7 @@
 
 #include "analysis/ide/diagnostics.h"
 #include "widgets/style/theme.h"
+#include <QFileInfo>
 
 namespace tilescope {
 
@@ -12,14 +13,18 @@ void ProblemsModel::setSnapshot(const SnapshotPtr& snapshot)
     QStringList texts;
     std::vector<Row> rows;
     for (size_t index = 0; index < problems.size(); ++index) {
-        const auto add = [&](Range range, const QString& text, bool isRelated) {
-            texts.append(tr("Line %1: %2").arg(QString::number(snapshot->text().lineAt(range.begin)), text));
-            rows.push_back({index, range.begin, isRelated});
+        const auto add = [&](const Location& location, Range range, const QString& text, bool isRelated) {
+            const QString line = QString::number(location.line);
+            texts.append(location.file == snapshot->path
+                             ? tr("Line %1: %2").arg(line, text)
+                             : QStringLiteral("%1:%2: %3").arg(QFileInfo(location.file).fileName(), line, text));
+            rows.push_back({index, location, range.begin, isRelated});
         };
         const Diagnostic& problem = problems[index];
-        add(problem.range, problem.message + " (" + problem.code + ')', false);
+        add({snapshot->path, snapshot->text().lineAt(problem.range.begin)}, problem.range,
+            problem.message + " (" + problem.code + ')', false);
         for (const RelatedPlace& related : problem.related)
-            add(related.range, related.message, true);
+            add(related.location, related.range, related.message, true);
     }
 
     // Each stage of a compile comes through here, and must not take the selection away.

@@ -17,6 +17,8 @@ public:
     void setSnapshot(const SnapshotPtr& snapshot);
     /// For the row of a related line, the problem that it belongs to.
     const Diagnostic& problem(int row) const { return m_problems[m_rows[row].problem]; }
+    const Location& location(int row) const { return m_rows[row].location; }
+    /// Only for a place in the document itself.
     int offset(int row) const { return m_rows[row].offset; }
 
     int rowCount(const QModelIndex& parent = {}) const override;
@@ -25,6 +27,7 @@ public:
 private:
     struct Row {
         size_t problem = 0;
+        Location location;
         int offset = 0;
         bool isRelated = false;
     };

@@ -57,7 +57,9 @@ ProblemsPane::ProblemsPane(QWidget* parent)
     column->addWidget(m_pages, 1);
     column->addWidget(m_actions);
 
-    const auto choose = [this](const QModelIndex& index) { emit placeChosen(m_model.offset(index.row())); };
+    const auto choose = [this](const QModelIndex& index) {
+        emit placeChosen(m_model.location(index.row()), m_model.offset(index.row()));
+    };
     connect(m_list, &QListView::clicked, this, choose);
     connect(m_list, &QListView::activated, this, choose);
     connect(m_list->selectionModel(), &QItemSelectionModel::currentChanged, this, &ProblemsPane::offerActions);

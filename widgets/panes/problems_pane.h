@@ -24,7 +24,8 @@ public:
     void showDetail(const QString& detail);
 
 signals:
-    void placeChosen(int offset);
+    /// `offset` is exact for a place in the document itself.
+    void placeChosen(const tilescope::Location& location, int offset);
     void conflictChosen();
     void fixChosen(const tilescope::TextEdit& edit);
 

@@ -1,7 +1,7 @@
 #include "analysis/dialects/common/line_table_dialect.h"
 
 #include "analysis/algebra/algebra.h"
-#include "analysis/base/format.h"
+#include "analysis/checks/spills.h"
 
 #include <QCoreApplication>
 
@@ -81,17 +81,8 @@ std::optional<std::vector<Finding>> LineTableDialect::check(const Compiled& comp
 {
     std::vector<Finding> findings;
     for (const CompiledLaunch& launch : compiled.launches) {
-        if (!launch.resources || launch.resources->spillStoreBytes == 0)
-            continue;
-        const QString message =
-            LineTableText::tr("It needs more than its %1 registers per thread, and spills %2 bytes. Give each thread "
-                              "less to hold.")
-                .arg(QString::number(launch.resources->registers), formatCount(launch.resources->spillStoreBytes));
-        findings.push_back({.site = launch.grid.empty() ? launch.site : 0,
-                            .severity = Severity::Warning,
-                            .code = codes::spilled,
-                            .message = message,
-                            .kernel = launch.kernel});
+        if (auto finding = findSpill(&launch, std::nullopt))
+            findings.push_back(std::move(*finding));
     }
     return findings;
 }

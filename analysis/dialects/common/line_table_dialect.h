@@ -8,7 +8,7 @@ namespace tilescope {
 /// events, through probe/user_code/stages.py.
 class LineTableDialect : public Dialect {
 public:
-    Abilities abilities() const override { return {.retypesHelpers = true}; }
+    Abilities abilities() const override { return {.reportsEachValue = true}; }
     void readStage(const probe::StageReached& event, Compiled& compiled) const override;
     std::optional<std::vector<Finding>> check(const Compiled& compiled, const Target& target) const override;
 

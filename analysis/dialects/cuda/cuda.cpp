@@ -56,6 +56,7 @@ public:
     explicit Cpp(bool isHip) : m_isHip(isHip) {}
 
     QString name() const override { return m_isHip ? "hip" : "cuda"; }
+    QString title() const override { return m_isHip ? "HIP" : "CUDA"; }
 
     bool mayBeIn(const QByteArray& utf8) const override
     {

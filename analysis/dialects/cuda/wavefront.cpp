@@ -263,7 +263,7 @@ private:
             warn(reach.node.range(), codes::waveSize,
                  tr("These shuffles reach at most 16 lanes, so they combine 32 of the wavefront's 64. Go up to "
                     "warpSize / 2, or give them a width of 32 if halves are meant."));
-        found->related = {{call.node["function"].range(), tr("the shuffle has no narrower width")}};
+        found->related = {{tr("the shuffle has no narrower width"), call.node["function"].range()}};
         if (reach.portable)
             found->fixes = {replacing(reach.node.range(), reach.portable)};
     }

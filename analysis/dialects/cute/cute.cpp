@@ -26,6 +26,7 @@ class CuTe : public LineTableDialect {
 
 public:
     QString name() const override { return "cute"; }
+    QString title() const override { return "CuTe DSL"; }
     bool mayBeIn(const QByteArray& utf8) const override { return utf8.contains("cutlass"); }
 
     std::vector<KernelDefinition> findDefinitions(const PythonFile& file) const override

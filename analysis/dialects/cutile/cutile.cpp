@@ -24,6 +24,7 @@ class CuTile : public LineTableDialect {
 
 public:
     QString name() const override { return "cutile"; }
+    QString title() const override { return "cuTile"; }
 
     bool mayBeIn(const QByteArray& utf8) const override
     {

@@ -36,6 +36,7 @@ class TileLang : public Dialect {
 
 public:
     QString name() const override { return "tilelang"; }
+    QString title() const override { return "TileLang"; }
 
     bool mayBeIn(const QByteArray& utf8) const override { return utf8.contains("tilelang"); }
 

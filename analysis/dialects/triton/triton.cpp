@@ -36,6 +36,7 @@ class Triton : public LineTableDialect {
 
 public:
     QString name() const override { return "triton"; }
+    QString title() const override { return "Triton"; }
     bool mayBeIn(const QByteArray& utf8) const override { return utf8.contains("triton"); }
 
     std::vector<KernelDefinition> findDefinitions(const PythonFile& file) const override

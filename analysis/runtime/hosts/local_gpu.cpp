@@ -77,29 +77,15 @@ LocalGpu::LocalGpu(QObject* parent) : QObject(parent)
 
     m_patience.setSingleShot(true);
     connect(&m_patience, &QTimer::timeout, this, [this] {
-        // A hung driver can keep its caller from ever dying.
-        m_process.disconnect(this);
-        m_process.kill();
-        m_programs.clear();
+        m_programs.clear(); // the driver hangs
         askNext();
-    });
-    connect(&m_process, &QProcess::finished, this, &LocalGpu::readAnswer);
-    connect(&m_process, &QProcess::errorOccurred, this, [this](QProcess::ProcessError error) {
-        if (error == QProcess::FailedToStart)
-            QTimer::singleShot(0, this, &LocalGpu::askNext);
     });
     askNext();
 }
 
-LocalGpu::~LocalGpu()
-{
-    m_process.disconnect(this);
-    m_process.kill();
-    m_process.waitForFinished();
-}
-
 void LocalGpu::askNext()
 {
+    m_process.reset();
     if (m_target || m_programs.isEmpty()) {
         m_patience.stop();
         m_isSettled = true;
@@ -109,14 +95,13 @@ void LocalGpu::askNext()
     const QString program = m_programs.takeFirst();
     const QStringList query{"--query-gpu=compute_cap,name,uuid,clocks.max.sm", "--format=csv,noheader,nounits"};
     m_patience.start(std::chrono::seconds(10));
-    m_process.start(program, program.endsWith("rocminfo") ? QStringList() : query);
-}
-
-void LocalGpu::readAnswer()
-{
-    const QString answer = QString::fromUtf8(m_process.readAllStandardOutput());
-    m_target = m_process.program().endsWith("rocminfo") ? chooseAmd(answer) : chooseNvidia(answer);
-    askNext();
+    const bool isAmd = program.endsWith("rocminfo");
+    m_process = std::make_unique<Process>(Host::local(), ProcessSpec{program, isAmd ? QStringList() : query});
+    connect(m_process.get(), &Process::ended, this, [this, isAmd] {
+        const QString answer = QString::fromUtf8(m_process->output().readAll());
+        m_target = isAmd ? chooseAmd(answer) : chooseNvidia(answer);
+        askNext();
+    });
 }
 
 } // namespace tilescope

@@ -1,8 +1,8 @@
 #pragma once
 
+#include "analysis/runtime/hosts/host.h"
 #include "analysis/target/target.h"
 
-#include <QProcess>
 #include <QTimer>
 
 #include <optional>
@@ -15,7 +15,6 @@ class LocalGpu : public QObject {
 
 public:
     explicit LocalGpu(QObject* parent = nullptr);
-    ~LocalGpu() override;
 
     bool isSettled() const { return m_isSettled; }
     const std::optional<Target>& target() const { return m_target; }
@@ -25,9 +24,8 @@ signals:
 
 private:
     void askNext();
-    void readAnswer();
 
-    QProcess m_process;
+    std::unique_ptr<Process> m_process;
     QTimer m_patience;
     QStringList m_programs;
     std::optional<Target> m_target;

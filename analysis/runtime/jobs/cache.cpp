@@ -21,10 +21,10 @@ QByteArray checksumOf(const QByteArray& bytes)
 
 } // namespace
 
-QByteArray CompileCache::keyFor(const CompileRequest& request, const QString& python)
+QByteArray CompileCache::keyFor(const Variant& variant, const QString& python)
 {
     static const QByteArray probe = checksumOf(probeSources());
-    return QCryptographicHash::hash(probe + request.identity() + python.toUtf8() + '\n' + compilerEnvironment(),
+    return QCryptographicHash::hash(probe + variant.identity() + python.toUtf8() + '\n' + compilerEnvironment(),
                                     QCryptographicHash::Sha256)
         .toHex();
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "analysis/runtime/jobs/request.h"
+#include "analysis/runtime/jobs/variant.h"
 
 #include <QJsonArray>
 
@@ -20,7 +20,7 @@ public:
     CompileCache(QString folder, qint64 mostBytes) : m_folder(std::move(folder)), m_mostBytes(mostBytes) {}
 
     /// Covers all that is known before a compile. What it turns out to read is in the entry's manifest.
-    static QByteArray keyFor(const CompileRequest& request, const QString& python);
+    static QByteArray keyFor(const Variant& variant, const QString& python);
 
     /// An entry that is still current and reaches `stage`.
     std::optional<Entry> find(const QByteArray& key, Stage stage) const;

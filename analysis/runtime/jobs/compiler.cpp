@@ -15,10 +15,10 @@ namespace tilescope {
 namespace {
 
 /// A result that rests on unsaved text of an imported module is neither stored nor replaced by a stored one.
-bool importsUnsavedText(const QJsonObject& manifest, const Compiler::Job& job)
+bool importsUnsavedText(const QJsonObject& manifest, const Compiler::Terms& terms)
 {
     return std::ranges::any_of(toStringList(manifest["imports"]),
-                               [&job](const QString& path) { return job.unsavedTexts.contains(path); });
+                               [&terms](const QString& path) { return terms.unsavedTexts.contains(path); });
 }
 
 } // namespace
@@ -54,10 +54,10 @@ bool Compiler::canConfine()
            && syscall(SYS_landlock_create_ruleset, nullptr, 0, askForVersion) > 0;
 }
 
-qint64 Compiler::compile(const Job& job, Listener listener)
+qint64 Compiler::compile(const Variant& variant, const Terms& terms, Listener listener)
 {
-    m_tickets.insert(++m_lastTicket, {job, std::move(listener),
-                                      job.usesCache ? CompileCache::keyFor(job.request, job.python) : QByteArray()});
+    m_tickets.insert(++m_lastTicket, {variant, terms, std::move(listener),
+                                      terms.usesCache ? CompileCache::keyFor(variant, terms.python) : QByteArray()});
     startSoon(m_lastTicket);
     return m_lastTicket;
 }
@@ -68,8 +68,8 @@ void Compiler::startSoon(qint64 ticket)
     QTimer::singleShot(0, this, [this, ticket] {
         if (!m_tickets.contains(ticket) || m_tickets[ticket].request != 0)
             return;
-        const auto [job, listener, key, request] = m_tickets[ticket];
-        const auto entry = job.usesCache ? m_cache.find(key, job.lastStage) : std::nullopt;
+        const auto [variant, terms, listener, key, request] = m_tickets[ticket];
+        const auto entry = terms.usesCache ? m_cache.find(key, terms.lastStage) : std::nullopt;
         const auto report = [this, ticket, listener = listener](std::shared_ptr<const Compiled> compiled,
                                                                 bool isFinal) {
             if (isFinal)
@@ -78,10 +78,10 @@ void Compiler::startSoon(qint64 ticket)
         };
         // The kernels of a C++ file share one compile, so the others wait for it to reach the cache.
         const auto isTwin = [key = key](const Ticket& other) { return other.request != 0 && other.key == key; };
-        if (entry && !importsUnsavedText(entry->manifest, job))
-            report(replay(job, *entry), true);
-        else if (key.isEmpty() || !job.request.kernel.isEmpty() || std::ranges::none_of(m_tickets, isTwin))
-            m_tickets[ticket].request = run(job, key, report);
+        if (entry && !importsUnsavedText(entry->manifest, terms))
+            report(replay(variant, terms.lastStage, *entry), true);
+        else if (key.isEmpty() || !variant.kernel.isEmpty() || std::ranges::none_of(m_tickets, isTwin))
+            m_tickets[ticket].request = run(variant, terms, key, report);
     });
 }
 
@@ -94,7 +94,8 @@ void Compiler::forget(qint64 ticket)
     }
 }
 
-std::shared_ptr<const Compiled> Compiler::replay(const Job& job, const CompileCache::Entry& entry)
+std::shared_ptr<const Compiled> Compiler::replay(const Variant& variant, Stage lastStage,
+                                                 const CompileCache::Entry& entry)
 {
     auto compiled = std::make_shared<Compiled>();
     compiled->marks = entry.marks;
@@ -102,42 +103,42 @@ std::shared_ptr<const Compiled> Compiler::replay(const Job& job, const CompileCa
     compiled->isFromCache = true;
     for (const QJsonValue stored : entry.events) {
         if (const auto event = probe::decode(stored.toObject())) {
-            if (compiled->stage >= job.lastStage && event->as<probe::StageReached>())
+            if (compiled->stage >= lastStage && event->as<probe::StageReached>())
                 break;
-            applyEvent(job.request, *event, *compiled);
+            applyEvent(variant, *event, *compiled);
         }
     }
     return compiled;
 }
 
-qint64 Compiler::run(const Job& job, const QByteArray& key, Listener listener)
+qint64 Compiler::run(const Variant& variant, const Terms& terms, const QByteArray& key, Listener listener)
 {
     struct State {
         Compiled compiled;
         QJsonArray events;
     };
-    auto receive = [this, job, key, state = std::make_shared<State>(),
+    auto receive = [this, variant, terms, key, state = std::make_shared<State>(),
                     listener = std::move(listener)](const probe::Event& event) {
         Compiled& compiled = state->compiled;
         if (event.as<probe::Started>() || compiled.marks.empty()) {
             *state = {};
-            compiled.marks = job.request.marks;
+            compiled.marks = variant.marks;
         }
         const bool isFinal = event.as<probe::Done>() != nullptr;
         if (const auto* manifest = event.as<probe::Manifest>())
             compiled.manifest = sealManifest(manifest->content);
-        if (applyEvent(job.request, event, compiled))
+        if (applyEvent(variant, event, compiled))
             state->events.append(event.json);
         else if (!isFinal)
             return;
         // A failure may be the machine's doing (a time-out, a full disk), so none is kept.
         if (isFinal && !key.isEmpty() && !compiled.failure && compiled.manifest["complete"].toBool()
-            && !importsUnsavedText(compiled.manifest, job))
+            && !importsUnsavedText(compiled.manifest, terms))
             m_cache.store(key, {compiled.marks, compiled.stage, compiled.manifest, state->events});
         listener(std::make_shared<const Compiled>(compiled), isFinal);
     };
-    return m_pool.submit(job.python, job.request.toMessage(job.lastStage, job.unsavedTexts), std::move(receive),
-                         job.isUrgent);
+    return m_pool.submit(terms.python, variant.toMessage(terms.lastStage, terms.unsavedTexts), std::move(receive),
+                         terms.isUrgent);
 }
 
 void Compiler::cancel(qint64 ticket)

@@ -5,14 +5,14 @@
 
 namespace tilescope {
 
-/// Turns requests into compiled facts, from the cache or stage by stage. Workspaces may share one, and with it the
+/// Turns variants into compiled facts, from the cache or stage by stage. Workspaces may share one, and with it the
 /// import.
 class Compiler : public QObject {
     Q_OBJECT
 
 public:
-    struct Job {
-        CompileRequest request;
+    /// How a variant is to be compiled.
+    struct Terms {
         QString python;
         probe::Texts unsavedTexts; ///< Of other documents, by path.
         Stage lastStage = Stage::Sass;
@@ -29,27 +29,30 @@ public:
     /// Whether the kernel can keep the user's code from writing files and using the network.
     static bool canConfine();
 
-    /// Returns a ticket for `cancel`, which is never 0.
-    qint64 compile(const Job& job, Listener listener);
-    /// Does nothing for 0 or a finished compile.
-    void cancel(qint64 ticket);
-
     /// Reads the limits from the settings again. A time limit other than 0 overrides theirs.
     void configure(int timeLimit = 0, bool trustsWorkingFolder = false);
     ProbePool& pool() { return m_pool; }
 
 private:
+    friend class Job;
+
     struct Ticket {
-        Job job;
+        Variant variant;
+        Terms terms;
         Listener listener;
         QByteArray key;
         qint64 request = 0; ///< Its id in the pool, once it has one.
     };
 
+    /// Returns a ticket for `cancel`, which is never 0.
+    qint64 compile(const Variant& variant, const Terms& terms, Listener listener);
+    /// Does nothing for 0 or a finished compile.
+    void cancel(qint64 ticket);
     void startSoon(qint64 ticket);
     void forget(qint64 ticket);
-    static std::shared_ptr<const Compiled> replay(const Job& job, const CompileCache::Entry& entry);
-    qint64 run(const Job& job, const QByteArray& key, Listener listener);
+    static std::shared_ptr<const Compiled> replay(const Variant& variant, Stage lastStage,
+                                                  const CompileCache::Entry& entry);
+    qint64 run(const Variant& variant, const Terms& terms, const QByteArray& key, Listener listener);
 
     ProbePool m_pool;
     CompileCache m_cache{{}, 0};

@@ -1,24 +1,22 @@
 #pragma once
 
-#include "analysis/runtime/jobs/compiler.h"
-#include "analysis/snapshot/snapshot.h"
+#include "analysis/runtime/jobs/job.h"
+#include "analysis/runtime/jobs/task.h"
 
 #include <deque>
 
 namespace tilescope {
 
-CompileRequest requestFor(const QString& path, const SourceFile& file, const KernelPlan& kernel);
-
-/// Compiles the remedies of one kernel's findings, one after another, until each finding has one that works.
+/// Makes a variant of each remedy of one kernel's findings, and compiles them one after another until each finding
+/// has one that works.
 class Trials {
 public:
-    /// `job` is the compile that gave the findings. `progressed` is never called from inside the constructor.
-    Trials(Compiler& compiler, const Compiler::Job& job, const Snapshot& snapshot, const KernelState& kernel,
+    /// `terms` are those of the compile that gave the findings. `progressed` is never called from inside the
+    /// constructor, and may destroy this object.
+    Trials(Compiler& compiler, Compiler::Terms terms, const SnapshotPtr& snapshot, const KernelState& kernel,
            const Surroundings& surroundings, std::function<void()> progressed);
-    Q_DISABLE_COPY_MOVE(Trials)
-    ~Trials() { stop(); }
 
-    bool isRunning() const { return !m_waiting.empty(); }
+    bool isRunning() const { return m_planning.isRunning() || !m_waiting.empty(); }
     const TrialResults& results() const { return m_results; }
     void stop();
 
@@ -27,17 +25,21 @@ private:
         int finding = 0;
         int remedy = 0;
         QString code;
-        Compiler::Job job;
+        Stage lastStage = Stage::None;
+        Proposal proposal;
+        Variant variant{};
     };
 
-    void startNext();
+    void goOn();
     void judge(const Compiled& compiled);
 
     Compiler& m_compiler;
+    Compiler::Terms m_terms;
     std::function<void()> m_progressed;
-    std::deque<Trial> m_waiting; ///< The first is running.
+    Task m_planning;
+    std::deque<Trial> m_waiting;
+    std::optional<Job> m_job; ///< Of the first that waits.
     TrialResults m_results;
-    qint64 m_ticket = 0;
 };
 
 } // namespace tilescope

@@ -67,7 +67,7 @@ void ProbePool::send(qint64 id, Job& job)
 {
     ProbeProcess*& server = m_servers[job.server];
     if (!server) {
-        server = new ProbeProcess(job.python, probeEnvironment(m_limits.trustsWorkingFolder), this);
+        server = new ProbeProcess(Host::local(), job.python, probeEnvironment(m_limits.trustsWorkingFolder), this);
         connect(server, &ProbeProcess::received, this, &ProbePool::deliver);
         connect(server, &ProbeProcess::died, this,
                 [this, key = job.server](const Failure& failure) { failAll(key, {failure}); });

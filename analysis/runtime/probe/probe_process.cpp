@@ -4,10 +4,6 @@
 #include <QDirIterator>
 #include <QJsonDocument>
 
-#include <csignal>
-#include <sys/prctl.h>
-#include <unistd.h>
-
 namespace tilescope {
 namespace {
 
@@ -53,42 +49,31 @@ QProcessEnvironment probeEnvironment(bool trustsWorkingFolder)
     return environment;
 }
 
-ProbeProcess::ProbeProcess(const QString& python, const QProcessEnvironment& environment, QObject* parent)
-    : QObject(parent), m_scratch(QDir::tempPath() + "/tilescope-XXXXXX")
+ProbeProcess::ProbeProcess(Host& host, const QString& python, const QProcessEnvironment& environment, QObject* parent)
+    : QObject(parent), m_host(host), m_python(python), m_scratch(QDir::tempPath() + "/tilescope-XXXXXX")
 {
-    m_process.setProcessEnvironment(environment);
-    m_process.setChildProcessModifier([] {
-        setpgid(0, 0); // Ctrl+C in a terminal is for us; the server then sees its input end and cleans up
-        prctl(PR_SET_PDEATHSIG, SIGTERM);
-    });
-
-    connect(&m_process, &QProcess::readyReadStandardOutput, this, &ProbeProcess::readEvents);
-    connect(&m_process, &QProcess::readyReadStandardError, this,
-            [this] { m_errorTail = (m_errorTail + m_process.readAllStandardError()).right(errorTailBytes); });
-    connect(&m_process, &QProcess::finished, this, &ProbeProcess::reportDeath);
-    connect(
-        &m_process, &QProcess::errorOccurred, this,
-        [this](QProcess::ProcessError error) {
-            if (error == QProcess::FailedToStart)
-                reportDeath();
-        },
-        Qt::QueuedConnection);
-
     if (!m_scratch.isValid()) {
-        QMetaObject::invokeMethod(this, &ProbeProcess::reportDeath, Qt::QueuedConnection);
+        const QString message =
+            tr("A compile needs a temporary folder, and none can be made in %1: %2. Set TMPDIR to another")
+                .arg(QDir::tempPath(), m_scratch.errorString());
+        QMetaObject::invokeMethod(
+            this,
+            [=, this] {
+                emit died({Failure::Cause::MissingTool, message});
+            },
+            Qt::QueuedConnection);
         return;
     }
-    m_process.start(python, {"-c", readSource(QString(probeRoot) + "/bootstrap.py"), m_scratch.path()});
-    if (m_process.isOpen())
-        m_process.write(QByteArray::number(probeSources().size()) + '\n' + probeSources());
-}
-
-ProbeProcess::~ProbeProcess()
-{
-    m_process.disconnect(this);
-    killWorkers();
-    m_process.kill();
-    m_process.waitForFinished();
+    m_process = std::make_unique<Process>(
+        host, ProcessSpec{.program = python,
+                          .arguments = {"-c", readSource(QString(probeRoot) + "/bootstrap.py"), m_scratch.path()},
+                          .environment = environment,
+                          .tidiesUp = true});
+    connect(m_process.get(), &Process::printed, this, &ProbeProcess::readEvents);
+    connect(m_process.get(), &Process::printedErrors, this,
+            [this] { m_errorTail = (m_errorTail + m_process->takeErrors()).right(errorTailBytes); });
+    connect(m_process.get(), &Process::ended, this, &ProbeProcess::reportDeath);
+    m_process->write(QByteArray::number(probeSources().size()) + '\n' + probeSources());
 }
 
 void ProbeProcess::cancel(qint64 id)
@@ -99,26 +84,22 @@ void ProbeProcess::cancel(qint64 id)
 
 void ProbeProcess::send(const QJsonObject& message)
 {
-    if (m_process.state() != QProcess::NotRunning)
-        m_process.write(QJsonDocument(message).toJson(QJsonDocument::Compact) + '\n');
+    if (m_process)
+        m_process->write(QJsonDocument(message).toJson(QJsonDocument::Compact) + '\n');
 }
 
 void ProbeProcess::retire()
 {
     disconnect();
-    killWorkers();
-    m_process.disconnect(this);
-    connect(&m_process, &QProcess::finished, this, &QObject::deleteLater);
-    if (m_process.state() == QProcess::NotRunning)
-        deleteLater();
-    m_process.kill();
+    end();
+    deleteLater();
 }
 
 void ProbeProcess::readEvents()
 {
-    while (m_process.canReadLine()) {
+    while (m_process && m_process->output().canReadLine()) {
         // Before the probe takes over its output, a wrapper script or sitecustomize may print anything.
-        const auto event = probe::decode(QJsonDocument::fromJson(m_process.readLine()).object());
+        const auto event = probe::decode(QJsonDocument::fromJson(m_process->output().readLine()).object());
         if (!event)
             continue;
         if (const auto* started = event->as<probe::Started>())
@@ -130,39 +111,28 @@ void ProbeProcess::readEvents()
     }
 }
 
-void ProbeProcess::reportDeath()
+void ProbeProcess::reportDeath(const Exit& exit)
 {
-    const QString python = m_process.program();
-    Failure failure{Failure::Cause::Crash, {}, QString::fromUtf8(m_errorTail)};
-    if (!m_scratch.isValid()) {
-        failure.cause = Failure::Cause::MissingTool;
-        failure.message =
-            tr("A compile needs a temporary folder, and none can be made in %1: %2. Set TMPDIR to another")
-                .arg(QDir::tempPath(), m_scratch.errorString());
-    } else if (m_process.error() == QProcess::FailedToStart) {
+    Failure failure{Failure::Cause::Crash, exit.describe(m_python), QString::fromUtf8(m_errorTail)};
+    if (exit.way == Exit::Way::NotStarted) {
         failure.cause = Failure::Cause::MissingCompiler;
         failure.message =
             tr("Cannot start %1: name a Python that has the kernel compiler, with --python or in the settings")
-                .arg(python);
-    } else if (!m_hasAnswered && m_process.exitStatus() == QProcess::NormalExit) {
+                .arg(m_python);
+    } else if (!m_hasAnswered && exit.way == Exit::Way::Returned) {
         failure.cause = Failure::Cause::MissingCompiler;
         failure.message = tr("%1 exited with status %2 before it had imported the compiler: name a Python that works, "
                              "with --python or in the settings")
-                              .arg(python, QString::number(m_process.exitCode()));
-    } else {
-        const bool bySignal = m_process.exitStatus() == QProcess::CrashExit;
-        failure.message = (bySignal ? tr("%1 was killed by signal %2") : tr("%1 exited with status %2"))
-                              .arg(python, QString::number(m_process.exitCode()));
+                              .arg(m_python, QString::number(exit.code));
     }
     emit died(failure);
 }
 
-void ProbeProcess::killWorkers()
+void ProbeProcess::end()
 {
-    for (const qint64 group : std::exchange(m_workers, {})) {
-        if (group > 1)
-            kill(-static_cast<pid_t>(group), SIGKILL);
-    }
+    for (const qint64 group : std::exchange(m_workers, {}))
+        m_host.killGroup(group);
+    m_process.reset();
 }
 
 } // namespace tilescope

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "analysis/model/messages.h"
+#include "analysis/runtime/hosts/host.h"
 
-#include <QProcess>
 #include <QTemporaryDir>
 
 namespace tilescope {
@@ -19,12 +19,12 @@ class ProbeProcess : public QObject {
     Q_OBJECT
 
 public:
-    ProbeProcess(const QString& python, const QProcessEnvironment& environment, QObject* parent);
-    ~ProbeProcess() override;
+    ProbeProcess(Host& host, const QString& python, const QProcessEnvironment& environment, QObject* parent);
+    ~ProbeProcess() override { end(); }
 
     void send(const QJsonObject& message);
     void cancel(qint64 id);
-    /// Ends it and its workers without waiting, and deletes this object afterwards. No signal follows.
+    /// Ends it and its workers, and deletes this object afterwards. No signal follows.
     void retire();
 
 signals:
@@ -34,11 +34,13 @@ signals:
 
 private:
     void readEvents();
-    void reportDeath();
-    void killWorkers();
+    void reportDeath(const Exit& exit);
+    void end();
 
+    Host& m_host;
+    QString m_python;
     QTemporaryDir m_scratch; ///< For the files of all its workers.
-    QProcess m_process;
+    std::unique_ptr<Process> m_process;
     QByteArray m_errorTail;
     bool m_hasAnswered = false;
     QHash<qint64, qint64> m_workers; ///< Their process groups, by request.

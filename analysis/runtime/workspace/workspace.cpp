@@ -34,7 +34,7 @@ Workspace::Workspace(Compiler& compiler, QObject* parent) : QObject(parent), m_c
     }
     connect(&m_gpu, &LocalGpu::settled, this, [this] {
         for (const auto& [path, document] : m_documents)
-            analyse(path, document.analysis->sharedFile(), 0ms);
+            analyse(path);
     });
 }
 
@@ -47,21 +47,27 @@ Workspace::~Workspace()
 
 void Workspace::open(const QString& path, const QByteArray& utf8, const Options& options)
 {
-    m_documents[path].options = options;
-    analyse(path, parseSource(path, utf8), 0ms);
+    Document& document = m_documents[path];
+    document.text = utf8;
+    document.options = options;
+    document.snapshot = std::make_shared<const Snapshot>(staticSnapshot(path, {}));
+    document.analysis = document.snapshot->analysis;
+    analyse(path);
 }
 
 void Workspace::edit(const QString& path, const QByteArray& utf8, const QString& kernel)
 {
-    const SnapshotPtr before = snapshot(path);
-    if (!before || before->text().bytes() == utf8)
+    if (!snapshot(path) || m_documents[path].text == utf8)
         return;
     const bool isTyping = m_sinceEdit.isValid() && !m_sinceEdit.hasExpired(typingPause.count());
     m_sinceEdit.start();
-    m_documents[path].isUnsaved = true;
+    Document& document = m_documents[path];
+    document.text = utf8;
+    document.isUnsaved = true;
+    document.isCancelledMeanwhile = false;
     if (!kernel.isEmpty())
-        m_documents[path].options.selectedKernel = kernel;
-    analyse(path, parseSource(path, utf8, &before->file()), isTyping ? typingPause : 0ms);
+        document.options.selectedKernel = kernel;
+    analyse(path, isTyping ? typingPause : 0ms);
     outdateDependents(path);
 }
 
@@ -73,19 +79,25 @@ void Workspace::markSaved(const QString& path, bool isSaved)
 
 void Workspace::setOptions(const QString& path, const Options& options)
 {
-    if (const SnapshotPtr before = snapshot(path)) {
-        m_documents[path].options = options;
-        analyse(path, before->analysis->sharedFile(), 0ms);
+    if (!snapshot(path))
+        return;
+    Document& document = m_documents[path];
+    document.options = options;
+    // Consent ends now, and not when the analysis does.
+    for (auto& [name, jobs] : document.kernels) {
+        if (!options.mayRun)
+            jobs.outdate();
     }
+    analyse(path);
 }
 
 void Workspace::close(const QString& path)
 {
     if (auto document = m_documents.extract(path)) {
-        for (auto& [name, build] : document.mapped().builds)
-            outdate(build);
         m_compiler.pool().cancel(document.mapped().dryRunTicket);
         stopOwnRun(document.mapped());
+        if (m_baseline.awaited() == path)
+            pin({});
         if (document.mapped().isUnsaved)
             outdateDependents(path);
     }
@@ -98,11 +110,9 @@ void Workspace::outdateDependents(const QString& edited)
         if (path == edited)
             continue;
         bool isAffected = hasOutdatedRecords;
-        for (auto& [name, build] : document.builds) {
-            if (build.progress == Progress::Running && !edited.isEmpty() && !build.editedMeanwhile.contains(edited))
-                build.editedMeanwhile.append(edited);
-            if (build.current && restsOnChange(build.current->manifest, edited)) {
-                outdate(build);
+        for (auto& [name, jobs] : document.kernels) {
+            if (jobs.job() && jobs.job()->isOutdatedBy(edited)) {
+                jobs.outdate();
                 isAffected = true;
             }
         }
@@ -115,7 +125,7 @@ void Workspace::outdateDependents(const QString& edited)
         }
         if (isAffected) {
             document.renewed.clear();
-            analyse(path, document.analysis->sharedFile(), edited.isEmpty() ? 0ms : typingPause);
+            analyse(path, edited.isEmpty() ? 0ms : typingPause);
         }
     }
 }
@@ -147,19 +157,21 @@ probe::Texts Workspace::unsavedTexts() const
     probe::Texts texts;
     for (const auto& [path, document] : m_documents) {
         if (document.isUnsaved)
-            texts.insert(path, QString::fromUtf8(document.analysis->file().text().bytes()));
+            texts.insert(path, QString::fromUtf8(document.text));
     }
     return texts;
 }
 
 void Workspace::recompile(const QString& path)
 {
-    if (const SnapshotPtr before = snapshot(path)) {
-        for (auto& [name, build] : m_documents[path].builds)
-            outdate(build);
-        m_documents[path].ownRuns.clear();
-        analyse(path, before->analysis->sharedFile(), 0ms);
-    }
+    if (!snapshot(path))
+        return;
+    Document& document = m_documents[path];
+    for (auto& [name, jobs] : document.kernels)
+        jobs.outdate();
+    document.ownRuns.clear();
+    document.isCancelledMeanwhile = false;
+    analyse(path);
 }
 
 void Workspace::cancel(const QString& path)
@@ -170,14 +182,18 @@ void Workspace::cancel(const QString& path)
     m_compiler.pool().cancel(std::exchange(document.dryRunTicket, 0));
     document.waitingDryRun.reset();
     stopOwnRun(document);
-    for (auto& [name, build] : document.builds) {
-        m_compiler.cancel(std::exchange(build.ticket, 0));
-        if (build.trials)
-            build.trials->stop();
-        if (build.progress == Progress::Waiting || build.progress == Progress::Running)
-            build.progress = Progress::Cancelled;
-    }
+    for (auto& [name, jobs] : document.kernels)
+        jobs.cancel();
+    document.isCancelledMeanwhile = document.analysing.isRunning();
     publish(path);
+}
+
+void Workspace::pin(const QString& path)
+{
+    m_baseline.await(path);
+    if (snapshot(path) && isAnalysed(path))
+        m_baseline.offer(snapshot(path));
+    emit baselineChanged();
 }
 
 SnapshotPtr Workspace::snapshot(const QString& path) const
@@ -186,10 +202,23 @@ SnapshotPtr Workspace::snapshot(const QString& path) const
     return found == m_documents.end() ? nullptr : found->second.snapshot;
 }
 
+bool Workspace::isAnalysed(const QString& path) const
+{
+    if (const auto found = m_documents.find(path); found != m_documents.end())
+        return !found->second.analysing.isRunning();
+    return std::ranges::none_of(m_documents, [](const auto& entry) { return entry.second.analysing.isRunning(); });
+}
+
 bool Workspace::isSettled() const
 {
-    return m_gpu.isSettled()
+    return m_gpu.isSettled() && isAnalysed()
            && std::ranges::all_of(m_documents, [](const auto& entry) { return entry.second.snapshot->isSettled(); });
+}
+
+void Workspace::waitUntilAnalysed()
+{
+    for (auto& [path, document] : m_documents)
+        document.analysing.wait();
 }
 
 void Workspace::waitUntilSettled()
@@ -198,109 +227,60 @@ void Workspace::waitUntilSettled()
         loop.processEvents(QEventLoop::WaitForMoreEvents);
 }
 
-void Workspace::analyse(const QString& path, SourceFilePtr file, std::chrono::milliseconds delay)
+void Workspace::analyse(const QString& path, std::chrono::milliseconds delay)
 {
     Document& document = m_documents[path];
-    const Options& options = document.options;
-    document.analysis =
-        std::make_shared<const StaticAnalysis>(std::move(file), options, surroundingsOf(path), document.analysis.get());
+    const auto work = [path, text = document.text, options = document.options, surroundings = surroundingsOf(path),
+                       before = document.analysis](const std::stop_token& stop) {
+        SourceFilePtr file =
+            before->file().text().bytes() == text ? before->sharedFile() : parseSource(path, text, &before->file());
+        auto analysis =
+            std::make_shared<const StaticAnalysis>(std::move(file), options, surroundings, before.get(), stop);
+        return std::pair{analysis,
+                         stop.stop_requested() ? std::vector<KernelOrder>() : ordersFor(path, *analysis, options)};
+    };
+    document.analysing.start(work, [this, path, delay](auto result) {
+        m_pause.start(delay);
+        adopt(path, std::move(result.first), std::move(result.second));
+    });
+}
 
-    std::map<QString, Build> leftOver = std::exchange(document.builds, {});
-    const std::vector<KernelPlan>& kernels = document.analysis->kernels();
-    const Stage ofOthers =
-        options.isInteractive && kernels.size() > mostKernelsCompiled ? Stage::None : options.lastStageOfOthers;
-    for (int i = 0; i < std::ssize(kernels); ++i) {
-        const QString& name = kernels[i].definition.name;
-        document.builds.insert(leftOver.extract(name));
-        const Stage wanted = std::max(i == document.analysis->selected() ? options.lastStage : ofOthers,
-                                      options.kernels.value(name).lastStage);
-        Build& build = document.builds[name];
-        plan(path, kernels[i], options.mayRun ? wanted : Stage::None, build);
-        build.wantsListings = options.keepsAllListings || i == document.analysis->selected()
-                              || options.kernels.value(name).lastStage != Stage::None;
-        if (build.wantsListings && build.isPruned)
-            build.progress = Progress::Waiting; // the cache has them
-        prune(build);
+void Workspace::adopt(const QString& path, std::shared_ptr<const StaticAnalysis> analysis,
+                      std::vector<KernelOrder> orders)
+{
+    Document& document = m_documents[path];
+    document.analysis = std::move(analysis);
+    std::map<QString, KernelJobs> before = std::exchange(document.kernels, {});
+    for (size_t i = 0; i < orders.size(); ++i) {
+        const QString& name = document.analysis->kernels()[i].definition.name;
+        document.kernels.insert(before.extract(name));
+        document.kernels[name].take(m_compiler, std::move(orders[i]));
     }
-    for (auto& [name, build] : leftOver)
-        outdate(build);
+    if (document.isCancelledMeanwhile)
+        return cancel(path);
     renewOutdatedRun(path);
-    m_pause.start(delay);
     publish(path);
-}
-
-void Workspace::plan(const QString& path, const KernelPlan& kernel, Stage wanted, Build& build)
-{
-    if (wanted != Stage::None && kernel.awaitsRun) {
-        if (const QByteArray identity = QByteArray::number(kernel.runDigest); identity != build.identity) {
-            outdate(build);
-            build.identity = identity;
-            build.progress = Progress::Waiting;
-        }
-        build.wanted = wanted;
-        return;
-    }
-    if (wanted == Stage::None || !kernel.isCompilable()) {
-        outdate(build);
-        build.wanted = wanted;
-        return;
-    }
-    const Document& document = m_documents[path];
-    const CompileRequest request = requestFor(path, document.analysis->file(), kernel);
-    if (const QByteArray identity = request.identity() + document.options.python.toUtf8(); identity != build.identity) {
-        outdate(build);
-        build.identity = identity;
-    }
-    build.wanted = std::min(wanted, request.finalStage());
-    if (build.asked < build.wanted && build.progress != Progress::Cancelled
-        && !(build.current && build.current->failure)) {
-        m_compiler.cancel(std::exchange(build.ticket, 0));
-        build.progress = Progress::Waiting;
-        build.trials.reset();
-    }
-}
-
-void Workspace::outdate(Build& build)
-{
-    m_compiler.cancel(build.ticket);
-    // While keys come faster than nvcc finishes, the last full set of listings is the one worth keeping.
-    const bool isBetter = build.current && (!build.previous || build.current->stage >= build.previous->stage);
-    std::shared_ptr<const Compiled> kept = isBetter ? build.current : build.previous;
-    build = {};
-    build.previous = std::move(kept);
-}
-
-void Workspace::prune(Build& build)
-{
-    if (build.wantsListings || build.isPruned || build.progress != Progress::Done)
-        return;
-    auto lean = std::make_shared<Compiled>(*build.current);
-    lean->listings.clear();
-    lean->manifest = packManifest(lean->manifest);
-    for (CompiledLaunch& launch : lean->launches) {
-        launch.traced.reset();
-        launch.accesses = std::vector<GlobalAccess>();
-    }
-    build.current = std::move(lean);
-    build.isPruned = true;
 }
 
 void Workspace::startWaiting()
 {
-    if (!m_gpu.isSettled())
+    // Each analysis that ends comes back here.
+    if (!m_gpu.isSettled() || !isAnalysed())
         return;
     QStringList started;
     for (auto& [path, document] : m_documents) {
         if (document.waitingDryRun)
             startDryRun(path);
-        if (document.dryRunTicket != 0)
+        if (document.isDryRunning())
             continue;
         for (const bool isSelected : {true, false}) {
             for (const KernelPlan& kernel : document.analysis->kernels()) {
                 const QString& name = kernel.definition.name;
-                if ((&kernel == document.snapshot->selected()->plan) == isSelected && !kernel.awaitsRun
-                    && document.builds[name].progress == Progress::Waiting) {
-                    start(path, name, isSelected);
+                Job* job = document.kernels[name].job();
+                if ((&kernel == document.snapshot->selected()->plan) == isSelected && job
+                    && job->progress() == Progress::Waiting) {
+                    job->start(termsFor(path, name, isSelected),
+                               std::bind_front(&Workspace::receive, this, path, name));
                     started.append(path);
                 }
             }
@@ -312,101 +292,64 @@ void Workspace::startWaiting()
         publish(path);
 }
 
-Compiler::Job Workspace::jobFor(const QString& path, const QString& kernel, bool isUrgent)
+Compiler::Terms Workspace::termsFor(const QString& path, const QString& kernel, bool isUrgent)
 {
     Document& document = m_documents[path];
-    const auto plan = std::ranges::find(document.analysis->kernels(), kernel,
-                                        [](const KernelPlan& each) { return each.definition.name; });
-    return {requestFor(path, document.analysis->file(), *plan),
-            interpreterFor(document.options, path),
-            unsavedTexts(),
-            document.builds[kernel].wanted,
-            isUrgent,
+    return {interpreterFor(document.options, path), unsavedTexts(), document.kernels[kernel].wanted(), isUrgent,
             document.options.usesCache};
 }
 
-void Workspace::start(const QString& path, const QString& kernel, bool isSelected)
+void Workspace::receive(const QString& path, const QString& kernel, bool isFinal)
 {
-    Build& build = m_documents[path].builds[kernel];
-    build.progress = Progress::Running;
-    build.asked = build.wanted;
-    build.isPruned = false;
-    build.editedMeanwhile.clear();
-    build.ticket = m_compiler.compile(jobFor(path, kernel, isSelected),
-                                      [this, path, kernel](std::shared_ptr<const Compiled> compiled, bool isFinal) {
-                                          receive(path, kernel, std::move(compiled), isFinal);
-                                      });
-}
-
-void Workspace::receive(const QString& path, const QString& kernel, std::shared_ptr<const Compiled> compiled,
-                        bool isFinal)
-{
-    Build& build = m_documents[path].builds[kernel];
-    const auto isImported = [&compiled](const QString& edited) { return restsOnChange(compiled->manifest, edited); };
-    if (isFinal && std::ranges::any_of(build.editedMeanwhile, isImported)) {
-        build.current = std::move(compiled);
-        outdate(build);
-        return analyse(path, m_documents[path].analysis->sharedFile(), 0ms);
+    Document& document = m_documents[path];
+    KernelJobs& jobs = document.kernels[kernel];
+    const std::shared_ptr<const Compiled> compiled = jobs.job()->result();
+    if (isFinal && jobs.job()->isOutrun()) {
+        jobs.outdate();
+        return analyse(path);
     }
     if (isFinal) {
-        watch(compiled->manifest, m_documents[path]);
+        watch(compiled->manifest, document);
         if (!m_pause.isActive())
             m_pause.start(0ms); // a run for the other kernels may have waited for this
+        jobs.conclude(tryRemedies(path, kernel));
     }
-    // A compile that goes on from an earlier, shorter one starts from the beginning again.
-    if (!build.current || compiled->stage >= build.current->stage || compiled->failure)
-        build.current = std::move(compiled);
-    if (isFinal) {
-        build.ticket = 0;
-        build.progress = Progress::Done;
-        if (!build.current->failure)
-            build.previous = nullptr;
-        tryRemedies(path, kernel);
-        prune(build);
-    }
-    if (Document& document = m_documents[path]; build.current->macros && build.current->macros != document.macros) {
-        document.macros = build.current->macros;
-        return analyse(path, document.analysis->sharedFile(), 0ms);
+    if (compiled->macros && compiled->macros != document.macros) {
+        document.macros = compiled->macros;
+        return analyse(path);
     }
     publish(path);
 }
 
-void Workspace::tryRemedies(const QString& path, const QString& kernel)
+std::unique_ptr<Trials> Workspace::tryRemedies(const QString& path, const QString& kernel)
 {
     Document& document = m_documents[path];
-    Build& build = document.builds[kernel];
-    for (const KernelPlan& plan : document.analysis->kernels()) {
-        if (plan.definition.name != kernel)
-            continue;
-        const KernelState state{&plan, build.progress, build.wanted, {build.current, plan.slice.marks, false}};
-        build.trials = std::make_unique<Trials>(m_compiler, jobFor(path, kernel, false), *document.snapshot, state,
-                                                surroundingsOf(path), [this, path] { publish(path); });
-    }
+    const auto plan = std::ranges::find(document.analysis->kernels(), kernel,
+                                        [](const KernelPlan& each) { return each.definition.name; });
+    return std::make_unique<Trials>(m_compiler, termsFor(path, kernel, false), document.snapshot,
+                                    document.kernels[kernel].state(*plan), surroundingsOf(path),
+                                    [this, path] { publish(path); });
 }
 
 void Workspace::publish(const QString& path)
 {
-    const auto found = m_documents.find(path);
-    if (found == m_documents.end())
+    // An analysis under way will publish, with all that has happened meanwhile.
+    if (!snapshot(path) || !isAnalysed(path))
         return;
-    Document& document = found->second;
+    Document& document = m_documents[path];
     auto snapshot = std::make_shared<Snapshot>(Snapshot{path,
                                                         document.options,
                                                         document.analysis,
                                                         {},
-                                                        document.waitingDryRun || document.dryRunTicket != 0,
+                                                        document.isDryRunning(),
                                                         document.lastDryRun,
                                                         document.runNotes});
-    for (const KernelPlan& kernel : document.analysis->kernels()) {
-        const Build& build = document.builds[kernel.definition.name];
-        snapshot->kernels.push_back({&kernel,
-                                     build.trials && build.trials->isRunning() ? Progress::Trying : build.progress,
-                                     build.wanted,
-                                     {build.current, kernel.slice.marks, false},
-                                     {build.previous, kernel.slice.marks, true},
-                                     build.trials ? build.trials->results() : TrialResults()});
-    }
-    document.snapshot = std::move(snapshot);
+    for (const KernelPlan& kernel : document.analysis->kernels())
+        snapshot->kernels.push_back(document.kernels[kernel.definition.name].state(kernel));
+    document.snapshot = snapshot;
+    m_baseline.offer(snapshot);
+    if (m_baseline.snapshot() == snapshot)
+        emit baselineChanged();
     emit changed(path);
 }
 

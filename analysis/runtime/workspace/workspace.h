@@ -1,8 +1,8 @@
 #pragma once
 
 #include "analysis/runtime/hosts/local_gpu.h"
-#include "analysis/runtime/jobs/compiler.h"
-#include "analysis/runtime/jobs/trials.h"
+#include "analysis/runtime/workspace/baseline.h"
+#include "analysis/runtime/workspace/kernel_jobs.h"
 #include "analysis/runtime/workspace/recorded_calls.h"
 
 #include <QElapsedTimer>
@@ -11,8 +11,9 @@
 
 namespace tilescope {
 
-/// The open documents, and the one scheduler of their compiles. Static analysis is done by the time
-/// a change returns; compiled facts follow through `changed`.
+/// The open documents, and the one scheduler of their jobs. A change returns at once. It is analysed on another thread,
+/// unless the next change overtakes it, and its snapshots come through `changed`: static facts first, then compiled
+/// ones.
 class Workspace : public QObject {
     Q_OBJECT
 
@@ -43,41 +44,42 @@ public:
     /// Returns why, if the record could not be removed from disk.
     QString forgetDryRuns(const QString& path);
 
-    /// Null if the document is not open.
+    /// Makes the document's selected variant the baseline, once its compile has ended. An empty path drops the
+    /// baseline.
+    void pin(const QString& path);
+    const Baseline& baseline() const { return m_baseline; }
+
+    /// Null if the document is not open. Unless it `isAnalysed`, this is of an earlier text or earlier options; at
+    /// first, of an empty text.
     SnapshotPtr snapshot(const QString& path) const;
+    /// The latest of an open document.
+    const Options& options(const QString& path) const { return m_documents.at(path).options; }
+    /// With an empty path, whether all are.
+    bool isAnalysed(const QString& path = {}) const;
     bool isSettled() const;
-    /// The blocking entry, for callers with no event loop of their own.
+    /// The blocking entries, for callers with no event loop of their own. The first starts no job.
+    void waitUntilAnalysed();
     void waitUntilSettled();
 
 signals:
     void changed(const QString& path);
+    void baselineChanged();
     void dryRunFinished(const QString& path, const tilescope::DryRunOutcome& outcome);
 
 private:
-    /// The compiles of one kernel, which outlive revisions.
-    struct Build {
-        QByteArray identity; ///< Empty if there is nothing to compile.
-        Stage wanted = Stage::None;
-        Stage asked = Stage::None;
-        Progress progress = Progress::Static;
-        qint64 ticket = 0;
-        std::shared_ptr<const Compiled> current;
-        std::shared_ptr<const Compiled> previous;
-        std::unique_ptr<Trials> trials;
-        QStringList editedMeanwhile; ///< The documents that have been edited since the compile began.
-        bool wantsListings = true;
-        bool isPruned = false; ///< `current` has lost its listings.
-    };
-
     struct Document {
-        std::optional<Macros> macros;
+        QByteArray text;
         Options options;
+        std::optional<Macros> macros;
+        Task analysing;
+        bool isCancelledMeanwhile = false;
         std::shared_ptr<const StaticAnalysis> analysis;
-        std::map<QString, Build> builds;
+        std::map<QString, KernelJobs> kernels;
         SnapshotPtr snapshot;
         bool isUnsaved = false;
         std::optional<DryRunRequest> waitingDryRun;
         qint64 dryRunTicket = 0;
+        Task recording; ///< It analyses the files that the dry run has met.
         QString lastDryRun;
         std::vector<RunNote> runNotes;
         QSet<QString> renewed; ///< The stored runs that have been made again.
@@ -90,26 +92,29 @@ private:
         std::map<QString, OwnRun> ownRuns;
         qint64 ownRunTicket = 0;
         QHash<QString, quint64> ownRunDigests; ///< Of the kernels that the one under way is for.
-    };
 
-    void analyse(const QString& path, SourceFilePtr file, std::chrono::milliseconds delay);
-    void plan(const QString& path, const KernelPlan& kernel, Stage wanted, Build& build);
-    void outdate(Build& build);
-    static void prune(Build& build);
+        bool isDryRunning() const { return waitingDryRun || dryRunTicket != 0 || recording.isRunning(); }
+    };
+    using Analyses = std::map<QString, std::shared_ptr<const StaticAnalysis>>;
+
+    /// Compiles may start `delay` after it has ended.
+    void analyse(const QString& path, std::chrono::milliseconds delay = {});
+    void adopt(const QString& path, std::shared_ptr<const StaticAnalysis> analysis, std::vector<KernelOrder> orders);
     /// Outdates what rests on the document `edited`, or if that is empty, on files that have changed on disk.
     void outdateDependents(const QString& edited);
     void watch(const QJsonObject& manifest, const Document& document);
     probe::Texts unsavedTexts() const;
     void startWaiting();
-    void start(const QString& path, const QString& kernel, bool isSelected);
-    void receive(const QString& path, const QString& kernel, std::shared_ptr<const Compiled> compiled, bool isFinal);
-    void tryRemedies(const QString& path, const QString& kernel);
-    Compiler::Job jobFor(const QString& path, const QString& kernel, bool isUrgent);
+    void receive(const QString& path, const QString& kernel, bool isFinal);
+    std::unique_ptr<Trials> tryRemedies(const QString& path, const QString& kernel);
+    Compiler::Terms termsFor(const QString& path, const QString& kernel, bool isUrgent);
     void publish(const QString& path);
 
     // workspace_runs.cpp
     Surroundings surroundingsOf(const QString& path);
     void startDryRun(const QString& path);
+    void recordDryRun(const QString& path, const DryRunRequest& run, DryRunOutcome outcome, const Analyses& files,
+                      const Analyses& open);
     void renewOutdatedRun(const QString& path);
     void startOwnRun(const QString& path);
     void stopOwnRun(Document& document);
@@ -118,6 +123,7 @@ private:
     Compiler& m_compiler;
     LocalGpu m_gpu;
     RecordedCalls m_records;
+    Baseline m_baseline;
     QElapsedTimer m_sinceEdit;
     QTimer m_pause;
     QFileSystemWatcher m_watcher;

@@ -15,8 +15,7 @@ using namespace std::chrono_literals;
 
 void Workspace::dryRun(const QString& path, const DryRunRequest& request)
 {
-    if (const SnapshotPtr before = snapshot(path);
-        before && before->options.mayRun && !before->isDryRunning && before->file().python()) {
+    if (snapshot(path) && options(path).mayRun && !m_documents[path].isDryRunning() && !isCppPath(path)) {
         m_documents[path].waitingDryRun = request;
         m_pause.start(0ms);
         publish(path);
@@ -26,8 +25,8 @@ void Workspace::dryRun(const QString& path, const DryRunRequest& request)
 QString Workspace::forgetDryRuns(const QString& path)
 {
     QString error = m_records.forget(path);
-    if (const SnapshotPtr before = snapshot(path))
-        analyse(path, before->analysis->sharedFile(), 0ms);
+    if (snapshot(path))
+        analyse(path);
     return error;
 }
 
@@ -46,7 +45,7 @@ void Workspace::noteRefusals(const QString& path, const StaticAnalysis& analysis
     std::vector<RunNote>& notes = m_documents[path].runNotes;
     notes.clear();
     for (const auto& [message, site] : outcome.refusals) {
-        const auto frame = std::ranges::find(site.rbegin(), site.rend(), path, &Frame::file);
+        const auto frame = std::ranges::find(site.rbegin(), site.rend(), path, &Location::file);
         const SourceFile& file = analysis.file();
         for (const LogicalLine& line : file.linesIn(file.statementOn(frame == site.rend() ? 0 : frame->line))) {
             if (frame != site.rend())
@@ -61,35 +60,27 @@ void Workspace::startDryRun(const QString& path)
     Document& document = m_documents[path];
     DryRunRequest run = *std::exchange(document.waitingDryRun, std::nullopt);
     run.script = run.script.isEmpty() ? path : run.script;
-    std::map<QString, std::shared_ptr<const StaticAnalysis>> atStart;
-    for (const auto& [other, open] : m_documents)
-        atStart[other] = open.analysis;
+    Analyses open;
+    for (const auto& [other, each] : m_documents)
+        open[other] = each.analysis;
 
-    const auto finish = [this, path, run, atStart](DryRunOutcome outcome) {
+    const auto finish = [this, path, run, open](const DryRunOutcome& outcome) {
         QStringList files = outcome.calls.keys();
         if (!outcome.failure && outcome.callsIn(path).empty())
             files.append(path); // what an earlier run saw there no longer happens
-        QStringList affected{path};
-        for (const QString& file : files) {
-            const auto open =
-                std::ranges::find(atStart, QFileInfo(file), [](const auto& entry) { return QFileInfo(entry.first); });
-            const auto analysis =
-                open != atStart.end() ? open->second : staticSnapshot(file, readTextFile(file).utf8).analysis;
-            const QString error = m_records.replace(file, *analysis, run, outcome);
-            outcome.storageError = error.isEmpty() ? outcome.storageError : error;
-            if (open != atStart.end() && !affected.contains(open->first))
-                affected.append(open->first);
-        }
-        Document& own = m_documents[path];
-        own.dryRunTicket = 0;
-        own.lastDryRun = outcome.summary();
-        noteRefusals(path, *atStart.at(path), outcome);
-        watch(outcome.manifest, own);
-        for (const QString& other : affected) {
-            if (const SnapshotPtr before = snapshot(other))
-                analyse(other, before->analysis->sharedFile(), 0ms);
-        }
-        emit dryRunFinished(path, outcome);
+        const auto analyseAll = [files, open](const std::stop_token&) {
+            Analyses found;
+            for (const QString& file : files) {
+                const auto same =
+                    std::ranges::find(open, QFileInfo(file), [](const auto& entry) { return QFileInfo(entry.first); });
+                found[file] =
+                    same != open.end() ? same->second : staticSnapshot(file, readTextFile(file).utf8).analysis;
+            }
+            return found;
+        };
+        m_documents[path].dryRunTicket = 0;
+        m_documents[path].recording.start(
+            analyseAll, [=, this](const Analyses& found) { recordDryRun(path, run, outcome, found, open); });
     };
     const KernelState* kernel = document.snapshot->selected();
     const Target target = kernel ? kernel->plan->target.target : m_gpu.target().value_or(defaultTarget());
@@ -99,14 +90,33 @@ void Workspace::startDryRun(const QString& path)
                                {run.script, run.test, run.arguments, target, unsavedTexts(), {}}, finish);
 }
 
+void Workspace::recordDryRun(const QString& path, const DryRunRequest& run, DryRunOutcome outcome,
+                             const Analyses& files, const Analyses& open)
+{
+    for (const auto& [file, analysis] : files) {
+        const QString error = m_records.replace(file, *analysis, run, outcome);
+        outcome.storageError = error.isEmpty() ? outcome.storageError : error;
+    }
+    Document& document = m_documents[path];
+    document.lastDryRun = outcome.summary();
+    noteRefusals(path, *open.at(path), outcome);
+    watch(outcome.manifest, document);
+    for (const auto& [other, analysis] : open) {
+        if (snapshot(other)
+            && (other == path || std::ranges::count(files, analysis, &Analyses::value_type::second) > 0))
+            analyse(other);
+    }
+    emit dryRunFinished(path, outcome);
+}
+
 void Workspace::renewOutdatedRun(const QString& path)
 {
     Document& document = m_documents[path];
     for (const KernelPlan& kernel : document.analysis->kernels()) {
         const QString name = kernel.outdatedRun();
         const std::optional<DryRunRequest> request = name.isEmpty() ? std::nullopt : m_records.requestOf(path, name);
-        if (!request || document.waitingDryRun || document.dryRunTicket != 0 || !Compiler::canConfine()
-            || document.builds[kernel.definition.name].wanted == Stage::None || kernel.awaitsRun
+        if (!request || document.isDryRunning() || !Compiler::canConfine()
+            || document.kernels[kernel.definition.name].wanted() == Stage::None || kernel.awaitsRun
             || !isInside(request->script, document.options.environmentHomes) || !QFileInfo(request->script).isFile())
             continue;
         // Once for each text, since a run that fails leaves the record as it is.
@@ -128,7 +138,7 @@ void Workspace::startOwnRun(const QString& path)
 {
     Document& document = m_documents[path];
     const auto awaits = [&document](const KernelPlan& kernel) {
-        return kernel.awaitsRun && document.builds[kernel.definition.name].progress == Progress::Waiting;
+        return kernel.awaitsRun && document.kernels[kernel.definition.name].progress() == Progress::Waiting;
     };
     const std::vector<KernelPlan>& kernels = document.analysis->kernels();
     const auto isServed = [&document](const KernelPlan& kernel) {
@@ -143,7 +153,7 @@ void Workspace::startOwnRun(const QString& path)
                                                      : std::ranges::find_if(kernels, awaits);
     // The user is waiting for the selected kernel, and not for the others.
     if (first == kernels.end()
-        || (&*first != selected && document.builds[selected->definition.name].progress == Progress::Running))
+        || (&*first != selected && document.kernels[selected->definition.name].progress() == Progress::Running))
         return;
     for (const KernelPlan& kernel : kernels) {
         if (awaits(kernel) && kernel.definition.dialect == first->definition.dialect
@@ -167,7 +177,7 @@ void Workspace::startOwnRun(const QString& path)
         }
         noteRefusals(path, *analysis, outcome);
         watch(outcome.manifest, own);
-        analyse(path, own.analysis->sharedFile(), 0ms);
+        analyse(path);
     };
     document.ownRunTicket =
         tilescope::startDryRun(m_compiler.pool(), interpreterFor(document.options, path), *first->definition.dialect,

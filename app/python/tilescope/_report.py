@@ -127,6 +127,7 @@ class Related:
     line: int
     column: int
     message: str
+    file: str
 
 
 @dataclass(frozen=True)

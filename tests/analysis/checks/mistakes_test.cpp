@@ -190,6 +190,7 @@ private slots:
         workspace.open(path, readFile(path), compiling("sm_80", Stage::Layouts));
         workspace.waitUntilSettled();
         workspace.edit(path, "# one\n# two\n" + readFile(path));
+        workspace.waitUntilAnalysed();
         const SnapshotPtr snapshot = workspace.snapshot(path);
         QCOMPARE(linesOf(*snapshot), QStringList{"18 warning TL014"});
         QCOMPARE(snapshot->text().lineAt(diagnostics(*snapshot).front().related.front().range.begin), 17);

@@ -262,8 +262,8 @@ square[lambda meta: (triton.cdiv(data.size(0), meta["TILE"]),)](data, 512, data.
                                                         .replace("1024, 1024, 512", "json.loads('[256, 512, 64]')")
                                                         .replace("1024, 2048", "*json.loads('[64, 128]')")
                                                         .replace("2048, 1024", "128, 64"));
-        const Outcome outcome = command(
-            {"inspect", path, "--dry-run", "--json", "--python", python(), "--target", "sm_80", "--up-to", "ptx"});
+        const Outcome outcome = command({"inspect", path, "--dry-run", "--json", "--python", replayingPython(),
+                                         "--target", "sm_80", "--up-to", "ptx"});
         const QJsonValue kernel = QJsonDocument::fromJson(outcome.out.toUtf8())["kernels"][0];
         QVERIFY2(kernel["status"] == "compiled", qPrintable(outcome.err + kernel["reason"].toString()));
         QCOMPARE(kernel["launches"][0]["grid"].toArray(),

@@ -1,7 +1,7 @@
+#include "analysis/base/framing.h"
 #include "analysis/ide/diagnostics.h"
 #include "analysis/ide/hints.h"
 #include "analysis/runtime/storage/text_file.h"
-#include "debugger/framing.h"
 #include "tests/support/support.h"
 
 namespace tilescope::test {

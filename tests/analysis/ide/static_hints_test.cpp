@@ -131,12 +131,14 @@ private slots:
         Workspace workspace(compiler());
         const QByteArray original = readFile(sourcePath("examples/flash_attention.py"));
         workspace.open(path, original, {});
+        workspace.waitUntilAnalysed();
         QString text = QString::fromUtf8(original);
         for (int step = 0; step < 300; ++step) {
             text = step % 4 == 0 ? QString::fromUtf8(original) : text;
             text.replace(random.bounded(text.size()), random.bounded(4),
                          QString::fromUtf8(pieces[random.bounded(pieces.size())]));
             workspace.edit(path, text.toUtf8());
+            workspace.waitUntilAnalysed();
             const SnapshotPtr fresh = analyseStatically(text.toUtf8());
             QCOMPARE(labelsByLine(*workspace.snapshot(path)), labelsByLine(*fresh));
             QCOMPARE(problemsOf(*workspace.snapshot(path)), problemsOf(*fresh));
@@ -148,8 +150,10 @@ private slots:
         const QByteArray text = m_gemm + QByteArray(m_gemm).replace("scaled_gemm", "second");
         Workspace workspace(compiler());
         workspace.open("/k.py", text, {});
+        workspace.waitUntilAnalysed();
         QCOMPARE(workspace.snapshot("/k.py")->analysis->tracedCount(), 2);
         workspace.edit("/k.py", "# moved\n" + QByteArray(text).replace("second(M=1024", "second(M=64"));
+        workspace.waitUntilAnalysed();
         QCOMPARE(workspace.snapshot("/k.py")->analysis->tracedCount(), 1);
         QCOMPARE(hintOn(*workspace.snapshot("/k.py"), "acc = "), "f32[128, 128] fragment 64 KiB");
     }

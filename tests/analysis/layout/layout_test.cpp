@@ -30,7 +30,8 @@ class LayoutTest : public QObject {
 
     static Outcome layout(const QStringList& arguments, const QString& file = "tests/data/kernels/scaled_gemm.py")
     {
-        return command(QStringList{"layout", sourcePath(file), "--python", python(), "--target", "sm_80"} + arguments);
+        return command(QStringList{"layout", sourcePath(file), "--python", replayingPython(), "--target", "sm_80"}
+                       + arguments);
     }
 
     /// `values` has the thread, if there is one, and then the index in each dimension.

@@ -61,6 +61,7 @@ private slots:
         for (int round = 0; round < 5; ++round) {
             const QByteArray text = shuffled(original, random, round >= 3);
             workspace.edit(path, text);
+            workspace.waitUntilAnalysed();
             if (round >= 3) // new lines between parameters need a compile
                 workspace.waitUntilSettled();
             const SnapshotPtr moved = workspace.snapshot(path);

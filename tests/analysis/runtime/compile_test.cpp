@@ -6,14 +6,14 @@
 
 namespace tilescope::test {
 
-/// With the real TileLang, nvcc, ptxas and nvdisasm.
+/// What TileLang, nvcc, ptxas and nvdisasm make of kernels.
 class CompileTest : public QObject {
     Q_OBJECT
 
     static SnapshotPtr compileFile(const QString& relative, const QString& target, Stage stage = Stage::Sass)
     {
         QFETCH_GLOBAL(QString, interpreter);
-        Options options = reallyCompiling(target, stage);
+        Options options = compiling(target, stage);
         options.python = interpreter;
         return analyse(sourcePath(relative), readFile(sourcePath(relative)), options);
     }
@@ -68,9 +68,10 @@ private slots:
     {
         QTest::addColumn<QString>("interpreter");
         QTest::addColumn<QString>("version");
-        QTest::newRow("current") << python() << "0.1.16";
-        QTest::newRow("older") << wrappedPython("older", "export PYTHONPATH='"
-                                                             + sourcePath(".venv/tilelang-0.1.15").toUtf8() + "'")
+        QTest::newRow("current") << replayingPython() << "0.1.16";
+        QTest::newRow("older") << writeProgram("pythons/older",
+                                               "PYTHONPATH='" + sourcePath(".venv/tilelang-0.1.15").toUtf8()
+                                                   + "' exec '" + replayingPython().toUtf8() + "' \"$@\"")
                                << "0.1.15";
     }
 

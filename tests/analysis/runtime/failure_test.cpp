@@ -84,6 +84,7 @@ private slots:
         writeProgram("cuda/bin/nvcc", "echo $$ >'" + home.toUtf8() + "/pid'; exec sleep 600");
         Workspace workspace(compiler());
         workspace.open(snapshot->path, snapshot->text().bytes(), options);
+        workspace.waitUntilAnalysed();
         QTRY_VERIFY_WITH_TIMEOUT(QFileInfo(home + "/pid").size() > 0, patience);
         QVERIFY(isRunning(home + "/pid"));
         workspace.cancel(snapshot->path);

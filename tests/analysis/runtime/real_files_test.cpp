@@ -139,6 +139,7 @@ private slots:
                                  + QByteArray(text)
                                        .replace("T.clear(held)", "T.fill(held, 1)\n")
                                        .replace("T.clear(mine)", "T.clear(  # why\n mine)"));
+        workspace.waitUntilAnalysed();
         const SnapshotPtr moved = workspace.snapshot(path);
         QCOMPARE(&*moved->selected()->current, compiled);
         QCOMPARE(moved->kernels[0].progress, Progress::Waiting);

@@ -14,7 +14,8 @@ class CommandTest : public QObject {
 private slots:
     void jsonHasThePromisedKeys()
     {
-        const Outcome outcome = command({"inspect", m_gemm, "--json", "--target", "A100", "--python", python()});
+        const Outcome outcome =
+            command({"inspect", m_gemm, "--json", "--target", "A100", "--python", replayingPython()});
         QCOMPARE(outcome.status, 0);
         const QJsonDocument report = QJsonDocument::fromJson(outcome.out.toUtf8());
         QCOMPARE(report["version"], 1);
@@ -55,7 +56,7 @@ private slots:
     void emitPrintsOneListing()
     {
         const Outcome outcome =
-            command({"inspect", m_gemm, "--emit", "cuda", "--set", "tile_k=64", "--python", python()});
+            command({"inspect", m_gemm, "--emit", "cuda", "--set", "tile_k=64", "--python", replayingPython()});
         QCOMPARE(outcome.status, 0);
         QVERIFY(outcome.out.startsWith("#if") && outcome.out.contains("k < 16"));
         QVERIFY(outcome.err.contains("note TS006"));
@@ -88,7 +89,7 @@ private slots:
             writeFile("folder/sub/bad.py", readFile(m_gemm).replace("T.clear(acc)", "T.clear(missing)"));
         writeFile("folder/plain.py", "print(");
         writeFile("folder/.hidden/bad.py", readFile(bad));
-        const QStringList options{"--target", "sm_80", "--up-to", "tir", "--python", python()};
+        const QStringList options{"--target", "sm_80", "--up-to", "tir", "--python", replayingPython()};
         const Outcome outcome = command(QStringList{"check", QFileInfo(good).path()} + options);
         QCOMPARE(outcome.status, 1);
         QVERIFY2(outcome.out.startsWith(bad + ":17:13: error TS009: ") && outcome.out.count('\n') == 1,

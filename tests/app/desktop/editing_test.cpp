@@ -43,7 +43,7 @@ private slots:
         QVERIFY(window.documents().closePage(window.documents().current()));
         QCOMPARE(readFile(path), "x = 1\n");
 
-        window.openFile(path);
+        window.files().openFile(path);
         window.typeOver("1", "3");
         answerNextQuestion(QMessageBox::Save);
         QVERIFY(window.close());

@@ -12,7 +12,8 @@ Window::Window(const QString& path, const QStringList& options)
 {
     resize(1500, 950);
     show();
-    openInitialPaths();
+    files().openInitialPaths();
+    workspace().waitUntilAnalysed();
     activateWindow();
     if (!QTest::qWaitForWindowActive(this))
         qFatal("The window did not become active");

@@ -11,7 +11,6 @@ from pytest_lsp.client import DEFAULT_CLIENT_FEATURES, register_lsp_features
 
 ROOT = Path(__file__).resolve().parents[3]
 BINARY = os.environ.get("TILESCOPE_BINARY", str(ROOT / "build/bin/tilescope"))
-PYTHON = os.environ.get("TILESCOPE_TEST_PYTHON", str(ROOT / ".venv/bin/python"))
 GEMM = (ROOT / "examples/gemm.py").read_text()
 PATIENCE = 240
 

@@ -7,7 +7,7 @@ from urllib.parse import unquote, urlparse
 
 import pytest
 import pytest_asyncio
-from lsp_editor import GEMM, PYTHON, case, editing, until
+from lsp_editor import GEMM, case, editing, until
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 
@@ -15,8 +15,8 @@ pytestmark = pytest.mark.asyncio(loop_scope="module")
 
 
 @pytest_asyncio.fixture(scope="module", loop_scope="module")
-async def editor(tmp_path_factory):
-    options = {"trusted": True, "pythonPath": PYTHON, "target": "sm_80"}
+async def editor(tmp_path_factory, replaying_python):
+    options = {"trusted": True, "pythonPath": replaying_python, "target": "sm_80"}
     async with editing(tmp_path_factory.mktemp("project"), tmp_path_factory.mktemp("home"), options) as started:
         yield started
 

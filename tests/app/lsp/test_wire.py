@@ -46,7 +46,7 @@ def exchange(tmp_path):
         while header := output.readline():
             output.readline()
             answers.append(json.loads(output.read(int(header.removeprefix(b"Content-Length:")))))
-        return result.returncode, {answer["id"]: answer for answer in answers if "method" not in answer}
+        return result.returncode, {answer.get("method") or answer["id"]: answer for answer in answers}
 
     return run
 
@@ -88,9 +88,26 @@ def test_a_bad_change_leaves_the_text_whole(exchange):
     assert answers[2]["result"] is None
 
 
+def test_each_request_is_answered_for_the_text_that_it_followed(exchange):
+    data = START
+    for number, name in enumerate(["first", "second", "third"]):
+        changes = [{"text": GEMM.replace("gemm_relu", name)}]
+        data += notification("textDocument/didChange", {**DOCUMENT, "contentChanges": changes})
+        data += request("textDocument/documentSymbol", DOCUMENT, number)
+    _, answers = exchange(data + END)
+    assert [answers[number]["result"][0]["name"] for number in range(3)] == ["first", "second", "third"]
+
+
 def test_the_life_cycle(exchange):
     early, late = request("textDocument/hover", id=1), request("textDocument/hover", id=2)
     status, answers = exchange(early + START + request("shutdown", id=3) + late + notification("exit"))
     assert (status, answers[1]["error"]["code"], answers[2]["error"]["code"]) == (0, -32002, -32600)
     assert exchange(START + notification("exit"))[0] == 1
     assert exchange(START + b"Content-Length: 50\r\n\r\n{")[0] == 1
+
+
+@pytest.mark.parametrize("can", [True, False])
+def test_a_client_that_can_watch_files_is_asked_to(exchange, can):
+    capabilities = {"workspace": {"didChangeWatchedFiles": {"dynamicRegistration": can}}}
+    _, said = exchange(request("initialize", {"capabilities": capabilities}) + notification("initialized") + END)
+    assert ("workspace/didChangeWatchedFiles" in str(said.get("client/registerCapability"))) == can

@@ -1,6 +1,7 @@
 #include "analysis/base/arithmetic.h"
 #include "analysis/base/dtype.h"
 #include "analysis/base/format.h"
+#include "analysis/checks/spills.h"
 #include "analysis/dialects/tilelang/checks/checks.h"
 #include "analysis/target/occupancy.h"
 
@@ -85,31 +86,14 @@ public:
                 largest = &buffer;
             }
         }
-        if (resources ? resources->spillStoreBytes == 0 : most <= limit)
+        auto finding =
+            findSpill(m_launch, RegisterDemand{m_program.site, threads, limit, largest ? largest->name : QString(),
+                                               largest ? largest->site : 0, most});
+        if (!finding)
             return;
-
-        QString message;
-        if (most > limit)
-            message = tr("%1 needs %2 registers per thread, and the limit is %3")
-                          .arg(largest->name, formatCount(most))
-                          .arg(limit);
-        else if (largest)
-            message = tr("The kernel needs more than its %1 registers per thread, of which %2 takes %3")
-                          .arg(resources->registers)
-                          .arg(largest->name)
-                          .arg(most);
-        else
-            message = tr("The kernel needs more than its %1 registers per thread").arg(resources->registers);
-        message += resources
-                       ? tr("; ptxas reports %1 bytes of spill stores.").arg(formatCount(resources->spillStoreBytes))
-                       : tr(", so it will spill to local memory.");
-        const bool isToBlame = largest && largest->site != 0 && 4 * most >= (resources ? resources->registers : limit);
-        Finding finding{isToBlame ? largest->site : m_program.site, Severity::Warning, codes::spills, message};
-        if (isToBlame)
-            finding.related = {{m_program.site, tr("%1 threads share it").arg(threads)}};
         if (const Operation* product = most > limit ? products.value(largest) : nullptr)
-            finding.remedies = smallerTile(*Gemm::of(*product), most, limit);
-        m_findings.push_back(std::move(finding));
+            finding->remedies = smallerTile(*Gemm::of(*product), most, limit);
+        m_findings.push_back(std::move(*finding));
     }
 
 private:

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "app/desktop/file_commands.h"
+#include "widgets/selection.h"
+
+namespace tilescope {
+
+/// Keeps the editor's cursor, the line that the panes show and the selected kernel together.
+class CursorLink : public DeskPart {
+    Q_OBJECT
+
+public:
+    CursorLink(const Desk& desk, Selection& selection, FileCommands& files);
+
+    void followCursor();
+    /// Once the page has been analysed.
+    void goToKernel(DocumentPage& page);
+
+private:
+    void adopt(DocumentPage* page);
+    void goTo(int offset);
+    void showSelectedLine(const QObject* source);
+
+    Selection& m_selection;
+    QLabel* m_position;
+};
+
+} // namespace tilescope

@@ -1,0 +1,190 @@
+#include "app/desktop/debug_commands.h"
+
+#include "analysis/listing/device_listings.h"
+#include "app/desktop/debug_dialog.h"
+#include "widgets/debug/breakpoint_margin.h"
+#include "widgets/debug/debug_pane.h"
+#include "widgets/debug/running_code_pane.h"
+#include "widgets/debug/tile_pane.h"
+#include "widgets/editor/source_editor.h"
+
+#include <QDockWidget>
+#include <QInputDialog>
+#include <QMenu>
+#include <QStatusBar>
+
+namespace tilescope {
+
+namespace {
+
+BreakpointMargin* marginOf(const DocumentPage* page)
+{
+    return page->editor()->findChild<BreakpointMargin*>();
+}
+
+/// On the host: the selected frame, or if that has no source, the nearest caller in the user's own files.
+Site shownSite(const Stop& stop)
+{
+    for (size_t index = stop.selectedFrame; index < stop.stack.size(); ++index) {
+        const StackFrame& frame = stop.stack[index];
+        if (QFileInfo(frame.file).isFile() && (index == stop.selectedFrame || !isInstalled(frame.file)))
+            return {{frame.file, frame.line}};
+    }
+    return stop.place.python();
+}
+
+} // namespace
+
+DebugCommands::DebugCommands(const Desk& desk, FileCommands& files) : DeskPart(desk), m_files(files)
+{
+    connect(&m_tabs, &DocumentTabs::opened, this, &DebugCommands::adoptBreakpoints);
+}
+
+DebugCommands::~DebugCommands()
+{
+    m_session.disconnect();
+}
+
+void DebugCommands::buildMenu(QMenu* menu)
+{
+    using State = Session::State;
+    QList<QAction*> controls;
+    const auto add = [&](const QString& text, const char* picture, const QKeySequence& key,
+                         const std::vector<State>& states, const std::function<void()>& act) {
+        QAction* action = controls.emplace_back(menu->addAction(icon(picture, &Theme::text), text, key, this, act));
+        action->setToolTip(action->iconText() + " (" + key.toString(QKeySequence::NativeText) + ')');
+        const auto enable = [=, this] { action->setEnabled(std::ranges::count(states, m_session.state()) > 0); };
+        connect(&m_session, &Session::stateChanged, action, enable);
+        enable();
+    };
+    add(tr("&Start or Continue"), "run", Qt::Key_F5, {State::Idle, State::Stopped},
+        [this] { m_session.state() == State::Idle ? startDebugging() : m_session.resume(); });
+    add(tr("&Pause"), "pause", Qt::Key_F6, {State::Running}, [this] { m_session.pause(); });
+    add(tr("Step by Python &Line"), "step-over", Qt::Key_F10, {State::Stopped},
+        [this] { m_session.step(Step::PythonLine); });
+    add(tr("Step by &CUDA Line"), "step-into", Qt::Key_F11, {State::Stopped},
+        [this] { m_session.step(Step::SourceLine); });
+    add(tr("Step by &Instruction"), "step-one", Qt::SHIFT | Qt::Key_F11, {State::Stopped},
+        [this] { m_session.step(Step::Instruction); });
+    add(tr("Step &Out"), "up", Qt::CTRL | Qt::Key_F11, {State::Stopped}, [this] { m_session.step(Step::Out); });
+    add(tr("&Restart"), "refresh", Qt::CTRL | Qt::SHIFT | Qt::Key_F5, {State::Running, State::Stopped}, [this] {
+        if (saveForDebugging())
+            m_messages.complain(m_session.restart());
+    });
+    add(tr("S&top"), "stop", Qt::SHIFT | Qt::Key_F5, {State::Running, State::Stopped}, [this] { m_session.end(); });
+    menu->addAction(tr("&Attach to Process..."), this, &DebugCommands::askToAttach)->setObjectName("attach");
+    menu->addSeparator();
+    m_tabs.addPageAction(menu, tr("Toggle &Breakpoint"), Qt::Key_F9,
+                         [](DocumentPage& page) { marginOf(&page)->toggle(page.editor()->cursorLine()); });
+    m_tabs.addPageAction(menu, tr("Breakpoint C&ondition..."), Qt::SHIFT | Qt::Key_F9,
+                         [](DocumentPage& page) { marginOf(&page)->edit(page.editor()->cursorLine()); });
+    m_tabs.addPageAction(menu, tr("S&ettings..."), {},
+                         [this](DocumentPage& page) { DebugDialog(page.path(), &m_window).exec(); });
+
+    m_debugger = new DebugPane(m_session, controls);
+    m_runningCode = new RunningCodePane(m_session);
+    m_tile = new TilePane(m_session);
+    m_panes.add(m_debugger, "debugger", tr("Debugger"));
+    m_panes.add(m_runningCode, "runningCode", tr("Running Code"));
+    m_panes.add(m_tile, "tile", tr("Live Tile"));
+    m_panes.launch->follow(m_session);
+
+    connect(&m_session, &Session::noticed, this, [this](const QString& text) {
+        const QString earlier = m_messages.text();
+        m_messages.complain(
+            earlier.isEmpty() || earlier.contains(text) || m_session.stop().number > 0 ? text : earlier + ' ' + text);
+    });
+    connect(&m_session, &Session::codeLoaded, this, &DebugCommands::showBreakpointProblems);
+    connect(&m_session, &Session::ended, this, &DebugCommands::showBreakpointProblems);
+    for (const auto signal : {&Session::stateChanged, &Session::focusChanged, &Session::frameChanged})
+        connect(&m_session, signal, this, &DebugCommands::showStoppedLine);
+}
+
+void DebugCommands::adoptBreakpoints(DocumentPage* page)
+{
+    auto* margin = new BreakpointMargin(page->editor());
+    margin->setBreakpoints(m_session.breakpoints().value(page->path()));
+    connect(margin, &BreakpointMargin::changed, this, [this, page, margin] {
+        m_session.setBreakpoints(page->path(), margin->breakpoints(), [this] { showBreakpointProblems(); });
+    });
+}
+
+bool DebugCommands::saveForDebugging()
+{
+    // The script reads the files on disk, and edits may have moved the breakpoints.
+    return std::ranges::all_of(m_tabs.pages(), [this](DocumentPage* page) {
+        m_session.setBreakpoints(page->path(), marginOf(page)->breakpoints());
+        return !page->isModified() || m_tabs.save(page);
+    });
+}
+
+void DebugCommands::startDebugging()
+{
+    DocumentPage* page = m_tabs.current();
+    if (!page || !page->options().mayRun)
+        return m_messages.complain(page ? tr("Debugging runs the file's code, so its folder must be trusted first.")
+                                        : tr("Open the script to debug."));
+    if (!saveForDebugging())
+        return;
+    LaunchSettings settings = storedLaunch(page->path());
+    settings.python = page->options().python;
+    startSession(settings);
+}
+
+void DebugCommands::askToAttach()
+{
+    bool isGiven = false;
+    const int process = QInputDialog::getInt(&m_window, tr("Attach to Process"), tr("Its number"), 1, 1,
+                                             std::numeric_limits<int>::max(), 1, &isGiven);
+    if (isGiven && saveForDebugging())
+        startSession({.script = {}, .cudaGdb = storedLaunch({}).cudaGdb, .process = process});
+}
+
+void DebugCommands::startSession(const LaunchSettings& settings)
+{
+    m_messages.present({});
+    m_session.end();
+    m_session.setFunctionBreakpoints(m_tabs.current() ? storedFunctions(m_tabs.current()->path()) : QStringList());
+    if (const QString error = m_session.start(settings); !error.isEmpty())
+        return m_messages.complain(error);
+    for (QWidget* pane : std::initializer_list<QWidget*>{m_debugger, m_runningCode, m_tile, m_panes.launch})
+        m_panes.raise(pane);
+    // The place that it shares with the problems is too small for variables.
+    auto* dock = static_cast<QDockWidget*>(m_debugger->parentWidget());
+    m_window.resizeDocks({dock}, {std::max(dock->width(), m_window.width() / 3)}, Qt::Horizontal);
+    m_window.resizeDocks({dock}, {std::max(dock->height(), m_window.height() / 3)}, Qt::Vertical);
+}
+
+void DebugCommands::showBreakpointProblems()
+{
+    for (const DocumentPage* page : m_tabs.pages()) {
+        marginOf(page)->showProblems([&](const Breakpoint& breakpoint) {
+            const QString problem = m_session.codes().empty() || m_session.state() == Session::State::Idle
+                                        ? QString()
+                                        : m_session.problemWith(page->path(), breakpoint);
+            if (!problem.isEmpty())
+                m_window.statusBar()->showMessage(tr("Breakpoint on line %1: %2").arg(breakpoint.line).arg(problem),
+                                                  15'000);
+            return !problem.isEmpty();
+        });
+    }
+}
+
+void DebugCommands::showStoppedLine()
+{
+    const Site python = m_session.state() == Session::State::Stopped ? shownSite(m_session.stop()) : Site();
+    const auto isThere = [&python](const DocumentPage* page) {
+        return !python.empty() && QFileInfo(page->path()) == QFileInfo(python.back().file);
+    };
+    if (!python.empty() && std::ranges::none_of(m_tabs.pages(), isThere))
+        m_files.openFile(python.back().file);
+    for (DocumentPage* page : m_tabs.pages()) {
+        marginOf(page)->setStoppedLine(isThere(page) ? python.back().line : 0);
+        if (isThere(page)) {
+            m_tabs.setCurrentWidget(page);
+            page->startAt(python.back().line);
+        }
+    }
+}
+
+} // namespace tilescope

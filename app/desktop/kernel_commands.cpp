@@ -1,0 +1,178 @@
+#include "app/desktop/kernel_commands.h"
+
+#include "app/desktop/dry_run_dialog.h"
+#include "widgets/editor/source_editor.h"
+#include "widgets/listing/listing_view.h"
+#include "widgets/panes/kernel_bar.h"
+
+#include <QMenu>
+#include <QRegularExpression>
+
+namespace tilescope {
+
+KernelCommands::KernelCommands(const Desk& desk, FileCommands& files, CursorLink& cursor)
+    : DeskPart(desk), m_files(files), m_cursor(cursor)
+{
+    connect(&m_workspace, &Workspace::dryRunFinished, this, &KernelCommands::reportDryRun);
+    connect(&m_workspace, &Workspace::baselineChanged, this, [this] {
+        m_panes.compare->setBaseline(m_workspace.baseline().snapshot(), !m_workspace.baseline().awaited().isEmpty());
+    });
+    connect(m_panes.compare, &ComparePane::pinRequested, this, &KernelCommands::pin);
+    connect(m_panes.compare, &ComparePane::unpinRequested, this, [this] { m_workspace.pin({}); });
+    connect(m_panes.listings, &ListingPane::shownChanged, this, [this] {
+        m_panes.compare->setSnapshot(m_tabs.current() ? m_tabs.current()->snapshot() : nullptr,
+                                     m_panes.listings->shownKind());
+    });
+    connect(m_panes.problems, &ProblemsPane::fixChosen, this, [this](const TextEdit& edit) {
+        // Its offsets are those of the snapshot's text.
+        if (DocumentPage* page = m_tabs.current(); page->snapshot()->text().bytes() == page->editor()->utf8())
+            page->editor()->apply(edit);
+        m_tabs.current()->setFocus();
+    });
+    connect(m_panes.arguments, &ArgumentsPane::invocationChosen, this,
+            [this](int index) { changeKernelOptions([=](KernelOptions& own) { own.invocation = index; }); });
+    connect(m_panes.arguments, &ArgumentsPane::argumentTyped, this, [this](const QString& name, const QString& code) {
+        changeKernelOptions([&](KernelOptions& own) { own.arguments.insert(name, code); });
+    });
+}
+
+void KernelCommands::buildMenu(QMenu* menu)
+{
+    QAction* again = m_tabs.addPageAction(menu, tr("Compile &Again"), Qt::CTRL | Qt::Key_B,
+                                          [this](DocumentPage& page) { m_workspace.recompile(page.path()); });
+    again->setIcon(icon("refresh"));
+    QAction* cancel = m_tabs.addPageAction(menu, tr("&Cancel"), Qt::CTRL | Qt::Key_Period,
+                                           [this](DocumentPage& page) { m_workspace.cancel(page.path()); });
+    cancel->setIcon(icon("stop", &Theme::error));
+    menu->addSeparator();
+    QAction* dryRun = m_tabs.addPageAction(menu, tr("&Dry Run..."), Qt::CTRL | Qt::Key_R,
+                                           [this](DocumentPage& page) { askForDryRun(page); });
+    dryRun->setIcon(icon("run"));
+    m_tabs.addPageAction(menu, tr("&Write Arguments as Directive"), {},
+                         [this](DocumentPage& page) { writeDirective(page); });
+    m_tabs.addPageAction(menu, tr("&Forget Dry Runs"), {},
+                         [this](DocumentPage& page) { m_messages.complain(m_workspace.forgetDryRuns(page.path())); });
+    menu->addSeparator();
+    QAction* pin = m_tabs.addPageAction(menu, tr("Pin as &Baseline"), Qt::CTRL | Qt::Key_P,
+                                        [this](DocumentPage&) { this->pin(); });
+    pin->setIcon(icon("pin"));
+    menu->addSeparator();
+    m_tabs.addPageAction(menu, tr("&Next Code from This Line"), Qt::Key_F4,
+                         [this](DocumentPage&) { m_panes.listings->view()->stepThroughSelection(true); });
+    m_tabs.addPageAction(menu, tr("&Previous Code from This Line"), Qt::SHIFT | Qt::Key_F4,
+                         [this](DocumentPage&) { m_panes.listings->view()->stepThroughSelection(false); });
+    m_tabs.addPageAction(menu, tr("&Trust This Folder"), {},
+                         [this](DocumentPage& page) { m_files.trust(m_files.folderToTrust(page)); });
+
+    // Chinese puts a menu's key after the words, where a button has no use for it.
+    for (QAction* action : {again, dryRun, pin, cancel})
+        action->setIconText(action->iconText().remove(QRegularExpression(R"(\([A-Z]\)…?$)")));
+    m_kernelBar = new KernelBar({again, dryRun, pin}, cancel);
+    m_window.addToolBar(m_kernelBar);
+    connectBar();
+}
+
+void KernelCommands::connectBar()
+{
+    connect(m_kernelBar, &KernelBar::kernelChosen, this, [this](const QString& name) {
+        m_tabs.current()->changeOptions([&](Options& options) { options.selectedKernel = name; });
+        m_cursor.goToKernel(*m_tabs.current());
+    });
+    connect(m_kernelBar, &KernelBar::targetChosen, this, [this](const std::optional<Target>& target) {
+        m_messages.present({});
+        m_tabs.current()->changeOptions([&](Options& options) { options.target = target; });
+    });
+    connect(m_kernelBar, &KernelBar::targetRejected, this, [this](const QString& reason) {
+        m_messages.complain(reason);
+        showCurrent();
+    });
+}
+
+void KernelCommands::showCurrent()
+{
+    DocumentPage* page = m_tabs.current();
+    const SnapshotPtr snapshot = page ? page->snapshot() : nullptr;
+    m_kernelBar->setSnapshot(snapshot);
+    m_panes.show(snapshot, snapshot ? remedies(*page) : std::vector<Choice>());
+}
+
+void KernelCommands::changeKernelOptions(const std::function<void(KernelOptions&)>& change)
+{
+    DocumentPage* page = m_tabs.current();
+    if (const KernelState* kernel = page ? page->snapshot()->selected() : nullptr)
+        page->changeOptions(
+            [&, name = kernel->plan->definition.name](Options& options) { change(options.kernels[name]); });
+}
+
+void KernelCommands::pin()
+{
+    m_panes.raise(m_panes.compare);
+    m_tabs.current()->sync();
+    m_workspace.pin(m_tabs.current()->path());
+}
+
+void KernelCommands::askForDryRun(DocumentPage& page)
+{
+    page.sync();
+    if (!page.snapshot()->file().python())
+        return m_messages.complain(tr("Only Python files have dry runs."));
+    if (!page.options().mayRun) {
+        m_messages.complain(tr("A dry run runs the file's code, so its folder must be trusted first."));
+        return;
+    }
+    if (DryRunDialog dialog(page.path(), &m_window); dialog.exec() == QDialog::Accepted)
+        m_workspace.dryRun(page.path(), dialog.request());
+}
+
+void KernelCommands::reportDryRun(const QString& path, const DryRunOutcome& outcome)
+{
+    std::vector<Choice> choices;
+    if (!outcome.calls.isEmpty()) {
+        choices.push_back({tr("Write as Directive"), [this, path] {
+                               m_messages.present({});
+                               if (DocumentPage* page = m_files.openFile(path))
+                                   writeDirective(*page);
+                           }});
+    }
+    if (outcome.failure && !outcome.failure->detail.isEmpty())
+        choices.push_back(
+            {tr("Details"), [this, detail = outcome.failure->detail] { m_panes.problems->showDetail(detail); }});
+    m_messages.complain(outcome.summary(), choices);
+}
+
+void KernelCommands::writeDirective(DocumentPage& page)
+{
+    page.whenAnalysed([this, &page] {
+        const KernelState* kernel = page.snapshot()->selected();
+        if (const auto edit = kernel ? kernel->plan->directiveForArguments(page.snapshot()->file()) : std::nullopt)
+            page.editor()->apply(*edit);
+        else
+            m_messages.complain(
+                tr("There is nothing to write: all of this kernel's arguments come from the file already."));
+    });
+}
+
+std::vector<Choice> KernelCommands::remedies(DocumentPage& page)
+{
+    const SnapshotPtr snapshot = page.snapshot();
+    const KernelState* kernel = snapshot->selected();
+    if (!kernel || !m_files.commandLine().options.mayRun)
+        return {};
+    if (!snapshot->options.mayRun)
+        return {{tr("Trust Folder"), [this, folder = m_files.folderToTrust(page)] { m_files.trust(folder); }}};
+    if ((!kernel->plan->facts.missingArguments.isEmpty() || !kernel->plan->unsettled.isEmpty())
+        && !snapshot->isDryRunning && !kernel->isBusy())
+        return {{tr("Dry Run..."), [this, &page] { askForDryRun(page); }}};
+    if (!kernel->plan->isCompilable() && kernel->progress != Progress::Cancelled)
+        return {};
+
+    std::vector<Choice> choices{{tr("Compile Again"), [this, path = page.path()] { m_workspace.recompile(path); }}};
+    const Failure* failure = kernel->current && kernel->current->failure ? &*kernel->current->failure : nullptr;
+    if (failure && !failure->detail.isEmpty())
+        choices.push_back({tr("Details"), [this, detail = failure->detail] { m_panes.problems->showDetail(detail); }});
+    if (failure && (failure->cause == Failure::Cause::MissingCompiler || failure->cause == Failure::Cause::Timeout))
+        choices.push_back({tr("Settings..."), [this] { m_files.editSettings(); }});
+    return choices;
+}
+
+} // namespace tilescope

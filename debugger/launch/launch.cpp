@@ -1,0 +1,184 @@
+#include "debugger/launch/launch.h"
+
+#include "analysis/runtime/hosts/interpreter.h"
+#include "analysis/runtime/probe/probe_process.h"
+#include "analysis/runtime/storage/storage.h"
+#include "analysis/runtime/storage/text_file.h"
+#include "analysis/snapshot/snapshot.h"
+
+#include <QCoreApplication>
+#include <QCryptographicHash>
+#include <QDir>
+#include <QJsonDocument>
+#include <QStandardPaths>
+#include <QTimer>
+
+#include <csignal>
+
+namespace tilescope {
+namespace {
+
+class Launcher {
+    Q_DECLARE_TR_FUNCTIONS(Launcher)
+};
+
+/// The entry point is written last, so that its presence means that all is there.
+QString saveLauncher(const QString& entry)
+{
+    if (QFileInfo::exists(entry))
+        return {};
+    const QJsonObject sources = QJsonDocument::fromJson(probeSources()).object();
+    for (auto source = sources.begin(); source != sources.end(); ++source) {
+        if (QString error =
+                storeFile(QFileInfo(entry).path() + "/_tilescope_probe/" + source.key(), source->toString().toUtf8());
+            !error.isEmpty())
+            return error;
+    }
+    return storeFile(entry, "from _tilescope_probe.launcher.main import main\n\nmain()\n");
+}
+
+QString executable(const QString& name)
+{
+    const QFileInfo file(name);
+    return !name.contains('/')                    ? QStandardPaths::findExecutable(name)
+           : file.isFile() && file.isExecutable() ? file.absoluteFilePath()
+                                                  : QString();
+}
+
+bool isBinary(const QFileInfo& program)
+{
+    QFile file(program.filePath());
+    return file.open(QIODevice::ReadOnly) && file.read(4) == "\177ELF";
+}
+
+/// For nvcc, as the directive of a CUDA file spells them.
+QString flagsOf(const QFileInfo& script)
+{
+    const QString path = script.absoluteFilePath();
+    const Snapshot snapshot = staticSnapshot(path, isCppPath(path) ? readTextFile(path).utf8 : QByteArray());
+    const Argument* flags = snapshot.selected() ? findArgument(snapshot.selected()->plan->arguments, "flags") : nullptr;
+    return flags ? flags->code : QString();
+}
+
+void chooseGdb(const LaunchSettings& settings, PreparedLaunch& launch)
+{
+    const QString advice = Launcher::tr("It comes with the CUDA toolkit, and is on conda-forge as cuda-gdb.");
+    launch.gdb = settings.cudaGdb.isEmpty() ? findCudaGdb() : executable(settings.cudaGdb);
+    if (launch.gdb.isEmpty() && !settings.cudaGdb.isEmpty()) {
+        launch.error = Launcher::tr("There is no debugger at %1.").arg(settings.cudaGdb);
+        return;
+    }
+    launch.gdb = launch.gdb.isEmpty() ? executable("gdb") : launch.gdb;
+    if (launch.gdb.isEmpty())
+        launch.error = Launcher::tr("cuda-gdb was not found. %1").arg(advice);
+    if (launch.gdb.isEmpty() || isNative(settings)) // it may well have no device code
+        return;
+    if (QFileInfo(launch.gdb).fileName() == "gdb")
+        launch.notices.append(
+            Launcher::tr(
+                "This is plain gdb, which runs the script but cannot stop in a kernel; that needs cuda-gdb. %1")
+                .arg(advice));
+    // WSL has the second.
+    if (!QFileInfo::exists("/dev/nvidiactl") && !QFileInfo::exists("/dev/dxg"))
+        launch.notices.append(
+            Launcher::tr("No NVIDIA GPU was found, so the script gets no further than its first use of one."));
+}
+
+} // namespace
+
+QString findCudaGdb()
+{
+    QStringList candidates{"cuda-gdb"};
+    for (const QString& home :
+         {qEnvironmentVariable("CUDA_HOME"), qEnvironmentVariable("CUDA_PATH"), QString("/usr/local/cuda")})
+        candidates.append(home.isEmpty() ? QString() : home + "/bin/cuda-gdb");
+    for (const QString& candidate : candidates) {
+        if (QString found = executable(candidate); !found.isEmpty())
+            return found;
+    }
+    return {};
+}
+
+PreparedLaunch prepareLaunch(const LaunchSettings& settings, const QString& reports, bool isPlain)
+{
+    PreparedLaunch launch{.reports = reports};
+    launch.environment = QProcessEnvironment::systemEnvironment();
+    launch.environment.insert("SHELL", "/bin/sh"); // gdb starts the program through it
+    if (settings.process != 0) {
+        chooseGdb(settings, launch);
+        if (settings.process < 0 || !QFileInfo::exists("/proc/" + QString::number(settings.process)))
+            launch.error = Launcher::tr("There is no process %1.").arg(settings.process);
+        return launch;
+    }
+    const QFileInfo script(settings.script);
+    const bool isExecutable = isNative(settings);
+    const QString wantedPython =
+        isExecutable ? script.absoluteFilePath() : findInterpreter(settings.python, script.absoluteFilePath());
+    launch.program = executable(wantedPython);
+    launch.workingFolder =
+        settings.workingFolder.isEmpty() ? script.absolutePath() : QDir(settings.workingFolder).absolutePath();
+    if (!script.isFile())
+        launch.error = Launcher::tr("There is no script %1.").arg(settings.script);
+    else if (launch.program.isEmpty())
+        launch.error = (isExecutable ? Launcher::tr("%1 is not executable.")
+                                     : Launcher::tr("There is no Python interpreter at %1."))
+                           .arg(wantedPython);
+    else if (!QFileInfo(launch.workingFolder).isDir())
+        launch.error = Launcher::tr("There is no working folder %1.").arg(launch.workingFolder);
+    else if (settings.isDebugged)
+        chooseGdb(settings, launch);
+    if (!launch.error.isEmpty())
+        return launch;
+
+    const QString folder = settings.debugFolder.isEmpty()
+                               ? cacheFolder() + "/debug"
+                               : QDir(launch.workingFolder).absoluteFilePath(settings.debugFolder);
+    const QByteArray version = QCryptographicHash::hash(probeSources(), QCryptographicHash::Md5).toHex().left(8);
+    const QString entry = cacheFolder() + "/launcher-" + QString::fromLatin1(version) + "/launch.py";
+    launch.launchCommands = reports + "/launch.gdb";
+    const QJsonObject options{{"folder", QDir::cleanPath(folder)},
+                              {"reports", reports},
+                              {"full", settings.isFull},
+                              {"plain", isPlain},
+                              {"hybrid", settings.isHybrid && settings.isDebugged && !isPlain},
+                              {"debugged", settings.isDebugged},
+                              {"flags", flagsOf(script)},
+                              {"launch_commands", launch.launchCommands}};
+    launch.error = !makePrivateFolder(folder) || !QFileInfo(folder).isWritable()
+                       ? Launcher::tr("Cannot write into the debug folder %1.").arg(folder)
+                       : saveLauncher(entry) + storeFile(launch.launchCommands, {})
+                             + storeFile(reports + "/settings", QJsonDocument(options).toJson());
+    launch.runsPython = !isExecutable && !isCppPath(settings.script);
+    launch.arguments =
+        (isExecutable ? QStringList() : QStringList{entry, reports + "/settings", script.absoluteFilePath()})
+        + settings.arguments;
+    return launch;
+}
+
+void resolveShim(const PreparedLaunch& launch, QObject* owner, const std::function<void(const PreparedLaunch&)>& then)
+{
+    if (launch.program.isEmpty() || isBinary(QFileInfo(launch.program)))
+        return then(launch);
+    auto* shim = new Process(
+        Host::local(), {launch.program, {"-c", "import sys; print(sys.executable)"}, launch.workingFolder}, owner);
+    QObject::connect(shim, &Process::ended, owner, [=] {
+        const QString real = QString::fromUtf8(shim->output().readAll()).trimmed().section('\n', -1);
+        shim->deleteLater();
+        PreparedLaunch resolved = launch;
+        resolved.program = QFileInfo(real).isFile() ? real : launch.program;
+        then(resolved);
+    });
+    QTimer::singleShot(std::chrono::seconds(10), shim, [shim] { shim->signal(SIGKILL); });
+}
+
+QString shellQuoted(QString word)
+{
+    return '\'' + word.replace('\'', R"('\'')") + '\'';
+}
+
+bool isNative(const LaunchSettings& settings)
+{
+    return settings.process != 0 || isBinary(QFileInfo(settings.script));
+}
+
+} // namespace tilescope

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <QMap>
+#include <QProcessEnvironment>
+
+#include <functional>
+
+namespace tilescope {
+
+/// How a script is run under the debugger. What is empty has the default that docs/debugging.md gives.
+struct LaunchSettings {
+    QString script; ///< Python, a .cu file to build first, or an executable.
+    QStringList arguments{};
+    QMap<QString, QString> environment{};
+    QString workingFolder{};
+    QString python{};
+    QString cudaGdb{};
+    QString debugFolder{};
+    bool isFull = true; ///< `-G`, as opposed to `-lineinfo`.
+    bool breaksOnLaunch = false;
+    bool isHybrid = false;   ///< With breakpoints in host Python and in the compiler's C++ as well.
+    QStringList libraries{}; ///< Parts of the names of further libraries whose symbols a hybrid run reads.
+    qint64 process = 0;      ///< If not 0, it is attached to, and nothing is started.
+    bool isDebugged = true;  ///< False to run it as it is, with no debugger.
+};
+
+/// All that it takes to start the debugger on a script.
+struct PreparedLaunch {
+    QString gdb{};
+    QString program{}; ///< The interpreter, or the user's own executable.
+    QStringList arguments{};
+    bool runsPython = false;
+    QString reports{};  ///< The folder in which the launcher leaves what it has to say.
+    QString terminal{}; ///< For the program, if it is to have one of its own.
+    QString workingFolder{};
+    QProcessEnvironment environment{};
+    QString launchCommands{}; ///< At a plain prompt, a file of gdb commands that stop in the latest kernel.
+    QStringList notices{};    ///< What is missing, though the script can still be run.
+    QString error{};
+};
+
+/// Writes the launcher into the debug folder. It will leave its reports in `reports`, which must exist.
+PreparedLaunch prepareLaunch(const LaunchSettings& settings, const QString& reports, bool isPlain);
+
+/// gdb cannot start a script, such as a shim of pyenv's, so that is asked which interpreter it stands for.
+/// `then` gets the launch with a real program, unless `owner` goes first.
+void resolveShim(const PreparedLaunch& launch, QObject* owner, const std::function<void(const PreparedLaunch&)>& then);
+
+/// Whether it is a program of the host's, rather than a script or a source.
+bool isNative(const LaunchSettings& settings);
+/// As one word for /bin/sh.
+QString shellQuoted(QString word);
+
+/// Empty if there is none.
+QString findCudaGdb();
+
+} // namespace tilescope
