@@ -4,6 +4,7 @@ project(Tilescope VERSION 0.1.0 LANGUAGES C CXX)
 option(TILESCOPE_GUI "Build the window" ON)
 option(TILESCOPE_PYTHON "Build the Python module" OFF)
 option(TILESCOPE_TESTS "Build the tests" ON)
+option(TILESCOPE_UNITY "Compile each folder as one unit, which halves a whole build and slows a small one" ON)
 option(TILESCOPE_SANITIZE "Build with ASan and UBSan, and build the fuzzer; needs Clang" OFF)
 
 set(CMAKE_CXX_STANDARD 20)

@@ -30,6 +30,13 @@ def flags_of(command: str) -> list[str]:
     return flags + [f"-isystem{folder}" for option, folder in zip(words, words[1:]) if option == "-isystem"]
 
 
+def sources_of(compiled: Path) -> list[Path]:
+    """Those of ours. In a unity build, the file that is compiled only lists them."""
+    names = re.findall(r'^#include "(.+)"', compiled.read_text(), re.MULTILINE) if "Unity" in compiled.parts else []
+    files = [Path(name).resolve() for name in names or [str(compiled)]]
+    return [file for file in files if any(ROOT / folder in file.parents for folder in FOLDERS)]
+
+
 def with_headers(sources: list[Path]) -> list[Path]:
     files = list(sources)
     for file in files:
@@ -64,8 +71,7 @@ def main() -> int:
     sources: dict[str, list[Path]] = defaultdict(list)
     flags: dict[str, list[str]] = defaultdict(list)
     for entry in json.loads((build / "compile_commands.json").read_text()):
-        file = Path(entry["file"]).resolve()
-        if any(ROOT / folder in file.parents for folder in FOLDERS):
+        for file in sources_of(Path(entry["file"])):
             parts = file.parent.relative_to(ROOT).parts
             # Most of these folders hold a single test.
             name = "-".join(parts[:2] if parts[:2] == ("tests", "analysis") else parts)

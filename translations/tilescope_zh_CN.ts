@@ -153,30 +153,6 @@
         <translation>%1 占用 %2 字节</translation>
     </message>
     <message>
-        <source>%1 needs %2 registers per thread, and the limit is %3</source>
-        <translation>%1 每线程需要 %2 个寄存器，而上限是 %3</translation>
-    </message>
-    <message>
-        <source>The kernel needs more than its %1 registers per thread, of which %2 takes %3</source>
-        <translation>内核每线程的 %1 个寄存器不够用，其中 %2 占了 %3 个</translation>
-    </message>
-    <message>
-        <source>The kernel needs more than its %1 registers per thread</source>
-        <translation>内核每线程的 %1 个寄存器不够用</translation>
-    </message>
-    <message>
-        <source>; ptxas reports %1 bytes of spill stores.</source>
-        <translation>；ptxas 报告溢出写入 %1 字节。</translation>
-    </message>
-    <message>
-        <source>, so it will spill to local memory.</source>
-        <translation>，所以会溢出到局部内存。</translation>
-    </message>
-    <message>
-        <source>%1 threads share it</source>
-        <translation>由 %1 个线程分担</translation>
-    </message>
-    <message>
         <source>%1 stages x (%2)</source>
         <translation>%1 级 x（%2）</translation>
     </message>
@@ -330,10 +306,6 @@
         <translation>在此忽略 %1</translation>
     </message>
     <message>
-        <source>TileLang rejects the target %1, so the script will stop here.</source>
-        <translation>TileLang 不接受目标 %1，脚本会在这里停止。</translation>
-    </message>
-    <message>
         <source>Write target=%1</source>
         <translation>改写为 target=%1</translation>
     </message>
@@ -456,6 +428,14 @@
     <message>
         <source>The autotuner passes over this configuration, so choose another call to see the kernel: %1</source>
         <translation>自动调优器会跳过这个配置，请选择另一个调用来查看内核：%1</translation>
+    </message>
+    <message>
+        <source>%1 rejects the target %2, so the script will stop here.</source>
+        <translation>%1 不接受目标 %2，脚本会在这里停止。</translation>
+    </message>
+    <message>
+        <source>which leads here</source>
+        <translation>由此进入这里</translation>
     </message>
 </context>
 <context>
@@ -613,6 +593,25 @@
     <message>
         <source>A message is not a JSON object</source>
         <translation>消息不是 JSON 对象</translation>
+    </message>
+</context>
+<context>
+    <name>GdbInspector</name>
+    <message>
+        <source>Python&apos;s variables cannot be read while the program is stopped in C++</source>
+        <translation>程序停在 C++ 中时，无法读取 Python 的变量</translation>
+    </message>
+    <message>
+        <source>Between 1 and %1 bytes can be read at once</source>
+        <translation>一次可以读取 1 至 %1 字节</translation>
+    </message>
+    <message>
+        <source>The program is not stopped in Python</source>
+        <translation>程序没有停在 Python 中</translation>
+    </message>
+    <message>
+        <source>The program is not stopped</source>
+        <translation>程序没有停下</translation>
     </message>
 </context>
 <context>
@@ -1155,10 +1154,6 @@ Warp %3 has %4.</source>
 <context>
     <name>LineTableDialect</name>
     <message>
-        <source>It needs more than its %1 registers per thread, and spills %2 bytes. Give each thread less to hold.</source>
-        <translation>它每线程的 %1 个寄存器不够用，溢出了 %2 字节。请减少每个线程持有的数据。</translation>
-    </message>
-    <message>
         <source>AMDGCN</source>
         <translation>AMDGCN</translation>
     </message>
@@ -1418,6 +1413,41 @@ Warp %3 has %4.</source>
     </message>
 </context>
 <context>
+    <name>Panes</name>
+    <message>
+        <source>Files and Outline</source>
+        <translation>文件和大纲</translation>
+    </message>
+    <message>
+        <source>Arguments</source>
+        <translation>参数</translation>
+    </message>
+    <message>
+        <source>Generated Code</source>
+        <translation>生成的代码</translation>
+    </message>
+    <message>
+        <source>Launch</source>
+        <translation>启动</translation>
+    </message>
+    <message>
+        <source>Budget</source>
+        <translation>预算</translation>
+    </message>
+    <message>
+        <source>Layout</source>
+        <translation>布局</translation>
+    </message>
+    <message>
+        <source>Compare</source>
+        <translation>比较</translation>
+    </message>
+    <message>
+        <source>Problems</source>
+        <translation>问题</translation>
+    </message>
+</context>
+<context>
     <name>PipelineCheck</name>
     <message>
         <source>%1 is filled on lines %2 and %3 of one pipelined loop.</source>
@@ -1575,6 +1605,44 @@ Warp %3 has %4.</source>
     <message>
         <source>%1 is read here</source>
         <translation>%1 在这里被读取</translation>
+    </message>
+</context>
+<context>
+    <name>Spills</name>
+    <message>
+        <source>%1 needs %2 registers per thread, and the limit is %3</source>
+        <translation>%1 每线程需要 %2 个寄存器，而上限是 %3</translation>
+    </message>
+    <message>
+        <source>The kernel needs more than its %1 registers per thread, of which %2 takes %3</source>
+        <translation>内核每线程的 %1 个寄存器不够用，其中 %2 占了 %3 个</translation>
+    </message>
+    <message>
+        <source>The kernel needs more than its %1 registers per thread</source>
+        <translation>内核每线程的 %1 个寄存器不够用</translation>
+    </message>
+    <message>
+        <source>; ptxas reports %1 bytes of spill stores.</source>
+        <translation>；ptxas 报告溢出写入 %1 字节。</translation>
+    </message>
+    <message>
+        <source>, so it will spill to local memory.</source>
+        <translation>，所以会溢出到局部内存。</translation>
+    </message>
+    <message>
+        <source>%1 threads share it</source>
+        <translation>由 %1 个线程分担</translation>
+    </message>
+    <message>
+        <source>It needs more than its %1 registers per thread, and spills %2 bytes. Give each thread less to hold.</source>
+        <translation>它每线程的 %1 个寄存器不够用，溢出了 %2 字节。请减少每个线程持有的数据。</translation>
+    </message>
+</context>
+<context>
+    <name>Stop</name>
+    <message>
+        <source>CUDA line %1</source>
+        <translation>CUDA 第 %1 行</translation>
     </message>
 </context>
 <context>
@@ -2082,6 +2150,96 @@ Warp %3 has %4.</source>
     </message>
 </context>
 <context>
+    <name>tilescope::CursorLink</name>
+    <message>
+        <source>Line %1, column %2</source>
+        <translation>第 %1 行，第 %2 列</translation>
+    </message>
+</context>
+<context>
+    <name>tilescope::DebugCommands</name>
+    <message>
+        <source>&amp;Start or Continue</source>
+        <translation>启动或继续(&amp;S)</translation>
+    </message>
+    <message>
+        <source>&amp;Pause</source>
+        <translation>暂停(&amp;P)</translation>
+    </message>
+    <message>
+        <source>Step by Python &amp;Line</source>
+        <translation>按 Python 行单步(&amp;L)</translation>
+    </message>
+    <message>
+        <source>Step by &amp;CUDA Line</source>
+        <translation>按 CUDA 行单步(&amp;C)</translation>
+    </message>
+    <message>
+        <source>Step by &amp;Instruction</source>
+        <translation>按指令单步(&amp;I)</translation>
+    </message>
+    <message>
+        <source>Step &amp;Out</source>
+        <translation>跳出(&amp;O)</translation>
+    </message>
+    <message>
+        <source>&amp;Restart</source>
+        <translation>重新启动(&amp;R)</translation>
+    </message>
+    <message>
+        <source>S&amp;top</source>
+        <translation>停止(&amp;T)</translation>
+    </message>
+    <message>
+        <source>&amp;Attach to Process...</source>
+        <translation>附加到进程(&amp;A)…</translation>
+    </message>
+    <message>
+        <source>Toggle &amp;Breakpoint</source>
+        <translation>切换断点(&amp;B)</translation>
+    </message>
+    <message>
+        <source>Breakpoint C&amp;ondition...</source>
+        <translation>断点条件(&amp;N)…</translation>
+    </message>
+    <message>
+        <source>S&amp;ettings...</source>
+        <translation>设置(&amp;E)…</translation>
+    </message>
+    <message>
+        <source>Debugger</source>
+        <translation>调试器</translation>
+    </message>
+    <message>
+        <source>Running Code</source>
+        <translation>运行中的代码</translation>
+    </message>
+    <message>
+        <source>Live Tile</source>
+        <translation>实时分块</translation>
+    </message>
+    <message>
+        <source>Debugging runs the file&apos;s code, so its folder must be trusted first.</source>
+        <translation>调试会运行文件中的代码，所以必须先信任它所在的文件夹。</translation>
+    </message>
+    <message>
+        <source>Open the script to debug.</source>
+        <translation>请打开要调试的脚本。</translation>
+    </message>
+    <message>
+        <source>Attach to Process</source>
+        <translation>附加到进程</translation>
+    </message>
+    <message>
+        <source>Its number</source>
+        <translation>进程号</translation>
+    </message>
+    <message>
+        <source>Breakpoint on line %1: %2</source>
+        <translation>第 %1 行的断点：%2</translation>
+    </message>
+</context>
+<context>
     <name>tilescope::DebugDialog</name>
     <message>
         <source>Debugging %1</source>
@@ -2212,6 +2370,21 @@ Warp %3 has %4.</source>
     </message>
 </context>
 <context>
+    <name>tilescope::DebugpyEngine</name>
+    <message>
+        <source>The program is stopped in Python, which has none of these</source>
+        <translation>程序停在 Python 中，那里没有这些内容</translation>
+    </message>
+    <message>
+        <source>Breakpoints in host Python need debugpy: %1 -m pip install debugpy. %2</source>
+        <translation>主机端 Python 的断点需要 debugpy：%1 -m pip install debugpy。%2</translation>
+    </message>
+    <message>
+        <source>debugpy refused</source>
+        <translation>debugpy 拒绝了请求</translation>
+    </message>
+</context>
+<context>
     <name>tilescope::DiffView</name>
     <message>
         <source>The %1 is the same.</source>
@@ -2328,6 +2501,164 @@ Warp %3 has %4.</source>
     </message>
 </context>
 <context>
+    <name>tilescope::EditorCommands</name>
+    <message>
+        <source>&amp;Undo</source>
+        <translation>撤销(&amp;U)</translation>
+    </message>
+    <message>
+        <source>&amp;Redo</source>
+        <translation>重做(&amp;R)</translation>
+    </message>
+    <message>
+        <source>Cu&amp;t</source>
+        <translation>剪切(&amp;T)</translation>
+    </message>
+    <message>
+        <source>&amp;Copy</source>
+        <translation>复制(&amp;C)</translation>
+    </message>
+    <message>
+        <source>&amp;Paste</source>
+        <translation>粘贴(&amp;P)</translation>
+    </message>
+    <message>
+        <source>&amp;Find</source>
+        <translation>查找(&amp;F)</translation>
+    </message>
+    <message>
+        <source>Find &amp;Next</source>
+        <translation>查找下一个(&amp;N)</translation>
+    </message>
+    <message>
+        <source>Find Pre&amp;vious</source>
+        <translation>查找上一个(&amp;V)</translation>
+    </message>
+    <message>
+        <source>R&amp;eplace</source>
+        <translation>替换(&amp;E)</translation>
+    </message>
+    <message>
+        <source>&amp;Go to Line...</source>
+        <translation>转到行(&amp;G)…</translation>
+    </message>
+    <message>
+        <source>Go to Line</source>
+        <translation>转到行</translation>
+    </message>
+    <message>
+        <source>Line</source>
+        <translation>行</translation>
+    </message>
+    <message>
+        <source>C&amp;omplete</source>
+        <translation>补全(&amp;O)</translation>
+    </message>
+    <message>
+        <source>Toggle Co&amp;mment</source>
+        <translation>切换注释(&amp;M)</translation>
+    </message>
+    <message>
+        <source>&amp;Reset Layout</source>
+        <translation>重置窗口布局(&amp;R)</translation>
+    </message>
+    <message>
+        <source>&amp;Theme</source>
+        <translation>主题(&amp;T)</translation>
+    </message>
+    <message>
+        <source>As the &amp;Desktop</source>
+        <translation>跟随桌面(&amp;D)</translation>
+    </message>
+    <message>
+        <source>&amp;Light</source>
+        <translation>浅色(&amp;L)</translation>
+    </message>
+    <message>
+        <source>Dar&amp;k</source>
+        <translation>深色(&amp;K)</translation>
+    </message>
+    <message>
+        <source>Zoom &amp;In</source>
+        <translation>放大(&amp;I)</translation>
+    </message>
+    <message>
+        <source>Zoom &amp;Out</source>
+        <translation>缩小(&amp;O)</translation>
+    </message>
+</context>
+<context>
+    <name>tilescope::FileCommands</name>
+    <message>
+        <source>Open</source>
+        <translation>打开</translation>
+    </message>
+    <message>
+        <source>Kernels (*.py %1);;All files (*)</source>
+        <translation>内核 (*.py %1);;所有文件 (*)</translation>
+    </message>
+    <message>
+        <source>Open Folder</source>
+        <translation>打开文件夹</translation>
+    </message>
+    <message>
+        <source>Open a file with a TileLang, cuTile, Triton, CuTe DSL, CUDA or HIP kernel</source>
+        <translation>打开含有 TileLang、cuTile、Triton、CuTe DSL、CUDA 或 HIP 内核的文件</translation>
+    </message>
+    <message>
+        <source>Open File...</source>
+        <translation>打开文件…</translation>
+    </message>
+    <message>
+        <source>Open Folder...</source>
+        <translation>打开文件夹…</translation>
+    </message>
+    <message>
+        <source>&amp;New File...</source>
+        <translation>新建文件(&amp;N)…</translation>
+    </message>
+    <message>
+        <source>&amp;Open...</source>
+        <translation>打开(&amp;O)…</translation>
+    </message>
+    <message>
+        <source>Open &amp;Folder...</source>
+        <translation>打开文件夹(&amp;F)…</translation>
+    </message>
+    <message>
+        <source>&amp;Save</source>
+        <translation>保存(&amp;S)</translation>
+    </message>
+    <message>
+        <source>Save &amp;As...</source>
+        <translation>另存为(&amp;A)…</translation>
+    </message>
+    <message>
+        <source>&amp;Close</source>
+        <translation>关闭(&amp;C)</translation>
+    </message>
+    <message>
+        <source>Se&amp;ttings...</source>
+        <translation>设置(&amp;T)…</translation>
+    </message>
+    <message>
+        <source>&amp;Quit</source>
+        <translation>退出(&amp;Q)</translation>
+    </message>
+    <message>
+        <source>Unsaved changes were recovered: %1. Save to keep them, or undo.</source>
+        <translation>已恢复未保存的更改：%1。保存即可保留，也可以撤销。</translation>
+    </message>
+    <message>
+        <source>New File</source>
+        <translation>新建文件</translation>
+    </message>
+    <message>
+        <source>Python (*.py)</source>
+        <translation>Python (*.py)</translation>
+    </message>
+</context>
+<context>
     <name>tilescope::FindBar</name>
     <message>
         <source>Find</source>
@@ -2424,20 +2755,35 @@ Warp %3 has %4.</source>
 <context>
     <name>tilescope::Gdb</name>
     <message>
-        <source>%1 was killed by signal %2. %3</source>
-        <translation>%1 被信号 %2 终止。%3</translation>
-    </message>
-    <message>
-        <source>%1 exited with status %2. %3</source>
-        <translation>%1 已退出，状态为 %2。%3</translation>
-    </message>
-    <message>
-        <source>Cannot start %1: %2</source>
-        <translation>无法启动 %1：%2</translation>
-    </message>
-    <message>
         <source>The debugger has ended</source>
         <translation>调试器已结束</translation>
+    </message>
+</context>
+<context>
+    <name>tilescope::GdbEngine</name>
+    <message>
+        <source>tvm_dump and TVM&apos;s variables need a debugger that has Python: %1</source>
+        <translation>tvm_dump 和 TVM 变量需要支持 Python 的调试器：%1</translation>
+    </message>
+    <message>
+        <source>No breakpoint at %1: %2</source>
+        <translation>无法在 %1 设置断点：%2</translation>
+    </message>
+    <message>
+        <source>The program was ended by %1</source>
+        <translation>程序被 %1 终止</translation>
+    </message>
+    <message>
+        <source>The launcher&apos;s report of a compile could not be read, so that kernel has no breakpoints</source>
+        <translation>无法读取启动器的编译报告，所以那个内核没有断点</translation>
+    </message>
+    <message>
+        <source>The thread that was being stepped has ended, so the program runs on</source>
+        <translation>正在单步执行的线程已结束，程序将继续运行</translation>
+    </message>
+    <message>
+        <source>On this processor, this gdb would damage the program by calling into it, so TVM&apos;s dumps, Python&apos;s frames in C++ and calls in watches are off. Use gdb 14 or later.</source>
+        <translation>在此处理器上，该 gdb 调用程序中的函数会破坏程序状态，因此已停用 TVM 对象的打印、C++ 中的 Python 栈帧以及监视中的函数调用。请使用 gdb 14 或更高版本。</translation>
     </message>
 </context>
 <context>
@@ -2453,6 +2799,21 @@ Warp %3 has %4.</source>
     <message>
         <source>Scroll to zoom, drag to pan, double-click to fit</source>
         <translation>滚动缩放，拖动平移，双击适应窗口</translation>
+    </message>
+</context>
+<context>
+    <name>tilescope::Host</name>
+    <message>
+        <source>Cannot start %1: %2</source>
+        <translation>无法启动 %1：%2</translation>
+    </message>
+    <message>
+        <source>%1 was killed by signal %2</source>
+        <translation>%1 被信号 %2 终止</translation>
+    </message>
+    <message>
+        <source>%1 exited with status %2</source>
+        <translation>%1 已退出，状态为 %2</translation>
     </message>
 </context>
 <context>
@@ -2500,6 +2861,81 @@ Warp %3 has %4.</source>
     <message>
         <source>Not compiled</source>
         <translation>未编译</translation>
+    </message>
+</context>
+<context>
+    <name>tilescope::KernelCommands</name>
+    <message>
+        <source>Compile &amp;Again</source>
+        <translation>重新编译(&amp;A)</translation>
+    </message>
+    <message>
+        <source>&amp;Cancel</source>
+        <translation>取消(&amp;C)</translation>
+    </message>
+    <message>
+        <source>&amp;Dry Run...</source>
+        <translation>试运行(&amp;D)…</translation>
+    </message>
+    <message>
+        <source>&amp;Write Arguments as Directive</source>
+        <translation>把参数写为指示(&amp;W)</translation>
+    </message>
+    <message>
+        <source>&amp;Forget Dry Runs</source>
+        <translation>清除试运行记录(&amp;F)</translation>
+    </message>
+    <message>
+        <source>Pin as &amp;Baseline</source>
+        <translation>固定为基线(&amp;B)</translation>
+    </message>
+    <message>
+        <source>&amp;Next Code from This Line</source>
+        <translation>本行的下一段代码(&amp;N)</translation>
+    </message>
+    <message>
+        <source>&amp;Previous Code from This Line</source>
+        <translation>本行的上一段代码(&amp;P)</translation>
+    </message>
+    <message>
+        <source>&amp;Trust This Folder</source>
+        <translation>信任此文件夹(&amp;T)</translation>
+    </message>
+    <message>
+        <source>Only Python files have dry runs.</source>
+        <translation>只有 Python 文件可以试运行。</translation>
+    </message>
+    <message>
+        <source>A dry run runs the file&apos;s code, so its folder must be trusted first.</source>
+        <translation>试运行会运行文件中的代码，所以必须先信任它所在的文件夹。</translation>
+    </message>
+    <message>
+        <source>Write as Directive</source>
+        <translation>写为指示</translation>
+    </message>
+    <message>
+        <source>Details</source>
+        <translation>详情</translation>
+    </message>
+    <message>
+        <source>There is nothing to write: all of this kernel&apos;s arguments come from the file already.</source>
+        <translation>没有可写的内容：这个内核的所有参数都已来自文件。</translation>
+    </message>
+    <message>
+        <source>Trust Folder</source>
+        <translation>信任文件夹</translation>
+    </message>
+    <message>
+        <source>Dry Run...</source>
+        <translation>试运行…</translation>
+    </message>
+    <message>
+        <source>Compile Again</source>
+        <translation>重新编译</translation>
+    </message>
+    <message>
+        <source>Settings...</source>
+        <translation>设置…</translation>
     </message>
 </context>
 <context>
@@ -2669,156 +3105,12 @@ Warp %3 has %4.</source>
 <context>
     <name>tilescope::MainWindow</name>
     <message>
-        <source>Files and Outline</source>
-        <translation>文件和大纲</translation>
-    </message>
-    <message>
-        <source>Arguments</source>
-        <translation>参数</translation>
-    </message>
-    <message>
-        <source>Generated Code</source>
-        <translation>生成的代码</translation>
-    </message>
-    <message>
-        <source>Launch</source>
-        <translation>启动</translation>
-    </message>
-    <message>
-        <source>Budget</source>
-        <translation>预算</translation>
-    </message>
-    <message>
-        <source>Layout</source>
-        <translation>布局</translation>
-    </message>
-    <message>
-        <source>Compare</source>
-        <translation>比较</translation>
-    </message>
-    <message>
-        <source>Problems</source>
-        <translation>问题</translation>
-    </message>
-    <message>
-        <source>Line %1, column %2</source>
-        <translation>第 %1 行，第 %2 列</translation>
-    </message>
-    <message>
         <source>%1 - Tilescope</source>
         <translation>%1 - Tilescope</translation>
     </message>
     <message>
         <source>Tilescope</source>
         <translation>Tilescope</translation>
-    </message>
-    <message>
-        <source>Write as Directive</source>
-        <translation>写为指示</translation>
-    </message>
-    <message>
-        <source>Details</source>
-        <translation>详情</translation>
-    </message>
-    <message>
-        <source>Dismiss</source>
-        <translation>关闭提示</translation>
-    </message>
-    <message>
-        <source>Trust Folder</source>
-        <translation>信任文件夹</translation>
-    </message>
-    <message>
-        <source>Dry Run...</source>
-        <translation>试运行…</translation>
-    </message>
-    <message>
-        <source>Compile Again</source>
-        <translation>重新编译</translation>
-    </message>
-    <message>
-        <source>Settings...</source>
-        <translation>设置…</translation>
-    </message>
-    <message>
-        <source>&amp;Start or Continue</source>
-        <translation>启动或继续(&amp;S)</translation>
-    </message>
-    <message>
-        <source>&amp;Pause</source>
-        <translation>暂停(&amp;P)</translation>
-    </message>
-    <message>
-        <source>Step by Python &amp;Line</source>
-        <translation>按 Python 行单步(&amp;L)</translation>
-    </message>
-    <message>
-        <source>Step by &amp;CUDA Line</source>
-        <translation>按 CUDA 行单步(&amp;C)</translation>
-    </message>
-    <message>
-        <source>Step by &amp;Instruction</source>
-        <translation>按指令单步(&amp;I)</translation>
-    </message>
-    <message>
-        <source>Step &amp;Out</source>
-        <translation>跳出(&amp;O)</translation>
-    </message>
-    <message>
-        <source>&amp;Restart</source>
-        <translation>重新启动(&amp;R)</translation>
-    </message>
-    <message>
-        <source>S&amp;top</source>
-        <translation>停止(&amp;T)</translation>
-    </message>
-    <message>
-        <source>&amp;Attach to Process...</source>
-        <translation>附加到进程(&amp;A)…</translation>
-    </message>
-    <message>
-        <source>Toggle &amp;Breakpoint</source>
-        <translation>切换断点(&amp;B)</translation>
-    </message>
-    <message>
-        <source>Breakpoint C&amp;ondition...</source>
-        <translation>断点条件(&amp;N)…</translation>
-    </message>
-    <message>
-        <source>S&amp;ettings...</source>
-        <translation>设置(&amp;E)…</translation>
-    </message>
-    <message>
-        <source>Debugger</source>
-        <translation>调试器</translation>
-    </message>
-    <message>
-        <source>Running Code</source>
-        <translation>运行中的代码</translation>
-    </message>
-    <message>
-        <source>Live Tile</source>
-        <translation>实时分块</translation>
-    </message>
-    <message>
-        <source>Debugging runs the file&apos;s code, so its folder must be trusted first.</source>
-        <translation>调试会运行文件中的代码，所以必须先信任它所在的文件夹。</translation>
-    </message>
-    <message>
-        <source>Open the script to debug.</source>
-        <translation>请打开要调试的脚本。</translation>
-    </message>
-    <message>
-        <source>Attach to Process</source>
-        <translation>附加到进程</translation>
-    </message>
-    <message>
-        <source>Its number</source>
-        <translation>进程号</translation>
-    </message>
-    <message>
-        <source>Breakpoint on line %1: %2</source>
-        <translation>第 %1 行的断点：%2</translation>
     </message>
     <message>
         <source>&amp;File</source>
@@ -2856,206 +3148,6 @@ Warp %3 has %4.</source>
         <source>Tilescope %1 shows what the compiler makes of each line of a GPU tile kernel.</source>
         <translation>Tilescope %1 展示 GPU 分块内核的每一行被编译成了什么。</translation>
     </message>
-    <message>
-        <source>Open</source>
-        <translation>打开</translation>
-    </message>
-    <message>
-        <source>Kernels (*.py %1);;All files (*)</source>
-        <translation>内核 (*.py %1);;所有文件 (*)</translation>
-    </message>
-    <message>
-        <source>Open Folder</source>
-        <translation>打开文件夹</translation>
-    </message>
-    <message>
-        <source>Open a file with a TileLang, cuTile, Triton, CuTe DSL, CUDA or HIP kernel</source>
-        <translation>打开含有 TileLang、cuTile、Triton、CuTe DSL、CUDA 或 HIP 内核的文件</translation>
-    </message>
-    <message>
-        <source>Open File...</source>
-        <translation>打开文件…</translation>
-    </message>
-    <message>
-        <source>Open Folder...</source>
-        <translation>打开文件夹…</translation>
-    </message>
-    <message>
-        <source>&amp;New File...</source>
-        <translation>新建文件(&amp;N)…</translation>
-    </message>
-    <message>
-        <source>&amp;Open...</source>
-        <translation>打开(&amp;O)…</translation>
-    </message>
-    <message>
-        <source>Open &amp;Folder...</source>
-        <translation>打开文件夹(&amp;F)…</translation>
-    </message>
-    <message>
-        <source>&amp;Save</source>
-        <translation>保存(&amp;S)</translation>
-    </message>
-    <message>
-        <source>Save &amp;As...</source>
-        <translation>另存为(&amp;A)…</translation>
-    </message>
-    <message>
-        <source>&amp;Close</source>
-        <translation>关闭(&amp;C)</translation>
-    </message>
-    <message>
-        <source>Se&amp;ttings...</source>
-        <translation>设置(&amp;T)…</translation>
-    </message>
-    <message>
-        <source>&amp;Quit</source>
-        <translation>退出(&amp;Q)</translation>
-    </message>
-    <message>
-        <source>&amp;Undo</source>
-        <translation>撤销(&amp;U)</translation>
-    </message>
-    <message>
-        <source>&amp;Redo</source>
-        <translation>重做(&amp;R)</translation>
-    </message>
-    <message>
-        <source>Cu&amp;t</source>
-        <translation>剪切(&amp;T)</translation>
-    </message>
-    <message>
-        <source>&amp;Copy</source>
-        <translation>复制(&amp;C)</translation>
-    </message>
-    <message>
-        <source>&amp;Paste</source>
-        <translation>粘贴(&amp;P)</translation>
-    </message>
-    <message>
-        <source>&amp;Find</source>
-        <translation>查找(&amp;F)</translation>
-    </message>
-    <message>
-        <source>Find &amp;Next</source>
-        <translation>查找下一个(&amp;N)</translation>
-    </message>
-    <message>
-        <source>Find Pre&amp;vious</source>
-        <translation>查找上一个(&amp;V)</translation>
-    </message>
-    <message>
-        <source>R&amp;eplace</source>
-        <translation>替换(&amp;E)</translation>
-    </message>
-    <message>
-        <source>&amp;Go to Line...</source>
-        <translation>转到行(&amp;G)…</translation>
-    </message>
-    <message>
-        <source>Go to Line</source>
-        <translation>转到行</translation>
-    </message>
-    <message>
-        <source>Line</source>
-        <translation>行</translation>
-    </message>
-    <message>
-        <source>C&amp;omplete</source>
-        <translation>补全(&amp;O)</translation>
-    </message>
-    <message>
-        <source>Toggle Co&amp;mment</source>
-        <translation>切换注释(&amp;M)</translation>
-    </message>
-    <message>
-        <source>Compile &amp;Again</source>
-        <translation>重新编译(&amp;A)</translation>
-    </message>
-    <message>
-        <source>&amp;Cancel</source>
-        <translation>取消(&amp;C)</translation>
-    </message>
-    <message>
-        <source>&amp;Dry Run...</source>
-        <translation>试运行(&amp;D)…</translation>
-    </message>
-    <message>
-        <source>&amp;Write Arguments as Directive</source>
-        <translation>把参数写为指示(&amp;W)</translation>
-    </message>
-    <message>
-        <source>&amp;Forget Dry Runs</source>
-        <translation>清除试运行记录(&amp;F)</translation>
-    </message>
-    <message>
-        <source>Pin as &amp;Baseline</source>
-        <translation>固定为基线(&amp;B)</translation>
-    </message>
-    <message>
-        <source>&amp;Next Code from This Line</source>
-        <translation>本行的下一段代码(&amp;N)</translation>
-    </message>
-    <message>
-        <source>&amp;Previous Code from This Line</source>
-        <translation>本行的上一段代码(&amp;P)</translation>
-    </message>
-    <message>
-        <source>&amp;Trust This Folder</source>
-        <translation>信任此文件夹(&amp;T)</translation>
-    </message>
-    <message>
-        <source>&amp;Reset Layout</source>
-        <translation>重置窗口布局(&amp;R)</translation>
-    </message>
-    <message>
-        <source>&amp;Theme</source>
-        <translation>主题(&amp;T)</translation>
-    </message>
-    <message>
-        <source>As the &amp;Desktop</source>
-        <translation>跟随桌面(&amp;D)</translation>
-    </message>
-    <message>
-        <source>&amp;Light</source>
-        <translation>浅色(&amp;L)</translation>
-    </message>
-    <message>
-        <source>Dar&amp;k</source>
-        <translation>深色(&amp;K)</translation>
-    </message>
-    <message>
-        <source>Zoom &amp;In</source>
-        <translation>放大(&amp;I)</translation>
-    </message>
-    <message>
-        <source>Zoom &amp;Out</source>
-        <translation>缩小(&amp;O)</translation>
-    </message>
-    <message>
-        <source>New File</source>
-        <translation>新建文件</translation>
-    </message>
-    <message>
-        <source>Python (*.py)</source>
-        <translation>Python (*.py)</translation>
-    </message>
-    <message>
-        <source>Only Python files have dry runs.</source>
-        <translation>只有 Python 文件可以试运行。</translation>
-    </message>
-    <message>
-        <source>A dry run runs the file&apos;s code, so its folder must be trusted first.</source>
-        <translation>试运行会运行文件中的代码，所以必须先信任它所在的文件夹。</translation>
-    </message>
-    <message>
-        <source>There is nothing to write: all of this kernel&apos;s arguments come from the file already.</source>
-        <translation>没有可写的内容：这个内核的所有参数都已来自文件。</translation>
-    </message>
-    <message>
-        <source>Unsaved changes were recovered: %1. Save to keep them, or undo.</source>
-        <translation>已恢复未保存的更改：%1。保存即可保留，也可以撤销。</translation>
-    </message>
 </context>
 <context>
     <name>tilescope::MemoryView</name>
@@ -3078,6 +3170,13 @@ Warp %3 has %4.</source>
     <message>
         <source>bytes</source>
         <translation>字节</translation>
+    </message>
+</context>
+<context>
+    <name>tilescope::MessageBar</name>
+    <message>
+        <source>Dismiss</source>
+        <translation>关闭提示</translation>
     </message>
 </context>
 <context>
@@ -3106,14 +3205,6 @@ Warp %3 has %4.</source>
     <message>
         <source>Cannot start %1: name a Python that has the kernel compiler, with --python or in the settings</source>
         <translation>无法启动 %1：请用 --python 或在设置中指定装有内核编译器的 Python</translation>
-    </message>
-    <message>
-        <source>%1 was killed by signal %2</source>
-        <translation>%1 被信号 %2 终止</translation>
-    </message>
-    <message>
-        <source>%1 exited with status %2</source>
-        <translation>%1 已退出，状态为 %2</translation>
     </message>
     <message>
         <source>A compile needs a temporary folder, and none can be made in %1: %2. Set TMPDIR to another</source>
@@ -3159,17 +3250,6 @@ Warp %3 has %4.</source>
     </message>
 </context>
 <context>
-    <name>tilescope::PythonDebugger</name>
-    <message>
-        <source>Breakpoints in host Python need debugpy: %1 -m pip install debugpy. %2</source>
-        <translation>主机端 Python 的断点需要 debugpy：%1 -m pip install debugpy。%2</translation>
-    </message>
-    <message>
-        <source>debugpy refused</source>
-        <translation>debugpy 拒绝了请求</translation>
-    </message>
-</context>
-<context>
     <name>tilescope::RunningCodePane</name>
     <message>
         <source>The CUDA of a debugged script appears here once it has compiled a kernel</source>
@@ -3183,60 +3263,16 @@ Warp %3 has %4.</source>
         <translation>程序没有停下</translation>
     </message>
     <message>
-        <source>The program is not stopped in Python</source>
-        <translation>程序没有停在 Python 中</translation>
-    </message>
-    <message>
-        <source>The program is stopped in Python, which has none of these</source>
-        <translation>程序停在 Python 中，那里没有这些内容</translation>
-    </message>
-    <message>
-        <source>Python&apos;s variables cannot be read while the program is stopped in C++</source>
-        <translation>程序停在 C++ 中时，无法读取 Python 的变量</translation>
-    </message>
-    <message>
-        <source>Between 1 and %1 bytes can be read at once</source>
-        <translation>一次可以读取 1 至 %1 字节</translation>
-    </message>
-    <message>
         <source>Nothing is being debugged</source>
         <translation>没有正在调试的程序</translation>
-    </message>
-    <message>
-        <source>CUDA line %1</source>
-        <translation>CUDA 第 %1 行</translation>
     </message>
     <message>
         <source>Cannot make a temporary folder: %1</source>
         <translation>无法创建临时文件夹：%1</translation>
     </message>
     <message>
-        <source>tvm_dump and TVM&apos;s variables need a debugger that has Python: %1</source>
-        <translation>tvm_dump 和 TVM 变量需要支持 Python 的调试器：%1</translation>
-    </message>
-    <message>
-        <source>On this processor, this gdb would damage the program by calling into it, so TVM&apos;s dumps, Python&apos;s frames in C++ and calls in watches are off. Use gdb 14 or later.</source>
-        <translation>在此处理器上，该 gdb 调用程序中的函数会破坏程序状态，因此已停用 TVM 对象的打印、C++ 中的 Python 栈帧以及监视中的函数调用。请使用 gdb 14 或更高版本。</translation>
-    </message>
-    <message>
         <source>Thread %1 of block %2 is not on the GPU now</source>
         <translation>线程块 %2 的线程 %1 目前不在 GPU 上</translation>
-    </message>
-    <message>
-        <source>The launcher&apos;s report of a compile could not be read, so that kernel has no breakpoints</source>
-        <translation>无法读取启动器的编译报告，所以那个内核没有断点</translation>
-    </message>
-    <message>
-        <source>The program was ended by %1</source>
-        <translation>程序被 %1 终止</translation>
-    </message>
-    <message>
-        <source>No breakpoint at %1: %2</source>
-        <translation>无法在 %1 设置断点：%2</translation>
-    </message>
-    <message>
-        <source>The thread that was being stepped has ended, so the program runs on</source>
-        <translation>正在单步执行的线程已结束，程序将继续运行</translation>
     </message>
 </context>
 <context>

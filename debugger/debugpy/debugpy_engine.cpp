@@ -30,8 +30,8 @@ void DebugpyEngine::start(const PreparedLaunch& launch)
 {
     m_reports = launch.reports;
     // That folder holds nothing that Python could import.
-    m_adapter =
-        std::make_unique<Process>(Host::local(), ProcessSpec{launch.program, {"-m", "debugpy.adapter"}, m_reports});
+    m_adapter = std::make_unique<Process>(Host::local(),
+                                          ProcessSpec{launch.program, {"-m", "debugpy.adapter"}, m_reports}, this);
     connect(m_adapter.get(), &Process::printed, this, [this] {
         m_buffer.append(m_adapter->output().readAll());
         for (std::optional<MessageBuffer::Message> message; m_adapter && (message = m_buffer.take());)

@@ -29,7 +29,8 @@ BUILD = Path(os.environ.get("TILESCOPE_BINARY", ROOT / "build/bin/tilescope")).p
 def test_only_lower_layers_can_be_included(tmp_path, layer, header, is_found):
     assert (ROOT / header).exists()
     commands = json.loads((BUILD / "compile_commands.json").read_text())
-    command = shlex.split(next(each["command"] for each in commands if each["file"].startswith(f"{ROOT}/{layer}/")))
+    target = f"/tilescope_{Path(layer).name}.dir/"
+    command = shlex.split(next(each["command"] for each in commands if target in each["command"].split(" -o ")[1]))
     source = tmp_path / "a.cpp"
     source.write_text(f'#if __has_include("{header}")\nfound\n#endif\n')
     output = subprocess.check_output(["c++", "-E", "-P", *(word for word in command if word.startswith("-I")), source])

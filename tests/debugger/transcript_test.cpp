@@ -68,7 +68,7 @@ private slots:
         QCOMPARE(session.stop().reason, Stop::Reason::Breakpoint);
         QCOMPARE(session.pythonLine(), line("T.copy(A"));
         session.setBreakpoints(script, {});
-        for (const char* next : {"T.Parallel", "* 2", "T.copy(acc"}) {
+        for (const char* next : {"* 2", "T.copy(acc"}) {
             session.step(Step::PythonLine);
             QVERIFY(session.waitForStop());
             QCOMPARE(session.stop().reason, Stop::Reason::Step);
@@ -113,7 +113,7 @@ private slots:
         session.resume();
         QVERIFY(session.waitForStop());
         QCOMPARE(session.stop().reason, Stop::Reason::Fault);
-        QCOMPARE(session.pythonLine(), lineOf(readFile(settings.script), "T.copy(acc"));
+        QCOMPARE(session.pythonLine(), lineOf(readFile(settings.script), "B[Rows"));
         QCOMPARE(session.stop().focus->block, (BlockIndex{1, 0, 0}));
     }
 

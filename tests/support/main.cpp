@@ -30,6 +30,8 @@ int main(int argc, char** argv)
     if (qEnvironmentVariableIsEmpty("QT_QPA_PLATFORM"))
         qputenv("QT_QPA_PLATFORM", "offscreen");
 
+    std::signal(SIGPIPE, SIG_IGN); // as QProcess has it, or Qt Test would take a write to an ended child for a crash
+
     const Application application(argc, argv);
     QStringList arguments = Application::arguments();
     const QString wanted = arguments.size() > 1 ? arguments.takeAt(1) : QString();

@@ -129,9 +129,12 @@ private slots:
         QVERIFY(window.editor()->utf8().endsWith("a = aaa + A\n"));
 
         window.typeOver("aaa + A", "T.alloc_sh");
-        QVERIFY(window.editor()->isListActive());
+        QTRY_VERIFY(window.editor()->isListActive());
         QTest::keyClick(window.editor(), Qt::Key_Tab);
         QVERIFY(window.editor()->utf8().endsWith("\na = T.alloc_shared\n"));
+        window.typeOver("T.alloc_shared", "T.clear(");
+        QVERIFY(window.settle() && !window.editor()->isListActive()); // the word had ended before its list came
+        window.typeOver("T.clear(", "T.alloc_shared");
         window.editor()->toggleComment();
         QVERIFY(window.editor()->utf8().endsWith("\n# a = T.alloc_shared\n"));
         window.editor()->toggleComment();

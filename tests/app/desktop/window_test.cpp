@@ -129,11 +129,12 @@ private slots:
                       {"--static"});
         QTest::keyClick(window.findChild<QComboBox*>("kernels"), Qt::Key_Down);
         QTRY_COMPARE(window.snapshot()->selected()->plan->definition.name, "second");
-        const auto enter = [](QLineEdit* field, const QString& text) {
+        const auto enter = [&window](QLineEdit* field, const QString& text) {
             field->selectAll();
             QTest::keyClick(field, Qt::Key_Delete);
             QTest::keyClicks(field, text);
             QTest::keyClick(field, Qt::Key_Return);
+            QVERIFY(window.settle());
         };
         enter(window.findChild<QLineEdit*>("tile_m"), "2 * 32");
         QCOMPARE(window.editor()->labelsOn(26 + 16), QStringList{"f32[64, 128] fragment 32 KiB"});

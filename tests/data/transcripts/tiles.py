@@ -17,7 +17,8 @@ def doubled():
             T.copy(A[block * 8, 0], staged)
             for i, j in T.Parallel(8, 32):
                 acc[i, j] = staged[7 - i, j] * 2
-            T.copy(acc, B[Rows[block], 0])
+            T.copy(acc, B[block * 8, 0])
+            B[Rows[block], 0] = 0
 
     return main
 
