@@ -1,6 +1,6 @@
 """Runs clang-tidy on all C++ of a build: python scripts/tidy.py BUILD_FOLDER
 
-Nearly all of clang-tidy's time goes to Qt's headers, so the sources of one folder are checked as one
+Most of clang-tidy's time goes to parsing Qt's headers, so the sources of one folder are checked as one
 unit; their private names must therefore differ. A unit that passed is not checked again until it,
 a header that it includes or the configuration changes.
 """
@@ -20,7 +20,8 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 FOLDERS = ("analysis", "debugger", "widgets", "app", "tests")
-TIDY = "clang-tidy-16"
+# From version 22 it passes over system headers, where nearly all of its time went.
+TIDY = str(ROOT / ".venv/tools/clang-tools/bin/clang-tidy")
 
 
 def flags_of(command: str) -> list[str]:

@@ -32,11 +32,12 @@ CursorLink::CursorLink(const Desk& desk, Selection& selection, FileCommands& fil
     connect(&m_selection, &Selection::lineChanged, this, &CursorLink::showSelectedLine);
     connect(m_panes.listings, &ListingPane::shownChanged, this, [this] { showSelectedLine(this); });
     connect(m_panes.browser, &BrowserPane::placeChosen, this, &CursorLink::goTo);
-    connect(m_panes.problems, &ProblemsPane::placeChosen, this, [this, &files](Location location, int offset) {
-        if (location.file == m_tabs.current()->path())
+    connect(m_panes.problems, &ProblemsPane::placeChosen, this, [this, &files](const Location& chosen, int offset) {
+        const auto [file, line] = chosen; // opening a file replaces the pane's rows
+        if (file == m_tabs.current()->path())
             goTo(offset);
-        else if (DocumentPage* page = files.openFile(location.file))
-            page->startAt(location.line);
+        else if (DocumentPage* page = files.openFile(file))
+            page->startAt(line);
     });
 }
 

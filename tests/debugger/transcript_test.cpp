@@ -89,7 +89,8 @@ private slots:
         int compared = 0;
         for (int element = 0; element < 256; ++element) {
             if (acc.layout.ownersOf(element).front().thread >= lanesPerWarp) {
-                QCOMPARE(acc.values[element], 2.0 * (256 + (7 - element / 32) * 32 + element % 32));
+                const int mirrored = (7 - element / 32) * 32 + element % 32;
+                QCOMPARE(acc.values[element], 2 * staged.values[mirrored]);
                 ++compared;
             }
         }

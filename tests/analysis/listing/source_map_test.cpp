@@ -139,7 +139,7 @@ private slots:
                     links.prepend("//## File " + link + (depth > 0 ? " inlined at " + outer : "") + '\n');
                     outer = link;
                     if (file < 2)
-                        own.push_back({file == 0 ? QString() : files[file], line});
+                        own.push_back({files[file], line});
                 }
                 ptx += "\tadd.s32 %r1, %r1, 1;\n";
                 sass += links + "/*0000*/ IADD3 R1, R1, 0x1, RZ ;\n";
