@@ -24,6 +24,10 @@ include(TreeSitter)
 
 find_package(Qt6 6.4 REQUIRED COMPONENTS Core)
 find_package(CLI11 REQUIRED)
+# Its own package would link its shared library, and the headers are enough.
+find_path(TILESCOPE_TOML toml++/toml.h REQUIRED)
+add_library(tomlplusplus INTERFACE)
+target_include_directories(tomlplusplus SYSTEM INTERFACE "${TILESCOPE_TOML}")
 add_subdirectory(analysis)
 add_subdirectory(debugger)
 

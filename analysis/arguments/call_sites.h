@@ -20,6 +20,7 @@ struct Invocation {
     bool isConditional = false; ///< It may not be made at all.
     ScriptState state{};
     QString outdatedRun{}; ///< The name of the dry run that saw it, if the script has changed since.
+    QString source{};      ///< The test or script of the project that made it.
 };
 
 /// What the rest of the file says about one kernel.

@@ -209,7 +209,9 @@ private:
         const Node dtype = keywordArgument(value, "dtype") ? keywordArgument(value, "dtype")
                            : arguments.size() > 1          ? arguments[1]
                                                            : Node();
-        if (arguments.isEmpty() || arguments.size() > (keywordArgument(value, "strides") ? 3 : 2)
+        if (arguments.isEmpty()
+            || arguments.size()
+                   > 2 + (keywordArgument(value, "strides") ? 1 : 0) + (keywordArgument(value, "offset") ? 1 : 0)
             || dtype.is(Kind::Integer) || dtype.is(Kind::KeywordArgument)) {
             complain(setting.valueRange, tr("Write a tensor as MockTensor((128, 64), dtype=\"float16\")"));
             return {};

@@ -61,4 +61,20 @@ void markUnusedParameters(KernelDefinition& kernel)
     }
 }
 
+QStringList unrecordedParameters(const KernelDefinition& kernel)
+{
+    QStringList names;
+    for (const Parameter& parameter : kernel.parameters) {
+        if (parameter.role == Parameter::Role::Unused)
+            names.append(parameter.name);
+    }
+    for (const Node function : kernel.nodes) {
+        for (const ParameterNode& parameter : parametersOf(function)) {
+            if (parameter.form >= ParameterNode::Form::Rest && function != kernel.nodes.back())
+                names.append(parameter.name.string());
+        }
+    }
+    return names;
+}
+
 } // namespace tilescope

@@ -8,4 +8,8 @@ namespace tilescope {
 /// anything, a token too, so they are never asked for or recorded.
 void markUnusedParameters(KernelDefinition& kernel);
 
+/// Those whose values a dry run must not store: the unused ones, and what a function around the kernel takes as `*args`
+/// or `**kwargs`.
+QStringList unrecordedParameters(const KernelDefinition& kernel);
+
 } // namespace tilescope

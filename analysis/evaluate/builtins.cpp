@@ -216,7 +216,7 @@ Result mockTensor(Evaluator& evaluator, const Call& call)
     Tensor tensor{shape.integer() ? std::vector{shape} : evaluator.iterate(shape),
                   call.get(1, u"dtype", QStringLiteral("float32"))};
     int index = 1;
-    for (const QString option : {"strides", "assumed_align"}) {
+    for (const QString option : {"strides", "assumed_align", "offset"}) {
         if (const Value* value = call.find(++index, option))
             tensor.options += ", " + option + '=' + value->text();
     }

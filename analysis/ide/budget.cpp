@@ -51,7 +51,7 @@ Budget budgetOf(const LaunchSummary& launch, const Target& target)
         const auto buffer = std::ranges::find(buffers, allocation.name, &CompiledBuffer::name);
         const qint64 stages = stagesOf(allocation, buffers);
         budget.shared.push_back({allocation.name, buffer == buffers.end() ? 0 : launch.compiled.lineOf(buffer->site),
-                                 allocation.bytes / stages, stages, allocation.offset});
+                                 allocation.bytes / stages, stages, allocation.offset, allocation.isStatic});
     }
     std::ranges::stable_sort(budget.shared, {}, [](const Budget::Item& item) {
         return std::pair{!item.offset, item.offset};
@@ -64,8 +64,9 @@ QString describeItem(const Budget::Item& item)
     const QString size = item.stages > 1
                              ? BudgetText::tr("%1 stages x %2 bytes").arg(item.stages).arg(formatCount(item.bytes))
                              : BudgetText::tr("%1 bytes").arg(formatCount(item.bytes));
-    return item.offset ? BudgetText::tr("%1 at %2").arg(size, formatCount(*item.offset))
-                       : BudgetText::tr("%1, static").arg(size);
+    return item.offset     ? BudgetText::tr("%1 at %2").arg(size, formatCount(*item.offset))
+           : item.isStatic ? BudgetText::tr("%1, static").arg(size)
+                           : size;
 }
 
 QList<QStringList> describeBudget(const Budget& budget)

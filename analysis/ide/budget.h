@@ -12,6 +12,7 @@ struct Budget {
         qint64 bytes = 0; ///< Of one stage.
         qint64 stages = 1;
         std::optional<qint64> offset{}; ///< In dynamic shared memory, where buffers that never live together overlap.
+        bool isStatic = true;           ///< Unless it has an offset.
     };
 
     std::vector<Item> shared{};

@@ -1,5 +1,6 @@
 #include "analysis/ide/diagnostics.h"
 
+#include "analysis/base/format.h"
 #include "analysis/ide/findings.h"
 #include "analysis/ide/obstacles.h"
 #include "analysis/listing/device_listings.h"
@@ -31,11 +32,12 @@ public:
         for (const Diagnostic& diagnostic : m_snapshot.analysis->fileFacts().diagnostics)
             addSuppressible(diagnostic);
         for (const KernelState& kernel : m_snapshot.kernels) {
-            if (!kernel.plan->awaitsRun || kernel.progress == Progress::Static)
-                addMissingArguments(*kernel.plan);
+            if ((!kernel.plan->awaitsRun || kernel.progress == Progress::Static) && kernel.soughtIn.isEmpty())
+                addMissingArguments(kernel);
             addRuns(kernel);
             addTarget(kernel);
             addObstacles(kernel);
+            addLimits(kernel);
             if (kernel.plan->facts.isCutShort)
                 add({kernel.plan->definition.nameRange, Severity::Note, codes::pastLimit,
                      tr("%1 is too long or too deeply nested to be followed to its end, so some of its hints and "
@@ -51,6 +53,7 @@ public:
             for (const QString& message : kernel.current->degraded)
                 add({kernel.plan->definition.nameRange, Severity::Note, codes::degraded, message}, true);
         }
+        addProjectProblems();
         for (const RunNote& note : m_snapshot.runNotes)
             addRunNote(note);
         for (Diagnostic& diagnostic : m_result) {
@@ -63,9 +66,13 @@ public:
         return std::move(m_result);
     }
 
-    static QString missingArguments(const Snapshot& snapshot, const KernelPlan& plan)
+    static QString missingArguments(const Snapshot& snapshot, const KernelState& kernel)
     {
-        const QString cause = !snapshot.file().python()->uses(plan.definition.path.front())
+        const KernelPlan& plan = *kernel.plan;
+        const QString source = plan.invocations.empty() ? QString() : plan.invocations[plan.invocation].source;
+        const QString cause = !source.isEmpty()               ? tr("What %1 passes cannot be written down.").arg(source)
+                              : !kernel.whyNotFound.isEmpty() ? kernel.whyNotFound
+                              : !snapshot.file().python()->uses(plan.definition.path.front())
                                   ? tr("Nothing in this file calls it.")
                               : plan.invocations.empty() ? tr("The script does not reach a call of it.")
                                                          : tr("The text alone does not show what its callers pass.");
@@ -115,6 +122,8 @@ private:
             add({name, Severity::Note, codes::outdatedRun,
                  tr("The arguments of %1 come from a dry run that was made before its script changed. Make it again")
                      .arg(plan.definition.name)});
+        if (!kernel.soughtIn.isEmpty())
+            return;
         if (!plan.isCompilable() && plan.runFailure) {
             const Cause cause = plan.runFailure->cause;
             if (cause == Cause::MissingCompiler || cause == Cause::MissingTool)
@@ -159,8 +168,8 @@ private:
     {
         const int line = m_snapshot.file().statementLine(diagnostic.range.begin);
         if (diagnostic.severity == Severity::Warning)
-            diagnostic.fixes.push_back(
-                {tr("Ignore %1 here").arg(diagnostic.code), suppressionFor(m_snapshot.file(), line, diagnostic.code)});
+            diagnostic.fixes.push_back({tr("Ignore %1 here").arg(diagnostic.code),
+                                        suppressionFor(m_snapshot.file(), line, diagnostic.code), false});
         add(diagnostic);
     }
 
@@ -195,6 +204,37 @@ private:
         }
     }
 
+    void addProjectProblems()
+    {
+        const ProjectPtr& project = m_snapshot.options.project;
+        if (!project || m_snapshot.kernels.empty())
+            return;
+        for (const auto& [line, message] : project->problems)
+            add({.range = m_snapshot.kernels.front().plan->definition.nameRange,
+                 .code = codes::badProject,
+                 .message = tr("The project's settings have a mistake on line %1").arg(line),
+                 .related = {{message, {}, {project->file, line}}}});
+    }
+
+    void addLimits(const KernelState& kernel)
+    {
+        const ProjectPtr& project = m_snapshot.options.project;
+        if (!project || project->limits.isEmpty())
+            return;
+        for (const LaunchSummary& launch : summariseLaunches(m_snapshot.file(), kernel, Staleness::Excluded)) {
+            const auto& used = launch.resources;
+            for (const auto& [name, figure] : {std::pair{"registers", used ? used->registers : qint64{0}},
+                                               {"spill_bytes", used ? used->spillStoreBytes : 0},
+                                               {"shared_bytes", launch.launch ? launch.sharedBytes.value_or(0) : 0}}) {
+                if (const qint64 limit = project->limits.value(name, figure); figure > limit)
+                    add({kernel.plan->definition.nameRange, Severity::Error, codes::pastProjectLimit,
+                         tr("%1 has %2 = %3 on %4, and the project's limit is %5")
+                             .arg(kernel.plan->definition.name, name, formatCount(figure),
+                                  kernel.plan->target.target.shortName(), formatCount(limit))});
+            }
+        }
+    }
+
     /// Returns whether the compiler rejects it.
     bool addSpelling(const KernelState& kernel, const TargetSpelling& spelling)
     {
@@ -221,8 +261,9 @@ private:
         return true;
     }
 
-    void addMissingArguments(const KernelPlan& plan)
+    void addMissingArguments(const KernelState& kernel)
     {
+        const KernelPlan& plan = *kernel.plan;
         const auto explainsIt = [&plan](const Diagnostic& problem) {
             return problem.severity == Severity::Error && plan.definition.range.contains(problem.range.begin);
         };
@@ -237,9 +278,9 @@ private:
         add({plan.definition.nameRange,
              Severity::Note,
              codes::missingArgument,
-             missingArguments(m_snapshot, plan),
+             missingArguments(m_snapshot, kernel),
              {},
-             {{tr("Add %1 to a <typecheck> directive").arg(plan.facts.missingArguments.join(", ")), edit}}});
+             {{tr("Add %1 to a <typecheck> directive").arg(plan.facts.missingArguments.join(", ")), edit, false}}});
     }
 
     void addTarget(const KernelState& kernel)
@@ -336,7 +377,8 @@ std::vector<Diagnostic> diagnostics(const Snapshot& snapshot)
 
 bool preventsChecking(const Diagnostic& diagnostic)
 {
-    return diagnostic.code == codes::missingTool || diagnostic.code == codes::unsettled
+    return diagnostic.code == codes::missingTool || diagnostic.code == codes::badProject
+           || diagnostic.code == codes::unsettled
            || (diagnostic.code == codes::refused && diagnostic.severity == Severity::Error);
 }
 
@@ -375,6 +417,8 @@ QString describeProgress(const KernelState& kernel)
 {
     if (kernel.plan->awaitsRun)
         return Diagnoser::tr("Dry-running the script to see its call");
+    if (!kernel.soughtIn.isEmpty() && kernel.progress != Progress::Running)
+        return Diagnoser::tr("Looking for its calls in %1").arg(kernel.soughtIn);
     if (kernel.progress == Progress::Trying)
         return Diagnoser::tr("Trying a remedy");
     if (kernel.current && kernel.current->failure)
@@ -398,6 +442,8 @@ QString describeProgress(const KernelState& kernel)
 
 QString whyMissing(const Snapshot& snapshot, const KernelState* kernel, Stage stage)
 {
+    if (snapshot.isUnread)
+        return Diagnoser::tr("Reading %1...").arg(QFileInfo(snapshot.path).fileName());
     if (!kernel)
         return Diagnoser::tr("No kernel in %1. Tilescope looks for @tilelang.jit, @T.prim_func, @ct.kernel, "
                              "@triton.jit, @cute.kernel and __global__")
@@ -410,10 +456,10 @@ QString whyMissing(const Snapshot& snapshot, const KernelState* kernel, Stage st
         return Diagnoser::tr("%1 has a syntax error, so it is not compiled").arg(kernel->plan->definition.name);
     if (!kernel->plan->definition.obstacle.isEmpty())
         return kernel->plan->definition.obstacle;
-    if (kernel->plan->awaitsRun && kernel->isBusy())
+    if ((kernel->plan->awaitsRun || !kernel->soughtIn.isEmpty()) && kernel->isBusy())
         return describeProgress(*kernel) + "...";
     if (!kernel->plan->facts.missingArguments.isEmpty())
-        return Diagnoser::missingArguments(snapshot, *kernel->plan);
+        return Diagnoser::missingArguments(snapshot, *kernel);
     if (!snapshot.options.mayRun)
         return Diagnoser::tr("Compiling runs the file's code, and that has not been allowed");
     if (!kernel->plan->unsettled.isEmpty())

@@ -37,8 +37,8 @@ void addRemedy(const PlacedFinding& finding, const TrialResult& result, Diagnost
                                   + (isOpen ? proposal->label + ' ' + remedy.expectation + '.'
                                             : describeOutcome(finding, *proposal, result));
         if (proposal->fix)
-            diagnostic.fixes.push_back(
-                {isGuess ? FindingText::tr("Set %1").arg(proposal->label) : proposal->label, *proposal->fix});
+            diagnostic.fixes.push_back({isGuess ? FindingText::tr("Set %1").arg(proposal->label) : proposal->label,
+                                        *proposal->fix, !isGuess || !isOpen});
         return;
     }
 }

@@ -168,9 +168,7 @@ private:
             plan.definition.range.contains(m_word.begin) ? findArgument(plan.arguments, m_name) : nullptr;
         if (!found)
             return std::nullopt;
-        return Hover{m_word,
-                     m_name + " = " + plan.valueOf(*found),
-                     {describeOrigin(found->origin, m_snapshot.text().lineAt(found->range.begin))}};
+        return Hover{m_word, m_name + " = " + plan.valueOf(*found), {describeOrigin(*found, m_snapshot.text())}};
     }
 
     QStringList accesses() const

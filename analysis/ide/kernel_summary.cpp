@@ -318,9 +318,8 @@ QStringList describeArguments(const SourceText& text, const KernelPlan& plan)
 {
     QStringList lines;
     for (const Argument& argument : plan.arguments)
-        lines.append(QStringLiteral("%1=%2 (%3)")
-                         .arg(argument.name, plan.valueOf(argument),
-                              describeOrigin(argument.origin, text.lineAt(argument.range.begin))));
+        lines.append(
+            QStringLiteral("%1=%2 (%3)").arg(argument.name, plan.valueOf(argument), describeOrigin(argument, text)));
     return lines;
 }
 

@@ -97,7 +97,7 @@ QJsonObject bufferJson(const BufferSummary& summary)
             {"dtype", buffer.dtype}, {"scope", scopeName(buffer.scope)}, {"stages", summary.stages}};
 }
 
-QJsonObject kernelJson(const Snapshot& snapshot, const KernelState& kernel)
+QJsonObject kernelJson(const Snapshot& snapshot, const KernelState& kernel, bool withListings)
 {
     const KernelPlan& plan = *kernel.plan;
     QJsonObject arguments;
@@ -118,7 +118,10 @@ QJsonObject kernelJson(const Snapshot& snapshot, const KernelState& kernel)
         for (const Argument& argument : invocation.arguments)
             values[argument.name] = argument.code;
         const int line = invocation.range.end > 0 ? snapshot.text().lineAt(invocation.range.begin) : 0;
-        return QJsonObject{{"origin", originName(invocation.origin)}, {"line", lineJson(line)}, {"arguments", values}};
+        return QJsonObject{{"origin", originName(invocation.origin)},
+                           {"line", lineJson(line)},
+                           {"source", invocation.source.isEmpty() ? QJsonValue() : invocation.source},
+                           {"arguments", values}};
     };
     const auto accessJson = [&kernel](const MemoryAccess& access) {
         const bool isShared = access.scope == MemoryScope::Shared;
@@ -147,7 +150,7 @@ QJsonObject kernelJson(const Snapshot& snapshot, const KernelState& kernel)
                              [&plan](const LaunchSummary& launch) { return launchJson(launch, plan.target.target); })},
         {"buffers", arrayOf(summariseBuffers(snapshot.file(), kernel, Staleness::Excluded), bufferJson)},
         {"accesses", kernel.current ? arrayOf(kernel.current->memoryAccesses, accessJson) : QJsonArray()},
-        {"listings", kernel.current ? arrayOf(kernel.current->listings, listingJson) : QJsonArray()}};
+        {"listings", kernel.current && withListings ? arrayOf(kernel.current->listings, listingJson) : QJsonArray()}};
 }
 
 } // namespace
@@ -162,13 +165,13 @@ std::vector<Diagnostic> reportedDiagnostics(const Snapshot& snapshot, bool selec
     return all;
 }
 
-QJsonObject jsonReport(const Snapshot& snapshot, const QString& file, bool selectedOnly)
+QJsonObject jsonReport(const Snapshot& snapshot, const QString& file, bool selectedOnly, bool withListings)
 {
     const SourceText& text = snapshot.text();
     QJsonArray kernels;
     for (const KernelState& kernel : snapshot.kernels) {
         if (!selectedOnly || &kernel == snapshot.selected())
-            kernels.append(kernelJson(snapshot, kernel));
+            kernels.append(kernelJson(snapshot, kernel, withListings));
     }
     const auto diagnosticJson = [&](const Diagnostic& diagnostic) {
         QJsonObject object{{"severity", severityName(diagnostic.severity)},

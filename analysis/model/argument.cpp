@@ -32,6 +32,12 @@ QString originName(Origin origin)
     return originWords.at(static_cast<size_t>(origin)).name;
 }
 
+QString describeOrigin(const Argument& argument, const SourceText& text)
+{
+    return argument.source.isEmpty() ? describeOrigin(argument.origin, text.lineAt(argument.range.begin))
+                                     : QCoreApplication::translate("Origin", "from %1").arg(argument.source);
+}
+
 QString describeOrigin(Origin origin, int line)
 {
     return QCoreApplication::translate("Origin", originWords.at(static_cast<size_t>(origin)).phrase)

@@ -17,13 +17,15 @@ struct Argument {
     QString name;
     QString code;
     Origin origin = Origin::User;
-    Range range{}; ///< Where the file gives it, if it does.
+    Range range{};    ///< Where the file gives it, if it does.
+    QString source{}; ///< The test or script of the project that passed it, if one did.
 
     bool isByHand() const { return origin <= Origin::Directive; }
 };
 
 using Arguments = std::vector<Argument>;
 
+QString describeOrigin(const Argument& argument, const SourceText& text);
 const Argument* findArgument(const Arguments& arguments, const QString& name);
 
 } // namespace tilescope

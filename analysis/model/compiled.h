@@ -93,7 +93,8 @@ struct Demands {
 struct SharedAllocation {
     QString name;
     qint64 bytes = 0;
-    std::optional<qint64> offset; ///< In dynamic shared memory; absent for a static array.
+    std::optional<qint64> offset; ///< In dynamic shared memory, if the compiler tells.
+    bool isStatic = true;         ///< Unless it has an offset.
 };
 
 /// How many pipeline stages an allocation holds.

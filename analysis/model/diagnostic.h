@@ -16,6 +16,7 @@ struct TextEdit {
 struct Fix {
     QString title;
     TextEdit edit;
+    bool isCure = true; ///< It is known to end the problem, so it may be applied unseen.
 };
 
 struct RelatedPlace {
@@ -58,6 +59,8 @@ inline constexpr auto refused = "TS016";
 inline constexpr auto outdatedRun = "TS017";
 inline constexpr auto unsettled = "TS018";
 inline constexpr auto cannotLaunch = "TS019";
+inline constexpr auto badProject = "TS020";
+inline constexpr auto pastProjectLimit = "TS021";
 inline constexpr auto cutileError = "CT001";
 inline constexpr auto cutileShape = "CT002";
 inline constexpr auto tritonError = "TR001";

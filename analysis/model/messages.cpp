@@ -75,11 +75,15 @@ QJsonObject fieldsOf(const Compile& compile)
             {"gpu", gpuProperties(compile.target)},
             {"source_kind", compile.target.kind},
             {"last_stage", stageNames()[static_cast<int>(compile.lastStage)]},
-            {"texts", toObject(compile.unsaved)}};
+            {"texts", toObject(compile.unsaved)},
+            {"expects_edits", compile.expectsEdits}};
 }
 
 QJsonObject fieldsOf(const DryRun& run)
 {
+    QJsonObject sought;
+    for (const auto& [test, kernels] : run.sought.asKeyValueRange())
+        sought[test] = QJsonArray::fromStringList(kernels);
     return {{"action", "dry-run"},
             {"path", run.path},
             {"argv", QJsonArray::fromStringList(run.arguments)},
@@ -87,6 +91,7 @@ QJsonObject fieldsOf(const DryRun& run)
             {"target", run.target.toJson()},
             {"gpu", gpuProperties(run.target)},
             {"texts", toObject(run.unsaved)},
+            {"sought", sought},
             {"wanted", run.wanted ? QJsonArray::fromStringList(*run.wanted) : QJsonValue()}};
 }
 
@@ -241,8 +246,8 @@ CompiledLoop readLoop(const QJsonValue& value)
 Launch readLaunch(const QJsonValue& value)
 {
     const auto readShared = [](const QJsonValue& buffer) {
-        return SharedBuffer{buffer["name"].toString(), readNumber(buffer["bytes"]), readShape(buffer["shape"]),
-                            buffer["bits"].toInt(), readNumber(buffer["offset"])};
+        return SharedBuffer{buffer["name"].toString(), readNumber(buffer["bytes"]),  readShape(buffer["shape"]),
+                            buffer["bits"].toInt(),    readNumber(buffer["offset"]), buffer["static"].toBool(true)};
     };
     Launch launch{value["site"].toInt(),
                   readShape(value["grid"]),
@@ -339,6 +344,8 @@ QJsonObject encode(qint64 id, const Request& request, const Confinement& confine
     json["version"] = protocolVersion;
     json["id"] = id;
     json["dialect"] = request.dialect;
+    json["import_roots"] = QJsonArray::fromStringList(request.importRoots);
+    json["requirements"] = QJsonArray::fromStringList(request.requirements);
     json["memory_limit"] = confinement.memoryBytes;
     json["writable"] = QJsonArray::fromStringList(confinement.writable);
     return json;
@@ -387,9 +394,10 @@ std::optional<Event> decode(const QJsonObject& json)
 
 Called decodeCall(const QJsonValue& json)
 {
-    return {json["file"].toString(),    json["kernel"].toString(),   readTexts(json["arguments"]),
-            readTexts(json["options"]), json["target"].toString(),   toStringList(json["unwritten"]),
-            readTexts(json["state"]),   json["provisional"].toBool()};
+    return {json["file"].toString(),    json["kernel"].toString(),    readTexts(json["arguments"]),
+            readTexts(json["options"]), json["target"].toString(),    toStringList(json["unwritten"]),
+            readTexts(json["state"]),   json["provisional"].toBool(), json["further"].toBool(),
+            json["test"].toString()};
 }
 
 QJsonObject encode(const Called& call)
@@ -400,7 +408,9 @@ QJsonObject encode(const Called& call)
             {"target", call.target},
             {"unwritten", QJsonArray::fromStringList(call.unwritten)},
             {"state", toObject(call.state)},
-            {"provisional", call.isProvisional}};
+            {"provisional", call.isProvisional},
+            {"further", call.isFurtherConfiguration},
+            {"test", call.test}};
 }
 
 } // namespace tilescope::probe

@@ -25,6 +25,7 @@ struct Compile {
     QStringList targetSpellings;
     Stage lastStage = Stage::Sass;
     Texts unsaved;
+    bool expectsEdits = false; ///< So a spare worker is worth warming up.
 };
 
 struct DryRun {
@@ -33,7 +34,8 @@ struct DryRun {
     QStringList arguments;
     Target target;
     Texts unsaved;
-    std::optional<QStringList> wanted; ///< The kernels that a run is for, if nobody asked for it.
+    std::optional<QStringList> wanted;   ///< The kernels that a run is for, if nobody asked for it.
+    QMap<QString, QStringList> sought{}; ///< In a search: see Caller.
 };
 
 struct ListTools {};
@@ -41,6 +43,8 @@ struct ListTools {};
 struct Request {
     QString dialect;
     std::variant<ListTools, Compile, DryRun> action;
+    QStringList importRoots{};
+    QStringList requirements{};
 };
 
 struct Confinement {
@@ -79,6 +83,7 @@ struct SharedBuffer {
     Shape shape;
     int bits = 0;
     std::optional<qint64> offset;
+    bool isStatic = true;
 };
 
 struct Launch {
@@ -165,6 +170,8 @@ struct Called {
     QStringList unwritten;
     ScriptState state;
     bool isProvisional = false; ///< A nested kernel is reported when it is defined, in case it is never called.
+    bool isFurtherConfiguration = false; ///< Of the launch before it.
+    QString test{};                      ///< The case that made it.
 };
 
 struct Uncalled {

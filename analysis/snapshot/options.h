@@ -1,6 +1,7 @@
 #pragma once
 
 #include "analysis/model/compiled.h"
+#include "analysis/project/project.h"
 #include "analysis/target/target.h"
 
 namespace tilescope {
@@ -22,6 +23,7 @@ struct Options {
     /// Consent to run the document's code and its interpreter. Without it, analysis is static.
     bool mayRun = false;
     QString python;
+    bool isPythonUsual = false;        ///< It is only the setting for all projects, so a project's own comes first.
     QStringList environmentHomes{"/"}; ///< A `.venv`, or the script of a stored dry run, is started only inside these.
     std::optional<Target> target;
     QMap<QString, QString> arguments; ///< For every kernel that has such a parameter.
@@ -35,6 +37,8 @@ struct Options {
     bool usesCache = true;
     QStringList ignoredCodes;     ///< Diagnostic codes, or their beginnings such as `HIP`.
     bool keepsAllListings = true; ///< If not, only the selected kernel has listings and footprints, to save memory.
+    ProjectPtr project;           ///< The workspace fills it in, and adds what it says to the rest.
+
     bool operator==(const Options&) const = default;
 };
 

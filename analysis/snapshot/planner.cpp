@@ -187,6 +187,21 @@ void Planner::plan(KernelPlan& kernel, const Usage& usage, const std::vector<con
     }
 }
 
+bool Planner::adoptFoundCalls(KernelPlan& kernel, const Usage& usage,
+                              const std::vector<const Directive*>& directives) const
+{
+    const std::vector<Invocation> found = m_surroundings.found.value(kernel.definition.path.join('.'));
+    if (found.empty())
+        return false;
+    kernel.invocations.clear();
+    for (const Invocation& call : found)
+        kernel.invocations.push_back(fitted(call, kernel.definition));
+    kernel.runFailure.reset();
+    kernel.unsettled.clear();
+    choose(kernel, usage, directives, {});
+    return true;
+}
+
 void Planner::choose(KernelPlan& kernel, const Usage& usage, const std::vector<const Directive*>& directives,
                      const ScriptState& state) const
 {

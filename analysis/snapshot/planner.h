@@ -12,6 +12,8 @@ public:
             const Surroundings& surroundings);
 
     void plan(KernelPlan& kernel, const Usage& usage, const std::vector<const Directive*>& directives) const;
+    /// Plans again with the calls that the project makes. Returns false if there are none.
+    bool adoptFoundCalls(KernelPlan& kernel, const Usage& usage, const std::vector<const Directive*>& directives) const;
     Slice sliceOfHelper(const KernelDefinition& helper) const { return m_slicer.slice(helper.range.begin, {}); }
     /// Of all the text but the bodies of kernels, which a run of the script gets by without.
     quint64 scriptDigest() const { return m_scriptDigest; }

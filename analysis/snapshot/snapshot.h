@@ -56,12 +56,15 @@ struct KernelState {
     CompiledView current{};
     CompiledView previous{}; ///< The furthest that an earlier compile got. It is always stale.
     TrialResults trials{};
+    QString soughtIn{};    ///< While its calls are being sought in the project: where.
+    QString whyNotFound{}; ///< Once that has ended with none.
 
     /// The current facts if they have reached `stage`, else stale ones that have; else nothing.
     CompiledView reaching(Stage stage) const;
     bool isBusy() const
     {
-        return progress == Progress::Waiting || progress == Progress::Running || progress == Progress::Trying;
+        return progress == Progress::Waiting || progress == Progress::Running || progress == Progress::Trying
+               || !soughtIn.isEmpty();
     }
 };
 
@@ -81,6 +84,7 @@ struct Snapshot {
     bool isDryRunning = false;
     QString lastDryRun{}; ///< How the latest one went, if there has been one since the document was opened.
     std::vector<RunNote> runNotes{};
+    bool isUnread = false; ///< The document has just been opened, and this is of an empty text.
 
     const SourceFile& file() const { return analysis->file(); }
     const SourceText& text() const { return file().text(); }

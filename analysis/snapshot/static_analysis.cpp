@@ -1,30 +1,12 @@
 #include "analysis/snapshot/static_analysis.h"
 
-#include "analysis/arguments/unused_parameters.h"
 #include "analysis/dialects/dialects.h"
+#include "analysis/project/definitions.h"
 #include "analysis/snapshot/planner.h"
 
 #include <QCryptographicHash>
 
 namespace tilescope {
-namespace {
-
-/// Where short names clash, the whole path tells kernels apart, and failing that their order.
-void nameKernels(std::vector<KernelDefinition>& kernels)
-{
-    QHash<QString, int> uses;
-    for (const KernelDefinition& kernel : kernels)
-        ++uses[kernel.name];
-    QHash<QString, int> seen;
-    for (KernelDefinition& kernel : kernels) {
-        if (uses[kernel.name] > 1)
-            kernel.name = kernel.launcher.end > 0 ? kernel.path.front() + '.' + kernel.name : kernel.path.join('.');
-        if (const int count = ++seen[kernel.name]; count > 1)
-            kernel.name += '#' + QString::number(count);
-    }
-}
-
-} // namespace
 
 QString KernelPlan::valueOf(const Argument& argument) const
 {
@@ -110,23 +92,13 @@ void StaticAnalysis::readCpp(const CppFile& file, const Options& options, const 
 void StaticAnalysis::readPython(const PythonFile& file, const Options& options, const Surroundings& surroundings,
                                 const StaticAnalysis* previous, const std::stop_token& stop)
 {
-    std::vector<KernelDefinition> definitions;
-    std::vector<KernelDefinition> helpers;
-    for (const Dialect* dialect : dialects()) {
-        if (!dialect->mayBeIn(m_file->text().bytes()))
-            continue;
-        for (KernelDefinition& definition : dialect->findDefinitions(file))
-            (definition.isHelper ? helpers : definitions).push_back(std::move(definition));
-    }
+    auto [definitions, helpers] = findDefinitions(file, dialects());
     if (definitions.empty() && helpers.empty())
         return;
-    std::ranges::stable_sort(definitions, {}, &KernelDefinition::range);
-    nameKernels(definitions);
 
     std::vector<const KernelDefinition*> all;
     for (std::vector<KernelDefinition>* list : {&definitions, &helpers})
         std::ranges::transform(*list, std::back_inserter(all), [](const KernelDefinition& each) { return &each; });
-    std::ranges::for_each(definitions, markUnusedParameters);
     const Planner planner(file, all, options, surroundings);
     m_scriptDigest = planner.scriptDigest();
     for (const KernelDefinition& helper : helpers) {
@@ -151,20 +123,30 @@ void StaticAnalysis::readPython(const PythonFile& file, const Options& options, 
         KernelPlan& kernel = m_kernels.emplace_back();
         kernel.definition = std::move(definitions[i]);
         planner.plan(kernel, usage[i], applying[i]);
-        // What is passed and cannot be written down must not be taken for its default.
-        Arguments arguments = kernel.arguments;
-        QStringList unwritten =
-            kernel.invocations.empty() ? QStringList() : kernel.invocations[kernel.invocation].unwritten;
-        unwritten.removeIf([&arguments](const QString& name) { return findArgument(arguments, name) != nullptr; });
-        unwritten.removeDuplicates();
-        for (const QString& name : unwritten)
-            arguments.push_back({name, "...", Origin::CallSite});
-        kernel.facts = describe(kernel.slice, kernel.definition, arguments, kernel.target.target, previous);
-        unwritten += std::exchange(kernel.facts.missingArguments, {});
-        for (const Parameter& parameter : kernel.definition.parameters) {
-            if (unwritten.contains(parameter.name))
-                kernel.facts.missingArguments.append(parameter.name);
-        }
+        describeKernel(kernel, previous);
+        kernel.needsCallers = !kernel.awaitsRun && kernel.definition.obstacle.isEmpty()
+                              && (!kernel.facts.missingArguments.isEmpty() || !kernel.unsettled.isEmpty());
+        kernel.runTarget = kernel.needsCallers ? kernel.target.target : kernel.runTarget;
+        if (kernel.needsCallers && planner.adoptFoundCalls(kernel, usage[i], applying[i]))
+            describeKernel(kernel, previous);
+    }
+}
+
+void StaticAnalysis::describeKernel(KernelPlan& kernel, const StaticAnalysis* previous)
+{
+    // What is passed and cannot be written down must not be taken for its default.
+    Arguments arguments = kernel.arguments;
+    QStringList unwritten =
+        kernel.invocations.empty() ? QStringList() : kernel.invocations[kernel.invocation].unwritten;
+    unwritten.removeIf([&arguments](const QString& name) { return findArgument(arguments, name) != nullptr; });
+    unwritten.removeDuplicates();
+    for (const QString& name : unwritten)
+        arguments.push_back({name, "...", Origin::CallSite});
+    kernel.facts = describe(kernel.slice, kernel.definition, arguments, kernel.target.target, previous);
+    unwritten += std::exchange(kernel.facts.missingArguments, {});
+    for (const Parameter& parameter : kernel.definition.parameters) {
+        if (unwritten.contains(parameter.name))
+            kernel.facts.missingArguments.append(parameter.name);
     }
 }
 

@@ -33,6 +33,7 @@ struct KernelPlan {
     Target runTarget{};
     std::optional<Failure> runFailure{}; ///< What stopped that run before it reached the kernel.
     QStringList unsettled{};             ///< What the script changes under the kernel, to values that no run has seen.
+    bool needsCallers = false;           ///< Its own file does not say how it is called.
 
     bool isCompilable() const
     {
@@ -63,7 +64,8 @@ struct Surroundings {
     std::optional<Target> localGpu;
     QHash<QString, std::vector<RecordedRun>> recorded; ///< By a kernel's path joined with dots.
     bool mayRunUnasked = false;
-    std::optional<Macros> macros{}; ///< From the last compile of a C++ file.
+    std::optional<Macros> macros{};                  ///< From the last compile of a C++ file.
+    QHash<QString, std::vector<Invocation>> found{}; ///< In the project's tests and scripts, the best first.
 };
 
 class StaticAnalysis {
@@ -99,6 +101,7 @@ private:
 
     void readPython(const PythonFile& file, const Options& options, const Surroundings& surroundings,
                     const StaticAnalysis* previous, const std::stop_token& stop);
+    void describeKernel(KernelPlan& kernel, const StaticAnalysis* previous);
     void readCpp(const CppFile& file, const Options& options, const Surroundings& surroundings);
     KernelFacts describe(const Slice& slice, const KernelDefinition& kernel, const Arguments& arguments,
                          const Target& target, const StaticAnalysis* previous);

@@ -3,23 +3,10 @@
 #include "app/cli/inputs.h"
 #include "app/cli/text_report.h"
 
-#include <QJsonArray>
 #include <QJsonDocument>
 
 namespace tilescope {
 namespace {
-
-ExitStatus statusOf(const std::vector<Diagnostic>& diagnostics)
-{
-    if (std::ranges::any_of(diagnostics, preventsChecking))
-        return ExitBadUsage;
-    return std::ranges::count(diagnostics, Severity::Error, &Diagnostic::severity) > 0 ? ExitKernelErrors : ExitFine;
-}
-
-bool isAboutOne(const CommandLine& commandLine)
-{
-    return commandLine.options.lastStageOfOthers == Stage::None;
-}
 
 ExitStatus printListing(const Snapshot& snapshot, const QString& wanted, const Console& console)
 {
@@ -62,7 +49,8 @@ ExitStatus runInspect(const CommandLine& commandLine, Compiler& compiler, const 
     const std::vector<Diagnostic> found = reportedDiagnostics(*snapshot, isAboutOne(commandLine));
     if (commandLine.wantsJson) {
         console.out << QString::fromUtf8(
-            QJsonDocument(jsonReport(*snapshot, file.name, isAboutOne(commandLine))).toJson(QJsonDocument::Compact))
+            QJsonDocument(jsonReport(*snapshot, file.name, isAboutOne(commandLine), commandLine.wantsListings))
+                .toJson(QJsonDocument::Compact))
                     << '\n';
     } else if (commandLine.listing.isEmpty()) {
         printKernels(console.out, *snapshot, file.name, isAboutOne(commandLine));
@@ -73,46 +61,6 @@ ExitStatus runInspect(const CommandLine& commandLine, Compiler& compiler, const 
             return std::max(status, statusOf(found));
     }
     return inputs.hasFailedRun() ? ExitBadUsage : statusOf(found);
-}
-
-ExitStatus runCheck(const CommandLine& commandLine, Compiler& compiler, const Console& console)
-{
-    Inputs inputs(commandLine, compiler, console);
-    inputs.analyse();
-
-    ExitStatus status = inputs.hasMistake() || inputs.hasFailedRun() ? ExitBadUsage : ExitFine;
-    QJsonArray reports;
-    QMap<Severity, int> counts;
-    qsizetype kernels = 0;
-    qsizetype compiled = 0;
-    for (const Inputs::File& file : inputs.files()) {
-        const SnapshotPtr snapshot = inputs.snapshot(file);
-        const std::vector<Diagnostic> found = reportedDiagnostics(*snapshot, isAboutOne(commandLine));
-        status = std::max(status, statusOf(found));
-        for (const Diagnostic& diagnostic : found)
-            ++counts[diagnostic.severity];
-        kernels += isAboutOne(commandLine) ? 1 : std::ssize(snapshot->kernels);
-        compiled += std::ranges::count_if(snapshot->kernels, [](const KernelState& kernel) {
-            return kernel.current && kernel.current->stage >= kernel.wanted;
-        });
-        if (commandLine.wantsJson)
-            reports.append(jsonReport(*snapshot, file.name, isAboutOne(commandLine)));
-        else
-            printDiagnostics(console.out, *snapshot, file.name, found);
-    }
-    if (commandLine.wantsJson) {
-        console.out << QString::fromUtf8(QJsonDocument(reports).toJson(QJsonDocument::Compact)) << '\n';
-    } else {
-        console.out.flush();
-        console.err << Inputs::tr("Files: %1. Kernels: %2, of which compiled: %3. Errors: %4. Warnings: %5.")
-                           .arg(inputs.files().size())
-                           .arg(kernels)
-                           .arg(compiled)
-                           .arg(counts[Severity::Error])
-                           .arg(counts[Severity::Warning])
-                    << '\n';
-    }
-    return status;
 }
 
 } // namespace tilescope

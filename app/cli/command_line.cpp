@@ -44,13 +44,27 @@ public:
         inspect.add_flag("--write-directive", m_result.writesDirectives,
                          help(tr("Write the arguments from --set and dry runs into the file")));
         addJson(inspect);
+        addNoListings(inspect);
         addAnalysisOptions(inspect);
 
         CLI::App& check = addCommand("check", Command::Check,
                                      tr("Print the diagnostics of files, or of all kernel files in folders"));
         check.add_option("PATH", m_paths)->required();
         addJson(check);
+        addText(check, "--format", "FORM", m_result.format, tr("How to print the diagnostics"))
+            ->check(CLI::IsMember({"text", "json", "github", "sarif"}))
+            ->excludes("--json");
+        addNoListings(check);
+        check.add_flag("--strict", m_result.isStrict,
+                       help(tr("Fail for a warning too, and for a kernel that is not compiled")));
+        check.add_flag("--fix", m_result.appliesFixes,
+                       help(tr("Apply the fixes that are known to work, and save the files")));
         addAnalysisOptions(check);
+
+        CLI::App& kernels =
+            addCommand("kernels", Command::Kernels, tr("List a project's kernels, and where their calls are"));
+        kernels.add_option("PATH", m_paths)->expected(0, 1);
+        addJson(kernels);
 
         CLI::App& layout = addCommand("layout", Command::Layout,
                                       tr("Print where each element of a fragment, shared buffer or parallel loop is"));
@@ -159,6 +173,11 @@ private:
 
     void addJson(CLI::App& app) { app.add_flag("--json", m_result.wantsJson, help(tr("Print JSON"))); }
 
+    void addNoListings(CLI::App& app)
+    {
+        app.add_flag("--no-listings{false}", m_result.wantsListings, help(tr("Leave the listings out of the JSON")));
+    }
+
     void addPython(CLI::App& app)
     {
         addText(app, "--python", "PATH", m_result.options.python, tr("The interpreter that has the kernel compiler"));
@@ -180,7 +199,8 @@ private:
             ->check(CLI::Range(1, 1000).description({}));
         app.add_flag("--dry-run", m_wantsDryRun,
                      help(tr("First run the script with no GPU, to record its kernels' arguments")));
-        addText(app, "--test", "FILE[::NAME]", m_entry, tr("Dry-run this test or script in place of the file"));
+        addText(app, "--test", "FILE[::NAME]", m_entry,
+                tr("Dry-run this script, or these tests, in place of the file: a folder or a pattern will do"));
         addText(app, "--args", "TEXT", m_scriptArguments, tr("The command line for the dry run's script"));
         app.add_option("--ignore", m_ignored, help(tr("Leave out the diagnostics whose code begins so: TL006, HIP")))
             ->type_name("CODE")
@@ -247,9 +267,11 @@ private:
             m_result.dryRun = DryRunRequest::parse(m_entry, QProcess::splitCommand(m_scriptArguments));
         if (m_result.dryRun && m_isStatic)
             throw CLI::ValidationError("--dry-run", help(tr("It runs the script, which --static forbids")));
-        if (!m_entry.isEmpty() && !QFileInfo(m_result.dryRun->script).isFile())
+        if (!m_entry.isEmpty() && !QFileInfo::exists(m_result.dryRun->script)
+            && !m_entry.section("::", 0, 0).contains(QRegularExpression("[*?]")))
             throw CLI::ValidationError("--test", help(tr("There is no file %1").arg(m_result.dryRun->script)));
-        if (options.python.isEmpty())
+        m_result.wantsJson = m_result.wantsJson || m_result.format == "json";
+        if (options.isPythonUsual = options.python.isEmpty(); options.isPythonUsual)
             options.python = Settings().value("python").toString();
 
         if (m_result.command == Command::Debug)

@@ -10,7 +10,20 @@ enum ExitStatus { ExitFine = 0, ExitKernelErrors = 1, ExitBadUsage = 2 };
 
 /// The parsed arguments of `tilescope` and `tilescope-gui`. docs/cli.md describes them.
 struct CommandLine {
-    enum class Command { Window, Inspect, Check, Layout, Targets, Doctor, Trust, Debug, Dap, Lsp, GdbCommands };
+    enum class Command {
+        Window,
+        Inspect,
+        Check,
+        Kernels,
+        Layout,
+        Targets,
+        Doctor,
+        Trust,
+        Debug,
+        Dap,
+        Lsp,
+        GdbCommands
+    };
 
     Command command = Command::Window;
     QStringList paths;
@@ -26,6 +39,10 @@ struct CommandLine {
     bool writesDirectives = false;
     int timeLimit = 0;
     bool wantsJson = false;
+    QString format;
+    bool wantsListings = true;
+    bool isStrict = false;
+    bool appliesFixes = false;
     bool removes = false;
     bool isTrusted = false;
     QString screenshot;

@@ -42,6 +42,8 @@ ExitStatus dispatch(const CommandLine& commandLine, Compiler& compiler, const Co
         return runCheck(commandLine, compiler, console);
     case CommandLine::Command::Layout:
         return runLayout(commandLine, compiler, console);
+    case CommandLine::Command::Kernels:
+        return runKernels(commandLine, console);
     case CommandLine::Command::Debug:
         return runDebug(commandLine, console);
     case CommandLine::Command::GdbCommands:

@@ -21,7 +21,12 @@ ExitStatus runCommand(const CommandLine& commandLine, Compiler& compiler, const 
 
 // analyse.cpp
 ExitStatus runInspect(const CommandLine& commandLine, Compiler& compiler, const Console& console);
+
+// check.cpp
 ExitStatus runCheck(const CommandLine& commandLine, Compiler& compiler, const Console& console);
+
+// kernels.cpp
+ExitStatus runKernels(const CommandLine& commandLine, const Console& console);
 
 // layout.cpp
 ExitStatus runLayout(const CommandLine& commandLine, Compiler& compiler, const Console& console);

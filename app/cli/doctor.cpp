@@ -62,7 +62,7 @@ private:
     void examine(const Dialect& dialect, const QString& python, ProbePool& pool)
     {
         QEventLoop loop;
-        pool.submit(python, {dialect.name(), probe::ListTools()}, [&](const probe::Event& event) {
+        pool.submit({python}, {dialect.name(), probe::ListTools()}, [&](const probe::Event& event) {
             const auto* found = event.as<probe::Tools>();
             for (const probe::Tools::Tool& tool : found ? found->tools : probe::Tools().tools) {
                 if (std::ranges::none_of(rows, [&](const QStringList& row) { return row[1] == tool.name; }))

@@ -1,5 +1,7 @@
 #include "app/cli/inputs.h"
 
+#include "analysis/dialects/dialects.h"
+#include "analysis/ide/diagnostics.h"
 #include "analysis/runtime/storage/source_walker.h"
 #include "analysis/runtime/storage/text_file.h"
 
@@ -7,15 +9,25 @@
 
 namespace tilescope {
 
+ExitStatus statusOf(const std::vector<Diagnostic>& diagnostics)
+{
+    if (std::ranges::any_of(diagnostics, preventsChecking))
+        return ExitBadUsage;
+    return std::ranges::count(diagnostics, Severity::Error, &Diagnostic::severity) > 0 ? ExitKernelErrors : ExitFine;
+}
+
 Inputs::Inputs(const CommandLine& commandLine, Compiler& compiler, const Console& console)
     : m_commandLine(commandLine), m_console(console), m_workspace(compiler)
 {
     for (const QString& path : commandLine.paths) {
         if (commandLine.command == CommandLine::Command::Check && QFileInfo(path).isDir())
             addFolder(path);
-        else
+        else if (!isExcluded(path)
+                 || commandLine.command != CommandLine::Command::Check) // a hook names every changed file
             addFile(path, true);
     }
+    m_hasBadProject =
+        std::ranges::any_of(m_projects, [](const ProjectPtr& project) { return !project->problems.empty(); });
     checkOptions();
 }
 
@@ -25,10 +37,24 @@ void Inputs::complain(const QString& message)
     m_hasMistake = true;
 }
 
+bool Inputs::isExcluded(const QString& name)
+{
+    const QString path = QDir::cleanPath(QFileInfo(name).absoluteFilePath());
+    const QString root = projectRootOf(path);
+    if (!root.isEmpty() && !m_projects.contains(root)) {
+        const ProjectPtr project = m_projects[root] = readProject(root, true);
+        for (const auto& [line, message] : project->problems)
+            complain(QStringLiteral("%1:%2: %3")
+                         .arg(QDir::current().relativeFilePath(project->file), QString::number(line), message));
+    }
+    return !root.isEmpty() && m_projects[root]->excludes(path);
+}
+
 void Inputs::addFolder(const QString& folder)
 {
-    for (SourceWalker walker({folder}); !walker.isDone();) {
-        if (const auto file = walker.step())
+    for (SourceWalker walker({folder}, [this](const QString& inner) { return !isExcluded(inner); });
+         !walker.isDone();) {
+        if (const auto file = walker.step(); file && !isExcluded(file->filePath()))
             addFile(QDir::cleanPath(file->filePath()), false);
     }
 }
@@ -43,6 +69,10 @@ void Inputs::addFile(const QString& name, bool isNamed)
         complain(file.error);
         return;
     }
+    if (!isNamed && std::ranges::none_of(dialects(), [&](const Dialect* dialect) {
+            return isCppPath(path) || dialect->mayBeIn(file.utf8);
+        }))
+        return;
     Options options = m_commandLine.options;
     if (m_commandLine.dryRun) // any script may call the kernels of any file, so no compile starts before all have run
         options.lastStage = options.lastStageOfOthers = Stage::None;
@@ -126,20 +156,13 @@ void Inputs::checkCallNumber()
         complain(tr("--call: no kernel is called in more than %1 ways").arg(most));
 }
 
-void Inputs::writeDirectives(const File& file)
+bool Inputs::rewrite(const File& file, std::vector<TextEdit> edits)
 {
-    const SnapshotPtr state = snapshot(file);
     const TextFile onDisk = readTextFile(file.path);
-    QByteArray text = state->text().bytes();
+    QByteArray text = snapshot(file)->text().bytes();
     if (onDisk.utf8 != text) {
-        complain(tr("%1 has changed meanwhile, so no directive is written").arg(file.name));
-        return;
-    }
-    std::vector<TextEdit> edits;
-    for (const KernelState& kernel : state->kernels) {
-        const auto edit = kernel.plan->directiveForArguments(state->file());
-        if (edit && (m_commandLine.options.selectedKernel.isEmpty() || &kernel == state->selected()))
-            edits.push_back(*edit);
+        complain(tr("%1 has changed meanwhile, so nothing is written").arg(file.name));
+        return false;
     }
     std::ranges::sort(edits, std::greater(), &TextEdit::range);
     for (const TextEdit& edit : edits)
@@ -147,11 +170,76 @@ void Inputs::writeDirectives(const File& file)
     if (const QString error = edits.empty() ? QString() : writeTextFile(file.path, text, onDisk.encoding);
         !error.isEmpty()) {
         complain(error);
-        return;
+        return false;
     }
-    m_console.fail(tr("Directives written to %1: %2").arg(file.name, QString::number(edits.size())));
     m_workspace.edit(file.path, text);
+    m_workspace.markSaved(file.path);
+    return true;
+}
+
+void Inputs::writeDirectives(const File& file)
+{
+    const SnapshotPtr state = snapshot(file);
+    std::vector<TextEdit> edits;
+    for (const KernelState& kernel : state->kernels) {
+        const auto edit = kernel.plan->directiveForArguments(state->file());
+        if (edit && (m_commandLine.options.selectedKernel.isEmpty() || &kernel == state->selected()))
+            edits.push_back(*edit);
+    }
+    if (rewrite(file, edits))
+        m_console.fail(tr("Directives written to %1: %2").arg(file.name, QString::number(edits.size())));
+    settle();
+}
+
+void Inputs::applyFixes()
+{
+    for (const File& file : m_files) {
+        std::vector<TextEdit> edits;
+        for (const Diagnostic& diagnostic : diagnostics(*snapshot(file))) {
+            const auto cure = std::ranges::find(diagnostic.fixes, true, &Fix::isCure);
+            const auto overlaps = [&cure](const TextEdit& other) {
+                return other.range.begin <= cure->edit.range.end && cure->edit.range.begin <= other.range.end;
+            };
+            // Several cures for one mistake are a choice, which is the user's.
+            if (std::ranges::count(diagnostic.fixes, true, &Fix::isCure) == 1 && std::ranges::none_of(edits, overlaps))
+                edits.push_back(cure->edit);
+        }
+        if (!edits.empty() && rewrite(file, edits))
+            m_console.err << tr("Fixes applied to %1: %2").arg(file.name, QString::number(edits.size())) << Qt::endl;
+    }
+    settle();
+}
+
+void Inputs::retarget(const QHash<QString, Target>& targets)
+{
+    for (const auto& [path, target] : targets.asKeyValueRange()) {
+        Options options = m_commandLine.options;
+        options.target = target;
+        m_workspace.setOptions(path, options);
+    }
+    settle();
+}
+
+void Inputs::settle()
+{
+    const auto connection = QObject::connect(&m_workspace, &Workspace::changed, &m_workspace, [this] {
+        qsizetype done = 0;
+        qsizetype all = 0;
+        QString caller;
+        for (const File& file : m_console.showsProgress ? m_files : std::vector<File>()) {
+            for (const SnapshotPtr state = snapshot(file); const KernelState& kernel : state->kernels) {
+                done += kernel.progress == Progress::Done ? 1 : 0;
+                all += kernel.progress != Progress::Static || kernel.isBusy() ? 1 : 0;
+                caller = caller.isEmpty() ? kernel.soughtIn : caller;
+            }
+        }
+        const QString text = tr("Compiled %1 of %2 kernels").arg(done).arg(all);
+        showProgress(caller.isEmpty() ? text
+                                      : tr("%1; looking for calls in %2").arg(text, caller.section('/', -1).left(30)));
+    });
     m_workspace.waitUntilSettled();
+    QObject::disconnect(connection);
+    showProgress({});
 }
 
 void Inputs::analyse()
@@ -160,20 +248,7 @@ void Inputs::analyse()
         makeDryRuns();
     if (m_hasMistake && m_commandLine.command != CommandLine::Command::Check)
         return;
-    const auto connection = QObject::connect(&m_workspace, &Workspace::changed, &m_workspace, [this] {
-        qsizetype done = 0;
-        qsizetype all = 0;
-        for (const File& file : m_files) {
-            const SnapshotPtr state = snapshot(file);
-            done += std::ranges::count(state->kernels, Progress::Done, &KernelState::progress);
-            all += std::ranges::count_if(state->kernels,
-                                         [](const KernelState& kernel) { return kernel.progress != Progress::Static; });
-        }
-        showProgress(tr("Compiled %1 of %2 kernels").arg(done).arg(all));
-    });
-    m_workspace.waitUntilSettled();
-    QObject::disconnect(connection);
-    showProgress({});
+    settle();
     checkCallNumber();
 }
 

@@ -6,6 +6,13 @@
 
 namespace tilescope {
 
+ExitStatus statusOf(const std::vector<Diagnostic>& diagnostics);
+
+inline bool isAboutOne(const CommandLine& commandLine)
+{
+    return commandLine.options.lastStageOfOthers == Stage::None;
+}
+
 /// The files that a command was given, opened in a workspace.
 class Inputs {
     Q_DECLARE_TR_FUNCTIONS(Inputs)
@@ -21,6 +28,8 @@ public:
 
     /// Something could not be read, or an option fits no kernel. The console has been told.
     bool hasMistake() const { return m_hasMistake; }
+    /// Then nothing is to be checked, since it would be checked by other rules.
+    bool hasBadProject() const { return m_hasBadProject; }
     /// A dry run that was asked for stopped early. The console has been told.
     bool hasFailedRun() const { return m_hasFailedRun; }
     const std::vector<File>& files() const { return m_files; }
@@ -29,10 +38,18 @@ public:
     void analyse();
     /// Saves the file with its kernels' typed and recorded arguments in their directives.
     void writeDirectives(const File& file);
+    /// Saves the files with the cures for their diagnostics, and analyses them again.
+    void applyFixes();
+    /// Analyses all again for another target.
+    void retarget(const QHash<QString, Target>& targets);
 
 private:
+    bool isExcluded(const QString& name);
     void addFolder(const QString& folder);
     void addFile(const QString& name, bool isNamed);
+    /// Returns whether it has been saved.
+    bool rewrite(const File& file, std::vector<TextEdit> edits);
+    void settle();
     void checkOptions();
     void checkCallNumber();
     void makeDryRuns();
@@ -42,9 +59,11 @@ private:
     const CommandLine& m_commandLine;
     const Console& m_console;
     Workspace m_workspace;
+    QHash<QString, ProjectPtr> m_projects; ///< By root.
     std::vector<File> m_files;
     bool m_hasMistake = false;
     bool m_hasFailedRun = false;
+    bool m_hasBadProject = false;
 };
 
 } // namespace tilescope

@@ -102,21 +102,26 @@ void printKernels(QTextStream& out, const Snapshot& snapshot, const QString& fil
         out << whyMissing(snapshot, nullptr, Stage::None) << '\n';
 }
 
+QString describeDiagnostic(const Snapshot& snapshot, const QString& file, const Diagnostic& diagnostic)
+{
+    const Position position = snapshot.text().positionAt(diagnostic.range.begin);
+    QString text = QStringLiteral("%1:%2:%3: %4 %5: %6")
+                       .arg(file, QString::number(position.line), QString::number(position.column),
+                            severityName(diagnostic.severity), diagnostic.code, diagnostic.message);
+    // Scripts count on one line for each.
+    for (const auto& [message, range, location] : diagnostic.related) {
+        const QString line = QString::number(location.line);
+        text += location.file == snapshot.path ? TextReport::tr(" [line %1: %2]").arg(line, message)
+                                               : QStringLiteral(" [%1:%2: %3]").arg(location.file, line, message);
+    }
+    return text;
+}
+
 void printDiagnostics(QTextStream& out, const Snapshot& snapshot, const QString& file,
                       const std::vector<Diagnostic>& diagnostics)
 {
-    for (const Diagnostic& diagnostic : diagnostics) {
-        const Position position = snapshot.text().positionAt(diagnostic.range.begin);
-        out << file << ':' << position.line << ':' << position.column << ": " << severityName(diagnostic.severity)
-            << ' ' << diagnostic.code << ": " << diagnostic.message;
-        // Scripts count on one line for each.
-        for (const auto& [message, range, location] : diagnostic.related) {
-            const QString line = QString::number(location.line);
-            out << (location.file == snapshot.path ? TextReport::tr(" [line %1: %2]").arg(line, message)
-                                                   : QStringLiteral(" [%1:%2: %3]").arg(location.file, line, message));
-        }
-        out << '\n';
-    }
+    for (const Diagnostic& diagnostic : diagnostics)
+        out << describeDiagnostic(snapshot, file, diagnostic) << '\n';
 }
 
 } // namespace tilescope

@@ -10,6 +10,8 @@ namespace tilescope {
 void printKernels(QTextStream& out, const Snapshot& snapshot, const QString& file, bool selectedOnly);
 
 /// `file:line:column: severity CODE: message`
+/// `file:line:column: severity CODE: message`, with its related lines.
+QString describeDiagnostic(const Snapshot& snapshot, const QString& file, const Diagnostic& diagnostic);
 void printDiagnostics(QTextStream& out, const Snapshot& snapshot, const QString& file,
                       const std::vector<Diagnostic>& diagnostics);
 

@@ -156,11 +156,16 @@ void FileCommands::editSettings()
     if (SettingsDialog(&m_window).exec() != QDialog::Accepted)
         return;
     m_compiler.configure(m_commandLine.timeLimit, m_commandLine.isTrusted);
-    if (const QString python = Settings().value("python").toString(); python != before)
+    if (const QString python = Settings().value("python").toString(); python != before) {
         m_commandLine.options.python = python;
+        m_commandLine.options.isPythonUsual = true;
+    }
     updateTrust();
     for (DocumentPage* page : m_tabs.pages()) {
-        page->changeOptions([this](Options& options) { options.python = m_commandLine.options.python; });
+        page->changeOptions([this](Options& options) {
+            options.python = m_commandLine.options.python;
+            options.isPythonUsual = m_commandLine.options.isPythonUsual;
+        });
         m_workspace.recompile(page->path());
     }
 }

@@ -1,5 +1,6 @@
 #include "app/desktop/kernel_commands.h"
 
+#include "analysis/ide/diagnostics.h"
 #include "app/desktop/dry_run_dialog.h"
 #include "widgets/editor/source_editor.h"
 #include "widgets/listing/listing_view.h"
@@ -23,12 +24,7 @@ KernelCommands::KernelCommands(const Desk& desk, FileCommands& files, CursorLink
         m_panes.compare->setSnapshot(m_tabs.current() ? m_tabs.current()->snapshot() : nullptr,
                                      m_panes.listings->shownKind());
     });
-    connect(m_panes.problems, &ProblemsPane::fixChosen, this, [this](const TextEdit& edit) {
-        // Its offsets are those of the snapshot's text.
-        if (DocumentPage* page = m_tabs.current(); page->snapshot()->text().bytes() == page->editor()->utf8())
-            page->editor()->apply(edit);
-        m_tabs.current()->setFocus();
-    });
+    connect(m_panes.problems, &ProblemsPane::fixChosen, this, &KernelCommands::applyFix);
     connect(m_panes.arguments, &ArgumentsPane::invocationChosen, this,
             [this](int index) { changeKernelOptions([=](KernelOptions& own) { own.invocation = index; }); });
     connect(m_panes.arguments, &ArgumentsPane::argumentTyped, this, [this](const QString& name, const QString& code) {
@@ -102,6 +98,29 @@ void KernelCommands::changeKernelOptions(const std::function<void(KernelOptions&
     if (const KernelState* kernel = page ? page->snapshot()->selected() : nullptr)
         page->changeOptions(
             [&, name = kernel->plan->definition.name](Options& options) { change(options.kernels[name]); });
+}
+
+void KernelCommands::applyFix(const TextEdit& edit)
+{
+    DocumentPage* page = m_tabs.current();
+    page->setFocus();
+    const SnapshotPtr shown = page->snapshot();
+    if (shown->text().bytes() == page->editor()->utf8())
+        return page->editor()->apply(edit);
+    // The text has been edited since, so the fix is looked for again.
+    page->whenAnalysed([this, page, edit, replaced = shown->text().text(edit.range)] {
+        std::vector<TextEdit> same;
+        for (const Diagnostic& diagnostic : diagnostics(*page->snapshot())) {
+            for (const Fix& fix : diagnostic.fixes) {
+                if (fix.edit.text == edit.text && page->snapshot()->text().text(fix.edit.range) == replaced)
+                    same.push_back(fix.edit);
+            }
+        }
+        if (same.size() == 1)
+            page->editor()->apply(same.front());
+        else
+            m_messages.complain(tr("The text has changed, so the fix was not applied. Choose it again."));
+    });
 }
 
 void KernelCommands::pin()

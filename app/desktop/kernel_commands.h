@@ -20,6 +20,7 @@ public:
 private:
     void connectBar();
     void changeKernelOptions(const std::function<void(KernelOptions&)>& change);
+    void applyFix(const TextEdit& edit);
     void pin();
     void askForDryRun(DocumentPage& page);
     void reportDryRun(const QString& path, const DryRunOutcome& outcome);

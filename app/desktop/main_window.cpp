@@ -90,8 +90,9 @@ void MainWindow::showSnapshot()
     const DocumentPage* page = m_tabs->current();
     m_centre->setCurrentWidget(page ? static_cast<QWidget*>(m_tabs) : m_welcome);
     setWindowTitle(page ? tr("%1 - Tilescope").arg(QFileInfo(page->path()).fileName()) : tr("Tilescope"));
-    m_interpreter->setText(
-        page && page->options().mayRun ? interpreterFor(page->options(), page->path()).section('/', -3) : QString());
+    m_interpreter->setText(page && page->snapshot()->options.mayRun
+                               ? interpreterFor(page->snapshot()->options, page->path()).python.section('/', -3)
+                               : QString());
     m_kernel.showCurrent();
     // What waits for this snapshot may yet move the cursor.
     QTimer::singleShot(0, &m_cursor, &CursorLink::followCursor);

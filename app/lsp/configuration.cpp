@@ -108,6 +108,7 @@ Options Configuration::optionsFor(const QString& path) const
     Options options;
     options.mayRun = mayRun(path);
     options.python = interpreter();
+    options.isPythonUsual = m_python.isEmpty();
     options.environmentHomes = trustedFolders();
     if (m_isTrusted)
         options.environmentHomes += folders.isEmpty() ? QStringList{"/"} : folders;

@@ -23,6 +23,9 @@ class Request:
     dialect: str = ""
     memory_limit: int = -1
     writable: list[str] = field(default_factory=list)
+    #: Those of the project, its root first.
+    import_roots: list[str] = field(default_factory=list)
+    requirements: list[str] = field(default_factory=list)
     path: str = ""
     #: The unsaved text of other files, by path.
     texts: dict[str, str] = field(default_factory=dict)
@@ -39,6 +42,7 @@ class Request:
     target_spellings: list[str] = field(default_factory=list)
     source_kind: str = ""
     last_stage: str = ""
+    expects_edits: bool = False
     #: Set by the server when it repeats a compile that has crashed, to find the statement.
     crash: Json | None = None
 
@@ -46,6 +50,8 @@ class Request:
     test: str | None = None
     #: The kernels that a dry run is for; None if it was asked for.
     wanted: list[str] | None = None
+    #: In a search of the project: the kernels, as FILE::PATH, by the test that may reach them, or in a script by "".
+    sought: dict[str, list[str]] = field(default_factory=dict)
 
     @classmethod
     def decode(cls, line: bytes) -> Request:

@@ -9,12 +9,11 @@ import os
 import sys
 import traceback
 from collections.abc import Callable
-from typing import Any, NoReturn
+from typing import Any
 
 from ..base.failure import ProbeError, summary
-from ..base.import_hooks import after_import
 from ..base.protocol import Json
-from ..no_gpu import gpu_properties
+from ..no_gpu import gpu_properties, pytorch
 from ..toolchain.cuda_tools import Toolkit, run
 from ..user_code import arguments, script
 from ..user_code.job import Job
@@ -47,16 +46,7 @@ def pretend_gpu(job: Job) -> None:
 
 def load(job: Job, aliases: dict[str, Any], spell: Spell) -> tuple[dict[str, Any], dict[str, Any]]:
     """Runs the kernel's slice. Returns its globals, and the values of the arguments."""
-
-    def refuse() -> NoReturn:
-        raise RuntimeError("This needs a tensor's data, and Tilescope compiles without any")
-
-    def stand_in() -> None:
-        pretend_gpu(job)
-        importlib.import_module("..no_gpu.fake_tensors", __package__).FakeGpu(refuse).install()
-
-    # PyTorch takes longer to import than a compile does, so it is left to the files that use it.
-    after_import("torch", stand_in)
+    pytorch.stand_in_when_imported(job.request.gpu)
     request = job.request
     scope = script.load(job, aliases, spell)
     # The file may have a MockTensor of its own, or one from a package that is not installed.

@@ -59,13 +59,17 @@ def row_major(shape: Sequence[int]) -> tuple[int, ...]:
 
 
 class MockTensor:
-    def __init__(self, shape: int | Sequence[int], dtype: Any = "float32", strides: Sequence[int] | None = None):
+    def __init__(
+        self, shape: int | Sequence[int], dtype: Any = "float32", strides: Sequence[int] | None = None, offset: int = 0
+    ):
         self.shape = tuple(map(operator.index, [shape] if isinstance(shape, int) else shape))
         self.strides = row_major(self.shape) if strides is None else tuple(map(operator.index, strides))
         self.dtype = str(dtype).rpartition(".")[2].removesuffix("_")
         self._address = next(_addresses)
         if self.dtype not in DTYPES:
             raise ValueError(f"unknown dtype {self.dtype!r}; use one of {', '.join(DTYPES)}")
+        self._offset = offset
+        self._address += offset * DTYPES[self.dtype][1] // 8
         if any(size < 0 for size in self.shape):
             raise ValueError(f"the shape {self.shape} has a negative size")
         if len(self.strides) != len(self.shape):
@@ -84,7 +88,13 @@ class MockTensor:
 
     def source(self, *options: str) -> str:
         strides = [] if self.strides == row_major(self.shape) else [f"strides={self.strides}"]
-        return "MockTensor(" + ", ".join([str(self.shape), f'dtype="{self.dtype}"', *strides, *options]) + ")"
+        offset = [f"offset={self._offset}"] if self._offset else []
+        return "MockTensor(" + ", ".join([str(self.shape), f'dtype="{self.dtype}"', *strides, *options, *offset]) + ")"
+
+
+def misalignment(tensor: Any) -> int:
+    """In elements, for a tensor of PyTorch. Only a start off a multiple of 16 bytes changes what may be assumed."""
+    return int(tensor.storage_offset() % max(16 // tensor.element_size(), 1))
 
 
 def mock_of(value: Any) -> MockTensor | None:
@@ -94,6 +104,6 @@ def mock_of(value: Any) -> MockTensor | None:
     if not hasattr(type(value), "__dlpack__") or not hasattr(value, "dtype"):
         return None
     if callable(getattr(value, "stride", None)):
-        return MockTensor(value.shape, value.dtype, value.stride())
+        return MockTensor(value.shape, value.dtype, value.stride(), misalignment(value))
     in_bytes = getattr(value, "strides", None)
     return MockTensor(value.shape, value.dtype, in_bytes and [stride // value.dtype.itemsize for stride in in_bytes])

@@ -97,7 +97,9 @@ class FakeGpu(TorchFunctionMode):  # type: ignore[misc]
             return answers[func.__self__.__name__] if func.__self__.__name__ in answers else func(*args)
         if name in ("cuda", "cpu", "pin_memory"):
             return args[0]
-        if name in _COMPARISONS or name in ("get_device", "data_ptr"):
+        if name == "data_ptr":
+            return args[0].storage_offset() * args[0].element_size()
+        if name in _COMPARISONS or name == "get_device":
             return name in _COMPARISONS or 0
         if name == "_parse_to":  # how a module's `to` reads its arguments
             return (None, *func(*args, **kwargs)[1:])

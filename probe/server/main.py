@@ -20,6 +20,7 @@ from dataclasses import dataclass, field, replace
 from .. import dialects
 from ..base import failure
 from ..base.protocol import VERSION, Json, LineReader, Reply, Request, write_all
+from ..no_gpu import pytorch
 from ..user_code import manifest
 from ..user_code.job import OUTPUT
 from . import worker
@@ -95,6 +96,7 @@ class Server:
                 raise failure.ProbeError("internal", f"The probe speaks version {VERSION} of the protocol")
             dialect = dialects.load(request.dialect)
             dialect.prepare()
+            pytorch.preload(request.action == "dry-run" or "import torch" in request.text)
         except Exception as error:
             reply.send("failed", **failure.describe(error))
             reply.send("done")
@@ -112,7 +114,7 @@ class Server:
         with contextlib.suppress(BrokenPipeError):  # if it has died, the end of its events says so
             write_all(child.requests, request.encode())
         os.close(child.requests)
-        if request.action == "compile":
+        if request.expects_edits:
             self._spare_wanted = (dialect, request.target)
 
     def _fork(self, dialect: dialects.Dialect, warm_for: Json | None) -> _Child:

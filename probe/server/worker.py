@@ -16,7 +16,6 @@ import tempfile
 import traceback
 from typing import NoReturn
 
-from ..base import failure
 from ..base.protocol import Json, Reply, Request
 from ..dialects import Dialect
 from ..user_code.job import OUTPUT, Job
@@ -59,7 +58,7 @@ def run(dialect: Dialect, requests: int, replies: int, folder: str, warm_for: Js
             job.guard.install(request.path or folder, request.writable)
             _serve(dialect, job)
         except BaseException as error:  # user code may raise SystemExit
-            job.send("failed", **failure.describe(error))
+            job.send("failed", **job.describe(error))
         job.finish()
     except BaseException:
         traceback.print_exc()  # the server reports it, along with the exit status

@@ -11,14 +11,16 @@ from typing import Any
 from ..base.failure import ProbeError, summary
 
 
-def mock_tensor(shape: int | Sequence[int], dtype: Any = "float32", strides: Sequence[int] | None = None) -> Any:
+def mock_tensor(
+    shape: int | Sequence[int], dtype: Any = "float32", strides: Sequence[int] | None = None, offset: int = 0
+) -> Any:
     """A tensor with a shape and a dtype, and no storage."""
     torch = importlib.import_module("torch")
     name = str(dtype).removeprefix("torch.")
     if not isinstance(getattr(torch, name, None), torch.dtype):
         raise ValueError(f"PyTorch has no dtype named {name!r}")
     tensor = torch.empty(shape, dtype=getattr(torch, name), device="meta")
-    return tensor if strides is None else torch.empty_strided(shape, strides, dtype=tensor.dtype, device="meta")
+    return tensor.as_strided(tensor.shape, tensor.stride() if strides is None else strides, offset)
 
 
 def evaluate(expressions: dict[str, str], scope: dict[str, Any], aliases: dict[str, Any]) -> dict[str, Any]:

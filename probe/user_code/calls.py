@@ -35,12 +35,25 @@ class Calls:
         #: The kernels of the script that have not been called yet; None if the run was asked for.
         self._wanted: set[str] | None = None if job.request.wanted is None else set(job.request.wanted)
         self._countdown: threading.Timer | None = None
-        if self._wanted is not None:
+        #: The case that is being run.
+        self.test = ""
+        self._called: set[str] = set()
+        if self._wanted is not None or "" in job.request.sought:
             threading.Timer(_MOST_SECONDS, self._give_up).start()
 
     def _give_up(self) -> None:
         self._job.send("failed", kind="timeout", message=f"No call after {_MOST_SECONDS} s", detail="", frames=[])
         self._job.finish()
+
+    def count(self, of_kernels: bool) -> int:
+        """How many kernels, or else different calls, have been seen."""
+        return len(self._sent) if of_kernels else sum(map(len, self._sent.values()))
+
+    def lacks(self, kernels: list[str]) -> bool:
+        return not self._called.issuperset(kernels)
+
+    def note_skip(self, reason: str) -> None:
+        self._forgiver.skip_reason = self._forgiver.skip_reason or reason
 
     def defined(self, function: Any) -> dict[str, Any]:
         """A kernel that a factory makes needs that factory's arguments too. Returns those."""
@@ -70,8 +83,11 @@ class Calls:
         if repr(calls) not in sent:
             sent.add(repr(calls))
             found = state.capture(function, self._spell)
-            for call in calls:
-                self._job.send("call", file=file, kernel=kernel, state=found, **call)
+            for index, call in enumerate(calls):
+                self._job.send("call", file=file, kernel=kernel, state=found, further=index > 0, test=self.test, **call)
+            self._called.update(() if fields["provisional"] else [f"{file}::{kernel}"])
+            if "" in self._job.request.sought and not self.lacks(self._job.request.sought[""]):
+                self._job.finish()
             self._count_down(kernel if file == self._job.request.path else "")
 
     def finish(self, scope: dict[str, Any]) -> None:

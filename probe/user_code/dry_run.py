@@ -11,7 +11,7 @@ from typing import Any
 
 from ..base import failure
 from ..no_gpu.stand_ins import returning, run_once
-from . import forgiveness, script, state
+from . import forgiveness, script, state, tests
 from .calls import ARGUMENTS, Calls
 from .job import Job
 from .spelling import Spell
@@ -40,20 +40,23 @@ class DryRun:
 
     def run(self) -> None:
         request = self._job.request
-        os.chdir(request.folder)
+        # Tests are run from the root of their project, and a script from beside it.
+        os.chdir(
+            request.import_roots[0] if request.import_roots and request.test is not None else _folder_of(request.path)
+        )
         if importlib.util.find_spec("torch") is not None:
             fake_tensors = importlib.import_module("..no_gpu.fake_tensors", __package__)
             fake_tensors.FakeGpu(self.forgiver.note_stand_in).install()
         self._silence_triton()
         state.note_environment()
-        module = script.new_module(request.path, "__main__")
+        if request.test is not None:
+            tests.run(request, self.calls)
+            return
+        module = script.new_module(request.path, "__main__", request.import_roots)
         sys.argv += request.argv
         try:
-            if request.test is None:
-                tree = ast.parse(self._job.modules.read(request.path), request.path)
-                self._job.modules.execute(module, request.path, tree)
-            else:
-                self._test(request.path, request.test)
+            tree = ast.parse(self._job.modules.read(request.path), request.path)
+            self._job.modules.execute(module, request.path, tree)
         except SystemExit as stop:
             if stop.code:
                 raise failure.ProbeError("python", f"The script exited with status {stop.code}") from stop
@@ -70,26 +73,9 @@ class DryRun:
 
         sys.addaudithook(patch)
 
-    def _test(self, path: str, name: str) -> None:
-        if importlib.util.find_spec("pytest") is None:
-            raise failure.ProbeError("missing-tool", f"pytest not found: {sys.executable} -m pip install pytest")
-        outcome = _PytestPlugin()
-        options = ["-q", "--assert=plain", "-p", "no:cacheprovider", "-p", "no:faulthandler", "-o", "addopts="]
-        importlib.import_module("pytest").main([f"{path}::{name}" if name else path, *options], plugins=[outcome])
-        if outcome.problem or not outcome.has_tests:
-            raise failure.ProbeError("python", outcome.problem or f"pytest found no such test in {path}")
 
-
-class _PytestPlugin:
-    def __init__(self) -> None:
-        self.has_tests = False
-        self.problem = ""
-
-    def pytest_collection_modifyitems(self, items: list[Any]) -> None:
-        # Kernel tests are marked to be skipped where there is no GPU.
-        self.has_tests = bool(items)
-        for node in {node for item in items for node in item.listchain()}:
-            node.own_markers = [marker for marker in node.own_markers if marker.name != "skipif"]
-
-    def pytest_exception_interact(self, node: Any, call: Any) -> None:
-        self.problem = self.problem or f"{node.name}: {failure.summary(call.excinfo.value)}"
+def _folder_of(path: str) -> str:
+    """It may be a pattern."""
+    while not os.path.isdir(path):
+        path = os.path.dirname(path)
+    return path

@@ -60,6 +60,8 @@ class Forgiver:
         self._job = job
         #: Set while a kernel is being made, which must be made properly or not at all.
         self.is_tracing = False
+        #: Why pytest skipped the first test that it did.
+        self.skip_reason = ""
         self._has_used_stand_in = False
         self._skipped: list[BaseException] = []
         #: For each guarded statement: the names that it reads and binds, and what each name of its scope is made from.
@@ -176,7 +178,7 @@ class Forgiver:
         return isinstance(error, AssertionError) and any(callable(frame.f_globals.get(name)) for name in reads)
 
     def report(self) -> None:
-        first = ""
+        first = self.skip_reason
         for error in self._skipped[:1]:
             place = traceback.extract_tb(error.__traceback__)[0]
             first = f"{os.path.basename(place.filename)}:{place.lineno}: {failure.summary(error)}"

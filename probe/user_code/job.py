@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import os
+import sys
 import threading
 from collections.abc import Callable
 from typing import Any, NoReturn
 
-from ..base import callers
-from ..base.protocol import Reply, Request
+from ..base import callers, failure
+from ..base.protocol import Json, Reply, Request
+from . import versions
 from .guard import Guard
 from .imports import UserModules
 from .manifest import Manifest
@@ -25,11 +27,16 @@ class Job:
         self.guard = Guard(scratch, os.path.join(scratch, OUTPUT), self._refused)
         self.before_finish: Callable[[], None] = lambda: None
         self._reply = reply
+        sys.path[:0] = request.import_roots
         self._sending = threading.RLock()
 
     def send(self, event: str, **fields: Any) -> None:
         with self._sending:
             self._reply.send(event, **fields)
+
+    def describe(self, error: BaseException) -> Json:
+        fields = failure.describe(error)
+        return {**fields, "message": fields["message"] + versions.advice(error, self.request.requirements)}
 
     def _refused(self, message: str, frames: callers.Frames) -> None:
         self.send("refused", message=message, frames=frames)

@@ -24,14 +24,21 @@ class _Reached(BaseException):
     """Leaves a function once the definition that we want from it exists."""
 
 
-def new_module(path: str, name: str) -> types.ModuleType:
+def new_module(path: str, name: str, roots: list[str]) -> types.ModuleType:
     """An empty module for the file, set up so that sibling and package-relative imports resolve."""
     folder, file = os.path.split(path)
     root, packages = folder, list[str]()
     while os.path.isfile(os.path.join(root, "__init__.py")) and os.path.basename(root).isidentifier():
         root, package = os.path.split(root)
         packages.insert(0, package)
-    sys.path[:0] = dict.fromkeys([folder, root])
+    # A member of a package may have a neighbour named like an installed one.
+    is_member = bool(packages) and name != "__main__"
+    sys.path[:] = dict.fromkeys([root, *sys.path, folder] if is_member else [folder, root, *sys.path])
+    # Folders with no __init__.py may be packages too.
+    home = max((each for each in roots if folder.startswith(each + os.sep)), key=len, default=folder)
+    parts = os.path.relpath(folder, home).split(os.sep)
+    if len(parts) > len(packages) and all(map(str.isidentifier, parts)) and (home != roots[0] or not packages):
+        packages = parts
     sys.argv = [path]
 
     module = types.ModuleType(name)
@@ -51,7 +58,7 @@ def load(job: Job, aliases: dict[str, Any], spell: Spell) -> dict[str, Any]:
     tree = ast.parse(text, path)
     _drop_uses(tree, names, set(job.request.unused))
     _leave_early(tree, names)
-    module = new_module(path, "__tilescope_script__")
+    module = new_module(path, "__tilescope_script__", job.request.import_roots)
     module.__dict__[_REACHED] = _Reached
     state.preset(job.request.state, module.__dict__, aliases)
     job.modules.execute(module, path, tree)

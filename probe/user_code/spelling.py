@@ -12,6 +12,8 @@ import types
 from collections.abc import Callable
 from typing import Any, Optional
 
+from ..no_gpu.dlpack import misalignment
+
 #: A dialect's way to write its own values, among the given globals.
 Spell = Callable[[Any, dict[str, Any]], Optional[str]]
 
@@ -39,7 +41,8 @@ def source_of(value: Any, scope: dict[str, Any], spell: Spell) -> str | None:
         return str(value)
     if hasattr(value, "is_meta") and hasattr(value, "stride"):
         strides = "" if value.is_contiguous() else f", strides={tuple(value.stride())}"
-        return f'MockTensor({tuple(value.shape)}, dtype="{str(value.dtype).removeprefix("torch.")}"{strides})'
+        options = strides + (f", offset={misalignment(value)}" if misalignment(value) else "")
+        return f'MockTensor({tuple(value.shape)}, dtype="{str(value.dtype).removeprefix("torch.")}"{options})'
     is_record = is_namespace(value) or (dataclasses.is_dataclass(value) and not isinstance(value, type))
     if is_record or isinstance(value, (tuple, list, dict, set, frozenset)):
         with contextlib.suppress(RecursionError):  # it holds itself

@@ -71,8 +71,9 @@ void editToLayouts(Compiler& compiler, const QString& python, const QString& arc
 {
     const QByteArray text = readTextFile(gemm).utf8;
     Workspace workspace(compiler);
-    workspace.open(gemm, text,
-                   parseCommandLine({"--python", python, "--target", arch, "--up-to", "cuda", "--no-cache"}).options);
+    Options options = parseCommandLine({"--python", python, "--target", arch, "--up-to", "cuda", "--no-cache"}).options;
+    options.isInteractive = true;
+    workspace.open(gemm, text, options);
     workspace.waitUntilSettled();
     const auto edit = [&](const QByteArray& changed) {
         QThread::msleep(thinkingTime);

@@ -151,8 +151,7 @@ void ArgumentsPane::setSnapshot(const SnapshotPtr& snapshot)
             row.value->setText(value);
             row.value->setCursorPosition(0);
         }
-        const QString origin =
-            argument ? describeOrigin(argument->origin, snapshot->text().lineAt(argument->range.begin)) : QString();
+        const QString origin = argument ? describeOrigin(*argument, snapshot->text()) : QString();
         const bool isOptional =
             std::ranges::find(plan->definition.parameters, row.name, &Parameter::name)->role >= Parameter::Role::Option;
         row.origin->setText(argument     ? shortOrigin(argument->origin)

@@ -1,5 +1,6 @@
 #include "widgets/panes/problems_pane.h"
 
+#include "analysis/ide/diagnostics.h"
 #include "widgets/style/notices.h"
 #include "widgets/style/theme.h"
 
@@ -71,6 +72,7 @@ void ProblemsPane::setSnapshot(const SnapshotPtr& snapshot)
     m_model.setSnapshot(snapshot);
     m_pages->setCurrentIndex(m_model.rowCount() > 0 ? 1 : 0);
     m_empty->present(!snapshot               ? tr("No file is open")
+                     : snapshot->isUnread    ? whyMissing(*snapshot, nullptr, Stage::None)
                      : snapshot->isSettled() ? tr("No problems")
                                              : tr("No problems so far"));
     offerActions();

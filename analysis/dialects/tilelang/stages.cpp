@@ -130,8 +130,8 @@ void readSource(const probe::StageReached& event, Compiled& compiled)
         launch->symbol = told.symbol;
         launch->dynamicSharedBytes = told.dynamicSharedBytes;
         for (const probe::SharedBuffer& buffer : told.shared)
-            launch->shared.push_back(
-                {buffer.name, ceilDiv(elementCount(buffer.shape).value_or(0) * buffer.bits, 8), buffer.offset});
+            launch->shared.push_back({buffer.name, ceilDiv(elementCount(buffer.shape).value_or(0) * buffer.bits, 8),
+                                      buffer.offset, buffer.isStatic});
         if (!told.block.empty()) {
             launch->grid = told.grid;
             launch->block = told.block;

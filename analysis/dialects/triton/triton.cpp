@@ -13,9 +13,7 @@ namespace {
 
 PathTest isTritons(const char* name)
 {
-    return [name](const QString& path) {
-        return path.startsWith("triton.") && !path.contains("gluon") && path.section('.', -1) == name;
-    };
+    return [name](const QString& path) { return path.startsWith("triton.") && path.section('.', -1) == name; };
 }
 
 /// The words that stand directly before a `[`, as a kernel does where it is launched.

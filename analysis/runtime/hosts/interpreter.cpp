@@ -45,4 +45,12 @@ QString findInterpreter(const QString& preferred, const QString& file, const QSt
     return onPath("python3");
 }
 
+Interpreter interpreterFor(const Options& options, const QString& file)
+{
+    const QString python = findInterpreter(options.python, file, options.environmentHomes);
+    const ProjectPtr& project = options.project;
+    return project ? Interpreter{python, project->environment, project->importRoots, project->requirements}
+                   : Interpreter{python};
+}
+
 } // namespace tilescope

@@ -9,9 +9,17 @@ namespace tilescope {
 /// A `.venv` is code too, so one that lies outside all of `homes` is passed over.
 QString findInterpreter(const QString& preferred, const QString& file, const QStringList& homes = {"/"});
 
-inline QString interpreterFor(const Options& options, const QString& file)
-{
-    return findInterpreter(options.python, file, options.environmentHomes);
-}
+/// A Python, as a project has it run.
+struct Interpreter {
+    QString python;
+    QMap<QString, QString> environment{};
+    QStringList importRoots{};
+    QStringList requirements{};
+
+    /// What a server depends on.
+    QString key() const { return (QStringList{python} + environment.keys() + environment.values()).join('\n'); }
+};
+
+Interpreter interpreterFor(const Options& options, const QString& file);
 
 } // namespace tilescope

@@ -21,15 +21,27 @@ QByteArray checksumOf(const QByteArray& bytes)
 
 } // namespace
 
-QByteArray CompileCache::keyFor(const Variant& variant, const QString& python)
+bool isAccident(const std::optional<Failure>& failure)
+{
+    using enum Failure::Cause;
+    return failure
+           && std::ranges::count(std::array{Python, Argument, Compiler, StaticAssert, NotReached}, failure->cause) == 0;
+}
+
+QByteArray CompileCache::keyFor(const Variant& variant, const Interpreter& interpreter)
 {
     static const QByteArray probe = checksumOf(probeSources());
-    return QCryptographicHash::hash(probe + variant.identity() + python.toUtf8() + '\n' + compilerEnvironment(),
-                                    QCryptographicHash::Sha256)
+    return QCryptographicHash::hash(
+               probe + variant.identity()
+                   + (QStringList{interpreter.key()} + interpreter.importRoots + interpreter.requirements)
+                         .join('\n')
+                         .toUtf8()
+                   + '\n' + compilerEnvironment(),
+               QCryptographicHash::Sha256)
         .toHex();
 }
 
-std::optional<CompileCache::Entry> CompileCache::find(const QByteArray& key, Stage stage) const
+std::optional<CompileCache::Entry> CompileCache::find(const QByteArray& key, Stage stage, bool takesFailure) const
 {
     QFile file(m_folder + '/' + QString::fromLatin1(key));
     if (!file.open(QIODevice::ReadOnly) || file.read(magic.size()) != magic)
@@ -39,9 +51,12 @@ std::optional<CompileCache::Entry> CompileCache::find(const QByteArray& key, Sta
     const QJsonDocument stored =
         QJsonDocument::fromJson(checksumOf(packed) == checksum ? qUncompress(packed) : QByteArray());
 
-    Entry entry{
-        {}, static_cast<Stage>(stored["stage"].toInt()), stored["manifest"].toObject(), stored["events"].toArray()};
-    if (entry.stage < stage || !isCurrent(entry.manifest))
+    Entry entry{{},
+                static_cast<Stage>(stored["stage"].toInt()),
+                stored["manifest"].toObject(),
+                stored["events"].toArray(),
+                stored["failed"].toBool()};
+    if ((entry.stage < stage && !(entry.hasFailed && takesFailure)) || !isCurrent(entry.manifest))
         return std::nullopt;
     for (const QJsonValue mark : stored["marks"].toArray())
         entry.marks.push_back({mark[0].toInt(), mark[1].toInt(), mark[2].toString().toULongLong()});
@@ -55,6 +70,7 @@ void CompileCache::store(const QByteArray& key, const Entry& entry) const
     for (const StatementMark& mark : entry.marks)
         marks.append(QJsonArray{mark.firstLine, mark.lastLine, QString::number(mark.hash)});
     const QJsonObject stored{{"stage", static_cast<int>(entry.stage)},
+                             {"failed", entry.hasFailed},
                              {"marks", marks},
                              {"manifest", entry.manifest},
                              {"events", entry.events}};

@@ -1,10 +1,14 @@
 #pragma once
 
+#include "analysis/runtime/hosts/interpreter.h"
 #include "analysis/runtime/jobs/variant.h"
 
 #include <QJsonArray>
 
 namespace tilescope {
+
+/// Whether it may be the machine's doing, such as a time-out or a full disk. No such failure is kept.
+bool isAccident(const std::optional<Failure>& failure);
 
 /// The probe's events for finished compiles, on disk. Any entry may vanish or be damaged at any time,
 /// and is then simply a miss.
@@ -15,15 +19,16 @@ public:
         Stage stage = Stage::None;
         QJsonObject manifest;
         QJsonArray events;
+        bool hasFailed = false;
     };
 
     CompileCache(QString folder, qint64 mostBytes) : m_folder(std::move(folder)), m_mostBytes(mostBytes) {}
 
     /// Covers all that is known before a compile. What it turns out to read is in the entry's manifest.
-    static QByteArray keyFor(const Variant& variant, const QString& python);
+    static QByteArray keyFor(const Variant& variant, const Interpreter& interpreter);
 
-    /// An entry that is still current and reaches `stage`.
-    std::optional<Entry> find(const QByteArray& key, Stage stage) const;
+    /// An entry that is still current and reaches `stage`, or if that will do, fails on its way.
+    std::optional<Entry> find(const QByteArray& key, Stage stage, bool takesFailure) const;
     /// Then removes the entries that have gone unused longest, until the folder is within its size.
     void store(const QByteArray& key, const Entry& entry) const;
 

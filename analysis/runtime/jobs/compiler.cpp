@@ -56,8 +56,9 @@ bool Compiler::canConfine()
 
 qint64 Compiler::compile(const Variant& variant, const Terms& terms, Listener listener)
 {
-    m_tickets.insert(++m_lastTicket, {variant, terms, std::move(listener),
-                                      terms.usesCache ? CompileCache::keyFor(variant, terms.python) : QByteArray()});
+    m_tickets.insert(++m_lastTicket,
+                     {variant, terms, std::move(listener),
+                      terms.usesCache ? CompileCache::keyFor(variant, terms.interpreter) : QByteArray()});
     startSoon(m_lastTicket);
     return m_lastTicket;
 }
@@ -69,7 +70,7 @@ void Compiler::startSoon(qint64 ticket)
         if (!m_tickets.contains(ticket) || m_tickets[ticket].request != 0)
             return;
         const auto [variant, terms, listener, key, request] = m_tickets[ticket];
-        const auto entry = terms.usesCache ? m_cache.find(key, terms.lastStage) : std::nullopt;
+        const auto entry = terms.usesCache ? m_cache.find(key, terms.lastStage, !terms.isInteractive) : std::nullopt;
         const auto report = [this, ticket, listener = listener](std::shared_ptr<const Compiled> compiled,
                                                                 bool isFinal) {
             if (isFinal)
@@ -103,7 +104,7 @@ std::shared_ptr<const Compiled> Compiler::replay(const Variant& variant, Stage l
     compiled->isFromCache = true;
     for (const QJsonValue stored : entry.events) {
         if (const auto event = probe::decode(stored.toObject())) {
-            if (compiled->stage >= lastStage && event->as<probe::StageReached>())
+            if (compiled->stage >= lastStage && (event->as<probe::StageReached>() || event->as<probe::Failed>()))
                 break;
             applyEvent(variant, *event, *compiled);
         }
@@ -131,14 +132,14 @@ qint64 Compiler::run(const Variant& variant, const Terms& terms, const QByteArra
             state->events.append(event.json);
         else if (!isFinal)
             return;
-        // A failure may be the machine's doing (a time-out, a full disk), so none is kept.
-        if (isFinal && !key.isEmpty() && !compiled.failure && compiled.manifest["complete"].toBool()
+        if (isFinal && !key.isEmpty() && !isAccident(compiled.failure) && compiled.manifest["complete"].toBool()
             && !importsUnsavedText(compiled.manifest, terms))
-            m_cache.store(key, {compiled.marks, compiled.stage, compiled.manifest, state->events});
+            m_cache.store(
+                key, {compiled.marks, compiled.stage, compiled.manifest, state->events, compiled.failure.has_value()});
         listener(std::make_shared<const Compiled>(compiled), isFinal);
     };
-    return m_pool.submit(terms.python, variant.toMessage(terms.lastStage, terms.unsavedTexts), std::move(receive),
-                         terms.isUrgent);
+    return m_pool.submit(terms.interpreter, variant.toMessage(terms.lastStage, terms.unsavedTexts, terms.isInteractive),
+                         std::move(receive), terms.isUrgent);
 }
 
 void Compiler::cancel(qint64 ticket)

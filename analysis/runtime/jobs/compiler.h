@@ -13,11 +13,13 @@ class Compiler : public QObject {
 public:
     /// How a variant is to be compiled.
     struct Terms {
-        QString python;
+        Interpreter interpreter;
         probe::Texts unsavedTexts; ///< Of other documents, by path.
         Stage lastStage = Stage::Sass;
         bool isUrgent = false;
         bool usesCache = true;
+        bool isInteractive =
+            false; ///< Then the next edit is prepared for, and a failure is never taken from the cache.
     };
     /// Called after each stage with all the facts so far, and never from inside `compile`.
     using Listener = std::function<void(std::shared_ptr<const Compiled> compiled, bool isFinal)>;

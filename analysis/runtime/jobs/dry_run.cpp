@@ -29,8 +29,9 @@ void addCall(std::vector<probe::Called>& calls, const probe::Called& call)
 DryRunRequest DryRunRequest::parse(const QString& entry, const QStringList& arguments)
 {
     const QFileInfo file(entry.section("::", 0, 0));
-    const bool isTest =
-        entry.contains("::") || file.fileName().startsWith("test_") || file.fileName().endsWith("_test.py");
+    const bool isTest = entry.contains("::") || file.isDir()
+                        || (entry.contains(QRegularExpression("[*?]")) && !file.exists())
+                        || file.fileName().startsWith("test_") || file.fileName().endsWith("_test.py");
     return {entry.isEmpty() ? QString() : file.absoluteFilePath(),
             isTest ? std::optional(entry.section("::", 1)) : std::nullopt, arguments};
 }
@@ -82,14 +83,17 @@ Invocation invocationOf(const probe::Called& call)
     return invocation;
 }
 
-qint64 startDryRun(ProbePool& pool, const QString& python, const Dialect& dialect, const probe::DryRun& run,
-                   const std::function<void(DryRunOutcome)>& finished)
+qint64 startDryRun(ProbePool& pool, const Interpreter& interpreter, const Dialect& dialect, const probe::DryRun& run,
+                   const std::function<void(DryRunOutcome)>& finished,
+                   const std::function<void(const probe::Called&)>& seen)
 {
     const auto outcome = std::make_shared<DryRunOutcome>();
     outcome->unsaved = run.unsaved.keys();
-    return pool.submit(python, {dialect.name(), run}, [finished, outcome](const probe::Event& event) {
+    return pool.submit(interpreter, {dialect.name(), run}, [finished, seen, outcome](const probe::Event& event) {
         if (const auto* call = event.as<probe::Called>()) {
             addCall(outcome->calls[call->file], *call);
+            if (seen)
+                seen(*call);
         } else if (const auto* uncalled = event.as<probe::Uncalled>()) {
             outcome->uncalled.insert(uncalled->kernel, uncalled->state);
         } else if (const auto* refused = event.as<probe::Refused>()) {

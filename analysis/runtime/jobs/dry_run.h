@@ -11,7 +11,7 @@ struct DryRunRequest {
     std::optional<QString> test{}; ///< If set, pytest runs the script: all its tests, or the one named.
     QStringList arguments{};
 
-    /// `FILE`, or for a test `FILE::NAME`; a file named like a test is one.
+    /// `FILE`, or for a test `FILE::NAME`; a file named like a test is one, and so is a folder or a pattern.
     static DryRunRequest parse(const QString& entry, const QStringList& arguments = {});
 };
 
@@ -35,8 +35,9 @@ struct DryRunOutcome {
 
 Invocation invocationOf(const probe::Called& call);
 
-/// Submits a dry run to the pool, and returns the pool's id for it.
-qint64 startDryRun(ProbePool& pool, const QString& python, const Dialect& dialect, const probe::DryRun& run,
-                   const std::function<void(DryRunOutcome)>& finished);
+/// Submits a dry run to the pool, and returns the pool's id for it. `seen` gets each call as it comes.
+qint64 startDryRun(ProbePool& pool, const Interpreter& interpreter, const Dialect& dialect, const probe::DryRun& run,
+                   const std::function<void(DryRunOutcome)>& finished,
+                   const std::function<void(const probe::Called&)>& seen = {});
 
 } // namespace tilescope

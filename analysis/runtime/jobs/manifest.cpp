@@ -14,8 +14,18 @@
 namespace tilescope {
 namespace {
 
-/// Must agree with `stamp` in probe/user_code/manifest.py. The change time catches tools that put the modification time
-/// back.
+/// A hash, since a variable may hold a secret that has no place in the cache.
+QString fingerprintOf(const QStringList& variables)
+{
+    const QProcessEnvironment environment = probeEnvironment(true);
+    QCryptographicHash hash(QCryptographicHash::Sha256);
+    for (const QString& name : variables)
+        hash.addData((environment.contains(name) ? name + '=' + environment.value(name) : name).toUtf8() + '\0');
+    return QString::fromLatin1(hash.result().toHex());
+}
+
+} // namespace
+
 QString stampOf(const QString& path)
 {
     const auto nanoseconds = [](const timespec& time) {
@@ -36,18 +46,6 @@ QString stampOf(const QString& path)
     return link + QString::number(status.st_size) + ':' + nanoseconds(status.st_mtim) + ':'
            + nanoseconds(status.st_ctim);
 }
-
-/// A hash, since a variable may hold a secret that has no place in the cache.
-QString fingerprintOf(const QStringList& variables)
-{
-    const QProcessEnvironment environment = probeEnvironment(true);
-    QCryptographicHash hash(QCryptographicHash::Sha256);
-    for (const QString& name : variables)
-        hash.addData((environment.contains(name) ? name + '=' + environment.value(name) : name).toUtf8() + '\0');
-    return QString::fromLatin1(hash.result().toHex());
-}
-
-} // namespace
 
 QJsonObject packManifest(const QJsonObject& manifest)
 {

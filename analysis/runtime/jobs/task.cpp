@@ -14,7 +14,7 @@ QThreadPool& taskThreads()
     static QPointer<QThreadPool> pool;
     if (!pool) {
         pool = new QThreadPool(QCoreApplication::instance());
-        pool->setStackSize(16 << 20); // the default depends on ulimit, and the analysis recurses
+        pool->setStackSize(Task::stackBytes);
     }
     return *pool;
 }

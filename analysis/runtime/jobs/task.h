@@ -10,6 +10,9 @@ namespace tilescope {
 /// Work on another thread, whose result comes back to this one. It is cancelled when this object goes.
 class Task {
 public:
+    /// The default depends on ulimit, and the analysis recurses.
+    static constexpr uint stackBytes = 16 << 20;
+
     Task() = default;
     Q_DISABLE_COPY_MOVE(Task)
     ~Task() { cancel(); }

@@ -156,10 +156,10 @@ Stage Variant::finalStage() const
     return dialect->listingKinds(target).back().stage;
 }
 
-probe::Request Variant::toMessage(Stage lastStage, const probe::Texts& unsaved) const
+probe::Request Variant::toMessage(Stage lastStage, const probe::Texts& unsaved, bool expectsEdits) const
 {
     return {dialect->name(), probe::Compile{path, text, kernel, arguments, options, state, unused, target,
-                                            targetSpellings, lastStage, unsaved}};
+                                            targetSpellings, lastStage, unsaved, expectsEdits}};
 }
 
 bool applyEvent(const Variant& variant, const probe::Event& event, Compiled& compiled)

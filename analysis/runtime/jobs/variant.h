@@ -23,7 +23,7 @@ struct Variant {
     QByteArray identity() const;
     /// The furthest stage that there is for the target.
     Stage finalStage() const;
-    probe::Request toMessage(Stage lastStage, const probe::Texts& unsaved) const;
+    probe::Request toMessage(Stage lastStage, const probe::Texts& unsaved, bool expectsEdits) const;
 };
 
 Variant variantOf(const QString& path, const SourceFile& file, const KernelPlan& kernel);

@@ -12,11 +12,13 @@ constexpr int mostWorkers = 8;
 
 } // namespace
 
-qint64 ProbePool::submit(const QString& python, const probe::Request& request, Listener listener, bool isUrgent)
+qint64 ProbePool::submit(const Interpreter& interpreter, probe::Request request, Listener listener, bool isUrgent)
 {
     ++m_lastId;
-    m_jobs[m_lastId] = {python, python + '\n' + request.dialect, probe::encode(m_lastId, request, m_limits.confinement),
-                        std::move(listener), isUrgent};
+    request.importRoots = interpreter.importRoots;
+    request.requirements = interpreter.requirements;
+    m_jobs[m_lastId] = {interpreter, interpreter.key() + '\n' + request.dialect,
+                        probe::encode(m_lastId, request, m_limits.confinement), std::move(listener), isUrgent};
     dispatch();
     return m_lastId;
 }
@@ -67,7 +69,12 @@ void ProbePool::send(qint64 id, Job& job)
 {
     ProbeProcess*& server = m_servers[job.server];
     if (!server) {
-        server = new ProbeProcess(Host::local(), job.python, probeEnvironment(m_limits.trustsWorkingFolder), this);
+        QProcessEnvironment environment = probeEnvironment(m_limits.trustsWorkingFolder);
+        for (const auto& [name, value] : job.interpreter.environment.asKeyValueRange()) {
+            if (!name.endsWith("_VISIBLE_DEVICES"))
+                environment.insert(name, value);
+        }
+        server = new ProbeProcess(Host::local(), job.interpreter.python, environment, this);
         connect(server, &ProbeProcess::received, this, &ProbePool::deliver);
         connect(server, &ProbeProcess::died, this,
                 [this, key = job.server](const Failure& failure) { failAll(key, {failure}); });

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "analysis/model/messages.h"
+#include "analysis/runtime/hosts/interpreter.h"
 
 #include <QObject>
 
@@ -33,7 +34,7 @@ public:
     const Limits& limits() const { return m_limits; }
 
     /// Returns the request's id. An urgent one goes before those that wait.
-    qint64 submit(const QString& python, const probe::Request& request, Listener listener, bool isUrgent = false);
+    qint64 submit(const Interpreter& interpreter, probe::Request request, Listener listener, bool isUrgent = false);
     /// Its listener hears nothing more.
     void cancel(qint64 id);
     /// The next request to that interpreter imports the compiler afresh.
@@ -41,7 +42,7 @@ public:
 
 private:
     struct Job {
-        QString python;
+        Interpreter interpreter;
         QString server; ///< Its key in `m_servers`.
         QJsonObject request;
         Listener listener;

@@ -6,7 +6,8 @@
 
 namespace tilescope {
 
-SourceWalker::SourceWalker(const QStringList& folders)
+SourceWalker::SourceWalker(const QStringList& folders, std::function<bool(const QString&)> enters)
+    : m_enters(std::move(enters))
 {
     for (const QString& folder : folders)
         m_pending.prepend(QFileInfo(folder));
@@ -17,6 +18,8 @@ std::optional<QFileInfo> SourceWalker::step()
     const QFileInfo next = m_pending.takeLast();
     if (!next.isDir())
         return next.isFile() ? std::optional(next) : std::nullopt;
+    if (m_enters && !m_enters(next.filePath()))
+        return std::nullopt;
     const QFileInfoList entries =
         QDir(next.filePath())
             .entryInfoList(cppPatterns() + QStringList{"*.py"}, QDir::Files | QDir::AllDirs | QDir::NoDotAndDotDot,

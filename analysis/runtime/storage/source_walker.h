@@ -2,6 +2,7 @@
 
 #include <QFileInfo>
 
+#include <functional>
 #include <optional>
 
 namespace tilescope {
@@ -10,13 +11,15 @@ namespace tilescope {
 /// folders, linked ones, and installed packages.
 class SourceWalker {
 public:
-    explicit SourceWalker(const QStringList& folders);
+    /// A folder for which `enters` says no is left out too.
+    explicit SourceWalker(const QStringList& folders, std::function<bool(const QString&)> enters = {});
 
     bool isDone() const { return m_pending.isEmpty(); }
     /// Empty if the step has only listed a folder.
     std::optional<QFileInfo> step();
 
 private:
+    std::function<bool(const QString&)> m_enters;
     QFileInfoList m_pending; ///< The next is last.
 };
 

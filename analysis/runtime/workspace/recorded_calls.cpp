@@ -1,5 +1,6 @@
 #include "analysis/runtime/workspace/recorded_calls.h"
 
+#include "analysis/arguments/unused_parameters.h"
 #include "analysis/base/data_file.h"
 #include "analysis/runtime/jobs/manifest.h"
 #include "analysis/runtime/storage/storage.h"
@@ -65,17 +66,8 @@ QJsonArray usedParts(std::vector<probe::Called> calls, const StaticAnalysis& ana
             if (kernel.definition.path.join('.') != call.kernel)
                 continue;
             isKnown = true;
-            for (const Parameter& parameter : kernel.definition.parameters) {
-                if (parameter.role == Parameter::Role::Unused)
-                    call.arguments.remove(parameter.name);
-            }
-            // What a function around the kernel took as `*args` or `**kwargs`.
-            for (const Node function : kernel.definition.nodes) {
-                for (const ParameterNode& parameter : parametersOf(function)) {
-                    if (parameter.form >= ParameterNode::Form::Rest && function != kernel.definition.nodes.back())
-                        call.arguments.remove(parameter.name.string());
-                }
-            }
+            for (const QString& name : unrecordedParameters(kernel.definition))
+                call.arguments.remove(name);
         }
         if (isKnown)
             kept.append(probe::encode(call));

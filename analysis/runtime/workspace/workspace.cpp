@@ -32,6 +32,8 @@ Workspace::Workspace(Compiler& compiler, QObject* parent) : QObject(parent), m_c
                 m_diskPause.start();
         });
     }
+    m_searchPause.setSingleShot(true);
+    connect(&m_searchPause, &QTimer::timeout, this, &Workspace::followSearches);
     connect(&m_gpu, &LocalGpu::settled, this, [this] {
         for (const auto& [path, document] : m_documents)
             analyse(path);
@@ -49,8 +51,11 @@ void Workspace::open(const QString& path, const QByteArray& utf8, const Options&
 {
     Document& document = m_documents[path];
     document.text = utf8;
-    document.options = options;
-    document.snapshot = std::make_shared<const Snapshot>(staticSnapshot(path, {}));
+    document.chosen = options;
+    applyProject(path);
+    Snapshot unread = staticSnapshot(path, {});
+    unread.isUnread = true;
+    document.snapshot = std::make_shared<const Snapshot>(std::move(unread));
     document.analysis = document.snapshot->analysis;
     analyse(path);
 }
@@ -64,9 +69,10 @@ void Workspace::edit(const QString& path, const QByteArray& utf8, const QString&
     Document& document = m_documents[path];
     document.text = utf8;
     document.isUnsaved = true;
-    document.isCancelledMeanwhile = false;
+    document.isCancelledMeanwhile = document.isSearchCancelled = false;
     if (!kernel.isEmpty())
-        document.options.selectedKernel = kernel;
+        document.chosen.selectedKernel = document.options.selectedKernel = kernel;
+    refreshIndices(document.options.isInteractive ? 1s : 0s);
     analyse(path, isTyping ? typingPause : 0ms);
     outdateDependents(path);
 }
@@ -82,12 +88,15 @@ void Workspace::setOptions(const QString& path, const Options& options)
     if (!snapshot(path))
         return;
     Document& document = m_documents[path];
-    document.options = options;
+    document.chosen = options;
+    applyProject(path);
     // Consent ends now, and not when the analysis does.
     for (auto& [name, jobs] : document.kernels) {
         if (!options.mayRun)
             jobs.outdate();
     }
+    if (!options.mayRun)
+        seekCalls(path);
     analyse(path);
 }
 
@@ -96,6 +105,10 @@ void Workspace::close(const QString& path)
     if (auto document = m_documents.extract(path)) {
         m_compiler.pool().cancel(document.mapped().dryRunTicket);
         stopOwnRun(document.mapped());
+        for (auto& [project, search] : m_searches)
+            search.ask(path, {});
+        if (document.mapped().isUnsaved)
+            refreshIndices(0ms);
         if (m_baseline.awaited() == path)
             pin({});
         if (document.mapped().isUnsaved)
@@ -132,6 +145,8 @@ void Workspace::outdateDependents(const QString& edited)
 
 void Workspace::checkDependencies()
 {
+    rereadProjects();
+    refreshIndices(0ms);
     outdateDependents({});
 }
 
@@ -148,7 +163,7 @@ void Workspace::watch(const QJsonObject& manifest, const Document& document)
     paths.removeIf([](const QString& path) { return !QFileInfo::exists(path); });
     if (!paths.isEmpty())
         m_watcher.addPaths(paths.values());
-    if (!manifest.isEmpty() && !isCurrent(ownPartOf(manifest, {})))
+    if (manifest.contains("files") && !isCurrent(ownPartOf(manifest, {})))
         m_diskPause.start();
 }
 
@@ -170,7 +185,9 @@ void Workspace::recompile(const QString& path)
     for (auto& [name, jobs] : document.kernels)
         jobs.outdate();
     document.ownRuns.clear();
-    document.isCancelledMeanwhile = false;
+    for (auto& [project, search] : m_searches)
+        search.forgetAccidents();
+    document.isCancelledMeanwhile = document.isSearchCancelled = false;
     analyse(path);
 }
 
@@ -185,6 +202,8 @@ void Workspace::cancel(const QString& path)
     for (auto& [name, jobs] : document.kernels)
         jobs.cancel();
     document.isCancelledMeanwhile = document.analysing.isRunning();
+    document.isSearchCancelled = true;
+    seekCalls(path);
     publish(path);
 }
 
@@ -217,8 +236,10 @@ bool Workspace::isSettled() const
 
 void Workspace::waitUntilAnalysed()
 {
-    for (auto& [path, document] : m_documents)
-        document.analysing.wait();
+    for (auto& [path, document] : m_documents) {
+        while (document.analysing.isRunning())
+            document.analysing.wait();
+    }
 }
 
 void Workspace::waitUntilSettled()
@@ -258,6 +279,8 @@ void Workspace::adopt(const QString& path, std::shared_ptr<const StaticAnalysis>
     }
     if (document.isCancelledMeanwhile)
         return cancel(path);
+    if (seekCalls(path))
+        return analyse(path);
     renewOutdatedRun(path);
     publish(path);
 }
@@ -295,8 +318,12 @@ void Workspace::startWaiting()
 Compiler::Terms Workspace::termsFor(const QString& path, const QString& kernel, bool isUrgent)
 {
     Document& document = m_documents[path];
-    return {interpreterFor(document.options, path), unsavedTexts(), document.kernels[kernel].wanted(), isUrgent,
-            document.options.usesCache};
+    return {interpreterFor(document.options, path),
+            unsavedTexts(),
+            document.kernels[kernel].wanted(),
+            isUrgent,
+            document.options.usesCache,
+            document.options.isInteractive};
 }
 
 void Workspace::receive(const QString& path, const QString& kernel, bool isFinal)
@@ -344,8 +371,14 @@ void Workspace::publish(const QString& path)
                                                         document.isDryRunning(),
                                                         document.lastDryRun,
                                                         document.runNotes});
-    for (const KernelPlan& kernel : document.analysis->kernels())
-        snapshot->kernels.push_back(document.kernels[kernel.definition.name].state(kernel));
+    for (const KernelPlan& kernel : document.analysis->kernels()) {
+        KernelState& state = snapshot->kernels.emplace_back(document.kernels[kernel.definition.name].state(kernel));
+        if (const auto found = document.found.constFind(kernel.definition.path.join('.'));
+            kernel.needsCallers && found != document.found.cend()) {
+            state.soughtIn = found->soughtIn;
+            state.whyNotFound = found->whyNotFound;
+        }
+    }
     document.snapshot = snapshot;
     m_baseline.offer(snapshot);
     if (m_baseline.snapshot() == snapshot)

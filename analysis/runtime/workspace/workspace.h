@@ -1,6 +1,7 @@
 #pragma once
 
 #include "analysis/runtime/hosts/local_gpu.h"
+#include "analysis/runtime/projects/call_search.h"
 #include "analysis/runtime/workspace/baseline.h"
 #include "analysis/runtime/workspace/kernel_jobs.h"
 #include "analysis/runtime/workspace/recorded_calls.h"
@@ -52,8 +53,8 @@ public:
     /// Null if the document is not open. Unless it `isAnalysed`, this is of an earlier text or earlier options; at
     /// first, of an empty text.
     SnapshotPtr snapshot(const QString& path) const;
-    /// The latest of an open document.
-    const Options& options(const QString& path) const { return m_documents.at(path).options; }
+    /// The latest of an open document, without what its project adds.
+    const Options& options(const QString& path) const { return m_documents.at(path).chosen; }
     /// With an empty path, whether all are.
     bool isAnalysed(const QString& path = {}) const;
     bool isSettled() const;
@@ -69,7 +70,8 @@ signals:
 private:
     struct Document {
         QByteArray text;
-        Options options;
+        Options chosen;
+        Options options; ///< With the project's.
         std::optional<Macros> macros;
         Task analysing;
         bool isCancelledMeanwhile = false;
@@ -93,6 +95,9 @@ private:
         qint64 ownRunTicket = 0;
         QHash<QString, quint64> ownRunDigests; ///< Of the kernels that the one under way is for.
 
+        QHash<QString, CallSearch::Answer> found; ///< By a kernel's path.
+        bool isSearchCancelled = false;
+
         bool isDryRunning() const { return waitingDryRun || dryRunTicket != 0 || recording.isRunning(); }
     };
     using Analyses = std::map<QString, std::shared_ptr<const StaticAnalysis>>;
@@ -109,6 +114,14 @@ private:
     std::unique_ptr<Trials> tryRemedies(const QString& path, const QString& kernel);
     Compiler::Terms termsFor(const QString& path, const QString& kernel, bool isUrgent);
     void publish(const QString& path);
+
+    // workspace_projects.cpp
+    void applyProject(const QString& path);
+    void rereadProjects();
+    void refreshIndices(std::chrono::milliseconds delay);
+    /// Asks for the calls of the kernels that need them. Returns whether the document must be analysed again.
+    bool seekCalls(const QString& path);
+    void followSearches();
 
     // workspace_runs.cpp
     Surroundings surroundingsOf(const QString& path);
@@ -128,6 +141,9 @@ private:
     QTimer m_pause;
     QFileSystemWatcher m_watcher;
     QTimer m_diskPause;
+    std::map<std::pair<QString, bool>, ProjectPtr> m_projects; ///< By root and trust.
+    std::map<ProjectPtr, CallSearch> m_searches;
+    QTimer m_searchPause;
     std::map<QString, Document> m_documents;
 };
 

@@ -37,6 +37,8 @@ Surroundings Workspace::surroundingsOf(const QString& path)
                               document.macros};
     for (const auto& [kernel, own] : document.ownRuns)
         surroundings.recorded[kernel].push_back(own.run);
+    for (const auto& [kernel, answer] : document.found.asKeyValueRange())
+        surroundings.found[kernel] = answer.calls;
     return surroundings;
 }
 

@@ -89,6 +89,7 @@ class Call:
     origin: str
     line: Optional[int]
     arguments: dict[str, str]
+    source: Optional[str]
 
 
 @dataclass(frozen=True)

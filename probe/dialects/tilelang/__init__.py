@@ -30,7 +30,7 @@ def prepare() -> None:
         importlib.import_module(".pipeline", __package__)
     except (ImportError, AttributeError) as error:
         version = getattr(tilelang, "__version__", "of unknown version")
-        message = f"TileLang {version} is not supported: pip install 'tilelang[nvcc]==0.1.16'"
+        message = f"TileLang {version} is not supported ({summary(error)}). Releases from 0.1.9 to 0.1.16 are"
         raise ProbeError("missing-compiler", message, traceback.format_exc()) from error
 
 

@@ -7,7 +7,7 @@ from typing import Any
 from ...base.protocol import Json
 from . import ir, sites
 from .formulas import formula, size
-from .internals import tirx
+from .internals import allocation, first_thread, tirx
 
 
 def _scope(buffer: Any) -> str:
@@ -45,10 +45,9 @@ def layout(found: Any) -> Json:
         "index_shape": [size(extent) for extent in found.get_output_shape()],
     }
     if hasattr(found, "get_thread_size"):
-        threads = found.thread_range
         result["thread"] = formula(found.thread, names)
         result["threads"] = size(found.get_thread_size())
-        result["first_thread"] = 0 if threads is None else size(threads.min)
+        result["first_thread"] = size(first_thread(found))
         result["replicas"] = size(found.replicate_size)
     return result
 
@@ -107,14 +106,18 @@ def shared_memory(unmerged: Any, merged: Any) -> list[Json]:
         for item in ir.statements(merged.body)
         if isinstance(item, tirx.Bind) and ir.call_name(item.value) == "handle_add_byte_offset"
     }
+    allocated = [buffer for buffer in map(allocation, ir.statements(unmerged.body)) if buffer is not None]
+    # A lone buffer is not moved. 0.1.9 folds the offsets of the others into their indices.
+    alone = 0 if offsets or sum(_scope(buffer) == "shared.dyn" for buffer in allocated) == 1 else None
     return [
         {
             "name": str(buffer.name),
             "shape": [size(extent) for extent in buffer.shape],
             "bits": buffer.dtype.bits * buffer.dtype.lanes,
-            "offset": offsets.get(str(buffer.data.name), 0) if _scope(buffer) == "shared.dyn" else None,
+            "offset": offsets.get(str(buffer.data.name), alone) if _scope(buffer) == "shared.dyn" else None,
+            "static": _scope(buffer) != "shared.dyn",
         }
-        for buffer in (item.buffer for item in ir.statements(unmerged.body) if isinstance(item, tirx.AllocBuffer))
+        for buffer in allocated
         if _scope(buffer).startswith("shared") and not _scope(buffer).endswith("tmem")
     ]
 
@@ -134,7 +137,7 @@ def instructions(function: Any) -> list[Json]:
     moves: dict[int, dict[tuple[str, bool, int], None]] = {}
     for statement in filter(ir.is_leaf, ir.statements(function.body)):
         nodes: list[Any] = []
-        tirx.stmt_functor.post_order_visit(statement, nodes.append)
+        tirx.stmt_functor.post_order_visit(ir.own_part(statement), nodes.append)
         named = [(ir.call_name(node), node) for node in nodes if isinstance(node, tirx.Call)]
         pointers = {call.args[0] for name, call in named if name == "address_of"}
 

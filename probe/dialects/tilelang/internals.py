@@ -1,4 +1,4 @@
-"""TileLang's private API for tracing and lowering. Each function is checked against 0.1.15 and 0.1.16."""
+"""TileLang's private API for tracing and lowering. All that differs between its releases, from 0.1.9 on, is here."""
 
 from __future__ import annotations
 
@@ -6,8 +6,10 @@ import contextlib
 import importlib
 import inspect
 import os
+import re
 import shlex
 import sys
+import types
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
@@ -18,11 +20,8 @@ import tilelang.ir
 import tilelang.profiler
 import tilelang.utils.device
 from tilelang import tvm
-from tilelang.backend.module import create_backend_context
-from tilelang.backend.target import determine_target
 from tilelang.contrib import cc, nvcc
 from tilelang.engine import callback
-from tilelang.engine.lower import host_codegen
 from tilelang.jit import JITImpl
 from tilelang.language.eager.builder import Builder
 
@@ -32,19 +31,65 @@ from ...no_gpu import stand_ins
 from ...toolchain.cuda_tools import Toolkit
 from ...user_code import script
 
-tirx = tvm.tirx
 LIBRARY = os.path.dirname(tilelang.__file__) + os.sep
 
-FIRST_PASS = "tirx.BindTarget"
+_lowering = importlib.import_module("tilelang.engine.lower")
+#: It has moved: up to 0.1.11 it is in tilelang.utils.
+targets = sys.modules.get("tilelang.backend.target") or importlib.import_module("tilelang.utils.target")
+determine_target = targets.determine_target
+
+#: The IR, by its present names. In 0.1.9 a `Bind` holds the statements that follow it, and so does an `Allocate`.
+tirx: Any = getattr(tvm, "tirx", None) or types.SimpleNamespace(
+    **vars(tvm.tir), SBlock=tvm.tir.Block, SBlockRealize=tvm.tir.BlockRealize, Bind=tvm.tir.LetStmt, AllocBuffer=()
+)
+
+FIRST_PASS = "tirx.BindTarget" if hasattr(tvm, "tirx") else "tir.BindTarget"
 LAYOUT_PASS = "tl.LayoutInference"
 MERGE_PASS = "tl.MergeSharedMemoryAllocations"
 
+#: From 0.1.13 tracing leaves spans on the IR, and from 0.1.14 they reach the generated source.
+_MAKES_SPANS = hasattr(tilelang.ir, "make_span")
+LINKS_SOURCE = hasattr(tilelang.PassConfigKey, "TL_EMIT_LINE_DIRECTIVES")
+_DIRECTIVES = {"tl.emit_line_directives": 2} if LINKS_SOURCE else {}
+
 _Hook = Callable[[str, Any], None]
 
-make_span = tilelang.ir.make_span
-statement_span = tilelang.ir.get_stmt_span
-set_statement_span = tilelang.ir.set_stmt_span
-buffer_span = tilelang.ir.get_buffer_span
+
+def make_span(file: str, line: int) -> Any:
+    return tvm.ir.Span(tvm.ir.SourceName(file), line, line, 1, 1 << 20)
+
+
+def _span_field(kind: Any) -> Any:
+    """Python sees a node's span only through reflection."""
+    found = kind.__tvm_ffi_type_info__
+    while not (fields := [each for each in found.fields if each.name == "span"]):
+        found = found.parent_type_info
+    return fields[0]
+
+
+if _MAKES_SPANS:
+    statement_span, set_statement_span = tilelang.ir.get_stmt_span, tilelang.ir.set_stmt_span
+    buffer_span = tilelang.ir.get_buffer_span
+else:
+    statement_span, set_statement_span = _span_field(tirx.Evaluate).getter, _span_field(tirx.Evaluate).setter
+    buffer_span = _span_field(tirx.Buffer).getter
+
+
+def first_thread(layout: Any) -> Any:
+    if hasattr(layout, "thread_range"):
+        return 0 if layout.thread_range is None else layout.thread_range.min
+    printed = re.search(r"thread_range: \D*(\d+)", repr(layout))  # 0.1.9 shows it nowhere else
+    return int(printed[1]) if printed else 0
+
+
+def allocation(statement: Any) -> Any:
+    """The buffer that a lowered statement allocates, or None."""
+    if isinstance(statement, tirx.AllocBuffer):
+        return statement.buffer
+    if type(statement).__name__ == "Allocate":
+        storage = statement.buffer_var
+        return tirx.decl_buffer(statement.extents, statement.dtype, storage.name, data=storage)
+    return None
 
 
 @dataclass
@@ -78,7 +123,10 @@ def make_target(description: Json) -> Any:
         if description["kind"] == "cutedsl":
             # TileLang would ask for the CuTe DSL package, which only running that source needs.
             importlib.import_module("tilelang.jit.adapter.cutedsl.checks").check_cutedsl_available = lambda: None  # type: ignore[attr-defined]
-        return determine_target(description, return_object=True)
+        # 0.1.9 takes no dictionary.
+        return determine_target(
+            description if hasattr(tvm, "tirx") else tvm.target.Target(description), return_object=True
+        )
     except Exception as error:
         raise ProbeError("target", f"TileLang rejects the target: {summary(error)}") from error
 
@@ -128,11 +176,15 @@ def locating(locate: Callable[[str, int, int], int], span_for: Callable[[int], A
     TileLang passes those numbers on untouched, so `span_for` gets them back to make spans from.
     Afterwards spans are off.
     """
-    set_fileline, macro = Builder.set_fileline, Builder.macro
+    usual = {name: getattr(Builder, name) for name in ("set_fileline", "macro", "enter_frame", "with_frame")}
+    ours = usual if _MAKES_SPANS else {**usual, **_stamping(usual, span_for)}
+    set_fileline, macro = ours["set_fileline"], ours["macro"]
 
     def located(self: Any, filename: str, lineno: int, name: str) -> None:
         caller = self.macro_fileline_stack[-1][1] if self.macro_fileline_stack else 0
-        set_fileline(self, filename, locate(filename, lineno, caller), name)
+        # Old releases keep only the last part of the path.
+        path = filename if _MAKES_SPANS else sys._getframe(1).f_globals.get("__file__", filename)
+        set_fileline(self, filename, locate(path, lineno, caller), name)
 
     @contextlib.contextmanager
     def returning(self: Any, *args: Any, **kwargs: Any) -> Iterator[None]:
@@ -141,15 +193,66 @@ def locating(locate: Callable[[str, int, int], int], span_for: Callable[[int], A
             yield
         set_fileline(self, *call)
 
-    os.environ["TILELANG_ENABLE_IR_SPAN"] = "1"
-    Builder.set_fileline, Builder.macro = located, returning
-    tilelang.ir.make_span = lambda _file, line: span_for(line)
+    def use(methods: dict[str, Any], making: Callable[[str, int], Any], is_on: bool) -> None:
+        os.environ["TILELANG_ENABLE_IR_SPAN"] = str(int(is_on))
+        tilelang.ir.make_span = making
+        for name, method in methods.items():
+            setattr(Builder, name, method)
+
+    use({**ours, "set_fileline": located, "macro": returning}, lambda _file, line: span_for(line), True)
     try:
         yield
     finally:
-        Builder.set_fileline, Builder.macro = set_fileline, macro
-        tilelang.ir.make_span = make_span
-        os.environ["TILELANG_ENABLE_IR_SPAN"] = "0"
+        use(usual, make_span, False)
+
+
+def _stamping(usual: dict[str, Any], span_for: Callable[[int], Any]) -> dict[str, Any]:
+    """Methods with which a Builder that knows nothing of spans leaves them on its statements and buffers."""
+    set_buffer_span = _span_field(tirx.Buffer).setter
+    entered: dict[int, int] = {}
+
+    def stamp(statement: Any, line: int) -> bool:
+        if statement is None or statement_span(statement) is not None:
+            return False
+        set_statement_span(statement, span_for(line))
+        inner = [getattr(statement, name, None) for name in ("body", "block", "then_case", "else_case")]
+        for child in [*inner, *getattr(statement, "seq", ())]:
+            stamp(child, line)
+        return True
+
+    def flush(builder: Any, line: int) -> None:
+        """What has been added to the open frames since the last call is that line's."""
+        frames = list(builder.ir_builder.frames) if line > 0 else []
+        for frame in frames:
+            for buffer in reversed(list(getattr(frame, "alloc_buffers", ()))):
+                if buffer_span(buffer) is not None:
+                    break
+                set_buffer_span(buffer, span_for(line))
+        statements = getattr(frames[-1], "stmts", ()) if frames else ()
+        for index in reversed(range(len(statements))):
+            if not stamp(statements[index], line):
+                break
+
+    def set_fileline(self: Any, *place: Any) -> None:
+        flush(self, self.current_line)
+        usual["set_fileline"](self, *place)
+
+    def enter_frame(self: Any, frame: Any) -> Any:
+        flush(self, self.current_line)
+        entered[id(frame)] = self.current_line
+        return usual["enter_frame"](self, frame)
+
+    @contextlib.contextmanager
+    def with_frame(self: Any, frame: Any) -> Iterator[Any]:
+        depth = len(self.frames)
+        yield self.enter_frame(frame)
+        while len(self.frames) > depth:
+            flush(self, self.current_line)
+            innermost = self.frames.pop()
+            innermost.__exit__(None, None, None)
+            flush(self, entered.pop(id(innermost), 0))
+
+    return {"set_fileline": set_fileline, "enter_frame": enter_frame, "with_frame": with_frame}
 
 
 def _instrument(before_pass: _Hook | None, after_pass: _Hook) -> Any:
@@ -174,7 +277,7 @@ def enable_source_tools() -> None:
 
 def lower(traced: Traced, target: Any, after_pass: _Hook, before_pass: _Hook | None = None) -> Any:
     """Lowers as a JIT compile does, with `#line` directives, up to the device source."""
-    config = {**traced.pass_configs, "tl.emit_line_directives": 2}
+    config = {**traced.pass_configs, **_DIRECTIVES}
     with (
         tvm.transform.PassContext(opt_level=3, config=config, instruments=[_instrument(before_pass, after_pass)]),
         target,
@@ -195,7 +298,7 @@ def watch_compiles(flags: list[str], before_pass: _Hook, after_pass: _Hook, rewr
         traced = Traced(None)
         traced.configure(call.arguments.get("config"), None)
         own_flags = _as_list(traced.pass_configs.get("tl.device_compile_flags"))
-        extra = {"tl.emit_line_directives": 2, "tl.device_compile_flags": [*own_flags, *flags]}
+        extra = {**_DIRECTIVES, "tl.device_compile_flags": [*own_flags, *flags]}
         call.arguments["config"] = {**traced.pass_configs, **extra}
         call.arguments["instruments"] = [
             *(call.arguments.get("instruments") or []),
@@ -219,7 +322,11 @@ def is_last_pass(name: str, module: Any) -> bool:
 
 def host_source(artifact: Any, traced: Traced, target: Any) -> str:
     with tvm.transform.PassContext(opt_level=3, config=traced.pass_configs), target:
-        return str(host_codegen(artifact.host_mod, create_backend_context(target, None, "auto")).inspect_source())
+        if "tilelang.backend.module" in sys.modules:
+            place = sys.modules["tilelang.backend.module"].create_backend_context(target, None, "auto")
+        else:
+            place = tvm.target.Target("c")
+        return str(_lowering.host_codegen(artifact.host_mod, place).inspect_source())
 
 
 def nvcc_options(traced: Traced) -> list[str]:

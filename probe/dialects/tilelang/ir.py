@@ -51,6 +51,11 @@ def is_leaf(statement: Any) -> bool:
     return isinstance(statement, (tirx.Evaluate, tirx.BufferStore, tirx.Bind))
 
 
+def own_part(leaf: Any) -> Any:
+    """Without the statements that follow it, which an old `Bind` holds."""
+    return leaf.value if isinstance(leaf, tirx.Bind) else leaf
+
+
 def thread_axis(statement: Any) -> tuple[str, Any, Any] | None:
     """(tag, variable, extent) if the statement opens a block or thread axis."""
     if isinstance(statement, tirx.For) and statement.thread_binding is not None:

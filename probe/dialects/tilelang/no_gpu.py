@@ -14,7 +14,6 @@ import tilelang.utils.device
 import torch
 from tilelang import tvm
 from tilelang.autotuner import tuner
-from tilelang.backend import target as backend_target
 from tilelang.carver.arch.driver import cuda_driver
 from tilelang.jit import JITImpl
 from tilelang.language.eager import builder
@@ -22,8 +21,7 @@ from tilelang.language.eager import builder
 from ...base.protocol import Json
 from ...no_gpu import gpu_properties, stand_ins
 from ...user_code import script
-
-tirx = tvm.tirx
+from .internals import targets, tirx
 
 
 class FakeKernel(stand_ins.StandIn):
@@ -65,7 +63,8 @@ def stand_in_for_gpu(gpu: Json | None, target: Any, on_compile: Callable[[Any, J
         return FakeKernel(func, out_idx)
 
     stand_ins.replace_everywhere(tilelang.cache.cached, compile_nothing, "tilelang")
-    stand_ins.replace_everywhere(backend_target.auto_detect_target, stand_ins.returning(target), "tilelang")
+    if hasattr(targets, "auto_detect_target"):  # earlier releases take the target that is current
+        stand_ins.replace_everywhere(targets.auto_detect_target, stand_ins.returning(target), "tilelang")
     if gpu is not None:
         gpu_properties.pretend_gpu(torch, gpu)
         tilelang.utils.device.IS_CUDA = True

@@ -11,7 +11,7 @@ import tilelang.language
 
 from ...base.failure import ProbeError, describe, summary
 from ...base.protocol import Json
-from ...no_gpu import fake_tensors
+from ...no_gpu import pytorch
 from ...toolchain import cuda_tools
 from ...user_code import arguments, script
 from ...user_code.job import Job
@@ -60,7 +60,7 @@ class _Compile:
     def _trace(self) -> internals.Traced:
         request = self._request
         no_gpu.stand_in_for_gpu(request.gpu, self._target, lambda *_: None)
-        fake_tensors.FakeGpu(_refuse_made_up_data).install()
+        pytorch.stand_in_when_imported(None)
         aliases = {"T": tilelang.language}
         with self._sites.recording(), self._target:
             scope = script.load(self._job, aliases, recorder.spell)
@@ -93,6 +93,9 @@ class _Compile:
 
         source = listings.source(self._request.source_kind, str(artifact.kernel_source))
         found = self._stages.source(source)
+        if not internals.LINKS_SOURCE:
+            message = "cannot link the generated source, PTX and SASS to Python lines. That needs 0.1.14 or later"
+            self._job.send("degraded", message=f"TileLang {internals.describe()['version']} {message}")
         if self._target.kind.name in ("cuda", "hip"):
             with self._stages.optional("the host code"):
                 host = internals.host_source(artifact, traced, self._target)
@@ -133,7 +136,3 @@ class _Compile:
         sass = build.sass()
         self._job.manifest.add(build.inputs())
         self._send("sass", text=sass)
-
-
-def _refuse_made_up_data() -> None:
-    raise RuntimeError("This needs the data of a large tensor, and Tilescope compiles without a GPU")

@@ -30,7 +30,7 @@ class _Names(dict[Any, str]):
 
 def _signature(statement: Any) -> tuple[_Buffers, str]:
     """What survives a rewrite: which buffers are read and written, and the global addresses."""
-    accesses = ir.accesses(statement)
+    accesses = ir.accesses(ir.own_part(statement))
     buffers = frozenset((str(a.buffer.name), a.writes) for a in accesses if "barrier" not in a.buffer.scope())
     addresses = [formula(index, _Names()) for a in accesses if a.buffer.scope() == "global" for index in a.start]
     return buffers, " ".join(addresses)

@@ -11,9 +11,9 @@ from typing import Any
 
 from ...base.failure import ProbeError, summary
 from ...base.protocol import Json
+from ...no_gpu import pytorch
 from ...user_code import manifest
 from ...user_code.job import Job
-from . import pytorch
 
 MODULE = "triton"
 
@@ -31,9 +31,8 @@ def prepare() -> None:
         importlib.import_module(".internals", __package__).preload()
     except (ImportError, AttributeError) as error:
         version = getattr(triton, "__version__", "of unknown version")
-        message = f"Triton {version} is not supported: {sys.executable} -m pip install 'triton>=3.6,<3.10'"
+        message = f"Triton {version} is not supported ({summary(error)}). Releases from 3.3 to 3.9 are"
         raise ProbeError("missing-compiler", message, traceback.format_exc()) from error
-    pytorch.preload_if_wanted()
 
 
 def tools() -> list[Json]:
@@ -51,7 +50,7 @@ def installation() -> dict[str, str]:
 
 def warm_up(target: Json) -> None:
     """Triton keeps nothing from one compile that would speed up the next."""
-    pytorch.preload_if_wanted()
+    pytorch.preload()
 
 
 def compile_kernel(job: Job) -> None:

@@ -1,4 +1,4 @@
-"""Every use of Triton's private API. Tried with Triton 3.6 and 3.9."""
+"""Every use of Triton's private API. All that differs between its releases, from 3.3 on, is here."""
 
 from __future__ import annotations
 
@@ -6,10 +6,11 @@ import ast
 import contextlib
 import functools
 import importlib
+import importlib.util
 import inspect
-import io
 import os
 import re
+import subprocess
 import sys
 import tempfile
 import types
@@ -18,10 +19,7 @@ from typing import Any
 
 import triton
 import triton.compiler
-import triton.language as tl
 import triton.runtime.cache
-import triton.tools.tensor_descriptor
-from triton import knobs
 from triton.backends.compiler import GPUTarget
 from triton.compiler.code_generator import CodeGenerator
 from triton.compiler.compiler import make_backend
@@ -36,6 +34,21 @@ from ...no_gpu.stand_ins import returning, run_once
 
 LIBRARY = os.path.dirname(triton.__file__) + os.sep
 
+
+def _optional(name: str) -> Any:
+    return importlib.import_module(name) if importlib.util.find_spec(name) else None
+
+
+# 3.3 has neither: it reads the environment where it needs it, and has no descriptors on the host.
+knobs = _optional("triton.knobs")
+TensorDescriptor = getattr(_optional("triton.tools.tensor_descriptor"), "TensorDescriptor", None)
+_nvidia: Any = importlib.import_module("triton.backends.nvidia.compiler")
+_gluon_builder = getattr(
+    getattr(importlib.import_module("triton._C.libtriton"), "gluon_ir", None), "GluonOpBuilder", None
+)
+#: From 3.6.
+GIVES_LAYOUTS = hasattr(_gluon_builder, "to_linear_layout")
+
 _LARGEST_BUFFER = 2**31 - 1
 _MOST_CONFIGURATIONS = 16
 
@@ -49,21 +62,27 @@ def preload() -> None:
         program(name)
 
 
-def program(name: str) -> str:
-    """The path of one of the NVIDIA programs that come with Triton, or ""."""
+def _program(name: str) -> tuple[str, str]:
+    """The path and the version of one of the NVIDIA programs that come with Triton. Both are "" if there is none."""
     try:
-        return str(getattr(knobs.nvidia, name).path)
+        found = getattr(knobs.nvidia, name) if knobs else None
+        path, version = (found.path, found.version) if found else _nvidia._path_to_binary(name.replace("_", "-"))
+        return str(path), str(version)
     except (RuntimeError, AttributeError, OSError):
-        return ""
+        return "", ""
+
+
+def program(name: str) -> str:
+    return _program(name)[0]
 
 
 def describe() -> list[Json]:
     tools = [{"name": "Triton", "version": triton.__version__, "path": LIBRARY.rstrip(os.sep)}]
     for name in ("ptxas", "ptxas_blackwell", "nvdisasm"):
-        shown = f"{name.replace('_', '-')} (Triton's)"
-        if program(name):
-            tools.append({"name": shown, "path": program(name), "version": getattr(knobs.nvidia, name).version})
-        else:
+        shown, (path, version) = f"{name.replace('_', '-')} (Triton's)", _program(name)
+        if path:
+            tools.append({"name": shown, "path": path, "version": version})
+        elif name != "ptxas_blackwell" or hasattr(type(getattr(knobs, "nvidia", None)), name):
             tools.append({"name": shown, "problem": f"{name} not found: pip install --force-reinstall triton"})
     return tools
 
@@ -100,14 +119,18 @@ def stand_in_for_gpu(target: Any, gpu: Json) -> None:
             utils=types.SimpleNamespace(get_device_properties=returning(properties)),
         )
     )
-    knobs.cache.dir = tempfile.mkdtemp()
-    knobs.cache.manager_class = None
-    knobs.runtime.interpret = False
-    knobs.nvidia.dump_ptxas_log = True
-    for name in ("disable_line_info", "dump_ir", "override", "front_end_debugging"):
-        setattr(knobs.compilation, name, False)
+    if knobs:
+        knobs.cache.dir = tempfile.mkdtemp()
+        knobs.cache.manager_class = None
+        knobs.runtime.interpret = False
+        for name in ("disable_line_info", "dump_ir", "override", "front_end_debugging"):
+            setattr(knobs.compilation, name, False)
+    else:
+        os.environ["TRITON_CACHE_DIR"] = tempfile.mkdtemp()
+        for name in ("CACHE_MANAGER", "INTERPRET", "DISABLE_LINE_INFO", "KERNEL_DUMP", "KERNEL_OVERRIDE"):
+            os.environ.pop(f"TRITON_{name}", None)
     # The key of a cache that is thrown away is not worth a hash of the whole library.
-    triton.runtime.cache.triton_key = returning(triton.__version__)
+    triton.runtime.cache.triton_key = triton.compiler.compiler.triton_key = returning(triton.__version__)
 
     backend = type(make_backend(target))
     if hasattr(backend, "is_within_2gb"):
@@ -120,6 +143,8 @@ def stand_in_for_gpu(target: Any, gpu: Json) -> None:
 
 def variables() -> list[str]:
     """The environment variables that steer a compile. Triton reads them in C, where a manifest does not see it."""
+    if not knobs:
+        return ["TRITON_DEBUG", "TRITON_F32_DEFAULT", "TRITON_DEFAULT_FP_FUSION", "DISABLE_LLVM_OPT", "DISABLE_MMA_V3"]
     groups = (knobs.compilation, knobs.language, knobs.runtime, knobs.nvidia, knobs.amd)
     return [knob.key for group in groups for knob in vars(type(group)).values() if isinstance(knob, knobs.env_base)]
 
@@ -218,14 +243,27 @@ def option_names(target: Any) -> set[str]:
 
 
 def watch_stages(target: Any, after: Callable[[str, Any, Json, str], None]) -> None:
-    """Reports each stage of a compile: its name, its product, the metadata so far, and what Python printed in it."""
+    """Reports each stage of a compile: its name, its product, the metadata so far, and what ptxas said in it."""
     backend = type(make_backend(target))
     add_stages = backend.add_stages
 
     def watched(name: str, stage: Callable[[Any, Json], Any], source: Any, metadata: Json) -> Any:
-        with contextlib.redirect_stdout(io.StringIO()) as printed:
+        run, said = subprocess.run, list[str]()
+
+        def logged(*args: Any, **kwargs: Any) -> Any:
+            """Triton sends ptxas's errors to a file, which it then removes."""
+            result = run(*args, **kwargs)
+            if hasattr(kwargs.get("stderr"), "name"):
+                with open(kwargs["stderr"].name, encoding="utf-8", errors="replace") as log:
+                    said.append(log.read())
+            return result
+
+        setattr(subprocess, "run", logged)  # noqa: B010
+        try:
             product = stage(source, metadata)
-        after(name, product, metadata, printed.getvalue())
+        finally:
+            subprocess.run = run
+        after(name, product, metadata, "".join(said))
         return product
 
     def add_watched(self: Any, stages: dict[str, Any], *rest: Any) -> None:
@@ -255,11 +293,11 @@ def local(generator: Any, name: str) -> Any:
 
 def origin(tensor: Any) -> tuple[str, str]:
     """The location and the type, in MLIR, of the value behind a `tl.tensor`."""
-    return str(tensor.handle.get_loc()), str(tensor.handle.get_type())
+    return (str(tensor.handle.get_loc()), str(tensor.handle.get_type())) if GIVES_LAYOUTS else ("", "")
 
 
 def is_descriptor(value: Any) -> bool:
-    return isinstance(value, tl.core.tensor_descriptor_base)
+    return any(kind.__name__.endswith("tensor_descriptor_base") for kind in type(value).__mro__)
 
 
 def entry_name(module: Any) -> str:
@@ -282,7 +320,7 @@ def tensors(module: Any) -> list[tuple[str, str, str, Any]]:
 
 def linear_layout(module: Any, value: Any, shape: list[int], arch: str) -> Json | None:
     """The bases of a tensor's layout, or None if it is split between the blocks of a cluster."""
-    make_builder = importlib.import_module("triton._C.libtriton").gluon_ir.GluonOpBuilder
+    make_builder: Any = _gluon_builder
     try:
         builder = make_builder(module.context, arch)
     except TypeError:  # Triton 3.6
@@ -296,7 +334,7 @@ def linear_layout(module: Any, value: Any, shape: list[int], arch: str) -> Json 
 
 
 def ptxas(target: Any) -> str:
-    return str(importlib.import_module("triton.backends.nvidia.compiler").get_ptxas(target.arch).path)
+    return (target.arch >= 100 and program("ptxas_blackwell")) or program("ptxas")
 
 
 def watch_launches(

@@ -13,11 +13,12 @@ import triton.language
 from ...base import callers
 from ...base.failure import ProbeError, describe, summary
 from ...base.protocol import Json
+from ...no_gpu import pytorch
 from ...toolchain import amdgcn, cuda_tools
 from ...user_code import arguments, script
 from ...user_code.job import OUTPUT, Job
 from ...user_code.stages import Chain, Sites, Stages
-from . import binding, following, inlining, instructions, internals, listings, messages, pytorch, recorder
+from . import binding, following, inlining, instructions, internals, listings, messages, recorder
 from .tensors import MockTensor, dtype_name
 from .tracing import Tracer
 
@@ -67,8 +68,7 @@ class _Compile:
         internals.stand_in_for_gpu(self._target, request.gpu or {})
         pytorch.stand_in_when_imported(request.gpu)
 
-        descriptor = triton.tools.tensor_descriptor.TensorDescriptor
-        aliases = {"MockTensor": MockTensor, "TensorDescriptor": descriptor, "tl": triton.language}
+        aliases = {"MockTensor": MockTensor, "TensorDescriptor": internals.TensorDescriptor, "tl": triton.language}
         scope = script.load(self._job, aliases, recorder.spell)
         given = arguments.evaluate(request.arguments, scope, aliases)
         kernel = internals.Kernel(script.reach(scope, request.kernel, given))
@@ -103,7 +103,7 @@ class _Compile:
             self._send_shapes([])  # Gluon has no stage before this one in Triton 3.6
             self._symbol = internals.entry_name(product)
             listing = listings.mlir("ttgir", str(product), self._number)
-            self._stages.send("layouts", buffers=self._layouts(product, metadata["arch"]), listings=[listing])
+            self._stages.send("layouts", buffers=self._layouts(product, metadata.get("arch", "")), listings=[listing])
         elif name == "llir":
             self._llir = listings.llvm(product, self._number)
             if self._target.backend == "cuda":
@@ -141,6 +141,11 @@ class _Compile:
         return {"buffers": buffers + self._tracer.buffers(), "listings": found}
 
     def _layouts(self, module: Any, arch: str) -> list[Json]:
+        if not internals.GIVES_LAYOUTS:
+            self._job.send(
+                "degraded", message=f"Triton {triton.__version__} cannot give layouts. That needs 3.6 or later"
+            )
+            return []
         buffers = []
         known: dict[str, Json | None] = {}
         try:
@@ -159,7 +164,7 @@ class _Compile:
 
     def _send_source(self, metadata: Json, found: list[Json], **extra: Any) -> None:
         # By now `num_warps` includes the warps that specialisation has added.
-        block = [metadata["num_warps"] * metadata["warp_size"], 1, 1]
+        block = [metadata["num_warps"] * self._target.warp_size, 1, 1]
         launch = {"symbol": self._symbol, "block": block, "dynamic_shared": metadata["shared"], **extra}
         # A kernel that needs more than there is becomes a bare trap, so its PTX does not tell.
         launch["tensor_columns"] = metadata.get("tmem_size") or 0

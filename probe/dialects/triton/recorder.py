@@ -41,7 +41,7 @@ def spell(value: Any, scope: dict[str, Any]) -> str | None:
         return name and f"{alias}.{name}"
     if isinstance(value, (triton.TensorWrapper, triton.MockTensor)):
         return f'MockTensor({tuple(value.shape)}, dtype="{dtype_name(value.dtype)}")'
-    if value is triton.tools.tensor_descriptor.TensorDescriptor:
+    if value is internals.TensorDescriptor and value is not None:
         return "TensorDescriptor"
     return None
 

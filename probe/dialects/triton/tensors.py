@@ -36,9 +36,11 @@ def dtype_name(dtype: Any) -> str:
 
 
 class MockTensor:
-    """What Triton's binder and most heuristics ask of a tensor. It is aligned, as PyTorch's allocations are."""
+    """What Triton's binder and most heuristics ask of a tensor. It starts `offset` elements into an aligned storage."""
 
-    def __init__(self, shape: int | Sequence[int], dtype: Any = "float32", strides: Sequence[int] | None = None):
+    def __init__(
+        self, shape: int | Sequence[int], dtype: Any = "float32", strides: Sequence[int] | None = None, offset: int = 0
+    ):
         name = str(dtype).removeprefix("torch.")
         name = _SPELLINGS.get(name, name)
         if name not in _NAMES:
@@ -48,13 +50,14 @@ class MockTensor:
         self.shape = (shape,) if isinstance(shape, int) else tuple(shape)
         self.ndim = len(self.shape)
         self._bytes = max(1, int(tl.dtype(name).primitive_bitwidth) // 8)
+        self._start = offset * self._bytes
         self._dense = tuple(math.prod(self.shape[axis + 1 :]) for axis in range(self.ndim))
         self._strides = self._dense if strides is None else tuple(strides)
         if len(self._strides) != self.ndim:
             raise ValueError(f"{self.ndim} dimensions need as many strides")
 
     def data_ptr(self) -> int:
-        return 0
+        return self._start
 
     def ptr_range(self) -> int:
         """The bytes that it spans. Under 2 GiB, AMD's back end uses buffer instructions."""

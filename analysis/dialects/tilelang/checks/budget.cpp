@@ -146,7 +146,7 @@ private:
         std::vector<Item> items;
         for (const SharedAllocation& allocation : m_launch->shared) {
             const qint64 stages = stagesOf(allocation, m_compiled);
-            if (allocation.offset)
+            if (allocation.offset || !allocation.isStatic)
                 items.push_back({allocation.name, allocation.bytes / stages, stages});
         }
         return items;

@@ -1,0 +1,122 @@
+// The projects that a workspace's documents are in: their settings, and the search for their kernels' calls.
+
+#include "analysis/runtime/storage/trust.h"
+#include "analysis/runtime/workspace/workspace.h"
+
+#include <QDir>
+
+namespace tilescope {
+namespace {
+
+bool areSameCalls(const std::vector<Invocation>& some, const std::vector<Invocation>& others)
+{
+    return std::ranges::equal(some, others, [](const Invocation& one, const Invocation& other) {
+        return one.source == other.source && one.options == other.options && one.state == other.state
+               && one.target == other.target
+               && std::ranges::equal(one.arguments, other.arguments, {}, &Argument::code, &Argument::code);
+    });
+}
+
+} // namespace
+
+void Workspace::applyProject(const QString& path)
+{
+    Document& document = m_documents[path];
+    Options& options = document.options = document.chosen;
+    const QString root = projectRootOf(QFileInfo(path).path());
+    if (root.isEmpty() || !path.startsWith('/'))
+        return;
+    const bool isTrusted = isInside(root, options.environmentHomes);
+    ProjectPtr& project = m_projects[{root, isTrusted}];
+    options.project = project = project ? project : readProject(root, isTrusted);
+    if (!project->python.isEmpty() && (options.python.isEmpty() || options.isPythonUsual))
+        options.python = project->python;
+    if (!options.target && !project->targets.empty())
+        options.target = project->targets.front();
+    options.ignoredCodes += project->ignoredCodes;
+    watch({{"own_files", QJsonArray{project->file}}}, document);
+}
+
+void Workspace::rereadProjects()
+{
+    std::erase_if(m_projects, [this](const auto& entry) {
+        const bool hasChanged = readProject(entry.first.first, entry.first.second)->digest != entry.second->digest;
+        if (hasChanged)
+            m_searches.erase(entry.second);
+        return hasChanged;
+    });
+    for (auto& [path, document] : m_documents) {
+        const ProjectPtr before = document.options.project;
+        applyProject(path);
+        if (document.options.project != before)
+            analyse(path);
+    }
+}
+
+void Workspace::refreshIndices(std::chrono::milliseconds delay)
+{
+    for (auto& [project, search] : m_searches)
+        search.refresh(unsavedTexts(), delay);
+}
+
+bool Workspace::seekCalls(const QString& path)
+{
+    Document& document = m_documents[path];
+    const Options& options = document.options;
+    const ProjectPtr& project = options.project;
+    // Tests are run unasked only where all of them may be.
+    const bool maySearch = project && options.mayRun && !document.isSearchCancelled && Compiler::canConfine()
+                           && m_gpu.isSettled() && isInside(project->root, options.environmentHomes)
+                           && project->searched != QStringList();
+    std::vector<CallSearch::Query> queries;
+    for (const KernelPlan& kernel : document.analysis->kernels()) {
+        if (maySearch && kernel.needsCallers && document.kernels[kernel.definition.name].wanted() != Stage::None)
+            queries.push_back({QDir::cleanPath(path), kernel.definition.path, kernel.definition.dialect,
+                               kernel.runTarget, interpreterFor(options, path), options.usesCache});
+    }
+    for (auto& [other, search] : m_searches) {
+        if (other != project || queries.empty())
+            search.ask(path, {});
+    }
+    for (CallSearch::Answer& answer : document.found)
+        answer.soughtIn.clear();
+    if (queries.empty())
+        return false;
+
+    const auto [entry, isNew] = m_searches.try_emplace(project, m_compiler.pool(), project, options.isInteractive);
+    if (isNew) {
+        connect(&entry->second, &CallSearch::progressed, this, [this] { m_searchPause.start(0); });
+        entry->second.refresh(unsavedTexts(), {});
+    }
+    bool hasChanged = false;
+    for (size_t index = 0; CallSearch::Answer & answer : entry->second.ask(path, queries)) {
+        CallSearch::Answer& known = document.found[queries[index++].kernel.join('.')];
+        // Until the search ends, an editor goes on with the calls that it has, or takes the first that comes.
+        if (!answer.soughtIn.isEmpty() && (!known.calls.empty() || !options.isInteractive))
+            answer.calls = known.calls;
+        hasChanged = hasChanged || !areSameCalls(known.calls, answer.calls);
+        known = std::move(answer);
+    }
+    return hasChanged;
+}
+
+void Workspace::followSearches()
+{
+    const auto progressOf = [](const Document& document) {
+        QStringList texts;
+        for (const CallSearch::Answer& answer : document.found)
+            texts += {answer.soughtIn, answer.whyNotFound};
+        return texts;
+    };
+    for (auto& [path, document] : m_documents) {
+        if (document.found.isEmpty() || document.analysing.isRunning())
+            continue;
+        const QStringList before = progressOf(document);
+        if (seekCalls(path))
+            analyse(path);
+        else if (progressOf(document) != before)
+            publish(path);
+    }
+}
+
+} // namespace tilescope
