@@ -17,6 +17,7 @@ import torch
 from torch.overrides import TorchFunctionMode
 from torch.utils._pytree import tree_flatten, tree_map
 
+from . import custom_operators
 from .stand_ins import Inert, returning
 
 _MOST_REAL_FLOATS = 1 << 12
@@ -84,9 +85,9 @@ class FakeGpu(TorchFunctionMode):  # type: ignore[misc]
         self.__enter__()
 
     def _entering(self, method: Callable[..., Any]) -> Callable[..., Any]:
-        def entered(*args: Any) -> Any:
+        def entered(*args: Any, **kwargs: Any) -> Any:
             with FakeGpu(self._on_made_up):
-                return method(*args)
+                return method(*args, **kwargs)
 
         return entered
 
@@ -95,6 +96,8 @@ class FakeGpu(TorchFunctionMode):  # type: ignore[misc]
         if name == "__get__":
             answers = {"is_cuda": True, "device": torch.device("cuda", 0)}
             return answers[func.__self__.__name__] if func.__self__.__name__ in answers else func(*args)
+        if own := custom_operators.implementation_of(func):
+            return self._entering(own)(*args, **kwargs)
         if name in ("cuda", "cpu", "pin_memory"):
             return args[0]
         if name == "data_ptr":

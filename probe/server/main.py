@@ -96,7 +96,7 @@ class Server:
                 raise failure.ProbeError("internal", f"The probe speaks version {VERSION} of the protocol")
             dialect = dialects.load(request.dialect)
             dialect.prepare()
-            pytorch.preload(request.action == "dry-run" or "import torch" in request.text)
+            pytorch.preload(request.action == "dry-run" or "torch" in sys.modules or "import torch" in request.text)
         except Exception as error:
             reply.send("failed", **failure.describe(error))
             reply.send("done")

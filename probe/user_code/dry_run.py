@@ -11,10 +11,13 @@ from typing import Any
 
 from ..base import failure
 from ..no_gpu.stand_ins import returning, run_once
-from . import forgiveness, script, state, tests
+from . import forgiveness, script, state, syntax, tests
 from .calls import ARGUMENTS, Calls
 from .job import Job
 from .spelling import Spell
+
+#: Of the modules that are neither beside the script nor define a kernel that is sought. Each takes 0.3 ms.
+_MOST_STATEMENTS = 2000
 
 
 class DryRun:
@@ -22,21 +25,25 @@ class DryRun:
         self._job = job
         self.forgiver = forgiveness.Forgiver(job)
         self.calls = Calls(job, self.forgiver, spell)
+        self._near = {kernel.rpartition("::")[0] for kernels in job.request.sought.values() for kernel in kernels}
+        self._statements_left = _MOST_STATEMENTS
         job.modules.instrument = self._instrument
         job.before_finish = self.forgiver.report
 
     def _instrument(self, tree: ast.Module, path: str, scope: dict[str, Any]) -> None:
         scope[forgiveness.HOOK] = self.forgiver
+        functions = [node for node in syntax.statements(tree) if isinstance(node, ast.FunctionDef)]
         factories = [
             node
-            for node in ast.walk(tree)
-            if isinstance(node, ast.FunctionDef)
-            and any(isinstance(inner, ast.FunctionDef) for inner in ast.walk(node) if inner is not node)
+            for node in functions
+            if sum(isinstance(inner, ast.FunctionDef) for inner in syntax.statements(node)) > 1
         ]
-        self.forgiver.instrument(tree, path)
+        is_near = path in self._near or path.startswith(self._job.request.folder + os.sep)
+        self._statements_left -= 0 if is_near else sum(1 for _ in syntax.statements(tree))
+        self.forgiver.instrument(tree, path, is_near or self._statements_left > 0)
         for node in factories:
-            note = forgiveness.placed(f"{ARGUMENTS} = dict(locals())", node.body[0])
-            node.body.insert(1 if forgiveness.is_prologue(node.body[0]) else 0, note)
+            note = syntax.placed(f"{ARGUMENTS} = dict(locals())", node.body[0])
+            node.body.insert(1 if syntax.is_prologue(node.body[0]) else 0, note)
 
     def run(self) -> None:
         request = self._job.request
@@ -55,8 +62,7 @@ class DryRun:
         module = script.new_module(request.path, "__main__", request.import_roots)
         sys.argv += request.argv
         try:
-            tree = ast.parse(self._job.modules.read(request.path), request.path)
-            self._job.modules.execute(module, request.path, tree)
+            self._job.modules.execute(module, request.path, self._job.modules.read(request.path))
         except SystemExit as stop:
             if stop.code:
                 raise failure.ProbeError("python", f"The script exited with status {stop.code}") from stop

@@ -15,35 +15,13 @@ from typing import Any
 from ..base import callers, failure
 from ..no_gpu.stand_ins import Missing, StandIn
 from .job import Job
+from .syntax import is_prologue, names_in, placed, statements
 
 #: The name under which instrumented code finds the Forgiver.
 HOOK = "__tilescope__"
 
 _NOT_FORGIVEN = (ast.Try, ast.Raise, ast.Return, ast.Import, ast.ImportFrom, ast.Global, ast.Nonlocal)
 _GPU_PACKAGES = ("torch", "triton", "tilelang", "cutlass", "cuda", "cupy")
-
-
-def is_prologue(statement: ast.stmt) -> bool:
-    """A docstring or a `__future__` import, which must stay where it is."""
-    is_docstring = isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Constant)
-    return is_docstring or getattr(statement, "module", "") == "__future__"
-
-
-def placed(text: str, model: ast.stmt) -> Any:
-    """The statement `text`, on the line of `model`."""
-    statement = ast.parse(text).body[0]
-    for node in ast.walk(statement):
-        ast.copy_location(node, model)
-    return statement
-
-
-def names_in(node: ast.AST, context: type) -> set[str]:
-    """Those read or bound in the scope where `node` stands."""
-    nodes = [node]
-    for inner in nodes:
-        is_scope = isinstance(inner, (ast.FunctionDef, ast.ClassDef, ast.Lambda, ast.comprehension))
-        nodes.extend(() if is_scope and context is ast.Store else ast.iter_child_nodes(inner))
-    return {inner.id for inner in nodes if isinstance(inner, ast.Name) and isinstance(inner.ctx, context)}
 
 
 def _is_stand_in(value: Any) -> bool:
@@ -74,14 +52,16 @@ class Forgiver:
         """From here on the script works with something that is not real."""
         self._has_used_stand_in = True
 
-    def instrument(self, tree: ast.Module, path: str) -> None:
-        for node in list(ast.walk(tree)):
+    def instrument(self, tree: ast.Module, path: str, is_thorough: bool) -> None:
+        """Unless it `is_thorough`, what fails in the module is passed over only where it was called from."""
+        for node in statements(tree):
             if isinstance(node, ast.Try) and node.handlers:
                 self._tried.setdefault(path, []).append(range(node.lineno, node.handlers[0].lineno))
                 imports = [inner for inner in node.body if isinstance(inner, (ast.Import, ast.ImportFrom))]
                 self._lost.update(alias.asname or alias.name for inner in imports for alias in inner.names)
-        for scope in [node for node in ast.walk(tree) if isinstance(node, (ast.Module, ast.FunctionDef))]:
-            scope.body = self._forgiving(scope.body, {})
+        for scope in statements(tree) if is_thorough else ():
+            if isinstance(scope, (ast.Module, ast.FunctionDef)):
+                scope.body = self._forgiving(scope.body, {})
         tree.body = self._guard_imports(tree.body)
 
     def _forgiving(self, block: list[ast.stmt], sources: dict[str, set[str]]) -> list[ast.stmt]:

@@ -30,7 +30,7 @@ class UserModules(importlib.abc.MetaPathFinder):
         self._texts = {os.path.realpath(path): (path, text) for path, text in texts.items()}
         self._manifest = manifest
         #: Changes the tree of each module, given its path and its globals; a dry run sets it.
-        self.instrument: Callable[[ast.Module, str, dict[str, Any]], None] = lambda tree, path, scope: None
+        self.instrument: Callable[[ast.Module, str, dict[str, Any]], None] | None = None
         self.loaded: list[str] = []
         sys.meta_path.insert(0, self)
 
@@ -42,7 +42,7 @@ class UserModules(importlib.abc.MetaPathFinder):
             if not owns(this.path):
                 return usual(this, module)
             path = os.path.abspath(this.path)
-            return self.execute(module, path, ast.parse(self.read(path), path))
+            return self.execute(module, path, self.read(path))
 
         setattr(loader, "exec_module", execute)  # noqa: B010
 
@@ -69,10 +69,16 @@ class UserModules(importlib.abc.MetaPathFinder):
         above, found, _ = self._script.rpartition(os.sep + name + os.sep)
         return importlib.machinery.PathFinder.find_spec(name, [above or os.sep]) if found else None
 
-    def execute(self, module: types.ModuleType, path: str, tree: ast.Module) -> None:
-        self._manifest.instrument(tree, vars(module))
-        self.instrument(tree, path, vars(module))
-        exec(compile(ast.fix_missing_locations(tree), path, "exec", dont_inherit=True), vars(module))
+    def execute(self, module: types.ModuleType, path: str, text: str, tree: ast.Module | None = None) -> None:
+        """`tree` stands for the text, if it is given."""
+        may_change = self._manifest.may_be_untracked(text)
+        if tree is None and (may_change or self.instrument):
+            tree = ast.parse(text, path)
+        if tree and may_change:
+            self._manifest.instrument(tree, vars(module))
+        if tree and self.instrument:
+            self.instrument(tree, path, vars(module))
+        exec(compile(tree or text, path, "exec", dont_inherit=True), vars(module))
 
     def read(self, path: str) -> str:
         self._manifest.add([path], is_own=True)

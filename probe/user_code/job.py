@@ -10,6 +10,7 @@ from typing import Any, NoReturn
 
 from ..base import callers, failure
 from ..base.protocol import Json, Reply, Request
+from ..no_gpu import pytorch
 from . import versions
 from .guard import Guard
 from .imports import UserModules
@@ -46,6 +47,7 @@ class Job:
         with self._sending:
             self.before_finish()
             self.guard.finish()
+            pytorch.note_imports()
             # A compile gets the script's text in its request, and a dry run reads it.
             described = self.manifest.describe(self.request.path if self.request.action == "compile" else "")
             self.send("manifest", imports=self.modules.loaded, **described)

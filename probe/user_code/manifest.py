@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 import functools
 import os
+import re
 import stat
 import sys
 import time
@@ -13,6 +14,7 @@ from typing import Any
 
 from ..base import callers
 from ..base.protocol import Json
+from .syntax import statements
 
 #: After a folder's path, it asks for a stamp that changes with the folder's entries.
 _ENTRIES = "/."
@@ -20,6 +22,7 @@ _CHANGED = "changed"
 _HEADERS = (".h", ".hpp", ".cuh", ".inl", ".inc")
 _HOOK = "__tilescope_untracked__"
 _EVER_CHANGING = {"time", "datetime", "random", "uuid", "secrets"}
+_IMPORTS_EVER_CHANGING = re.compile(rf"\b(import|from)\b[\w \t,.\\]*(\\\n[\w \t,.]*)*\b({'|'.join(_EVER_CHANGING)})\b")
 _OUT_OF_SIGHT = {*callers.SPAWNS, "os.fork", "ctypes.dlopen", "sqlite3.connect"}
 _MOST_ENTRIES = 1000
 _stat, _lstat, _listdir = os.stat, os.lstat, os.listdir
@@ -120,11 +123,15 @@ class Manifest:
         self._is_complete = self._is_complete and len(names) <= _MOST_ENTRIES
         self.add((os.path.join(folder, name) for name in names[:_MOST_ENTRIES]), is_own=True)
 
+    @staticmethod
+    def may_be_untracked(text: str) -> bool:
+        return _IMPORTS_EVER_CHANGING.search(text) is not None
+
     def instrument(self, tree: ast.Module, scope: dict[str, Any]) -> None:
         """The clock and random numbers are read in C, so each mention of their modules is made to report itself."""
         names = {
             alias.asname or alias.name
-            for node in ast.walk(tree)
+            for node in statements(tree)
             if isinstance(node, (ast.Import, ast.ImportFrom))
             for alias in node.names
             if getattr(node, "module", alias.name) in _EVER_CHANGING
@@ -134,7 +141,9 @@ class Manifest:
             def visit_Name(self, node: ast.Name) -> ast.expr:
                 if node.id not in names or not isinstance(node.ctx, ast.Load):
                     return node
-                return ast.copy_location(ast.Call(ast.Name(_HOOK, ast.Load()), [node], []), node)
+                return ast.copy_location(
+                    ast.Call(ast.copy_location(ast.Name(_HOOK, ast.Load()), node), [node], []), node
+                )
 
         def untracked(value: Any) -> Any:
             self._is_complete = False

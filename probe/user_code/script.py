@@ -12,10 +12,10 @@ from typing import Any
 
 from ..base.failure import ProbeError
 from . import state
-from .forgiveness import names_in
 from .imports import remember_text
 from .job import Job
 from .spelling import Spell
+from .syntax import names_in
 
 _REACHED = "__tilescope_reached__"
 
@@ -61,7 +61,7 @@ def load(job: Job, aliases: dict[str, Any], spell: Spell) -> dict[str, Any]:
     module = new_module(path, "__tilescope_script__", job.request.import_roots)
     module.__dict__[_REACHED] = _Reached
     state.preset(job.request.state, module.__dict__, aliases)
-    job.modules.execute(module, path, tree)
+    job.modules.execute(module, path, text, ast.fix_missing_locations(tree))
     state.restore(job.request.state, module.__dict__, aliases, spell)
     return module.__dict__
 

@@ -11,6 +11,7 @@ import contextlib
 import copy
 import dataclasses
 import dis
+import functools
 import hashlib
 import inspect
 import linecache
@@ -111,12 +112,23 @@ def _opaque(text: str) -> str:
 
 def may_be_secret(text: str) -> bool:
     """Whether it holds a string that stands in none of the user's sources, as a token from the environment would."""
-    sources = [entry[2] for file, entry in list(linecache.cache.items()) if callers.owns(file) and len(entry) > 2]
+    if "'" not in text and '"' not in text:
+        return False
+    files = tuple(file for file, entry in list(linecache.cache.items()) if callers.owns(file) and len(entry) > 2)
     return any(
-        not _HARMLESS.fullmatch(node.value) and not any(node.value in line for lines in sources for line in lines)
+        not _HARMLESS.fullmatch(node.value) and not _stands_in(node.value, files)
         for node in ast.walk(ast.parse(text))
         if isinstance(node, ast.Constant) and isinstance(node.value, str)
     )
+
+
+@functools.lru_cache(maxsize=1)
+def _sources_of(files: tuple[str, ...]) -> str:
+    return "".join(line for file in files for line in linecache.getlines(file))
+
+
+def _stands_in(text: str, files: tuple[str, ...]) -> bool:
+    return "\n" not in text.rstrip("\n") and text in _sources_of(files)
 
 
 def _codes(code: types.CodeType) -> Iterator[types.CodeType]:

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import functools
+import inspect
+import re
 import types
 from collections.abc import Callable
 from typing import Any
@@ -70,6 +73,35 @@ def stand_in_for_gpu(gpu: Json | None, target: Any, on_compile: Callable[[Any, J
         tilelang.utils.device.IS_CUDA = True
         attributes = {1: "max_threads_per_block", 12: "regs_per_multiprocessor", 81: "shared_memory_per_multiprocessor"}
         cuda_driver.get_device_attribute = lambda attribute, *_: gpu.get(attributes.get(attribute, ""))
+
+
+class _Unrewritten:
+    """In place of what TileLang makes of a function's source, until that is needed."""
+
+    def __init__(self, rewrite: Callable[[], Any]) -> None:
+        self.extra_type_hints: Json = {}
+        self._rewrite = functools.cache(rewrite)
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._rewrite(), name)
+
+
+def rewrite_lazily(path: str) -> None:
+    """Importing a library rewrites each of its kernels, which takes seconds, and few of them are ever traced."""
+    mutate = builder.mutate
+
+    def lazily(function: Any) -> Any:
+        code = function.__code__
+        if "." in function.__qualname__ or code.co_filename == path:
+            return mutate(function)
+        # The types that its body gives to its parameters are asked for at once.
+        annotated = re.findall(r"(?:^|[(,;])\s*(\w+)\s*:", inspect.getsource(function), re.MULTILINE)
+        names = code.co_varnames[: code.co_argcount + code.co_kwonlyargcount]
+        if any(annotated.count(name) > (name in function.__annotations__) for name in names):
+            return mutate(function)
+        return _Unrewritten(lambda: mutate(function))
+
+    builder.mutate = lazily
 
 
 def watch_kernels(on_definition: Callable[[Any], None], on_call: Callable[[Any, Any, Any], Any]) -> None:

@@ -60,6 +60,7 @@ class _Compile:
     def _trace(self) -> internals.Traced:
         request = self._request
         no_gpu.stand_in_for_gpu(request.gpu, self._target, lambda *_: None)
+        no_gpu.rewrite_lazily(request.path)
         pytorch.stand_in_when_imported(None)
         aliases = {"T": tilelang.language}
         with self._sites.recording(), self._target:

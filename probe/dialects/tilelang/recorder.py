@@ -21,6 +21,7 @@ def run(job: Job) -> None:
     dry_run = DryRun(job, spell)
     recorder = _Recorder(dry_run)
     no_gpu.stand_in_for_gpu(job.request.gpu, target, recorder.compiled)
+    no_gpu.rewrite_lazily(job.request.path)
     no_gpu.watch_kernels(recorder.defined, recorder.called)
     with target:
         dry_run.run()
