@@ -32,6 +32,12 @@ public:
         for (const Diagnostic& diagnostic : m_snapshot.analysis->fileFacts().diagnostics)
             addSuppressible(diagnostic);
         for (const KernelState& kernel : m_snapshot.kernels) {
+            if (kernel.plan->isForeign) {
+                add({kernel.plan->definition.nameRange, Severity::Note, codes::notReached,
+                     kernel.plan->definition.obstacle},
+                    true);
+                continue;
+            }
             if ((!kernel.plan->awaitsRun || kernel.progress == Progress::Static) && kernel.soughtIn.isEmpty())
                 addMissingArguments(kernel);
             addRuns(kernel);
@@ -44,8 +50,10 @@ public:
                         "checks need a compile")
                          .arg(kernel.plan->definition.name)});
             const KernelFindings findings = describeFindings(m_snapshot.file(), kernel);
+            const size_t before = m_result.size();
             for (const Diagnostic& diagnostic : findings.diagnostics)
                 addSuppressible(diagnostic);
+            sayOnce(codes::gemmPrecision, before);
             if (!kernel.current)
                 continue;
             if (kernel.current->failure && findings.explanation.isEmpty())
@@ -202,6 +210,20 @@ private:
                 }
             }
         }
+    }
+
+    /// Of those with that code from `first` on, the later become related lines of the earliest.
+    void sayOnce(const QString& code, size_t first)
+    {
+        const auto begin = m_result.begin() + static_cast<qsizetype>(first);
+        const auto kept = std::ranges::find(begin, m_result.end(), code, &Diagnostic::code);
+        if (kept == m_result.end())
+            return;
+        const auto others = std::ranges::stable_partition(
+            kept + 1, m_result.end(), [&code](const Diagnostic& each) { return each.code != code; });
+        for (const Diagnostic& other : others)
+            kept->related.push_back({tr("so does this"), other.range});
+        m_result.erase(others.begin(), others.end());
     }
 
     void addProjectProblems()

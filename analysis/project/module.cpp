@@ -3,6 +3,7 @@
 #include "analysis/arguments/unused_parameters.h"
 #include "analysis/project/definitions.h"
 
+#include <QRegularExpression>
 #include <set>
 #include <unordered_set>
 
@@ -132,7 +133,10 @@ private:
 std::set<Range> findKernels(const QByteArray& utf8, std::span<const Dialect* const> dialects, Module& module)
 {
     std::set<Range> deviceCode;
-    if (std::ranges::none_of(dialects, [&utf8](const Dialect* dialect) { return dialect->mayBeIn(utf8); }))
+    // Parsing takes twenty times as long as all the rest, and most files that name a compiler only use kernels.
+    static const QRegularExpression mark(R"(jit|prim_func|macro|@[\w.]*(?:kernel|function)\b|import .*\bkernel\b)");
+    if (std::ranges::none_of(dialects, [&utf8](const Dialect* dialect) { return dialect->mayBeIn(utf8); })
+        || !QString::fromUtf8(utf8).contains(mark))
         return deviceCode;
     const PythonFile file(utf8);
     const Definitions definitions = findDefinitions(file, dialects);

@@ -218,6 +218,14 @@ bool Project::searches(const QString& path) const
     });
 }
 
+QString Project::otherBackEndOf(const QString& path) const
+{
+    static const QRegularExpression folder(
+        R"((?:^|/)(_?(?:ascend|npu|xpu|hpu|mlu|cambricon|kunlunxin|mthreads|musa|metax|iluvatar))/)",
+        QRegularExpression::CaseInsensitiveOption);
+    return folder.match(relative(path)).captured(1);
+}
+
 bool Project::isTestFile(const QString& path) const
 {
     return QDir::match(testFiles, path.section('/', -1));

@@ -36,6 +36,8 @@ struct Project {
     bool excludes(const QString& path) const;
     bool searches(const QString& path) const;
     bool isTestFile(const QString& path) const;
+    /// The folder that marks a file as being for an accelerator that we have no compiler for, if there is one.
+    QString otherBackEndOf(const QString& path) const;
     QString relative(const QString& path) const;
 };
 

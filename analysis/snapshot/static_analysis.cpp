@@ -4,6 +4,7 @@
 #include "analysis/project/definitions.h"
 #include "analysis/snapshot/planner.h"
 
+#include <QCoreApplication>
 #include <QCryptographicHash>
 
 namespace tilescope {
@@ -122,6 +123,14 @@ void StaticAnalysis::readPython(const PythonFile& file, const Options& options, 
     for (size_t i = 0; i < definitions.size() && !stop.stop_requested(); ++i) {
         KernelPlan& kernel = m_kernels.emplace_back();
         kernel.definition = std::move(definitions[i]);
+        // A directive says that it is meant for us after all.
+        kernel.isForeign = !surroundings.otherBackEnd.isEmpty() && applying[i].empty();
+        if (kernel.isForeign)
+            kernel.definition.obstacle =
+                QCoreApplication::translate("StaticAnalysis",
+                                            "The kernels under %1 are taken to be for another maker's compiler, and "
+                                            "are not checked. A <typecheck> directive has one checked")
+                    .arg(surroundings.otherBackEnd);
         planner.plan(kernel, usage[i], applying[i]);
         describeKernel(kernel, previous);
         kernel.needsCallers = !kernel.awaitsRun && kernel.definition.obstacle.isEmpty()

@@ -33,6 +33,7 @@ struct KernelPlan {
     Target runTarget{};
     std::optional<Failure> runFailure{}; ///< What stopped that run before it reached the kernel.
     QStringList unsettled{};             ///< What the script changes under the kernel, to values that no run has seen.
+    bool isForeign = false;              ///< It is for another maker's compiler, whose rules we do not know.
     bool needsCallers = false;           ///< Its own file does not say how it is called.
 
     bool isCompilable() const
@@ -66,6 +67,7 @@ struct Surroundings {
     bool mayRunUnasked = false;
     std::optional<Macros> macros{};                  ///< From the last compile of a C++ file.
     QHash<QString, std::vector<Invocation>> found{}; ///< In the project's tests and scripts, the best first.
+    QString otherBackEnd{};                          ///< See Project::otherBackEndOf.
 };
 
 class StaticAnalysis {

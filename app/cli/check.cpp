@@ -79,6 +79,8 @@ private:
     static QString whyNotCompiled(const Snapshot& snapshot, const KernelState& kernel)
     {
         const KernelPlan& plan = *kernel.plan;
+        if (plan.isForeign)
+            return tr("for another maker's compiler");
         if (!snapshot.options.mayRun)
             return "--static";
         if (kernel.current && kernel.current->failure)

@@ -30,9 +30,14 @@ bool isAccident(const std::optional<Failure>& failure)
 
 QByteArray CompileCache::keyFor(const Variant& variant, const Interpreter& interpreter)
 {
+    return keyFor(variant.identity(), interpreter);
+}
+
+QByteArray CompileCache::keyFor(const QByteArray& subject, const Interpreter& interpreter)
+{
     static const QByteArray probe = checksumOf(probeSources());
     return QCryptographicHash::hash(
-               probe + variant.identity()
+               probe + subject
                    + (QStringList{interpreter.key()} + interpreter.importRoots + interpreter.requirements)
                          .join('\n')
                          .toUtf8()

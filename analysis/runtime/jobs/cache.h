@@ -27,6 +27,9 @@ public:
     /// Covers all that is known before a compile. What it turns out to read is in the entry's manifest.
     static QByteArray keyFor(const Variant& variant, const Interpreter& interpreter);
 
+    /// The same for other work, which `subject` must describe in full.
+    static QByteArray keyFor(const QByteArray& subject, const Interpreter& interpreter);
+
     /// An entry that is still current and reaches `stage`, or if that will do, fails on its way.
     std::optional<Entry> find(const QByteArray& key, Stage stage, bool takesFailure) const;
     /// Then removes the entries that have gone unused longest, until the folder is within its size.

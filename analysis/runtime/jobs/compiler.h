@@ -34,6 +34,7 @@ public:
     /// Reads the limits from the settings again. A time limit other than 0 overrides theirs.
     void configure(int timeLimit = 0, bool trustsWorkingFolder = false);
     ProbePool& pool() { return m_pool; }
+    const CompileCache& cache() const { return m_cache; }
 
 private:
     friend class Job;

@@ -56,7 +56,8 @@ QJsonArray runsIn(const QJsonObject& stored)
     return runs;
 }
 
-/// Without the calls' arguments that their kernels have no use for.
+} // namespace
+
 QJsonArray usedParts(std::vector<probe::Called> calls, const StaticAnalysis& analysis)
 {
     QJsonArray kept;
@@ -74,8 +75,6 @@ QJsonArray usedParts(std::vector<probe::Called> calls, const StaticAnalysis& ana
     }
     return kept;
 }
-
-} // namespace
 
 std::vector<RecordedCalls::Run>& RecordedCalls::runsOf(const QString& file)
 {

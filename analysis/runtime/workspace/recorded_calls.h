@@ -4,6 +4,9 @@
 
 namespace tilescope {
 
+/// As they are stored: without the arguments that their kernels have no use for.
+QJsonArray usedParts(std::vector<probe::Called> calls, const StaticAnalysis& analysis);
+
 /// The calls that the user's dry runs have seen, by the file that defines the kernel. docs/files.md has the format.
 class RecordedCalls {
 public:

@@ -1,5 +1,6 @@
 // The dry runs of a workspace: those that the user asks for, and those that kernels need.
 
+#include "analysis/base/data_file.h"
 #include "analysis/dialects/dialects.h"
 #include "analysis/runtime/hosts/interpreter.h"
 #include "analysis/runtime/jobs/manifest.h"
@@ -10,8 +11,31 @@
 #include <QFileInfo>
 
 namespace tilescope {
+namespace {
 
 using namespace std::chrono_literals;
+
+/// What a run that nobody asked for saw of its own file.
+CompileCache::Entry entryOf(const DryRunOutcome& outcome, const QString& path, const StaticAnalysis& analysis)
+{
+    QJsonObject uncalled;
+    for (const auto& [kernel, state] : outcome.uncalled.asKeyValueRange())
+        uncalled[kernel] = probe::encode(probe::Called{{}, {}, {}, {}, {}, {}, state});
+    return {{}, Stage::None, outcome.manifest, {usedParts(outcome.callsIn(path), analysis), uncalled}};
+}
+
+DryRunOutcome outcomeIn(const CompileCache::Entry& entry, const QString& path)
+{
+    DryRunOutcome outcome;
+    outcome.calls[path] = readEach(entry.events[0], probe::decodeCall);
+    const QJsonObject uncalled = entry.events[1].toObject();
+    for (auto kernel = uncalled.begin(); kernel != uncalled.end(); ++kernel)
+        outcome.uncalled.insert(kernel.key(), probe::decodeCall(*kernel).state);
+    outcome.manifest = entry.manifest;
+    return outcome;
+}
+
+} // namespace
 
 void Workspace::dryRun(const QString& path, const DryRunRequest& request)
 {
@@ -39,6 +63,7 @@ Surroundings Workspace::surroundingsOf(const QString& path)
         surroundings.recorded[kernel].push_back(own.run);
     for (const auto& [kernel, answer] : document.found.asKeyValueRange())
         surroundings.found[kernel] = answer.calls;
+    surroundings.otherBackEnd = document.options.project ? document.options.project->otherBackEndOf(path) : QString();
     return surroundings;
 }
 
@@ -181,9 +206,25 @@ void Workspace::startOwnRun(const QString& path)
         watch(outcome.manifest, own);
         analyse(path);
     };
-    document.ownRunTicket =
-        tilescope::startDryRun(m_compiler.pool(), interpreterFor(document.options, path), *first->definition.dialect,
-                               {path, {}, {}, first->runTarget, unsavedTexts(), document.ownRunDigests.keys()}, finish);
+    QStringList subject{path, first->runTarget.spelling(), first->runTarget.gpu};
+    for (const auto& [kernel, digest] : document.ownRunDigests.asKeyValueRange())
+        subject.append(kernel + ' ' + QString::number(digest));
+    subject.sort();
+    const Interpreter interpreter = interpreterFor(document.options, path);
+    const probe::Texts unsaved = unsavedTexts();
+    const QByteArray key = document.options.usesCache && unsaved.isEmpty()
+                               ? CompileCache::keyFor(subject.join('\n').toUtf8(), interpreter)
+                               : QByteArray();
+    if (const auto entry = key.isEmpty() ? std::nullopt : m_compiler.cache().find(key, Stage::None, false))
+        return finish(outcomeIn(*entry, path));
+    document.ownRunTicket = tilescope::startDryRun(
+        m_compiler.pool(), interpreter, *first->definition.dialect,
+        {path, {}, {}, first->runTarget, unsaved, document.ownRunDigests.keys()},
+        [=, this, analysis = document.analysis](const DryRunOutcome& outcome) {
+            if (!key.isEmpty() && !outcome.failure && outcome.refusals.empty() && outcome.manifest["complete"].toBool())
+                m_compiler.cache().store(key, entryOf(outcome, path, *analysis));
+            finish(outcome);
+        });
 }
 
 } // namespace tilescope

@@ -1,4 +1,4 @@
-"""The CuTe DSL's private API, checked against 4.9.0."""
+"""The CuTe DSL's private API. All that differs between its releases, from 4.7 on, is here."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ from typing import Any
 import cutlass
 from cutlass import cute
 from cutlass._mlir import ir
-from cutlass._mlir_helpers.op import loc_transform
+from cutlass._mlir_helpers import op
 from cutlass.base_dsl import dsl
 from cutlass.base_dsl.common import DSLBaseError
 from cutlass.base_dsl.compiler import CompileCallable, CompilerDiagnosticError
@@ -37,6 +37,42 @@ Error = DSLBaseError
 RuntimeTensor = runtime._Tensor
 FakeTensor = runtime._FakeTensor
 RuntimePointer = runtime._Pointer
+
+_NOTES_DECORATIONS = hasattr(dsl, "record_jit_decoration")
+
+
+def _note_decorations() -> None:
+    """Gives 4.7 the hook that later releases call for each function, and the kind that they leave on it."""
+    runner = dsl.BaseDSL.jit_runner
+
+    def running(cls: Any, executor: str, frame: Any, *args: Any, **options: Any) -> Any:
+        def decorate(function: Any) -> Any:
+            function._decorator_kind = "jit" if executor == "_func" else "kernel"
+            dsl.record_jit_decoration(function)
+            return runner(cls, executor, frame, function, **options)
+
+        return decorate(args[0]) if len(args) == 1 and callable(args[0]) else decorate
+
+    dsl.record_jit_decoration = lambda _function: None
+    dsl.BaseDSL.jit_runner = staticmethod(running)
+
+
+if not _NOTES_DECORATIONS:
+    _note_decorations()
+
+
+@contextlib.contextmanager
+def _transforming_locations(locate: Callable[[Any], Any]) -> Iterator[None]:
+    if hasattr(op, "loc_transform"):
+        with op.loc_transform(locate):
+            yield
+        return
+    usual = op._get_location_from_frame_info
+    op._get_location_from_frame_info = lambda frame: locate(usual(frame))
+    try:
+        yield
+    finally:
+        op._get_location_from_frame_info = usual
 
 
 def describe() -> Json:
@@ -133,7 +169,7 @@ def _locating(here: Callable[[], Chain]) -> Iterator[None]:
     generate = ScfGenerator.scf_execute_dynamic
     ScfGenerator.scf_execute_dynamic = located
     try:
-        with loc_transform(locate):
+        with _transforming_locations(locate):
             yield
     finally:
         ScfGenerator.scf_execute_dynamic = generate
@@ -186,7 +222,7 @@ def error_text(error: Any) -> str:
 def watch_calls(on_definition: Callable[[Any], object], on_call: Callable[[Any, Any, Json], Any]) -> None:
     """`on_call(function, args, kwargs)` takes the place of each compile, and of each call of a `@cute.jit` function."""
     record = dsl.record_jit_decoration
-    run = dsl.BaseDSL._call_jit_target
+    run: Any = getattr(dsl.BaseDSL, "_call_jit_target", None)
 
     def noting(function: Any) -> Any:
         on_definition(function)
@@ -204,7 +240,10 @@ def watch_calls(on_definition: Callable[[Any], object], on_call: Callable[[Any, 
         return on_call(function_of(method), (*receiver, *args), kwargs)
 
     dsl.record_jit_decoration = noting
-    dsl.BaseDSL._call_jit_target = staticmethod(call)
+    if run:
+        dsl.BaseDSL._call_jit_target = staticmethod(call)
+    else:
+        CuTeDSL._func = lambda _, function, /, *args, **kwargs: call(function, "_func", args, kwargs)
     CompileCallable._compile = compile_nothing
 
 

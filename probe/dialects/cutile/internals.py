@@ -1,4 +1,4 @@
-"""cuTile's private API, checked against 1.9.0."""
+"""cuTile's private API. All that differs between its releases, from 1.5 on, is here."""
 
 from __future__ import annotations
 
@@ -6,6 +6,7 @@ import contextlib
 import ctypes
 import dataclasses
 import functools
+import inspect
 import os
 import re
 import sys
@@ -99,7 +100,8 @@ def dtype_name(dtype: Any) -> str:
 
 def signature(kernel: Any, values: tuple[Any, ...]) -> Any:
     """As a launch derives it, in the oldest calling convention that can pass these values."""
-    *older, newest = (getattr(CallingConvention, f"cutile_python_v{version}")() for version in (1, 2, 3))
+    names = [f"cutile_python_v{version}" for version in range(1, 10)]
+    *older, newest = (getattr(CallingConvention, name)() for name in names if hasattr(CallingConvention, name))
     for convention in older:
         with contextlib.suppress(Exception):
             return _with_tfloat32(KernelSignature.from_kernel_args(kernel, values, convention), values)
@@ -118,6 +120,10 @@ def _with_tfloat32(found: Any, values: tuple[Any, ...]) -> Any:
 @contextlib.contextmanager
 def watching_assignments(note: Callable[[str, Chain, Json], None]) -> Iterator[None]:
     """`note` gets the name, the place and the type of each tile or array that a statement assigns."""
+    if not hasattr(LocalScope, "store_local_variable"):
+        with _watching_old_assignments(note):
+            yield
+        return
     store = LocalScope.store_local_variable
 
     def noting(scope: Any, index: int, value: Any, location: Any) -> None:
@@ -133,6 +139,26 @@ def watching_assignments(note: Callable[[str, Chain, Json], None]) -> Iterator[N
         yield
     finally:
         LocalScope.store_local_variable = store
+
+
+@contextlib.contextmanager
+def _watching_old_assignments(note: Callable[[str, Chain, Json], None]) -> Iterator[None]:
+    """Up to 1.8 a variable is first renewed, and then given its value."""
+    redefine = LocalScope.redefine
+
+    def noting(scope: Any, index: int, location: Any) -> Any:
+        storing = sys._getframe(1)
+        if storing.f_code.co_name == "store_var" and sys._getframe(2).f_code.co_name == "store_var_impl":
+            name, described = scope._local_names[index], _describe(storing.f_locals["value"])
+            if described and name.isidentifier():
+                note(name, chain_of(location), described)
+        return redefine(scope, index, location)
+
+    LocalScope.redefine = noting
+    try:
+        yield
+    finally:
+        LocalScope.redefine = redefine
 
 
 def _describe(value: Any) -> Json | None:
@@ -177,10 +203,14 @@ class Compile:
         """Has tileiras write its remarks to that file, if it is new enough to have any."""
         tileiras()
         assemble = _compile.compile_cubin
-        if _compile._tileiras_supports_remarks(tempfile.gettempdir()):
+        if hasattr(_compile, "_tileiras_supports_remarks") and _compile._tileiras_supports_remarks(
+            tempfile.gettempdir()
+        ):
             _compile.compile_cubin = lambda *args, **rest: assemble(*args, **{**rest, "remarks_output_file": remarks})
         try:
-            return bytes(self._run(debug_info="line").cubin)
+            # Earlier releases always ask for lines.
+            has_choice = "debug_info" in inspect.signature(_compile.compile_tile).parameters
+            return bytes(self._run(**({"debug_info": "line"} if has_choice else {})).cubin)
         finally:
             _compile.compile_cubin = assemble
 

@@ -32,6 +32,7 @@ class _Walk:
         self._numbers: dict[Any, int] = {}  # by buffer, and by the pointer to its storage
         self._layouts: dict[Any, Any] = {}
         self._own_padding: set[Any] = set()
+        self._reducers: set[Any] = set()  # of the older kind, which pass for fragments
         self._operation: Json = {}
 
     def statement(self, statement: Any, control: int) -> None:
@@ -101,13 +102,14 @@ class _Walk:
         if not self._layouts and "layout_map" in block.annotations:
             self._layouts = dict(block.annotations["layout_map"].items())
         self._own_padding.update(block.annotations.get("safe_value_map", {}).keys())
+        self._reducers.update(block.annotations.get("reducer_info", {}).keys())
         for buffer in block.alloc_buffers:
             self._buffer(buffer)
 
     def _buffer(self, buffer: Any) -> int:
         if buffer not in self._numbers:
             self._numbers[buffer] = len(self.buffers)
-            scope = str(buffer.scope())
+            scope = "local.reducer" if buffer.data in self._reducers else str(buffer.scope())
             is_spread = scope == "local.fragment" and buffer in self._layouts
             self.buffers.append(
                 {
