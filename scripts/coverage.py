@@ -1,7 +1,6 @@
-"""How many of the kernels in TileLang's own examples get generated source, unedited, and what the checks
-say of them: ./dev coverage
+"""How many kernels of real libraries get generated source, unedited, and what the checks say of them: ./dev coverage
 
-The examples are someone else's code. They are unpacked afresh for each run, from an archive in the cache folder.
+The libraries are other people's code. They are unpacked afresh for each run, from archives in the cache folder.
 """
 
 from __future__ import annotations
@@ -17,23 +16,76 @@ import sys
 import tarfile
 import tempfile
 import time
+import urllib.request
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-VERSION = "0.1.16"
+CACHE = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "tilescope" / "corpus"
+EXAMPLES_VERSION = "0.1.16"
+
+
+class Library(NamedTuple):
+    repository: str
+    commit: str
+    #: What it needs beyond .venv, or in place of what that has.
+    packages: str
+
+
+LIBRARIES = {
+    "TileKernels": Library(
+        "deepseek-ai/TileKernels", "36d9e45d38e204ebb87e6f6e833821eee0482fe5", "tilelang==0.1.11 apache-tvm-ffi==0.1.11"
+    ),
+    "TileOPs": Library(
+        "tile-ai/TileOPs",
+        "52dbc0865316ad4f722cb54631e0d2d0ba3e86c0",
+        "tilelang==0.1.11 apache-tvm-ffi==0.1.11 einops==0.8.1 pyyaml==6.0.3",
+    ),
+    "Liger-Kernel": Library("linkedin/Liger-Kernel", "ead96b618e5c67bddc6a6e9bcb99bfe6b5ab661c", "pyyaml==6.0.3"),
+    "quack": Library(
+        "Dao-AILab/quack",
+        "c8ec3170057987da0ec99883736f381ea1937cf3",
+        "nvidia-cutlass-dsl==4.7.0 nvidia-cutlass-dsl-libs-base==4.7.0 nvidia-cutlass-dsl-libs-core==4.7.0 "
+        "nvidia-cutlass-dsl-libs-cu12==4.7.0 einops==0.8.1",
+    ),
+}
+
+
+def unpack(archive: Path, wanted: str, into: Path) -> Path:
+    with tarfile.open(archive) as packed:
+        members = [item for item in packed if item.isfile() and re.match(rf"[^/]+/(?!.*\.\./)({wanted})", item.name)]
+        packed.extractall(into, members)
+    return into / members[0].name.partition("/")[0]
 
 
 def fetch_examples(into: Path) -> Path:
-    cache = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "tilescope" / "corpus"
-    archive = cache / f"tilelang-{VERSION}.tar.gz"
+    archive = CACHE / f"tilelang-{EXAMPLES_VERSION}.tar.gz"
     if not archive.exists():
-        print(f"Fetching the TileLang {VERSION} sdist into {cache}", file=sys.stderr)
-        download = ["download", "--quiet", "--no-deps", "--no-binary", "tilelang", f"tilelang=={VERSION}"]
-        subprocess.run([sys.executable, "-m", "pip", *download, "--dest", str(cache)], check=True)
-    wanted = re.compile(rf"tilelang-{re.escape(VERSION)}/examples/(?!ascend/)(?!.*\.\./)")
-    with tarfile.open(archive) as sdist:
-        sdist.extractall(into, [member for member in sdist if member.isfile() and wanted.match(member.name)])
-    return into / f"tilelang-{VERSION}" / "examples"
+        download = ["download", "--quiet", "--no-deps", "--no-binary", "tilelang", f"tilelang=={EXAMPLES_VERSION}"]
+        subprocess.run([sys.executable, "-m", "pip", *download, "--dest", str(CACHE)], check=True)
+    return unpack(archive, r"examples/(?!ascend/)|pyproject\.toml", into)
+
+
+def fetch_library(name: str, into: Path) -> Path:
+    library = LIBRARIES[name]
+    archive = CACHE / f"{name}-{library.commit}.tar.gz"
+    if not archive.exists():
+        part, _ = urllib.request.urlretrieve(f"https://github.com/{library.repository}/archive/{library.commit}.tar.gz")
+        shutil.move(part, archive)
+    return unpack(archive, "", into)
+
+
+def install_packages(name: str) -> str:
+    """Returns the PYTHONPATH that has them."""
+    folder = Path(sys.prefix, "corpus", name, "site-packages")
+    note, packages = folder / "installed", LIBRARIES[name].packages
+    if not note.exists() or note.read_text() != packages:
+        shutil.rmtree(folder, ignore_errors=True)
+        install = ["pip", "install", "--quiet", "--compile-bytecode", "--no-deps", "--python", sys.executable]
+        subprocess.run([f"{sys.prefix}/bin/uv", *install, "--target", str(folder), *packages.split()], check=True)
+        # TileLang looks for it beside itself.
+        (folder / "z3").symlink_to(next(Path(sys.prefix).glob("lib/python3*/site-packages/z3")))
+        note.write_text(packages)
+    return str(folder)
 
 
 def jitted_functions(file: Path) -> list[tuple[int, str]]:
@@ -53,49 +105,56 @@ def jitted_functions(file: Path) -> list[tuple[int, str]]:
     ]
 
 
-def measure(tilescope: str, examples: Path, options: list[str], home: Path) -> None:
-    command = [tilescope, "check", ".", "--json", "--up-to", "source", "--python", sys.executable, *options]
-    environment = {**os.environ, "XDG_DATA_HOME": str(home), "XDG_CACHE_HOME": str(home), "XDG_CONFIG_HOME": str(home)}
-    start = time.monotonic()
-    output = subprocess.run(command, cwd=examples, env=environment, stdout=subprocess.PIPE, check=False).stdout
+def kernels_of(root: Path, reports: list[Any], only_jitted: bool) -> dict[tuple[str, int], Any]:
+    found = {(report["file"], kernel["line"]): kernel for report in reports for kernel in report["kernels"]}
+    overlooked = {"status": "", "reason": "Tilescope did not find this kernel"}
+    jitted = {}
+    for file in root.rglob("*.py"):
+        for line, name in jitted_functions(file):
+            place = (str(file.relative_to(root)), line)
+            jitted[place] = found.get(place, {"name": name, **overlooked})
+    counted = jitted if only_jitted else {**found, **jitted}
+    return {place: kernel for place, kernel in counted.items() if "another maker" not in (kernel["reason"] or "")}
+
+
+def measure(name: str, root: Path, command: list[str], environment: dict[str, str]) -> None:
+    times = []
+    for _ in range(2):
+        start = time.monotonic()
+        output = subprocess.run(command, cwd=root, env=environment, stdout=subprocess.PIPE, check=False).stdout
+        times.append(time.monotonic() - start)
     reports = json.loads(output)
-    found: dict[tuple[str, int], Any] = {
-        (report["file"], kernel["line"]): kernel for report in reports for kernel in report["kernels"]
-    }
     for report in reports:
         for item in report["diagnostics"]:
-            if item["code"].startswith("TL"):
+            if item["severity"] != "note":
                 print(f"  {report['file']}:{item['line']} {item['severity']} {item['code']}: {item['message']}")
-
-    total = compiled = 0
-    for file in sorted(examples.rglob("*.py")):
-        name = str(file.relative_to(examples))
-        for line, function in jitted_functions(file):
-            kernel = found.get((name, line), {"status": "", "reason": "Tilescope did not find this kernel"})
-            total += 1
-            if kernel["status"] == "compiled":
-                compiled += 1
-            else:
-                print(f"  {name}:{line} {function}: {kernel['reason']}")
-    label = "With --dry-run" if "--dry-run" in options else "Plain check"
-    print(f"{label}: {compiled} of {total} ({compiled / total:.1%}) in {time.monotonic() - start:.0f} s", flush=True)
+    kernels = kernels_of(root, reports, only_jitted=name == "examples")
+    left = {place: kernel for place, kernel in kernels.items() if kernel["status"] != "compiled"}
+    for (file, line), kernel in sorted(left.items()):
+        print(f"  {file}:{line} {kernel['name']}: {kernel['reason']}")
+    done = len(kernels) - len(left)
+    print(f"{name}: {done} of {len(kernels)} ({done / len(kernels):.1%}) in {times[0]:.0f} s; again: {times[1]:.1f} s")
+    sys.stdout.flush()
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("tilescope", help="the program to measure")
-    parser.add_argument("--examples", type=Path, help="another folder of kernels to measure on")
-    parser.add_argument("--only", choices=["plain", "dry-run"])
+    parser.add_argument("names", nargs="*", help=f"examples, {', '.join(LIBRARIES)}, or a folder; by default all")
+    parser.add_argument("--up-to", default="source", help="the last stage")
     arguments = parser.parse_args()
-    with tempfile.TemporaryDirectory() as scratch:
-        if arguments.examples:
-            examples = Path(shutil.copytree(arguments.examples, Path(scratch, arguments.examples.resolve().name)))
-        else:
-            examples = fetch_examples(Path(scratch))
-        for mode, options in (("plain", []), ("dry-run", ["--dry-run"])):
-            if arguments.only in (None, mode):
-                limit = ["--time-limit", "120"]
-                measure(os.path.abspath(arguments.tilescope), examples, options + limit, Path(scratch, "home"))
+    CACHE.mkdir(parents=True, exist_ok=True)
+    command = [os.path.abspath(arguments.tilescope), "check", ".", "--json", "--no-listings"]
+    command += ["--up-to", arguments.up_to, "--python", sys.executable]
+    for name in arguments.names or ["examples", *LIBRARIES]:
+        with tempfile.TemporaryDirectory() as scratch:
+            homes = {f"XDG_{kind}_HOME": f"{scratch}/home" for kind in ("DATA", "CACHE", "CONFIG")}
+            environment = {**os.environ, **homes}
+            if name in LIBRARIES:
+                root, environment["PYTHONPATH"] = fetch_library(name, Path(scratch)), install_packages(name)
+            else:
+                root = fetch_examples(Path(scratch)) if name == "examples" else Path(name).resolve()
+            measure(name, root, command, environment)
 
 
 if __name__ == "__main__":

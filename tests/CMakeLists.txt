@@ -46,6 +46,7 @@ foreach(file IN LISTS files)
 endforeach()
 
 file(GLOB_RECURSE files CONFIGURE_DEPENDS test_*.py)
+list(FILTER files EXCLUDE REGEX "/tests/data/")
 foreach(file IN LISTS files)
     tilescope_test("${file}" python "${PROJECT_SOURCE_DIR}/.venv/bin/pytest" --quiet -p no:cacheprovider "${file}")
 endforeach()

@@ -11,6 +11,8 @@ import pytest
 ROOT = Path(__file__).resolve().parents[1]
 BINARY = os.environ.get("TILESCOPE_BINARY", str(ROOT / "build/bin/tilescope"))
 
+collect_ignore = ["data"]
+
 
 def write_replaying_python(folder):
     python = folder / "python"

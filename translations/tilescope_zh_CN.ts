@@ -437,6 +437,30 @@
         <source>which leads here</source>
         <translation>由此进入这里</translation>
     </message>
+    <message>
+        <source>What %1 passes cannot be written down.</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>so does this</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>The project&apos;s settings have a mistake on line %1</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>%1 has %2 = %3 on %4, and the project&apos;s limit is %5</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Looking for its calls in %1</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Reading %1...</source>
+        <translation type="unfinished"></translation>
+    </message>
 </context>
 <context>
     <name>DirectiveReader</name>
@@ -1368,6 +1392,10 @@ Warp %3 has %4.</source>
         <source>assumed: no target is named and no GPU was found</source>
         <translation>假定：未指定目标，也未找到 GPU</translation>
     </message>
+    <message>
+        <source>from %1</source>
+        <translation type="unfinished"></translation>
+    </message>
 </context>
 <context>
     <name>PaddingCheck</name>
@@ -1500,6 +1528,29 @@ Warp %3 has %4.</source>
     <message>
         <source>this becomes an asynchronous copy</source>
         <translation>这里会变成异步复制</translation>
+    </message>
+</context>
+<context>
+    <name>Project</name>
+    <message>
+        <source>tests: there is no %1</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>%1 must be a whole number, 0 or more</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>There is no setting %1; the nearest is %2</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>%1 must be text in quotes</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>%1 must be a list of texts in quotes, such as [&quot;a&quot;, &quot;b&quot;]</source>
+        <translation type="unfinished"></translation>
     </message>
 </context>
 <context>
@@ -1636,6 +1687,13 @@ Warp %3 has %4.</source>
     <message>
         <source>It needs more than its %1 registers per thread, and spills %2 bytes. Give each thread less to hold.</source>
         <translation>它每线程的 %1 个寄存器不够用，溢出了 %2 字节。请减少每个线程持有的数据。</translation>
+    </message>
+</context>
+<context>
+    <name>StaticAnalysis</name>
+    <message>
+        <source>The kernels under %1 are taken to be for another maker&apos;s compiler, and are not checked. A &lt;typecheck&gt; directive has one checked</source>
+        <translation type="unfinished"></translation>
     </message>
 </context>
 <context>
@@ -2072,6 +2130,21 @@ Warp %3 has %4.</source>
     <message>
         <source>This target has no limits that Tilescope knows</source>
         <translation>Tilescope 不了解此目标的资源上限</translation>
+    </message>
+</context>
+<context>
+    <name>tilescope::CallSearch</name>
+    <message>
+        <source>the project</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>No test or script of the project leads to it.</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Dry runs of %1 did not call it.</source>
+        <translation type="unfinished"></translation>
     </message>
 </context>
 <context>
@@ -2937,6 +3010,10 @@ Warp %3 has %4.</source>
         <source>Settings...</source>
         <translation>设置…</translation>
     </message>
+    <message>
+        <source>The text has changed, so the fix was not applied. Choose it again.</source>
+        <translation type="unfinished"></translation>
+    </message>
 </context>
 <context>
     <name>tilescope::LaunchPane</name>
@@ -3451,6 +3528,13 @@ Warp %3 has %4.</source>
     <message>
         <source>With line information alone, a kernel has no variables</source>
         <translation>仅有行号信息时，内核没有变量</translation>
+    </message>
+</context>
+<context>
+    <name>toml</name>
+    <message>
+        <source>%1 must be a table</source>
+        <translation type="unfinished"></translation>
     </message>
 </context>
 </TS>

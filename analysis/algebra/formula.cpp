@@ -10,7 +10,7 @@ namespace {
 
 using Bounds = std::optional<Interval>;
 
-constexpr int deepestTerm = 400;
+constexpr int deepestTerm = 800;
 constexpr Interval eitherTruth{0, 1};
 
 /// 0 for what is no binary operator.
@@ -91,7 +91,7 @@ class Formula::Parser {
 public:
     Parser(QByteArray text, QList<Term>& terms) : m_text(std::move(text)), m_terms(terms) {}
 
-    bool run() { return term(0) && m_at == m_text.size(); }
+    bool run() { return expression(0, 1) && m_at == m_text.size(); }
 
 private:
     bool accept(QByteArrayView token)
@@ -110,10 +110,27 @@ private:
         return m_text.mid(start, m_at - start);
     }
 
-    bool operand(Term& user, int depth)
+    bool operand(Term& user, int depth, int weakest)
     {
-        const bool isValid = term(depth + 1);
+        const bool isValid = expression(depth + 1, weakest);
         user.operands.push_back(static_cast<int>(m_terms.size()) - 1);
+        return isValid;
+    }
+
+    /// It ends before an operator that binds less than `weakest`.
+    bool expression(int depth, int weakest)
+    {
+        bool isValid = term(depth);
+        for (qsizetype end = m_at; isValid && accept(" "); end = m_at) {
+            Term result{take([](char c) { return c != ' '; }), {}, 0, {static_cast<int>(m_terms.size()) - 1}};
+            const int own = precedence(result.op);
+            if (own < weakest) {
+                m_at = end;
+                break;
+            }
+            isValid = accept(" ") && operand(result, depth++, own + 1);
+            m_terms.push_back(std::move(result));
+        }
         return isValid;
     }
 
@@ -121,17 +138,14 @@ private:
     {
         Term result;
         bool isValid = depth < deepestTerm;
-        if (isValid && accept("(")) {
-            isValid = operand(result, depth) && accept(" ");
-            result.op = take([](char c) { return c != ' '; });
-            isValid = isValid && precedence(result.op) > 0 && accept(" ") && operand(result, depth) && accept(")");
-        } else if (const QByteArray word =
-                       take([](char c) { return isWordByte(c) || c == '.' || c == '?' || c == '-'; });
-                   isValid && accept("(")) {
+        if (isValid && accept("("))
+            return expression(depth + 1, 1) && accept(")");
+        if (const QByteArray word = take([](char c) { return isWordByte(c) || c == '.' || c == '?' || c == '-'; });
+            isValid && accept("(")) {
             result.op = word;
             isValid = word == "select" || word == "min" || word == "max" || word == "truncdiv" || word == "truncmod";
             for (int left = word == "select" ? 3 : 2; isValid && left > 0; --left)
-                isValid = operand(result, depth) && accept(left > 1 ? ", " : ")");
+                isValid = operand(result, depth, 1) && accept(left > 1 ? ", " : ")");
         } else {
             bool isNumber = false;
             result.number = word.toLongLong(&isNumber);
@@ -201,6 +215,18 @@ std::optional<qint64> Formula::constant() const
 {
     const Bounds value = bounds({});
     return value && value->isPoint() ? std::optional(value->low) : std::nullopt;
+}
+
+Shape settled(Shape shape, const Bindings& values, bool standsAlone)
+{
+    for (Size& size : shape) {
+        const Bounds value = size.value || values.isEmpty() ? std::nullopt : Formula(size.text).bounds(values);
+        if (value && value->isPoint()) {
+            const QString name = values.contains(size.text) && !standsAlone ? size.text + '=' : QString();
+            size = {value->low, name + QString::number(value->low)};
+        }
+    }
+    return shape;
 }
 
 QString Formula::text() const

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "analysis/base/shape.h"
+
 #include <QHash>
 #include <QStringList>
 
@@ -22,7 +24,7 @@ struct Interval {
 using Bindings = QHash<QString, Interval>;
 
 /// An integer expression as the probe prints it: numbers, names (which may hold dots), `?` for an
-/// unknown, `(a OP b)` with `+ - * // % & | ^ << >> < <= > >= == != && ||`, and the functions
+/// unknown, brackets, `a OP b` with `+ - * // % & | ^ << >> < <= > >= == != && ||`, and the functions
 /// `min`, `max`, `truncdiv`, `truncmod` and `select`. Text that is none of these reads as `?`.
 class Formula {
 public:
@@ -55,6 +57,9 @@ private:
 
     QList<Term> m_terms; ///< Operands come before their user; the last is the whole. Copies share them.
 };
+
+/// Gives the sizes that `values` settle their number. A bare name is kept beside it, unless the number `standsAlone`.
+Shape settled(Shape shape, const Bindings& values, bool standsAlone = false);
 
 /// The values of some variables, in the order of their names.
 using Point = std::span<const qint64>;

@@ -98,13 +98,16 @@ Value applyAutograd(Evaluator& evaluator, const Value& type, Call call)
 Result callObject(Evaluator& evaluator, const Record& object, Call call)
 {
     if (object.type == partialType) {
+        // Code that is not followed may have made it forget what it holds.
+        const Value* held = object.find(None());
+        if (!held || !held->items() || held->items()->empty())
+            return std::nullopt;
+        call.callee = held->items()->front();
+        call.positional.insert(call.positional.begin(), held->items()->begin() + 1, held->items()->end());
         for (const auto& [key, value] : object.entries) {
-            if (key.isNone())
-                call.positional.insert(call.positional.begin(), value.items()->begin() + 1, value.items()->end());
-            else if (!call.find(-1, *key.as<QString>()))
+            if (key.as<QString>() && !call.find(-1, *key.as<QString>()))
                 call.keywords.emplace_back(*key.as<QString>(), value);
         }
-        call.callee = object.find(None())->items()->front();
         return evaluator.call(call);
     }
     if (const Value* type = object.type == applyType ? object.find(None()) : nullptr)

@@ -31,47 +31,19 @@ public:
             add(problem);
         for (const Diagnostic& diagnostic : m_snapshot.analysis->fileFacts().diagnostics)
             addSuppressible(diagnostic);
-        for (const KernelState& kernel : m_snapshot.kernels) {
-            if (kernel.plan->isForeign) {
-                add({kernel.plan->definition.nameRange, Severity::Note, codes::notReached,
-                     kernel.plan->definition.obstacle},
-                    true);
-                continue;
-            }
-            if ((!kernel.plan->awaitsRun || kernel.progress == Progress::Static) && kernel.soughtIn.isEmpty())
-                addMissingArguments(kernel);
-            addRuns(kernel);
-            addTarget(kernel);
-            addObstacles(kernel);
-            addLimits(kernel);
-            if (kernel.plan->facts.isCutShort)
-                add({kernel.plan->definition.nameRange, Severity::Note, codes::pastLimit,
-                     tr("%1 is too long or too deeply nested to be followed to its end, so some of its hints and "
-                        "checks need a compile")
-                         .arg(kernel.plan->definition.name)});
-            const KernelFindings findings = describeFindings(m_snapshot.file(), kernel);
-            const size_t before = m_result.size();
-            for (const Diagnostic& diagnostic : findings.diagnostics)
-                addSuppressible(diagnostic);
-            sayOnce(codes::gemmPrecision, before);
-            if (!kernel.current)
-                continue;
-            if (kernel.current->failure && findings.explanation.isEmpty())
-                addFailure(kernel, *kernel.current->failure);
-            for (const QString& message : kernel.current->degraded)
-                add({kernel.plan->definition.nameRange, Severity::Note, codes::degraded, message}, true);
-        }
+        for (const KernelState& kernel : m_snapshot.kernels)
+            addKernel(kernel);
+        addVisitor();
         addProjectProblems();
         for (const RunNote& note : m_snapshot.runNotes)
             addRunNote(note);
-        for (Diagnostic& diagnostic : m_result) {
-            for (RelatedPlace& related : diagnostic.related) {
-                if (related.location.file.isEmpty())
-                    related.location = {m_snapshot.path, m_snapshot.text().lineAt(related.range.begin)};
-            }
-        }
-        std::ranges::stable_sort(m_result, {}, [](const Diagnostic& diagnostic) { return diagnostic.range.begin; });
-        return std::move(m_result);
+        return finish();
+    }
+
+    std::vector<Diagnostic> runForVisitor()
+    {
+        addVisitor();
+        return finish();
     }
 
     static QString missingArguments(const Snapshot& snapshot, const KernelState& kernel)
@@ -102,6 +74,69 @@ public:
     }
 
 private:
+    std::vector<Diagnostic> finish()
+    {
+        for (Diagnostic& diagnostic : m_result) {
+            for (RelatedPlace& related : diagnostic.related) {
+                if (related.location.file.isEmpty())
+                    related.location = {m_snapshot.path, m_snapshot.text().lineAt(related.range.begin)};
+            }
+        }
+        std::ranges::stable_sort(m_result, {}, [](const Diagnostic& diagnostic) { return diagnostic.range.begin; });
+        return std::move(m_result);
+    }
+
+    void addKernel(const KernelState& kernel)
+    {
+        const KernelDefinition& definition = kernel.plan->definition;
+        if (kernel.plan->isForeign)
+            return add({definition.nameRange, Severity::Note, codes::notReached, definition.obstacle}, true);
+        if ((!kernel.plan->awaitsRun || kernel.progress == Progress::Static) && kernel.soughtIn.isEmpty())
+            addMissingArguments(kernel);
+        addRuns(kernel);
+        addTarget(kernel);
+        addObstacles(kernel);
+        addLimits(kernel);
+        if (kernel.plan->facts.isCutShort)
+            add({definition.nameRange, Severity::Note, codes::pastLimit,
+                 tr("%1 is too long or too deeply nested to be followed to its end, so some of its hints and "
+                    "checks need a compile")
+                     .arg(definition.name)});
+        const KernelFindings findings = describeFindings(m_snapshot.file(), kernel);
+        const size_t before = m_result.size();
+        for (const Diagnostic& diagnostic : findings.diagnostics)
+            addSuppressible(diagnostic);
+        sayOnce(codes::gemmPrecision, before);
+        if (!kernel.current)
+            return;
+        if (kernel.current->failure && findings.explanation.isEmpty())
+            addFailure(kernel, *kernel.current->failure);
+        for (const QString& message : kernel.current->degraded)
+            add({definition.nameRange, Severity::Note, codes::degraded, message}, true);
+    }
+
+    void addVisitor()
+    {
+        const Visitor* visitor = m_snapshot.visitor.get();
+        if (!visitor || !visitor->state.current)
+            return;
+        Diagnoser atHome(*visitor->home);
+        atHome.addKernel(*visitor->atHome);
+        for (const Diagnostic& diagnostic : atHome.finish()) {
+            if (diagnostic.inside.file == m_snapshot.path)
+                addSuppressible(seenFromInside(diagnostic, *visitor->home, m_snapshot.file()));
+        }
+    }
+
+    static bool isSuppressedInside(const Diagnostic& diagnostic)
+    {
+        if (!diagnostic.insideText.contains("tilescope"))
+            return false;
+        const SourceFilePtr file = parseSource(diagnostic.inside.file, diagnostic.insideText);
+        return Suppressions(*file).covers(file->statementLine(file->statementOn(diagnostic.inside.line).begin),
+                                          diagnostic.code);
+    }
+
     void addRefusal(const Range& range, const QString& message)
     {
         add({range, Severity::Note, codes::refused,
@@ -167,8 +202,9 @@ private:
             return diagnostic.code.startsWith(code, Qt::CaseInsensitive);
         };
         if (std::ranges::none_of(m_snapshot.options.ignoredCodes, isIgnored)
-            && m_seen.emplace(isAboutSetUp ? -1 : diagnostic.range.begin, diagnostic.message).second
-            && !m_snapshot.analysis->suppressions().covers(line, diagnostic.code))
+            && m_seen.emplace(isAboutSetUp ? -1 : diagnostic.range.begin, diagnostic.inside.line, diagnostic.message)
+                   .second
+            && !m_snapshot.analysis->suppressions().covers(line, diagnostic.code) && !isSuppressedInside(diagnostic))
             m_result.push_back(diagnostic);
     }
 
@@ -222,7 +258,7 @@ private:
         const auto others = std::ranges::stable_partition(
             kept + 1, m_result.end(), [&code](const Diagnostic& each) { return each.code != code; });
         for (const Diagnostic& other : others)
-            kept->related.push_back({tr("so does this"), other.range});
+            kept->related.push_back({tr("so does this"), other.range, other.inside});
         m_result.erase(others.begin(), others.end());
     }
 
@@ -338,6 +374,7 @@ private:
                 diagnostic.related.push_back({tr("called from here"), firstLineOf(m_snapshot.file(), frame.line)});
             }
         }
+        placeInside(diagnostic, kernel.current, kernel.current.endElsewhere(failure.site));
 
         switch (failure.cause) {
         case Cause::Python:
@@ -387,7 +424,7 @@ private:
 
     const Snapshot& m_snapshot;
     std::vector<Diagnostic> m_result;
-    std::set<std::pair<int, QString>> m_seen;
+    std::set<std::tuple<int, int, QString>> m_seen;
 };
 
 } // namespace
@@ -397,11 +434,31 @@ std::vector<Diagnostic> diagnostics(const Snapshot& snapshot)
     return Diagnoser(snapshot).run();
 }
 
+std::vector<Diagnostic> visitorsDiagnostics(const Snapshot& snapshot)
+{
+    return Diagnoser(snapshot).runForVisitor();
+}
+
 bool preventsChecking(const Diagnostic& diagnostic)
 {
     return diagnostic.code == codes::missingTool || diagnostic.code == codes::badProject
            || diagnostic.code == codes::unsettled
            || (diagnostic.code == codes::refused && diagnostic.severity == Severity::Error);
+}
+
+std::vector<TextEdit> cures(const Snapshot& snapshot)
+{
+    std::vector<TextEdit> edits;
+    for (const Diagnostic& diagnostic : diagnostics(snapshot)) {
+        const auto cure = std::ranges::find(diagnostic.fixes, true, &Fix::isCure);
+        const auto overlaps = [&cure](const TextEdit& other) {
+            return other.range.begin <= cure->edit.range.end && cure->edit.range.begin <= other.range.end;
+        };
+        // Several cures for one mistake are a choice, which is the user's.
+        if (std::ranges::count(diagnostic.fixes, true, &Fix::isCure) == 1 && std::ranges::none_of(edits, overlaps))
+            edits.push_back(cure->edit);
+    }
+    return edits;
 }
 
 QString describeFailure(const Failure& failure)
@@ -466,6 +523,13 @@ QString whyMissing(const Snapshot& snapshot, const KernelState* kernel, Stage st
 {
     if (snapshot.isUnread)
         return Diagnoser::tr("Reading %1...").arg(QFileInfo(snapshot.path).fileName());
+    if (snapshot.isVisitor(kernel))
+        return whyMissing(*snapshot.visitor->home, snapshot.visitor->atHome, stage);
+    if (!kernel && snapshot.file().python() && snapshot.hasDeviceCode())
+        return Diagnoser::tr(
+                   "%1 has macros or helpers, which are compiled as part of a kernel. Open a kernel that uses "
+                   "them, and its code is shown here too")
+            .arg(QFileInfo(snapshot.path).fileName());
     if (!kernel)
         return Diagnoser::tr("No kernel in %1. Tilescope looks for @tilelang.jit, @T.prim_func, @ct.kernel, "
                              "@triton.jit, @cute.kernel and __global__")

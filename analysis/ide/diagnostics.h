@@ -6,6 +6,10 @@ namespace tilescope {
 
 /// In the order of the text. They are never stale: a compile's go when the kernel changes.
 std::vector<Diagnostic> diagnostics(const Snapshot& snapshot);
+/// Only those that the kernel of another file brings.
+std::vector<Diagnostic> visitorsDiagnostics(const Snapshot& snapshot);
+/// The fixes that may be applied unseen. They do not overlap.
+std::vector<TextEdit> cures(const Snapshot& snapshot);
 
 /// Why the kernel has no current facts for `stage`, and what to do about it; empty if it has them.
 QString whyMissing(const Snapshot& snapshot, const KernelState* kernel, Stage stage);

@@ -58,6 +58,29 @@ Range firstLineOf(const SourceFile& file, int line)
     return {physical.begin, std::max(physical.begin, std::min(file.statementOn(line).end, physical.end))};
 }
 
+void placeInside(Diagnostic& diagnostic, const CompiledView& view, const Location& statement)
+{
+    if (statement.line <= 0)
+        return;
+    diagnostic.inside = statement;
+    diagnostic.insideText = view->otherFiles[statement.file];
+    if (std::ranges::count(diagnostic.related, statement, &RelatedPlace::location) == 0)
+        diagnostic.related.push_back({FindingText::tr("which leads here"), {}, statement});
+}
+
+Diagnostic seenFromInside(Diagnostic diagnostic, const Snapshot& home, const SourceFile& file)
+{
+    const Location inside = std::exchange(diagnostic.inside, {});
+    const Location call{home.path, home.text().lineAt(diagnostic.range.begin)};
+    std::erase_if(diagnostic.related, [&inside](const RelatedPlace& place) { return place.location == inside; });
+    diagnostic.related.push_back({FindingText::tr("called from here"), {}, call});
+    for (RelatedPlace& place : diagnostic.related)
+        place.range = place.location.file == inside.file ? firstLineOf(file, place.location.line) : Range();
+    diagnostic.range = firstLineOf(file, file.statementLine(file.statementOn(inside.line).begin));
+    diagnostic.fixes.clear();
+    return diagnostic;
+}
+
 KernelFindings describeFindings(const SourceFile& file, const KernelState& kernel)
 {
     const Failure* failure = kernel.current && kernel.current->failure ? &*kernel.current->failure : nullptr;
@@ -69,9 +92,12 @@ KernelFindings describeFindings(const SourceFile& file, const KernelState& kerne
         Diagnostic diagnostic{line > 0 ? firstLineOf(file, line) : kernel.plan->definition.nameRange, finding->severity,
                               finding->code, finding.message()};
         diagnostic.conflict = finding->conflict;
+        placeInside(diagnostic, kernel.current, finding.endElsewhere(finding->site));
         QSet<int> mentioned{0, line};
         for (const Finding::Related& related : finding->related) {
-            if (const int at = finding.lineOf(related.site); !mentioned.contains(at))
+            if (const Location end = finding.endElsewhere(related.site); end.line > 0 && end != diagnostic.inside)
+                diagnostic.related.push_back({related.message, {}, end});
+            else if (const int at = finding.lineOf(related.site); !mentioned.contains(at))
                 diagnostic.related.push_back({related.message, firstLineOf(file, *mentioned.insert(at))});
         }
         addRemedy(finding, kernel.trials.value(index++), diagnostic);

@@ -23,7 +23,8 @@ public:
         }
         for (const LaunchSummary& launch : summariseLaunches(m_file, kernel, Staleness::Allowed)) {
             addLaunch(launch, kernel.plan->facts);
-            if (const QString resources = describeResources(launch); launch.compiled && !resources.isEmpty()) {
+            if (const QString resources = describeResources(launch);
+                launch.compiled && !resources.isEmpty() && kernel.plan->definition.nameRange.end > 0) {
                 const QString target =
                     launch.compiled.isStale() ? QString() : kernel.plan->target.target.shortName() + ": ";
                 add({endOf(m_file.text().lineAt(kernel.plan->definition.nameRange.begin)), target + resources,
@@ -167,6 +168,13 @@ std::vector<Hint> hints(const Snapshot& snapshot)
     std::ranges::stable_sort(kernels, {}, [&](const KernelState* kernel) {
         return std::pair{!kernel->plan->facts.missingArguments.isEmpty(), kernel != snapshot.selected()};
     });
+
+    if (snapshot.visitor) {
+        const auto isSettled = [](const KernelState* kernel) { return kernel->plan->facts.missingArguments.isEmpty(); };
+        kernels.insert(snapshot.options.showsVisitor ? kernels.begin()
+                                                     : std::ranges::partition_point(kernels, isSettled),
+                       &snapshot.visitor->state);
+    }
 
     std::map<int, Hint> all;
     for (const KernelState* kernel : kernels) {

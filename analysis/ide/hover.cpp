@@ -21,7 +21,8 @@ public:
         : m_snapshot(snapshot), m_word(wordAt(snapshot.text(), offset)), m_name(snapshot.text().text(m_word))
     {
         const KernelState* around = snapshot.kernelAt(offset);
-        m_kernel = around ? around : snapshot.selected();
+        around = around ? around : snapshot.visitorAt(offset);
+        m_kernel = around ? around : snapshot.shown();
     }
 
     std::optional<Hover> run() const

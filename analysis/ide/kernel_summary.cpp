@@ -114,11 +114,12 @@ std::vector<BufferSummary> summariseBuffers(const SourceFile& file, const Kernel
     const bool reportsEachValue = kernel.plan->definition.dialect->abilities().reportsEachValue;
     const size_t declared = summaries.size();
     std::vector<bool> isConfirmed(declared);
+    const bool isAtHome = view.document() == view->path;
     for (const CompiledBuffer& compiled : view->buffers) {
         const int line =
             view.lineOf(compiled.site) > 0 ? file.text().lineAt(file.statementOn(view.lineOf(compiled.site)).begin) : 0;
         const auto matches = [&](const BufferSummary& summary) {
-            const bool isThere = compiled.isParameter ? summary.buffer.scope == MemoryScope::Global
+            const bool isThere = compiled.isParameter ? isAtHome && summary.buffer.scope == MemoryScope::Global
                                                       : file.statementLine(summary.buffer.range.begin) == line;
             return summary.buffer.name == compiled.name && isThere;
         };
@@ -136,17 +137,18 @@ std::vector<BufferSummary> summariseBuffers(const SourceFile& file, const Kernel
         if (found != end)
             isConfirmed[found - summaries.begin()] = true;
         BufferSummary& summary =
-            found != end ? *found
-                         : summaries.emplace_back(BufferSummary{
-                             {compiled.name,
-                              !reportsEachValue ? Range() : placeOfName(*file.python(), line, compiled.name),
-                              {},
-                              {},
-                              compiled.scope,
-                              compiled.isParameter},
-                             line});
+            found != end
+                ? *found
+                : summaries.emplace_back(BufferSummary{
+                    {compiled.name,
+                     !reportsEachValue && isAtHome ? Range() : placeOfName(*file.python(), line, compiled.name),
+                     {},
+                     {},
+                     compiled.scope,
+                     compiled.isParameter},
+                    line});
         if (!view.isStale()) {
-            summary.buffer.shape = compiled.shape;
+            summary.buffer.shape = settled(compiled.shape, kernel.plan->dynamicSizes());
             summary.buffer.dtype = compiled.dtype;
             summary.buffer.label = compiled.label;
         }
@@ -170,7 +172,7 @@ std::vector<LaunchSummary> summariseLaunches(const SourceFile& file, const Kerne
     std::vector<LaunchSummary> summaries;
     const CompiledView view = bestView(kernel, Stage::Layouts, staleness);
     const auto asDeclared = [&](const Launch& launch) {
-        return LaunchSummary{.line = file.statementLine(launch.range.begin),
+        return LaunchSummary{.line = launch.range.end > 0 ? file.statementLine(launch.range.begin) : 0,
                              .grid = launch.grid,
                              .block = launch.block,
                              .warps = warpsOf(launch.block, nullptr, warpSize),
@@ -191,7 +193,7 @@ std::vector<LaunchSummary> summariseLaunches(const SourceFile& file, const Kerne
         LaunchSummary summary =
             declared ? asDeclared(*declared) : LaunchSummary{0, Shape(3, Size::unknown()), Shape(3, Size::unknown())};
         summary.line = launch.site > 0 && !launch.grid.empty() ? view.lineOf(launch.site) : summary.line;
-        summary.grid = launch.grid.empty() ? summary.grid : launch.grid;
+        summary.grid = launch.grid.empty() ? summary.grid : settled(launch.grid, kernel.plan->dynamicSizes(), true);
         summary.block = !launch.block.empty()         ? launch.block
                         : !launch.tracedBlock.empty() ? launch.tracedBlock
                                                       : summary.block;
@@ -320,7 +322,12 @@ QStringList describeArguments(const SourceText& text, const KernelPlan& plan)
     for (const Argument& argument : plan.arguments)
         lines.append(
             QStringLiteral("%1=%2 (%3)").arg(argument.name, plan.valueOf(argument), describeOrigin(argument, text)));
-    return lines;
+    QStringList dynamic;
+    const Bindings sizes = plan.dynamicSizes();
+    for (const auto& [name, size] : sizes.asKeyValueRange())
+        dynamic.append(Summary::tr("%1=%2 (dynamic; as in the launch that was seen)").arg(name).arg(size.low));
+    dynamic.sort();
+    return lines + dynamic;
 }
 
 QString describeTarget(const SourceText& text, const KernelPlan& plan)

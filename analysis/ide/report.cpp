@@ -4,6 +4,7 @@
 #include "analysis/ide/diagnostics.h"
 #include "analysis/ide/hints.h"
 #include "analysis/ide/kernel_summary.h"
+#include "analysis/snapshot/visits.h"
 
 #include <QJsonArray>
 
@@ -97,6 +98,40 @@ QJsonObject bufferJson(const BufferSummary& summary)
             {"dtype", buffer.dtype}, {"scope", scopeName(buffer.scope)}, {"stages", summary.stages}};
 }
 
+QJsonArray sourceLinesJson(const Listing& listing, const CompiledView& view)
+{
+    return arrayOf(listing.sites, [&view](int site) { return lineJson(view.lineOf(site)); });
+}
+
+QJsonArray hintsJson(const Snapshot& snapshot)
+{
+    return arrayOf(hints(snapshot), [&snapshot](const Hint& hint) {
+        return placed(snapshot.text(), hint.offset, {{"label", hint.label}});
+    });
+}
+
+QJsonObject diagnosticJson(const Snapshot& snapshot, const QString& file, const Diagnostic& diagnostic)
+{
+    const SourceText& text = snapshot.text();
+    QJsonObject object{
+        {"severity", severityName(diagnostic.severity)}, {"code", diagnostic.code}, {"message", diagnostic.message}};
+    object["related"] = arrayOf(diagnostic.related, [&](const RelatedPlace& related) {
+        const auto& [path, line] = related.location;
+        return path == snapshot.path
+                   ? placed(text, related.range.begin, {{"file", file}, {"message", related.message}})
+                   : QJsonObject{{"file", path}, {"line", line}, {"column", 1}, {"message", related.message}};
+    });
+    object["fixes"] = arrayOf(diagnostic.fixes, [&text](const Fix& fix) {
+        const Position end = text.positionAt(fix.edit.range.end);
+        return placed(
+            text, fix.edit.range.begin,
+            {{"title", fix.title}, {"text", fix.edit.text}, {"end_line", end.line}, {"end_column", end.column}});
+    });
+    if (!diagnostic.detail.isEmpty())
+        object["detail"] = diagnostic.detail;
+    return placed(text, diagnostic.range.begin, object);
+}
+
 QJsonObject kernelJson(const Snapshot& snapshot, const KernelState& kernel, bool withListings)
 {
     const KernelPlan& plan = *kernel.plan;
@@ -109,9 +144,7 @@ QJsonObject kernelJson(const Snapshot& snapshot, const KernelState& kernel, bool
     const auto listingJson = [&kernel](const std::shared_ptr<const Listing>& listing) {
         return QJsonObject{{"kind", listing->kind},
                            {"text", QString::fromUtf8(listing->text)},
-                           {"source_lines", arrayOf(listing->sites, [&kernel](int site) {
-                                return lineJson(kernel.current.lineOf(site));
-                            })}};
+                           {"source_lines", sourceLinesJson(*listing, kernel.current)}};
     };
     const auto callJson = [&snapshot](const Invocation& invocation) {
         QJsonObject values;
@@ -134,6 +167,10 @@ QJsonObject kernelJson(const Snapshot& snapshot, const KernelState& kernel, bool
                            {"coalesced", isShared ? QJsonValue() : !access.isWasteful()},
                            {"sectors", isShared ? QJsonValue() : access.sectors}};
     };
+    QJsonObject sizes;
+    const Bindings dynamic = plan.dynamicSizes();
+    for (const auto& [name, size] : dynamic.asKeyValueRange())
+        sizes[name] = size.low;
     const bool isComplete = statusName(kernel) == "compiled";
     return {
         {"name", plan.definition.name},
@@ -145,6 +182,7 @@ QJsonObject kernelJson(const Snapshot& snapshot, const KernelState& kernel, bool
         {"target_origin", originName(plan.target.origin)},
         {"arguments", arguments},
         {"argument_origins", origins},
+        {"dynamic_sizes", sizes},
         {"calls", arrayOf(plan.invocations, callJson)},
         {"launches", arrayOf(summariseLaunches(snapshot.file(), kernel, Staleness::Excluded),
                              [&plan](const LaunchSummary& launch) { return launchJson(launch, plan.target.target); })},
@@ -167,40 +205,33 @@ std::vector<Diagnostic> reportedDiagnostics(const Snapshot& snapshot, bool selec
 
 QJsonObject jsonReport(const Snapshot& snapshot, const QString& file, bool selectedOnly, bool withListings)
 {
-    const SourceText& text = snapshot.text();
     QJsonArray kernels;
     for (const KernelState& kernel : snapshot.kernels) {
         if (!selectedOnly || &kernel == snapshot.selected())
             kernels.append(kernelJson(snapshot, kernel, withListings));
     }
-    const auto diagnosticJson = [&](const Diagnostic& diagnostic) {
-        QJsonObject object{{"severity", severityName(diagnostic.severity)},
-                           {"code", diagnostic.code},
-                           {"message", diagnostic.message}};
-        object["related"] = arrayOf(diagnostic.related, [&](const RelatedPlace& related) {
-            const auto& [path, line] = related.location;
-            return path == snapshot.path
-                       ? placed(text, related.range.begin, {{"file", file}, {"message", related.message}})
-                       : QJsonObject{{"file", path}, {"line", line}, {"column", 1}, {"message", related.message}};
-        });
-        object["fixes"] = arrayOf(diagnostic.fixes, [&text](const Fix& fix) {
-            const Position end = text.positionAt(fix.edit.range.end);
-            return placed(
-                text, fix.edit.range.begin,
-                {{"title", fix.title}, {"text", fix.edit.text}, {"end_line", end.line}, {"end_column", end.column}});
-        });
-        if (!diagnostic.detail.isEmpty())
-            object["detail"] = diagnostic.detail;
-        return placed(text, diagnostic.range.begin, object);
-    };
     return {{"version", reportVersion},
             {"file", file},
             {"kernels", kernels},
-            {"hints", arrayOf(hints(snapshot),
-                              [&text](const Hint& hint) {
-                                  return placed(text, hint.offset, {{"label", hint.label}});
-                              })},
-            {"diagnostics", arrayOf(reportedDiagnostics(snapshot, selectedOnly), diagnosticJson)}};
+            {"hints", hintsJson(snapshot)},
+            {"diagnostics", arrayOf(reportedDiagnostics(snapshot, selectedOnly),
+                                    std::bind_front(diagnosticJson, std::cref(snapshot), file))}};
+}
+
+QJsonArray otherFilesReport(const Snapshot& home, bool withListings)
+{
+    return arrayOf(visitedFiles(home), [withListings](const Snapshot& snapshot) {
+        const CompiledView& view = snapshot.visitor->state.current;
+        QJsonObject lines;
+        for (size_t i = 0; withListings && i < view->listings.size(); ++i)
+            lines[view->listings[i]->kind] = sourceLinesJson(*view->listings[i], view);
+        return QJsonObject{
+            {"file", snapshot.path},
+            {"hints", hintsJson(snapshot)},
+            {"diagnostics", arrayOf(visitorsDiagnostics(snapshot),
+                                    std::bind_front(diagnosticJson, std::cref(snapshot), snapshot.path))},
+            {"source_lines", lines}};
+    });
 }
 
 } // namespace tilescope

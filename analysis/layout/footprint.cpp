@@ -106,7 +106,7 @@ private:
             const auto start = m_access.start[axis].bounds(m_bindings);
             const auto extent = m_access.extent[axis].bounds(m_bindings);
             const qint64 last = lastOf(start, extent);
-            const auto size = m_access.shape[axis].value;
+            const auto size = m_footprint.shape[axis].value;
             m_footprint.isUpperBound = m_footprint.isUpperBound || last == endless;
             box.push_back({std::max<qint64>(start ? start->low : 0, 0), std::min(last, size ? *size - 1 : endless)});
             if (box.back().low > box.back().high)
@@ -125,7 +125,7 @@ private:
 
 } // namespace
 
-std::vector<Footprint> footprints(const CompiledLaunch& launch, const BlockIndex& block)
+std::vector<Footprint> footprints(const CompiledLaunch& launch, const BlockIndex& block, const Bindings& dynamicSizes)
 {
     Bindings bindings;
     for (size_t axis = 0; axis < block.size(); ++axis) {
@@ -139,11 +139,10 @@ std::vector<Footprint> footprints(const CompiledLaunch& launch, const BlockIndex
     for (const GlobalAccess& access : launch.accesses) {
         if (access.start.size() != access.shape.size() || access.extent.size() != access.shape.size())
             continue;
-        auto found = std::ranges::find_if(result, [&](const Footprint& other) {
-            return other.tensor == access.tensor && other.shape == access.shape;
-        });
-        Footprint& footprint =
-            found != result.end() ? *found : result.emplace_back(Footprint{access.tensor, access.shape});
+        const Shape shape = settled(access.shape, dynamicSizes);
+        auto found = std::ranges::find_if(
+            result, [&](const Footprint& other) { return other.tensor == access.tensor && other.shape == shape; });
+        Footprint& footprint = found != result.end() ? *found : result.emplace_back(Footprint{access.tensor, shape});
         footprint.sites.push_back(access.site);
         AccessWalk(access, bindings, footprint).run(0, mostIterationsFollowed);
     }

@@ -24,7 +24,8 @@ struct Footprint {
 
 /// Loops are followed iteration by iteration; the elements of one parallel loop count as their bounding box.
 /// A dimension that is unknown in both index and size ends at the largest 64-bit integer.
-std::vector<Footprint> footprints(const CompiledLaunch& launch, const BlockIndex& block);
+std::vector<Footprint> footprints(const CompiledLaunch& launch, const BlockIndex& block,
+                                  const Bindings& dynamicSizes = {});
 
 /// `A[128:256, :]`, in Python's notation.
 QString describeBox(const Footprint& footprint, const Box& box);

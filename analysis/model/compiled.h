@@ -183,6 +183,7 @@ struct Compiled {
     QString path;         ///< Of the file that defines the kernel.
     StatementMarks marks; ///< That file's statements, in the text that the sites' lines refer to.
     std::vector<Site> sites{Site()};
+    QMap<QString, QByteArray> otherFiles; ///< The user's other files that sites name, with the text that was compiled.
     std::vector<CompiledBuffer> buffers;
     std::vector<CompiledLoop> loops;
     std::vector<CompiledLaunch> launches;

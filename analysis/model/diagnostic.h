@@ -36,6 +36,8 @@ struct Diagnostic {
     std::vector<Fix> fixes{};
     std::vector<RelatedPlace> related{};
     std::shared_ptr<const LayoutConflict> conflict{}; ///< For the layout view.
+    Location inside{};       ///< If it is about a macro or helper of another file: that statement. `range` is the call.
+    QByteArray insideText{}; ///< That file, as it was compiled.
 };
 
 /// Codes are public interface: add new ones, never reuse one. Each has an entry in docs/diagnostics.md.

@@ -92,6 +92,7 @@ QJsonObject fieldsOf(const DryRun& run)
             {"gpu", gpuProperties(run.target)},
             {"texts", toObject(run.unsaved)},
             {"sought", sought},
+            {"twins", toObject(run.twins)},
             {"wanted", run.wanted ? QJsonArray::fromStringList(*run.wanted) : QJsonValue()}};
 }
 
@@ -112,7 +113,10 @@ std::optional<qint64> readNumber(const QJsonValue& value)
 
 Size readSize(const QJsonValue& size)
 {
-    return size.isString() ? Size{std::nullopt, size.toString()} : Size::of(size.toInteger());
+    if (!size.isString())
+        return Size::of(size.toInteger());
+    const Formula formula(size.toString());
+    return {std::nullopt, formula.uses("?") ? size.toString() : formula.text()};
 }
 
 Shape readShape(const QJsonValue& value)
@@ -397,7 +401,7 @@ Called decodeCall(const QJsonValue& json)
     return {json["file"].toString(),    json["kernel"].toString(),    readTexts(json["arguments"]),
             readTexts(json["options"]), json["target"].toString(),    toStringList(json["unwritten"]),
             readTexts(json["state"]),   json["provisional"].toBool(), json["further"].toBool(),
-            json["test"].toString()};
+            json["test"].toString(),    readTexts(json["sizes"])};
 }
 
 QJsonObject encode(const Called& call)
@@ -410,7 +414,8 @@ QJsonObject encode(const Called& call)
             {"state", toObject(call.state)},
             {"provisional", call.isProvisional},
             {"further", call.isFurtherConfiguration},
-            {"test", call.test}};
+            {"test", call.test},
+            {"sizes", toObject(call.sizes)}};
 }
 
 } // namespace tilescope::probe

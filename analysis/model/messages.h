@@ -36,6 +36,7 @@ struct DryRun {
     Texts unsaved;
     std::optional<QStringList> wanted;   ///< The kernels that a run is for, if nobody asked for it.
     QMap<QString, QStringList> sought{}; ///< In a search: see Caller.
+    Texts twins{};
 };
 
 struct ListTools {};
@@ -172,6 +173,7 @@ struct Called {
     bool isProvisional = false; ///< A nested kernel is reported when it is defined, in case it is never called.
     bool isFurtherConfiguration = false; ///< Of the launch before it.
     QString test{};                      ///< The case that made it.
+    Texts sizes{}; ///< What its launch gave the dynamic sizes. The call comes again once they are known.
 };
 
 struct Uncalled {

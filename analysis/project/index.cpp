@@ -6,6 +6,7 @@ namespace tilescope {
 namespace {
 
 constexpr size_t mostCallers = 4;
+constexpr qsizetype mostNamesakes = 32;
 
 QSet<QString> wordsOfName(const QString& path)
 {
@@ -25,54 +26,95 @@ int costOf(const UseGraph::User& user, const QSet<QString>& words, const Project
 
 } // namespace
 
+struct ProjectIndex::Users {
+    std::vector<UseGraph::User> all;
+    QString twin{}; ///< The module that they really use, if it is not the kernel's.
+};
+
 ProjectIndex::ProjectIndex(ProjectPtr project, Modules modules)
     : m_project(std::move(project)), m_modules(std::move(modules))
 {
     const UseGraph graph(*m_project, m_modules);
+    QMultiHash<QString, QString> byName;
+    for (const QString& path : m_modules.keys())
+        byName.insert(path.section('/', -1), path);
     for (const auto& [path, module] : m_modules.asKeyValueRange()) {
-        const QSet<QString> words = wordsOfName(path);
+        std::optional<Users> ofTwin;
         for (const Module::Kernel& kernel : module->kernels) {
-            const QString name = path + "::" + kernel.path.join('.');
-            if (kernel.isHelper || m_chosen.contains(name))
+            if (kernel.isHelper || m_chosen.contains(path + "::" + kernel.path.join('.')))
                 continue;
-            std::vector<UseGraph::User> users = graph.entriesTo(path, kernel.path.front());
-            // The file's own script is run in any case.
-            std::erase_if(users, [&, &own = path](const UseGraph::User& user) {
-                return (user.file == own && user.symbol.isEmpty()) || !m_project->searches(user.file);
-            });
-            QHash<QString, int> nearest;
-            std::vector<std::pair<int, QString>> files;
-            for (const UseGraph::User& user : users) {
-                if (!nearest.contains(user.file))
-                    files.emplace_back(costOf(user, words, *m_project), nearest.insert(user.file, user.distance).key());
-            }
-            std::ranges::sort(files, [](const auto& one, const auto& other) {
-                return one.first != other.first ? one.first < other.first : one.second < other.second;
-            });
-            QStringList& chosen = m_chosen[name];
-            for (const auto& [cost, file] : std::span(files).first(std::min(files.size(), mostCallers)))
-                chosen.append(file);
-            for (const UseGraph::User& user : users) {
-                if (!chosen.contains(user.file) || user.distance > nearest[user.file] + 1)
-                    continue;
-                Caller& caller = m_callers[{user.file, kernel.dialect}];
-                caller.file = user.file;
-                caller.isTest = !user.symbol.isEmpty();
-                caller.sought[user.symbol].append(name);
-            }
+            const Users users = usersOf(graph, path, {kernel.path.front()});
+            if (users.all.empty() && !ofTwin)
+                ofTwin = usersOfTwin(graph, path, byName.values(path.section('/', -1)));
+            chooseCallers(path, kernel, users.all.empty() ? *ofTwin : users);
         }
     }
 }
 
-std::vector<Caller> ProjectIndex::callersOf(const QString& file, const QStringList& kernel,
-                                            const Dialect* dialect) const
+ProjectIndex::Users ProjectIndex::usersOf(const UseGraph& graph, const QString& path, const QStringList& symbols) const
 {
-    std::vector<Caller> callers;
-    for (const QString& path : m_chosen.value(file + "::" + kernel.join('.'))) {
-        if (const auto found = m_callers.find({path, dialect}); found != m_callers.end())
-            callers.push_back(found->second);
+    std::vector<UseGraph::User> users = graph.entriesTo(path, symbols);
+    // The file's own script is run in any case.
+    std::erase_if(users, [&](const UseGraph::User& user) {
+        return (user.file == path && user.symbol.isEmpty()) || !m_project->searches(user.file);
+    });
+    return {users};
+}
+
+// A library with several back ends has a module of one name for each, with the same functions, and switches between
+// them in ways that no index can follow. Its tests name only the usual one.
+ProjectIndex::Users ProjectIndex::usersOfTwin(const UseGraph& graph, const QString& path,
+                                              const QStringList& namesakes) const
+{
+    const auto publicNames = [this](const QString& file) {
+        QSet<QString> names;
+        for (const Module::Symbol& symbol : m_modules[file]->symbols) {
+            if (symbol.isDefinition && !symbol.name.startsWith('_') && symbol.name != "main")
+                names.insert(symbol.name);
+        }
+        return names;
+    };
+    const QSet<QString> own = publicNames(path);
+    QStringList others = namesakes.size() <= mostNamesakes && !m_project->isTestFile(path) ? namesakes : QStringList();
+    std::ranges::sort(others, {}, [](const QString& other) { return std::pair{other.count('/'), other}; });
+    for (const QString& other : others) {
+        const QSet<QString> shared = other == path ? QSet<QString>() : own & publicNames(other);
+        if (Users users = shared.isEmpty() ? Users() : usersOf(graph, other, shared.values()); !users.all.empty())
+            return {std::move(users.all), other};
     }
-    return callers;
+    return {};
+}
+
+void ProjectIndex::chooseCallers(const QString& path, const Module::Kernel& kernel, const Users& users)
+{
+    const QString name = path + "::" + kernel.path.join('.');
+    const QSet<QString> words = wordsOfName(path);
+    QHash<QString, int> nearest;
+    std::vector<std::pair<int, QString>> files;
+    for (const UseGraph::User& user : users.all) {
+        if (!nearest.contains(user.file))
+            files.emplace_back(costOf(user, words, *m_project), nearest.insert(user.file, user.distance).key());
+    }
+    std::sort(files.begin(), files.end());
+    std::vector<const Caller*>& chosen = m_chosen[name];
+    for (const auto& [cost, file] : std::span(files).first(std::min(files.size(), mostCallers))) {
+        Caller& caller = m_callers[{file, kernel.dialect, users.twin.isEmpty() ? QString() : path.section('/', 0, -2)}];
+        caller.file = file;
+        if (!users.twin.isEmpty())
+            caller.twins.insert(users.twin, path);
+        for (const UseGraph::User& user : users.all) {
+            if (user.file == file && user.distance <= nearest[file] + 1) {
+                caller.isTest = !user.symbol.isEmpty();
+                caller.sought[user.symbol].append(name);
+            }
+        }
+        chosen.push_back(&caller);
+    }
+}
+
+std::vector<const Caller*> ProjectIndex::callersOf(const QString& file, const QStringList& kernel) const
+{
+    return m_chosen.value(file + "::" + kernel.join('.'));
 }
 
 const Module::Kernel* ProjectIndex::find(const QString& file, const QString& kernel) const

@@ -5,6 +5,8 @@
 
 namespace tilescope {
 
+class UseGraph;
+
 /// A file whose dry run may show how kernels are called.
 struct Caller {
     QString file;
@@ -12,6 +14,8 @@ struct Caller {
     /// The kernels that are sought in it, by the test that reaches them; in a script, by the empty name. Each is
     /// `FILE::PATH`.
     QMap<QString, QStringList> sought{};
+    /// By the path of a module that it uses: the twin whose functions and classes are to take the place of that one's.
+    QMap<QString, QString> twins{};
 };
 
 /// A project's modules, and who may call whom. It never changes.
@@ -20,19 +24,29 @@ public:
     using Modules = QMap<QString, ModulePtr>; ///< By path.
 
     ProjectIndex(ProjectPtr project, Modules modules);
+    Q_DISABLE_COPY_MOVE(ProjectIndex)
+    ~ProjectIndex() = default;
 
     const Project& project() const { return *m_project; }
     const Modules& modules() const { return m_modules; }
     /// The few files that are nearest to the kernel, the most promising first.
-    std::vector<Caller> callersOf(const QString& file, const QStringList& kernel, const Dialect* dialect) const;
+    std::vector<const Caller*> callersOf(const QString& file, const QStringList& kernel) const;
     /// Null if the file defines no such kernel. `kernel` is its path, joined with dots.
     const Module::Kernel* find(const QString& file, const QString& kernel) const;
 
 private:
+    /// The file, the dialect that watches its run, and the folder of the twins that it gets.
+    using CallerKey = std::tuple<QString, const Dialect*, QString>;
+    struct Users;
+
+    Users usersOf(const UseGraph& graph, const QString& path, const QStringList& symbols) const;
+    Users usersOfTwin(const UseGraph& graph, const QString& path, const QStringList& namesakes) const;
+    void chooseCallers(const QString& path, const Module::Kernel& kernel, const Users& users);
+
     ProjectPtr m_project;
     Modules m_modules;
-    QHash<QString, QStringList> m_chosen; ///< By `FILE::PATH`.
-    std::map<std::pair<QString, const Dialect*>, Caller> m_callers;
+    std::map<CallerKey, Caller> m_callers;
+    QHash<QString, std::vector<const Caller*>> m_chosen; ///< By `FILE::PATH`.
 };
 
 } // namespace tilescope

@@ -78,6 +78,7 @@ public:
         if (m_depth < 0 && words.size() > keyword + 1 && (words[keyword] == "def" || words[keyword] == "class")) {
             m_depth = line.depth;
             m_current = symbolNamed(words[keyword + 1]);
+            m_module.symbols[m_current].isDefinition = true;
             add(std::exchange(m_decorators, {}), m_current);
         }
         if (m_depth >= 0)

@@ -10,6 +10,7 @@ struct Module {
     struct Symbol {
         QString name;         ///< Empty for the statements that run when the file does.
         QSet<QString> uses{}; ///< Names with their attributes: `ops.norm.forward`.
+        bool isDefinition = false;
     };
 
     struct Kernel {

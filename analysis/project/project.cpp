@@ -243,6 +243,12 @@ QString projectRootOf(const QString& path)
     return {};
 }
 
+QString projectFolderOf(const QString& path)
+{
+    const QString root = projectRootOf(path);
+    return !root.isEmpty() ? root : QFileInfo(path).isDir() ? path : QFileInfo(path).path();
+}
+
 ProjectPtr readProject(const QString& root, bool isTrusted)
 {
     return std::make_shared<const Project>(ProjectReader(root, isTrusted).take());

@@ -45,6 +45,8 @@ using ProjectPtr = std::shared_ptr<const Project>;
 
 /// The nearest folder at or above `path` that is a project; empty if there is none.
 QString projectRootOf(const QString& path);
+/// The same, or else the folder that `path` is or lies in.
+QString projectFolderOf(const QString& path);
 /// Unless it `isTrusted`, its own settings are not read.
 ProjectPtr readProject(const QString& root, bool isTrusted);
 

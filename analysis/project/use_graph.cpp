@@ -151,14 +151,14 @@ bool UseGraph::resolveBelow(QString folder, const QString& dotted, int depth, QL
     return found.size() > before;
 }
 
-std::vector<UseGraph::User> UseGraph::entriesTo(const QString& path, const QString& symbol) const
+std::vector<UseGraph::User> UseGraph::entriesTo(const QString& path, const QStringList& symbols) const
 {
     const File* home = fileAt(path);
     if (!home)
         return {};
     std::priority_queue<std::pair<int, int>, std::vector<std::pair<int, int>>, std::greater<>> next;
     for (const auto& [name, node] : home->nodes.asKeyValueRange())
-        next.emplace(name == symbol ? 0 : distanceOfNeighbours, node);
+        next.emplace(symbols.contains(name) ? 0 : distanceOfNeighbours, node);
     std::vector<User> entries;
     for (QSet<int> seen; !next.empty();) {
         const auto [distance, node] = next.top();

@@ -15,8 +15,8 @@ public:
 
     UseGraph(const Project& project, const ProjectIndex::Modules& modules);
 
-    /// The tests and the scripts that lead to a symbol, the nearest first.
-    std::vector<User> entriesTo(const QString& file, const QString& symbol) const;
+    /// The tests and the scripts that lead to those of a file's symbols, the nearest first.
+    std::vector<User> entriesTo(const QString& file, const QStringList& symbols) const;
 
 private:
     struct File {

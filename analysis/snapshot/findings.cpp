@@ -14,8 +14,13 @@ QString PlacedFinding::message() const
 {
     QStringList parts = m_finding->message.split(lineMarkEdge);
     for (qsizetype i = 1; i < parts.size(); i += 2) {
-        const int line = lineOf(parts[i].toInt());
-        parts[i] = line > 0 ? QString::number(line) : "?";
+        const int site = parts[i].toInt();
+        Location place = endElsewhere(site);
+        // A finding in another file is read in both.
+        if (place.line == 0)
+            place = {endElsewhere(m_finding->site).line > 0 ? m_kernel->current->path : QString(), lineOf(site)};
+        parts[i] = place.line > 0 ? QString::number(place.line) : "?";
+        parts[i] += place.file.isEmpty() ? QString() : " (" + place.file.section('/', -1) + ')';
     }
     return parts.join(QString());
 }

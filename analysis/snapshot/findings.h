@@ -15,6 +15,8 @@ public:
     const Finding* operator->() const { return m_finding; }
     /// The first line of the site's statement; 0 if that is not in this file.
     int lineOf(int site) const;
+    /// Where the site ends, if that is in another file.
+    Location endElsewhere(int site) const { return m_isCompiled ? m_kernel->current.endElsewhere(site) : Location(); }
     /// With the numbers of lines in place of their marks.
     QString message() const;
     std::optional<Proposal> proposal(const Remedy& remedy) const;

@@ -31,6 +31,7 @@ struct Options {
     QHash<QString, KernelOptions> kernels;
 
     QString selectedKernel;        ///< If empty, the one that a directive names, else the first.
+    bool showsVisitor = false;     ///< In its place, if there is one. See Snapshot::visitor.
     Stage lastStage = Stage::Sass; ///< For the selected kernel.
     Stage lastStageOfOthers = Stage::Sass;
     bool isInteractive = false; ///< Then a file with over `mostKernelsCompiled` kernels has no others compiled.

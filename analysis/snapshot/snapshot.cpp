@@ -7,11 +7,26 @@ CompiledView::CompiledView(std::shared_ptr<const Compiled> compiled, const State
 {
     if (!m_compiled)
         return;
-    const LineMap lines(m_compiled->marks, present);
-    std::vector<Site> sites = m_compiled->sites;
+    m_document = m_compiled->path;
+    moveSites(m_compiled->sites, LineMap(m_compiled->marks, present));
+}
+
+CompiledView CompiledView::from(const QString& path, const SourceFile& present) const
+{
+    CompiledView view = *this;
+    view.m_document = path;
+    if (m_compiled && m_compiled->otherFiles.value(path, present.text().bytes()) != present.text().bytes()) {
+        view.m_isStale = true;
+        view.moveSites(*m_sites, LineMap(marksOf(*parseSource(path, m_compiled->otherFiles[path])), marksOf(present)));
+    }
+    return view;
+}
+
+void CompiledView::moveSites(std::vector<Site> sites, const LineMap& lines)
+{
     for (Site& site : sites) {
         for (Location& frame : site)
-            frame.line = frame.file == m_compiled->path ? lines.map(frame.line) : frame.line;
+            frame.line = frame.file == m_document ? lines.map(frame.line) : frame.line;
     }
     m_sites = std::make_shared<const std::vector<Site>>(std::move(sites));
 }
@@ -26,13 +41,25 @@ int CompiledView::lineOf(int site) const
 {
     int line = 0;
     for (const Location& frame : this->site(site))
-        line = frame.file == m_compiled->path ? frame.line : line;
+        line = frame.file == m_document ? frame.line : line;
     return line;
 }
 
 bool CompiledView::involves(int site, int line) const
 {
-    return line > 0 && m_compiled && std::ranges::count(this->site(site), Location{m_compiled->path, line}) > 0;
+    return line > 0 && std::ranges::count(this->site(site), Location{m_document, line}) > 0;
+}
+
+Location CompiledView::endElsewhere(int site) const
+{
+    Location end;
+    for (const Location& frame : this->site(site)) {
+        if (frame.file == m_compiled->path)
+            end = {};
+        else if (m_compiled->otherFiles.contains(frame.file))
+            end = frame;
+    }
+    return end;
 }
 
 CompiledView KernelState::reaching(Stage stage) const
@@ -49,6 +76,15 @@ const KernelState* Snapshot::kernelAt(int offset) const
         return selected();
     const auto found = std::ranges::find_if(kernels, holds);
     return found == kernels.end() ? nullptr : &*found;
+}
+
+const KernelState* Snapshot::visitorAt(int offset) const
+{
+    const auto uses = [offset](const KernelPlan& plan) {
+        return std::ranges::any_of(plan.slice.statements,
+                                   [offset](const TopLevel* statement) { return statement->range.touches(offset); });
+    };
+    return visitor && uses(visitor->plan) && !(selected() && uses(*selected()->plan)) ? &visitor->state : nullptr;
 }
 
 Snapshot staticSnapshot(const QString& path, const QByteArray& utf8)

@@ -10,20 +10,30 @@ public:
     CompiledView() = default;
     CompiledView(std::shared_ptr<const Compiled> compiled, const StatementMarks& present, bool isStale);
 
+    /// The same facts, with one of their other files for the document. They are stale if its text has changed.
+    CompiledView from(const QString& path, const SourceFile& present) const;
+
     explicit operator bool() const { return m_compiled != nullptr; }
     const Compiled* operator->() const { return m_compiled.get(); }
     const Compiled& operator*() const { return *m_compiled; }
     /// The facts are about an older text, other arguments or another target.
     bool isStale() const { return m_isStale; }
 
+    /// The file that lines are counted in: the kernel's, unless it is seen `from` another.
+    const QString& document() const { return m_document; }
     /// A frame whose statement has since been changed has line 0.
     const Site& site(int index) const;
     /// The document's line that is deepest in the site's chain, or 0.
     int lineOf(int site) const;
     /// Whether the site is on `line`, or inside a macro called from it.
     bool involves(int site, int line) const;
+    /// Where the site ends, if that is in another file of the user's; else empty.
+    Location endElsewhere(int site) const;
 
 private:
+    void moveSites(std::vector<Site> sites, const LineMap& lines);
+
+    QString m_document;
     std::shared_ptr<const Compiled> m_compiled;
     std::shared_ptr<const std::vector<Site>> m_sites;
     bool m_isStale = false;
@@ -75,6 +85,16 @@ struct RunNote {
     QString message;
 };
 
+struct Snapshot;
+
+/// A kernel of another file, as it looks from a file whose macros or helpers it uses.
+struct Visitor {
+    std::shared_ptr<const Snapshot> home;
+    const KernelState* atHome = nullptr;
+    KernelPlan plan{}; ///< Its facts and its slice are this file's, and nothing in it has a range of the other.
+    KernelState state{};
+};
+
 /// All that is known of a document at one moment. It never changes, and may be kept.
 struct Snapshot {
     QString path;
@@ -85,14 +105,23 @@ struct Snapshot {
     QString lastDryRun{}; ///< How the latest one went, if there has been one since the document was opened.
     std::vector<RunNote> runNotes{};
     bool isUnread = false; ///< The document has just been opened, and this is of an empty text.
+    std::shared_ptr<const Visitor> visitor{};
 
     const SourceFile& file() const { return analysis->file(); }
     const SourceText& text() const { return file().text(); }
     const KernelState* selected() const { return kernels.empty() ? nullptr : &kernels[analysis->selected()]; }
     /// The kernel whose definition holds `offset`, preferring the selected one; null if there is none.
     const KernelState* kernelAt(int offset) const;
+    /// The visitor, if `offset` is in code that it uses and the selected kernel does not.
+    const KernelState* visitorAt(int offset) const;
+    /// The one whose code and launch are to be shown.
+    const KernelState* shown() const
+    {
+        return visitor && (options.showsVisitor || kernels.empty()) ? &visitor->state : selected();
+    }
+    bool isVisitor(const KernelState* kernel) const { return visitor && kernel == &visitor->state; }
     /// Whether the file has a kernel, or a part of one such as a macro.
-    bool hasDeviceCode() const { return !kernels.empty() || !analysis->helpers().empty(); }
+    bool hasDeviceCode() const { return !kernels.empty() || !analysis->helpers().empty() || visitor; }
     bool isSettled() const { return !isDryRunning && std::ranges::none_of(kernels, &KernelState::isBusy); }
 };
 

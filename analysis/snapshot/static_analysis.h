@@ -42,6 +42,7 @@ struct KernelPlan {
                && unsettled.isEmpty();
     }
     QString outdatedRun() const;
+    Bindings dynamicSizes() const { return invocations.empty() ? Bindings() : invocations[invocation].sizes; }
     /// The folded value if there is one, else the code.
     QString valueOf(const Argument& argument) const;
     /// The edit that puts what was typed or recorded into the kernel's directive; empty if there is none such.

@@ -272,6 +272,14 @@ QByteArray runnableText(const PythonFile& file, const Slice& slice)
     return text + '\n';
 }
 
+StatementMarks marksOf(const SourceFile& file)
+{
+    StatementMarks marks;
+    for (const LogicalLine& line : file.linesIn({0, file.text().size()}))
+        marks.push_back({file.text().lineAt(line.range.begin), file.text().lineAt(line.range.end), line.hash});
+    return marks;
+}
+
 std::vector<quint64> hashesOf(const StatementMarks& marks)
 {
     std::vector<quint64> hashes;

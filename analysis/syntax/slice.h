@@ -80,6 +80,8 @@ int endOfRunnable(const PythonFile& file);
 /// A runnable file with the slice's statements on their own lines, and all other lines empty.
 QByteArray runnableText(const PythonFile& file, const Slice& slice);
 
+/// Of all its statements.
+StatementMarks marksOf(const SourceFile& file);
 std::vector<quint64> hashesOf(const StatementMarks& marks);
 
 /// Follows statements from one revision to another.

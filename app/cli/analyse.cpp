@@ -2,6 +2,7 @@
 #include "analysis/ide/report.h"
 #include "app/cli/inputs.h"
 #include "app/cli/text_report.h"
+#include <QJsonArray>
 
 #include <QJsonDocument>
 
@@ -48,15 +49,14 @@ ExitStatus runInspect(const CommandLine& commandLine, Compiler& compiler, const 
     const SnapshotPtr snapshot = inputs.snapshot(file);
     const std::vector<Diagnostic> found = reportedDiagnostics(*snapshot, isAboutOne(commandLine));
     if (commandLine.wantsJson) {
-        console.out << QString::fromUtf8(
-            QJsonDocument(jsonReport(*snapshot, file.name, isAboutOne(commandLine), commandLine.wantsListings))
-                .toJson(QJsonDocument::Compact))
-                    << '\n';
+        QJsonObject report = jsonReport(*snapshot, file.name, isAboutOne(commandLine), commandLine.wantsListings);
+        report["other_files"] = otherFilesReport(*snapshot, commandLine.wantsListings);
+        console.out << QString::fromUtf8(QJsonDocument(report).toJson(QJsonDocument::Compact)) << '\n';
     } else if (commandLine.listing.isEmpty()) {
         printKernels(console.out, *snapshot, file.name, isAboutOne(commandLine));
-        printDiagnostics(console.out, *snapshot, file.name, found);
+        printDiagnostics(console.out, snapshot, file.name, found);
     } else {
-        printDiagnostics(console.err, *snapshot, file.name, found);
+        printDiagnostics(console.err, snapshot, file.name, found);
         if (const ExitStatus status = printListing(*snapshot, commandLine.listing, console); status != ExitFine)
             return std::max(status, statusOf(found));
     }

@@ -21,10 +21,12 @@ public:
     {
         const bool isOne = isAboutOne(m_commandLine);
         for (const Diagnostic& diagnostic : reportedDiagnostics(*snapshot, isOne)) {
-            const QString text = describeDiagnostic(*snapshot, file.name, diagnostic);
-            if (!m_targetsOf.contains(text))
-                m_found.push_back({snapshot, file.name, diagnostic});
-            m_targetsOf[text].append(target);
+            const Reported reported = reportedAs(snapshot, file.name, diagnostic);
+            auto& [home, targets] = m_sources[describeDiagnostic(reported)];
+            if (targets.isEmpty())
+                m_found.push_back(reported);
+            home = file.name;
+            targets.append(target);
         }
         ++m_rounds[file.name];
         for (const KernelState& kernel : snapshot->kernels) {
@@ -42,9 +44,8 @@ public:
     {
         std::vector<Diagnostic> all;
         for (Reported& reported : m_found) {
-            const QStringList targets =
-                m_targetsOf[describeDiagnostic(*reported.snapshot, reported.file, reported.diagnostic)];
-            if (targets.size() < m_rounds[reported.file])
+            const auto [home, targets] = m_sources[describeDiagnostic(reported)];
+            if (targets.size() < m_rounds[home])
                 reported.diagnostic.message += tr(" (on %1)").arg(targets.join(", "));
             all.push_back(reported.diagnostic);
         }
@@ -115,19 +116,17 @@ private:
             out << QString::fromUtf8(QJsonDocument(sarifLog(m_found, status != ExitBadUsage)).toJson());
         } else {
             for (const Reported& each : m_found)
-                out << (m_commandLine.format == "github"
-                            ? githubAnnotation(each)
-                            : describeDiagnostic(*each.snapshot, each.file, each.diagnostic))
-                    << '\n';
+                out << (m_commandLine.format == "github" ? githubAnnotation(each) : describeDiagnostic(each)) << '\n';
         }
     }
 
     const CommandLine& m_commandLine;
     const Console& m_console;
     std::vector<Reported> m_found;
-    QHash<QString, QStringList> m_targetsOf; ///< By a diagnostic's text.
-    QHash<QString, int> m_rounds;            ///< How many targets each file has.
-    QHash<QString, QString> m_reasons;       ///< By file and kernel; empty if it was compiled for all.
+    /// By a diagnostic's text: the kernel's file, and the targets that give it.
+    QHash<QString, std::pair<QString, QStringList>> m_sources;
+    QHash<QString, int> m_rounds;      ///< How many targets each file has.
+    QHash<QString, QString> m_reasons; ///< By file and kernel; empty if it was compiled for all.
     QJsonArray m_reports;
 };
 

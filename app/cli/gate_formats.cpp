@@ -13,13 +13,6 @@ QString escaped(QString text, bool isProperty)
     return isProperty ? text.replace(':', "%3A").replace(',', "%2C") : text;
 }
 
-/// Services match paths against the repository, from which they run us.
-QString nearbyPath(const QString& path)
-{
-    const QString relative = QDir::current().relativeFilePath(path);
-    return relative.startsWith("../") ? path : relative;
-}
-
 QJsonObject sarifLocation(const QString& path, const QJsonObject& region)
 {
     const QString near = nearbyPath(path);

@@ -1,15 +1,8 @@
 #pragma once
 
-#include "analysis/snapshot/snapshot.h"
+#include "app/cli/text_report.h"
 
 namespace tilescope {
-
-/// A diagnostic of `check`.
-struct Reported {
-    SnapshotPtr snapshot;
-    QString file; ///< As the user would write it.
-    Diagnostic diagnostic;
-};
 
 /// As a workflow command, which GitHub shows on that line of a pull request.
 QString githubAnnotation(const Reported& reported);

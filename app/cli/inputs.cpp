@@ -194,16 +194,7 @@ void Inputs::writeDirectives(const File& file)
 void Inputs::applyFixes()
 {
     for (const File& file : m_files) {
-        std::vector<TextEdit> edits;
-        for (const Diagnostic& diagnostic : diagnostics(*snapshot(file))) {
-            const auto cure = std::ranges::find(diagnostic.fixes, true, &Fix::isCure);
-            const auto overlaps = [&cure](const TextEdit& other) {
-                return other.range.begin <= cure->edit.range.end && cure->edit.range.begin <= other.range.end;
-            };
-            // Several cures for one mistake are a choice, which is the user's.
-            if (std::ranges::count(diagnostic.fixes, true, &Fix::isCure) == 1 && std::ranges::none_of(edits, overlaps))
-                edits.push_back(cure->edit);
-        }
+        const std::vector<TextEdit> edits = cures(*snapshot(file));
         if (!edits.empty() && rewrite(file, edits))
             m_console.err << tr("Fixes applied to %1: %2").arg(file.name, QString::number(edits.size())) << Qt::endl;
     }

@@ -64,7 +64,7 @@ public:
         else if (m_commandLine.svg.isEmpty())
             printWhole();
         if (m_subject.conflict)
-            printDiagnostics(m_console.err, m_snapshot, m_file, errors());
+            printDiagnostics(m_console.err, std::make_shared<const Snapshot>(m_snapshot), m_file, errors());
         return m_subject.conflict ? ExitKernelErrors : ExitFine;
     }
 
@@ -122,7 +122,7 @@ private:
         if (stuck || (offered.isEmpty() && !kernels.front()->reaching(Stage::Layouts))) {
             if (!m_snapshot.options.mayRun)
                 return m_console.fail(tr("Layouts come from the compiler, which --static forbids"));
-            printDiagnostics(m_console.err, m_snapshot, m_file, errors());
+            printDiagnostics(m_console.err, std::make_shared<const Snapshot>(m_snapshot), m_file, errors());
             return m_console.fail(
                 tr("No layout for %1. %2")
                     .arg(wanted, whyMissing(m_snapshot, stuck ? stuck : kernels.front(), Stage::Layouts)),

@@ -2,11 +2,14 @@
 
 #include "analysis/ide/budget.h"
 #include "analysis/ide/diagnostics.h"
+#include "analysis/ide/findings.h"
 #include "analysis/ide/hints.h"
 #include "analysis/ide/kernel_summary.h"
+#include "analysis/snapshot/visits.h"
 #include "app/cli/commands.h"
 
 #include <QCoreApplication>
+#include <QDir>
 
 namespace tilescope {
 namespace {
@@ -61,15 +64,29 @@ public:
             printCode(plan.definition.range, true);
     }
 
+    void printVisited()
+    {
+        const KernelPlan& plan = m_snapshot.visitor->plan;
+        if (std::ranges::any_of(plan.slice.statements, [this](const TopLevel* each) { return hasHints(each->range); }))
+            m_out << tr("%1, as %2 uses it").arg(nearbyPath(m_snapshot.path), plan.definition.name) << "\n\n";
+        for (const TopLevel* statement : plan.slice.statements)
+            printCode(statement->range, false);
+    }
+
 private:
+    bool hasHints(Range statement) const
+    {
+        const auto labelled = m_labels.lowerBound(m_text.lineAt(statement.begin));
+        return labelled != m_labels.end() && labelled.key() <= m_text.lineAt(statement.end);
+    }
+
     /// Helpers are shown if they have hints, and once only.
     void printCode(Range statement, bool isKernel)
     {
         constexpr qsizetype widestAligned = 72;
         const int first = m_text.lineAt(statement.begin);
         const int last = m_text.lineAt(statement.end);
-        const auto labelled = m_labels.lowerBound(first);
-        if ((!isKernel && (labelled == m_labels.end() || labelled.key() > last)) || m_printed.contains(first))
+        if ((!isKernel && !hasHints(statement)) || m_printed.contains(first))
             return;
         m_printed.insert(first);
         for (int line = first; line <= last; ++line) {
@@ -98,12 +115,31 @@ void printKernels(QTextStream& out, const Snapshot& snapshot, const QString& fil
         if (!selectedOnly || &kernel == snapshot.selected())
             report.print(kernel, file);
     }
+    for (const Snapshot& other : visitedFiles(snapshot))
+        TextReport(out, other).printVisited();
     if (snapshot.kernels.empty())
         out << whyMissing(snapshot, nullptr, Stage::None) << '\n';
 }
 
-QString describeDiagnostic(const Snapshot& snapshot, const QString& file, const Diagnostic& diagnostic)
+Reported reportedAs(const SnapshotPtr& snapshot, const QString& file, const Diagnostic& diagnostic)
 {
+    // An exception of Python's is as often the caller's doing.
+    if (diagnostic.inside.line == 0 || diagnostic.code == codes::pythonException)
+        return {snapshot, file, diagnostic};
+    const auto other = std::make_shared<const Snapshot>(staticSnapshot(diagnostic.inside.file, diagnostic.insideText));
+    return {other, nearbyPath(other->path), seenFromInside(diagnostic, *snapshot, other->file())};
+}
+
+QString nearbyPath(const QString& path)
+{
+    const QString relative = QDir::current().relativeFilePath(path);
+    return relative.startsWith("../") ? path : relative;
+}
+
+QString describeDiagnostic(const Reported& reported)
+{
+    const auto& [shared, file, diagnostic] = reported;
+    const Snapshot& snapshot = *shared;
     const Position position = snapshot.text().positionAt(diagnostic.range.begin);
     QString text = QStringLiteral("%1:%2:%3: %4 %5: %6")
                        .arg(file, QString::number(position.line), QString::number(position.column),
@@ -117,11 +153,11 @@ QString describeDiagnostic(const Snapshot& snapshot, const QString& file, const 
     return text;
 }
 
-void printDiagnostics(QTextStream& out, const Snapshot& snapshot, const QString& file,
+void printDiagnostics(QTextStream& out, const SnapshotPtr& snapshot, const QString& file,
                       const std::vector<Diagnostic>& diagnostics)
 {
     for (const Diagnostic& diagnostic : diagnostics)
-        out << describeDiagnostic(snapshot, file, diagnostic) << '\n';
+        out << describeDiagnostic(reportedAs(snapshot, file, diagnostic)) << '\n';
 }
 
 } // namespace tilescope

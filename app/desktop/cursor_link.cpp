@@ -1,6 +1,7 @@
 #include "app/desktop/cursor_link.h"
 
 #include "widgets/editor/source_editor.h"
+#include "widgets/listing/listing_view.h"
 
 #include <QLabel>
 #include <QStatusBar>
@@ -31,6 +32,10 @@ CursorLink::CursorLink(const Desk& desk, Selection& selection, FileCommands& fil
     connect(&m_tabs, &DocumentTabs::opened, this, &CursorLink::adopt);
     connect(&m_selection, &Selection::lineChanged, this, &CursorLink::showSelectedLine);
     connect(m_panes.listings, &ListingPane::shownChanged, this, [this] { showSelectedLine(this); });
+    connect(m_panes.listings->view(), &ListingView::placeChosen, this, [&files](const Location& place) {
+        if (DocumentPage* page = files.openFile(place.file))
+            page->startAt(place.line);
+    });
     connect(m_panes.browser, &BrowserPane::placeChosen, this, &CursorLink::goTo);
     connect(m_panes.problems, &ProblemsPane::placeChosen, this, [this, &files](const Location& chosen, int offset) {
         const auto [file, line] = chosen; // opening a file replaces the pane's rows
@@ -82,9 +87,12 @@ void CursorLink::followCursor()
     m_selection.setLine(snapshot->text().lineAt(snapshot->file().statementOn(position.line).begin), this);
 
     const KernelState* around = snapshot->kernelAt(offset);
-    if (around && around != snapshot->selected())
-        page->changeOptions(
-            [name = around->plan->definition.name](Options& options) { options.selectedKernel = name; });
+    around = around ? around : snapshot->visitorAt(offset);
+    if (around && around != snapshot->shown())
+        page->changeOptions([&](Options& options) {
+            options.showsVisitor = snapshot->isVisitor(around);
+            options.selectedKernel = options.showsVisitor ? options.selectedKernel : around->plan->definition.name;
+        });
 }
 
 void CursorLink::showSelectedLine(const QObject* source)

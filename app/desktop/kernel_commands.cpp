@@ -71,7 +71,13 @@ void KernelCommands::buildMenu(QMenu* menu)
 void KernelCommands::connectBar()
 {
     connect(m_kernelBar, &KernelBar::kernelChosen, this, [this](const QString& name) {
-        m_tabs.current()->changeOptions([&](Options& options) { options.selectedKernel = name; });
+        const auto isOwn = [&name](const KernelState& kernel) { return kernel.plan->definition.name == name; };
+        if (std::ranges::none_of(m_tabs.current()->snapshot()->kernels, isOwn))
+            return;
+        m_tabs.current()->changeOptions([&](Options& options) {
+            options.selectedKernel = name;
+            options.showsVisitor = false;
+        });
         m_cursor.goToKernel(*m_tabs.current());
     });
     connect(m_kernelBar, &KernelBar::targetChosen, this, [this](const std::optional<Target>& target) {
@@ -175,7 +181,7 @@ std::vector<Choice> KernelCommands::remedies(DocumentPage& page)
 {
     const SnapshotPtr snapshot = page.snapshot();
     const KernelState* kernel = snapshot->selected();
-    if (!kernel || !m_files.commandLine().options.mayRun)
+    if (!kernel || kernel != snapshot->shown() || !m_files.commandLine().options.mayRun)
         return {};
     if (!snapshot->options.mayRun)
         return {{tr("Trust Folder"), [this, folder = m_files.folderToTrust(page)] { m_files.trust(folder); }}};

@@ -46,7 +46,10 @@ MainWindow::MainWindow(Compiler& compiler, CommandLine commandLine)
         if (m_tabs->current() && m_tabs->current()->path() == path)
             showSnapshot();
     });
-    connect(m_tabs, &DocumentTabs::currentChanged, this, &MainWindow::showSnapshot);
+    connect(m_tabs, &DocumentTabs::currentChanged, this, [this] {
+        m_workspace.focus(m_tabs->current() ? m_tabs->current()->path() : QString());
+        showSnapshot();
+    });
 
     // A screenshot looks the same wherever it is taken.
     constexpr QSize usualSize(1680, 1000);

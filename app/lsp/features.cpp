@@ -89,10 +89,12 @@ QJsonObject toJson(const View& view, const Diagnostic& diagnostic)
     return json;
 }
 
-QJsonObject editOf(const View& view, const TextEdit& edit)
+QJsonObject editOf(const View& view, const std::vector<TextEdit>& edits)
 {
-    const QJsonObject change{{"range", view.positions.toJson(edit.range)}, {"newText", edit.text}};
-    return {{"changes", QJsonObject{{view.uri, QJsonArray{change}}}}};
+    QJsonArray changes;
+    for (const TextEdit& edit : edits)
+        changes.append(QJsonObject{{"range", view.positions.toJson(edit.range)}, {"newText", edit.text}});
+    return {{"changes", QJsonObject{{view.uri, changes}}}};
 }
 
 QJsonObject commandOf(const QString& title, const QString& name, const QJsonObject& argument)
@@ -264,7 +266,8 @@ QJsonValue codeActions(const View& view, const QJsonObject& params)
     QJsonArray json;
     const auto offer = [&](const QString& kind, QJsonObject action) {
         action["kind"] = kind;
-        if (only.isEmpty() || only.contains(kind) || only.contains(kind.section('.', 0, 0)))
+        const auto includes = [&kind](const QString& wanted) { return (kind + '.').startsWith(wanted + '.'); };
+        if (only.isEmpty() || std::ranges::any_of(only, includes))
             json.append(action);
     };
     for (const Diagnostic& diagnostic : diagnostics(view.snapshot)) {
@@ -272,7 +275,7 @@ QJsonValue codeActions(const View& view, const QJsonObject& params)
             continue;
         const QJsonArray about{toJson(view, diagnostic)};
         for (const Fix& fix : diagnostic.fixes)
-            offer("quickfix", {{"title", fix.title}, {"diagnostics", about}, {"edit", editOf(view, fix.edit)}});
+            offer("quickfix", {{"title", fix.title}, {"diagnostics", about}, {"edit", editOf(view, {fix.edit})}});
         const QString title = Rpc::tr("Show the compiler's whole message");
         if (!diagnostic.detail.isEmpty())
             offer("quickfix",
@@ -285,8 +288,12 @@ QJsonValue codeActions(const View& view, const QJsonObject& params)
         if (isRecorded && isAsked(kernel.plan->definition.nameRange))
             offer("refactor.rewrite",
                   {{"title", Rpc::tr("Write the recorded arguments into a <typecheck> directive")},
-                   {"edit", editOf(view, *kernel.plan->directiveForArguments(view.snapshot.file()))}});
+                   {"edit", editOf(view, {*kernel.plan->directiveForArguments(view.snapshot.file())})}});
     }
+    // Editors ask for this one by its kind, when a file is saved.
+    if (const std::vector<TextEdit> edits = only.isEmpty() ? std::vector<TextEdit>() : cures(view.snapshot);
+        !edits.empty())
+        offer("source.fixAll.tilescope", {{"title", Rpc::tr("Apply all known fixes")}, {"edit", editOf(view, edits)}});
     return json;
 }
 

@@ -1,7 +1,9 @@
 #include "app/lsp/server.h"
 
 #include "analysis/base/data_file.h"
+#include "analysis/ide/project_kernels.h"
 #include "analysis/runtime/storage/text_file.h"
+#include "analysis/runtime/storage/trust.h"
 
 #include <QDir>
 #include <QScopedValueRollback>
@@ -138,6 +140,8 @@ void Server::handleRequest(const QString& method, const QJsonObject& params, con
         Document& document = documentAt(params["textDocument"]["uri"]);
         document.hasListingReader = true;
         awaitListing(document, params, id, [this, id](const QJsonObject& listing) { m_rpc.respond(id, listing); });
+    } else if (method == "tilescope/kernels") {
+        listKernels(params, id);
     } else if (method == "shutdown") {
         m_phase = Phase::ShutDown;
         for (const auto& [name, document] : std::exchange(m_documents, {}))
@@ -178,7 +182,8 @@ QJsonObject Server::initialize(const QJsonObject& params)
         {"workspaceSymbolProvider", true},
         {"semanticTokensProvider", QJsonObject{{"legend", tokenLegend()}, {"full", true}, {"range", true}}},
         {"codeLensProvider", QJsonObject{{"resolveProvider", false}}},
-        {"codeActionProvider", QJsonObject{{"codeActionKinds", QJsonArray{"quickfix", "refactor.rewrite"}}}},
+        {"codeActionProvider",
+         QJsonObject{{"codeActionKinds", QJsonArray{"quickfix", "refactor.rewrite", "source.fixAll.tilescope"}}}},
         {"executeCommandProvider", QJsonObject{{"commands", commandNames()}}},
         {"workspace",
          QJsonObject{{"workspaceFolders", QJsonObject{{"supported", true}, {"changeNotifications", true}}}}}};
@@ -328,6 +333,26 @@ QJsonValue Server::definition(const Document& document, const QJsonObject& param
         return QJsonObject{{"uri", open->second.uri}, {"range", open->second.text.toJson(found->range)}};
     return QJsonObject{{"uri", QUrl::fromLocalFile(found->path).toString(QUrl::FullyEncoded)},
                        {"range", Positions(found->file->text().bytes(), m_unit).toJson(found->range)}};
+}
+
+void Server::listKernels(const QJsonObject& params, const QJsonValue& id)
+{
+    const QString path = params.contains("uri") ? pathOf(params["uri"]) : m_configuration.folders.value(0);
+    const QFileInfo wanted(path);
+    if (!wanted.exists())
+        throw RpcError{RpcError::InvalidParams, tr("Give the uri of a file or a folder")};
+    const QString root = projectFolderOf(path);
+    const ProjectPtr project = readProject(root, isInside(root, m_configuration.optionsFor(path).environmentHomes));
+    const auto task = m_indexing.emplace(m_indexing.end());
+    task->start(
+        [project, path](const std::stop_token& stop) {
+            const ProjectIndexPtr index = indexProject(project, {}, {}, stop).index;
+            return index ? kernelsReport(*index, path, project->root) : QJsonObject();
+        },
+        [this, id, task](const QJsonObject& report) {
+            m_rpc.respond(id, report);
+            m_indexing.erase(task);
+        });
 }
 
 void Server::searchSymbols(const QJsonObject& params, const QJsonValue& id)

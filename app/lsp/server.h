@@ -6,6 +6,8 @@
 #include "app/lsp/rpc.h"
 #include "app/lsp/symbol_search.h"
 
+#include <list>
+
 namespace tilescope::lsp {
 
 /// The Language Server Protocol over a Workspace; docs/lsp.md describes it. server.cpp keeps the documents and
@@ -83,7 +85,8 @@ private:
     // server_commands.cpp
     static QJsonArray commandNames();
     void execute(const QJsonObject& params, const QJsonValue& id);
-    const KernelState& kernelFor(const Document& document, const QJsonObject& params) const;
+    void listKernels(const QJsonObject& params, const QJsonValue& id);
+    const KernelState& kernelFor(const Document& document, const QJsonObject& params, bool mayVisit = false) const;
     void awaitListing(Document& document, const QJsonObject& params, const QJsonValue& id,
                       std::function<void(const QJsonObject&)> deliver);
     void serveListings();
@@ -103,6 +106,7 @@ private:
     QJsonObject m_textCapabilities;
     std::map<QString, Document> m_documents; ///< By name.
     std::vector<Wait> m_waits;
+    std::list<Task> m_indexing;
     QSet<QString> m_askedFolders;
     QTimer m_updates;
     QTimer m_trustCheck;

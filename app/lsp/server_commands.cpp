@@ -55,34 +55,41 @@ void Server::execute(const QJsonObject& params, const QJsonValue& id)
     m_rpc.respond(id, QJsonValue::Null);
 }
 
-const KernelState& Server::kernelFor(const Document& document, const QJsonObject& params) const
+const KernelState& Server::kernelFor(const Document& document, const QJsonObject& params, bool mayVisit) const
 {
     const Snapshot& snapshot = viewOf(document).snapshot;
+    const KernelState* visitor = mayVisit && snapshot.visitor ? &snapshot.visitor->state : nullptr;
     if (const QString name = params["kernel"].toString(); !name.isEmpty()) {
         for (const KernelState& kernel : snapshot.kernels) {
             if (kernel.plan->definition.name == name)
                 return kernel;
         }
+        if (visitor && visitor->plan->definition.name == name)
+            return *visitor;
         throw RpcError{RpcError::Failed, tr("No kernel is named %1").arg(name)};
     }
+    const int offset = params["position"].isObject() ? document.text.offsetOf(params["position"]) : -1;
+    if (visitor && (snapshot.kernels.empty() || snapshot.visitorAt(offset)))
+        return *visitor;
     if (snapshot.kernels.empty())
         throw RpcError{RpcError::Failed, whyMissing(snapshot, nullptr, Stage::None)};
-    const KernelState* around =
-        params["position"].isObject() ? snapshot.kernelAt(document.text.offsetOf(params["position"])) : nullptr;
+    const KernelState* around = snapshot.kernelAt(offset);
     return around ? *around : *snapshot.selected();
 }
 
 void Server::awaitListing(Document& document, const QJsonObject& params, const QJsonValue& id,
                           std::function<void(const QJsonObject&)> deliver)
 {
-    const KernelState& kernel = kernelFor(document, params);
+    const KernelState& kernel = kernelFor(document, params, true);
+    const Snapshot& snapshot = viewOf(document).snapshot;
+    const QString home = snapshot.isVisitor(&kernel) ? snapshot.visitor->home->path : document.name;
     const QString wanted = params["kind"].toString().isEmpty() ? "source" : params["kind"].toString();
     m_waits.push_back({id, document.name, kernel.plan->definition.name, wanted, std::move(deliver)});
     const auto kind = findListingKind(*kernel.plan->definition.dialect, kernel.plan->target.target, wanted);
-    Options options = viewOf(document).snapshot.options;
+    Options options = m_workspace.options(home);
     if (Stage& stage = options.kernels[m_waits.back().kernel].lastStage; kind && kind->stage > stage) {
         stage = kind->stage;
-        m_workspace.setOptions(document.name, options);
+        m_workspace.setOptions(home, options);
     }
     serveListings();
 }
@@ -96,12 +103,12 @@ void Server::serveListings()
             if (!m_documents.contains(wait.name))
                 throw RpcError{RpcError::Failed, tr("The document has been closed")};
             const Document& document = m_documents.at(wait.name);
-            if (!m_workspace.isAnalysed(wait.name)) {
+            if (!m_workspace.isAnalysed()) {
                 m_waits.push_back(std::move(wait));
                 continue;
             }
             const Snapshot& snapshot = viewOf(document).snapshot;
-            const KernelState& kernel = kernelFor(document, {{"kernel", wait.kernel}});
+            const KernelState& kernel = kernelFor(document, {{"kernel", wait.kernel}}, true);
             const auto kind = findListingKind(*kernel.plan->definition.dialect, kernel.plan->target.target, wait.kind);
             if (!kind)
                 throw RpcError{RpcError::Failed, describeListingKinds(*kernel.plan, wait.kind)};
@@ -154,7 +161,13 @@ void Server::dryRun(const Document& document, const QJsonObject& argument)
 {
     if (!m_configuration.mayRun(document.path))
         return requireTrust(document);
-    m_workspace.dryRun(document.name, DryRunRequest::parse({}, toStringList(argument["args"])));
+    const QString test = argument["test"].toString();
+    const DryRunRequest request = DryRunRequest::parse(
+        test.isEmpty() ? test : QDir::cleanPath(QDir(projectFolderOf(document.path)).filePath(test)),
+        toStringList(argument["args"]));
+    if (!test.isEmpty() && !m_configuration.mayRun(request.script))
+        throw RpcError{RpcError::Failed, tr("%1 is not in a trusted folder").arg(request.script)};
+    m_workspace.dryRun(document.name, request);
 }
 
 void Server::openWindow(const Document& document, const KernelState& kernel) const

@@ -15,7 +15,9 @@ Frames = list[tuple[str, int]]
 SPAWNS = frozenset(("subprocess.Popen", "os.system", "os.exec", "os.posix_spawn", "os.spawn"))
 
 _PYTHON = sysconfig.get_path("stdlib") + os.sep
-_PACKAGES = tuple(folder + os.sep for folder in (*site.getsitepackages(), site.getusersitepackages()))
+#: An environment may take in the packages of another, through PYTHONPATH or a .pth file.
+_BORROWED = [folder for folder in sys.path if folder.endswith(("/site-packages", "/dist-packages"))]
+_PACKAGES = tuple(folder + os.sep for folder in {*site.getsitepackages(), site.getusersitepackages(), *_BORROWED})
 _COMPILERS = ("tilelang", "tvm", "tvm_ffi", "triton", "cutlass", "cuda", "torch", __name__.partition(".")[0])
 
 

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import functools
 import math
 import os
 import threading
 import traceback
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from ..base import callers
@@ -17,6 +19,9 @@ from .spelling import Spell, source_of
 
 #: A local of each function that defines others: the arguments that it was called with.
 ARGUMENTS = "__tilescope_arguments__"
+
+#: Takes what a launch gives the dynamic sizes.
+Launched = Callable[[dict[str, int]], None]
 
 #: Of one kernel. A benchmark may sweep over thousands of sizes.
 _MOST_CALLS = 16
@@ -31,7 +36,7 @@ class Calls:
         self._forgiver = forgiver
         self._spell = spell
         self._enclosing: dict[Any, dict[str, Any]] = {}
-        self._sent: dict[tuple[str, str], set[str]] = {}
+        self._sent: dict[tuple[str, str], dict[str, list[Json]]] = {}
         #: The kernels of the script that have not been called yet; None if the run was asked for.
         self._wanted: set[str] | None = None if job.request.wanted is None else set(job.request.wanted)
         self._countdown: threading.Timer | None = None
@@ -68,27 +73,47 @@ class Calls:
     def wants(self, function: Any) -> bool:
         return callers.owns(function.__code__.co_filename) and len(self._sent.get(_name_of(function), ())) < _MOST_CALLS
 
-    def called(self, function: Any, *variants: dict[str, Any], options: Json | None = None, **fields: Any) -> None:
-        """`variants` are the arguments, once for each configuration of an autotuner."""
+    def called(
+        self, function: Any, *variants: Json, options: Json | None = None, is_launch: bool = True, **fields: Any
+    ) -> Launched | None:
+        """`variants` are the arguments, once for each configuration of an autotuner. Unless the call `is_launch`,
+        what it returns is to be told of the launches that follow."""
         self._forgiver.note_stand_in()
         if not self.wants(function):
-            return
+            return None
         fields = {"options": self._written(function, options or {})[0], "provisional": False, "target": "", **fields}
         calls = []
         for values in variants:
             written, unwritten = self._written(function, {**self._enclosing.get(function, {}), **values})
             calls.append({"arguments": written, "unwritten": unwritten, **fields})
         file, kernel = _name_of(function)
-        sent = self._sent.setdefault((file, kernel), set())
+        sent = self._sent.setdefault((file, kernel), {})
         if repr(calls) not in sent:
-            sent.add(repr(calls))
-            found = state.capture(function, self._spell)
-            for index, call in enumerate(calls):
-                self._job.send("call", file=file, kernel=kernel, state=found, further=index > 0, test=self.test, **call)
+            common = {"file": file, "kernel": kernel, "state": state.capture(function, self._spell), "test": self.test}
+            events = [{**common, "further": index > 0, **call} for index, call in enumerate(calls)]
+            sent[repr(calls)] = events
+            for event in events:
+                self._job.send("call", **event)
             self._called.update(() if fields["provisional"] else [f"{file}::{kernel}"])
-            if "" in self._job.request.sought and not self.lacks(self._job.request.sought[""]):
-                self._job.finish()
+            self._finish_search(0 if is_launch else _PATIENCE_SECONDS)
             self._count_down(kernel if file == self._job.request.path else "")
+        return functools.partial(self._launched, sent[repr(calls)])
+
+    def _launched(self, events: list[Json], sizes: dict[str, int]) -> None:
+        """Of the launches of one call, the largest is kept."""
+        for event in events:
+            before = event.get("sizes")
+            if sizes and (before is None or _bulk(sizes.values()) > _bulk(map(int, before.values()))):
+                event.update(sizes={name: str(size) for name, size in sizes.items()}, test=self.test)
+                self._job.send("call", **event)
+        self._finish_search(0)
+
+    def _finish_search(self, seconds: float) -> None:
+        """A script is run only until it has called all that is sought in it."""
+        if "" in self._job.request.sought and not self.lacks(self._job.request.sought[""]):
+            if not seconds:
+                self._job.finish()
+            threading.Timer(seconds, self._job.finish).start()
 
     def finish(self, scope: dict[str, Any]) -> None:
         """A kernel that the script never calls sees what the script has left."""
@@ -120,6 +145,11 @@ class Calls:
         if not self._wanted:
             self._countdown = threading.Timer(_PATIENCE_SECONDS, self._job.finish)
             self._countdown.start()
+
+
+def _bulk(sizes: Iterable[int]) -> float:
+    """A huge size is there to probe for overflows."""
+    return sum(math.log2(size) if 0 < size < 1 << 24 else -1 for size in sizes)
 
 
 def _name_of(function: Any) -> tuple[str, str]:

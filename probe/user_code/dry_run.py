@@ -11,7 +11,7 @@ from typing import Any
 
 from ..base import failure
 from ..no_gpu.stand_ins import returning, run_once
-from . import forgiveness, script, state, syntax, tests
+from . import forgiveness, script, state, syntax, tests, twins
 from .calls import ARGUMENTS, Calls
 from .job import Job
 from .spelling import Spell
@@ -38,7 +38,7 @@ class DryRun:
             for node in functions
             if sum(isinstance(inner, ast.FunctionDef) for inner in syntax.statements(node)) > 1
         ]
-        is_near = path in self._near or path.startswith(self._job.request.folder + os.sep)
+        is_near = path in self._near or path.startswith(self._job.request.folder + os.sep) or _lacks_package(tree)
         self._statements_left -= 0 if is_near else sum(1 for _ in syntax.statements(tree))
         self.forgiver.instrument(tree, path, is_near or self._statements_left > 0)
         for node in factories:
@@ -56,6 +56,8 @@ class DryRun:
             fake_tensors.FakeGpu(self.forgiver.note_stand_in).install()
         self._silence_triton()
         state.note_environment()
+        for usual, twin in request.twins.items():
+            twins.switch_to(twin, usual, request.import_roots)
         if request.test is not None:
             tests.run(request, self.calls)
             return
@@ -78,6 +80,13 @@ class DryRun:
                 triton.testing.do_bench = run_once
 
         sys.addaudithook(patch)
+
+
+def _lacks_package(tree: ast.Module) -> bool:
+    names = [alias.name for node in tree.body if isinstance(node, ast.Import) for alias in node.names]
+    names += [str(node.module) for node in tree.body if isinstance(node, ast.ImportFrom) and not node.level]
+    packages = {name.partition(".")[0] for name in names}
+    return any(name not in sys.modules and importlib.util.find_spec(name) is None for name in packages)
 
 
 def _folder_of(path: str) -> str:

@@ -24,7 +24,7 @@ class Job:
     def __init__(self, request: Request, reply: Reply, manifest: Manifest, scratch: str) -> None:
         self.request = request
         self.manifest = manifest
-        self.modules = UserModules(request.path, request.texts, manifest)
+        self.modules = UserModules(request.path if request.test is None else "", request.texts, manifest)
         self.guard = Guard(scratch, os.path.join(scratch, OUTPUT), self._refused)
         self.before_finish: Callable[[], None] = lambda: None
         self._reply = reply

@@ -13,7 +13,7 @@ import re
 import signal
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from typing import Any
 
 from ..base import failure
@@ -45,7 +45,9 @@ def run(request: Request, calls: Calls) -> None:
     options = ["-q", "--assert=plain", "--tb=no", "-p", "no:cacheprovider", "-p", "no:faulthandler", "-o", "addopts="]
     sys.argv = [request.path, *request.argv]
     if paths:
-        importlib.import_module("pytest").main([*paths, *options], plugins=[plugin])
+        pytest = importlib.import_module("pytest")
+        pytest.hookimpl(hookwrapper=True)(_Plugin.pytest_load_initial_conftests)
+        pytest.main([*paths, *options], plugins=[plugin])
     if plugin.error is not None:
         raise failure.ProbeError("python", plugin.problem) from plugin.error
     if not plugin.has_tests:
@@ -100,6 +102,12 @@ class _Plugin:
         self.problem = ""
         self.error: BaseException | None = None
 
+    def pytest_load_initial_conftests(self) -> Generator[None, Any, None]:
+        outcome = yield
+        if outcome.excinfo:
+            self.error = outcome.excinfo[1].__cause__ or outcome.excinfo[1]
+            self.problem = f"conftest.py: {failure.summary(self.error)}"
+
     def pytest_runtestloop(self, session: Any) -> bool:
         tests: dict[str, list[Any]] = {}
         for item in filter(self._is_asked_for, session.items):
@@ -147,7 +155,8 @@ class _Plugin:
             self.problem = self.problem or str(report.longrepr[2])
 
     def pytest_exception_interact(self, node: Any, call: Any) -> None:
-        if self.error is None:
+        # A test that expects an error of a kernel does not get it.
+        if self.error is None and not str(call.excinfo.value).startswith("DID NOT RAISE"):
             self.error = call.excinfo.value
             # pytest wraps an import's error in one whose text is a whole traceback.
             cause = self.error.__cause__ if type(self.error).__name__ == "CollectError" else None

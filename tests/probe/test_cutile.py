@@ -4,7 +4,7 @@ import pytest
 
 from probe.dialects.cutile import cubin, remarks
 from probe.no_gpu import dlpack
-from probe.toolchain import mlir
+from probe.toolchain import elf, mlir
 
 
 def test_an_operation_with_a_region_takes_the_location_after_it():
@@ -62,11 +62,11 @@ def test_only_marked_stores_are_spills():
         /*00a0*/  STL.128 [R1+0x20], R8 ;
         /*00b0*/  LDL R2, [R1+0x14]     (*"SpillRefill"*);
 """
-    assert cubin.spill_bytes(sass, "STL") == 4 + 8
+    assert elf.spill_bytes(sass, "STL") == 4 + 8
 
 
 def test_shared_arrays_are_aligned():
-    assert cubin.static_shared([".shared .align 4 .b8 a[20];", ".shared .align 128 .b8 b[256];"]) == 128 + 256
+    assert elf.static_shared([".shared .align 4 .b8 a[20];", ".shared .align 128 .b8 b[256];"]) == 128 + 256
 
 
 def test_remarks_name_the_chosen_instructions():

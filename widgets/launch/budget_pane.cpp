@@ -121,7 +121,7 @@ BudgetPane::BudgetPane(Selection& selection, QWidget* parent)
 
 void BudgetPane::setSnapshot(const SnapshotPtr& snapshot)
 {
-    const KernelState* kernel = snapshot ? snapshot->selected() : nullptr;
+    const KernelState* kernel = snapshot ? snapshot->shown() : nullptr;
     const std::vector<LaunchSummary> launches =
         kernel ? summariseLaunches(snapshot->file(), *kernel, Staleness::Excluded) : std::vector<LaunchSummary>();
     QList<QStringList> rows;

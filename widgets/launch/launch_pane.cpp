@@ -112,7 +112,7 @@ QWidget* LaunchPane::buildPage()
 void LaunchPane::setSnapshot(const SnapshotPtr& snapshot)
 {
     m_snapshot = snapshot;
-    const KernelState* kernel = snapshot ? snapshot->selected() : nullptr;
+    const KernelState* kernel = snapshot ? snapshot->shown() : nullptr;
     m_launches =
         kernel ? summariseLaunches(snapshot->file(), *kernel, Staleness::Allowed) : std::vector<LaunchSummary>();
     if (m_live)
@@ -193,14 +193,14 @@ void LaunchPane::showBlock()
     m_grid->setSelected(block);
     if (launch->launch)
         m_footprints->setFootprints(
-            footprints(*launch->launch, block),
-            m_live || m_snapshot->selected()->plan->definition.dialect->abilities().reportsAccesses
+            footprints(*launch->launch, block, m_live ? Bindings() : m_snapshot->shown()->plan->dynamicSizes()),
+            m_live || m_snapshot->shown()->plan->definition.dialect->abilities().reportsAccesses
                 ? tr("The kernel names no global tensor")
                 : tr("What a block reads and writes is shown for TileLang only"));
     else if (m_live)
         m_footprints->setFootprints({}, tr("%1 is not one of the script's own kernels").arg(m_live->kernel.name));
     else
-        m_footprints->setFootprints({}, whyMissing(*m_snapshot, m_snapshot->selected(), Stage::Shapes));
+        m_footprints->setFootprints({}, whyMissing(*m_snapshot, m_snapshot->shown(), Stage::Shapes));
 }
 
 } // namespace tilescope

@@ -27,7 +27,7 @@ QColor faded(QRgb colour)
 
 int warpSizeOf(const Snapshot& snapshot)
 {
-    return (snapshot.selected() ? snapshot.selected()->plan->target.target : defaultTarget()).warpSize();
+    return (snapshot.shown() ? snapshot.shown()->plan->target.target : defaultTarget()).warpSize();
 }
 
 bool looksTheSame(const LayoutSubject& a, const LayoutSubject& b)
@@ -79,7 +79,7 @@ void LayoutPane::setSnapshot(const SnapshotPtr& snapshot)
 {
     const std::optional<LayoutSubject> before = subject() ? std::optional(*subject()) : std::nullopt;
     const int position = m_picker->currentIndex();
-    const KernelState* kernel = snapshot ? snapshot->selected() : nullptr;
+    const KernelState* kernel = snapshot ? snapshot->shown() : nullptr;
     m_snapshot = snapshot;
     m_subjects = kernel ? layoutSubjects(snapshot->file(), *kernel, Staleness::Allowed) : std::vector<LayoutSubject>();
     if (snapshot)
@@ -145,7 +145,7 @@ void LayoutPane::showSubject()
             !m_snapshot ? tr("Open a file with a kernel to see its layouts")
             : wanted
                 ? tr("Its size or its layout is not fixed, or it has over %1 elements").arg(formatCount(largestTile))
-                : whyMissing(*m_snapshot, m_snapshot->selected(), Stage::Layouts);
+                : whyMissing(*m_snapshot, m_snapshot->shown(), Stage::Layouts);
         m_empty->present(reason.isEmpty() ? tr("The compiler tells of no layout in this kernel") : reason);
         paintCells();
         return;

@@ -102,7 +102,7 @@ QSet<int> ListingPane::linkedLines() const
 
 void ListingPane::updateTabs()
 {
-    const KernelState* kernel = m_snapshot ? m_snapshot->selected() : nullptr;
+    const KernelState* kernel = m_snapshot ? m_snapshot->shown() : nullptr;
     const Target target = kernel ? kernel->plan->target.target : defaultTarget();
     const std::vector<ListingKind> kinds =
         (kernel ? kernel->plan->definition.dialect : dialects().front())->listingKinds(target);
@@ -123,7 +123,7 @@ void ListingPane::updateTabs()
 void ListingPane::showListing()
 {
     const ListingKind& kind = m_kinds[m_tabs->currentIndex()];
-    const KernelState* kernel = m_snapshot ? m_snapshot->selected() : nullptr;
+    const KernelState* kernel = m_snapshot ? m_snapshot->shown() : nullptr;
     const CompiledView compiled = kernel ? kernel->reaching(kind.stage) : CompiledView();
     const auto listing = compiled ? compiled->listing(kind.id) : nullptr;
     const bool isBusy = kernel && kernel->isBusy();
@@ -148,7 +148,7 @@ void ListingPane::showListing()
 void ListingPane::showMix()
 {
     // The PTX tab counts PTX. Every other tab counts what finally runs, as far as that is known.
-    const KernelState* kernel = m_snapshot ? m_snapshot->selected() : nullptr;
+    const KernelState* kernel = m_snapshot ? m_snapshot->shown() : nullptr;
     const bool countsPtx = shownKind() == "ptx" || (kernel && !kernel->reaching(Stage::Sass));
     const CompiledView compiled = kernel ? kernel->reaching(countsPtx ? Stage::Ptx : Stage::Sass) : CompiledView();
     const auto listing = compiled ? compiled->listing(countsPtx ? "ptx" : "sass") : nullptr;

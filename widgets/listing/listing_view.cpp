@@ -71,7 +71,7 @@ QSet<int> ListingView::sourceLines() const
     QSet<int> result;
     for (const int site : m_listing ? QSet<int>(m_listing->sites.begin(), m_listing->sites.end()) : QSet<int>()) {
         for (const Location& frame : m_view.site(site)) {
-            if (frame.file == m_view->path)
+            if (frame.file == m_view.document())
                 result.insert(frame.line);
         }
     }
@@ -168,6 +168,18 @@ void ListingView::paintOverlay(QPainter& painter)
         painter.fillRect(viewport()->rect(), withAlpha(theme().base, 0.5));
 }
 
+void ListingView::mouseDoubleClickEvent(QMouseEvent* event)
+{
+    const int site = siteOf(cursorLine());
+    Location place = m_view.endElsewhere(site);
+    if (place.line == 0 && m_view.lineOf(site) == 0 && !m_view.site(site).empty())
+        place = m_view.site(site).back();
+    if (place.line > 0 && place.file != m_view.document())
+        emit placeChosen(place);
+    else
+        CodeView::mouseDoubleClickEvent(event);
+}
+
 bool ListingView::viewportEvent(QEvent* event)
 {
     if (event->type() != QEvent::ToolTip)
@@ -176,7 +188,7 @@ bool ListingView::viewportEvent(QEvent* event)
     const int line = firstLineShown() + help->y() / textHeight(0);
     QStringList places;
     for (const Location& frame : m_view.site(siteOf(line)))
-        places.append(frame.file == m_view->path
+        places.append(frame.file == m_view.document()
                           ? tr("line %1").arg(frame.line)
                           : QFileInfo(frame.file).fileName() + ':' + QString::number(frame.line));
     QString text = places.isEmpty() ? QString() : tr("From %1").arg(places.join(tr(", into the macro at ")));

@@ -26,8 +26,11 @@ public:
 signals:
     /// The user has moved to a line that this Python line made.
     void sourceLineChosen(int sourceLine);
+    /// The user has asked for the statement of another file that made a line.
+    void placeChosen(const tilescope::Location& place);
 
 protected:
+    void mouseDoubleClickEvent(QMouseEvent* event) override;
     QColor wash(int line) const override;
     void paintOverlay(QPainter& painter) override;
     bool viewportEvent(QEvent* event) override;

@@ -121,7 +121,8 @@ void ArgumentsPane::showInvocations(const Snapshot& snapshot, const KernelPlan& 
 
 void ArgumentsPane::setSnapshot(const SnapshotPtr& snapshot)
 {
-    const KernelPlan* plan = snapshot && snapshot->selected() ? snapshot->selected()->plan : nullptr;
+    const bool isElsewhere = snapshot && snapshot->isVisitor(snapshot->shown());
+    const KernelPlan* plan = snapshot && snapshot->selected() && !isElsewhere ? snapshot->selected()->plan : nullptr;
     QStringList names;
     for (const Parameter& parameter : plan ? plan->definition.parameters : std::vector<Parameter>()) {
         if ((parameter.role != Parameter::Role::RunTime && parameter.role != Parameter::Role::Unused)
@@ -130,7 +131,9 @@ void ArgumentsPane::setSnapshot(const SnapshotPtr& snapshot)
     }
     if (!std::ranges::equal(names, m_rows, {}, {}, &Row::name))
         rebuild(names);
-    m_empty->setText(plan ? tr("This kernel takes no compile-time arguments") : tr("No kernel is selected"));
+    m_empty->setText(plan          ? tr("This kernel takes no compile-time arguments")
+                     : isElsewhere ? tr("They are set in the kernel's own file")
+                                   : tr("No kernel is selected"));
     m_empty->setVisible(names.isEmpty());
     m_invocations->setVisible(plan && plan->invocations.size() > 1);
     if (!plan)

@@ -92,15 +92,25 @@ void KernelBar::setSnapshot(const SnapshotPtr& snapshot)
     QStringList names;
     for (const KernelState& kernel : snapshot ? snapshot->kernels : std::vector<KernelState>())
         names.append(kernel.plan->definition.name);
+    const bool showsVisitor = snapshot && snapshot->isVisitor(snapshot->shown());
+    if (showsVisitor)
+        names.append(
+            tr("%1, in %2")
+                .arg(snapshot->shown()->plan->definition.name, snapshot->visitor->home->path.section('/', -1)));
     if (m_kernels->property("names").toStringList() != names) {
         m_kernels->setProperty("names", names);
         m_kernels->clear();
         m_kernels->addItems(names);
     }
-    m_kernels->setCurrentIndex(snapshot ? snapshot->analysis->selected() : -1);
+    m_kernels->setCurrentIndex(showsVisitor ? m_kernels->count() - 1 : snapshot ? snapshot->analysis->selected() : -1);
     m_kernels->setEnabled(selected != nullptr);
-    m_targets->setEnabled(selected != nullptr);
+    m_targets->setEnabled(selected && !showsVisitor);
+    showKernel(showsVisitor ? snapshot->visitor->home.get() : snapshot.get(),
+               showsVisitor ? snapshot->visitor->atHome : selected);
+}
 
+void KernelBar::showKernel(const Snapshot* snapshot, const KernelState* selected)
+{
     if (!m_targets->lineEdit()->isModified() && !m_targets->view()->isVisible()) {
         const QString name = selected ? selected->plan->target.target.shortName() : QString();
         m_targets->setCurrentIndex(snapshot && snapshot->options.target ? m_targets->findData(name) : 0);
@@ -111,12 +121,11 @@ void KernelBar::setSnapshot(const SnapshotPtr& snapshot)
         choice ? describeOrigin(choice->origin, snapshot->text().lineAt(choice->range.begin)) : QString();
     m_targetOrigin->setText(choice && choice->origin == Origin::Assumed ? tr("assumed: no GPU here") : origin);
     m_targetOrigin->setToolTip(toolTipText(origin));
-    showProgress(snapshot.get());
+    showProgress(snapshot, selected);
 }
 
-void KernelBar::showProgress(const Snapshot* snapshot)
+void KernelBar::showProgress(const Snapshot* snapshot, const KernelState* kernel)
 {
-    const KernelState* kernel = snapshot ? snapshot->selected() : nullptr;
     const bool isDryRunning = snapshot && snapshot->isDryRunning;
     const bool isBusy = kernel && kernel->isBusy();
     for (QAction* action : m_whileBusy)

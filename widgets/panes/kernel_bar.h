@@ -30,7 +30,8 @@ signals:
 
 private:
     void chooseTarget(const QString& text);
-    void showProgress(const Snapshot* snapshot);
+    void showKernel(const Snapshot* snapshot, const KernelState* selected);
+    void showProgress(const Snapshot* snapshot, const KernelState* kernel);
 
     QComboBox* m_kernels;
     QComboBox* m_targets;

@@ -1,8 +1,10 @@
 #include "analysis/runtime/jobs/compiler.h"
 
 #include "analysis/base/data_file.h"
+#include "analysis/listing/device_listings.h"
 #include "analysis/runtime/jobs/manifest.h"
 #include "analysis/runtime/storage/storage.h"
+#include "analysis/runtime/storage/text_file.h"
 #include "analysis/runtime/storage/trust.h"
 
 #include <QDir>
@@ -80,7 +82,7 @@ void Compiler::startSoon(qint64 ticket)
         // The kernels of a C++ file share one compile, so the others wait for it to reach the cache.
         const auto isTwin = [key = key](const Ticket& other) { return other.request != 0 && other.key == key; };
         if (entry && !importsUnsavedText(entry->manifest, terms))
-            report(replay(variant, terms.lastStage, *entry), true);
+            report(replay(variant, terms, *entry), true);
         else if (key.isEmpty() || !variant.kernel.isEmpty() || std::ranges::none_of(m_tickets, isTwin))
             m_tickets[ticket].request = run(variant, terms, key, report);
     });
@@ -95,7 +97,7 @@ void Compiler::forget(qint64 ticket)
     }
 }
 
-std::shared_ptr<const Compiled> Compiler::replay(const Variant& variant, Stage lastStage,
+std::shared_ptr<const Compiled> Compiler::replay(const Variant& variant, const Terms& terms,
                                                  const CompileCache::Entry& entry)
 {
     auto compiled = std::make_shared<Compiled>();
@@ -104,12 +106,27 @@ std::shared_ptr<const Compiled> Compiler::replay(const Variant& variant, Stage l
     compiled->isFromCache = true;
     for (const QJsonValue stored : entry.events) {
         if (const auto event = probe::decode(stored.toObject())) {
-            if (compiled->stage >= lastStage && (event->as<probe::StageReached>() || event->as<probe::Failed>()))
+            if (compiled->stage >= terms.lastStage && (event->as<probe::StageReached>() || event->as<probe::Failed>()))
                 break;
             applyEvent(variant, *event, *compiled);
         }
     }
+    readOtherFiles(*compiled, terms.unsavedTexts);
     return compiled;
+}
+
+void Compiler::readOtherFiles(Compiled& compiled, const probe::Texts& unsaved)
+{
+    QSet<QString> seen{compiled.path};
+    for (const Site& site : compiled.sites) {
+        for (const auto& [file, line] : site) {
+            if (seen.contains(file) || compiled.otherFiles.contains(*seen.insert(file)) || isInstalled(file))
+                continue;
+            const QByteArray text = unsaved.contains(file) ? unsaved[file].toUtf8() : readTextFile(file).utf8;
+            QByteArray& shared = m_otherTexts[file];
+            compiled.otherFiles[file] = shared = shared == text ? shared : text;
+        }
+    }
 }
 
 qint64 Compiler::run(const Variant& variant, const Terms& terms, const QByteArray& key, Listener listener)
@@ -136,6 +153,7 @@ qint64 Compiler::run(const Variant& variant, const Terms& terms, const QByteArra
             && !importsUnsavedText(compiled.manifest, terms))
             m_cache.store(
                 key, {compiled.marks, compiled.stage, compiled.manifest, state->events, compiled.failure.has_value()});
+        readOtherFiles(compiled, terms.unsavedTexts);
         listener(std::make_shared<const Compiled>(compiled), isFinal);
     };
     return m_pool.submit(terms.interpreter, variant.toMessage(terms.lastStage, terms.unsavedTexts, terms.isInteractive),

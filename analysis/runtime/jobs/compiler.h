@@ -53,12 +53,14 @@ private:
     void cancel(qint64 ticket);
     void startSoon(qint64 ticket);
     void forget(qint64 ticket);
-    static std::shared_ptr<const Compiled> replay(const Variant& variant, Stage lastStage,
-                                                  const CompileCache::Entry& entry);
+    std::shared_ptr<const Compiled> replay(const Variant& variant, const Terms& terms,
+                                           const CompileCache::Entry& entry);
+    void readOtherFiles(Compiled& compiled, const probe::Texts& unsaved);
     qint64 run(const Variant& variant, const Terms& terms, const QByteArray& key, Listener listener);
 
     ProbePool m_pool;
     CompileCache m_cache{{}, 0};
+    QHash<QString, QByteArray> m_otherTexts; ///< So that results share them.
     qint64 m_lastTicket = 0;
     QMap<qint64, Ticket> m_tickets; ///< The unfinished ones.
 };

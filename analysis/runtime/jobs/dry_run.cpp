@@ -16,6 +16,13 @@ class DryRunText {
 /// A call says more than the provisional one that it extends.
 void addCall(std::vector<probe::Called>& calls, const probe::Called& call)
 {
+    for (probe::Called& earlier : calls) {
+        if (!call.sizes.isEmpty() && earlier.kernel == call.kernel && earlier.arguments == call.arguments
+            && earlier.options == call.options && earlier.target == call.target && !earlier.isProvisional) {
+            earlier = call;
+            return;
+        }
+    }
     std::erase_if(calls, [&call](const probe::Called& earlier) {
         const auto isKept = [&](const QString& name) { return call.arguments.value(name) == earlier.arguments[name]; };
         return earlier.kernel == call.kernel && earlier.isProvisional
@@ -80,6 +87,8 @@ Invocation invocationOf(const probe::Called& call)
     invocation.target = call.target;
     invocation.unwritten = call.unwritten;
     invocation.state = call.state;
+    for (const auto& [name, size] : call.sizes.asKeyValueRange())
+        invocation.sizes.insert(name, {size.toLongLong(), size.toLongLong()});
     return invocation;
 }
 

@@ -63,9 +63,9 @@ CallSearch::Answer CallSearch::answer(const QString& asker, const Query& query)
     };
     QStringList tried;
     QString problem;
-    for (const Caller& caller : m_index->callersOf(query.file, query.kernel, query.dialect)) {
-        Run& run = runFor(caller, query);
-        tried.append(project.relative(caller.file));
+    for (const Caller* caller : m_index->callersOf(query.file, query.kernel)) {
+        Run& run = runFor(*caller, query);
+        tried.append(project.relative(caller->file));
         if (!run.isDone)
             run.askers.insert(asker);
         if (std::vector<Invocation> calls = callsIn(run); !calls.empty() || !run.isDone)
@@ -100,7 +100,7 @@ CallSearch::Run& CallSearch::runFor(const Caller& caller, const Query& query)
     QStringList parts{caller.file, query.dialect->name(), query.target.spelling(), query.target.gpu};
     for (const auto& [test, kernels] : caller.sought.asKeyValueRange())
         parts += QStringList{test} + kernels;
-    parts += query.interpreter.importRoots;
+    parts += caller.twins.keys() + caller.twins.values() + query.interpreter.importRoots;
     const QString plan = parts.join('\n').remove(m_index->project().root) + query.interpreter.key();
     const QByteArray key =
         QCryptographicHash::hash(probe + plan.toUtf8() + compilerEnvironment(), QCryptographicHash::Sha256).toHex();
@@ -163,7 +163,8 @@ void CallSearch::start(const QByteArray& key, Run& run)
                               run.query.target,
                               m_unsaved,
                               {},
-                              caller.sought},
+                              caller.sought,
+                              caller.twins},
                              finish, see);
 }
 

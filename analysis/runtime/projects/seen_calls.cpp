@@ -51,7 +51,7 @@ double realismOf(const probe::Called& call)
     static const QRegularExpression number(R"((?<![\w.])\d+(?![\w.]))");
     constexpr double usualBits = 14;
     double bits = 0;
-    for (QString code : call.arguments) {
+    for (QString code : call.arguments.values() + call.sizes.values()) {
         for (const QRegularExpressionMatch& match : number.globalMatch(code.remove(strides))) {
             const double own = std::log2(match.captured().toDouble() + 1);
             bits += own == 0 ? -usualBits * code.startsWith("MockTensor")

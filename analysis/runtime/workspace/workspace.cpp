@@ -3,6 +3,7 @@
 #include "analysis/base/data_file.h"
 #include "analysis/runtime/hosts/interpreter.h"
 #include "analysis/runtime/jobs/manifest.h"
+#include "analysis/snapshot/visits.h"
 
 #include <QDir>
 #include <QEventLoop>
@@ -52,6 +53,7 @@ void Workspace::open(const QString& path, const QByteArray& utf8, const Options&
     Document& document = m_documents[path];
     document.text = utf8;
     document.chosen = options;
+    document.lastFocus = ++m_lastFocus;
     applyProject(path);
     Snapshot unread = staticSnapshot(path, {});
     unread.isUnread = true;
@@ -69,6 +71,7 @@ void Workspace::edit(const QString& path, const QByteArray& utf8, const QString&
     Document& document = m_documents[path];
     document.text = utf8;
     document.isUnsaved = true;
+    document.lastFocus = ++m_lastFocus;
     document.isCancelledMeanwhile = document.isSearchCancelled = false;
     if (!kernel.isEmpty())
         document.chosen.selectedKernel = document.options.selectedKernel = kernel;
@@ -79,8 +82,8 @@ void Workspace::edit(const QString& path, const QByteArray& utf8, const QString&
 
 void Workspace::markSaved(const QString& path, bool isSaved)
 {
-    if (snapshot(path))
-        m_documents[path].isUnsaved = !isSaved;
+    if (snapshot(path) && !std::exchange(m_documents[path].isUnsaved, !isSaved) && !isSaved)
+        outdateDependents(path);
 }
 
 void Workspace::setOptions(const QString& path, const Options& options)
@@ -113,7 +116,17 @@ void Workspace::close(const QString& path)
             pin({});
         if (document.mapped().isUnsaved)
             outdateDependents(path);
+        if (document.mapped().options.isInteractive)
+            passOn(path);
     }
+}
+
+void Workspace::focus(const QString& path)
+{
+    if (!snapshot(path))
+        return;
+    m_documents[path].lastFocus = ++m_lastFocus;
+    passOn(path);
 }
 
 void Workspace::outdateDependents(const QString& edited)
@@ -379,11 +392,44 @@ void Workspace::publish(const QString& path)
             state.whyNotFound = found->whyNotFound;
         }
     }
+    const bool isInteractive = document.options.isInteractive;
+    snapshot->visitor = isInteractive ? visitorOf(path) : nullptr;
     document.snapshot = snapshot;
     m_baseline.offer(snapshot);
     if (m_baseline.snapshot() == snapshot)
         emit baselineChanged();
     emit changed(path);
+    if (isInteractive)
+        passOn(path);
+}
+
+std::shared_ptr<const Visitor> Workspace::visitorOf(const QString& path) const
+{
+    const Document* home = nullptr;
+    for (const auto& [other, document] : m_documents) {
+        if ((!home || document.lastFocus > home->lastFocus) && kernelLeadingTo(*document.snapshot, path))
+            home = &document;
+    }
+    return home ? visit(*home->snapshot, *kernelLeadingTo(*home->snapshot, path), path, *m_documents.at(path).analysis)
+                : nullptr;
+}
+
+void Workspace::passOn(const QString& path)
+{
+    const SnapshotPtr home = snapshot(path);
+    QStringList visited;
+    for (auto& [other, document] : m_documents) {
+        const Visitor* visitor = document.snapshot->visitor.get();
+        if (isAnalysed(other)
+            && ((visitor && visitor->home->path == path) || (home && kernelLeadingTo(*home, other)))) {
+            auto renewed = std::make_shared<Snapshot>(*document.snapshot);
+            renewed->visitor = visitorOf(other);
+            document.snapshot = std::move(renewed);
+            visited.append(other);
+        }
+    }
+    for (const QString& other : visited)
+        emit changed(other);
 }
 
 } // namespace tilescope

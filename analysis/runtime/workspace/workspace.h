@@ -31,6 +31,9 @@ public:
     void markSaved(const QString& path, bool isSaved = true);
     void setOptions(const QString& path, const Options& options);
     void close(const QString& path);
+    /// Says that the user is looking at it. Of the kernels that use an open file's helpers, the one that was last
+    /// opened, edited or looked at is that file's visitor.
+    void focus(const QString& path);
 
     /// Compiles again even if nothing has changed: after a failure, a cancel, or installing a tool.
     void recompile(const QString& path);
@@ -79,6 +82,7 @@ private:
         std::map<QString, KernelJobs> kernels;
         SnapshotPtr snapshot;
         bool isUnsaved = false;
+        qint64 lastFocus = 0;
         std::optional<DryRunRequest> waitingDryRun;
         qint64 dryRunTicket = 0;
         Task recording; ///< It analyses the files that the dry run has met.
@@ -114,6 +118,9 @@ private:
     std::unique_ptr<Trials> tryRemedies(const QString& path, const QString& kernel);
     Compiler::Terms termsFor(const QString& path, const QString& kernel, bool isUrgent);
     void publish(const QString& path);
+    std::shared_ptr<const Visitor> visitorOf(const QString& path) const;
+    /// Renews the visitors that come from the document, or did.
+    void passOn(const QString& path);
 
     // workspace_projects.cpp
     void applyProject(const QString& path);
@@ -144,6 +151,7 @@ private:
     std::map<std::pair<QString, bool>, ProjectPtr> m_projects; ///< By root and trust.
     std::map<ProjectPtr, CallSearch> m_searches;
     QTimer m_searchPause;
+    qint64 m_lastFocus = 0;
     std::map<QString, Document> m_documents;
 };
 

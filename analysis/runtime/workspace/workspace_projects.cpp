@@ -12,7 +12,7 @@ bool areSameCalls(const std::vector<Invocation>& some, const std::vector<Invocat
 {
     return std::ranges::equal(some, others, [](const Invocation& one, const Invocation& other) {
         return one.source == other.source && one.options == other.options && one.state == other.state
-               && one.target == other.target
+               && one.target == other.target && one.sizes == other.sizes
                && std::ranges::equal(one.arguments, other.arguments, {}, &Argument::code, &Argument::code);
     });
 }

@@ -13,7 +13,7 @@ from typing import Any, Union, cast
 from . import _core
 from ._decode import decode
 from ._layout import Layout
-from ._report import Report
+from ._report import Check, ProjectKernel, Report
 
 Path = Union[str, "os.PathLike[str]"]
 
@@ -29,8 +29,11 @@ def _own_interpreter() -> str | None:
     return sys.executable if has_compiler else None
 
 
-def _run(command: str, subjects: list[str], arguments: Mapping[str, object] | None, **options: Any) -> Any:
-    options["python"] = options["python"] or _own_interpreter()
+def _run(
+    command: str, subjects: list[str], arguments: Mapping[str, object] | None = None, **options: Any
+) -> tuple[int, Any]:
+    if "python" in options:
+        options["python"] = options["python"] or _own_interpreter()
     words = [command, "--json"]
     for name, value in options.items():
         flag = "--" + name.replace("_", "-")
@@ -40,9 +43,9 @@ def _run(command: str, subjects: list[str], arguments: Mapping[str, object] | No
         words += ["--set", f"{name}={value}"]
     with _one_at_a_time:
         status, out, err = _core.run([*words, "--", *subjects])
-    if status == 2 or not out:
+    if not out or (status == 2 and (command != "check" or err)):
         raise Error(err.strip().removeprefix("tilescope: "))
-    return json.loads(out)
+    return status, json.loads(out)
 
 
 def inspect(
@@ -54,11 +57,39 @@ def inspect(
     arguments: Mapping[str, object] | None = None,
     kernel: str | None = None,
     up_to: str | None = None,
+    test: Path | None = None,
+    listings: bool = True,
     cache: bool = True,
 ) -> Report:
     """Analyses a file's kernels, and unless `static`, compiles them, which runs the file's code."""
     options = {"target": target, "python": python, "static": static, "kernel": kernel, "no_cache": not cache}
-    return cast(Report, decode(Report, _run("inspect", [os.fspath(path)], arguments, up_to=up_to, **options)))
+    options.update(up_to=up_to, test=test, no_listings=not listings)
+    return cast(Report, decode(Report, _run("inspect", [os.fspath(path)], arguments, **options)[1]))
+
+
+def check(
+    *paths: Path,
+    target: str | None = None,
+    python: Path | None = None,
+    static: bool = False,
+    up_to: str | None = None,
+    test: Path | None = None,
+    strict: bool = False,
+    fix: bool = False,
+    listings: bool = False,
+    cache: bool = True,
+) -> Check:
+    """Checks the kernels of files and folders. With `fix`, it changes those files."""
+    options = {"target": target, "python": python, "static": static, "up_to": up_to, "no_cache": not cache}
+    options.update(test=test, strict=strict, fix=fix, no_listings=not listings)
+    status, reports = _run("check", [os.fspath(path) for path in paths], None, **options)
+    return Check(status, decode(tuple[Report, ...], reports))
+
+
+def kernels(path: Path = ".") -> tuple[ProjectKernel, ...]:
+    """The kernels of a project, or of a part of it, with the tests that may call each. Nothing is run."""
+    found = _run("kernels", [os.fspath(path)])[1]["kernels"]
+    return cast("tuple[ProjectKernel, ...]", decode(tuple[ProjectKernel, ...], found))
 
 
 def layout(
@@ -74,4 +105,4 @@ def layout(
 ) -> Layout:
     """The layout of a buffer, or of the parallel loop on a line."""
     options = {"target": target, "python": python, "static": static, "kernel": kernel, "no_cache": not cache}
-    return cast(Layout, decode(Layout, _run("layout", [os.fspath(path), str(buffer)], arguments, **options)))
+    return cast(Layout, decode(Layout, _run("layout", [os.fspath(path), str(buffer)], arguments, **options)[1]))

@@ -1,4 +1,4 @@
-"""The report of one file. Fields have the names and meanings of the JSON's keys."""
+"""What the commands report. Fields have the names and meanings of the JSON's keys."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -103,6 +103,7 @@ class Kernel:
     target_origin: str
     arguments: dict[str, str]
     argument_origins: dict[str, str]
+    dynamic_sizes: dict[str, int]
     calls: tuple[Call, ...]
     launches: tuple[Launch, ...]
     accesses: tuple[Access, ...]
@@ -154,12 +155,21 @@ class Diagnostic:
 
 
 @dataclass(frozen=True)
+class OtherFile:
+    file: str
+    hints: tuple[Hint, ...]
+    diagnostics: tuple[Diagnostic, ...]
+    source_lines: dict[str, list[Optional[int]]] = field(repr=False)
+
+
+@dataclass(frozen=True)
 class Report:
     version: int
     file: str
     kernels: tuple[Kernel, ...]
     hints: tuple[Hint, ...]
     diagnostics: tuple[Diagnostic, ...]
+    other_files: tuple[OtherFile, ...]
 
     @property
     def errors(self) -> tuple[Diagnostic, ...]:
@@ -167,3 +177,22 @@ class Report:
 
     def kernel(self, name: str) -> Kernel:
         return _pick("kernel", name, ((kernel.name, kernel) for kernel in self.kernels))
+
+
+@dataclass(frozen=True)
+class Check:
+    exit_code: int
+    reports: tuple[Report, ...]
+
+    @property
+    def passed(self) -> bool:
+        return self.exit_code == 0
+
+
+@dataclass(frozen=True)
+class ProjectKernel:
+    name: str
+    dialect: str
+    file: str
+    line: int
+    callers: tuple[str, ...]

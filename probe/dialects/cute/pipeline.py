@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import functools
 import inspect
-import os
 import tempfile
+from pathlib import Path
 from typing import Any
 
 import cutlass
@@ -13,7 +14,7 @@ from cutlass import cute
 from ...base import failure
 from ...base.failure import ProbeError
 from ...base.protocol import Json
-from ...toolchain import mlir
+from ...toolchain import elf, mlir
 from ...user_code import script
 from ...user_code.job import Job
 from ...user_code.stages import Chain, Stages
@@ -51,13 +52,21 @@ class _Compile:
                 self._job.send("stage", stage="shapes", buffers=buffers, listings=[], sites=self._sites.chains())
             raise messages.explain(error, self._watcher.chain) from error
 
-        self._stages.send("source", launches=[self._launch(launch, compiled) for launch in launches], listings=[])
+        @functools.cache
+        def sass() -> str:
+            path = Path(tempfile.mkdtemp(), "kernel.cubin")
+            path.write_bytes(compiled.cubin)
+            return surroundings.disassemble(self._job, str(path), "-gi") if compiled.cubin else ""
+
+        found = [self._launch(launch, compiled) for launch in launches]
+        for launch in found if not compiled.ptxas_log else ():  # 4.7 does not pass it on
+            launch["resources"] = elf.Cubin(compiled.cubin).resources(
+                launch["symbol"], compiled.ptx.split("\n"), sass()
+            )
+        self._stages.send("source", launches=found, listings=[])
         self._stages.send("ptx", text=compiled.ptx)
         self._stages.send("resources", log=compiled.ptxas_log)
-        path = os.path.join(tempfile.mkdtemp(), "kernel.cubin")
-        with open(path, "wb") as file:
-            file.write(compiled.cubin)
-        self._stages.send("sass", text=surroundings.disassemble(self._job, path, "-gi") if compiled.cubin else "")
+        self._stages.send("sass", text=sass())
 
     def _specialise(self) -> tuple[Any, inspect.BoundArguments]:
         names = self._job.request.kernel
@@ -76,7 +85,7 @@ class _Compile:
                 raise ProbeError("argument", message) from error
         for name, parameter in parameters.items():
             is_stream = "stream" in f"{name} {parameter.annotation}".lower()
-            if is_stream and name not in values and parameter.default is parameter.empty:
+            if is_stream and name not in values and parameter.default in (parameter.empty, None):
                 values[name] = cute.runtime.make_fake_stream()
         return function, surroundings.bind(function, values)
 

@@ -1,75 +1,27 @@
-"""Reads what tileiras leaves in a cubin: the PTX, the block size and the resources."""
+"""Reads what tileiras leaves in a cubin: the PTX, and the lines that its instructions come from."""
 
 from __future__ import annotations
 
 import bisect
 import collections
 import re
-import struct
 from collections.abc import Callable, Iterator
 
+from ...toolchain.elf import Cubin
 from ...user_code.stages import Chain
 
 PTX_SECTION = ".nv_debug_ptx_txt"
 
-_SIZED = 4
-_REQUIRED_THREADS, _FRAME_SIZE, _REGISTER_COUNT, _BARRIER_COUNT = 0x10, 0x11, 0x2F, 0x4C
 _PLACE = re.compile(r'"([^"]*)", line (\d+)')
 _MATRIX = re.compile(r"(?:@\S+\s+)?(?:mma\.|wgmma\.mma_async|tcgen05\.mma)")
 _INSTRUCTION = re.compile(r"\s*/\*[0-9a-f]+\*/\s*(?:@\S+\s+)?(\w+)")
 
 
-class Cubin:
-    """One with a single kernel."""
-
-    def __init__(self, image: bytes) -> None:
-        (table,) = struct.unpack_from("<Q", image, 0x28)
-        size, count, names = struct.unpack_from("<HHH", image, 0x3A)
-        headers = [struct.unpack_from("<I20xQQ", image, table + index * size) for index in range(count)]
-        self._sections = {}
-        for name, offset, length in headers:
-            start = headers[names][1] + name
-            self._sections[image[start : image.index(0, start)].decode()] = image[offset : offset + length]
-
-    def ptx(self) -> list[str]:
-        """Its lines, as the line table counts them, without the copy of the Tile IR that follows."""
-        lines = self._sections.get(PTX_SECTION, b"").decode(errors="replace").split("\0")
-        ends = (index for index, line in enumerate(lines) if line.startswith((".nv_intermediate", ".section")))
-        return lines[: next(ends, len(lines))]
-
-    def block(self, symbol: str) -> list[int] | None:
-        return next(self._attributes(f".nv.info.{symbol}", _REQUIRED_THREADS), None)
-
-    def registers(self) -> int:
-        return max(words[1] for words in self._attributes(".nv.info", _REGISTER_COUNT))
-
-    def barriers(self, symbol: str) -> int:
-        return next(self._attributes(f".nv.info.{symbol}", _BARRIER_COUNT), [0])[0]
-
-    def stack_bytes(self) -> int:
-        return max((words[1] for words in self._attributes(".nv.info", _FRAME_SIZE)), default=0)
-
-    def _attributes(self, section: str, wanted: int) -> Iterator[list[int]]:
-        data, at = self._sections.get(section, b""), 0
-        while at < len(data):
-            form, attribute, size = struct.unpack_from("<BBH", data, at)
-            if attribute == wanted:
-                yield list(struct.unpack_from(f"<{size // 4}I", data, at + 4)) if form == _SIZED else [size]
-            at += 4 + (size if form == _SIZED else 0)
-
-
-def static_shared(ptx: list[str]) -> int:
-    """The size of the cubin's section would include what the driver reserves."""
-    total = 0
-    for match in filter(None, (re.match(r"\.shared \.align (\d+) \.b8 \S+\[(\d+)\]", line) for line in ptx)):
-        total += -total % int(match[1]) + int(match[2])
-    return total
-
-
-def spill_bytes(sass: str, opcode: str) -> int:
-    """The bytes of the STL or LDL that ptxas has marked as spills. Its own report is not to be had."""
-    widths = re.findall(rf'\b{opcode}\S*?(?:\.[US]?(\d+))? .*"SpillRefill"', sass)
-    return sum(int(width or 32) // 8 for width in widths)
+def ptx_in(binary: Cubin) -> list[str]:
+    """Its lines, as the line table counts them, without the copy of the Tile IR that follows."""
+    lines = binary.sections.get(PTX_SECTION, b"").decode(errors="replace").split("\0")
+    ends = (index for index, line in enumerate(lines) if line.startswith((".nv_intermediate", ".section")))
+    return lines[: next(ends, len(lines))]
 
 
 def without_ptx_lines(sass: str) -> str:

@@ -17,7 +17,7 @@ from ...base.failure import ProbeError
 from ...base.protocol import Json
 from ...no_gpu import dlpack
 from ...no_gpu.stand_ins import returning
-from ...toolchain import mlir
+from ...toolchain import elf, mlir
 from ...user_code import script
 from ...user_code.job import Job
 from ...user_code.stages import Chain, Stages
@@ -103,21 +103,14 @@ class _Compile:
             path.write_bytes(compiler.cubin(str(notes)))
         except ct.TileError as error:
             raise self._explain_tileiras(error) from error
-        binary = cubin.Cubin(path.read_bytes())
-        ptx = binary.ptx()
+        binary = elf.Cubin(path.read_bytes())
+        ptx = cubin.ptx_in(binary)
         places = {place for chain in self._sites.chains() for place in chain}
         sass = cubin.without_strays(
             surroundings.disassemble(self._job, str(path), "-gi", "-gp"),
             lambda place: place not in places and bool(self._sites.chain([place])),
         )
-        resources = {
-            "registers": binary.registers(),
-            "spill_bytes": cubin.spill_bytes(sass, "STL"),
-            "spill_load_bytes": cubin.spill_bytes(sass, "LDL"),
-            "barriers": binary.barriers(compiler.symbol()),
-            "stack_bytes": binary.stack_bytes(),
-            "static_shared": cubin.static_shared(ptx),
-        }
+        resources = binary.resources(compiler.symbol(), ptx, sass)
         launch = {"symbol": compiler.symbol(), "dynamic_shared": 0, "resources": resources}
         if block := binary.block(compiler.symbol()):
             launch["block"] = block

@@ -18,6 +18,13 @@ _OPERATORS = {
 _FUNCTIONS = {"Min": "min", "Max": "max", "Div": "truncdiv", "Mod": "truncmod", "if_then_else": "select"}
 
 
+class OwnNames(dict[Any, str]):
+    """Calls every variable by its name. Passes replace variables by new ones of the same name."""
+
+    def get(self, variable: Any, default: Any = None) -> str:
+        return str(variable.name)
+
+
 def is_integer(expression: Any) -> bool:
     return str(expression.dtype).startswith(("int", "uint", "bool"))
 
@@ -53,4 +60,5 @@ def size(expression: Any) -> int | str:
     """A number, or the text of a size that is known only at run time."""
     if isinstance(expression, (int, tirx.IntImm)):
         return int(expression)
-    return str(expression.script()).strip().splitlines()[-1]
+    text = formula(expression, OwnNames())
+    return text if UNKNOWN not in text else str(expression.script()).strip().splitlines()[-1]

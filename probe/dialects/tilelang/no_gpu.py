@@ -24,14 +24,16 @@ from tilelang.language.eager import builder
 from ...base.protocol import Json
 from ...no_gpu import gpu_properties, stand_ins
 from ...user_code import script
+from ...user_code.calls import Launched
 from .internals import targets, tirx
 
 
 class FakeKernel(stand_ins.StandIn):
     """What a compile returns in a worker. Calling it launches nothing, and gives outputs of the right shapes."""
 
-    def __init__(self, function: Any, outputs: Any) -> None:
+    def __init__(self, function: Any, outputs: Any, on_launch: Launched | None = None) -> None:
         self.prim_func = function
+        self._on_launch = on_launch
         count = len(function.params)
         self.out_idx = [int(index) % count for index in ([outputs] if isinstance(outputs, int) else outputs or [])]
 
@@ -41,10 +43,18 @@ class FakeKernel(stand_ins.StandIn):
         for index, parameter in enumerate(function.params):
             value = None if index in self.out_idx else next(given, None)
             if parameter in function.buffer_map:
-                sizes.update(zip(function.buffer_map[parameter].shape, getattr(value, "shape", ())))
+                buffer = function.buffer_map[parameter]
+                sizes.update(zip(buffer.shape, getattr(value, "shape", ())))
+                sizes.update(zip(buffer.strides, value.stride() if isinstance(value, torch.Tensor) else ()))
             elif isinstance(value, int):
                 sizes[parameter] = value
-        known = {name: tirx.IntImm(name.dtype, size) for name, size in sizes.items() if isinstance(name, tirx.Var)}
+        known = {
+            name: tirx.IntImm("int64", size) if size >> 31 else tirx.IntImm(name.dtype, size)
+            for name, size in sizes.items()
+            if isinstance(name, tirx.Var) and str(name.dtype) in ("int32", "int64", "uint32")
+        }
+        if self._on_launch:
+            self._on_launch({str(name.name): int(size) for name, size in known.items()})
         results = []
         for buffer in (function.buffer_map[function.params[index]] for index in self.out_idx):
             shape = [tvm.arith.Analyzer().simplify(tirx.stmt_functor.substitute(size, known)) for size in buffer.shape]
@@ -58,12 +68,11 @@ class FakeKernel(stand_ins.StandIn):
         return getattr(stand_ins.Inert(), name)
 
 
-def stand_in_for_gpu(gpu: Json | None, target: Any, on_compile: Callable[[Any, Json], None]) -> None:
+def stand_in_for_gpu(gpu: Json | None, target: Any, on_compile: Callable[[Any, Json], Launched | None]) -> None:
     """Makes the user's own compiles free, and their questions about the GPU be about the target."""
 
     def compile_nothing(func: Any, out_idx: Any = None, **options: Any) -> FakeKernel:
-        on_compile(func, options)
-        return FakeKernel(func, out_idx)
+        return FakeKernel(func, out_idx, on_compile(func, options))
 
     stand_ins.replace_everywhere(tilelang.cache.cached, compile_nothing, "tilelang")
     if hasattr(targets, "auto_detect_target"):  # earlier releases take the target that is current

@@ -11,6 +11,7 @@ from typing import Any
 import tilelang.language
 
 from ...base.protocol import Json
+from ...user_code.calls import Launched
 from ...user_code.dry_run import DryRun
 from ...user_code.job import Job
 from . import internals, no_gpu
@@ -38,6 +39,7 @@ class _Recorder:
     def __init__(self, dry_run: DryRun) -> None:
         self._calls = dry_run.calls
         self._forgiver = dry_run.forgiver
+        self._launched: Launched | None = None
 
     def defined(self, function: Any) -> None:
         if self._calls.defined(function) and not self._forgiver.is_tracing:
@@ -45,18 +47,20 @@ class _Recorder:
 
     @contextlib.contextmanager
     def called(self, function: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Iterator[None]:
-        self._calls.called(function, {**dict(zip(inspect.signature(function).parameters, args)), **kwargs})
+        values = {**dict(zip(inspect.signature(function).parameters, args)), **kwargs}
+        outer, self._launched = self._launched, self._calls.called(function, values, is_launch=False)
         was_tracing, self._forgiver.is_tracing = self._forgiver.is_tracing, True
         try:
             yield
         finally:
-            self._forgiver.is_tracing = was_tracing
+            self._forgiver.is_tracing, self._launched = was_tracing, outer
 
-    def compiled(self, prim_func: Any, options: Json) -> None:
+    def compiled(self, prim_func: Any, options: Json) -> Launched | None:
         self._forgiver.note_stand_in()
         function = getattr(prim_func, "orig_func", None)
         if function is not None and not self._forgiver.is_tracing:
             chosen = {name: options[name] for name in ("pass_configs", "compile_flags") if options.get(name)}
             target = options.get("target")
             spelled = json.dumps(target, default=str) if isinstance(target, (str, dict)) else ""
-            self._calls.called(function, {}, options=chosen, target=spelled)
+            return self._calls.called(function, {}, options=chosen, target=spelled, is_launch=False)
+        return self._launched

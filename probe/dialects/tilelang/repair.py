@@ -1,16 +1,18 @@
 """Gives statements back the sites that lowering passes dropped.
 
 Warp specialisation rebuilds the pipelined loop and turns its copies into TMA loads, all without
-spans. They are recognised by comparison with the kernel as it was traced.
+spans, and vectorising does the same to the statements of a parallel loop. They are recognised by
+comparison with the kernel as it was traced.
 """
 
 from __future__ import annotations
 
+import re
 from collections import Counter, defaultdict
 from typing import Any, NamedTuple
 
 from . import ir, sites
-from .formulas import formula
+from .formulas import OwnNames, formula
 from .internals import tirx
 
 _Buffers = frozenset[tuple[str, bool]]
@@ -21,18 +23,11 @@ class _Original(NamedTuple):
     addresses: str
 
 
-class _Names(dict[Any, str]):
-    """Passes replace variables by new ones of the same name."""
-
-    def get(self, variable: Any, default: Any = None) -> str:
-        return str(variable.name)
-
-
 def _signature(statement: Any) -> tuple[_Buffers, str]:
     """What survives a rewrite: which buffers are read and written, and the global addresses."""
     accesses = ir.accesses(ir.own_part(statement))
     buffers = frozenset((str(a.buffer.name), a.writes) for a in accesses if "barrier" not in a.buffer.scope())
-    addresses = [formula(index, _Names()) for a in accesses if a.buffer.scope() == "global" for index in a.start]
+    addresses = [formula(index, OwnNames()) for a in accesses if a.buffer.scope() == "global" for index in a.start]
     return buffers, " ".join(addresses)
 
 
@@ -42,6 +37,8 @@ class Repair:
         #: For each site, the loops around it from the innermost out, as (variable, site).
         self._loops: dict[int, list[tuple[str, int]]] = {}
         self._launches: dict[int, int] = {}
+        #: For each parallel loop, its statements with their sites.
+        self._bodies: dict[int, list[tuple[_Buffers, int]]] = {}
         for launch in ir.launches(traced.body):
             self._index(launch, [], sites.of(launch))
 
@@ -53,8 +50,12 @@ class Repair:
             buffers, addresses = _signature(statement)
             if buffers:
                 self._originals[buffers].append(_Original(site, addresses))
+                for _, loop in loops:
+                    self._bodies.get(loop, []).append((buffers, site))
         elif isinstance(statement, tirx.For) and ir.thread_axis(statement) is None:
             loops = [(str(statement.loop_var.name), site), *loops]
+            if statement.kind in (tirx.ForKind.PARALLEL, tirx.ForKind.VECTORIZED):
+                self._bodies.setdefault(site, [])
         for child in ir.children(statement):
             self._index(child, loops, launch)
 
@@ -80,6 +81,7 @@ class Repair:
 
     def fill(self, body: Any) -> None:
         """To be run last: what the compiler added (barriers, declarations) belongs to what encloses it."""
+        self._match_loop_bodies(body, sites.NOWHERE)
         self._match_parents(body)
         stack = [(body, self.launch_of(body))]
         while stack:
@@ -89,6 +91,21 @@ class Repair:
                 site = inherited
                 sites.stamp(statement, site)
             stack.extend((child, site) for child in ir.children(statement))
+
+    def _match_loop_bodies(self, statement: Any, around: int) -> None:
+        site = sites.of(statement) or around
+        if site in self._bodies and ir.is_leaf(statement):
+            # A buffer that is converted on its way gets a twin.
+            used = {(re.sub(r"_local_cast(_\d+)?$", "", name), writes) for name, writes in _signature(statement)[0]}
+            likeness = {
+                own: (any(writes for _, writes in used & buffers), len(used & buffers), -len(buffers))
+                for buffers, own in self._bodies[site]
+                if used & buffers
+            }
+            best = [own for own, figure in likeness.items() if figure == max(likeness.values())]
+            sites.stamp(statement, best[0] if len(best) == 1 else sites.NOWHERE)
+        for child in ir.children(statement):
+            self._match_loop_bodies(child, site)
 
     def _match_parents(self, statement: Any) -> set[int]:
         """Names loops and scopes after what they hold. Returns the sites at and below the statement."""

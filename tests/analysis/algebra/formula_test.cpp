@@ -41,6 +41,8 @@ private slots:
         for (const char* text : {"(i0 // 0)", "(? + 1)", "(1 +", "foo(1, 2)", "", "(9223372036854775807 + 1)"})
             QVERIFY2(!Formula(text).bounds(at), text);
         QCOMPARE(Formula("(((i0 % 8) * 4) + (i1 // (2 * 4)))").text(), "i0 % 8 * 4 + i1 // (2 * 4)");
+        QCOMPARE(Formula("i0 % 8 * 4 + i1 // (2 * 4)"), Formula("(((i0 % 8) * 4) + (i1 // (2 * 4)))"));
+        QCOMPARE(Formula("20 - 3 - 2 * 4 >> 1").constant(), 4);
     }
 
     void boundsHoldEveryPoint()

@@ -69,8 +69,10 @@ private slots:
         QTest::addColumn<QString>("interpreter");
         QTest::addColumn<QString>("version");
         QTest::newRow("current") << replayingPython() << "0.1.16";
+        if (!qEnvironmentVariableIsSet("TILESCOPE_TEST_COMPILERS"))
+            return;
         QTest::newRow("older") << writeProgram("pythons/older",
-                                               "PYTHONPATH='" + sourcePath(".venv/tilelang-0.1.15").toUtf8()
+                                               "PYTHONPATH='" + sourcePath(".venv/compilers/tilelang-0.1.15").toUtf8()
                                                    + "' exec '" + replayingPython().toUtf8() + "' \"$@\"")
                                << "0.1.15";
     }

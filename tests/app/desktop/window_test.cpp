@@ -52,6 +52,32 @@ private slots:
         QCOMPARE(window.editor()->labelsOn(21), QStringList{"128x128x64, wgmma m64n128k16"});
     }
 
+    void aMacroOfAnotherFileShowsItsShareOfTheKernel()
+    {
+        const QString macros = writeFile("macros/pieces.py", readFile(sourcePath("tests/data/macros/pieces.py")));
+        const QString kernel = writeFile("macros/norm.py", readFile(sourcePath("tests/data/macros/norm.py")));
+        Window window(kernel, {"--trusted", "--target", "sm_80", "--up-to", "cuda"});
+        QVERIFY(window.settle());
+        auto* listing = window.findChild<ListingView*>();
+        const int line = listingLine(listing, "rsqrtf");
+        QCOMPARE(listing->sourceLineOf(line), 16);
+        clickLine(listing, line);
+        QTest::mouseDClick(listing->viewport(), Qt::LeftButton, {}, listing->lineRect(line).center());
+        QCOMPARE(window.documents().current()->path(), macros);
+        QVERIFY(window.settle());
+        QCOMPARE(window.editor()->cursorLine(), 12);
+        QTRY_VERIFY(listing->isSelected(line));
+        QCOMPARE(window.editor()->labelsOn(6), QStringList{"f32[4, 1024] fragment 16 KiB, 32/thread"});
+        QCOMPARE(window.findChild<QComboBox*>("kernels")->currentText(), "rms_norm, in norm.py");
+
+        window.typeOver("W[j]", "W[j + 1]");
+        QVERIFY(window.settle());
+        QCOMPARE(problemsOf(*window.snapshot()), QStringList{"12:9 warning TL007"});
+        QVERIFY(window.documents().closePage(window.documents().find(kernel)));
+        QCOMPARE(problemsOf(*window.snapshot()), QStringList());
+        QVERIFY(window.notices().contains("Open a kernel that uses them"));
+    }
+
     void selectionFollowsBothWays()
     {
         Window window(m_path, {"--trusted", "--target", "sm_90a"});

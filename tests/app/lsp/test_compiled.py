@@ -7,7 +7,7 @@ from urllib.parse import unquote, urlparse
 
 import pytest
 import pytest_asyncio
-from lsp_editor import GEMM, case, editing, until
+from lsp_editor import GEMM, ROOT, case, editing, until
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 
@@ -126,4 +126,30 @@ async def test_a_module_that_changes_on_disk_renews_the_hints(editor):
     await until(lambda: has_grid("grid 4x2"))
     sizes.write_text("M = 512\n")
     await until(lambda: has_grid("grid 4x4"))
+    gemm.close()
+
+
+async def test_a_macro_of_another_file_has_hints_and_listings(editor):
+    macros, kernel = (
+        editor.open(name, (ROOT / "tests/data/macros" / name).read_text()) for name in ("pieces.py", "norm.py")
+    )
+    await settled(kernel)
+    assert await macros.hint_on("squares = ") == "f32[4, 1024] fragment 16 KiB, 32/thread"
+    macros.replace("@T.macro", "\n@T.macro")
+    listing = await macros.listing(kind="sass")
+    lines = zip(listing.text.split("\n"), listing.sourceLines)
+    assert {line for text, line in lines if "MUFU.RSQ" in text} == {macros.at("T.rsqrt").line}
+    found = await editor.client.protocol.send_request_async("tilescope/kernels", {"uri": kernel.uri})
+    assert [(each.name, each.file, each.line) for each in found.kernels] == [("rms_norm", "norm.py", 8)]
+    for document in (macros, kernel):
+        document.close()
+
+
+async def test_known_fixes_are_applied_together(editor):
+    gemm = editor.open("fixable.py", "# <typecheck> targett=sm_80\n" + GEMM)
+    context = types.CodeActionContext([], only=["source.fixAll"])
+    params = types.CodeActionParams(gemm.id, types.Range(gemm.at("import"), gemm.at("import")), context)
+    (action,) = await editor.client.text_document_code_action_async(params)
+    gemm.apply(action)
+    assert gemm.text == "# <typecheck> target=sm_80\n" + GEMM
     gemm.close()

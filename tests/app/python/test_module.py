@@ -104,3 +104,15 @@ else:
     result = subprocess.run([sys.executable, "-c", script], env=environment, capture_output=True, timeout=240)
     assert result.returncode == 0
     assert b"use the spawn method" in result.stderr
+
+
+def test_a_project_is_listed_and_checked(tmp_path):
+    (tmp_path / "tilescope.toml").write_text("")
+    (tmp_path / "gemm.py").write_text(GEMM.read_text())
+    assert [(each.name, each.line) for each in tilescope.kernels(tmp_path)] == [("scaled_gemm", 6)]
+    result = tilescope.check(tmp_path, static=True)
+    assert (result.passed, result.reports[0].kernels[0].status) == (True, "static")
+    assert tilescope.check(tmp_path, static=True, strict=True).exit_code == 1
+    (tmp_path / "tilescope.toml").write_text("traget = []")
+    with pytest.raises(tilescope.Error, match="the nearest is targets"):
+        tilescope.check(tmp_path, static=True)

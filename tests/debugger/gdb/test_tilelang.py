@@ -14,7 +14,7 @@ EXPRESSION = "$rdx"
 @pytest.fixture(scope="module", params=["0.1.16", "0.1.15"])
 def gdb(request, tmp_path_factory):
     folder = tmp_path_factory.mktemp("tilelang")
-    with Gdb(folder, sys.executable, PYTHONPATH=str(Path(sys.prefix) / f"tilelang-{request.param}")) as gdb:
+    with Gdb(folder, sys.executable, PYTHONPATH=str(Path(sys.prefix) / f"compilers/tilelang-{request.param}")) as gdb:
         assert "SIGTRAP" in gdb.start(PROGRAMS / "lowering.py", folder / "facts.json"), gdb.output_file.read_text()
         gdb.facts = json.loads((folder / "facts.json").read_text())
         assert gdb.facts["version"].startswith(request.param)

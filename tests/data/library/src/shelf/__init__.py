@@ -1,0 +1,3 @@
+from .ops import scale, shift
+
+__all__ = ["scale", "shift"]

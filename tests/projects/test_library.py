@@ -1,0 +1,64 @@
+"""A small library with a src layout, whose kernels are called only from its tests."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+LIBRARY = Path(__file__).resolve().parents[1] / "data/library"
+ROWS = "src/shelf/kernels/rows.py"
+
+
+@pytest.fixture
+def shelf(user):
+    user.replay()
+    return Path(shutil.copytree(LIBRARY, user.home / "shelf"))
+
+
+def reports(user, path, *options):
+    result = user.run("check", path, "--json", "--up-to", "ttir", "--python", user.python, *options)
+    found = json.loads(result.stdout)
+    return {kernel["name"]: {**kernel, "said": each["diagnostics"]} for each in found for kernel in each["kernels"]}
+
+
+def test_arguments_come_from_the_tests(user, shelf):
+    (shelf / "tilescope.toml").write_text('env = { SHELF_FACTOR = "7" }\n')
+    kernels = reports(user, shelf)
+    scale = kernels["scale_rows"]
+    assert scale["status"] == "compiled"
+    assert scale["arguments"]["rows"] == 'MockTensor((4096, 1024), dtype="float32", strides=(2048, 1), offset=1)'
+    assert scale["calls"][0]["source"] == "checks/rows_test.py::test_scale[4096-1024-0]"
+    assert len(scale["calls"]) == 2  # of 1,500 cases
+    assert "7.0" in scale["listings"][0]["text"]
+    assert "%rows: !tt.ptr<f32> loc" in scale["listings"][0]["text"]  # with no promise of alignment
+    assert kernels["shift_rows"]["arguments"]["WIDTH"] == "256"
+    assert "No test or script of the project leads to it" in kernels["never_called"]["reason"]
+    assert "is installed, and the project asks for triton==3.1.0" in kernels["too_new"]["reason"]
+    assert [each["severity"] for each in kernels["odd_rows"]["said"]] == ["note"]
+
+    # Neither another checkout nor an edit of device code calls for another run.
+    copy = Path(shutil.copytree(shelf, user.home / "copy"))
+    (copy / ROWS).write_text((copy / ROWS).read_text().replace("+ 1)", "+ 2)"))
+    inodes = [file.stat().st_ino for file in (user.home / "cache").rglob("calls-*")]
+    assert reports(user, copy / ROWS)["scale_rows"]["calls"] == scale["calls"]
+    assert [file.stat().st_ino for file in (user.home / "cache").rglob("calls-*")] == inodes != []
+
+    test = copy / "checks/rows_test.py"
+    test.write_text(test.read_text().replace("512, 256", "512, 128"))
+    assert reports(user, copy / ROWS)["shift_rows"]["arguments"]["WIDTH"] == "128"
+
+
+def test_the_search_can_be_turned_off_and_tests_be_named(user, shelf):
+    (shelf / "tilescope.toml").write_text("tests = []\n")
+    assert reports(user, shelf / ROWS)["shift_rows"]["status"] == "static"
+    kernels = reports(user, shelf / ROWS, "--test", shelf / "checks/*_test.py::test_sh*")
+    assert (kernels["shift_rows"]["status"], kernels["scale_rows"]["status"]) == ("compiled", "static")
+
+
+def test_kernels_are_listed_with_their_callers(user, shelf):
+    (shelf / "tilescope.toml").write_text('exclude = ["**/_ascend", "future.py"]\n')
+    listed = json.loads(user.run("kernels", shelf, "--json").stdout)["kernels"]
+    callers = {each["name"]: [caller.partition("::")[2] for caller in each["callers"]] for each in listed}
+    assert callers.keys() == {"scale_rows", "shift_rows", "never_called"}
+    assert ("test_scale" in callers["scale_rows"], callers["never_called"]) == (True, [])

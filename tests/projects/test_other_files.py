@@ -1,0 +1,67 @@
+"""Macros and helpers that a kernel takes from other files."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+DATA = Path(__file__).resolve().parents[1] / "data"
+
+
+@pytest.fixture
+def folder(user):
+    user.replay()
+    return Path(shutil.copytree(DATA / "macros", user.home / "macros"))
+
+
+def run(user, *arguments):
+    return user.run(*arguments, "--target", "sm_80", "--up-to", "source", "--python", user.python).stdout
+
+
+def test_a_macro_has_its_hints_and_its_share_of_the_code(user, folder):
+    report = json.loads(run(user, "inspect", folder / "norm.py", "--json"))
+    (other,) = report["other_files"]
+    assert other["file"] == str(folder / "pieces.py")
+    hints = {hint["line"]: hint["label"] for hint in other["hints"]}
+    assert (hints[6], hints[8]) == ("f32[4, 1024] fragment 16 KiB, 32/thread", "4x1024 in parallel, 32/thread")
+    (cuda,) = [listing for listing in report["kernels"][0]["listings"] if listing["kind"] == "cuda"]
+    lines = list(zip(cuda["text"].split("\n"), cuda["source_lines"], other["source_lines"]["cuda"]))
+    # Vectorising rebuilds the statement of the second loop, which must not fall to the loop's own line.
+    assert {(call, own) for text, call, own in lines if "rsqrtf" in text} == {(16, 12)}
+    assert {(call, own) for text, call, own in lines if "AllReduce" in text} == {(16, 10)}
+    assert {(call, own) for text, call, own in lines if "(Y + " in text} == {(17, None)}
+    assert "pieces.py, as rms_norm uses it" in run(user, "inspect", folder / "norm.py")
+
+
+def test_a_mistake_is_reported_and_suppressed_in_the_macros_file(user, folder):
+    macros = folder / "pieces.py"
+    macros.write_text(macros.read_text().replace("W[j]", "W[j + 1]"))
+    (line,) = run(user, "check", folder).splitlines()
+    assert line.startswith(f"{macros}:12:9: warning TL007: ")
+    assert line.endswith(f"[{folder}/norm.py:16: called from here]")
+    macros.write_text(macros.read_text().replace("W[j + 1]", "W[j + 1]  # tilescope: ignore[TL007]"))
+    assert run(user, "check", folder) == ""
+
+
+def test_dynamic_sizes_take_the_values_of_the_largest_launch(user, folder):
+    (kernel,) = json.loads(run(user, "inspect", folder / "norm.py", "--json"))["kernels"]
+    assert (kernel["dynamic_sizes"], kernel["launches"][0]["grid"]) == ({}, ["(M + 3) // 4", 1, 1])
+    report = json.loads(run(user, "inspect", folder / "norm.py", "--json", "--dry-run"))
+    (launched,) = report["kernels"]
+    assert (launched["dynamic_sizes"], launched["launches"][0]["grid"]) == ({"M": 4001}, [1001, 1, 1])
+    assert report["hints"][0]["label"] == "f16[M=4001, 1024] global 7.81 MiB"
+    assert launched["listings"] == kernel["listings"]
+
+
+def test_a_triton_helper_has_the_shapes_of_its_caller(user, folder):
+    imports = "import triton\nimport triton.language as tl\n"
+    (folder / "helpers.py").write_text(imports + "@triton.jit\ndef twice(x):\n    y = x + x\n    return y\n")
+    (folder / "k.py").write_text(
+        imports + 'from helpers import twice\n# <typecheck> p=MockTensor((64,), dtype="float16")\n'
+        "@triton.jit\ndef k(p):\n    at = p + tl.arange(0, 64)\n    tl.store(at, twice(tl.load(at)))\n"
+    )
+    output = user.run("inspect", folder / "k.py", "--json", "--target", "sm_80", "--python", user.python).stdout
+    (other,) = json.loads(output)["other_files"]
+    assert [(hint["line"], hint["label"][:7]) for hint in other["hints"]] == [(5, "f16[64]")]
+    assert 5 in other["source_lines"]["sass"]
