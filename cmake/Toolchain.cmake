@@ -74,3 +74,6 @@ endfunction()
 set(TILESCOPE_CORE_HEADERS
     <QCoreApplication> <QDir> <QHash> <QJsonArray> <QJsonDocument> <QJsonObject> <QMap> <QProcess> <QRegularExpression>
     <QSet> <QTimer> <algorithm> <deque> <functional> <map> <memory> <optional> <span> <variant> <vector>)
+
+# An index out of range stops the program, where it could have become a finding.
+add_compile_definitions(_GLIBCXX_ASSERTIONS)

@@ -40,7 +40,12 @@ LIBRARIES = {
         "52dbc0865316ad4f722cb54631e0d2d0ba3e86c0",
         "tilelang==0.1.11 apache-tvm-ffi==0.1.11 einops==0.8.1 pyyaml==6.0.3",
     ),
-    "Liger-Kernel": Library("linkedin/Liger-Kernel", "ead96b618e5c67bddc6a6e9bcb99bfe6b5ab661c", "pyyaml==6.0.3"),
+    "Liger-Kernel": Library(
+        "linkedin/Liger-Kernel",
+        "ead96b618e5c67bddc6a6e9bcb99bfe6b5ab661c",
+        "transformers==4.57.6 huggingface-hub==0.36.2 tokenizers==0.22.2 safetensors==0.7.0 regex==2025.11.3 "
+        "requests==2.32.5 urllib3==2.5.0 certifi==2025.11.12 idna==3.11 charset-normalizer==3.4.4 pyyaml==6.0.3",
+    ),
     "quack": Library(
         "Dao-AILab/quack",
         "c8ec3170057987da0ec99883736f381ea1937cf3",

@@ -439,27 +439,31 @@
     </message>
     <message>
         <source>What %1 passes cannot be written down.</source>
-        <translation type="unfinished"></translation>
+        <translation>%1 传入的值无法写成文本。</translation>
     </message>
     <message>
         <source>so does this</source>
-        <translation type="unfinished"></translation>
+        <translation>这里也是如此</translation>
     </message>
     <message>
         <source>The project&apos;s settings have a mistake on line %1</source>
-        <translation type="unfinished"></translation>
+        <translation>项目设置的第 %1 行有错误</translation>
     </message>
     <message>
         <source>%1 has %2 = %3 on %4, and the project&apos;s limit is %5</source>
-        <translation type="unfinished"></translation>
+        <translation>%1 在 %4 上的 %2 = %3，而项目的上限是 %5</translation>
     </message>
     <message>
         <source>Looking for its calls in %1</source>
-        <translation type="unfinished"></translation>
+        <translation>正在 %1 中查找对它的调用</translation>
     </message>
     <message>
         <source>Reading %1...</source>
-        <translation type="unfinished"></translation>
+        <translation>正在读取 %1…</translation>
+    </message>
+    <message>
+        <source>%1 has macros or helpers, which are compiled as part of a kernel. Open a kernel that uses them, and its code is shown here too</source>
+        <translation>%1 中是宏或辅助函数，它们随内核一起编译。打开一个用到它们的内核，这里也会显示其代码</translation>
     </message>
 </context>
 <context>
@@ -563,6 +567,14 @@
     <message>
         <source>Set %1</source>
         <translation>设置 %1</translation>
+    </message>
+    <message>
+        <source>which leads here</source>
+        <translation>由此进入这里</translation>
+    </message>
+    <message>
+        <source>called from here</source>
+        <translation>从这里调用</translation>
     </message>
 </context>
 <context>
@@ -891,6 +903,10 @@
     <message>
         <source>limited by barriers</source>
         <translation>受屏障限制</translation>
+    </message>
+    <message>
+        <source>%1=%2 (dynamic; as in the launch that was seen)</source>
+        <translation>%1=%2（动态尺寸；取自观察到的那次启动）</translation>
     </message>
 </context>
 <context>
@@ -1394,7 +1410,7 @@ Warp %3 has %4.</source>
     </message>
     <message>
         <source>from %1</source>
-        <translation type="unfinished"></translation>
+        <translation>来自 %1</translation>
     </message>
 </context>
 <context>
@@ -1534,23 +1550,27 @@ Warp %3 has %4.</source>
     <name>Project</name>
     <message>
         <source>tests: there is no %1</source>
-        <translation type="unfinished"></translation>
+        <translation>tests：%1 不存在</translation>
     </message>
     <message>
         <source>%1 must be a whole number, 0 or more</source>
-        <translation type="unfinished"></translation>
+        <translation>%1 必须是不小于 0 的整数</translation>
     </message>
     <message>
         <source>There is no setting %1; the nearest is %2</source>
-        <translation type="unfinished"></translation>
+        <translation>没有名为 %1 的设置；最接近的是 %2</translation>
     </message>
     <message>
         <source>%1 must be text in quotes</source>
-        <translation type="unfinished"></translation>
+        <translation>%1 必须是带引号的文本</translation>
     </message>
     <message>
         <source>%1 must be a list of texts in quotes, such as [&quot;a&quot;, &quot;b&quot;]</source>
-        <translation type="unfinished"></translation>
+        <translation>%1 必须是带引号文本的列表，例如 [&quot;a&quot;, &quot;b&quot;]</translation>
+    </message>
+    <message>
+        <source>%1 must be a table</source>
+        <translation>%1 必须是一个表</translation>
     </message>
 </context>
 <context>
@@ -1693,7 +1713,7 @@ Warp %3 has %4.</source>
     <name>StaticAnalysis</name>
     <message>
         <source>The kernels under %1 are taken to be for another maker&apos;s compiler, and are not checked. A &lt;typecheck&gt; directive has one checked</source>
-        <translation type="unfinished"></translation>
+        <translation>%1 下的内核被视为面向其他厂商的编译器，因此不作检查。加上 &lt;typecheck&gt; 指示即可检查</translation>
     </message>
 </context>
 <context>
@@ -2027,6 +2047,10 @@ Warp %3 has %4.</source>
         <source>Set by you. Clear it to go back to the file&apos;s value</source>
         <translation>由你设置。清空即可恢复为文件中的值</translation>
     </message>
+    <message>
+        <source>They are set in the kernel&apos;s own file</source>
+        <translation>请在内核自己的文件中设置它们</translation>
+    </message>
 </context>
 <context>
     <name>tilescope::BlockView</name>
@@ -2136,15 +2160,15 @@ Warp %3 has %4.</source>
     <name>tilescope::CallSearch</name>
     <message>
         <source>the project</source>
-        <translation type="unfinished"></translation>
+        <translation>项目</translation>
     </message>
     <message>
         <source>No test or script of the project leads to it.</source>
-        <translation type="unfinished"></translation>
+        <translation>项目中没有测试或脚本会调用到它。</translation>
     </message>
     <message>
         <source>Dry runs of %1 did not call it.</source>
-        <translation type="unfinished"></translation>
+        <translation>%1 的试运行没有调用它。</translation>
     </message>
 </context>
 <context>
@@ -2935,6 +2959,10 @@ Warp %3 has %4.</source>
         <source>Not compiled</source>
         <translation>未编译</translation>
     </message>
+    <message>
+        <source>%1, in %2</source>
+        <translation>%1，位于 %2</translation>
+    </message>
 </context>
 <context>
     <name>tilescope::KernelCommands</name>
@@ -3012,7 +3040,7 @@ Warp %3 has %4.</source>
     </message>
     <message>
         <source>The text has changed, so the fix was not applied. Choose it again.</source>
-        <translation type="unfinished"></translation>
+        <translation>文本已更改，因此未应用修复。请重新选择。</translation>
     </message>
 </context>
 <context>
@@ -3528,13 +3556,6 @@ Warp %3 has %4.</source>
     <message>
         <source>With line information alone, a kernel has no variables</source>
         <translation>仅有行号信息时，内核没有变量</translation>
-    </message>
-</context>
-<context>
-    <name>toml</name>
-    <message>
-        <source>%1 must be a table</source>
-        <translation type="unfinished"></translation>
     </message>
 </context>
 </TS>

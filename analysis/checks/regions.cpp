@@ -30,6 +30,8 @@ std::optional<Box> regionOf(const Program& program, const Program::Operation& op
     };
     for (const int index : program.around(operation.control)) {
         const Program::Control& control = program.controls[index];
+        if (common && !control.isLoop() && control.condition.bounds(bindings) == Interval{0, 0})
+            return std::nullopt;
         const bool isHeld = common && program.isInside(*common, index);
         if (const auto values = span(control.start, isHeld ? Formula("1") : control.extent))
             bindings.insert(control.variable, *values);

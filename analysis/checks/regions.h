@@ -10,6 +10,7 @@ namespace tilescope {
 Change resized(const Program& program, const Program::Access& access, int axis, qint64 size);
 
 /// The box around an access, in the first iteration of the loops out from `common` and over all of those inside it.
+/// Empty if that is not known, or if the statement does not run then.
 std::optional<Box> regionOf(const Program& program, const Program::Operation& operation, const Program::Access& access,
                             std::optional<int> common);
 

@@ -388,7 +388,8 @@ private:
                 if (argument.range.end > 0 && argument.name == failure.argument)
                     diagnostic.range = argument.range;
                 // Our own reading of a call is no mistake of the user's.
-                if (diagnostic.range == argument.range && argument.origin != Origin::Directive)
+                if ((diagnostic.range == argument.range && argument.origin != Origin::Directive)
+                    || (argument.name == failure.argument && argument.origin == Origin::DryRun))
                     diagnostic.severity = Severity::Note;
             }
             break;

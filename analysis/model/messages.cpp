@@ -81,9 +81,12 @@ QJsonObject fieldsOf(const Compile& compile)
 
 QJsonObject fieldsOf(const DryRun& run)
 {
-    QJsonObject sought;
-    for (const auto& [test, kernels] : run.sought.asKeyValueRange())
-        sought[test] = QJsonArray::fromStringList(kernels);
+    const auto byTest = [](const QMap<QString, QStringList>& tests) {
+        QJsonObject object;
+        for (const auto& [test, kernels] : tests.asKeyValueRange())
+            object[test] = QJsonArray::fromStringList(kernels);
+        return object;
+    };
     return {{"action", "dry-run"},
             {"path", run.path},
             {"argv", QJsonArray::fromStringList(run.arguments)},
@@ -91,7 +94,8 @@ QJsonObject fieldsOf(const DryRun& run)
             {"target", run.target.toJson()},
             {"gpu", gpuProperties(run.target)},
             {"texts", toObject(run.unsaved)},
-            {"sought", sought},
+            {"sought", byTest(run.sought)},
+            {"remote", byTest(run.remote)},
             {"twins", toObject(run.twins)},
             {"wanted", run.wanted ? QJsonArray::fromStringList(*run.wanted) : QJsonValue()}};
 }

@@ -36,6 +36,7 @@ struct DryRun {
     Texts unsaved;
     std::optional<QStringList> wanted;   ///< The kernels that a run is for, if nobody asked for it.
     QMap<QString, QStringList> sought{}; ///< In a search: see Caller.
+    QMap<QString, QStringList> remote{};
     Texts twins{};
 };
 

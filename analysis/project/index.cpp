@@ -103,9 +103,9 @@ void ProjectIndex::chooseCallers(const QString& path, const Module::Kernel& kern
         if (!users.twin.isEmpty())
             caller.twins.insert(users.twin, path);
         for (const UseGraph::User& user : users.all) {
-            if (user.file == file && user.distance <= nearest[file] + 1) {
+            if (user.file == file) {
                 caller.isTest = !user.symbol.isEmpty();
-                caller.sought[user.symbol].append(name);
+                (user.distance <= nearest[file] + 1 ? caller.sought : caller.remote)[user.symbol].append(name);
             }
         }
         chosen.push_back(&caller);

@@ -14,6 +14,7 @@ struct Caller {
     /// The kernels that are sought in it, by the test that reaches them; in a script, by the empty name. Each is
     /// `FILE::PATH`.
     QMap<QString, QStringList> sought{};
+    QMap<QString, QStringList> remote{}; ///< The same, for the tests that are much farther from them.
     /// By the path of a module that it uses: the twin whose functions and classes are to take the place of that one's.
     QMap<QString, QString> twins{};
 };

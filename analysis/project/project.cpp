@@ -184,7 +184,7 @@ private:
     const toml::table* tableIn(const toml::node& node, const QString& name)
     {
         if (!node.is_table())
-            complain(node.source(), tr("%1 must be a table").arg(name));
+            complain(node.source(), QCoreApplication::translate("Project", "%1 must be a table").arg(name));
         return node.as_table();
     }
 

@@ -52,6 +52,8 @@ class Request:
     wanted: list[str] | None = None
     #: In a search of the project: the kernels, as FILE::PATH, by the test that may reach them, or in a script by "".
     sought: dict[str, list[str]] = field(default_factory=dict)
+    #: The same, for the tests that are tried only after those.
+    remote: dict[str, list[str]] = field(default_factory=dict)
     #: By the path of a module: that of the one whose functions and classes take the place of its own.
     twins: dict[str, str] = field(default_factory=dict)
 

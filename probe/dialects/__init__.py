@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import functools
 import importlib
 from typing import Any, Protocol, cast
 
 from ..base.failure import ProbeError
+from ..base.import_hooks import after_import
 from ..base.protocol import Json
 from ..user_code.job import Job
 
@@ -39,6 +41,13 @@ class Dialect(Protocol):
 
     def instrument(self, debugger: Any) -> None:
         """In a debugged script that has just imported the compiler: reports each compile to a `launcher.Debugger`."""
+
+
+def silence_others(job: Job) -> None:
+    """In a dry run: a library may mix dialects. Those that can, `silence` their launches once they are imported."""
+    for other in (load(name) for name in NAMES if name != job.request.dialect):
+        if hasattr(other, "silence"):
+            after_import(other.MODULE, functools.partial(other.silence, job))
 
 
 def load(name: str) -> Dialect:

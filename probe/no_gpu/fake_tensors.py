@@ -18,7 +18,7 @@ from torch.overrides import TorchFunctionMode
 from torch.utils._pytree import tree_flatten, tree_map
 
 from . import custom_operators
-from .stand_ins import Inert, returning
+from .stand_ins import Inert, guesses, returning
 
 _MOST_REAL_FLOATS = 1 << 12
 _MOST_REAL_INDICES = 1 << 22
@@ -103,7 +103,7 @@ class FakeGpu(TorchFunctionMode):  # type: ignore[misc]
         if name == "data_ptr":
             return args[0].storage_offset() * args[0].element_size()
         if name in _COMPARISONS or name == "get_device":
-            return name in _COMPARISONS or 0
+            return (name in _COMPARISONS and not guesses.are_flipped) or 0
         if name == "_parse_to":  # how a module's `to` reads its arguments
             return (None, *func(*args, **kwargs)[1:])
         if name == "device":
@@ -122,7 +122,11 @@ class FakeGpu(TorchFunctionMode):  # type: ignore[misc]
                 return shaped
             with contextlib.suppress(RuntimeError):  # not every dtype has a CPU kernel
                 tensor = func(*args, **kwargs, **({"generator": generator} if generator else {}))
-                return tensor.zero_() if name.startswith("empty") and not tensor.requires_grad else tensor
+                return (
+                    tensor.fill_(guesses.are_flipped)
+                    if name.startswith("empty") and not tensor.requires_grad
+                    else tensor
+                )
             return shaped
         return self._run(func, args, kwargs, tensors)
 

@@ -7,6 +7,9 @@ import types
 from collections.abc import Callable, Iterator
 from typing import Any
 
+#: What no kernel has written reads as 0, and compares as equal. Flipped, it is 1 and differs.
+guesses = types.SimpleNamespace(are_flipped=False)
+
 
 class StandIn:
     """Marks the objects that take the place of something real."""

@@ -17,7 +17,7 @@ import traceback
 from typing import NoReturn
 
 from ..base.protocol import Json, Reply, Request
-from ..dialects import Dialect
+from ..dialects import Dialect, silence_others
 from ..user_code.job import OUTPUT, Job
 from ..user_code.manifest import Manifest
 
@@ -72,6 +72,7 @@ def _serve(dialect: Dialect, job: Job) -> None:
         python = {"name": "Python", "version": platform.python_version(), "path": sys.executable}
         job.send("tools", tools=[python, *dialect.tools()])
     elif action == "dry-run":
+        silence_others(job)
         dialect.record_calls(job)
     else:
         dialect.compile_kernel(job)

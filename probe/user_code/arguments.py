@@ -4,7 +4,10 @@ from __future__ import annotations
 
 import ast
 import builtins
+import contextlib
+import functools
 import importlib
+import inspect
 from collections.abc import Sequence
 from typing import Any
 
@@ -40,11 +43,13 @@ def evaluate(expressions: dict[str, str], scope: dict[str, Any], aliases: dict[s
 
 
 def _import_modules(tree: ast.AST, names: dict[str, Any]) -> None:
-    for node in ast.walk(tree):
-        if isinstance(node, ast.Attribute) and isinstance(node.value, ast.Name):
-            root = node.value.id
+    """What is not found is left to the evaluation, which raises the error that the user expects."""
+    paths = {ast.unparse(node) for node in ast.walk(tree) if isinstance(node, ast.Attribute)}
+    for path in sorted(path for path in paths if all(map(str.isidentifier, path.split(".")))):
+        root, *rest = path.split(".")
+        with contextlib.suppress(ModuleNotFoundError):
             if root not in names and not hasattr(builtins, root):
-                try:
-                    names[root] = importlib.import_module(root)
-                except ModuleNotFoundError:
-                    continue  # evaluating it raises the NameError that the user expects
+                names[root] = importlib.import_module(root)
+            owner = functools.reduce(lambda outer, name: getattr(outer, name, None), rest[:-1], names.get(root))
+            if inspect.ismodule(owner) and hasattr(owner, "__path__") and not hasattr(owner, rest[-1]):
+                importlib.import_module(f"{owner.__name__}.{rest[-1]}")

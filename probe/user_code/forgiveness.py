@@ -123,7 +123,7 @@ class Forgiver:
         ):
             raise  # the error that the calling handler has caught
         scope[name] = Missing(error, self.note_stand_in)
-        self._skipped.append(error)
+        self._skipped.extend([] if self._job.request.sought else [error])
 
     def forgive(self, index: int) -> None:
         error = sys.exc_info()[1]
@@ -159,7 +159,10 @@ class Forgiver:
 
     def report(self) -> None:
         first = self.skip_reason
-        for error in self._skipped[:1]:
+        # What a missing package was not needed for is no cause, and neither is a check of results.
+        telling = [error for error in self._skipped if not isinstance(error, (NameError, AssertionError))]
+        telling.sort(key=lambda error: not isinstance(error, ImportError))
+        for error in telling[:1] if self._job.request.sought else self._skipped[:1]:
             place = traceback.extract_tb(error.__traceback__)[0]
             first = f"{os.path.basename(place.filename)}:{place.lineno}: {failure.summary(error)}"
         self._job.send("skipped", count=len(self._skipped), first=first)

@@ -8,6 +8,7 @@ import dataclasses
 import enum
 import inspect
 import numbers
+import sys
 import types
 from collections.abc import Callable
 from typing import Any, Optional
@@ -51,7 +52,11 @@ def source_of(value: Any, scope: dict[str, Any], spell: Spell) -> str | None:
     if inspect.isclass(value) and value.__name__ not in scope:
         is_in_script = value.__module__.startswith("__")
         path = value.__qualname__ if is_in_script else f"{value.__module__}.{value.__qualname__}"
-        return None if "<locals>" in path else path
+        # One that a function has made claims a name which does not lead to it.
+        found: Any = sys.modules.get(value.__module__)
+        for name in value.__qualname__.split("."):
+            found = getattr(found, name, None)
+        return path if found is value or (is_in_script and "<locals>" not in path) else None
     return next((name for name, candidate in scope.items() if candidate is value), None)
 
 

@@ -18,6 +18,7 @@ from typing import Any
 
 from ..base import failure
 from ..base.protocol import Request
+from ..no_gpu.stand_ins import guesses
 from .calls import Calls
 
 #: How many cases of a test in a row may bring nothing new.
@@ -113,38 +114,49 @@ class _Plugin:
         for item in filter(self._is_asked_for, session.items):
             tests.setdefault(item.nodeid.partition("[")[0], []).append(item)
         self.has_tests = bool(tests)
-        deadline = time.process_time() + _LONGEST_SEARCH if self._request.sought else math.inf
-        for name, cases in tests.items():
-            sought = self._request.sought.get(name.split("::")[1], [])
-            if time.process_time() < deadline and (not sought or self._calls.lacks(sought)):
-                self._run_cases(session, cases, sought, deadline)
+        if not self._request.sought:
+            for cases in tests.values():
+                self._run_cases(session, cases, [], math.inf)
+            return True
+        deadline = time.process_time() + _LONGEST_SEARCH
+        near, far = self._request.sought, self._request.remote
+        for by_test, is_flipped in ((near, False), (near, True), (far, False)):
+            # A launch may hang on what an earlier kernel was to compute.
+            guesses.are_flipped = is_flipped
+            for name, cases in tests.items():
+                sought = by_test.get(name.split("::")[1], [])
+                if time.process_time() < deadline and self._calls.lacks(sought):
+                    self._run_cases(session, [next(_varied(cases))] if is_flipped else cases, sought, deadline)
         return True
 
     def _is_asked_for(self, item: Any) -> bool:
         name, wanted = item.nodeid.partition("::")[2], self._request.test
         if self._request.sought:
-            return re.split(r"::|\[", name)[0] in self._request.sought
+            return re.split(r"::|\[", name)[0] in {**self._request.sought, **self._request.remote}
         forms = (name, name.partition("[")[0], name.partition("::")[0])
         return not wanted or any(form == wanted or fnmatch.fnmatchcase(form, wanted) for form in forms)
 
     def _run_cases(self, session: Any, cases: list[Any], sought: list[str], deadline: float) -> None:
         idle = 0
         for item in _varied(cases):
-            for node in item.listchain():
-                node.own_markers = [marker for marker in node.own_markers if self._holds(marker)]
             # A search is for kernels, and whoever asks for a run wants its calls.
             before = self._calls.count(of_kernels=bool(sought))
-            self._calls.test = item.nodeid.partition("::")[2]
-            with _limited(_LONGEST_CASE if sought else 0):
-                item.ihook.pytest_runtest_protocol(item=item, nextitem=session)
+            self._run_case(session, item)
             idle = idle + 1 if self._calls.count(of_kernels=bool(sought)) == before else 0
             patience = _PATIENCE if not sought else _PATIENCE_FOR_MISSING if self._calls.lacks(sought) else 1
             if idle >= patience or time.process_time() > deadline:
                 return
 
-    @staticmethod
-    def _holds(marker: Any) -> bool:
-        return marker.name != "skipif" or _OTHER_HARDWARE.search(str(marker.kwargs.get("reason"))) is not None
+    def _run_case(self, session: Any, item: Any) -> None:
+        for node in item.listchain():
+            node.own_markers = [marker for marker in node.own_markers if self._holds(marker)]
+        self._calls.test = item.nodeid.partition("::")[2]
+        with _limited(_LONGEST_CASE if self._request.sought else 0):
+            item.ihook.pytest_runtest_protocol(item=item, nextitem=session)
+
+    def _holds(self, marker: Any) -> bool:
+        is_in_doubt = marker.name == "skipif" or (marker.name == "skip" and self._request.sought)
+        return not is_in_doubt or _OTHER_HARDWARE.search(str(marker.kwargs.get("reason"))) is not None
 
     def pytest_runtest_logreport(self, report: Any) -> None:
         if report.skipped and isinstance(report.longrepr, tuple):

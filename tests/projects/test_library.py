@@ -33,6 +33,8 @@ def test_arguments_come_from_the_tests(user, shelf):
     assert "7.0" in scale["listings"][0]["text"]
     assert "%rows: !tt.ptr<f32> loc" in scale["listings"][0]["text"]  # with no promise of alignment
     assert kernels["shift_rows"]["arguments"]["WIDTH"] == "256"
+    assert kernels["clear_rows"]["arguments"]["WIDTH"] == "64"  # launched only if another kernel has counted some
+    assert kernels["clear_quickly"]["arguments"]["HALF"] == "32"  # of a back end that no test names
     assert "No test or script of the project leads to it" in kernels["never_called"]["reason"]
     assert "is installed, and the project asks for triton==3.1.0" in kernels["too_new"]["reason"]
     assert [each["severity"] for each in kernels["odd_rows"]["said"]] == ["note"]
@@ -56,8 +58,13 @@ def test_the_search_can_be_turned_off_and_tests_be_named(user, shelf):
     assert (kernels["shift_rows"]["status"], kernels["scale_rows"]["status"]) == ("compiled", "static")
 
 
+def test_a_broken_conftest_is_named(user, shelf):
+    (shelf / "checks/conftest.py").write_text("raise OSError('no data set')\n")
+    assert "no data set" in reports(user, shelf / ROWS)["shift_rows"]["reason"]
+
+
 def test_kernels_are_listed_with_their_callers(user, shelf):
-    (shelf / "tilescope.toml").write_text('exclude = ["**/_ascend", "future.py"]\n')
+    (shelf / "tilescope.toml").write_text('exclude = ["**/_ascend", "future.py", "counts.py"]\n')
     listed = json.loads(user.run("kernels", shelf, "--json").stdout)["kernels"]
     callers = {each["name"]: [caller.partition("::")[2] for caller in each["callers"]] for each in listed}
     assert callers.keys() == {"scale_rows", "shift_rows", "never_called"}

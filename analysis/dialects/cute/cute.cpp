@@ -58,10 +58,10 @@ public:
             kernel.parameters = launcher->parameters;
             relaxParameters(kernel);
         }
-        const bool hasKernels = !kernels.empty();
+        const bool onlyHelps = !kernels.empty() || !isRunnable(file);
         for (KernelDefinition& host : hosts) {
             // In a file with no kernel, a function that the script calls is compiled for the sake of its layouts.
-            host.isHelper = hasKernels || callers.contains(host.name) || !file.uses(host.name);
+            host.isHelper = onlyHelps || callers.contains(host.name) || !file.uses(host.name);
             if (!launchers.contains(host.range.begin))
                 kernels.push_back(std::move(host));
         }
@@ -111,6 +111,24 @@ public:
     }
 
 private:
+    /// Whether it calls any of its own functions or classes as it is run, or has tests that may.
+    static bool isRunnable(const PythonFile& file)
+    {
+        NameSet defined;
+        bool calls = false;
+        for (const TopLevel& statement : file.topLevel()) {
+            if (const Node node = undecorated(statement.node); node.is(Kind::Function) || node.is(Kind::Class)) {
+                calls = calls || defined.insert(node[Field::Name].string())->startsWith("test", Qt::CaseInsensitive);
+                continue;
+            }
+            walk(statement.node, [&](Node each) {
+                calls = calls || (each.is(Kind::Call) && usedNames(each).intersects(defined));
+                return !calls && !each.is(Kind::Call);
+            });
+        }
+        return calls;
+    }
+
     /// One in the kernel's own class or function comes before any other that calls that name.
     static const KernelDefinition* launcherOf(const KernelDefinition& kernel,
                                               const std::vector<const KernelDefinition*>& callers)

@@ -98,8 +98,10 @@ CallSearch::Run& CallSearch::runFor(const Caller& caller, const Query& query)
     static const QByteArray probe =
         QCryptographicHash::hash(probeSources() + TILESCOPE_VERSION, QCryptographicHash::Md5);
     QStringList parts{caller.file, query.dialect->name(), query.target.spelling(), query.target.gpu};
-    for (const auto& [test, kernels] : caller.sought.asKeyValueRange())
-        parts += QStringList{test} + kernels;
+    for (const auto* tests : {&caller.sought, &caller.remote}) {
+        for (const auto& [test, kernels] : tests->asKeyValueRange())
+            parts += QStringList{test} + kernels;
+    }
     parts += caller.twins.keys() + caller.twins.values() + query.interpreter.importRoots;
     const QString plan = parts.join('\n').remove(m_index->project().root) + query.interpreter.key();
     const QByteArray key =
@@ -164,6 +166,7 @@ void CallSearch::start(const QByteArray& key, Run& run)
                               m_unsaved,
                               {},
                               caller.sought,
+                              caller.remote,
                               caller.twins},
                              finish, see);
 }

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import functools
 import importlib
 from typing import Any
@@ -51,6 +52,11 @@ def record_calls(job: Job) -> None:
     from . import recorder
 
     recorder.run(job)
+
+
+def silence(job: Job) -> None:
+    with contextlib.suppress(Exception):  # a release that we cannot serve must not stop another dialect's run
+        importlib.import_module(".recorder", __package__).silence(job)
 
 
 def debug_environment(is_full: bool) -> dict[str, str]:

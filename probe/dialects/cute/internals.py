@@ -214,7 +214,9 @@ def compile_launcher(
 
 def backend_complaint(error: BaseException) -> str:
     """What ptxas or NVVM said, if the error is theirs."""
-    return str(error.ptxas_error or error.nvvm_error) if isinstance(error, CompilerDiagnosticError) else ""
+    if not isinstance(error, CompilerDiagnosticError):
+        return ""
+    return str(getattr(error, "ptxas_error", "") or error.nvvm_error)
 
 
 def error_text(error: Any) -> str:

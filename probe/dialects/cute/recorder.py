@@ -33,6 +33,13 @@ def run(job: Job) -> None:
     recorder.dry_run.run()
 
 
+def silence(job: Job) -> None:
+    internals.isolate(surroundings.cuda_arch(job.request.target, "CuTe DSL"))
+    internals.watch_tensors()
+    internals.watch_calls(stand_ins.returning(None), stand_ins.returning(stand_ins.Inert()))
+    _stand_in_for_driver(job.request.gpu)
+
+
 class _Stream(stand_ins.Inert):
     cuda_stream = 0
 
@@ -51,6 +58,12 @@ def _stand_in_for_driver(gpu: Json | None) -> None:
         sys.modules["torch"].cuda.default_stream = stand_ins.returning(_Stream())
     # PyTorch's stand-in streams have no handle to convert.
     driver = importlib.import_module("cuda.bindings.driver")
+    fine = driver.CUresult.CUDA_SUCCESS
+    answers = dict.fromkeys(("cuInit", "cuCtxSetCurrent", "cuCtxSynchronize", "cuStreamSynchronize"), (fine,))
+    vars(driver).update({name: stand_ins.returning(answer) for name, answer in answers.items()})
+    made = {"cuDeviceGet": driver.CUdevice(0), "cuDeviceGetCount": 1}
+    made.update(dict.fromkeys(("cuCtxGetCurrent", "cuDevicePrimaryCtxRetain"), driver.CUcontext(1)))
+    vars(driver).update({name: stand_ins.returning((fine, value)) for name, value in made.items()})
     stream = driver.CUstream
     new = {"__new__": lambda _, *args, **kwargs: stream(0)}
     setattr(driver, "CUstream", type("CUstream", (stream,), new))  # noqa: B010

@@ -9,6 +9,7 @@ import tempfile
 from typing import Any
 
 from ...base.protocol import Json
+from ...no_gpu.stand_ins import Inert
 from ...user_code import manifest
 from ...user_code.job import Job
 
@@ -55,6 +56,10 @@ def record_calls(job: Job) -> None:
     from . import recorder
 
     recorder.run(job)
+
+
+def silence(job: Job) -> None:
+    vars(importlib.import_module(MODULE))["launch"] = Inert()
 
 
 def debug_environment(is_full: bool) -> dict[str, str]:

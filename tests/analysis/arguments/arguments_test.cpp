@@ -131,6 +131,8 @@ private slots:
         row("tensor shapes",
             "x = torch.randn(4, 2, 4, device='cuda').half().view(4, -1).t()\nm, n = x.shape\nk(m, x.size(-1))", "8 4");
         row("partial", "functools.partial(k, N=4)(8)", "8 4");
+        row("a partial that other code has had",
+            "import other\np = functools.partial(k, N=5)\nother.f(p)\np(9)\nk(8, 4)", "8 4");
         row("a module's methods",
             "class L(torch.nn.Module):\n    def __init__(self, m):\n        self.m = m\n"
             "    def forward(self, x):\n        return k(self.m, len(x))\nL(8)(torch.zeros(4))",

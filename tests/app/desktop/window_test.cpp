@@ -73,7 +73,7 @@ private slots:
         window.typeOver("W[j]", "W[j + 1]");
         QVERIFY(window.settle());
         QCOMPARE(problemsOf(*window.snapshot()), QStringList{"12:9 warning TL007"});
-        QVERIFY(window.documents().closePage(window.documents().find(kernel)));
+        QVERIFY(window.documents().closePage(window.documents().pages().front()));
         QCOMPARE(problemsOf(*window.snapshot()), QStringList());
         QVERIFY(window.notices().contains("Open a kernel that uses them"));
     }

@@ -110,3 +110,21 @@ def read_after_the_loop():
             T.copy(tile, Y[0, 0])
 
     return main
+
+
+@tilelang.jit
+def prefetched_in_the_last_step():
+    @T.prim_func
+    def main(X: matrix(), Y: matrix()):
+        with T.Kernel(1, threads=128):
+            tiles = T.alloc_shared((2, 16, 64), "float32")
+            T.copy(X[0:16, :], tiles[0, :, :])
+            T.copy(X[16:32, :], tiles[1, :, :])
+            for step in T.serial(2):
+                if step == 1:
+                    T.async_copy(X[32:48, :], tiles[0, :, :])
+                T.copy(tiles[step, :, :], Y[step * 16 : step * 16 + 16, :])
+            T.ptx_wait_group(0)
+            T.copy(tiles[0, :, :], Y[32:48, :])
+
+    return main
