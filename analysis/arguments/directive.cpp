@@ -116,11 +116,11 @@ private:
         return items;
     }
 
-    void complain(Range range, const QString& message, const QString& replacement = {})
+    void complain(Range range, const QString& message, const QString& replacement = {}, bool isCure = false)
     {
         Diagnostic& problem = m_result.problems.emplace_back(mistake(range, message));
         if (!replacement.isEmpty())
-            problem.fixes.push_back({tr("Change to %1").arg(replacement), {range, replacement}});
+            problem.fixes.push_back({tr("Change to %1").arg(replacement), {range, replacement}, isCure});
     }
 
     void chooseKernels(Directive& directive, const std::vector<Setting>& settings)
@@ -139,7 +139,7 @@ private:
                 QStringList names;
                 std::ranges::transform(m_kernels, std::back_inserter(names), &KernelDefinition::name);
                 complain(named->valueRange, tr("No kernel is named %1; this file has %2").arg(name, names.join(", ")),
-                         nearestSpelling(name, names));
+                         nearestSpelling(name, names), isSlip(name, names));
             }
             return;
         }
@@ -171,11 +171,12 @@ private:
             } else if (findArgument(directive.arguments, setting.name)) {
                 complain(setting.nameRange, tr("%1 is given twice").arg(setting.name));
             } else if (!parameters.contains(setting.name)) {
+                const QStringList keys = parameters + QStringList{"target", "kernel"};
                 // A name too many does no harm, and directives are often shared between files.
                 complain(
                     setting.nameRange,
                     tr("No parameter is named %1; the parameters are: %2").arg(setting.name, parameters.join(", ")),
-                    nearestSpelling(setting.name, parameters));
+                    nearestSpelling(setting.name, keys), isSlip(setting.name, keys));
                 m_result.problems.back().severity = Severity::Warning;
             } else if (const QString code = checkedValue(setting); !code.isEmpty()) {
                 directive.arguments.push_back({setting.name, code, Origin::Directive, setting.valueRange});
@@ -220,7 +221,7 @@ private:
             dtype.is(Kind::String) && canonicalDtype(name).isEmpty()) {
             const QString nearest = nearestSpelling(name, dtypeNames());
             complain(placeOf(dtype), tr("Unknown dtype '%1'; the nearest is %2").arg(name, nearest),
-                     '"' + nearest + '"');
+                     '"' + nearest + '"', isSlip(name, dtypeNames()));
             return {};
         }
         return setting.value;

@@ -29,4 +29,13 @@ QString nearestSpelling(const QString& word, const QStringList& candidates)
     return nearest == candidates.end() ? QString() : *nearest;
 }
 
+bool isSlip(const QString& word, const QStringList& candidates)
+{
+    const auto isMeant = [lower = word.toLower()](const QString& candidate) {
+        const qsizetype gap = std::abs(candidate.size() - lower.size());
+        return lower.size() >= 4 && gap <= 1 && editDistance(lower, candidate.toLower()) == gap;
+    };
+    return std::ranges::count_if(candidates, isMeant) == 1 && isMeant(nearestSpelling(word, candidates));
+}
+
 } // namespace tilescope

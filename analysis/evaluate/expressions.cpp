@@ -274,6 +274,9 @@ Value Evaluator::subscript(Node node)
     Call keys{node, object};
     for (const Node index : indices)
         keys.positional.push_back(evaluate(index));
+    // `kernel[n,]` is given a tuple.
+    if (indices.size() == 1 && node.string().chopped(1).trimmed().endsWith(','))
+        keys.positional = {makeSequence(keys.positional, true)};
     if (object.as<Imported>() || object.function()) {
         if (const auto value = m_semantics.call(keys))
             return *value;

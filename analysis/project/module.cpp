@@ -79,12 +79,14 @@ public:
             m_depth = line.depth;
             m_current = symbolNamed(words[keyword + 1]);
             m_module.symbols[m_current].isDefinition = true;
+            if (!m_operator.isEmpty())
+                m_module.symbols[m_current].operatorName = std::exchange(m_operator, {});
             add(std::exchange(m_decorators, {}), m_current);
         }
         if (m_depth >= 0)
             return add(words, m_current);
         if (words[0] == "@")
-            return void(m_decorators.insert(m_decorators.end(), words.begin(), words.end()));
+            return addDecorator(words, code);
         const bool assigns =
             words.size() > 2 && !line.isHeader && (words[1] == "=" || words[1] == ":" || words[1] == "[");
         if (assigns)
@@ -104,6 +106,16 @@ public:
     }
 
 private:
+    void addDecorator(const std::vector<std::string_view>& words, std::string_view code)
+    {
+        static const QRegularExpression qualified(R"(["'](\w+)::(\w+)["'])");
+        m_decorators.insert(m_decorators.end(), words.begin(), words.end());
+        if (code.find("::") == code.npos)
+            return;
+        if (const auto match = qualified.match(stringOf(code)); match.hasMatch())
+            m_operator = "torch.ops." + match.captured(1) + '.' + match.captured(2);
+    }
+
     size_t symbolNamed(std::string_view name)
     {
         const auto [found, isNew] = m_symbols.emplace(name, m_module.symbols.size());
@@ -126,6 +138,7 @@ private:
     std::unordered_map<std::string_view, size_t> m_symbols;
     std::vector<std::unordered_set<std::string_view>> m_uses{1};
     std::vector<std::string_view> m_decorators;
+    QString m_operator;
     size_t m_current = 0;
     int m_depth = -1; ///< Of the definition that is being read.
 };

@@ -11,6 +11,7 @@ struct Module {
         QString name;         ///< Empty for the statements that run when the file does.
         QSet<QString> uses{}; ///< Names with their attributes: `ops.norm.forward`.
         bool isDefinition = false;
+        QString operatorName{}; ///< `torch.ops.lib.norm`, if a decorator registers it as `lib::norm`.
     };
 
     struct Kernel {

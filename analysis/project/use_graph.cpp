@@ -31,6 +31,8 @@ UseGraph::UseGraph(const Project& project, const ProjectIndex::Modules& modules)
         m_byPath.insert(path, number);
         for (const Module::Symbol& symbol : module->symbols) {
             file.nodes.insert(symbol.name, static_cast<int>(m_fileOfNode.size()));
+            if (!symbol.operatorName.isEmpty())
+                m_operators.insert(symbol.operatorName, static_cast<int>(m_fileOfNode.size()));
             m_fileOfNode.push_back(number);
             m_definers.insert(symbol.name, number);
         }
@@ -72,6 +74,8 @@ void UseGraph::link(const File& file)
         QList<int> used;
         for (const QString& name : symbol.uses) {
             resolve(file, name, 0, used);
+            if (name.startsWith("torch.ops."))
+                used += m_operators.values(name.section('.', 0, 3));
             for (const File* conftest : fixtures)
                 used.append(conftest->nodes.value(name, node));
         }

@@ -38,7 +38,8 @@ private:
     std::vector<File> m_files;
     QHash<QString, int> m_byPath;
     QSet<QString> m_folders;
-    QMultiHash<QString, int> m_definers; ///< The files that define each name.
+    QMultiHash<QString, int> m_definers;  ///< The files that define each name.
+    QMultiHash<QString, int> m_operators; ///< Nodes, by their `operatorName`.
     std::vector<int> m_fileOfNode;
     std::vector<std::vector<int>> m_users;
     mutable QHash<std::pair<const File*, QString>, QList<int>> m_resolved;

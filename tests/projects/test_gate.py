@@ -87,9 +87,10 @@ def test_pyproject_with_a_byte_order_mark_is_obeyed(user, project):
 
 
 def test_fix_applies_cures_and_nothing_else(user, project):
-    (project / "k.py").write_bytes(("# <typecheck> tile_kk=64\n" + TWICE).replace("\n", "\r\n").encode())
+    (project / "k.py").write_bytes(("# <typecheck> tile_kk=64, tile_j=1, Q=2\n" + TWICE).replace("\n", "\r\n").encode())
     shutil.copy(ROOT / "tests/data/library/src/shelf/kernels/spare.py", project)
     result = user.run("check", project, "--static", "--fix")
-    assert (project / "k.py").read_bytes() == ("# <typecheck> tile_k=64\n" + TWICE).replace("\n", "\r\n").encode()
+    fixed = "# <typecheck> tile_k=64, tile_j=1, Q=2\n" + TWICE  # the others could be meant for any parameter
+    assert (project / "k.py").read_bytes() == fixed.replace("\n", "\r\n").encode()
     assert "typecheck" not in (project / "spare.py").read_text()
-    assert ("TS002" in result.stdout, "TL006" in result.stdout) == (False, True)
+    assert (result.stdout.count("TS002"), "TL006" in result.stdout) == (2, True)

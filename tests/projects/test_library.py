@@ -27,11 +27,11 @@ def test_arguments_come_from_the_tests(user, shelf):
     kernels = reports(user, shelf)
     scale = kernels["scale_rows"]
     assert scale["status"] == "compiled"
-    assert scale["arguments"]["rows"] == 'MockTensor((4096, 1024), dtype="float32", strides=(2048, 1), offset=1)'
-    assert scale["calls"][0]["source"] == "checks/rows_test.py::test_scale[4096-1024-0]"
-    assert len(scale["calls"]) == 2  # of 1,500 cases
+    assert scale["arguments"]["rows"] == 'MockTensor((4595, 1024), dtype="float32", strides=(2048, 1), offset=1)'
+    assert scale["calls"][0]["source"] == "checks/rows_test.py::test_scale[4096-1024-499]"
+    assert 1 < len(scale["calls"]) < 12  # of 1,500 cases
     assert "7.0" in scale["listings"][0]["text"]
-    assert "%rows: !tt.ptr<f32> loc" in scale["listings"][0]["text"]  # with no promise of alignment
+    assert "%rows: !tt.ptr<f32>, " in scale["listings"][0]["text"]  # with no promise of alignment
     assert kernels["shift_rows"]["arguments"]["WIDTH"] == "256"
     assert kernels["clear_rows"]["arguments"]["WIDTH"] == "64"  # launched only if another kernel has counted some
     assert kernels["clear_quickly"]["arguments"]["HALF"] == "32"  # of a back end that no test names

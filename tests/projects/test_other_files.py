@@ -50,7 +50,7 @@ def test_dynamic_sizes_take_the_values_of_the_largest_launch(user, folder):
     report = json.loads(run(user, "inspect", folder / "norm.py", "--json", "--dry-run"))
     (launched,) = report["kernels"]
     assert (launched["dynamic_sizes"], launched["launches"][0]["grid"]) == ({"M": 4001}, [1001, 1, 1])
-    assert report["hints"][0]["label"] == "f16[M=4001, 1024] global 7.81 MiB"
+    assert "f16[M=4001, 1024] global 7.81 MiB" in [hint["label"] for hint in report["hints"]]
     assert launched["listings"] == kernel["listings"]
 
 

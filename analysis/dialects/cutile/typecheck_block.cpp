@@ -87,7 +87,9 @@ private:
             const QByteArrayView place = line.sliced(dtype.range().begin - 1, std::ssize(dtype.text()));
             complain(place, tr("Unknown dtype '%1'; the nearest is %2. There are: %3")
                                 .arg(spelling, nearest, arrayDtypes().join(", ")))
-                .fixes = {{tr("Change to %1").arg(nearest), {rangeOf(place), '"' + nearest + '"'}}};
+                .fixes = {{tr("Change to %1").arg(nearest),
+                           {rangeOf(place), '"' + nearest + '"'},
+                           isSlip(spelling, arrayDtypes())}};
         } else {
             m_block.arguments.push_back({name, value.string(), Origin::Directive, rangeOf(line)});
         }

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from typing import Any
 
 from . import ir
@@ -60,5 +61,6 @@ def size(expression: Any) -> int | str:
     """A number, or the text of a size that is known only at run time."""
     if isinstance(expression, (int, tirx.IntImm)):
         return int(expression)
-    text = formula(expression, OwnNames())
+    # TVM has made shifts of the user's divisions.
+    text = re.sub(r" >> (\d+)\)", lambda shift: f" // {1 << int(shift[1])})", formula(expression, OwnNames()))
     return text if UNKNOWN not in text else str(expression.script()).strip().splitlines()[-1]

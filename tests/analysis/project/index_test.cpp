@@ -8,7 +8,7 @@ namespace tilescope::test {
 class IndexTest : public QObject {
     Q_OBJECT
 
-    const QByteArray m_kernel = "import triton\n@triton.jit\ndef fill(x):\n    pass\ndef launch(x):\n    fill[1](x)\n";
+    const QByteArray m_kernel = "import triton\n@triton.jit\ndef fill(x):\n    pass\ndef launch(x):\n    fill[1,](x)\n";
 
     static QStringList callers(const ProjectIndex& index, const QString& file)
     {
@@ -41,6 +41,8 @@ private slots:
             "def test_it():\n    from lib import Op\n    Op().go()\n");
         row("a table", "from .ops.fill import launch\nOPS = {'a': launch}\n",
             "import lib\n@mark(lib.OPS)\ndef test_it(op): op()\n");
+        row("an operator", "from .ops.fill import launch\n@custom_op('lib::go')\ndef _go(x): launch(x)\n",
+            "def test_it():\n    torch.ops.lib.go.default(1)\n");
         row("a fixture", {}, "def test_it(filler):\n    filler(1)\n");
     }
 

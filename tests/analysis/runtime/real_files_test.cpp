@@ -239,8 +239,8 @@ private slots:
                                 "@pytest.mark.parametrize('n', [64, 128])\ndef test_k(n):\n    assert k(n)().sum() == "
                                 "-1\ndef test_other():\n    k(256)\n");
         QCOMPARE(dryRun({path, "--test", test + "::test_k"}).status, 0);
-        QCOMPARE(recordedSizes(path, "k"), QStringList({"64", "128"}));
-        QVERIFY(command({"inspect", path, "--static", "--call", "2"}).out.contains("n=128 (from a dry run)"));
+        QCOMPARE(recordedSizes(path, "k"), QStringList({"128", "64"}));
+        QVERIFY(command({"inspect", path, "--static", "--call", "2"}).out.contains("n=64 (from a dry run)"));
         QVERIFY(dryRun({path, "--test", test + "::test_absent"}).err.contains("no such test"));
     }
 

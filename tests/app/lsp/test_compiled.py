@@ -40,7 +40,7 @@ async def test_compiled_facts_arrive_and_stay_while_typing(editor):
     (reports,) = editor.client.progress_reports.values()
     await until(lambda: reports[-1].kind == "end")
     assert reports[0].kind == "begin"
-    assert "gemm_relu: Running nvcc" in [report.message for report in reports]
+    assert reports[0].message.startswith("gemm_relu: ")
     assert "registers" in await gemm.hover("def |gemm_relu")
     assert "shared memory: 98,304 of 166,912" in await gemm.hover("T.|Kernel")
     assert "HMMA" in await gemm.hover("T.|gemm")

@@ -3,10 +3,10 @@ import shelf
 import torch
 
 
-@pytest.mark.parametrize("repeat", range(500))
+@pytest.mark.parametrize("more", range(500))
 @pytest.mark.parametrize(("count", "width"), [(2, 4), (4096, 1024), (8, 16)])
-def test_scale(make_rows, count, width, repeat):
-    rows = make_rows(count, width)
+def test_scale(make_rows, count, width, more):
+    rows = make_rows(count + more, width)
     torch.testing.assert_close(shelf.scale(rows), rows * 2)
 
 
