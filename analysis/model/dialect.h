@@ -158,7 +158,7 @@ public:
     /// False for a target that is meant for other files, and is passed over for this one.
     virtual bool suits(const Target& /*target*/) const { return true; }
     /// The target to assume for this code when nothing names one and there is no GPU.
-    virtual Target fallbackTarget(const Slice& /*slice*/) const { return defaultTarget(); }
+    virtual Target fallbackTarget(const Slice& slice) const;
     virtual Abilities abilities() const = 0;
     /// The listings that a compile for `target` yields, in the order of their stages.
     virtual std::vector<ListingKind> listingKinds(const Target& target) const = 0;

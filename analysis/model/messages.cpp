@@ -183,17 +183,21 @@ Control readControl(const QJsonValue& value)
 Access readAccess(const QJsonValue& value)
 {
     const QString form = value["form"].toString();
-    return {value["buffer"].toInt(),
-            form == "tile"      ? Access::Form::Tile
-            : form == "element" ? Access::Form::Element
-                                : Access::Form::Pointer,
-            readEach(value["start"], readFormula),
-            readEach(value["extent"], readFormula),
-            value["reads"].toBool(),
-            value["writes"].toBool(),
-            readEach(value["guards"], readFormula),
-            value["bits"].toInt(),
-            toStringList(value["via"])};
+    Access access{value["buffer"].toInt(),
+                  form == "tile"      ? Access::Form::Tile
+                  : form == "element" ? Access::Form::Element
+                                      : Access::Form::Pointer,
+                  readEach(value["start"], readFormula),
+                  readEach(value["extent"], readFormula),
+                  value["reads"].toBool(),
+                  value["writes"].toBool(),
+                  readEach(value["guards"], readFormula),
+                  value["bits"].toInt(),
+                  toStringList(value["via"])};
+    // A pointer has one length for all its axes, and is sure only of the element that it starts at.
+    if (access.extent.size() != access.start.size())
+        access.extent.assign(access.start.size(), Formula(access.form == Access::Form::Pointer ? "1" : "?"));
+    return access;
 }
 
 Operation readOperation(const QJsonValue& value)

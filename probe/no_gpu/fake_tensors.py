@@ -37,8 +37,22 @@ def _is_device(value: Any) -> bool:
     return isinstance(value, torch.device) or (isinstance(value, str) and value.partition(":")[0] in ("cuda", "cpu"))
 
 
+class _Shaped(torch.autograd.Function):  # type: ignore[misc]
+    """The gradient of `to("meta")` would be copied back, which fails and ends the whole backward pass."""
+
+    @staticmethod
+    def forward(_: Any, value: Any) -> Any:
+        return value.to("meta")
+
+    @staticmethod
+    def backward(_: Any, gradient: Any) -> Any:
+        return torch.zeros(gradient.shape, dtype=gradient.dtype)
+
+
 def _to_meta(value: Any) -> Any:
-    return value.to("meta") if isinstance(value, torch.Tensor) and not value.is_meta else value
+    if not isinstance(value, torch.Tensor) or value.is_meta:
+        return value
+    return _Shaped.apply(value) if value.requires_grad else value.to("meta")
 
 
 def _made_up(value: Any) -> Any:

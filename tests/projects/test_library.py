@@ -35,6 +35,7 @@ def test_arguments_come_from_the_tests(user, shelf):
     assert kernels["shift_rows"]["arguments"]["WIDTH"] == "256"
     assert kernels["clear_rows"]["arguments"]["WIDTH"] == "64"  # launched only if another kernel has counted some
     assert kernels["clear_quickly"]["arguments"]["HALF"] == "32"  # of a back end that no test names
+    assert kernels["backward_rows"]["arguments"]["WIDTH"] == "32"  # the tuner's best, after a gradient of small data
     assert "No test or script of the project leads to it" in kernels["never_called"]["reason"]
     assert "is installed, and the project asks for triton==3.1.0" in kernels["too_new"]["reason"]
     assert [each["severity"] for each in kernels["odd_rows"]["said"]] == ["note"]
@@ -64,7 +65,7 @@ def test_a_broken_conftest_is_named(user, shelf):
 
 
 def test_kernels_are_listed_with_their_callers(user, shelf):
-    (shelf / "tilescope.toml").write_text('exclude = ["**/_ascend", "future.py", "counts.py"]\n')
+    (shelf / "tilescope.toml").write_text('exclude = ["**/_ascend", "future.py", "counts.py", "tuned.py"]\n')
     listed = json.loads(user.run("kernels", shelf, "--json").stdout)["kernels"]
     callers = {each["name"]: [caller.partition("::")[2] for caller in each["callers"]] for each in listed}
     assert callers.keys() == {"scale_rows", "shift_rows", "never_called"}

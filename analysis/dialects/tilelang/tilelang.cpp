@@ -6,7 +6,6 @@
 #include "analysis/model/api_table.h"
 #include "analysis/model/diagnostic.h"
 
-#include <QByteArrayMatcher>
 #include <QCoreApplication>
 #include <QJsonArray>
 
@@ -89,26 +88,6 @@ public:
         // It takes a kind, `auto`, a tag such as nvidia/nvidia-a100, a dict, or JSON.
         const QString text = code.startsWith('"') ? code.mid(1).chopped(1).trimmed() : "{";
         return !text.startsWith('{') && !text.contains('/') && text != "auto" && !findTargetKind(text);
-    }
-
-    Target fallbackTarget(const Slice& slice) const override
-    {
-        static const auto rules = [] {
-            std::vector<std::pair<QByteArrayMatcher, Target>> result;
-            for (const QJsonValue rule : reference()["fallback_targets"].toArray()) {
-                for (const QString& word : toStringList(rule["words"]))
-                    result.emplace_back(QByteArrayMatcher(word.toUtf8()),
-                                        parseTarget(rule["target"].toString()).target);
-            }
-            return result;
-        }();
-        for (const auto& [word, target] : rules) {
-            for (const TopLevel* statement : slice.statements) {
-                if (word.indexIn(QByteArrayView(statement->node.text())) >= 0)
-                    return target;
-            }
-        }
-        return defaultTarget();
     }
 
     std::vector<ListingKind> listingKinds(const Target& target) const override

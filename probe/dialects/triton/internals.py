@@ -8,6 +8,7 @@ import functools
 import importlib
 import importlib.util
 import inspect
+import math
 import os
 import re
 import subprocess
@@ -337,6 +338,11 @@ def ptxas(target: Any) -> str:
     return (target.arch >= 100 and program("ptxas_blackwell")) or program("ptxas")
 
 
+def _bulk(configuration: Any) -> int:
+    sizes = [*configuration.kwargs.values(), configuration.num_stages]
+    return math.prod(size for size in sizes if isinstance(size, int) and size > 0)
+
+
 def watch_launches(
     defined: Callable[[Any], object], launch: Callable[[Kernel, Callable[[], Any]], Any], bound: Callable[..., Any]
 ) -> None:
@@ -353,8 +359,10 @@ def watch_launches(
         return bound(args, kwargs, grid)
 
     def tune(tuner: Any, /, *args: Any, **kwargs: Any) -> None:
-        for configuration in _remaining(tuner, dict(zip(tuner.arg_names, args)), kwargs)[:_MOST_CONFIGURATIONS]:
-            tuner.best_config = configuration
+        configurations = _remaining(tuner, dict(zip(tuner.arg_names, args)), kwargs)
+        # Other kernels may be launched with it, and a real tuner never picks one that is too large for the GPU.
+        tuner.best_config = min(configurations, key=_bulk, default=None)
+        for configuration in configurations[:_MOST_CONFIGURATIONS]:
             _run_with(tuner, configuration, args, kwargs)
 
     def surrounded(step: Callable[..., Any]) -> Callable[..., Any]:

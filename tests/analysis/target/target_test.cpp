@@ -81,6 +81,9 @@ private slots:
         QCOMPARE(choice(""), "sm_90a assumed");
         QCOMPARE(choice("", "    T.tcgen05_gemm(a, b, c)\n"), "sm_100a assumed");
         QCOMPARE(choice("", "    T.tvm_mfma(a, b, c)\n"), "gfx942 assumed");
+        const SnapshotPtr cute = analyseStatically(
+            "from cutlass import cute\n@cute.kernel\ndef k(a):\n    cute.arch.issue_clc_query(a, a)\n");
+        QCOMPARE(cute->selected()->plan->target.target.shortName(), "sm_100a");
     }
 
     void driversNamesFindTheirModels()

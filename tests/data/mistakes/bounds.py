@@ -166,3 +166,15 @@ def gathered():
                 Y[0, i] = row[T.cast(X[1, i], "int32") + 64]
 
     return main
+
+
+@tilelang.jit
+def atomics_on_a_matrix():
+    @T.prim_func
+    def main(X: matrix(), Y: matrix()):
+        with T.Kernel(1, threads=64):
+            thread = T.get_thread_binding()
+            T.atomic_add(Y[63, thread], X[0, thread])
+            T.atomic_add(Y[0, thread + 64], X[0, thread])  # TL007 static: axis 1 of Y has 64 elements
+
+    return main

@@ -75,15 +75,6 @@ public:
     }
 
 private:
-    /// None if the access numbers the axes in another way than its buffer does, as a flat index into a tile does.
-    Paddings paddingsOf(const Access& access) const
-    {
-        const size_t rank = m_program.bufferOf(access).shape.size();
-        Paddings found = access.start.size() == rank ? m_padded.value(access.buffer) : Paddings();
-        std::erase_if(found, [rank](const Padding& padding) { return std::cmp_greater_equal(padding.axis, rank); });
-        return found;
-    }
-
     Padding fresh(const Operation& operation, const Access& from, int fromAxis, const Access& to, int axis,
                   qint64 first) const
     {
@@ -121,7 +112,7 @@ private:
             if (!extent || extent != to.extent[toAxes[i]].constant() || to.start[toAxes[i]].constant() != 0
                 || to.start.size() != m_program.bufferOf(to).shape.size())
                 continue;
-            for (Padding padding : paddingsOf(from)) {
+            for (Padding padding : m_padded.value(from.buffer)) {
                 if (padding.axis == axis && from.start[axis].constant() == 0 && padding.first < extent) {
                     padding.axis = toAxes[i];
                     result.push_back(padding);
@@ -173,7 +164,7 @@ private:
         for (const Access& read : store.accesses) {
             if (!read.reads || read.form != Access::Form::Element || (isExtreme && read.buffer == write.buffer))
                 continue;
-            Paddings candidates = paddingsOf(read);
+            Paddings candidates = m_padded.value(read.buffer);
             for (int axis = 0; axis < std::ssize(read.start); ++axis) {
                 if (edgeOf(read, axis) > 0)
                     candidates.push_back({axis, edgeOf(read, axis), 0, {}});
@@ -227,7 +218,7 @@ private:
         Paddings result;
         for (const auto& [operand, from, to] :
              {std::tuple{gemm.a, gemm.mOfA, gemm.mOfC}, {gemm.b, gemm.nOfB, gemm.nOfC}}) {
-            for (const Padding& padding : paddingsOf(*operand)) {
+            for (const Padding& padding : m_padded.value(operand->buffer)) {
                 if (startsFromZero && padding.axis == from && operand->start[from].constant() == 0
                     && padding.first < operand->extent[from].constant())
                     result.push_back({to, padding.first, padding.site, padding.origin});
@@ -242,7 +233,7 @@ private:
         const Access& input = *reduction.tile(0);
         const bool startsFromZero =
             reduction.arguments.value(reduceArgument::clear) == "0" && m_isZero.value(reduction.tile(1)->buffer);
-        for (const Padding& padding : paddingsOf(input)) {
+        for (const Padding& padding : m_padded.value(input.buffer)) {
             if ((kind == "max" || kind == "min") && !startsFromZero && padding.axis == reducedAxis(reduction)
                 && input.start[padding.axis].constant() == 0 && padding.first < input.extent[padding.axis].constant())
                 report(padding, reduction, "T.reduce_" + kind);
