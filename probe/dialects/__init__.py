@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import contextlib
 import functools
 import importlib
+from collections.abc import Callable
 from typing import Any, Protocol, cast
 
 from ..base.failure import ProbeError
@@ -47,7 +49,12 @@ def silence_others(job: Job) -> None:
     """In a dry run: a library may mix dialects. Those that can, `silence` their launches once they are imported."""
     for other in (load(name) for name in NAMES if name != job.request.dialect):
         if hasattr(other, "silence"):
-            after_import(other.MODULE, functools.partial(other.silence, job))
+            after_import(other.MODULE, functools.partial(_silence, other.silence, job))
+
+
+def _silence(silence: Callable[[Job], None], job: Job) -> None:
+    with contextlib.suppress(Exception):  # a release that we cannot serve must not stop another dialect's run
+        silence(job)
 
 
 def load(name: str) -> Dialect:

@@ -28,9 +28,17 @@ _FACTORIES = {"empty", "zeros", "ones", "full", "rand", "randn", "randint", "eye
 _NUMBERS = {"item", "__int__", "__index__", "__float__"}
 _COMPARISONS = {"allclose", "equal"}
 
+_storages: dict[int, int] = {}
+
 
 def _is_small(tensor: Any) -> bool:
     return bool(tensor.numel() <= (_MOST_REAL_FLOATS if tensor.is_floating_point() else _MOST_REAL_INDICES))
+
+
+def _address_of(tensor: Any) -> int:
+    """Tensors overlap only if they share a storage."""
+    number = _storages.setdefault(tensor.untyped_storage()._cdata, len(_storages) + 1)
+    return int((number << 40) + tensor.storage_offset() * tensor.element_size())
 
 
 def _is_device(value: Any) -> bool:
@@ -115,7 +123,7 @@ class FakeGpu(TorchFunctionMode):  # type: ignore[misc]
         if name in ("cuda", "cpu", "pin_memory"):
             return args[0]
         if name == "data_ptr":
-            return args[0].storage_offset() * args[0].element_size()
+            return _address_of(args[0])
         if name in _COMPARISONS or name == "get_device":
             return (name in _COMPARISONS and not guesses.are_flipped) or 0
         if name == "_parse_to":  # how a module's `to` reads its arguments

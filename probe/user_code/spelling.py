@@ -49,15 +49,16 @@ def source_of(value: Any, scope: dict[str, Any], spell: Spell) -> str | None:
         with contextlib.suppress(RecursionError):  # it holds itself
             return _source_of_container(value, scope, spell)
         return None
-    if inspect.isclass(value) and value.__name__ not in scope:
+    own = next((name for name, candidate in scope.items() if candidate is value), None)
+    if own is None and (inspect.isclass(value) or inspect.isfunction(value)) and value.__module__:
         is_in_script = value.__module__.startswith("__")
         path = value.__qualname__ if is_in_script else f"{value.__module__}.{value.__qualname__}"
         # One that a function has made claims a name which does not lead to it.
         found: Any = sys.modules.get(value.__module__)
         for name in value.__qualname__.split("."):
             found = getattr(found, name, None)
-        return path if found is value or (is_in_script and "<locals>" not in path) else None
-    return next((name for name, candidate in scope.items() if candidate is value), None)
+        return path if found is value or (is_in_script and inspect.isclass(value) and "<" not in path) else None
+    return own
 
 
 def _source_of_container(value: Any, scope: dict[str, Any], spell: Spell) -> str | None:

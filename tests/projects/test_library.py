@@ -17,13 +17,13 @@ def shelf(user):
 
 
 def reports(user, path, *options):
-    result = user.run("check", path, "--json", "--up-to", "ttir", "--python", user.python, *options)
+    result = user.run("check", path, "--json", "--up-to", "source", "--python", user.python, *options)
     found = json.loads(result.stdout)
     return {kernel["name"]: {**kernel, "said": each["diagnostics"]} for each in found for kernel in each["kernels"]}
 
 
 def test_arguments_come_from_the_tests(user, shelf):
-    (shelf / "tilescope.toml").write_text('env = { SHELF_FACTOR = "7" }\n')
+    (shelf / "tilescope.toml").write_text('env = { SHELF_FACTOR = "7" }\nexclude = ["mapped*"]\n')
     kernels = reports(user, shelf)
     scale = kernels["scale_rows"]
     assert scale["status"] == "compiled"
@@ -59,13 +59,19 @@ def test_the_search_can_be_turned_off_and_tests_be_named(user, shelf):
     assert (kernels["shift_rows"]["status"], kernels["scale_rows"]["status"]) == ("compiled", "static")
 
 
+def test_dialects_can_be_mixed_and_functions_be_passed(user, shelf):
+    kernels = reports(user, shelf / "src/shelf/kernels/mapped.py")
+    assert kernels["mapped"]["arguments"] == {"size": "64", "function": "shelf.functions.Double.of"}
+    assert [kernel["status"] for kernel in kernels.values()] == ["compiled"] * 2
+
+
 def test_a_broken_conftest_is_named(user, shelf):
     (shelf / "checks/conftest.py").write_text("raise OSError('no data set')\n")
     assert "no data set" in reports(user, shelf / ROWS)["shift_rows"]["reason"]
 
 
 def test_kernels_are_listed_with_their_callers(user, shelf):
-    (shelf / "tilescope.toml").write_text('exclude = ["**/_ascend", "future.py", "counts.py", "tuned.py"]\n')
+    (shelf / "tilescope.toml").write_text('exclude = ["**/_ascend", "future.py", "counts*", "tuned*", "mapped*"]\n')
     listed = json.loads(user.run("kernels", shelf, "--json").stdout)["kernels"]
     callers = {each["name"]: [caller.partition("::")[2] for caller in each["callers"]] for each in listed}
     assert callers.keys() == {"scale_rows", "shift_rows", "never_called"}

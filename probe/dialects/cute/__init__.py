@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import contextlib
 import functools
 import importlib
 from typing import Any
@@ -55,8 +54,7 @@ def record_calls(job: Job) -> None:
 
 
 def silence(job: Job) -> None:
-    with contextlib.suppress(Exception):  # a release that we cannot serve must not stop another dialect's run
-        importlib.import_module(".recorder", __package__).silence(job)
+    importlib.import_module(".recorder", __package__).silence(job)
 
 
 def debug_environment(is_full: bool) -> dict[str, str]:

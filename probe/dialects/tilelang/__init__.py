@@ -63,6 +63,10 @@ def record_calls(job: Job) -> None:
     recorder.run(job)
 
 
+def silence(job: Job) -> None:
+    importlib.import_module(".recorder", __package__).silence(job)
+
+
 def debug_environment(is_full: bool) -> dict[str, str]:
     return {"TILELANG_DISABLE_CACHE": "1", "TILELANG_AUTO_TUNING_DISABLE_CACHE": "1"}
 

@@ -28,6 +28,12 @@ def run(job: Job) -> None:
         dry_run.run()
 
 
+def silence(job: Job) -> None:
+    target = internals.make_target(job.request.target)
+    no_gpu.stand_in_for_gpu(job.request.gpu, target, lambda *_: None)
+    target.__enter__()
+
+
 def spell(value: Any, scope: dict[str, Any]) -> str | None:
     if not isinstance(value, tilelang.language.dtype):
         return None

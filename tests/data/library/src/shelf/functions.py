@@ -1,0 +1,4 @@
+class Double:
+    @staticmethod
+    def of(value):
+        return value * 2
