@@ -22,6 +22,7 @@ from typing import Any, NamedTuple
 
 CACHE = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "tilescope" / "corpus"
 EXAMPLES_VERSION = "0.1.16"
+EXAMPLES_PACKAGES = "einops==0.8.1"
 
 
 class Library(NamedTuple):
@@ -79,10 +80,10 @@ def fetch_library(name: str, into: Path) -> Path:
     return unpack(archive, "", into)
 
 
-def install_packages(name: str) -> str:
+def install_packages(name: str, packages: str) -> str:
     """Returns the PYTHONPATH that has them."""
     folder = Path(sys.prefix, "corpus", name, "site-packages")
-    note, packages = folder / "installed", LIBRARIES[name].packages
+    note = folder / "installed"
     if not note.exists() or note.read_text() != packages:
         shutil.rmtree(folder, ignore_errors=True)
         install = ["pip", "install", "--quiet", "--compile-bytecode", "--no-deps", "--python", sys.executable]
@@ -156,9 +157,13 @@ def main() -> None:
             homes = {f"XDG_{kind}_HOME": f"{scratch}/home" for kind in ("DATA", "CACHE", "CONFIG")}
             environment = {**os.environ, **homes}
             if name in LIBRARIES:
-                root, environment["PYTHONPATH"] = fetch_library(name, Path(scratch)), install_packages(name)
+                root = fetch_library(name, Path(scratch))
+                environment["PYTHONPATH"] = install_packages(name, LIBRARIES[name].packages)
+            elif name == "examples":
+                root = fetch_examples(Path(scratch))
+                environment["PYTHONPATH"] = install_packages(name, EXAMPLES_PACKAGES)
             else:
-                root = fetch_examples(Path(scratch)) if name == "examples" else Path(name).resolve()
+                root = Path(name).resolve()
             measure(name, root, command, environment)
 
 

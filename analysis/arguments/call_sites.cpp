@@ -203,6 +203,8 @@ private:
                    bound->entries[1].second);
             return Value();
         }
+        if (call.path().endsWith(".constexpr"))
+            m_wrapped.insert(call.get(0, u"value").code());
         for (const Dialect* dialect : call.path().isEmpty() ? std::set<const Dialect*>() : m_dialects) {
             const CallConventions& conventions = dialect->callConventions();
             if (conventions.compileFunctions.contains(call.path()))
@@ -267,10 +269,20 @@ private:
             Invocation invocation = m_made.value(function).outer;
             invocation.range = call.node.range();
             add(invocation, values, kernel, call.isComplete);
-            invocation.isUnsure = invocation.isUnsure || function->isWrapped || kernel.isPruned;
+            invocation.isUnsure =
+                invocation.isUnsure || function->isWrapped || kernel.isPruned || mayPassConstant(*function, values);
             record(index, std::move(invocation));
         }
         return isKernel;
+    }
+
+    /// A `constexpr(32)` makes a constant of a parameter that is declared as none, and here it has become a plain 32.
+    bool mayPassConstant(const Function& function, const Values& values) const
+    {
+        return !m_wrapped.isEmpty() && std::ranges::any_of(parametersOf(function.node), [&](const ParameterNode& each) {
+            const auto passed = std::ranges::find(values, each.name.string(), &Values::value_type::first);
+            return !each.annotation && passed != values.end() && m_wrapped.contains(passed->second.code());
+        });
     }
 
     Value callKernel(const Function& function, const Call& call)
@@ -436,6 +448,7 @@ private:
     QHash<size_t, Invocation> m_entered;             ///< By kernel: the calls of enclosing functions now under way.
     QHash<const void*, Made> m_made;
     QSet<int> m_called;
+    QSet<QString> m_wrapped; ///< The code of each value that was made a `constexpr`.
     Origin m_origin = Origin::CallSite;
     int m_calledAt = -1;
     int m_enteredAt = -1;

@@ -90,6 +90,10 @@ Slicer::Slicer(const PythonFile& file, const std::vector<int>& kernels)
         }
         if (setsTheScene(file, statement))
             m_scene.push_back(&statement);
+        for (const Node path : statement.node.is(Kind::Import) ? statement.node.children() : Node::List()) {
+            if (const std::string_view text = path.text(); !statement.guard && text.find('.') != text.npos)
+                m_submodules.emplace(text.substr(text.rfind('.')), &statement);
+        }
     }
 }
 
@@ -218,6 +222,14 @@ Slice Slicer::gather(int definition, const NameSet& alsoNeeded, const Moment& mo
         }
         if (m_file.aliases().resolve(name).value(0).section('.', 0, 0) == "os")
             need(SideEffects::modules); // they may set variables
+    }
+
+    // `import a.b` may be all that gives `a`, or a package that it wraps, its `b`.
+    for (const auto& submodule : m_submodules) {
+        const std::string_view attribute = submodule.first;
+        const auto mentions = [&](const TopLevel* each) { return each->node.text().find(attribute) != attribute.npos; };
+        if (!included.contains(submodule.second) && std::ranges::any_of(included, mentions))
+            included.insert(submodule.second);
     }
 
     const SourceText& text = m_file.text();

@@ -71,7 +71,8 @@ private:
     int m_end;
     QHash<QString, Statements> m_binders;
     Statements m_scene;
-    std::set<int> m_faultyStatements; ///< Where those with a syntax error begin.
+    std::map<std::string_view, const TopLevel*> m_submodules; ///< Each `import a.b`, by `.b`.
+    std::set<int> m_faultyStatements;                         ///< Where those with a syntax error begin.
 };
 
 /// Where the file asks that nothing more of it be run; else its end.

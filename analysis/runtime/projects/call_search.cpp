@@ -86,11 +86,11 @@ CallSearch::Answer CallSearch::answer(const QString& asker, const Query& query)
         return {callsIn(*meeting)};
     if (tried.isEmpty())
         return {{}, {}, tr("No test or script of the project leads to it.")};
-    return {
-        {},
-        {},
-        (tr("Dry runs of %1 did not call it.").arg(tried.join(", ")) + ' ' + problem + (problem.isEmpty() ? "" : "."))
-            .trimmed()};
+    return {{},
+            {},
+            (tr("Dry runs of %1 did not call it.").arg(tried.join(", ")) + ' ' + problem
+             + (problem.isEmpty() || problem.endsWith('.') ? "" : "."))
+                .trimmed()};
 }
 
 CallSearch::Run& CallSearch::runFor(const Caller& caller, const Query& query)

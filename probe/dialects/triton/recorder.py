@@ -8,7 +8,7 @@ import importlib
 import importlib.util
 import operator
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
 import triton
 import triton.language as tl
@@ -32,7 +32,16 @@ def run(job: Job) -> None:
     dry_run.run()
 
 
+class _Constant(NamedTuple):
+    """A `constexpr` that a launch gives a parameter which is not declared as one."""
+
+    value: Any
+
+
 def spell(value: Any, scope: dict[str, Any]) -> str | None:
+    if isinstance(value, _Constant):
+        text = source_of(value.value, scope, spell)
+        return text and f"triton.language.constexpr({text})"
     if isinstance(value, tl.constexpr):
         return source_of(value.value, scope, spell)
     if isinstance(value, tl.dtype):
@@ -71,4 +80,7 @@ class _Recorder:
         # Heuristics are left to follow whichever values the other parameters finally get. A descriptor is copied,
         # since the next configuration's hook changes it.
         kept = {name: value for name, value in values.items() if name not in kernel.computed}
+        for name, parameter in kernel.parameters.items():
+            if isinstance(kept.get(name), tl.constexpr) and "constexpr" not in str(parameter.annotation):
+                kept[name] = _Constant(kept[name].value)
         self._variants.append({n: copy.copy(v) if hasattr(v, "block_shape") else v for n, v in kept.items()})
