@@ -2170,6 +2170,10 @@ Warp %3 has %4.</source>
         <source>Dry runs of %1 did not call it.</source>
         <translation>%1 的试运行没有调用它。</translation>
     </message>
+    <message>
+        <source>%1 could not be run.</source>
+        <translation>无法运行 %1。</translation>
+    </message>
 </context>
 <context>
     <name>tilescope::ComparePane</name>

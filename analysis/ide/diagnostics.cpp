@@ -328,6 +328,10 @@ private:
         if (plan.facts.missingArguments.isEmpty()
             || std::ranges::any_of(m_snapshot.analysis->directiveProblems(), explainsIt))
             return;
+        if (kernel.searchObstacle)
+            add({plan.definition.nameRange, Severity::Warning, codes::missingTool,
+                 describeFailure(*kernel.searchObstacle)},
+                true);
         std::vector<std::pair<QString, QString>> settings;
         for (const QString& name : plan.facts.missingArguments)
             settings.emplace_back(name, QString());

@@ -36,9 +36,11 @@ void addRemedy(const PlacedFinding& finding, const TrialResult& result, Diagnost
             diagnostic.message += ' '
                                   + (isOpen ? proposal->label + ' ' + remedy.expectation + '.'
                                             : describeOutcome(finding, *proposal, result));
+        // The kernel's other calls may have other dtypes.
+        const bool suitsAllCalls = std::ranges::count(remedy.changes, Change::Form::Dtype, &Change::form) == 0;
         if (proposal->fix)
             diagnostic.fixes.push_back({isGuess ? FindingText::tr("Set %1").arg(proposal->label) : proposal->label,
-                                        *proposal->fix, !isGuess || !isOpen});
+                                        *proposal->fix, suitsAllCalls && (!isGuess || !isOpen)});
         return;
     }
 }

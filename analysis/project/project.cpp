@@ -243,6 +243,13 @@ QString projectRootOf(const QString& path)
     return {};
 }
 
+QString folderAround(const QString& file)
+{
+    const QString root = projectRootOf(file);
+    // A home folder may be under version control, and is more than anybody means to trust.
+    return root.isEmpty() || (QDir::homePath() + '/').startsWith(root + '/') ? QFileInfo(file).path() : root;
+}
+
 QString projectFolderOf(const QString& path)
 {
     const QString root = projectRootOf(path);

@@ -47,6 +47,8 @@ using ProjectPtr = std::shared_ptr<const Project>;
 QString projectRootOf(const QString& path);
 /// The same, or else the folder that `path` is or lies in.
 QString projectFolderOf(const QString& path);
+/// What to ask trust for, so that the file gets its project's settings and tests.
+QString folderAround(const QString& file);
 /// Unless it `isTrusted`, its own settings are not read.
 ProjectPtr readProject(const QString& root, bool isTrusted);
 

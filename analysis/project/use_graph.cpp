@@ -180,4 +180,31 @@ std::vector<UseGraph::User> UseGraph::entriesTo(const QString& path, const QStri
     return entries;
 }
 
+QStringList UseGraph::filesBuiltOn(const QString& path) const
+{
+    QList<int> next;
+    if (const File* home = fileAt(path)) {
+        for (const Module::Kernel& kernel : home->module->kernels)
+            next.append(kernel.isHelper ? home->nodes.values() : QList<int>());
+    }
+    QSet<int> seen(next.begin(), next.end());
+    QStringList found;
+    for (next = seen.values(); !next.isEmpty();) {
+        for (const int user : m_users[next.takeLast()]) {
+            const File& file = m_files[m_fileOfNode[user]];
+            const QString& name = file.module->symbols[user - file.firstNode].name;
+            const auto isIt = [&name](const Module::Kernel& each) { return each.path.front() == name; };
+            const auto kernel = std::ranges::find_if(file.module->kernels, isIt);
+            // Host code that launches a kernel is no part of it.
+            if (kernel == file.module->kernels.end() || seen.contains(user))
+                continue;
+            next.append(*seen.insert(user));
+            if (!kernel->isHelper && !found.contains(file.path))
+                found.append(file.path);
+        }
+    }
+    found.sort();
+    return found;
+}
+
 } // namespace tilescope

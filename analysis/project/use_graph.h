@@ -17,6 +17,8 @@ public:
 
     /// The tests and the scripts that lead to those of a file's symbols, the nearest first.
     std::vector<User> entriesTo(const QString& file, const QStringList& symbols) const;
+    /// The other files whose kernels use the macros or helpers of this one.
+    QStringList filesBuiltOn(const QString& file) const;
 
 private:
     struct File {

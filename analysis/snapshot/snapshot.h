@@ -68,6 +68,7 @@ struct KernelState {
     TrialResults trials{};
     QString soughtIn{};    ///< While its calls are being sought in the project: where.
     QString whyNotFound{}; ///< Once that has ended with none.
+    std::optional<Failure> searchObstacle{};
 
     /// The current facts if they have reached `stage`, else stale ones that have; else nothing.
     CompiledView reaching(Stage stage) const;

@@ -35,6 +35,14 @@ public:
             QString& reason = m_reasons[file.name + '\n' + kernel.plan->definition.name];
             if (reason.isEmpty() && !(kernel.current && kernel.current->stage >= kernel.wanted))
                 reason = whyNotCompiled(*snapshot, kernel);
+            const ProjectPtr& project = snapshot->options.project;
+            const bool isLimited =
+                project && (project->limits.contains("registers") || project->limits.contains("spill_bytes"));
+            m_skipsLimits =
+                m_skipsLimits || (isLimited && reason.isEmpty() && snapshot->options.lastStage < Stage::Resources);
+            m_hasGap = m_hasGap || (!reason.isEmpty() && !kernel.plan->isForeign);
+            if (reason.isEmpty() && m_rounds[file.name] == 1)
+                m_otherCalls += std::max<qsizetype>(std::ssize(kernel.plan->invocations) - 1, 0);
         }
         if (m_commandLine.wantsJson)
             m_reports.append(jsonReport(*snapshot, file.name, isOne, m_commandLine.wantsListings));
@@ -45,7 +53,7 @@ public:
         std::vector<Diagnostic> all;
         for (Reported& reported : m_found) {
             const auto [home, targets] = m_sources[describeDiagnostic(reported)];
-            if (targets.size() < m_rounds[home])
+            if (targets.size() < m_rounds[home] && reported.diagnostic.code != codes::pastProjectLimit)
                 reported.diagnostic.message += tr(" (on %1)").arg(targets.join(", "));
             all.push_back(reported.diagnostic);
         }
@@ -54,7 +62,7 @@ public:
         };
         const qsizetype compiled = std::ranges::count(m_reasons, QString());
         status = std::max(status, statusOf(all));
-        if (m_commandLine.isStrict && (count(Severity::Warning) > 0 || compiled < m_reasons.size()))
+        if (m_commandLine.isStrict && (count(Severity::Warning) > 0 || m_hasGap || m_skipsLimits))
             status = std::max(status, ExitKernelErrors);
 
         print(status);
@@ -73,6 +81,14 @@ public:
                                  .arg(m_reasons.size() - compiled)
                                  .arg(commonestReasons())
                           << '\n';
+        if (m_skipsLimits)
+            m_console.err << tr("Not checked: the project's limits on registers and spills, which --up-to ends before.")
+                          << '\n';
+        if (m_otherCalls > 0)
+            m_console.err
+                << tr("Each kernel is compiled for one call. Other calls and configurations, for --call N: %1.")
+                       .arg(m_otherCalls)
+                << '\n';
         return status;
     }
 
@@ -128,6 +144,9 @@ private:
     QHash<QString, int> m_rounds;      ///< How many targets each file has.
     QHash<QString, QString> m_reasons; ///< By file and kernel; empty if it was compiled for all.
     QJsonArray m_reports;
+    qsizetype m_otherCalls = 0;
+    bool m_hasGap = false; ///< A kernel is not compiled that was meant to be.
+    bool m_skipsLimits = false;
 };
 
 } // namespace

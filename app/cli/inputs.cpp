@@ -2,8 +2,11 @@
 
 #include "analysis/dialects/dialects.h"
 #include "analysis/ide/diagnostics.h"
+#include "analysis/project/use_graph.h"
+#include "analysis/runtime/projects/indexer.h"
 #include "analysis/runtime/storage/source_walker.h"
 #include "analysis/runtime/storage/text_file.h"
+#include "app/cli/text_report.h"
 
 #include <QDir>
 
@@ -22,10 +25,13 @@ Inputs::Inputs(const CommandLine& commandLine, Compiler& compiler, const Console
     for (const QString& path : commandLine.paths) {
         if (commandLine.command == CommandLine::Command::Check && QFileInfo(path).isDir())
             addFolder(path);
-        else if (!isExcluded(path)
-                 || commandLine.command != CommandLine::Command::Check) // a hook names every changed file
+        else if (!isExcluded(path) || commandLine.command != CommandLine::Command::Check)
             addFile(path, true);
+        else // a hook names every changed file
+            m_console.err << tr("%1 is excluded by the project's settings").arg(path) << Qt::endl;
     }
+    if (commandLine.command == CommandLine::Command::Check)
+        addUsersOfHelpers();
     m_hasBadProject =
         std::ranges::any_of(m_projects, [](const ProjectPtr& project) { return !project->problems.empty(); });
     checkOptions();
@@ -82,16 +88,36 @@ void Inputs::addFile(const QString& name, bool isNamed)
     const QString& wanted = m_commandLine.options.selectedKernel;
     const bool isWanted = selected && (wanted.isEmpty() || tilescope::isNamed(selected->plan->definition, wanted));
     const bool hasFindings = wanted.isEmpty() && m_workspace.snapshot(path)->analysis->cppDialect();
+    if (isNamed && !m_workspace.snapshot(path)->analysis->helpers().empty())
+        m_helperFiles.append(QDir::cleanPath(path));
     if (isWanted || hasFindings || (isNamed && (wanted.isEmpty() || m_commandLine.paths.size() == 1)))
-        m_files.push_back({name, path});
-    else
-        m_workspace.close(path);
+        return m_files.push_back({name, path});
+    for (const SnapshotPtr state = m_workspace.snapshot(path); const KernelState& kernel : state->kernels)
+        m_otherKernels.append(kernel.plan->definition.name);
+    m_workspace.close(path);
+}
+
+// A macro or a helper is compiled only as part of a kernel.
+void Inputs::addUsersOfHelpers()
+{
+    QMap<QString, QStringList> byRoot;
+    for (const QString& path : std::as_const(m_helperFiles))
+        byRoot[projectRootOf(path)].append(path);
+    byRoot.remove({});
+    for (const auto& [root, paths] : byRoot.asKeyValueRange()) {
+        const ProjectIndexPtr index = indexProject(m_projects[root], {}, {}, {}).index;
+        const UseGraph graph(index->project(), index->modules());
+        for (const QString& path : paths) {
+            for (const QString& user : graph.filesBuiltOn(path))
+                addFile(nearbyPath(user), false);
+        }
+    }
 }
 
 void Inputs::checkOptions()
 {
     const Options& options = m_commandLine.options;
-    QStringList kernels;
+    QStringList kernels = m_otherKernels;
     QStringList parameters;
     bool hasWanted = options.selectedKernel.isEmpty();
     for (const File& file : m_files) {

@@ -47,6 +47,7 @@ private:
     bool isExcluded(const QString& name);
     void addFolder(const QString& folder);
     void addFile(const QString& name, bool isNamed);
+    void addUsersOfHelpers();
     /// Returns whether it has been saved.
     bool rewrite(const File& file, std::vector<TextEdit> edits);
     void settle();
@@ -60,6 +61,8 @@ private:
     const Console& m_console;
     Workspace m_workspace;
     QHash<QString, ProjectPtr> m_projects; ///< By root.
+    QStringList m_helperFiles;             ///< Those that were named, and have macros or helpers.
+    QStringList m_otherKernels;            ///< Of the files that `--kernel` has left out.
     std::vector<File> m_files;
     bool m_hasMistake = false;
     bool m_hasFailedRun = false;

@@ -134,7 +134,7 @@ void FileCommands::newFile()
 QString FileCommands::folderToTrust(const DocumentPage& page) const
 {
     const QString folder = m_panes.browser->folder();
-    return !folder.isEmpty() && page.path().startsWith(folder + '/') ? folder : QFileInfo(page.path()).path();
+    return !folder.isEmpty() && page.path().startsWith(folder + '/') ? folder : folderAround(page.path());
 }
 
 void FileCommands::trust(const QString& folder)

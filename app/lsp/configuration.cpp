@@ -98,7 +98,7 @@ QString Configuration::folderToTrust(const QString& path) const
     if (isVouchedFor(path))
         return untrustedHomeOfInterpreter();
     const QString folder = workspaceFolderOf(path);
-    const QString own = folder.isEmpty() ? QFileInfo(path).path() : folder;
+    const QString own = folder.isEmpty() ? folderAround(path) : folder;
     // If that is trusted, the file is a link to somewhere else.
     return isVouchedFor(own) && QFileInfo::exists(path) ? QFileInfo(path).canonicalFilePath().section('/', 0, -2) : own;
 }

@@ -6,6 +6,7 @@ import os
 import site
 import sys
 import sysconfig
+import traceback
 import types
 
 #: (file, line) pairs, outermost first.
@@ -35,6 +36,10 @@ def _asker() -> types.FrameType | None:
     frame: types.FrameType | None = sys._getframe()
     while frame and frame.f_code.co_filename.startswith("<probe>"):
         frame = frame.f_back
+    if frame is None or all(
+        outer.f_code.co_filename.startswith(("<probe>", "<string>")) for outer, _ in traceback.walk_stack(frame)
+    ):
+        return None
     while frame:
         file = frame.f_code.co_filename
         if file.startswith("<frozen importlib"):

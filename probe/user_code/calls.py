@@ -6,6 +6,7 @@ import functools
 import math
 import os
 import threading
+import time
 import traceback
 from collections.abc import Callable, Iterable
 from typing import Any
@@ -47,7 +48,9 @@ class Calls:
             threading.Timer(_MOST_SECONDS, self._give_up).start()
 
     def _give_up(self) -> None:
-        self._job.send("failed", kind="timeout", message=f"No call after {_MOST_SECONDS} s", detail="", frames=[])
+        # A script that has been working would go the same way again. One that was starved or waiting may not.
+        kind = "python" if time.process_time() > _MOST_SECONDS / 3 else "timeout"
+        self._job.send("failed", kind=kind, message=f"No call after {_MOST_SECONDS} s", detail="", frames=[])
         self._job.finish()
 
     def count(self, of_kernels: bool) -> int:

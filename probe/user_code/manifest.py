@@ -68,6 +68,7 @@ class Manifest:
         self._own_files: set[str] = set()
         self._own_variables: set[str] = set()
         self._is_complete = True
+        self._has_read_clock = False
         self._begun = 0
         self._ignored = (scratch, "/proc/", "/sys/", "/dev/")
         sys.addaudithook(self._audit)
@@ -146,7 +147,7 @@ class Manifest:
                 )
 
         def untracked(value: Any) -> Any:
-            self._is_complete = False
+            self._has_read_clock = True
             return value
 
         if names:
@@ -178,5 +179,6 @@ class Manifest:
             "variables": sorted(self._variables),
             "own_files": sorted(self._own_files & files.keys()),
             "own_variables": sorted(self._own_variables),
-            "complete": self._is_complete,
+            "complete": self._is_complete and not self._has_read_clock,
+            "complete_but_for_clock": self._is_complete,
         }

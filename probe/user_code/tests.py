@@ -132,6 +132,8 @@ class _Plugin:
     def _is_asked_for(self, item: Any) -> bool:
         name, wanted = item.nodeid.partition("::")[2], self._request.test
         if self._request.sought:
+            if any(not mark.args and "condition" not in mark.kwargs for mark in item.iter_markers("xfail")):
+                return False  # its arguments are known to be bad
             return re.split(r"::|\[", name)[0] in {**self._request.sought, **self._request.remote}
         forms = (name, name.partition("[")[0], name.partition("::")[0])
         return not wanted or any(form == wanted or fnmatch.fnmatchcase(form, wanted) for form in forms)

@@ -81,21 +81,23 @@ def test_the_text_alone_gives_pythons_value_or_none(user):
 
 
 def test_a_constexpr_makes_a_constant_of_any_parameter(user):
-    user.kernel.write_text(
+    file = user.kernel.with_name("k.py")
+    file.write_text(
         "import torch, triton\nimport triton.language as tl\nWIDTH = tl.constexpr(32)\n"
         "@triton.jit\ndef k(x, width):\n    tl.store(x + tl.arange(0, width), 0)\n"
         "k[(1,)](torch.empty(32, device='cuda'), WIDTH)\n"
     )
-    result = user.run("inspect", user.kernel, "--emit", "ttir", "--python", user.python)
+    result = user.run("inspect", file, "--emit", "ttir", "--python", user.python)
     assert "tensor<32xi32>" in result.stdout
 
 
 def test_an_import_that_binds_no_needed_name_still_loads_its_submodule(user):
-    user.kernel.write_text(
+    file = user.kernel.with_name("k.py")
+    file.write_text(
         "import triton\nimport triton.language as tl\nimport wsgiref.util\nimport wsgiref as web\n"
         "WIDTH = tl.constexpr(len(web.util.guess_scheme({})))\n"
         '# <typecheck> x=MockTensor((4,), dtype="int32")\n'
         "@triton.jit\ndef k(x):\n    tl.store(x + tl.arange(0, WIDTH), 0)\n"
     )
-    result = user.run("inspect", user.kernel, "--emit", "ttir", "--python", user.python)
+    result = user.run("inspect", file, "--emit", "ttir", "--python", user.python)
     assert "tensor<4xi32>" in result.stdout

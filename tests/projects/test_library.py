@@ -76,3 +76,27 @@ def test_kernels_are_listed_with_their_callers(user, shelf):
     callers = {each["name"]: [caller.partition("::")[2] for caller in each["callers"]] for each in listed}
     assert callers.keys() == {"scale_rows", "shift_rows", "never_called"}
     assert ("test_scale" in callers["scale_rows"], callers["never_called"]) == (True, [])
+
+
+def test_tests_that_cannot_be_run_are_no_clean_result(user, shelf):
+    result = user.run("check", shelf / ROWS, "--python", shelf / "absent")
+    assert (result.returncode, "TS007" in result.stdout) == (2, True)
+
+
+def test_a_case_that_is_to_fail_gives_no_arguments(user, shelf):
+    (shelf / "checks/rows_test.py").write_text(
+        "import pytest, shelf, torch\n"
+        "@pytest.mark.parametrize('n', [64, 128, pytest.param(1000, marks=pytest.mark.xfail)])\n"
+        "def test_shift(n):\n    shelf.shift(torch.empty(4, n, device='cuda'))\n"
+    )
+    assert reports(user, shelf / ROWS)["shift_rows"]["arguments"]["WIDTH"] == "128"
+    assert "for --call N: 1." in user.run("check", shelf / ROWS, "--up-to", "source", "--python", user.python).stderr
+
+
+def test_strict_passes_another_maker_but_no_unchecked_limit(user, shelf):
+    options = ["--strict", "--up-to", "source", "--python", user.python]
+    assert user.run("check", shelf / "src/shelf/_ascend", *options).returncode == 0
+    assert user.run("check", shelf / ROWS, *options).returncode == 0
+    (shelf / "tilescope.toml").write_text("[limits]\nregisters = 4\n")
+    result = user.run("check", shelf / ROWS, *options)
+    assert (result.returncode, "Not checked: the project's limits" in result.stderr) == (1, True)

@@ -65,3 +65,24 @@ def test_a_triton_helper_has_the_shapes_of_its_caller(user, folder):
     (other,) = json.loads(output)["other_files"]
     assert [(hint["line"], hint["label"][:7]) for hint in other["hints"]] == [(5, "f16[64]")]
     assert 5 in other["source_lines"]["sass"]
+
+
+def test_naming_the_macros_checks_their_kernels(user, folder):
+    (folder / "tilescope.toml").write_text("")
+    pieces = folder / "pieces.py"
+    pieces.write_text(pieces.read_text().replace("W[j]", "W[j + 1]"))
+    assert "pieces.py:12:9: warning TL007" in run(user, "check", pieces)
+
+
+def test_failures_are_not_repeated(user, folder):
+    (folder / "k.py").write_text((DATA / "cases/layout_not_found_awkward_shape.py").read_text())
+    (folder / "timed.py").write_text(
+        "import time, triton\n@triton.jit\ndef k(x):\n    pass\ntime.time()\nk[(1,)](1 / open('absent').tell())\n"
+    )
+    user.python.write_text(user.python.read_text().replace("exec ", f"echo >> '{folder}/../started'; exec "))
+    outputs, starts = [], []
+    for _ in range(2):
+        outputs.append(run(user, "check", folder / "k.py", folder / "timed.py"))
+        starts.append((folder.parent / "started").read_text())
+    assert ("TL021" in outputs[0], "absent" in outputs[0]) == (True, True)
+    assert (outputs[1], starts[1]) == (outputs[0], starts[0])

@@ -46,7 +46,8 @@ QByteArray CompileCache::keyFor(const QByteArray& subject, const Interpreter& in
         .toHex();
 }
 
-std::optional<CompileCache::Entry> CompileCache::find(const QByteArray& key, Stage stage, bool takesFailure) const
+std::optional<CompileCache::Entry> CompileCache::find(const QByteArray& key, Stage stage, bool takesFailure,
+                                                      Stamps* known) const
 {
     QFile file(m_folder + '/' + QString::fromLatin1(key));
     if (!file.open(QIODevice::ReadOnly) || file.read(magic.size()) != magic)
@@ -61,7 +62,7 @@ std::optional<CompileCache::Entry> CompileCache::find(const QByteArray& key, Sta
                 stored["manifest"].toObject(),
                 stored["events"].toArray(),
                 stored["failed"].toBool()};
-    if ((entry.stage < stage && !(entry.hasFailed && takesFailure)) || !isCurrent(entry.manifest))
+    if ((entry.stage < stage && !(entry.hasFailed && takesFailure)) || !isCurrent(entry.manifest, known))
         return std::nullopt;
     for (const QJsonValue mark : stored["marks"].toArray())
         entry.marks.push_back({mark[0].toInt(), mark[1].toInt(), mark[2].toString().toULongLong()});

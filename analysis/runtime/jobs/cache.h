@@ -1,6 +1,7 @@
 #pragma once
 
 #include "analysis/runtime/hosts/interpreter.h"
+#include "analysis/runtime/jobs/manifest.h"
 #include "analysis/runtime/jobs/variant.h"
 
 #include <QJsonArray>
@@ -19,7 +20,7 @@ public:
         Stage stage = Stage::None;
         QJsonObject manifest;
         QJsonArray events;
-        bool hasFailed = false;
+        bool hasFailed = false; ///< Or is otherwise good enough only for a command.
     };
 
     CompileCache(QString folder, qint64 mostBytes) : m_folder(std::move(folder)), m_mostBytes(mostBytes) {}
@@ -31,7 +32,7 @@ public:
     static QByteArray keyFor(const QByteArray& subject, const Interpreter& interpreter);
 
     /// An entry that is still current and reaches `stage`, or if that will do, fails on its way.
-    std::optional<Entry> find(const QByteArray& key, Stage stage, bool takesFailure) const;
+    std::optional<Entry> find(const QByteArray& key, Stage stage, bool takesFailure, Stamps* known = nullptr) const;
     /// Then removes the entries that have gone unused longest, until the folder is within its size.
     void store(const QByteArray& key, const Entry& entry) const;
 

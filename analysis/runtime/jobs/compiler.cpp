@@ -72,7 +72,11 @@ void Compiler::startSoon(qint64 ticket)
         if (!m_tickets.contains(ticket) || m_tickets[ticket].request != 0)
             return;
         const auto [variant, terms, listener, key, request] = m_tickets[ticket];
-        const auto entry = terms.usesCache ? m_cache.find(key, terms.lastStage, !terms.isInteractive) : std::nullopt;
+        // They serve only the tickets that are already waiting, so none is older than a request.
+        if (m_stamps.isEmpty())
+            QTimer::singleShot(0, this, [this] { m_stamps.clear(); });
+        const auto entry =
+            terms.usesCache ? m_cache.find(key, terms.lastStage, !terms.isInteractive, &m_stamps) : std::nullopt;
         const auto report = [this, ticket, listener = listener](std::shared_ptr<const Compiled> compiled,
                                                                 bool isFinal) {
             if (isFinal)

@@ -61,6 +61,7 @@ private:
     ProbePool m_pool;
     CompileCache m_cache{{}, 0};
     QHash<QString, QByteArray> m_otherTexts; ///< So that results share them.
+    Stamps m_stamps;
     qint64 m_lastTicket = 0;
     QMap<qint64, Ticket> m_tickets; ///< The unfinished ones.
 };

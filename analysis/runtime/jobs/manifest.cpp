@@ -55,13 +55,17 @@ QJsonObject packManifest(const QJsonObject& manifest)
     return {{"imports", manifest["imports"]}, {"own_files", manifest["own_files"]}, {"packed", QLatin1String(packed)}};
 }
 
-bool isCurrent(const QJsonObject& manifest)
+bool isCurrent(const QJsonObject& manifest, Stamps* known)
 {
     if (const QByteArray packed = manifest["packed"].toString().toLatin1(); !packed.isEmpty())
-        return isCurrent(QJsonDocument::fromJson(qUncompress(QByteArray::fromBase64(packed))).object());
+        return isCurrent(QJsonDocument::fromJson(qUncompress(QByteArray::fromBase64(packed))).object(), known);
     const QJsonObject files = manifest["files"].toObject();
     for (auto file = files.begin(); file != files.end(); ++file) {
-        if (stampOf(file.key()) != file->toString())
+        QString own;
+        QString& stamp = known ? (*known)[file.key()] : own;
+        if (stamp.isEmpty())
+            stamp = stampOf(file.key());
+        if (stamp != file->toString())
             return false;
     }
     return manifest["environment"] == fingerprintOf(manifest["variables"].toVariant().toStringList());

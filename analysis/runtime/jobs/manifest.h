@@ -17,8 +17,10 @@ QJsonObject packManifest(const QJsonObject& manifest);
 QJsonObject ownPartOf(const QJsonObject& manifest, const QString& file);
 /// Whether it lists `edited`, or if that is empty, anything that has changed on disk.
 bool restsOnChange(const QJsonObject& manifest, const QString& edited);
-/// Whether all of those are still as they were.
-bool isCurrent(const QJsonObject& manifest);
+/// By path.
+using Stamps = QHash<QString, QString>;
+/// Whether all of those are still as they were. Manifests that are checked together can share what is `known`.
+bool isCurrent(const QJsonObject& manifest, Stamps* known = nullptr);
 
 /// The variables that the compilers and the interpreter go by, whether or not Python is seen to read them.
 QByteArray compilerEnvironment();

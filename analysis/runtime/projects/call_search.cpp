@@ -70,6 +70,8 @@ CallSearch::Answer CallSearch::answer(const QString& asker, const Query& query)
             run.askers.insert(asker);
         if (std::vector<Invocation> calls = callsIn(run); !calls.empty() || !run.isDone)
             return {std::move(calls), run.isDone ? QString() : tried.back()};
+        if (run.obstacle)
+            return {{}, {}, tr("%1 could not be run.").arg(tried.back()), run.obstacle};
         if (problem.isEmpty() && !run.seen.problem.isEmpty())
             problem = tried.back() + ": " + run.seen.problem;
     }
@@ -139,6 +141,9 @@ void CallSearch::start(const QByteArray& key, Run& run)
         ended.ticket = 0;
         ended.isDone = true;
         ended.wasAccident = isAccident(outcome.failure) || outcome.manifest.isEmpty();
+        using enum Failure::Cause;
+        if (outcome.failure && (outcome.failure->cause == MissingCompiler || outcome.failure->cause == MissingTool))
+            ended.obstacle = outcome.failure;
         ended.seen = SeenCalls::of(outcome, *index);
         if (ended.query.usesCache && !ended.wasAccident)
             ended.seen.store(key, index->project());

@@ -24,6 +24,7 @@ public:
         std::vector<Invocation> calls{};
         QString soughtIn{}; ///< If not empty, the search goes on.
         QString whyNotFound{};
+        std::optional<Failure> obstacle{}; ///< What the set-up lacks for a run.
     };
 
     CallSearch(ProbePool& pool, ProjectPtr project, bool watches);
@@ -50,6 +51,7 @@ private:
         qint64 ticket = 0;
         bool isDone = false;
         bool wasAccident = false;
+        std::optional<Failure> obstacle{};
     };
 
     Answer answer(const QString& asker, const Query& query);

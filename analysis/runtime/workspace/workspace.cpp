@@ -390,6 +390,7 @@ void Workspace::publish(const QString& path)
             kernel.needsCallers && found != document.found.cend()) {
             state.soughtIn = found->soughtIn;
             state.whyNotFound = found->whyNotFound;
+            state.searchObstacle = found->obstacle;
         }
     }
     const bool isInteractive = document.options.isInteractive;

@@ -21,7 +21,21 @@ CompileCache::Entry entryOf(const DryRunOutcome& outcome, const QString& path, c
     QJsonObject uncalled;
     for (const auto& [kernel, state] : outcome.uncalled.asKeyValueRange())
         uncalled[kernel] = probe::encode(probe::Called{{}, {}, {}, {}, {}, {}, state});
-    return {{}, Stage::None, outcome.manifest, {usedParts(outcome.callsIn(path), analysis), uncalled}};
+    QJsonArray refusals;
+    for (const auto& [message, site] : outcome.refusals) {
+        QJsonArray frames;
+        for (const Location& frame : site)
+            frames.append(QJsonArray{frame.file, frame.line});
+        refusals.append(QJsonArray{message, frames});
+    }
+    const auto& failure = outcome.failure;
+    const QJsonArray failed =
+        failure ? QJsonArray{static_cast<int>(failure->cause), failure->message, failure->detail} : QJsonArray();
+    return {{},
+            Stage::None,
+            outcome.manifest,
+            {usedParts(outcome.callsIn(path), analysis), uncalled, refusals, failed},
+            failure || !refusals.isEmpty() || !outcome.manifest["complete"].toBool()};
 }
 
 DryRunOutcome outcomeIn(const CompileCache::Entry& entry, const QString& path)
@@ -31,6 +45,12 @@ DryRunOutcome outcomeIn(const CompileCache::Entry& entry, const QString& path)
     const QJsonObject uncalled = entry.events[1].toObject();
     for (auto kernel = uncalled.begin(); kernel != uncalled.end(); ++kernel)
         outcome.uncalled.insert(kernel.key(), probe::decodeCall(*kernel).state);
+    for (const QJsonValue refusal : entry.events[2].toArray()) {
+        const auto readFrame = [](const QJsonValue& frame) { return Location{frame[0].toString(), frame[1].toInt()}; };
+        outcome.refusals.emplace_back(refusal[0].toString(), readEach(refusal[1], readFrame));
+    }
+    if (const QJsonValue failed = entry.events[3]; !failed.toArray().isEmpty())
+        outcome.failure = {static_cast<Failure::Cause>(failed[0].toInt()), failed[1].toString(), failed[2].toString()};
     outcome.manifest = entry.manifest;
     return outcome;
 }
@@ -215,13 +235,14 @@ void Workspace::startOwnRun(const QString& path)
     const QByteArray key = document.options.usesCache && unsaved.isEmpty()
                                ? CompileCache::keyFor(subject.join('\n').toUtf8(), interpreter)
                                : QByteArray();
-    if (const auto entry = key.isEmpty() ? std::nullopt : m_compiler.cache().find(key, Stage::None, false))
+    if (const auto entry = key.isEmpty() ? std::nullopt : m_compiler.cache().find(key, Stage::None, false);
+        entry && !(entry->hasFailed && document.options.isInteractive))
         return finish(outcomeIn(*entry, path));
     document.ownRunTicket = tilescope::startDryRun(
         m_compiler.pool(), interpreter, *first->definition.dialect,
         {path, {}, {}, first->runTarget, unsaved, document.ownRunDigests.keys()},
         [=, this, analysis = document.analysis](const DryRunOutcome& outcome) {
-            if (!key.isEmpty() && !outcome.failure && outcome.refusals.empty() && outcome.manifest["complete"].toBool())
+            if (!key.isEmpty() && !isAccident(outcome.failure) && outcome.manifest["complete_but_for_clock"].toBool())
                 m_compiler.cache().store(key, entryOf(outcome, path, *analysis));
             finish(outcome);
         });
