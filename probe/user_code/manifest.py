@@ -115,6 +115,8 @@ class Manifest:
                 self.add([os.fsdecode(arguments[0] or os.curdir)], is_own=True, suffix=_ENTRIES)
                 if event == "os.scandir":
                     self._add_entries(os.fsdecode(arguments[0] or os.curdir))
+        elif event in ("os.putenv", "os.unsetenv"):
+            self._variables.add(os.fsdecode(arguments[0]))  # whether that changes it rests on what it was
         elif event in _OUT_OF_SIGHT and not callers.is_compiler():
             self._is_complete = False
 

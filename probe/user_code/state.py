@@ -264,14 +264,15 @@ class _Survey:
                 self._found[place] = text
 
 
-_first_environment = dict(os.environ)
+# The manifest takes `copy` for no dependence on every variable.
+_first_environment = os.environ.copy()
 
 
 def note_environment() -> None:
     """What differs from this later is the script's doing."""
     _first_environment.clear()
-    _first_environment.update(os.environ)
+    _first_environment.update(os.environ.copy())
 
 
 def _changed_variables() -> set[str]:
-    return {name for name, _ in _first_environment.items() ^ dict(os.environ).items()}
+    return {name for name, _ in _first_environment.items() ^ os.environ.copy().items()}

@@ -81,7 +81,8 @@ def test_failures_are_not_repeated(user, folder):
     )
     user.python.write_text(user.python.read_text().replace("exec ", f"echo >> '{folder}/../started'; exec "))
     outputs, starts = [], []
-    for _ in range(2):
+    for shell_level in ("1", "2"):
+        user.environment["SHLVL"] = shell_level
         outputs.append(run(user, "check", folder / "k.py", folder / "timed.py"))
         starts.append((folder.parent / "started").read_text())
     assert ("TL021" in outputs[0], "absent" in outputs[0]) == (True, True)
