@@ -57,7 +57,8 @@ def check(build: Path, name: str, sources: list[Path], flags: list[str]) -> bool
     unit.write_text("".join(f'#include "{source}"\n' for source in sources))
     ours = f"^{re.escape(str(ROOT))}/({'|'.join(FOLDERS)})/"
     options = ["--quiet", f"--config-file={ROOT / '.clang-tidy'}", f"--header-filter={ours}"]
-    command = [TIDY, *options, str(unit), "--", "-fPIC", f"-I{ROOT}", *flags]
+    # GCC 12's stable_sort uses what it has deprecated.
+    command = [TIDY, *options, str(unit), "--", "-fPIC", "-Wno-deprecated-declarations", f"-I{ROOT}", *flags]
     result = subprocess.run(command, capture_output=True, text=True, check=False)
     if result.returncode == 0:
         stamp.write_text(digest.hexdigest())

@@ -289,7 +289,7 @@ Result dictMethod(Evaluator& evaluator, Record& record, const QString& name, con
         const Value key = call.get(0, {});
         const Value* entry = record.find(key);
         const bool isAbsent = applyComparison("in", key, &record).truth() == false;
-        const Value result = entry ? *entry : isAbsent ? call.get(1, {}, None()) : Value();
+        Value result = entry ? *entry : isAbsent ? call.get(1, {}, None()) : Value();
         if (name == "get" || (name == "setdefault" && entry && record.isComplete))
             return result;
         if ((!entry && !isAbsent) || !evaluator.mayChange(&record))
@@ -312,7 +312,7 @@ Result dictMethod(Evaluator& evaluator, Record& record, const QString& name, con
 
 Result tensorMethod(Evaluator& evaluator, const Value& tensor, const QString& name, const Call& call)
 {
-    const Value shape = evaluator.attribute(tensor, "shape");
+    Value shape = evaluator.attribute(tensor, "shape");
     if (!shape.items())
         return std::nullopt;
     const qint64 rank = std::ssize(*shape.items());

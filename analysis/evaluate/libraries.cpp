@@ -126,7 +126,7 @@ Result callKernelHelper(Evaluator& evaluator, const Call& call)
     if (!path.startsWith("triton.") && !path.startsWith("cuda.tile.") && !path.startsWith("cutlass."))
         return std::nullopt;
     const QString name = path.section('.', -1);
-    const Value first = call.get(0, u"kwargs");
+    Value first = call.get(0, u"kwargs");
     const auto a = first.integer();
     if (const auto b = call.get(1, {}).integer(); (name == "cdiv" || name == "ceil_div") && a >= 0 && b > 0)
         return ceilDiv(*a, *b);

@@ -37,7 +37,7 @@ std::vector<std::string_view> wordsOf(std::string_view code)
 
 QString stringOf(std::string_view word)
 {
-    return QString::fromUtf8(word.data(), std::ssize(word));
+    return QString::fromUtf8(QByteArrayView(word));
 }
 
 void addImports(std::span<const std::string_view> words, Module& module)

@@ -40,7 +40,7 @@ public:
     Project take() { return std::move(m_project); }
 
 private:
-    static QString textOf(std::string_view text) { return QString::fromUtf8(text.data(), std::ssize(text)); }
+    static QString textOf(std::string_view text) { return QString::fromUtf8(QByteArrayView(text)); }
 
     static QStringList textsIn(const toml::node* node)
     {

@@ -95,7 +95,8 @@ void UseGraph::resolve(const File& file, const QString& dotted, int depth, QList
     if (isOwn)
         found.append(file.nodes[first]);
     const bool isNamed = imports.contains(first);
-    if (depth > deepestImport || !(isNamed || (!isOwn && imports.contains("*") && m_definers.contains(first))))
+    const bool mayBeStarred = !isOwn && imports.contains("*") && m_definers.contains(first);
+    if (depth > deepestImport || (!isNamed && !mayBeStarred))
         return;
     const std::pair key{&file, dotted};
     if (!m_resolved.contains(key)) {

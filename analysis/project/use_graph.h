@@ -16,9 +16,9 @@ public:
     UseGraph(const Project& project, const ProjectIndex::Modules& modules);
 
     /// The tests and the scripts that lead to those of a file's symbols, the nearest first.
-    std::vector<User> entriesTo(const QString& file, const QStringList& symbols) const;
+    std::vector<User> entriesTo(const QString& path, const QStringList& symbols) const;
     /// The other files whose kernels use the macros or helpers of this one.
-    QStringList filesBuiltOn(const QString& file) const;
+    QStringList filesBuiltOn(const QString& path) const;
 
 private:
     struct File {

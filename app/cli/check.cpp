@@ -33,7 +33,7 @@ public:
             if (isOne && &kernel != snapshot->selected())
                 continue;
             QString& reason = m_reasons[file.name + '\n' + kernel.plan->definition.name];
-            if (reason.isEmpty() && !(kernel.current && kernel.current->stage >= kernel.wanted))
+            if (reason.isEmpty() && (!kernel.current || kernel.current->stage < kernel.wanted))
                 reason = whyNotCompiled(*snapshot, kernel);
             const ProjectPtr& project = snapshot->options.project;
             const bool isLimited =

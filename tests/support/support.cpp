@@ -18,9 +18,9 @@ std::vector<std::function<QObject*()>>& registry()
 
 } // namespace
 
-bool registerTest(const std::function<QObject*()>& create)
+bool registerTest(QObject* (*create)()) noexcept
 {
-    registry().push_back(create);
+    registry().emplace_back(create);
     return true;
 }
 

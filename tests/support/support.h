@@ -12,8 +12,8 @@
 namespace tilescope::test {
 
 /// Adds a Qt Test class to the program.
-#define TILESCOPE_TEST(Class) const bool is##Class##Registered = registerTest([] { return new (Class); });
-bool registerTest(const std::function<QObject*()>& create);
+#define TILESCOPE_TEST(Class) const bool is##Class##Registered = registerTest([]() -> QObject* { return new (Class); });
+bool registerTest(QObject* (*create)()) noexcept;
 const std::vector<std::function<QObject*()>>& registeredTests();
 
 /// Long enough for a compile on a busy machine. Nothing is expected to take this long.

@@ -130,7 +130,7 @@ private:
                     m_opaqueSizes.insert(code.mid(unsetSize.size()));
             }
         }
-        const Value buffer = m_evaluator.makeTensor(*type.tensor());
+        Value buffer = m_evaluator.makeTensor(*type.tensor());
         declare(name, *buffer.tensor(), buffer.tensor()->scope == MemoryScope::Global);
         return buffer;
     }
@@ -181,7 +181,7 @@ private:
 
     Result arithmetic(const QString& name, const Call& call)
     {
-        const Value first = call.get(0, {});
+        Value first = call.get(0, {});
         const auto a = first.integer();
         const auto b = call.get(1, {}).integer();
         if ((name == "ceildiv" || name == "cdiv" || name == "align_up") && a >= 0 && b > 0)
@@ -241,7 +241,7 @@ private:
         } else {
             return std::nullopt;
         }
-        const Value buffer = m_evaluator.makeTensor(std::move(tensor));
+        Value buffer = m_evaluator.makeTensor(std::move(tensor));
         m_allocated.insert(buffer.tensor());
         return buffer;
     }
