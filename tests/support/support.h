@@ -12,7 +12,12 @@
 namespace tilescope::test {
 
 /// Adds a Qt Test class to the program.
-#define TILESCOPE_TEST(Class) const bool is##Class##Registered = registerTest([]() -> QObject* { return new (Class); });
+#define TILESCOPE_TEST(Class) const bool is##Class##Registered = registerTest(makeTest<Class>);
+template<typename Class>
+QObject* makeTest()
+{
+    return new Class;
+}
 bool registerTest(QObject* (*create)()) noexcept;
 const std::vector<std::function<QObject*()>>& registeredTests();
 
