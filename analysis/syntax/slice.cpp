@@ -226,8 +226,11 @@ Slice Slicer::gather(int definition, const NameSet& alsoNeeded, const Moment& mo
 
     // `import a.b` may be all that gives `a`, or a package that it wraps, its `b`.
     for (const auto& submodule : m_submodules) {
-        const std::string_view attribute = submodule.first;
-        const auto mentions = [&](const TopLevel* each) { return each->node.text().find(attribute) != attribute.npos; };
+        const std::string attribute = std::string(submodule.first) + '.';
+        const auto mentions = [&](const TopLevel* each) {
+            return !each->node.is(Kind::Import) && !each->node.is(Kind::ImportFrom)
+                   && each->node.text().find(attribute) != attribute.npos;
+        };
         if (!included.contains(submodule.second) && std::ranges::any_of(included, mentions))
             included.insert(submodule.second);
     }
