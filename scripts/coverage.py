@@ -148,12 +148,14 @@ def main() -> None:
     parser.add_argument("tilescope", help="the program to measure")
     parser.add_argument("names", nargs="*", help=f"examples, {', '.join(LIBRARIES)}, or a folder; by default all")
     parser.add_argument("--up-to", default="source", help="the last stage")
+    parser.add_argument("--keep", metavar="FOLDER", help="work there, and leave the libraries and their cache")
     arguments = parser.parse_args()
     CACHE.mkdir(parents=True, exist_ok=True)
     command = [os.path.abspath(arguments.tilescope), "check", ".", "--json", "--no-listings"]
     command += ["--up-to", arguments.up_to, "--python", sys.executable]
     for name in arguments.names or ["examples", *LIBRARIES]:
-        with tempfile.TemporaryDirectory() as scratch:
+        with tempfile.TemporaryDirectory() as temporary:
+            scratch = os.path.abspath(arguments.keep or temporary)
             homes = {f"XDG_{kind}_HOME": f"{scratch}/home" for kind in ("DATA", "CACHE", "CONFIG")}
             environment = {**os.environ, **homes}
             if name in LIBRARIES:

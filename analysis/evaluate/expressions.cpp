@@ -275,7 +275,8 @@ Value Evaluator::subscript(Node node)
     for (const Node index : indices)
         keys.positional.push_back(evaluate(index));
     // `kernel[n,]` is given a tuple.
-    if (indices.size() == 1 && node.string().chopped(1).trimmed().endsWith(','))
+    const std::string_view text = node.text();
+    if (indices.size() == 1 && text.size() > 2 && text[text.find_last_not_of(" \t\r\n", text.size() - 2)] == ',')
         keys.positional = {makeSequence(keys.positional, true)};
     if (object.as<Imported>() || object.function()) {
         if (const auto value = m_semantics.call(keys))

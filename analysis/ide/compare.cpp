@@ -83,26 +83,33 @@ private:
     {
         using Figure = std::optional<qint64>;
         const bool isOnly = m_before.launches.size() <= 1 && m_after.launches.size() <= 1;
-        const auto add = [&](const QString& name, const auto& read, bool moreIsBetter = false) {
+        const auto add = [&](const QString& name, const auto& read, int better) {
             const auto of = [&](const Side& side) {
                 return index < side.launches.size() ? Figure(read(side.launches[index])) : Figure();
             };
-            m_result.figures.push_back({isOnly ? name : tr("%1 (launch %2)").arg(name).arg(index + 1), of(m_before),
-                                        of(m_after), moreIsBetter});
+            m_result.figures.push_back(
+                {isOnly ? name : tr("%1 (launch %2)").arg(name).arg(index + 1), of(m_before), of(m_after), better});
         };
-        add(tr("Registers"), [](const LaunchSummary& launch) {
-            return launch.resources ? Figure(launch.resources->registers) : Figure();
-        });
-        add(tr("Spilled bytes"), [](const LaunchSummary& launch) {
-            return launch.resources ? Figure(launch.resources->spillStoreBytes) : Figure();
-        });
-        add(tr("Shared bytes"), [](const LaunchSummary& launch) { return launch.sharedBytes; });
+        add(
+            tr("Registers"),
+            [](const LaunchSummary& launch) {
+                return launch.resources ? Figure(launch.resources->registers) : Figure();
+            },
+            0);
+        add(
+            tr("Spilled bytes"),
+            [](const LaunchSummary& launch) {
+                return launch.resources ? Figure(launch.resources->spillStoreBytes) : Figure();
+            },
+            -1);
+        add(
+            tr("Shared bytes"), [](const LaunchSummary& launch) { return launch.sharedBytes; }, 0);
         add(
             tr("Blocks per SM"),
             [](const LaunchSummary& launch) {
                 return launch.occupancy ? Figure(launch.occupancy->blocksPerSm) : Figure();
             },
-            true);
+            0);
     }
 
     /// Each statement of the baseline with its present line. One that was edited in place is still itself.

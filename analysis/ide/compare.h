@@ -10,7 +10,7 @@ struct FigureChange {
     QString name;
     std::optional<qint64> before;
     std::optional<qint64> after;
-    bool moreIsBetter = false;
+    int better = 0; ///< The sign of a change for the better; 0 if the figure alone does not say.
 };
 
 /// A Python statement whose instructions differ. A line of 0 means that it is not in that version.

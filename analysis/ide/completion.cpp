@@ -1,9 +1,9 @@
 #include "analysis/ide/completion.h"
 
 #include "analysis/base/dtype.h"
-#include "analysis/dialects/dialects.h"
 #include "analysis/ide/cursor.h"
 #include "analysis/ide/kernel_summary.h"
+#include "analysis/ide/scopes.h"
 #include "analysis/ide/signature.h"
 #include "analysis/ide/symbols.h"
 
@@ -59,10 +59,8 @@ private:
 
     void addMembers(const QString& path)
     {
-        for (const Dialect* dialect : dialects()) {
-            for (const ApiEntry& entry : dialect->members(path))
-                add({entry.name, entry.isDtype ? Form::Dtype : Form::Api, entry.signature, entry.summary});
-        }
+        for (const ApiEntry& entry : membersOf(m_snapshot, path))
+            add({entry.name, entry.isDtype ? Form::Dtype : Form::Api, entry.signature, entry.summary});
     }
 
     void addDtypes()

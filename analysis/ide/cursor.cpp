@@ -1,9 +1,39 @@
 #include "analysis/ide/cursor.h"
 #include "analysis/dialects/dialects.h"
 
-#include <ranges>
-
 namespace tilescope {
+namespace {
+
+std::optional<ApiEntry> inTables(const QString& path)
+{
+    for (const Dialect* dialect : dialects()) {
+        if (auto entry = dialect->lookUp(path))
+            return entry;
+    }
+    return std::nullopt;
+}
+
+const std::vector<ApiEntry>& installedIn(const Snapshot& snapshot, const QString& module)
+{
+    static const std::vector<ApiEntry> none;
+    return snapshot.api && snapshot.api->contains(module) ? *snapshot.api->constFind(module) : none;
+}
+
+/// The parameters are those of the installed release, unless a wrapper hides them.
+ApiEntry withOurText(ApiEntry installed, const QString& path, const QString& spelling)
+{
+    const QString parameters = installed.signature;
+    installed.signature.prepend(spelling);
+    if (const auto ours = inTables(path)) {
+        const bool isHidden = parameters.isEmpty() || parameters.startsWith("(*args") || ours->isDtype;
+        installed.signature = isHidden ? ours->signature : ours->signature.section('(', 0, 0) + parameters;
+        installed.summary = ours->summary;
+        installed.isDtype = ours->isDtype;
+    }
+    return installed;
+}
+
+} // namespace
 
 Range wordAt(const SourceText& text, int offset)
 {
@@ -86,44 +116,26 @@ QStringList pathsOf(const Snapshot& snapshot, const QString& dotted)
 std::optional<ApiEntry> lookUpApi(const Snapshot& snapshot, const QString& dotted)
 {
     for (const QString& path : pathsOf(snapshot, dotted)) {
-        for (const Dialect* dialect : dialects()) {
-            if (auto entry = dialect->lookUp(path))
-                return entry;
-        }
+        const std::vector<ApiEntry>& installed = installedIn(snapshot, path.section('.', 0, -2));
+        if (const auto found = std::ranges::find(installed, path.section('.', -1), &ApiEntry::name);
+            found != installed.end())
+            return withOurText(*found, path, dotted);
+        if (auto entry = inTables(path))
+            return entry;
     }
     return std::nullopt;
 }
 
-std::vector<Node> localsOf(Node scope)
+std::vector<ApiEntry> membersOf(const Snapshot& snapshot, const QString& path)
 {
-    std::vector<Node> names;
-    const auto append = [&names](const std::vector<Node>& more) {
-        names.insert(names.end(), more.begin(), more.end());
-    };
-    if (scope.is(Kind::Function) || scope.is(Kind::Lambda)) {
-        std::ranges::transform(parametersOf(scope), std::back_inserter(names), &ParameterNode::name);
-        append(bindingsIn(scope[Field::Body]));
-    } else if (scope.is(Kind::Comprehension) || scope.is(Kind::DictComprehension)) {
-        for (const Node clause : scope.children())
-            append(targetsOf(clause.is(Kind::ForClause) ? clause[Field::Left] : Node()));
+    std::vector<ApiEntry> members;
+    for (const ApiEntry& entry : installedIn(snapshot, path))
+        members.push_back(withOurText(entry, path + '.' + entry.name, entry.name));
+    for (const Dialect* dialect : dialects()) {
+        if (members.empty())
+            members = dialect->members(path);
     }
-    return names;
-}
-
-Node bindingOf(const PythonFile& file, const QString& name, int offset)
-{
-    const std::string wanted = name.toStdString();
-    const std::vector<Node> path = pathTo(file.root(), offset);
-    for (const Node scope : path | std::views::reverse) {
-        Node found;
-        for (const Node binding : scope == file.root() ? bindingsIn(scope) : localsOf(scope)) {
-            if (binding.text() == wanted && (!found || binding.range().begin <= offset))
-                found = binding;
-        }
-        if (found)
-            return found;
-    }
-    return {};
+    return members;
 }
 
 } // namespace tilescope

@@ -28,12 +28,9 @@ Nesting nestingAt(const SourceFile& file, int offset);
 
 /// The reference entry for a name as the file spells it: `T.gemm`.
 std::optional<ApiEntry> lookUpApi(const Snapshot& snapshot, const QString& dotted);
+/// What may follow the module `path` and a dot: what the installed compiler has, or else what our tables have.
+std::vector<ApiEntry> membersOf(const Snapshot& snapshot, const QString& path);
 /// What a name may stand for, as the dialects' paths. For C++ the empty name is the file's dialect.
 QStringList pathsOf(const Snapshot& snapshot, const QString& dotted);
-
-/// The names that a function, lambda or comprehension has for itself: parameters first, then in the text's order.
-std::vector<Node> localsOf(Node scope);
-/// Where the name is bound that is visible at `offset`: the last such place before it. Null if there is none.
-Node bindingOf(const PythonFile& file, const QString& name, int offset);
 
 } // namespace tilescope

@@ -23,6 +23,10 @@ public:
 
     std::vector<Diagnostic> run()
     {
+        if (isTextPath(m_snapshot.path) && !m_snapshot.hasDeviceCode()) {
+            addProjectProblems();
+            return finish();
+        }
         for (const SyntaxError& error : m_snapshot.file().errors())
             add({error.range, Severity::Error, codes::syntax, error.message});
         for (const Diagnostic& problem : m_snapshot.analysis->directiveProblems())

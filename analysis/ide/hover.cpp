@@ -5,6 +5,7 @@
 #include "analysis/ide/cursor.h"
 #include "analysis/ide/hints.h"
 #include "analysis/ide/layouts.h"
+#include "analysis/ide/scopes.h"
 #include "analysis/ide/symbols.h"
 #include "analysis/listing/instruction_mix.h"
 

@@ -1,6 +1,7 @@
 #include "analysis/ide/signature.h"
 
 #include "analysis/ide/cursor.h"
+#include "analysis/ide/scopes.h"
 
 #include <QRegularExpression>
 

@@ -3,6 +3,7 @@
 #include "analysis/base/format.h"
 #include "analysis/ide/cursor.h"
 #include "analysis/ide/kernel_summary.h"
+#include "analysis/ide/scopes.h"
 
 namespace tilescope {
 namespace {

@@ -5,7 +5,19 @@
 namespace tilescope {
 
 /// Where an argument or a target came from, in falling order of priority.
-enum class Origin { User, Directive, DryRun, CallSite, Decorator, Default, Autotune, Environment, LocalGpu, Assumed };
+enum class Origin {
+    User,
+    Directive,
+    DryRun,
+    CallSite,
+    Decorator,
+    Default,
+    Autotune,
+    Project,
+    Environment,
+    LocalGpu,
+    Assumed
+};
 
 /// As `--json` spells it.
 QString originName(Origin origin);

@@ -61,13 +61,6 @@ struct ListingKind {
     bool isMain = false; ///< Worth a click of its own. The first such is the "generated source".
 };
 
-struct ApiEntry {
-    QString name;
-    QString signature;
-    QString summary;
-    bool isDtype = false;
-};
-
 /// The ways in which a script hands a kernel to the compiler, besides calling it.
 struct CallConventions {
     QStringList compileMethods;   ///< `kernel.compile(arguments)`

@@ -60,6 +60,11 @@ QJsonObject fieldsOf(const ListTools& /*action*/)
     return {{"action", "tools"}};
 }
 
+QJsonObject fieldsOf(const ListApi& /*action*/)
+{
+    return {{"action", "api"}};
+}
+
 QJsonObject fieldsOf(const Compile& compile)
 {
     return {{"action", "compile"},
@@ -348,6 +353,18 @@ Tools::Tool readTool(const QJsonValue& tool)
             tool["problem"].isString() ? std::optional(tool["problem"].toString()) : std::nullopt};
 }
 
+Api readApi(const QJsonObject& modules)
+{
+    const auto readMember = [](const QJsonValue& member) {
+        return ApiEntry{member["name"].toString(), member["parameters"].toString(), member["summary"].toString(), false,
+                        member["file"].toString(), member["definition"].toString()};
+    };
+    Api api;
+    for (auto module = modules.begin(); module != modules.end(); ++module)
+        api.modules.insert(module.key(), readEach(*module, readMember));
+    return api;
+}
+
 } // namespace
 
 QJsonObject encode(qint64 id, const Request& request, const Confinement& confinement)
@@ -358,6 +375,7 @@ QJsonObject encode(qint64 id, const Request& request, const Confinement& confine
     json["dialect"] = request.dialect;
     json["import_roots"] = QJsonArray::fromStringList(request.importRoots);
     json["requirements"] = QJsonArray::fromStringList(request.requirements);
+    json["is_background"] = request.isBackground;
     json["memory_limit"] = confinement.memoryBytes;
     json["writable"] = QJsonArray::fromStringList(confinement.writable);
     return json;
@@ -395,6 +413,8 @@ std::optional<Event> decode(const QJsonObject& json)
         event.content = Skipped{json["count"].toInt(), json["first"].toString()};
     else if (type == "tools")
         event.content = Tools{readEach(json["tools"], readTool)};
+    else if (type == "api")
+        event.content = readApi(json["modules"].toObject());
     else if (type == "manifest")
         event.content = Manifest{json};
     else if (type == "outdated")

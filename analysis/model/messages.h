@@ -1,6 +1,7 @@
 #pragma once
 
 #include "analysis/algebra/algebra.h"
+#include "analysis/model/api.h"
 #include "analysis/model/compiled.h"
 #include "analysis/target/target.h"
 
@@ -41,12 +42,14 @@ struct DryRun {
 };
 
 struct ListTools {};
+struct ListApi {};
 
 struct Request {
     QString dialect;
-    std::variant<ListTools, Compile, DryRun> action;
+    std::variant<ListTools, ListApi, Compile, DryRun> action;
     QStringList importRoots{};
     QStringList requirements{};
+    bool isBackground = false;
 };
 
 struct Confinement {
@@ -198,6 +201,10 @@ struct Tools {
     std::vector<Tool> tools;
 };
 
+struct Api {
+    InstalledApi modules;
+};
+
 /// Its content is stored as it comes, and read only by runtime/jobs/manifest.cpp.
 struct Manifest {
     QJsonObject content;
@@ -209,7 +216,7 @@ struct Done {};
 struct Event {
     qint64 id = 0;
     std::variant<Done, Started, StageReached, Facts, Failed, Located, Degraded, Refused, Called, Uncalled, Skipped,
-                 Tools, Manifest, Outdated>
+                 Tools, Api, Manifest, Outdated>
         content{};
     QJsonObject json{}; ///< As it came, for the cache.
 

@@ -31,8 +31,8 @@ struct ProjectIndex::Users {
     QString twin{}; ///< The module that they really use, if it is not the kernel's.
 };
 
-ProjectIndex::ProjectIndex(ProjectPtr project, Modules modules)
-    : m_project(std::move(project)), m_modules(std::move(modules))
+ProjectIndex::ProjectIndex(ProjectPtr project, Modules modules, QStringList files)
+    : m_project(std::move(project)), m_modules(std::move(modules)), m_files(std::move(files))
 {
     const UseGraph graph(*m_project, m_modules);
     QMultiHash<QString, QString> byName;

@@ -24,12 +24,14 @@ class ProjectIndex {
 public:
     using Modules = QMap<QString, ModulePtr>; ///< By path.
 
-    ProjectIndex(ProjectPtr project, Modules modules);
+    ProjectIndex(ProjectPtr project, Modules modules, QStringList files = {});
     Q_DISABLE_COPY_MOVE(ProjectIndex)
     ~ProjectIndex() = default;
 
     const Project& project() const { return *m_project; }
     const Modules& modules() const { return m_modules; }
+    /// The modules, and the project's C++ and other text.
+    const QStringList& files() const { return m_files; }
     /// The few files that are nearest to the kernel, the most promising first.
     std::vector<const Caller*> callersOf(const QString& file, const QStringList& kernel) const;
     /// Null if the file defines no such kernel. `kernel` is its path, joined with dots.
@@ -46,6 +48,7 @@ private:
 
     ProjectPtr m_project;
     Modules m_modules;
+    QStringList m_files;
     std::map<CallerKey, Caller> m_callers;
     QHash<QString, std::vector<const Caller*>> m_chosen; ///< By `FILE::PATH`.
 };

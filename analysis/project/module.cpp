@@ -63,7 +63,7 @@ void addImports(std::span<const std::string_view> words, Module& module)
 
 class SymbolReader {
 public:
-    explicit SymbolReader(Module& module) : m_module(module) {}
+    SymbolReader(const QByteArray& utf8, Module& module) : m_text(utf8), m_module(module) {}
 
     void read(const LogicalLine& line, std::string_view code)
     {
@@ -75,7 +75,12 @@ public:
         if (words[0] == "import" || words[0] == "from")
             return addImports(words, m_module);
         const size_t keyword = words[0] == "async" ? 1 : 0;
-        if (m_depth < 0 && words.size() > keyword + 1 && (words[keyword] == "def" || words[keyword] == "class")) {
+        const bool defines = words.size() > keyword + 1 && (words[keyword] == "def" || words[keyword] == "class");
+        if (defines)
+            m_module.definitions.push_back({stringOf(words[keyword + 1]),
+                                            m_depth < 0 ? QString() : m_module.symbols[m_current].name,
+                                            m_text.lineAt(line.range.begin), words[keyword] == "class"});
+        if (m_depth < 0 && defines) {
             m_depth = line.depth;
             m_current = symbolNamed(words[keyword + 1]);
             m_module.symbols[m_current].isDefinition = true;
@@ -134,6 +139,7 @@ private:
         }
     }
 
+    SourceText m_text;
     Module& m_module;
     std::unordered_map<std::string_view, size_t> m_symbols;
     std::vector<std::unordered_set<std::string_view>> m_uses{1};
@@ -184,7 +190,7 @@ ModulePtr readModule(const QByteArray& utf8, std::span<const Dialect* const> dia
     const std::set<Range> deviceCode = findKernels(utf8, dialects, *module);
     auto device = deviceCode.begin();
     const std::string_view text = toView(utf8);
-    SymbolReader reader(*module);
+    SymbolReader reader(utf8, *module);
     for (const LogicalLine& line : scanLogicalLines(text).lines) {
         reader.read(line, text.substr(line.range.begin, line.range.end - line.range.begin));
         while (device != deviceCode.end() && device->end <= line.range.begin)

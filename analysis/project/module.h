@@ -14,6 +14,14 @@ struct Module {
         QString operatorName{}; ///< `torch.ops.lib.norm`, if a decorator registers it as `lib::norm`.
     };
 
+    /// A function or a class, at any depth.
+    struct Definition {
+        QString name;
+        QString container; ///< The definition of the top level that it is in.
+        int line = 0;
+        bool isClass = false;
+    };
+
     struct Kernel {
         const Dialect* dialect = nullptr;
         QString name;
@@ -27,6 +35,7 @@ struct Module {
     /// of which all is imported.
     QMultiHash<QString, QString> imports;
     std::vector<Symbol> symbols{{}};
+    std::vector<Definition> definitions;
     std::vector<Kernel> kernels;
     bool hasMainGuard = false;
     /// Of all that can change how kernels are called: not of comments, nor of device code.

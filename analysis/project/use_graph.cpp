@@ -186,24 +186,28 @@ QStringList UseGraph::filesBuiltOn(const QString& path) const
     QList<int> next;
     if (const File* home = fileAt(path)) {
         for (const Module::Kernel& kernel : home->module->kernels)
-            next.append(kernel.isHelper ? home->nodes.values() : QList<int>());
+            next.append(kernel.isHelper ? QList{home->nodes.value(kernel.path.front())} : QList<int>());
     }
-    QSet<int> seen(next.begin(), next.end());
     QStringList found;
-    for (next = seen.values(); !next.isEmpty();) {
-        for (const int user : m_users[next.takeLast()]) {
-            const File& file = m_files[m_fileOfNode[user]];
-            const QString& name = file.module->symbols[user - file.firstNode].name;
-            const auto isIt = [&name](const Module::Kernel& each) { return each.path.front() == name; };
-            const auto kernel = std::ranges::find_if(file.module->kernels, isIt);
-            // Host code that launches a kernel is no part of it.
-            if (kernel == file.module->kernels.end() || seen.contains(user))
-                continue;
-            next.append(*seen.insert(user));
-            if (!kernel->isHelper && !found.contains(file.path))
-                found.append(file.path);
+    for (QSet<int> seen(next.begin(), next.end()); !next.isEmpty();) {
+        const int node = next.takeLast();
+        const File& file = m_files[m_fileOfNode[node]];
+        const QString& name = file.module->symbols[node - file.firstNode].name;
+        const auto isKernel = [&name](const Module::Kernel& each) {
+            return !each.isHelper && each.path.front() == name;
+        };
+        // A plain function may stand between a kernel and its macro, but what launches a kernel is no part of it.
+        if (std::ranges::any_of(file.module->kernels, isKernel)) {
+            found.append(file.path);
+            continue;
+        }
+        for (const int user : m_users[node]) {
+            if (!seen.contains(user))
+                next.append(*seen.insert(user));
         }
     }
+    found.removeAll(path);
+    found.removeDuplicates();
     found.sort();
     return found;
 }

@@ -35,6 +35,7 @@ struct Options {
     Stage lastStage = Stage::Sass; ///< For the selected kernel.
     Stage lastStageOfOthers = Stage::Sass;
     bool isInteractive = false; ///< Then a file with over `mostKernelsCompiled` kernels has no others compiled.
+    bool isBackground = false;  ///< Nobody has opened it, so its jobs give way to all others.
     bool usesCache = true;
     QStringList ignoredCodes;     ///< Diagnostic codes, or their beginnings such as `HIP`.
     bool keepsAllListings = true; ///< If not, only the selected kernel has listings and footprints, to save memory.

@@ -107,6 +107,7 @@ struct Snapshot {
     std::vector<RunNote> runNotes{};
     bool isUnread = false; ///< The document has just been opened, and this is of an empty text.
     std::shared_ptr<const Visitor> visitor{};
+    std::shared_ptr<const InstalledApi> api{}; ///< Null until a compiler has been asked.
 
     const SourceFile& file() const { return analysis->file(); }
     const SourceText& text() const { return file().text(); }

@@ -45,6 +45,11 @@ StaticAnalysis::StaticAnalysis(SourceFilePtr file, const Options& options, const
     else
         readCpp(static_cast<const CppFile&>(*m_file), options, surroundings);
 
+    for (KernelPlan& kernel : m_kernels) {
+        if (options.project && options.target && std::ranges::count(options.project->targets, *options.target) > 0
+            && kernel.target.origin == Origin::User)
+            kernel.target.origin = Origin::Project;
+    }
     auto chosen = std::ranges::find_if(
         m_kernels, [&](const KernelPlan& kernel) { return kernel.definition.name == options.selectedKernel; });
     if (chosen == m_kernels.end())

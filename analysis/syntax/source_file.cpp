@@ -33,6 +33,18 @@ const QStringList& cppPatterns()
     return patterns;
 }
 
+const QStringList& textPatterns()
+{
+    static const QStringList patterns{"*.md",   "*.rst",  "*.txt", "*.toml", "*.cfg",  "*.ini",
+                                      "*.json", "*.yaml", "*.yml", "*.sh",   "*.cmake"};
+    return patterns;
+}
+
+bool isTextPath(const QString& path)
+{
+    return textPatterns().contains("*." + path.section('.', -1), Qt::CaseInsensitive);
+}
+
 bool isCppPath(const QString& path)
 {
     return cppPatterns().contains("*." + QFileInfo(path).suffix(), Qt::CaseInsensitive);

@@ -50,6 +50,9 @@ using SourceFilePtr = std::shared_ptr<const SourceFile>;
 /// The patterns of the file names that are read as C++. Any other file is Python.
 const QStringList& cppPatterns();
 bool isCppPath(const QString& path);
+/// Those of a project's other text, such as its notes and settings.
+const QStringList& textPatterns();
+bool isTextPath(const QString& path);
 /// `previous` is an earlier revision of the same document, or null.
 SourceFilePtr parseSource(const QString& path, const QByteArray& utf8, const SourceFile* previous = nullptr);
 

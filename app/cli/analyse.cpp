@@ -2,8 +2,8 @@
 #include "analysis/ide/report.h"
 #include "app/cli/inputs.h"
 #include "app/cli/text_report.h"
-#include <QJsonArray>
 
+#include <QJsonArray>
 #include <QJsonDocument>
 
 namespace tilescope {

@@ -30,6 +30,7 @@ Inputs::Inputs(const CommandLine& commandLine, Compiler& compiler, const Console
         else // a hook names every changed file
             m_console.err << tr("%1 is excluded by the project's settings").arg(path) << Qt::endl;
     }
+    keepWanted();
     if (commandLine.command == CommandLine::Command::Check)
         addUsersOfHelpers();
     m_hasBadProject =
@@ -83,18 +84,28 @@ void Inputs::addFile(const QString& name, bool isNamed)
     if (m_commandLine.dryRun) // any script may call the kernels of any file, so no compile starts before all have run
         options.lastStage = options.lastStageOfOthers = Stage::None;
     m_workspace.open(path, file.utf8, options);
+    m_opened.emplace_back(File{name, path}, isNamed);
+}
+
+void Inputs::keepWanted()
+{
     m_workspace.waitUntilAnalysed();
-    const KernelState* selected = m_workspace.snapshot(path)->selected();
     const QString& wanted = m_commandLine.options.selectedKernel;
-    const bool isWanted = selected && (wanted.isEmpty() || tilescope::isNamed(selected->plan->definition, wanted));
-    const bool hasFindings = wanted.isEmpty() && m_workspace.snapshot(path)->analysis->cppDialect();
-    if (isNamed && !m_workspace.snapshot(path)->analysis->helpers().empty())
-        m_helperFiles.append(QDir::cleanPath(path));
-    if (isWanted || hasFindings || (isNamed && (wanted.isEmpty() || m_commandLine.paths.size() == 1)))
-        return m_files.push_back({name, path});
-    for (const SnapshotPtr state = m_workspace.snapshot(path); const KernelState& kernel : state->kernels)
-        m_otherKernels.append(kernel.plan->definition.name);
-    m_workspace.close(path);
+    for (const auto& [file, isNamed] : std::exchange(m_opened, {})) {
+        const SnapshotPtr state = snapshot(file);
+        const KernelState* selected = state->selected();
+        const bool isWanted = selected && (wanted.isEmpty() || tilescope::isNamed(selected->plan->definition, wanted));
+        const bool hasFindings = wanted.isEmpty() && state->analysis->cppDialect();
+        if (isNamed && !state->analysis->helpers().empty())
+            m_helperFiles.append(QDir::cleanPath(file.path));
+        if (isWanted || hasFindings || (isNamed && (wanted.isEmpty() || m_commandLine.paths.size() == 1))) {
+            m_files.push_back(file);
+            continue;
+        }
+        for (const KernelState& kernel : state->kernels)
+            m_otherKernels.append(kernel.plan->definition.name);
+        m_workspace.close(file.path);
+    }
 }
 
 // A macro or a helper is compiled only as part of a kernel.
@@ -112,6 +123,7 @@ void Inputs::addUsersOfHelpers()
                 addFile(nearbyPath(user), false);
         }
     }
+    keepWanted();
 }
 
 void Inputs::checkOptions()

@@ -47,6 +47,8 @@ private:
     bool isExcluded(const QString& name);
     void addFolder(const QString& folder);
     void addFile(const QString& name, bool isNamed);
+    /// Files are analysed side by side, and then those with nothing to check are closed.
+    void keepWanted();
     void addUsersOfHelpers();
     /// Returns whether it has been saved.
     bool rewrite(const File& file, std::vector<TextEdit> edits);
@@ -60,9 +62,10 @@ private:
     const CommandLine& m_commandLine;
     const Console& m_console;
     Workspace m_workspace;
-    QHash<QString, ProjectPtr> m_projects; ///< By root.
-    QStringList m_helperFiles;             ///< Those that were named, and have macros or helpers.
-    QStringList m_otherKernels;            ///< Of the files that `--kernel` has left out.
+    QHash<QString, ProjectPtr> m_projects;       ///< By root.
+    QStringList m_helperFiles;                   ///< Those that were named, and have macros or helpers.
+    QStringList m_otherKernels;                  ///< Of the files that `--kernel` has left out.
+    std::vector<std::pair<File, bool>> m_opened; ///< With whether it was named.
     std::vector<File> m_files;
     bool m_hasMistake = false;
     bool m_hasFailedRun = false;

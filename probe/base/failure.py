@@ -36,6 +36,8 @@ class ProbeError(Exception):
         self.ptx_line = 0
         #: The one that could not be evaluated.
         self.argument = ""
+        #: The header that is missing.
+        self.header = ""
 
 
 def summary(error: BaseException) -> str:

@@ -22,6 +22,8 @@ class Request:
     action: str = "compile"
     dialect: str = ""
     memory_limit: int = -1
+    #: Nobody is waiting for it.
+    is_background: bool = False
     writable: list[str] = field(default_factory=list)
     #: Those of the project, its root first.
     import_roots: list[str] = field(default_factory=list)

@@ -19,6 +19,8 @@ NAMES = ("tilelang", "cutile", "triton", "cute", "cuda", "hip")
 class Dialect(Protocol):
     #: The module after whose import `instrument` runs, or "" if there is none.
     MODULE: str
+    #: The modules that kernels are written with, in any release.
+    LANGUAGES: tuple[str, ...]
 
     def prepare(self) -> None:
         """Imports the compiler, in the server. It must leave the process safe to fork."""

@@ -17,11 +17,12 @@ import traceback
 from typing import NoReturn
 
 from ..base.protocol import Json, Reply, Request
-from ..dialects import Dialect, silence_others
+from ..dialects import Dialect, api, silence_others
 from ..user_code.job import OUTPUT, Job
 from ..user_code.manifest import Manifest
 
 _WARM_HEAP_MEBIBYTES = 96
+_BACKGROUND_NICENESS = 10
 _PR_SET_PDEATHSIG = 1
 _F_SETSIG = 10
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
@@ -52,6 +53,7 @@ def run(dialect: Dialect, requests: int, replies: int, folder: str, warm_for: Js
         # RLIMIT_AS would count the gigabytes of libraries that PyTorch maps and never touches.
         with contextlib.suppress(ValueError, OSError):
             resource.setrlimit(resource.RLIMIT_DATA, (request.memory_limit, request.memory_limit))
+        os.nice(_BACKGROUND_NICENESS if request.is_background else 0)
         manifest.begin()
         job = Job(request, Reply(replies, request.id), manifest, folder)
         try:
@@ -71,6 +73,8 @@ def _serve(dialect: Dialect, job: Job) -> None:
     if action == "tools":
         python = {"name": "Python", "version": platform.python_version(), "path": sys.executable}
         job.send("tools", tools=[python, *dialect.tools()])
+    elif action == "api":
+        job.send("api", modules=api.describe(dialect.MODULE, dialect.LANGUAGES))
     elif action == "dry-run":
         silence_others(job)
         dialect.record_calls(job)

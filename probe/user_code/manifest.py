@@ -69,6 +69,7 @@ class Manifest:
         self._own_variables: set[str] = set()
         self._is_complete = True
         self._has_read_clock = False
+        self._explains_lack = False
         self._begun = 0
         self._ignored = (scratch, "/proc/", "/sys/", "/dev/")
         sys.addaudithook(self._audit)
@@ -163,6 +164,11 @@ class Manifest:
                     self._files[path] = _CHANGED if self._is_new(path) else stamp(path)
                 self._own_files.update([path] if is_own or (callers.owns(path) and path.endswith(_HEADERS)) else [])
 
+    def add_lacking(self, paths: Iterable[str]) -> None:
+        """The request has failed for want of any of these, and so will again while there is none."""
+        self.add(paths)
+        self._explains_lack = True
+
     def begin(self) -> None:
         self._begun = time.time_ns()
 
@@ -182,5 +188,6 @@ class Manifest:
             "own_files": sorted(self._own_files & files.keys()),
             "own_variables": sorted(self._own_variables),
             "complete": self._is_complete and not self._has_read_clock,
+            "explains_lack": self._explains_lack,
             "complete_but_for_clock": self._is_complete,
         }

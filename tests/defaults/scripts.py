@@ -20,8 +20,8 @@ def write(user, name, text):
     return path
 
 
-def script(user, before, after="", call=CALL):
-    return write(user, "k.py", HEAD + before + "\n" + KERNEL + call + after)
+def script(user, before, after="", call=CALL, name="k.py"):
+    return write(user, name, HEAD + before + "\n" + KERNEL + call + after)
 
 
 def inspect(user, path, *options, up_to="ttir"):
@@ -31,8 +31,20 @@ def inspect(user, path, *options, up_to="ttir"):
     return result.returncode, json.loads(result.stdout)
 
 
+def check(user, paths, *options):
+    """The exit status and a report for each, for the price of one import."""
+    settings = ["--json", "--target", "sm_80", "--up-to", "ttir", "--python", user.python]
+    result = user.run("check", *paths, *settings, *options)
+    reports = json.loads(result.stdout)
+    assert len(reports) == len(paths)
+    return result.returncode, reports
+
+
 def size(user, path, *options):
-    _, report = inspect(user, path, *options)
+    return size_in(inspect(user, path, *options)[1])
+
+
+def size_in(report):
     kernel = report["kernels"][0]
     assert kernel["status"] == "compiled", report["diagnostics"]
     return next(buffer["shape"][0] for buffer in kernel["buffers"] if buffer["name"] == "at")

@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from scripts import HEAD, KERNEL, inspect, problems, script, size, write
+from scripts import HEAD, KERNEL, check, inspect, problems, script, size, size_in, write
 
 CHANGES = [
     'os.chmod("kept/data", 0o777)',
@@ -43,11 +43,25 @@ def kept(user):
     assert contents(folder) == before
 
 
-def test_a_dry_run_changes_nothing_and_records_its_calls(user, kept):
-    path = script(user, attempts(CHANGES) + "N = 64")
-    _, report = inspect(user, path, "--dry-run")
-    assert report["kernels"][0]["argument_origins"]["N"] == "dry-run"
-    assert {line for code, line in problems(report, path) if code == "TS016"} >= set(CHANGES[:12])
+def test_a_dry_run_changes_nothing_and_goes_on(user, kept):
+    temporary = """
+with tempfile.TemporaryDirectory() as folder:
+    subprocess.run(f"echo 128 > {folder}/n", shell=True, check=True)
+    shutil.copy(f"{folder}/n", f"{folder}/m")
+    N = int(open(f"{folder}/m").read())
+"""
+    logs = 'log = open("kept/data", "w")\nlog.write("x")\nN = int("32")'
+    paths = [
+        script(user, attempts(CHANGES) + "N = 64", name="changes.py"),
+        script(user, logs, 'torch.save({}, "kept/data")\n', name="logs.py"),
+        script(user, temporary, name="temporary.py"),
+    ]
+    status, reports = check(user, paths, "--dry-run")
+    kernels = [report["kernels"][0] for report in reports]
+    assert (status, [kernel["arguments"]["N"] for kernel in kernels]) == (0, ["64", "32", "128"])
+    assert kernels[0]["argument_origins"]["N"] == "dry-run"
+    assert {line for code, line in problems(reports[0], paths[0]) if code == "TS016"} >= set(CHANGES[:12])
+    assert reports[2]["diagnostics"] == []
 
 
 def test_an_import_changes_nothing_in_a_compile(user, kept):
@@ -57,22 +71,15 @@ def test_an_import_changes_nothing_in_a_compile(user, kept):
     assert size(user, path) == 64
 
 
-def test_a_refused_write_does_not_end_a_dry_run(user, kept):
-    path = script(user, 'log = open("kept/data", "w")\nlog.write("x")\nN = int("32")', 'torch.save({}, "kept/data")\n')
-    status, report = inspect(user, path, "--dry-run")
-    assert (status, report["kernels"][0]["arguments"]["N"]) == (0, "32")
-
-
-@pytest.mark.parametrize(
-    ("module", "message"),
-    [('N = 16\nsys.exit("not today")\nshutil.rmtree("kept")', "not today"), ("N = 16\nN = N * SCLAE", "SCLAE")],
-)
-def test_an_imports_error_is_an_error(user, kept, module, message):
-    write(user, "sizes.py", HEAD + module)
-    status, report = inspect(user, script(user, "from sizes import N"))
+def test_an_imports_error_is_an_error(user, kept):
+    write(user, "leaves.py", HEAD + 'N = 16\nsys.exit("not today")\nshutil.rmtree("kept")')
+    write(user, "misspells.py", HEAD + "N = 16\nN = N * SCLAE")
+    paths = [script(user, f"from {module} import N", name=f"k_{module}.py") for module in ("leaves", "misspells")]
+    status, reports = check(user, paths)
     assert status != 0
-    assert report["kernels"][0]["status"] != "compiled"
-    assert message in str(report["diagnostics"])
+    for report, message in zip(reports, ("not today", "SCLAE")):
+        assert report["kernels"][0]["status"] != "compiled"
+        assert message in str([found for found in report["diagnostics"] if found["severity"] == "error"])
 
 
 def test_nothing_reaches_a_server(user):
@@ -88,17 +95,6 @@ def test_nothing_reaches_a_server(user):
             server.setblocking(False)
             with pytest.raises(BlockingIOError):
                 receive()
-
-
-def test_temporary_files_work(user):
-    before = """
-with tempfile.TemporaryDirectory() as folder:
-    subprocess.run(f"echo 128 > {folder}/n", shell=True, check=True)
-    shutil.copy(f"{folder}/n", f"{folder}/m")
-    N = int(open(f"{folder}/m").read())
-"""
-    _, report = inspect(user, script(user, before), "--dry-run")
-    assert (report["kernels"][0]["arguments"]["N"], report["diagnostics"]) == ("128", [])
 
 
 def test_a_setting_allows_more(user, kept):
@@ -152,49 +148,48 @@ def test_without_landlock_python_is_still_refused_and_nothing_runs_unasked(user)
     user.prefix = [sys.executable, "-c", WITHOUT_LANDLOCK]
     notes = write(user, "notes/a.txt", "kept")
     path = script(user, "shutil.rmtree('notes', ignore_errors=True)\nN = len(os.listdir('notes')) * 64")
-    assert "no Landlock" in user.run("doctor", "--python", sys.executable).stdout
+    assert "no Landlock" in user.run("doctor", "--python", user.home / "no-python").stdout
     assert "dry-run" not in inspect(user, path)[1]["kernels"][0]["argument_origins"].values()
     assert size(user, path, "--dry-run") == 64
     assert notes.read_text() == "kept"
 
 
-@pytest.mark.parametrize(
-    "text",
-    [
+def test_a_script_sees_its_refused_changes_as_made(user):
+    texts = [
         "open('n.tmp', 'w').write('64')\nos.replace('n.tmp', 'n.txt')\nN = int(open('n.txt').read())",
         "os.makedirs('out/deep')\nopen('out/deep/a', 'w').close()\nN = 64 * len(os.listdir('out/deep'))",
         "os.remove('n.txt')\nN = 16 if os.path.exists('n.txt') or 'n.txt' in os.listdir('.') else 64",
-    ],
-)
-def test_a_script_sees_its_refused_changes_as_made(user, text):
+    ]
     old = write(user, "n.txt", "16")
-    assert size(user, script(user, text)) == 64
+    _, reports = check(user, [script(user, text, name=f"k{i}.py") for i, text in enumerate(texts)])
+    assert [size_in(report) for report in reports] == [64, 64, 64]
     assert old.read_text() == "16"
 
 
-@pytest.mark.parametrize(
-    "text",
-    ["os.system('echo 64 > n.txt')\nN = int(open('n.txt').read())", "N = 16 + int(torch.ones(9999).max().item())"],
-)
-def test_a_size_that_a_dry_run_cannot_know_is_not_made_up(user, text):
+def test_a_size_that_a_dry_run_cannot_know_is_not_made_up(user):
+    texts = [
+        "os.system('echo 64 > n.txt')\nN = int(open('n.txt').read())",
+        "N = 16 + int(torch.ones(9999).max().item())",
+    ]
     write(user, "n.txt", "16")
-    assert inspect(user, script(user, text))[1]["kernels"][0]["status"] != "compiled"
+    _, reports = check(user, [script(user, text, name=f"k{i}.py") for i, text in enumerate(texts)])
+    assert [report["kernels"][0]["status"] == "compiled" for report in reports] == [False, False]
 
 
-@pytest.mark.parametrize(("maker", "size"), [("dict", "c['n']"), ("argparse.Namespace", "c.n")])
-def test_a_secret_beside_a_size_is_not_stored(user, maker, size):
+def test_a_secret_beside_a_size_is_not_stored(user):
     user.environment["MY_TOKEN"] = "hunter" + "2"
-    text = f"""import argparse, os, tilelang
-import tilelang.language as T
-def make(c):
+    text = "import argparse, os, tilelang\nimport tilelang.language as T\n"
+    for name, maker, length in (("a", "dict", "c['n']"), ("b", "argparse.Namespace", "c.n")):
+        text += f"""
+def make_{name}(c):
     @T.prim_func
-    def k(A: T.Tensor(({size},), "float32")):
+    def {name}(A: T.Tensor(({length},), "float32")):
         with T.Kernel(1):
             A[0] = 1
-    tilelang.compile(k)
-make({maker}(n=64, token=os.environ["MY_TOKEN"]))
+    tilelang.compile({name})
+make_{name}({maker}(n=64, token=os.environ["MY_TOKEN"]))
 """
     path = write(user, "k.py", text)
     _, report = inspect(user, path, "--dry-run", "--write-directive", up_to="tir")
-    assert report["kernels"][0]["buffers"][0]["shape"] == [64]
+    assert [kernel["buffers"][0]["shape"] for kernel in report["kernels"]] == [[64], [64]]
     assert [file for file in user.home.rglob("*") if file.is_file() and b"hunter2" in file.read_bytes()] == []

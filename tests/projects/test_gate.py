@@ -94,3 +94,17 @@ def test_fix_applies_cures_and_nothing_else(user, project):
     assert (project / "k.py").read_bytes() == fixed.replace("\n", "\r\n").encode()
     assert "typecheck" not in (project / "spare.py").read_text()
     assert (result.stdout.count("TS002"), "TL006" in result.stdout) == (2, True)
+
+
+def test_fix_changes_no_dtype(user, project):
+    faulty = (ROOT / "tests/data/cases/gemm_operand_dtypes_differ.py").read_text()
+    (project / "k.py").write_text(faulty)
+    assert "TL004" in user.run("check", project, "--static", "--fix").stdout
+    assert (project / "k.py").read_text() == faulty
+
+
+def test_a_target_is_said_to_be_the_projects(user, project):
+    (project / "k.py").write_text(GEMM)
+    (project / "tilescope.toml").write_text('targets = ["sm_80"]')
+    assert "sm_80 (from the project's settings)" in user.run("inspect", project / "k.py", "--static").stdout
+    assert "sm_86 (set by you)" in user.run("inspect", project / "k.py", "--static", "--target", "sm_86").stdout

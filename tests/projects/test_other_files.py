@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import sys
 from pathlib import Path
 
 import pytest
@@ -87,3 +88,26 @@ def test_failures_are_not_repeated(user, folder):
         starts.append((folder.parent / "started").read_text())
     assert ("TL021" in outputs[0], "absent" in outputs[0]) == (True, True)
     assert (outputs[1], starts[1]) == (outputs[0], starts[0])
+
+
+def test_naming_the_macros_checks_a_kernel_behind_a_plain_function(user, folder):
+    (folder / "tilescope.toml").write_text("")
+    imports = "import triton\nimport triton.language as tl\n"
+    (folder / "low.py").write_text(imports + "@triton.jit\ndef twice(x):\n    return x + x\n")
+    (folder / "middle.py").write_text("from low import twice\ndef chosen():\n    return twice\n")
+    kernel = "from middle import chosen\nf = chosen()\n@triton.jit\ndef k(p):\n    tl.store(p, f(1))\n"
+    (folder / "k.py").write_text(imports + kernel)
+    reports = json.loads(user.run("check", folder / "low.py", "--static", "--json").stdout)
+    assert [Path(report["file"]).name for report in reports] == ["low.py", "k.py"]
+
+
+def test_a_missing_header_is_not_sought_again_until_it_is_there(user, folder):
+    (folder / "k.cu").write_text('#include "size.h"\n__global__ void k(int* p) { *p = N; }\n')
+    python = folder.parent / "counting"
+    python.write_text(f"#!/bin/sh\necho >> '{folder}/../started'\nexec '{sys.executable}' \"$@\"\n")
+    python.chmod(0o755)
+    user.python = python
+    assert ["size.h not found" in run(user, "check", folder / "k.cu") for _ in range(2)] == [True, True]
+    assert (folder.parent / "started").read_text() == "\n"
+    (folder / "size.h").write_text("#define N 1\n")
+    assert run(user, "check", folder / "k.cu") == ""

@@ -34,12 +34,14 @@ def content_of(path):
 
 class Recording:
     def __init__(self, sources, request):
-        self.folder = os.path.dirname(request.get("path", "")) or "/nowhere"
-        known = {name: value for name, value in request.items() if name not in ("id", "writable")}
+        self.folder = next(iter(request["import_roots"]), os.path.dirname(request.get("path", "")) or "/nowhere")
+        self.writable = request["writable"]
+        known = {name: value for name, value in request.items() if name not in ("id", "writable", "is_background")}
         script = content_of(request["path"]) if request["action"] == "dry-run" else ""
         environment = sorted(item for item in os.environ.items() if VARIABLES.match(item[0]))
         key = self.moved(json.dumps([known, script, environment], sort_keys=True))
-        self.file = Path(os.environ["TILESCOPE_RECORDINGS"], hashlib.sha256(sources + key.encode()).hexdigest())
+        #: It has a file for each state of what the request reads.
+        self.takes = Path(os.environ["TILESCOPE_RECORDINGS"], hashlib.sha256(sources + key.encode()).hexdigest())
         self.events = []
 
     def moved(self, text):
@@ -47,32 +49,42 @@ class Recording:
 
     def load(self):
         """The events, if they still hold."""
-        if not self.file.exists():
-            return None
-        saved = json.loads(self.file.read_text().replace(HERE, json.dumps(self.folder)[1:-1]))
+        return next(filter(None, map(self.load_take, self.takes.glob("*.json"))), None)
+
+    def load_take(self, file):
+        saved = json.loads(file.read_text().replace(HERE, json.dumps(self.folder)[1:-1]))
         manifest = saved["events"][-2]
+        if saved["variables"] != digest_of_variables(manifest):
+            return None
         for path, known in manifest["files"].items():
             if path in saved["contents"]:
                 manifest["files"][path] = stamp(path)
             if (content_of(path) != saved["contents"][path]) if path in saved["contents"] else (stamp(path) != known):
                 return None
-        self.file.touch()
+        file.touch()
         return saved["events"]
 
     def save(self):
         manifest = self.events[-2] if len(self.events) > 1 else {}
-        if not manifest.get("complete") or manifest["own_variables"] or any(map(is_accident, self.events)):
+        if not manifest.get("complete") or any(map(is_accident, self.events)):
             return
-        # The folders above a test's own have another name on each run.
+        # The folders above a test's own, and those that it may write in, have another name on each run.
         manifest["files"] = {
-            path: was for path, was in manifest["files"].items() if not self.folder.startswith(path + "/")
+            path: was
+            for path, was in manifest["files"].items()
+            if not self.folder.startswith(path + "/") and path not in self.writable
         }
         own = [path for path in manifest["files"] if path.startswith(self.folder) or path in manifest["own_files"]]
-        saved = {"events": self.events, "contents": {path: content_of(path) for path in own}}
-        self.file.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.NamedTemporaryFile("w", dir=self.file.parent, delete=False) as partial:
-            partial.write(self.moved(json.dumps(saved)))
-        os.replace(partial.name, self.file)
+        state = {"contents": {path: content_of(path) for path in own}, "variables": digest_of_variables(manifest)}
+        self.takes.mkdir(parents=True, exist_ok=True)
+        with tempfile.NamedTemporaryFile("w", dir=self.takes, delete=False) as partial:
+            partial.write(self.moved(json.dumps({"events": self.events, **state})))
+        name = hashlib.sha256(self.moved(json.dumps(state)).encode()).hexdigest()
+        os.replace(partial.name, self.takes / f"{name}.json")
+
+
+def digest_of_variables(manifest):
+    return hashlib.sha256(json.dumps([os.environ.get(name) for name in manifest["own_variables"]]).encode()).hexdigest()
 
 
 def is_accident(event):
@@ -89,7 +101,7 @@ class Replayer:
     def run(self):
         for line in sys.stdin.buffer:
             request = json.loads(line)
-            recording = Recording(self.sources, request) if request["action"] in ("compile", "dry-run") else None
+            recording = Recording(self.sources, request) if request["action"] in ("compile", "dry-run", "api") else None
             if events := recording and recording.load():
                 for event in events:
                     self.emit({**event, "id": request["id"], **({"pid": 0} if "pid" in event else {})})

@@ -149,7 +149,9 @@ void ComparePane::showFigures()
         const qint64 change = figure.before && figure.after ? *figure.after - *figure.before : 0;
         auto* item =
             new QTreeWidgetItem(m_figures, {figure.name, text(figure.before), text(figure.after), signedCount(change)});
-        item->setForeground(3, (change > 0) == figure.moreIsBetter ? theme().good : theme().error);
+        item->setForeground(3, change * figure.better > 0   ? theme().good
+                               : change * figure.better < 0 ? theme().error
+                                                            : theme().text);
         for (const int column : {1, 2})
             item->setTextAlignment(column, Qt::AlignRight | Qt::AlignVCenter);
     }

@@ -49,8 +49,9 @@ Interpreter interpreterFor(const Options& options, const QString& file)
 {
     const QString python = findInterpreter(options.python, file, options.environmentHomes);
     const ProjectPtr& project = options.project;
-    return project ? Interpreter{python, project->environment, project->importRoots, project->requirements}
-                   : Interpreter{python};
+    return project ? Interpreter{python, project->environment, project->importRoots, project->requirements,
+                                 options.isBackground}
+                   : Interpreter{.python = python, .isBackground = options.isBackground};
 }
 
 } // namespace tilescope

@@ -15,6 +15,7 @@ struct Interpreter {
     QMap<QString, QString> environment{};
     QStringList importRoots{};
     QStringList requirements{};
+    bool isBackground = false; ///< Its work gives way to all other.
 
     /// What a server depends on.
     QString key() const { return (QStringList{python} + environment.keys() + environment.values()).join('\n'); }

@@ -8,6 +8,7 @@
 #include "analysis/runtime/storage/trust.h"
 
 #include <QDir>
+#include <QThread>
 #include <QTimer>
 
 #include <sys/syscall.h>
@@ -21,6 +22,22 @@ bool importsUnsavedText(const QJsonObject& manifest, const Compiler::Terms& term
 {
     return std::ranges::any_of(toStringList(manifest["imports"]),
                                [&terms](const QString& path) { return terms.unsavedTexts.contains(path); });
+}
+
+std::shared_ptr<Compiled> replay(const Variant& variant, Stage lastStage, const CompileCache::Entry& entry)
+{
+    auto compiled = std::make_shared<Compiled>();
+    compiled->marks = entry.marks;
+    compiled->manifest = entry.manifest;
+    compiled->isFromCache = true;
+    for (const QJsonValue stored : entry.events) {
+        if (const auto event = probe::decode(stored.toObject())) {
+            if (compiled->stage >= lastStage && (event->as<probe::StageReached>() || event->as<probe::Failed>()))
+                break;
+            applyEvent(variant, *event, *compiled);
+        }
+    }
+    return compiled;
 }
 
 } // namespace
@@ -65,31 +82,54 @@ qint64 Compiler::compile(const Variant& variant, const Terms& terms, Listener li
     return m_lastTicket;
 }
 
-// The cache is read later too, so that a file with many kernels never has all their entries in memory at once.
 void Compiler::startSoon(qint64 ticket)
 {
-    QTimer::singleShot(0, this, [this, ticket] {
-        if (!m_tickets.contains(ticket) || m_tickets[ticket].request != 0)
-            return;
-        const auto [variant, terms, listener, key, request] = m_tickets[ticket];
-        // They serve only the tickets that are already waiting, so none is older than a request.
-        if (m_stamps.isEmpty())
-            QTimer::singleShot(0, this, [this] { m_stamps.clear(); });
-        const auto entry =
-            terms.usesCache ? m_cache.find(key, terms.lastStage, !terms.isInteractive, &m_stamps) : std::nullopt;
-        const auto report = [this, ticket, listener = listener](std::shared_ptr<const Compiled> compiled,
-                                                                bool isFinal) {
-            if (isFinal)
-                forget(ticket);
-            listener(std::move(compiled), isFinal);
+    m_stamps = std::make_shared<Stamps>();
+    m_unread.append(ticket);
+    QTimer::singleShot(0, this, &Compiler::readCache);
+}
+
+// A few at a time, so that a file with many kernels never has all their entries in memory at once.
+void Compiler::readCache()
+{
+    while (!m_unread.isEmpty() && std::ssize(m_reading) < 2 * qsizetype{QThread::idealThreadCount()}) {
+        const qint64 id = m_unread.takeFirst();
+        if (!m_tickets.contains(id) || m_tickets[id].request != 0)
+            continue;
+        const Ticket& ticket = m_tickets[id];
+        const auto read = [cache = m_cache, stamps = m_stamps, variant = ticket.variant, terms = ticket.terms,
+                           key = ticket.key](const std::stop_token&) {
+            const auto entry =
+                terms.usesCache ? cache.find(key, terms.lastStage, !terms.isInteractive, stamps.get()) : std::nullopt;
+            return entry && !importsUnsavedText(entry->manifest, terms) ? replay(variant, terms.lastStage, *entry)
+                                                                        : nullptr;
         };
-        // The kernels of a C++ file share one compile, so the others wait for it to reach the cache.
-        const auto isTwin = [key = key](const Ticket& other) { return other.request != 0 && other.key == key; };
-        if (entry && !importsUnsavedText(entry->manifest, terms))
-            report(replay(variant, terms, *entry), true);
-        else if (key.isEmpty() || !variant.kernel.isEmpty() || std::ranges::none_of(m_tickets, isTwin))
-            m_tickets[ticket].request = run(variant, terms, key, report);
-    });
+        m_reading[id].start(read, [this, id](const std::shared_ptr<Compiled>& stored) {
+            m_reading.erase(id);
+            readCache();
+            proceed(id, stored);
+        });
+    }
+}
+
+void Compiler::proceed(qint64 ticket, const std::shared_ptr<Compiled>& stored)
+{
+    if (!m_tickets.contains(ticket))
+        return;
+    const auto [variant, terms, listener, key, request] = m_tickets[ticket];
+    const auto report = [this, ticket, listener = listener](std::shared_ptr<const Compiled> compiled, bool isFinal) {
+        if (isFinal)
+            forget(ticket);
+        listener(std::move(compiled), isFinal);
+    };
+    // The kernels of a C++ file share one compile, so the others wait for it to reach the cache.
+    const auto isTwin = [key = key](const Ticket& other) { return other.request != 0 && other.key == key; };
+    if (stored) {
+        readOtherFiles(*stored, terms.unsavedTexts);
+        report(stored, true);
+    } else if (key.isEmpty() || !variant.kernel.isEmpty() || std::ranges::none_of(m_tickets, isTwin)) {
+        m_tickets[ticket].request = run(variant, terms, key, report);
+    }
 }
 
 void Compiler::forget(qint64 ticket)
@@ -99,24 +139,6 @@ void Compiler::forget(qint64 ticket)
         if (other->key == ended.key)
             startSoon(other.key());
     }
-}
-
-std::shared_ptr<const Compiled> Compiler::replay(const Variant& variant, const Terms& terms,
-                                                 const CompileCache::Entry& entry)
-{
-    auto compiled = std::make_shared<Compiled>();
-    compiled->marks = entry.marks;
-    compiled->manifest = entry.manifest;
-    compiled->isFromCache = true;
-    for (const QJsonValue stored : entry.events) {
-        if (const auto event = probe::decode(stored.toObject())) {
-            if (compiled->stage >= terms.lastStage && (event->as<probe::StageReached>() || event->as<probe::Failed>()))
-                break;
-            applyEvent(variant, *event, *compiled);
-        }
-    }
-    readOtherFiles(*compiled, terms.unsavedTexts);
-    return compiled;
 }
 
 void Compiler::readOtherFiles(Compiled& compiled, const probe::Texts& unsaved)
@@ -153,7 +175,8 @@ qint64 Compiler::run(const Variant& variant, const Terms& terms, const QByteArra
             state->events.append(event.json);
         else if (!isFinal)
             return;
-        if (isFinal && !key.isEmpty() && !isAccident(compiled.failure) && compiled.manifest["complete"].toBool()
+        const bool isLasting = !isAccident(compiled.failure) || compiled.manifest["explains_lack"].toBool();
+        if (isFinal && !key.isEmpty() && isLasting && compiled.manifest["complete"].toBool()
             && !importsUnsavedText(compiled.manifest, terms))
             m_cache.store(
                 key, {compiled.marks, compiled.stage, compiled.manifest, state->events, compiled.failure.has_value()});

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "analysis/runtime/jobs/cache.h"
+#include "analysis/runtime/jobs/task.h"
 #include "analysis/runtime/probe/probe_pool.h"
 
 namespace tilescope {
@@ -52,18 +53,21 @@ private:
     /// Does nothing for 0 or a finished compile.
     void cancel(qint64 ticket);
     void startSoon(qint64 ticket);
+    void readCache();
+    /// With what the cache had, if anything.
+    void proceed(qint64 ticket, const std::shared_ptr<Compiled>& stored);
     void forget(qint64 ticket);
-    std::shared_ptr<const Compiled> replay(const Variant& variant, const Terms& terms,
-                                           const CompileCache::Entry& entry);
     void readOtherFiles(Compiled& compiled, const probe::Texts& unsaved);
     qint64 run(const Variant& variant, const Terms& terms, const QByteArray& key, Listener listener);
 
     ProbePool m_pool;
     CompileCache m_cache{{}, 0};
     QHash<QString, QByteArray> m_otherTexts; ///< So that results share them.
-    Stamps m_stamps;
+    std::shared_ptr<Stamps> m_stamps;        ///< None is older than a request.
     qint64 m_lastTicket = 0;
     QMap<qint64, Ticket> m_tickets; ///< The unfinished ones.
+    QList<qint64> m_unread;
+    std::map<qint64, Task> m_reading;
 };
 
 } // namespace tilescope

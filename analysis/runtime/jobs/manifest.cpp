@@ -55,20 +55,26 @@ QJsonObject packManifest(const QJsonObject& manifest)
     return {{"imports", manifest["imports"]}, {"own_files", manifest["own_files"]}, {"packed", QLatin1String(packed)}};
 }
 
-bool isCurrent(const QJsonObject& manifest, Stamps* known)
+bool Stamps::areAsIn(const QJsonObject& files)
 {
-    if (const QByteArray packed = manifest["packed"].toString().toLatin1(); !packed.isEmpty())
-        return isCurrent(QJsonDocument::fromJson(qUncompress(QByteArray::fromBase64(packed))).object(), known);
-    const QJsonObject files = manifest["files"].toObject();
+    const std::scoped_lock lock(m_mutex);
     for (auto file = files.begin(); file != files.end(); ++file) {
-        QString own;
-        QString& stamp = known ? (*known)[file.key()] : own;
+        QString& stamp = m_known[file.key()];
         if (stamp.isEmpty())
             stamp = stampOf(file.key());
         if (stamp != file->toString())
             return false;
     }
-    return manifest["environment"] == fingerprintOf(manifest["variables"].toVariant().toStringList());
+    return true;
+}
+
+bool isCurrent(const QJsonObject& manifest, Stamps* known)
+{
+    if (const QByteArray packed = manifest["packed"].toString().toLatin1(); !packed.isEmpty())
+        return isCurrent(QJsonDocument::fromJson(qUncompress(QByteArray::fromBase64(packed))).object(), known);
+    Stamps own;
+    return (known ? *known : own).areAsIn(manifest["files"].toObject())
+           && manifest["environment"] == fingerprintOf(manifest["variables"].toVariant().toStringList());
 }
 
 QJsonObject ownPartOf(const QJsonObject& manifest, const QString& file)

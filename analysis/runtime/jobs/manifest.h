@@ -2,6 +2,8 @@
 
 #include <QJsonObject>
 
+#include <mutex>
+
 namespace tilescope {
 
 /// Changes whenever the file does. It must agree with `stamp` in probe/user_code/manifest.py. The change time catches
@@ -17,8 +19,17 @@ QJsonObject packManifest(const QJsonObject& manifest);
 QJsonObject ownPartOf(const QJsonObject& manifest, const QString& file);
 /// Whether it lists `edited`, or if that is empty, anything that has changed on disk.
 bool restsOnChange(const QJsonObject& manifest, const QString& edited);
-/// By path.
-using Stamps = QHash<QString, QString>;
+
+/// Remembers the stamp of each file that it is asked about. Threads may share one.
+class Stamps {
+public:
+    bool areAsIn(const QJsonObject& files);
+
+private:
+    std::mutex m_mutex;
+    QHash<QString, QString> m_known;
+};
+
 /// Whether all of those are still as they were. Manifests that are checked together can share what is `known`.
 bool isCurrent(const QJsonObject& manifest, Stamps* known = nullptr);
 

@@ -17,6 +17,7 @@ qint64 ProbePool::submit(const Interpreter& interpreter, probe::Request request,
     ++m_lastId;
     request.importRoots = interpreter.importRoots;
     request.requirements = interpreter.requirements;
+    request.isBackground = interpreter.isBackground;
     m_jobs[m_lastId] = {interpreter, interpreter.key() + '\n' + request.dialect,
                         probe::encode(m_lastId, request, m_limits.confinement), std::move(listener), isUrgent};
     dispatch();
@@ -53,13 +54,18 @@ void ProbePool::replace(const QString& key)
 
 void ProbePool::dispatch()
 {
-    auto free = std::clamp(QThread::idealThreadCount(), 1, mostWorkers)
-                - std::ranges::count_if(m_jobs, [](const auto& entry) { return entry.second.isSent; });
-    for (const bool urgent : {true, false}) {
-        for (auto& [id, job] : m_jobs) {
-            if (free > 0 && !job.isSent && job.isUrgent == urgent) {
-                send(id, job);
-                --free;
+    // Work in the background starts only on a free core, and other work does not wait for it to end.
+    qsizetype free = std::clamp(QThread::idealThreadCount(), 1, mostWorkers);
+    for (const bool isBackground : {false, true}) {
+        free -= std::ranges::count_if(m_jobs, [isBackground](const auto& entry) {
+            return entry.second.isSent && entry.second.interpreter.isBackground == isBackground;
+        });
+        for (const bool urgent : {true, false}) {
+            for (auto& [id, job] : m_jobs) {
+                if (free > 0 && !job.isSent && job.isUrgent == urgent && job.interpreter.isBackground == isBackground) {
+                    send(id, job);
+                    --free;
+                }
             }
         }
     }

@@ -40,6 +40,7 @@ void CallSearch::adoptIndex()
         return entry.second.isDone && !entry.second.wasAccident && !entry.second.seen.isCurrent(*m_index);
     });
     emit progressed();
+    emit indexed();
 }
 
 std::vector<CallSearch::Answer> CallSearch::ask(const QString& asker, const std::vector<Query>& queries)

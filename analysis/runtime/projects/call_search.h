@@ -35,12 +35,15 @@ public:
     std::vector<Answer> ask(const QString& asker, const std::vector<Query>& queries);
     /// After an edit, or a change on disk.
     void refresh(const probe::Texts& unsaved, std::chrono::milliseconds delay);
+    /// Null until the first has been built.
+    const ProjectIndexPtr& index() const { return m_index; }
     /// The runs that may have failed by accident are made again.
     void forgetAccidents();
 
 signals:
     /// Answers may have changed.
     void progressed();
+    void indexed();
 
 private:
     struct Run {

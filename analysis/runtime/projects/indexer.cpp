@@ -23,16 +23,26 @@ IndexedFiles indexProject(const ProjectPtr& project, const QMap<QString, QString
 {
     IndexedFiles result;
     ProjectIndex::Modules modules;
+    QStringList files;
     QStringList unread;
-    SourceWalker walker({project->root}, [&](const QString& folder) {
-        if (!project->excludes(folder))
-            result.folders.append(folder);
-        return !project->excludes(folder);
-    });
+    SourceWalker walker(
+        {project->root},
+        [&](const QString& folder) {
+            if (!project->excludes(folder))
+                result.folders.append(folder);
+            return !project->excludes(folder);
+        },
+        textPatterns());
     while (!walker.isDone() && result.stamps.size() < mostFiles && !stop.stop_requested()) {
         const auto file = walker.step();
         const QString path = file ? file->filePath() : QString();
-        if (!path.endsWith(".py") || project->excludes(path) || file->size() > largestModule)
+        if (!file || project->excludes(path) || file->size() > largestModule)
+            continue;
+        if (path.endsWith(".py") || files.size() < mostFiles)
+            files.append(path);
+        if (isCppPath(path))
+            result.stamps[path] = stampOf(path);
+        if (!path.endsWith(".py"))
             continue;
         const QString stamp = result.stamps[path] =
             unsaved.contains(path) ? QString::number(qHash(unsaved[path], 0)) : stampOf(path);
@@ -41,7 +51,7 @@ IndexedFiles indexProject(const ProjectPtr& project, const QMap<QString, QString
         else
             unread.append(path);
     }
-    if (before.index && unread.isEmpty() && modules.size() == before.stamps.size()) {
+    if (before.index && result.stamps == before.stamps && files == before.index->files()) {
         result.index = before.index;
         return result;
     }
@@ -66,7 +76,7 @@ IndexedFiles indexProject(const ProjectPtr& project, const QMap<QString, QString
         return {};
     for (qsizetype i = 0; i < unread.size(); ++i)
         modules.insert(unread[i], read[i]);
-    result.index = std::make_shared<const ProjectIndex>(project, std::move(modules));
+    result.index = std::make_shared<const ProjectIndex>(project, std::move(modules), std::move(files));
     return result;
 }
 

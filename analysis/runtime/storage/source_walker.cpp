@@ -6,8 +6,9 @@
 
 namespace tilescope {
 
-SourceWalker::SourceWalker(const QStringList& folders, std::function<bool(const QString&)> enters)
-    : m_enters(std::move(enters))
+SourceWalker::SourceWalker(const QStringList& folders, std::function<bool(const QString&)> enters,
+                           const QStringList& morePatterns)
+    : m_enters(std::move(enters)), m_patterns(cppPatterns() + morePatterns + QStringList{"*.py"})
 {
     for (const QString& folder : folders)
         m_pending.prepend(QFileInfo(folder));
@@ -22,8 +23,7 @@ std::optional<QFileInfo> SourceWalker::step()
         return std::nullopt;
     const QFileInfoList entries =
         QDir(next.filePath())
-            .entryInfoList(cppPatterns() + QStringList{"*.py"}, QDir::Files | QDir::AllDirs | QDir::NoDotAndDotDot,
-                           QDir::Name | QDir::DirsLast);
+            .entryInfoList(m_patterns, QDir::Files | QDir::AllDirs | QDir::NoDotAndDotDot, QDir::Name | QDir::DirsLast);
     std::copy_if(entries.rbegin(), entries.rend(), std::back_inserter(m_pending), [](const QFileInfo& entry) {
         return !entry.isDir()
                || (!entry.isSymLink() && entry.fileName() != "site-packages" && entry.fileName() != "node_modules"

@@ -11,8 +11,9 @@ namespace tilescope {
 /// folders, linked ones, and installed packages.
 class SourceWalker {
 public:
-    /// A folder for which `enters` says no is left out too.
-    explicit SourceWalker(const QStringList& folders, std::function<bool(const QString&)> enters = {});
+    /// A folder for which `enters` says no is left out too. Files that match `morePatterns` are taken as well.
+    explicit SourceWalker(const QStringList& folders, std::function<bool(const QString&)> enters = {},
+                          const QStringList& morePatterns = {});
 
     bool isDone() const { return m_pending.isEmpty(); }
     /// Empty if the step has only listed a folder.
@@ -20,6 +21,7 @@ public:
 
 private:
     std::function<bool(const QString&)> m_enters;
+    QStringList m_patterns;
     QFileInfoList m_pending; ///< The next is last.
 };
 

@@ -1,8 +1,10 @@
 #include "analysis/runtime/workspace/workspace.h"
 
 #include "analysis/base/data_file.h"
+#include "analysis/dialects/dialects.h"
 #include "analysis/runtime/hosts/interpreter.h"
 #include "analysis/runtime/jobs/manifest.h"
+#include "analysis/runtime/storage/text_file.h"
 #include "analysis/snapshot/visits.h"
 
 #include <QDir>
@@ -19,7 +21,7 @@ constexpr auto typingPause = 150ms;
 
 } // namespace
 
-Workspace::Workspace(Compiler& compiler, QObject* parent) : QObject(parent), m_compiler(compiler)
+Workspace::Workspace(Compiler& compiler, QObject* parent) : QObject(parent), m_compiler(compiler), m_apis(compiler)
 {
     m_pause.setSingleShot(true);
     connect(&m_pause, &QTimer::timeout, this, &Workspace::startWaiting);
@@ -35,6 +37,12 @@ Workspace::Workspace(Compiler& compiler, QObject* parent) : QObject(parent), m_c
     }
     m_searchPause.setSingleShot(true);
     connect(&m_searchPause, &QTimer::timeout, this, &Workspace::followSearches);
+    connect(&m_apis, &ApiListings::arrived, this, [this] {
+        for (const auto& [path, document] : m_documents) {
+            if (document.options.isInteractive)
+                publish(path);
+        }
+    });
     connect(&m_gpu, &LocalGpu::settled, this, [this] {
         for (const auto& [path, document] : m_documents)
             analyse(path);
@@ -50,6 +58,7 @@ Workspace::~Workspace()
 
 void Workspace::open(const QString& path, const QByteArray& utf8, const Options& options)
 {
+    close(path);
     Document& document = m_documents[path];
     document.text = utf8;
     document.chosen = options;
@@ -158,6 +167,7 @@ void Workspace::outdateDependents(const QString& edited)
 
 void Workspace::checkDependencies()
 {
+    m_apis.forgetOutdated();
     rereadProjects();
     refreshIndices(0ms);
     outdateDependents({});
@@ -188,6 +198,14 @@ probe::Texts Workspace::unsavedTexts() const
             texts.insert(path, QString::fromUtf8(document.text));
     }
     return texts;
+}
+
+std::function<QByteArray(const QString&)> Workspace::textReader() const
+{
+    QHash<QString, QByteArray> open;
+    for (const auto& [path, document] : m_documents)
+        open.insert(path, document.text);
+    return [open](const QString& path) { return open.contains(path) ? open[path] : readTextFile(path).utf8; };
 }
 
 void Workspace::recompile(const QString& path)
@@ -395,6 +413,7 @@ void Workspace::publish(const QString& path)
     }
     const bool isInteractive = document.options.isInteractive;
     snapshot->visitor = isInteractive ? visitorOf(path) : nullptr;
+    snapshot->api = isInteractive ? apiFor(*snapshot) : nullptr;
     document.snapshot = snapshot;
     m_baseline.offer(snapshot);
     if (m_baseline.snapshot() == snapshot)
@@ -404,11 +423,25 @@ void Workspace::publish(const QString& path)
         passOn(path);
 }
 
+std::shared_ptr<const InstalledApi> Workspace::apiFor(const Snapshot& snapshot)
+{
+    if (!snapshot.options.mayRun || !snapshot.file().python() || !snapshot.hasDeviceCode())
+        return nullptr;
+    const Interpreter interpreter = interpreterFor(snapshot.options, snapshot.path);
+    for (const Dialect* dialect : dialects()) {
+        if (snapshot.isSettled() && dialect->mayBeIn(snapshot.text().bytes())
+            && (snapshot.kernels.empty() || snapshot.selected()->plan->definition.dialect == dialect))
+            m_apis.ask(interpreter, *dialect);
+    }
+    return m_apis.of(interpreter);
+}
+
 std::shared_ptr<const Visitor> Workspace::visitorOf(const QString& path) const
 {
     const Document* home = nullptr;
     for (const auto& [other, document] : m_documents) {
-        if ((!home || document.lastFocus > home->lastFocus) && kernelLeadingTo(*document.snapshot, path))
+        if (!document.options.isBackground && (!home || document.lastFocus > home->lastFocus)
+            && kernelLeadingTo(*document.snapshot, path))
             home = &document;
     }
     return home ? visit(*home->snapshot, *kernelLeadingTo(*home->snapshot, path), path, *m_documents.at(path).analysis)

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "analysis/runtime/hosts/local_gpu.h"
+#include "analysis/runtime/jobs/api_listings.h"
 #include "analysis/runtime/projects/call_search.h"
 #include "analysis/runtime/workspace/baseline.h"
 #include "analysis/runtime/workspace/kernel_jobs.h"
@@ -22,7 +23,7 @@ public:
     explicit Workspace(Compiler& compiler, QObject* parent = nullptr);
     ~Workspace() override;
 
-    /// `path` is absolute, and the document's name in all other calls.
+    /// `path` is absolute, and the document's name in all other calls. One that is open already is closed first.
     void open(const QString& path, const QByteArray& utf8, const Options& options);
     /// Compiles at once after a quiet spell, and otherwise once typing has paused. Kernels that import the
     /// document are compiled with its unsaved text. A `kernel` that is named becomes the selected one.
@@ -58,6 +59,12 @@ public:
     SnapshotPtr snapshot(const QString& path) const;
     /// The latest of an open document, without what its project adds.
     const Options& options(const QString& path) const { return m_documents.at(path).chosen; }
+    /// Of the project at `root`, which is trusted if it lies in one of `homes`. Null until it has been built, and from
+    /// then on it is kept current; `indexed` tells of both.
+    ProjectIndexPtr indexOf(const QString& root, const QStringList& homes);
+    bool hasUnsavedText() const { return !unsavedTexts().isEmpty(); }
+    /// Gives the open documents' text as it is now, and reads other files. Any thread may use it.
+    std::function<QByteArray(const QString& path)> textReader() const;
     /// With an empty path, whether all are.
     bool isAnalysed(const QString& path = {}) const;
     bool isSettled() const;
@@ -67,6 +74,7 @@ public:
 
 signals:
     void changed(const QString& path);
+    void indexed();
     void baselineChanged();
     void dryRunFinished(const QString& path, const tilescope::DryRunOutcome& outcome);
 
@@ -118,11 +126,14 @@ private:
     std::unique_ptr<Trials> tryRemedies(const QString& path, const QString& kernel);
     Compiler::Terms termsFor(const QString& path, const QString& kernel, bool isUrgent);
     void publish(const QString& path);
+    std::shared_ptr<const InstalledApi> apiFor(const Snapshot& snapshot);
     std::shared_ptr<const Visitor> visitorOf(const QString& path) const;
     /// Renews the visitors that come from the document, or did.
     void passOn(const QString& path);
 
     // workspace_projects.cpp
+    ProjectPtr projectAt(const QString& root, const QStringList& homes);
+    CallSearch& searchIn(const ProjectPtr& project, bool watches);
     void applyProject(const QString& path);
     void rereadProjects();
     void refreshIndices(std::chrono::milliseconds delay);
@@ -142,6 +153,7 @@ private:
 
     Compiler& m_compiler;
     LocalGpu m_gpu;
+    ApiListings m_apis;
     RecordedCalls m_records;
     Baseline m_baseline;
     QElapsedTimer m_sinceEdit;

@@ -19,6 +19,29 @@ bool areSameCalls(const std::vector<Invocation>& some, const std::vector<Invocat
 
 } // namespace
 
+ProjectPtr Workspace::projectAt(const QString& root, const QStringList& homes)
+{
+    const bool isTrusted = isInside(root, homes);
+    ProjectPtr& project = m_projects[{root, isTrusted}];
+    return project = project ? project : readProject(root, isTrusted);
+}
+
+CallSearch& Workspace::searchIn(const ProjectPtr& project, bool watches)
+{
+    const auto [entry, isNew] = m_searches.try_emplace(project, m_compiler.pool(), project, watches);
+    if (isNew) {
+        connect(&entry->second, &CallSearch::progressed, this, [this] { m_searchPause.start(0); });
+        connect(&entry->second, &CallSearch::indexed, this, &Workspace::indexed);
+        entry->second.refresh(unsavedTexts(), {});
+    }
+    return entry->second;
+}
+
+ProjectIndexPtr Workspace::indexOf(const QString& root, const QStringList& homes)
+{
+    return searchIn(projectAt(root, homes), true).index();
+}
+
 void Workspace::applyProject(const QString& path)
 {
     Document& document = m_documents[path];
@@ -26,9 +49,7 @@ void Workspace::applyProject(const QString& path)
     const QString root = projectRootOf(QFileInfo(path).path());
     if (root.isEmpty() || !path.startsWith('/'))
         return;
-    const bool isTrusted = isInside(root, options.environmentHomes);
-    ProjectPtr& project = m_projects[{root, isTrusted}];
-    options.project = project = project ? project : readProject(root, isTrusted);
+    const ProjectPtr project = options.project = projectAt(root, options.environmentHomes);
     if (!project->python.isEmpty() && (options.python.isEmpty() || options.isPythonUsual))
         options.python = project->python;
     if (!options.target && !project->targets.empty())
@@ -39,7 +60,7 @@ void Workspace::applyProject(const QString& path)
 
 void Workspace::rereadProjects()
 {
-    std::erase_if(m_projects, [this](const auto& entry) {
+    const auto dropped = std::erase_if(m_projects, [this](const auto& entry) {
         const bool hasChanged = readProject(entry.first.first, entry.first.second)->digest != entry.second->digest;
         if (hasChanged)
             m_searches.erase(entry.second);
@@ -51,6 +72,8 @@ void Workspace::rereadProjects()
         if (document.options.project != before)
             analyse(path);
     }
+    if (dropped > 0)
+        emit indexed();
 }
 
 void Workspace::refreshIndices(std::chrono::milliseconds delay)
@@ -83,13 +106,8 @@ bool Workspace::seekCalls(const QString& path)
     if (queries.empty())
         return false;
 
-    const auto [entry, isNew] = m_searches.try_emplace(project, m_compiler.pool(), project, options.isInteractive);
-    if (isNew) {
-        connect(&entry->second, &CallSearch::progressed, this, [this] { m_searchPause.start(0); });
-        entry->second.refresh(unsavedTexts(), {});
-    }
     bool hasChanged = false;
-    for (size_t index = 0; CallSearch::Answer & answer : entry->second.ask(path, queries)) {
+    for (size_t index = 0; CallSearch::Answer & answer : searchIn(project, options.isInteractive).ask(path, queries)) {
         CallSearch::Answer& known = document.found[queries[index++].kernel.join('.')];
         // Until the search ends, an editor goes on with the calls that it has, or takes the first that comes.
         if (!answer.soughtIn.isEmpty() && (!known.calls.empty() || !options.isInteractive))

@@ -6,6 +6,7 @@ import os
 import re
 
 from ...base.failure import ProbeError
+from ...user_code.manifest import Manifest
 
 _ERROR = re.compile(r"^(.+?)(?:\((\d+)\)|:(\d+)(?::\d+)?): (?:fatal |catastrophic )?error\b[^:\n]*: (.+)", re.MULTILINE)
 _INCLUDER = re.compile(r"^(?:In file included| +) from (.+?):(\d+)(?::\d+)?[:,]$", re.MULTILINE)
@@ -35,12 +36,27 @@ def first_error(output: str, path: str, text: str, own_folders: tuple[str, ...])
     missing = _MISSING.fullmatch(error[4].strip())
     if missing:
         advice = 'name its folder in a comment, as in // <typecheck> flags="-I../include"'
-        failure = ProbeError("missing-tool", f"{next(filter(None, missing.groups()))} not found: {advice}", output)
+        header = next(filter(None, missing.groups()))
+        failure = ProbeError("missing-tool", f"{header} not found: {advice}", output)
+        failure.header = header
     else:
         where = "" if file == path else f" (in {os.path.basename(file)}:{line})"
         failure = ProbeError("compiler", error[4].strip() + where, output)
     failure.frames = frames
     return failure
+
+
+def note_causes(failure: ProbeError, manifest: Manifest, options: list[str], own_folders: tuple[str, ...]) -> None:
+    """Notes the files that a failure rests on, and for a missing header the places where it would be found."""
+    manifest.add(file for file, _ in failure.frames)
+    if failure.header:
+        folders = [os.curdir, "/usr/include", "/usr/local/include", *(f"{folder}/include" for folder in own_folders)]
+        folders += [os.path.dirname(file) for file, _ in failure.frames]
+        folders += [flag[2:] for flag in options if flag.startswith("-I")]
+        folders += [folder for flag, folder in zip(options, options[1:]) if flag == "-isystem"]
+        for variable in ("CPATH", "CPLUS_INCLUDE_PATH"):
+            folders += os.environ.get(variable, "").split(os.pathsep)
+        manifest.add_lacking(os.path.join(folder, failure.header) for folder in folders)
 
 
 def _inclusion(path: str, text: str, header: str) -> list[tuple[str, int]]:

@@ -68,8 +68,9 @@ def run(job: Job) -> None:
         own = (_home() + os.sep, "/usr/include/", "/usr/lib/", *torch)
         found = messages.first_error(error.detail, request.path, request.text, own)
         error.frames = found.frames if found else []
-        job.manifest.add(file for file, _ in error.frames)
-        raise (found if found and error.kind == "device-compiler" else error) from None
+        failure = found if found and error.kind == "device-compiler" else error
+        messages.note_causes(failure, job.manifest, options, own)
+        raise failure from None
     job.manifest.add(build.inputs())
     stages.send("source", launches=launches(ptx, stages.sites), listings=[])
     stages.send("ptx", text=ptx)

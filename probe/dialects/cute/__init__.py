@@ -11,6 +11,7 @@ from ...user_code import manifest
 from ...user_code.job import Job
 
 MODULE = "cutlass"
+LANGUAGES = ("cutlass.cute", "cutlass.utils", "cutlass.pipeline")
 
 
 def prepare() -> None:

@@ -14,6 +14,7 @@ from ...user_code import manifest
 from ...user_code.job import Job
 
 MODULE = "cuda.tile"
+LANGUAGES = ()
 
 
 def prepare() -> None:

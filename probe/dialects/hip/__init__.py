@@ -12,6 +12,7 @@ from ...user_code.job import Job
 from . import compiler, pipeline
 
 MODULE = ""
+LANGUAGES = ()
 
 
 def prepare() -> None:

@@ -81,7 +81,7 @@ def _compile(job: Job, stages: Stages, options: list[str], own_folders: tuple[st
             message = f"{found.program} cannot compile for {gpu}: choose an older GPU, or install a newer ROCm"
             raise ProbeError("target", message, error.detail) from error
         failure = messages.first_error(error.detail, request.path, request.text, own_folders) or error
-        job.manifest.add(file for file, _ in failure.frames)
+        messages.note_causes(failure, job.manifest, options, own_folders)
         raise failure from None
     job.manifest.add(cuda_tools.prerequisites(headers))
     with open(output, encoding="utf-8", errors="replace") as file:

@@ -15,6 +15,7 @@ from ...user_code import manifest
 from ...user_code.job import Job
 
 MODULE = "tilelang"
+LANGUAGES = ("tilelang.language", "tilelang.layout")
 
 
 def prepare() -> None:

@@ -16,6 +16,7 @@ from ...user_code import manifest
 from ...user_code.job import Job
 
 MODULE = "triton"
+LANGUAGES = ("triton.language", "triton.experimental.gluon", "triton.experimental.gluon.language")
 
 
 def prepare() -> None:
