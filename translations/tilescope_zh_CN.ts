@@ -465,6 +465,18 @@
         <source>%1 has macros or helpers, which are compiled as part of a kernel. Open a kernel that uses them, and its code is shown here too</source>
         <translation>%1 中是宏或辅助函数，它们随内核一起编译。打开一个用到它们的内核，这里也会显示其代码</translation>
     </message>
+    <message>
+        <source>No kernel is selected</source>
+        <translation>未选择内核</translation>
+    </message>
+    <message>
+        <source>The compile did not get this far</source>
+        <translation>编译没有进行到这一步</translation>
+    </message>
+    <message>
+        <source>The kernel is not compiled</source>
+        <translation>内核未编译</translation>
+    </message>
 </context>
 <context>
     <name>DirectiveReader</name>
@@ -575,6 +587,17 @@
     <message>
         <source>called from here</source>
         <translation>从这里调用</translation>
+    </message>
+</context>
+<context>
+    <name>Formatter</name>
+    <message>
+        <source>Formatting needs ruff. Install it with: %1 -m pip install ruff</source>
+        <translation>格式化需要 ruff。安装命令：%1 -m pip install ruff</translation>
+    </message>
+    <message>
+        <source>The file was not formatted. %1</source>
+        <translation>文件未被格式化。%1</translation>
     </message>
 </context>
 <context>
@@ -841,10 +864,6 @@
         <translation>网格未知</translation>
     </message>
     <message>
-        <source>grid %1, %2 threads</source>
-        <translation>网格 %1，%2 线程</translation>
-    </message>
-    <message>
         <source>%1 threads</source>
         <translation>%1 线程</translation>
     </message>
@@ -907,6 +926,14 @@
     <message>
         <source>%1=%2 (dynamic; as in the launch that was seen)</source>
         <translation>%1=%2（动态尺寸；取自观察到的那次启动）</translation>
+    </message>
+    <message>
+        <source>block size %1</source>
+        <translation>线程块大小 %1</translation>
+    </message>
+    <message>
+        <source>grid %1, %2</source>
+        <translation>网格 %1，%2</translation>
     </message>
 </context>
 <context>
@@ -1412,6 +1439,10 @@ Warp %3 has %4.</source>
         <source>from %1</source>
         <translation>来自 %1</translation>
     </message>
+    <message>
+        <source>from the project&apos;s settings</source>
+        <translation>来自项目的设置</translation>
+    </message>
 </context>
 <context>
     <name>PaddingCheck</name>
@@ -1454,41 +1485,6 @@ Warp %3 has %4.</source>
     <message>
         <source>the zeros take part here</source>
         <translation>这些零在这里参与运算</translation>
-    </message>
-</context>
-<context>
-    <name>Panes</name>
-    <message>
-        <source>Files and Outline</source>
-        <translation>文件和大纲</translation>
-    </message>
-    <message>
-        <source>Arguments</source>
-        <translation>参数</translation>
-    </message>
-    <message>
-        <source>Generated Code</source>
-        <translation>生成的代码</translation>
-    </message>
-    <message>
-        <source>Launch</source>
-        <translation>启动</translation>
-    </message>
-    <message>
-        <source>Budget</source>
-        <translation>预算</translation>
-    </message>
-    <message>
-        <source>Layout</source>
-        <translation>布局</translation>
-    </message>
-    <message>
-        <source>Compare</source>
-        <translation>比较</translation>
-    </message>
-    <message>
-        <source>Problems</source>
-        <translation>问题</translation>
     </message>
 </context>
 <context>
@@ -1676,6 +1672,41 @@ Warp %3 has %4.</source>
     <message>
         <source>%1 is read here</source>
         <translation>%1 在这里被读取</translation>
+    </message>
+</context>
+<context>
+    <name>Rename</name>
+    <message>
+        <source>Put the cursor on a variable or a parameter of a Python function.</source>
+        <translation>请把光标放在 Python 函数的变量或参数上。</translation>
+    </message>
+    <message>
+        <source>%1 is not local to a function, so other files may use it. Find References lists them.</source>
+        <translation>%1 不是函数的局部名称，其他文件可能用到它。可用“查找引用”列出。</translation>
+    </message>
+    <message>
+        <source>%1 is the name of an import.</source>
+        <translation>%1 是导入的名称。</translation>
+    </message>
+    <message>
+        <source>The function has a syntax error, so not all uses of %1 can be found.</source>
+        <translation>函数有语法错误，无法找到 %1 的全部用法。</translation>
+    </message>
+    <message>
+        <source>%1 cannot be a name in Python.</source>
+        <translation>%1 不能用作 Python 名称。</translation>
+    </message>
+    <message>
+        <source>Line %1 already uses %2.</source>
+        <translation>第 %1 行已经使用了 %2。</translation>
+    </message>
+    <message>
+        <source>Other files that pass %1 by name are not changed.</source>
+        <translation>按名称传递 %1 的其他文件没有改动。</translation>
+    </message>
+    <message>
+        <source>Nor are the strings and keywords on these lines: %1.</source>
+        <translation>以下各行的字符串和关键字参数也没有改动：%1。</translation>
     </message>
 </context>
 <context>
@@ -1982,11 +2013,18 @@ Warp %3 has %4.</source>
     </message>
 </context>
 <context>
-    <name>tilescope::ArgumentsPane</name>
+    <name>tilescope::ArgumentField</name>
     <message>
-        <source>The ways in which this kernel is called</source>
-        <translation>这个内核的各种调用方式</translation>
+        <source>Go back to the value that was found</source>
+        <translation>恢复为找到的值</translation>
     </message>
+    <message>
+        <source>This is not a Python expression</source>
+        <translation>这不是 Python 表达式</translation>
+    </message>
+</context>
+<context>
+    <name>tilescope::ArgumentsPane</name>
     <message>
         <source>yours</source>
         <translation>自定</translation>
@@ -2010,10 +2048,6 @@ Warp %3 has %4.</source>
     <message>
         <source>default</source>
         <translation>默认</translation>
-    </message>
-    <message>
-        <source>This is not a Python expression</source>
-        <translation>这不是 Python 表达式</translation>
     </message>
     <message>
         <source>Dry run</source>
@@ -2050,6 +2084,30 @@ Warp %3 has %4.</source>
     <message>
         <source>They are set in the kernel&apos;s own file</source>
         <translation>请在内核自己的文件中设置它们</translation>
+    </message>
+    <message>
+        <source>Calls found</source>
+        <translation>找到的调用</translation>
+    </message>
+    <message>
+        <source>As code</source>
+        <translation>显示为代码</translation>
+    </message>
+    <message>
+        <source>Edit dtypes, flags and tensors as Python expressions</source>
+        <translation>以 Python 表达式编辑数据类型、开关和张量</translation>
+    </message>
+    <message>
+        <source>Arguments</source>
+        <translation>参数</translation>
+    </message>
+    <message>
+        <source>You gave another kernel %1</source>
+        <translation>你为另一个内核设置了 %1</translation>
+    </message>
+    <message>
+        <source>Use</source>
+        <translation>采用</translation>
     </message>
 </context>
 <context>
@@ -2501,6 +2559,45 @@ Warp %3 has %4.</source>
     </message>
 </context>
 <context>
+    <name>tilescope::Doctor</name>
+    <message>
+        <source>none found; none is needed, and the default target is %1</source>
+        <translation>未找到；不需要 GPU，默认目标为 %1</translation>
+    </message>
+    <message>
+        <source>not found; only debugging needs it</source>
+        <translation>未找到；只有调试需要它</translation>
+    </message>
+    <message>
+        <source>Window</source>
+        <translation>窗口</translation>
+    </message>
+    <message>
+        <source>not built; the commands work without it</source>
+        <translation>未构建；命令行不依赖它</translation>
+    </message>
+    <message>
+        <source>Confinement</source>
+        <translation>隔离</translation>
+    </message>
+    <message>
+        <source>compiles and dry runs write only to scratch space, and have no network</source>
+        <translation>编译和试运行只能写入临时空间，且不能访问网络</translation>
+    </message>
+    <message>
+        <source>this kernel has no Landlock, so only Python&apos;s own writes and connections are refused, and scripts are dry-run only when asked</source>
+        <translation>此 Linux 内核没有 Landlock，只能拒绝 Python 自身的写入和连接，脚本仅在要求时才试运行</translation>
+    </message>
+    <message>
+        <source>Settings</source>
+        <translation>设置</translation>
+    </message>
+    <message>
+        <source>Cache</source>
+        <translation>缓存</translation>
+    </message>
+</context>
+<context>
     <name>tilescope::DocumentPage</name>
     <message>
         <source>The file is no longer on disk. Saving brings it back.</source>
@@ -2581,10 +2678,6 @@ Warp %3 has %4.</source>
         <translation>试运行</translation>
     </message>
     <message>
-        <source>A script, a test file, or FILE::NAME for one test. The path starts from the kernel&apos;s folder.</source>
-        <translation>脚本、测试文件，或用 FILE::NAME 指定一个测试。路径从内核所在的文件夹算起。</translation>
-    </message>
-    <message>
         <source>Run</source>
         <translation>运行</translation>
     </message>
@@ -2597,8 +2690,44 @@ Warp %3 has %4.</source>
         <translation>它的参数</translation>
     </message>
     <message>
-        <source>A dry run starts the script with stand-ins for the GPU, and records the arguments of each kernel that it calls.</source>
-        <translation>试运行用替身代替 GPU 来启动脚本，并记录它调用每个内核时的参数。</translation>
+        <source>A dry run starts a script or tests with stand-ins for the GPU, and records the arguments of each kernel that they call.</source>
+        <translation>试运行用替身代替 GPU 来运行脚本或测试，并记录它们调用的每个内核的参数。</translation>
+    </message>
+    <message>
+        <source>A script, a folder or pattern of tests, or FILE::NAME for one test</source>
+        <translation>脚本、测试文件夹或通配模式，或用 FILE::NAME 指定一个测试</translation>
+    </message>
+    <message>
+        <source>Browse...</source>
+        <translation>浏览…</translation>
+    </message>
+    <message>
+        <source>Python (*.py)</source>
+        <translation>Python (*.py)</translation>
+    </message>
+    <message>
+        <source>pytest will run it</source>
+        <translation>将由 pytest 运行</translation>
+    </message>
+    <message>
+        <source>Python will run it as a script</source>
+        <translation>将由 Python 作为脚本运行</translation>
+    </message>
+    <message>
+        <source>Suggestions</source>
+        <translation>建议</translation>
+    </message>
+    <message>
+        <source>Name a script or a test, by its path from %1</source>
+        <translation>请输入脚本或测试的路径，从 %1 算起</translation>
+    </message>
+    <message>
+        <source>There is no %1</source>
+        <translation>%1 不存在</translation>
+    </message>
+    <message>
+        <source>%1 is no Python file</source>
+        <translation>%1 不是 Python 文件</translation>
     </message>
 </context>
 <context>
@@ -2640,28 +2769,12 @@ Warp %3 has %4.</source>
         <translation>替换(&amp;E)</translation>
     </message>
     <message>
-        <source>&amp;Go to Line...</source>
-        <translation>转到行(&amp;G)…</translation>
-    </message>
-    <message>
-        <source>Go to Line</source>
-        <translation>转到行</translation>
-    </message>
-    <message>
-        <source>Line</source>
-        <translation>行</translation>
-    </message>
-    <message>
         <source>C&amp;omplete</source>
         <translation>补全(&amp;O)</translation>
     </message>
     <message>
         <source>Toggle Co&amp;mment</source>
         <translation>切换注释(&amp;M)</translation>
-    </message>
-    <message>
-        <source>&amp;Reset Layout</source>
-        <translation>重置窗口布局(&amp;R)</translation>
     </message>
     <message>
         <source>&amp;Theme</source>
@@ -2687,6 +2800,66 @@ Warp %3 has %4.</source>
         <source>Zoom &amp;Out</source>
         <translation>缩小(&amp;O)</translation>
     </message>
+    <message>
+        <source>Show &amp;Signature</source>
+        <translation>显示签名(&amp;S)</translation>
+    </message>
+    <message>
+        <source>&amp;Quick Fix...</source>
+        <translation>快速修复(&amp;Q)…</translation>
+    </message>
+    <message>
+        <source>Ren&amp;ame...</source>
+        <translation>重命名(&amp;A)…</translation>
+    </message>
+    <message>
+        <source>Format &amp;with ruff</source>
+        <translation>用 ruff 格式化(&amp;W)</translation>
+    </message>
+    <message>
+        <source>Move Lines Up</source>
+        <translation>上移行</translation>
+    </message>
+    <message>
+        <source>Move Lines Down</source>
+        <translation>下移行</translation>
+    </message>
+    <message>
+        <source>&amp;Duplicate Lines</source>
+        <translation>复制行(&amp;D)</translation>
+    </message>
+    <message>
+        <source>Add a Cursor Above</source>
+        <translation>在上方添加光标</translation>
+    </message>
+    <message>
+        <source>Add a Cursor Below</source>
+        <translation>在下方添加光标</translation>
+    </message>
+    <message>
+        <source>Select the Ne&amp;xt Occurrence</source>
+        <translation>选择下一处相同内容(&amp;X)</translation>
+    </message>
+    <message>
+        <source>The text has changed meanwhile, so nothing was renamed.</source>
+        <translation>文本在此期间已改变，未做重命名。</translation>
+    </message>
+    <message>
+        <source>Only Python files are formatted.</source>
+        <translation>只能格式化 Python 文件。</translation>
+    </message>
+    <message>
+        <source>The text has changed meanwhile, so it was not formatted.</source>
+        <translation>文本在此期间已改变，未做格式化。</translation>
+    </message>
+    <message>
+        <source>&amp;Listing</source>
+        <translation>生成代码的种类(&amp;L)</translation>
+    </message>
+    <message>
+        <source>Reset the &amp;Zoom</source>
+        <translation>重置缩放(&amp;Z)</translation>
+    </message>
 </context>
 <context>
     <name>tilescope::FileCommands</name>
@@ -2701,18 +2874,6 @@ Warp %3 has %4.</source>
     <message>
         <source>Open Folder</source>
         <translation>打开文件夹</translation>
-    </message>
-    <message>
-        <source>Open a file with a TileLang, cuTile, Triton, CuTe DSL, CUDA or HIP kernel</source>
-        <translation>打开含有 TileLang、cuTile、Triton、CuTe DSL、CUDA 或 HIP 内核的文件</translation>
-    </message>
-    <message>
-        <source>Open File...</source>
-        <translation>打开文件…</translation>
-    </message>
-    <message>
-        <source>Open Folder...</source>
-        <translation>打开文件夹…</translation>
     </message>
     <message>
         <source>&amp;New File...</source>
@@ -2757,6 +2918,10 @@ Warp %3 has %4.</source>
     <message>
         <source>Python (*.py)</source>
         <translation>Python (*.py)</translation>
+    </message>
+    <message>
+        <source>Open &amp;Recent</source>
+        <translation>最近打开(&amp;R)</translation>
     </message>
 </context>
 <context>
@@ -2903,6 +3068,69 @@ Warp %3 has %4.</source>
     </message>
 </context>
 <context>
+    <name>tilescope::HelpCommands</name>
+    <message>
+        <source>Open Folder...</source>
+        <translation>打开文件夹…</translation>
+    </message>
+    <message>
+        <source>Open File...</source>
+        <translation>打开文件…</translation>
+    </message>
+    <message>
+        <source>Ten-Minute Tutorial</source>
+        <translation>十分钟教程</translation>
+    </message>
+    <message>
+        <source>&amp;Manual, or This Line&apos;s Problem</source>
+        <translation>手册，或本行问题的说明(&amp;M)</translation>
+    </message>
+    <message>
+        <source>&amp;Tutorial</source>
+        <translation>教程(&amp;T)</translation>
+    </message>
+    <message>
+        <source>&amp;Keys</source>
+        <translation>快捷键(&amp;K)</translation>
+    </message>
+    <message>
+        <source>&amp;Diagnostics</source>
+        <translation>诊断(&amp;D)</translation>
+    </message>
+    <message>
+        <source>&amp;Glossary</source>
+        <translation>术语表(&amp;G)</translation>
+    </message>
+    <message>
+        <source>&amp;Examples</source>
+        <translation>示例(&amp;E)</translation>
+    </message>
+    <message>
+        <source>&amp;About Tilescope</source>
+        <translation>关于 Tilescope(&amp;A)</translation>
+    </message>
+    <message>
+        <source>About Tilescope</source>
+        <translation>关于 Tilescope</translation>
+    </message>
+    <message>
+        <source>Tilescope %1 shows what the compiler makes of each line of a GPU tile kernel.</source>
+        <translation>Tilescope %1 展示 GPU 分块内核的每一行被编译成了什么。</translation>
+    </message>
+    <message>
+        <source>Nothing has been opened yet</source>
+        <translation>还没有打开过任何内容</translation>
+    </message>
+    <message>
+        <source>Not examined, since --static runs nothing</source>
+        <translation>未检查，因为 --static 不运行任何程序</translation>
+    </message>
+    <message>
+        <source>Looking for compilers...</source>
+        <translation>正在查找编译器…</translation>
+    </message>
+</context>
+<context>
     <name>tilescope::Host</name>
     <message>
         <source>Cannot start %1: %2</source>
@@ -2915,6 +3143,29 @@ Warp %3 has %4.</source>
     <message>
         <source>%1 exited with status %2</source>
         <translation>%1 已退出，状态为 %2</translation>
+    </message>
+</context>
+<context>
+    <name>tilescope::InterpreterPicker</name>
+    <message>
+        <source>P&amp;ython</source>
+        <translation>Python 解释器(&amp;Y)</translation>
+    </message>
+    <message>
+        <source>Kernels are compiled by %1. Click to choose another Python</source>
+        <translation>内核由 %1 编译。点击可选择其他 Python</translation>
+    </message>
+    <message>
+        <source>Find It Automatically</source>
+        <translation>自动查找</translation>
+    </message>
+    <message>
+        <source>Browse...</source>
+        <translation>浏览…</translation>
+    </message>
+    <message>
+        <source>Python interpreter</source>
+        <translation>Python 解释器</translation>
     </message>
 </context>
 <context>
@@ -3046,6 +3297,120 @@ Warp %3 has %4.</source>
         <source>The text has changed, so the fix was not applied. Choose it again.</source>
         <translation>文本已更改，因此未应用修复。请重新选择。</translation>
     </message>
+    <message>
+        <source>(%1 yours)</source>
+        <translation>（%1 个自定义）</translation>
+    </message>
+    <message>
+        <source>A dry run runs the file&apos;s code, which --static forbids.</source>
+        <translation>试运行会运行文件中的代码，而 --static 禁止这样做。</translation>
+    </message>
+    <message>
+        <source>Type Values</source>
+        <translation>输入参数值</translation>
+    </message>
+    <message>
+        <source>Show Problems</source>
+        <translation>显示问题</translation>
+    </message>
+</context>
+<context>
+    <name>tilescope::KernelsModel</name>
+    <message>
+        <source>failed</source>
+        <translation>失败</translation>
+    </message>
+    <message>
+        <source>not compiled</source>
+        <translation>未编译</translation>
+    </message>
+    <message>
+        <source>compiling</source>
+        <translation>编译中</translation>
+    </message>
+    <message>
+        <source>waiting</source>
+        <translation>等待中</translation>
+    </message>
+    <message>
+        <source>compiled</source>
+        <translation>已编译</translation>
+    </message>
+    <message>
+        <source>1 error</source>
+        <translation>1 个错误</translation>
+    </message>
+    <message>
+        <source>%1 errors</source>
+        <translation>%1 个错误</translation>
+    </message>
+    <message>
+        <source>1 warning</source>
+        <translation>1 个警告</translation>
+    </message>
+    <message>
+        <source>%1 warnings</source>
+        <translation>%1 个警告</translation>
+    </message>
+    <message>
+        <source>none</source>
+        <translation>无</translation>
+    </message>
+    <message>
+        <source>Kernel</source>
+        <translation>内核</translation>
+    </message>
+    <message>
+        <source>File</source>
+        <translation>文件</translation>
+    </message>
+    <message>
+        <source>State</source>
+        <translation>状态</translation>
+    </message>
+    <message>
+        <source>Registers</source>
+        <translation>寄存器</translation>
+    </message>
+    <message>
+        <source>Spills</source>
+        <translation>溢出</translation>
+    </message>
+    <message>
+        <source>Shared</source>
+        <translation>共享内存</translation>
+    </message>
+    <message>
+        <source>Problems</source>
+        <translation>问题</translation>
+    </message>
+    <message>
+        <source>%1 of %2 kernels compiled</source>
+        <translation>%2 个内核中已编译 %1 个</translation>
+    </message>
+    <message>
+        <source>%1, %2 to go</source>
+        <translation>%1，还剩 %2 个</translation>
+    </message>
+</context>
+<context>
+    <name>tilescope::KernelsPane</name>
+    <message>
+        <source>Filter by name, file or state</source>
+        <translation>按名称、文件或状态筛选</translation>
+    </message>
+    <message>
+        <source>Reading the project...</source>
+        <translation>正在读取项目…</translation>
+    </message>
+    <message>
+        <source>Open a folder to list its kernels</source>
+        <translation>打开文件夹以列出其中的内核</translation>
+    </message>
+    <message>
+        <source>No kernel in %1</source>
+        <translation>%1 中没有内核</translation>
+    </message>
 </context>
 <context>
     <name>tilescope::LaunchPane</name>
@@ -3080,10 +3445,6 @@ Warp %3 has %4.</source>
     <message>
         <source>%1 of %2 resident</source>
         <translation>驻留 %1 / %2</translation>
-    </message>
-    <message>
-        <source>Block: %1 threads</source>
-        <translation>线程块：%1 个线程</translation>
     </message>
     <message>
         <source>Block: %1 warps</source>
@@ -3195,6 +3556,10 @@ Warp %3 has %4.</source>
         <source>%1 (out of date)</source>
         <translation>%1（已过期）</translation>
     </message>
+    <message>
+        <source>The problem on line %1 stops the compile (%2)</source>
+        <translation>第 %1 行的问题使编译中止（%2）</translation>
+    </message>
 </context>
 <context>
     <name>tilescope::ListingView</name>
@@ -3209,6 +3574,25 @@ Warp %3 has %4.</source>
     <message>
         <source>, into the macro at </source>
         <translation>，进入宏 </translation>
+    </message>
+</context>
+<context>
+    <name>tilescope::Locator</name>
+    <message>
+        <source>A file, a kernel or a function.  @ in this file   : line   &gt; command</source>
+        <translation>文件、内核或函数。  @ 本文件   : 行号   &gt; 命令</translation>
+    </message>
+    <message>
+        <source>Type the number of a line</source>
+        <translation>请输入行号</translation>
+    </message>
+    <message>
+        <source>Reading the project...</source>
+        <translation>正在读取项目…</translation>
+    </message>
+    <message>
+        <source>Nothing has such a name</source>
+        <translation>没有匹配的名称</translation>
     </message>
 </context>
 <context>
@@ -3246,16 +3630,19 @@ Warp %3 has %4.</source>
         <translation>帮助(&amp;H)</translation>
     </message>
     <message>
-        <source>&amp;About Tilescope</source>
-        <translation>关于 Tilescope(&amp;A)</translation>
+        <source>&amp;Go</source>
+        <translation>转到(&amp;G)</translation>
+    </message>
+</context>
+<context>
+    <name>tilescope::ManualWindow</name>
+    <message>
+        <source>Tilescope Manual</source>
+        <translation>Tilescope 手册</translation>
     </message>
     <message>
-        <source>About Tilescope</source>
-        <translation>关于 Tilescope</translation>
-    </message>
-    <message>
-        <source>Tilescope %1 shows what the compiler makes of each line of a GPU tile kernel.</source>
-        <translation>Tilescope %1 展示 GPU 分块内核的每一行被编译成了什么。</translation>
+        <source>Find on this page</source>
+        <translation>在本页中查找</translation>
     </message>
 </context>
 <context>
@@ -3293,6 +3680,112 @@ Warp %3 has %4.</source>
     <message>
         <source>Each is counted once, however often it runs.</source>
         <translation>每条指令只计一次，无论执行多少遍。</translation>
+    </message>
+</context>
+<context>
+    <name>tilescope::Navigation</name>
+    <message>
+        <source>&amp;File, Kernel or Symbol...</source>
+        <translation>文件、内核或符号(&amp;F)…</translation>
+    </message>
+    <message>
+        <source>&amp;Symbol in This File...</source>
+        <translation>本文件中的符号(&amp;S)…</translation>
+    </message>
+    <message>
+        <source>&amp;Line...</source>
+        <translation>行(&amp;L)…</translation>
+    </message>
+    <message>
+        <source>Any &amp;Command...</source>
+        <translation>任意命令(&amp;C)…</translation>
+    </message>
+    <message>
+        <source>Go to &amp;Definition</source>
+        <translation>转到定义(&amp;D)</translation>
+    </message>
+    <message>
+        <source>&amp;Back</source>
+        <translation>后退(&amp;B)</translation>
+    </message>
+    <message>
+        <source>F&amp;orward</source>
+        <translation>前进(&amp;O)</translation>
+    </message>
+    <message>
+        <source>&amp;Next Problem</source>
+        <translation>下一个问题(&amp;N)</translation>
+    </message>
+    <message>
+        <source>&amp;Previous Problem</source>
+        <translation>上一个问题(&amp;P)</translation>
+    </message>
+    <message>
+        <source>Next &amp;Tab</source>
+        <translation>下一个标签页(&amp;T)</translation>
+    </message>
+    <message>
+        <source>Previous T&amp;ab</source>
+        <translation>上一个标签页(&amp;A)</translation>
+    </message>
+</context>
+<context>
+    <name>tilescope::Panes</name>
+    <message>
+        <source>Files</source>
+        <translation>文件</translation>
+    </message>
+    <message>
+        <source>Arguments</source>
+        <translation>参数</translation>
+    </message>
+    <message>
+        <source>Generated Code</source>
+        <translation>生成的代码</translation>
+    </message>
+    <message>
+        <source>Problems</source>
+        <translation>问题</translation>
+    </message>
+    <message>
+        <source>Kernels</source>
+        <translation>内核</translation>
+    </message>
+    <message>
+        <source>Search</source>
+        <translation>搜索</translation>
+    </message>
+    <message>
+        <source>Launch</source>
+        <translation>启动</translation>
+    </message>
+    <message>
+        <source>Budget</source>
+        <translation>预算</translation>
+    </message>
+    <message>
+        <source>Compare</source>
+        <translation>比较</translation>
+    </message>
+    <message>
+        <source>Layout</source>
+        <translation>布局</translation>
+    </message>
+    <message>
+        <source>Layout for &amp;Reading</source>
+        <translation>阅读时的窗格排列(&amp;R)</translation>
+    </message>
+    <message>
+        <source>Layout for R&amp;unning</source>
+        <translation>运行时的窗格排列(&amp;U)</translation>
+    </message>
+    <message>
+        <source>Layout for &amp;Debugging</source>
+        <translation>调试时的窗格排列(&amp;D)</translation>
+    </message>
+    <message>
+        <source>Close the &amp;Bottom Panes</source>
+        <translation>关闭底部窗格(&amp;B)</translation>
     </message>
 </context>
 <context>
@@ -3357,12 +3850,110 @@ Warp %3 has %4.</source>
         <source>What the compiler said</source>
         <translation>编译器的原始信息</translation>
     </message>
+    <message>
+        <source>This file</source>
+        <translation>本文件</translation>
+    </message>
+    <message>
+        <source>Whole project</source>
+        <translation>整个项目</translation>
+    </message>
+    <message>
+        <source>Whose problems to show</source>
+        <translation>显示问题的范围</translation>
+    </message>
+    <message>
+        <source>No problems in the kernels that have been compiled</source>
+        <translation>已编译的内核没有问题</translation>
+    </message>
+    <message>
+        <source>No problems in the text. Not every kernel has been compiled</source>
+        <translation>文本中没有问题。并非所有内核都已编译</translation>
+    </message>
+    <message>
+        <source>Explain</source>
+        <translation>说明</translation>
+    </message>
+</context>
+<context>
+    <name>tilescope::ProjectCommands</name>
+    <message>
+        <source>Find &amp;References</source>
+        <translation>查找引用(&amp;R)</translation>
+    </message>
+    <message>
+        <source>Search &amp;in Files...</source>
+        <translation>在文件中搜索(&amp;I)…</translation>
+    </message>
+    <message>
+        <source>Put the cursor on a name to find its references.</source>
+        <translation>请把光标放在名称上以查找其引用。</translation>
+    </message>
+    <message>
+        <source>References to %1</source>
+        <translation>%1 的引用</translation>
+    </message>
+    <message>
+        <source>Open a folder to search it</source>
+        <translation>打开文件夹以在其中搜索</translation>
+    </message>
+    <message>
+        <source>Searching...</source>
+        <translation>正在搜索…</translation>
+    </message>
+    <message>
+        <source>They are compiled once you trust %1</source>
+        <translation>信任 %1 之后才会编译它们</translation>
+    </message>
+    <message>
+        <source>Trust Folder</source>
+        <translation>信任文件夹</translation>
+    </message>
 </context>
 <context>
     <name>tilescope::RunningCodePane</name>
     <message>
         <source>The CUDA of a debugged script appears here once it has compiled a kernel</source>
         <translation>被调试的脚本编译出内核后，它的 CUDA 会显示在这里</translation>
+    </message>
+</context>
+<context>
+    <name>tilescope::SearchPane</name>
+    <message>
+        <source>Match case</source>
+        <translation>区分大小写</translation>
+    </message>
+    <message>
+        <source>Whole words</source>
+        <translation>全字匹配</translation>
+    </message>
+    <message>
+        <source>Regular expression</source>
+        <translation>正则表达式</translation>
+    </message>
+    <message>
+        <source>Text to find in the project, then Enter</source>
+        <translation>输入要在项目中查找的文本，然后按回车</translation>
+    </message>
+    <message>
+        <source>This is no regular expression: %1</source>
+        <translation>这不是正则表达式：%1</translation>
+    </message>
+    <message>
+        <source>%1   (by name only)</source>
+        <translation>%1   （仅名称相同）</translation>
+    </message>
+    <message>
+        <source>%1: no match</source>
+        <translation>%1：没有匹配</translation>
+    </message>
+    <message>
+        <source>%1: the first %2 matches</source>
+        <translation>%1：前 %2 处匹配</translation>
+    </message>
+    <message>
+        <source>%1: %2 found</source>
+        <translation>%1：找到 %2 处</translation>
     </message>
 </context>
 <context>
@@ -3448,6 +4039,17 @@ Warp %3 has %4.</source>
     <message>
         <source>limit %1</source>
         <translation>上限 %1</translation>
+    </message>
+</context>
+<context>
+    <name>tilescope::SourceEditor</name>
+    <message>
+        <source>Explain %1</source>
+        <translation>说明 %1</translation>
+    </message>
+    <message>
+        <source>No problem on this line</source>
+        <translation>本行没有问题</translation>
     </message>
 </context>
 <context>
@@ -3560,6 +4162,25 @@ Warp %3 has %4.</source>
     <message>
         <source>With line information alone, a kernel has no variables</source>
         <translation>仅有行号信息时，内核没有变量</translation>
+    </message>
+</context>
+<context>
+    <name>tilescope::WelcomePage</name>
+    <message>
+        <source>See what each line of a TileLang, Triton, cuTile, CuTe DSL, CUDA or HIP kernel becomes.</source>
+        <translation>查看 TileLang、Triton、cuTile、CuTe DSL、CUDA 或 HIP 内核的每一行被编译成了什么。</translation>
+    </message>
+    <message>
+        <source>Examples</source>
+        <translation>示例</translation>
+    </message>
+    <message>
+        <source>Recent</source>
+        <translation>最近</translation>
+    </message>
+    <message>
+        <source>On this machine</source>
+        <translation>本机环境</translation>
     </message>
 </context>
 </TS>

@@ -60,6 +60,26 @@ std::optional<Definition> definitionAt(const Snapshot& snapshot, int offset, con
                       bindingOf(*installed->python(), entry->definition, installed->text().size() + 1).range()};
 }
 
+std::optional<Location> macroCalledAt(const Snapshot& snapshot, int offset)
+{
+    const Range word = wordAt(snapshot.text(), offset);
+    const KernelState* kernel = snapshot.shown();
+    const CompiledView view = kernel ? kernel->reaching(Stage::Shapes) : CompiledView();
+    const Range statement = snapshot.file().statementOn(snapshot.text().lineAt(offset));
+    if (!view || word.begin != statement.begin || snapshot.text().bytes().mid(word.end, 1) != "(")
+        return std::nullopt;
+    const Location call{snapshot.path, snapshot.text().lineAt(statement.begin)};
+    std::optional<Location> first;
+    for (int index = 0; index < std::ssize(view->sites); ++index) {
+        const Site& site = view.site(index);
+        const auto caller = std::ranges::find(site, call);
+        if (std::distance(caller, site.end()) > 1 && caller[1].file != snapshot.path
+            && (!first || caller[1].line < first->line))
+            first = caller[1];
+    }
+    return first;
+}
+
 QStringList importRootsOf(const Snapshot& snapshot)
 {
     return snapshot.options.project ? snapshot.options.project->importRoots : QStringList();

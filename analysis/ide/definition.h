@@ -9,6 +9,10 @@ namespace tilescope {
 /// key leads to its parameter.
 std::optional<Definition> definitionAt(const Snapshot& snapshot, int offset, const FileReader& read);
 
+/// Where the compile saw the macro that is called at `offset` begin, if that is in another file. It finds a macro that
+/// a factory made, whose name leads only to an assignment.
+std::optional<Location> macroCalledAt(const Snapshot& snapshot, int offset);
+
 QStringList importRootsOf(const Snapshot& snapshot);
 
 } // namespace tilescope

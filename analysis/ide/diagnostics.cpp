@@ -569,4 +569,26 @@ QString whyMissing(const Snapshot& snapshot, const KernelState* kernel, Stage st
                             : Diagnoser::tr("The compile was asked to stop before this stage");
 }
 
+QString whyMissingInShort(const Snapshot& snapshot, const KernelState* kernel, Stage stage)
+{
+    const QString reason = whyMissing(snapshot, kernel, stage);
+    if (reason.isEmpty() || snapshot.isUnread || snapshot.isDryRunning || (kernel && kernel->isBusy()))
+        return reason;
+    return !kernel           ? Diagnoser::tr("No kernel is selected")
+           : kernel->current ? Diagnoser::tr("The compile did not get this far")
+                             : Diagnoser::tr("The kernel is not compiled");
+}
+
+std::optional<Diagnostic> stoppingProblem(const Snapshot& snapshot, const KernelState* kernel)
+{
+    if (!kernel || snapshot.isVisitor(kernel) || kernel->isBusy())
+        return std::nullopt;
+    const QString reason = whyMissing(snapshot, kernel, Stage::Sass);
+    for (Diagnostic& diagnostic : reason.isEmpty() ? std::vector<Diagnostic>() : diagnostics(snapshot)) {
+        if (diagnostic.severity != Severity::Note && diagnostic.message.contains(reason))
+            return std::move(diagnostic);
+    }
+    return std::nullopt;
+}
+
 } // namespace tilescope

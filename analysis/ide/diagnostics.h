@@ -14,6 +14,11 @@ std::vector<TextEdit> cures(const Snapshot& snapshot);
 /// Why the kernel has no current facts for `stage`, and what to do about it; empty if it has them.
 QString whyMissing(const Snapshot& snapshot, const KernelState* kernel, Stage stage);
 
+/// The same for a small pane. What keeps the kernel from compiling is left to the source and the listings.
+QString whyMissingInShort(const Snapshot& snapshot, const KernelState* kernel, Stage stage);
+/// The error or warning in the document that says what `whyMissing` would, if there is one.
+std::optional<Diagnostic> stoppingProblem(const Snapshot& snapshot, const KernelState* kernel);
+
 /// What to say when `wanted` is none of the kernel's listings.
 QString describeListingKinds(const KernelPlan& plan, const QString& wanted);
 

@@ -244,13 +244,20 @@ QString describeBuffer(const BufferSummary& summary)
     return label;
 }
 
+QString describeBlock(const Shape& block)
+{
+    const QString size = formatAxes(block);
+    return size.contains("thread", Qt::CaseInsensitive) ? Summary::tr("block size %1").arg(size)
+                                                        : Summary::tr("%1 threads").arg(size);
+}
+
 QString describeLaunch(const LaunchSummary& launch)
 {
     const bool hasGrid = launch.grid != Shape(3, Size::unknown());
     if (launch.block.empty() || launch.block.front() == Size::unknown())
         return hasGrid ? Summary::tr("grid %1").arg(formatAxes(launch.grid)) : Summary::tr("grid not known");
-    QString label = hasGrid ? Summary::tr("grid %1, %2 threads").arg(formatAxes(launch.grid), formatAxes(launch.block))
-                            : Summary::tr("%1 threads").arg(formatAxes(launch.block));
+    QString label = hasGrid ? Summary::tr("grid %1, %2").arg(formatAxes(launch.grid), describeBlock(launch.block))
+                            : describeBlock(launch.block);
     if (const int producers = threadsInRole(launch.warps, WarpRole::Producer); producers > 0)
         label += Summary::tr(" (%1 producers, %2 consumers)")
                      .arg(producers)

@@ -36,6 +36,8 @@ std::vector<LaunchSummary> summariseLaunches(const SourceFile& file, const Kerne
 
 /// `f16[128, 32] shared 16 KiB, 2 stages, swizzled`
 QString describeBuffer(const BufferSummary& summary);
+/// `128 threads`, or `block size num_threads`
+QString describeBlock(const Shape& block);
 /// `grid 8x8, 256 threads (128 producers, 128 consumers)`
 QString describeLaunch(const LaunchSummary& launch);
 /// `168 registers, 33 KiB shared, 1 block/SM`; empty until the compiler has said any of it.

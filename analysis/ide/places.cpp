@@ -11,13 +11,13 @@ bool beginsWord(QStringView name, qsizetype at)
 }
 
 void addSymbols(const Snapshot& snapshot, const std::vector<Symbol>& symbols, const QString& container,
-                std::vector<Place>& places)
+                std::vector<Destination>& places)
 {
     for (const Symbol& symbol : symbols) {
-        const Place::Form form = symbol.form == Symbol::Form::Kernel   ? Place::Form::Kernel
-                                 : symbol.form == Symbol::Form::Buffer ? Place::Form::Buffer
-                                 : symbol.form == Symbol::Form::Class  ? Place::Form::Class
-                                                                       : Place::Form::Function;
+        const Destination::Form form = symbol.form == Symbol::Form::Kernel   ? Destination::Form::Kernel
+                                       : symbol.form == Symbol::Form::Buffer ? Destination::Form::Buffer
+                                       : symbol.form == Symbol::Form::Class  ? Destination::Form::Class
+                                                                             : Destination::Form::Function;
         places.push_back({form,
                           symbol.name,
                           (container + "  " + symbol.detail).trimmed(),
@@ -28,12 +28,12 @@ void addSymbols(const Snapshot& snapshot, const std::vector<Symbol>& symbols, co
 
 } // namespace
 
-std::vector<Place> placesIn(const ProjectIndex& index)
+std::vector<Destination> placesIn(const ProjectIndex& index)
 {
-    std::vector<Place> places;
+    std::vector<Destination> places;
     for (const QString& path : index.files()) {
         const QString relative = index.project().relative(path);
-        places.push_back({Place::Form::File, relative.section('/', -1), relative, {path, 0}});
+        places.push_back({Destination::Form::File, relative.section('/', -1), relative, {path, 0}});
         const ModulePtr module = index.modules().value(path);
         if (!module)
             continue;
@@ -43,7 +43,7 @@ std::vector<Place> placesIn(const ProjectIndex& index)
                 continue;
             // Libraries give most of their inner functions one name, so the function around says more.
             const QString outer = kernel.path.front();
-            places.push_back({Place::Form::Kernel,
+            places.push_back({Destination::Form::Kernel,
                               kernel.name.contains(outer) ? kernel.name : outer + '.' + kernel.name,
                               relative,
                               {path, kernel.line}});
@@ -51,7 +51,7 @@ std::vector<Place> placesIn(const ProjectIndex& index)
         }
         for (const Module::Definition& definition : module->definitions) {
             if (!kernelLines.contains(definition.line))
-                places.push_back({definition.isClass ? Place::Form::Class : Place::Form::Function,
+                places.push_back({definition.isClass ? Destination::Form::Class : Destination::Form::Function,
                                   definition.name,
                                   definition.container.isEmpty() ? relative : definition.container + "  " + relative,
                                   {path, definition.line}});
@@ -60,9 +60,9 @@ std::vector<Place> placesIn(const ProjectIndex& index)
     return places;
 }
 
-std::vector<Place> placesIn(const Snapshot& snapshot)
+std::vector<Destination> placesIn(const Snapshot& snapshot)
 {
-    std::vector<Place> places;
+    std::vector<Destination> places;
     addSymbols(snapshot, outline(snapshot), {}, places);
     return places;
 }
@@ -85,16 +85,16 @@ int fuzzyScore(QStringView name, QStringView typed)
     return score + (name.size() == typed.size() ? asAWhole / 2 : 0);
 }
 
-std::vector<size_t> rankPlaces(const std::vector<Place>& places, const QString& query, size_t most)
+std::vector<size_t> rankPlaces(const std::vector<Destination>& places, const QString& query, size_t most)
 {
     const QStringList words = query.split(' ', Qt::SkipEmptyParts);
-    std::vector<std::tuple<int, Place::Form, qsizetype, size_t>> ranked;
+    std::vector<std::tuple<int, Destination::Form, qsizetype, size_t>> ranked;
     for (size_t index = 0; index < places.size(); ++index) {
-        const Place& place = places[index];
+        const Destination& place = places[index];
         int total = 0;
         const bool suits = std::ranges::all_of(words, [&](const QString& word) {
             // Nearly any few letters can be picked out of a long path.
-            const bool isInDetail = (place.form == Place::Form::File && fuzzyScore(place.detail, word) > 0)
+            const bool isInDetail = (place.form == Destination::Form::File && fuzzyScore(place.detail, word) > 0)
                                     || place.detail.contains(word, Qt::CaseInsensitive);
             const int score =
                 std::max(fuzzyScore(place.name, word), isInDetail ? fuzzyScore(place.detail, word) / 2 + 1 : 0);
@@ -102,10 +102,10 @@ std::vector<size_t> rankPlaces(const std::vector<Place>& places, const QString& 
             return score > 0;
         });
         if (words.isEmpty())
-            ranked.emplace_back(0, Place::Form::File, 0, index);
+            ranked.emplace_back(0, Destination::Form::File, 0, index);
         else if (suits)
-            ranked.emplace_back(-total - (place.form <= Place::Form::File ? 15 : 0), place.form, place.name.size(),
-                                index);
+            ranked.emplace_back(-total - (place.form <= Destination::Form::File ? 15 : 0), place.form,
+                                place.name.size(), index);
     }
     const auto end = ranked.begin() + static_cast<qsizetype>(std::min(most, ranked.size()));
     std::partial_sort(ranked.begin(), end, ranked.end());

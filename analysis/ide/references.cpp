@@ -16,7 +16,7 @@ Match matchAt(const QString& path, const SourceText& text, Range range, bool isU
     Range shown = text.trimmedLine(line);
     shown.begin = std::max(shown.begin, range.begin - longestExcerpt / 2);
     shown.end = std::clamp(shown.end, shown.begin, shown.begin + longestExcerpt);
-    return {path, line, range, text.text(shown), isUnsure};
+    return {path, line, range.begin - text.lineRange(line).begin + 1, text.text(shown), isUnsure};
 }
 
 /// The same for every binding of one variable.
@@ -54,7 +54,9 @@ public:
             }
             names.removeDuplicates();
         }
-        std::ranges::sort(std::span(found).subspan(before), {}, &Match::range);
+        std::ranges::sort(std::span(found).subspan(before), {}, [](const Match& match) {
+            return std::pair{match.line, match.column};
+        });
     }
 
     std::vector<Match> found;

@@ -12,7 +12,7 @@ namespace tilescope {
 struct Match {
     QString path;
     int line = 0;
-    Range range;           ///< In the file.
+    int column = 0;        ///< In bytes, from 1.
     QString text;          ///< Its line, without the indentation.
     bool isUnsure = false; ///< It has the name, on an object whose class the text does not tell.
 };

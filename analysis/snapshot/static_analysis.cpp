@@ -124,7 +124,10 @@ void StaticAnalysis::readPython(const PythonFile& file, const Options& options, 
             m_selected = directive.kernels.front();
     }
 
-    const std::vector<Usage> usage = findUsage(file, definitions);
+    m_usage = previous && previous->m_file == m_file
+                  ? previous->m_usage
+                  : std::make_shared<const std::vector<Usage>>(findUsage(file, definitions));
+    const std::vector<Usage>& usage = *m_usage;
     for (size_t i = 0; i < definitions.size() && !stop.stop_requested(); ++i) {
         KernelPlan& kernel = m_kernels.emplace_back();
         kernel.definition = std::move(definitions[i]);

@@ -117,6 +117,7 @@ private:
     const Dialect* m_cppDialect = nullptr;
     std::vector<Diagnostic> m_directiveProblems;
     QHash<QByteArray, std::shared_ptr<const Traced>> m_traced;
+    std::shared_ptr<const std::vector<Usage>> m_usage; ///< It depends on the text alone.
     quint64 m_scriptDigest = 0;
     int m_selected = -1;
     int m_tracedCount = 0;

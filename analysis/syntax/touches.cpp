@@ -200,7 +200,13 @@ bool isWellKnown(const QString& path)
         return NameSet(names.begin(), names.end());
     }();
     static const QRegularExpression changing(R"(\.shuffle$|^builtins\.(setattr|delattr|next|super)$)");
-    return packages.contains(path.section('.', 0, 0)) && !path.contains(changing) && !reachesAllVariables(path);
+    thread_local QHash<QString, bool> known; // the evaluator asks at every call
+    if (const auto found = known.constFind(path); found != known.cend())
+        return *found;
+    if (known.size() > 10'000)
+        known.clear();
+    return known[path] =
+               packages.contains(path.section('.', 0, 0)) && !path.contains(changing) && !reachesAllVariables(path);
 }
 
 bool reachesAllVariables(const QString& path)

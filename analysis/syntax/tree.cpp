@@ -10,7 +10,7 @@ namespace {
 
 struct Grammar {
     std::vector<Kind> kinds;
-    std::vector<TSFieldId> fields;
+    std::vector<Field> fields; ///< By tree-sitter's id.
 };
 
 Grammar readGrammar()
@@ -59,9 +59,10 @@ Grammar readGrammar()
         const bool isNamed = ts_language_symbol_type(python, symbol) == TSSymbolTypeRegular;
         grammar.kinds.push_back(isNamed && found != kinds.end() ? found->second : Other);
     }
-    for (const std::string_view name : fieldsInOrder)
-        grammar.fields.push_back(
-            ts_language_field_id_for_name(python, name.data(), static_cast<uint32_t>(name.size())));
+    grammar.fields.resize(ts_language_field_count(python) + 1, Field::None);
+    for (int field = 0; const std::string_view name : fieldsInOrder)
+        grammar.fields[ts_language_field_id_for_name(python, name.data(), static_cast<uint32_t>(name.size()))] =
+            static_cast<Field>(field++);
     return grammar;
 }
 
@@ -103,57 +104,84 @@ TSInputEdit editBetween(std::string_view before, std::string_view after)
             pointAt(before, prefix),       pointAt(before, oldEnd),       pointAt(after, newEnd)};
 }
 
+void learn(NodeFacts& facts, TSNode node)
+{
+    const TSSymbol symbol = ts_node_symbol(node);
+    facts.node = node;
+    facts.end = ts_node_end_byte(node);
+    facts.kind = symbol < grammar().kinds.size() ? grammar().kinds[symbol] : Kind::Other;
+    facts.isNamed = ts_node_is_named(node);
+    facts.isLeaf = ts_node_child_count(node) == 0;
+}
+
 } // namespace
 
-Kind Node::kind() const
+std::span<const NodeFacts> Node::inside() const
 {
-    if (!*this)
-        return Kind::Other;
-    const TSSymbol symbol = ts_node_symbol(m_node);
-    return symbol < grammar().kinds.size() ? grammar().kinds[symbol] : Kind::Other;
+    if (!m_facts || m_facts->isLeaf)
+        return {};
+    if (!m_facts->children.load(std::memory_order_acquire))
+        m_tree->readChildren(*m_facts);
+    return {m_facts->children.load(std::memory_order_relaxed), m_facts->childCount};
 }
 
 Node Node::operator[](Field field) const
 {
-    return *this ? Node(m_tree, ts_node_child_by_field_id(m_node, grammar().fields[static_cast<size_t>(field)]))
-                 : Node();
+    const std::span<const NodeFacts> all = inside();
+    const auto found = std::ranges::find(all, field, &NodeFacts::field);
+    return found == all.end() ? Node() : Node(m_tree, &*found);
 }
 
 Node::List Node::collect(bool namedOnly) const
 {
     List nodes;
-    if (!*this || ts_node_child_count(m_node) == 0)
-        return nodes;
-    TSTreeCursor cursor = ts_tree_cursor_new(m_node);
-    for (bool more = ts_tree_cursor_goto_first_child(&cursor); more; more = ts_tree_cursor_goto_next_sibling(&cursor)) {
-        const Node child(m_tree, ts_tree_cursor_current_node(&cursor));
-        if ((!namedOnly || ts_node_is_named(child.m_node)) && !child.is(Kind::Comment))
-            nodes.push_back(child);
+    for (const NodeFacts& child : inside()) {
+        if (child.isNamed || !namedOnly)
+            nodes.emplace_back(m_tree, &child);
     }
-    ts_tree_cursor_delete(&cursor);
     return nodes;
 }
 
 Node Node::first() const
 {
-    const List nodes = children();
-    return nodes.isEmpty() ? Node() : nodes.front();
+    const std::span<const NodeFacts> all = inside();
+    const auto found = std::ranges::find(all, true, &NodeFacts::isNamed);
+    return found == all.end() ? Node() : Node(m_tree, &*found);
 }
 
 std::string_view Node::text() const
 {
     if (!*this)
         return {};
-    const uint32_t begin = ts_node_start_byte(m_node);
-    return toView(m_tree->bytes()).substr(begin, ts_node_end_byte(m_node) - begin);
+    const uint32_t begin = ts_node_start_byte(m_facts->node);
+    return toView(m_tree->bytes()).substr(begin, m_facts->end - begin);
 }
 
 Range Node::range() const
 {
     if (!*this)
         return {};
-    return {m_tree->originalOffset(static_cast<int>(ts_node_start_byte(m_node))),
-            m_tree->originalOffset(static_cast<int>(ts_node_end_byte(m_node)))};
+    return {m_tree->originalOffset(static_cast<int>(ts_node_start_byte(m_facts->node))),
+            m_tree->originalOffset(static_cast<int>(m_facts->end))};
+}
+
+void Tree::readChildren(const NodeFacts& parent) const
+{
+    const std::scoped_lock lock(m_reading);
+    if (parent.children)
+        return;
+    const uint32_t most = ts_node_child_count(parent.node);
+    const std::span room(std::pmr::polymorphic_allocator<NodeFacts>(&m_memory).allocate(most), most);
+    ts_tree_cursor_reset(&m_cursor, parent.node);
+    for (uint32_t index = 0;
+         index < most && (index == 0 ? ts_tree_cursor_goto_first_child : ts_tree_cursor_goto_next_sibling)(&m_cursor);
+         ++index) {
+        NodeFacts& child = *std::construct_at(&room[parent.childCount]);
+        learn(child, ts_tree_cursor_current_node(&m_cursor));
+        child.field = grammar().fields[ts_tree_cursor_current_field_id(&m_cursor)];
+        parent.childCount += child.kind == Kind::Comment ? 0 : 1;
+    }
+    parent.children.store(room.data(), std::memory_order_release);
 }
 
 Tree::Tree(MendedText text, const Tree* previous) : m_text(std::move(text))
@@ -171,10 +199,13 @@ Tree::Tree(MendedText text, const Tree* previous) : m_text(std::move(text))
     }
     m_tree = ts_parser_parse_string(parser(), edited, bytes().constData(), static_cast<uint32_t>(bytes().size()));
     ts_tree_delete(edited);
+    learn(m_root, ts_tree_root_node(m_tree));
+    m_cursor = ts_tree_cursor_new(m_root.node);
 }
 
 Tree::~Tree()
 {
+    ts_tree_cursor_delete(&m_cursor);
     ts_tree_delete(m_tree);
 }
 

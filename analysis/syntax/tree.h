@@ -6,7 +6,11 @@
 
 #include <tree_sitter/api.h>
 
+#include <atomic>
 #include <memory>
+#include <memory_resource>
+#include <mutex>
+#include <span>
 
 namespace tilescope {
 
@@ -117,9 +121,22 @@ enum class Field : quint8 {
     Alias,
     ModuleName,
     Superclasses,
+    None,
 };
 
 class Tree;
+
+/// What is known of a node once its parent has been looked into. Asking tree-sitter walks its siblings each time.
+struct NodeFacts {
+    TSNode node{};
+    mutable std::atomic<const NodeFacts*> children = nullptr;
+    uint32_t end = 0;
+    mutable uint32_t childCount = 0;
+    Kind kind = Kind::Other;
+    Field field = Field::None;
+    bool isNamed = false;
+    bool isLeaf = false;
+};
 
 /// A place in a Tree, valid while the tree lives. A null node answers every question with nothing.
 class Node {
@@ -127,14 +144,14 @@ public:
     using List = QVarLengthArray<Node, 8>;
 
     Node() = default;
-    Node(const Tree* tree, TSNode node) : m_tree(tree), m_node(node) {}
+    Node(const Tree* tree, const NodeFacts* facts) : m_tree(tree), m_facts(facts) {}
 
-    explicit operator bool() const { return m_node.id != nullptr; }
-    bool operator==(const Node& other) const { return m_node.id == other.m_node.id; }
+    explicit operator bool() const { return m_facts != nullptr; }
+    bool operator==(const Node& other) const { return m_facts == other.m_facts; }
 
-    Kind kind() const;
+    Kind kind() const { return m_facts ? m_facts->kind : Kind::Other; }
     bool is(Kind wanted) const { return kind() == wanted; }
-    bool hasError() const { return *this && ts_node_has_error(m_node); }
+    bool hasError() const { return *this && ts_node_has_error(m_facts->node); }
     Node operator[](Field field) const;
     /// Named children, without comments.
     List children() const { return collect(true); }
@@ -149,10 +166,11 @@ public:
     const Tree* tree() const { return m_tree; }
 
 private:
+    std::span<const NodeFacts> inside() const;
     List collect(bool namedOnly) const;
 
     const Tree* m_tree = nullptr;
-    TSNode m_node{};
+    const NodeFacts* m_facts = nullptr;
 };
 
 /// Text to parse, with the places where it is longer than what the user wrote.
@@ -177,14 +195,22 @@ public:
     static std::unique_ptr<Tree> ofExpression(const QString& code);
     Node expression() const { return root().first().first().first(); }
 
-    Node root() const { return {this, ts_tree_root_node(m_tree)}; }
+    Node root() const { return {this, &m_root}; }
     const QByteArray& bytes() const { return m_text.bytes; }
     int originalOffset(int mendedOffset) const;
 
 private:
+    friend class Node;
+    /// Any thread may be the first to look into a node.
+    void readChildren(const NodeFacts& parent) const;
+
     MendedText m_text;
     std::vector<int> m_insertedBefore;
     TSTree* m_tree;
+    NodeFacts m_root;
+    mutable std::mutex m_reading;
+    mutable std::pmr::monotonic_buffer_resource m_memory;
+    mutable TSTreeCursor m_cursor;
 };
 
 /// Calls `enter` on `node` and its descendants in source order; it returns whether to go deeper.

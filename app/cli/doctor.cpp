@@ -1,105 +1,102 @@
+#include "app/cli/doctor.h"
+
 #include "analysis/dialects/dialects.h"
 #include "analysis/ide/diagnostics.h"
-#include "analysis/runtime/hosts/interpreter.h"
 #include "analysis/runtime/storage/storage.h"
 #include "analysis/runtime/storage/trust.h"
 #include "app/cli/commands.h"
 
-#include <QCoreApplication>
 #include <QDir>
 #include <QEventLoop>
-#include <QJsonArray>
 
 namespace tilescope {
-namespace {
 
-class Doctor {
-    Q_DECLARE_TR_FUNCTIONS(Doctor)
+Doctor::Doctor(Interpreter interpreter, ProbePool& pool) : m_interpreter(std::move(interpreter)), m_pool(pool)
+{
+    add(true, "Tilescope", QStringLiteral(TILESCOPE_VERSION " (Qt %1)").arg(qVersion()));
+    examine(0);
+}
 
-public:
-    Doctor(const QString& python, ProbePool& pool)
-    {
-        const LocalGpu gpu;
-        add(true, "Tilescope", QStringLiteral(TILESCOPE_VERSION " (Qt %1)").arg(qVersion()));
-        for (const Dialect* dialect : dialects())
-            examine(*dialect, python, pool);
-        for (QEventLoop loop; !gpu.isSettled();)
-            loop.processEvents(QEventLoop::WaitForMoreEvents);
+void Doctor::add(bool isFine, const QString& name, const QString& text)
+{
+    m_rows.push_back({isFine ? Row::Verdict::Fine : Row::Verdict::Missing, name, text});
+}
 
-        const auto note = [this](const QString& name, const QString& text) { rows.append({"-", name, text}); };
-        if (gpu.target())
-            add(true, tr("GPU"), gpu.target()->gpu + ", " + gpu.target()->shortName());
+void Doctor::examine(size_t dialect)
+{
+    if (dialect == dialects().size()) {
+        if (m_gpu.isSettled())
+            finish();
         else
-            note(tr("GPU"),
-                 tr("none found; none is needed, and the default target is %1").arg(defaultTarget().shortName()));
-        if (const QString debugger = findCudaGdb(); !debugger.isEmpty())
-            add(true, "cuda-gdb", debugger);
-        else
-            note("cuda-gdb", tr("not found; only debugging needs it"));
-        if (QFileInfo(windowProgram()).isExecutable())
-            add(true, tr("Window"), windowProgram());
-        else
-            note(tr("Window"), tr("not built; the commands work without it"));
-        if (Compiler::canConfine())
-            add(true, tr("Confinement"), tr("compiles and dry runs write only to scratch space, and have no network"));
-        else
-            note(tr("Confinement"), tr("this kernel has no Landlock, so only Python's own writes and connections are "
-                                       "refused, and scripts are dry-run only when asked"));
-        note(tr("Settings"), configFolder());
-        note(tr("Cache"), cacheFolder());
+            connect(&m_gpu, &LocalGpu::settled, this, &Doctor::finish);
+        return;
     }
+    const QString name = dialects()[dialect]->name();
+    m_request = m_pool.submit(m_interpreter, {name, probe::ListTools()}, [=, this](const probe::Event& event) {
+        const auto* found = event.as<probe::Tools>();
+        for (const probe::Tools::Tool& tool : found ? found->tools : probe::Tools().tools) {
+            if (std::ranges::count(m_rows, tool.name, &Row::name) == 0)
+                add(!tool.problem, tool.name, tool.problem.value_or(tool.version + ", " + tool.path));
+        }
+        // Few people use all the languages, so only the first counts as missing.
+        if (const auto* failed = event.as<probe::Failed>())
+            m_rows.push_back(
+                {dialect == 0 ? Row::Verdict::Missing : Row::Verdict::Note, name, describeFailure(failed->failure)});
+        if (event.as<probe::Done>()) {
+            emit progressed();
+            examine(dialect + 1);
+        }
+    });
+}
 
-    QList<QStringList> rows;
-    bool isHealthy = true;
-
-private:
-    void add(bool isFine, const QString& name, const QString& text)
-    {
-        rows.append({isFine ? tr("ok") : tr("MISSING"), name, text});
-        isHealthy = isHealthy && isFine;
-    }
-
-    void examine(const Dialect& dialect, const QString& python, ProbePool& pool)
-    {
-        QEventLoop loop;
-        pool.submit({python}, {dialect.name(), probe::ListTools()}, [&](const probe::Event& event) {
-            const auto* found = event.as<probe::Tools>();
-            for (const probe::Tools::Tool& tool : found ? found->tools : probe::Tools().tools) {
-                if (std::ranges::none_of(rows, [&](const QStringList& row) { return row[1] == tool.name; }))
-                    add(!tool.problem, tool.name, tool.problem.value_or(tool.version + ", " + tool.path));
-            }
-            // Few people use all the languages, so only the first counts as missing.
-            const auto* failed = event.as<probe::Failed>();
-            if (failed && &dialect != dialects().front())
-                rows.append({"-", dialect.name(), describeFailure(failed->failure)});
-            else if (failed)
-                add(false, dialect.name(), describeFailure(failed->failure));
-            else if (event.as<probe::Done>())
-                loop.quit();
-        });
-        loop.exec();
-    }
-};
-
-} // namespace
+void Doctor::finish()
+{
+    const auto note = [this](const QString& name, const QString& text) {
+        m_rows.push_back({Row::Verdict::Note, name, text});
+    };
+    if (m_gpu.target())
+        add(true, "GPU", m_gpu.target()->gpu + ", " + m_gpu.target()->shortName());
+    else
+        note("GPU", tr("none found; none is needed, and the default target is %1").arg(defaultTarget().shortName()));
+    if (const QString debugger = findCudaGdb(); !debugger.isEmpty())
+        add(true, "cuda-gdb", debugger);
+    else
+        note("cuda-gdb", tr("not found; only debugging needs it"));
+    if (QFileInfo(windowProgram()).isExecutable())
+        add(true, tr("Window"), windowProgram());
+    else
+        note(tr("Window"), tr("not built; the commands work without it"));
+    if (Compiler::canConfine())
+        add(true, tr("Confinement"), tr("compiles and dry runs write only to scratch space, and have no network"));
+    else
+        note(tr("Confinement"), tr("this kernel has no Landlock, so only Python's own writes and connections are "
+                                   "refused, and scripts are dry-run only when asked"));
+    note(tr("Settings"), configFolder());
+    note(tr("Cache"), cacheFolder());
+    m_isDone = true;
+    emit progressed();
+}
 
 ExitStatus runDoctor(const CommandLine& commandLine, Compiler& compiler, const Console& console)
 {
+    using Verdict = Doctor::Row::Verdict;
     const QString python = findInterpreter(commandLine.options.python, QDir::currentPath(), trustedFolders());
-    const Doctor doctor(python, compiler.pool());
-    printTable(console.out, doctor.rows);
+    const Doctor doctor({python}, compiler.pool());
+    for (QEventLoop loop; !doctor.isDone();)
+        loop.processEvents(QEventLoop::WaitForMoreEvents);
+
+    QList<QStringList> rows;
+    for (const auto& [verdict, name, text] : doctor.rows())
+        rows.append({verdict == Verdict::Fine ? "ok" : verdict == Verdict::Missing ? "MISSING" : "-", name, text});
+    printTable(console.out, rows);
     if (const QString nearby = findInterpreter(commandLine.options.python, QDir::currentPath()); nearby != python)
         console.out << '\n'
-                    << Doctor::tr("%1 was not started, since its folder is not trusted. Name it with --python, or use "
-                                  "tilescope trust.")
-                           .arg(nearby)
-                    << '\n';
+                    << nearby
+                    << " was not started, since its folder is not trusted. Name it with --python, or use tilescope "
+                       "trust.\n";
     // Status 1 is for kernels with errors; a report of what is missing is a success.
-    if (!doctor.isHealthy)
-        console.out << '\n'
-                    << Doctor::tr(
-                           "Static hints work without any of these. A compile goes as far as the tools found allow.")
-                    << '\n';
+    if (std::ranges::count(doctor.rows(), Verdict::Missing, &Doctor::Row::verdict) > 0)
+        console.out << "\nStatic hints work without any of these. A compile goes as far as the tools found allow.\n";
     return ExitFine;
 }
 

@@ -1,7 +1,6 @@
 #include "app/desktop/cursor_link.h"
 
 #include "widgets/editor/source_editor.h"
-#include "widgets/listing/listing_view.h"
 
 #include <QLabel>
 #include <QStatusBar>
@@ -25,25 +24,13 @@ void placeCursorOnKernel(DocumentPage& page)
 
 } // namespace
 
-CursorLink::CursorLink(const Desk& desk, Selection& selection, FileCommands& files)
+CursorLink::CursorLink(const Desk& desk, Selection& selection)
     : DeskPart(desk), m_selection(selection), m_position(plainLabel({}))
 {
-    m_window.statusBar()->addWidget(m_position);
+    m_window.statusBar()->addPermanentWidget(m_position);
     connect(&m_tabs, &DocumentTabs::opened, this, &CursorLink::adopt);
     connect(&m_selection, &Selection::lineChanged, this, &CursorLink::showSelectedLine);
     connect(m_panes.listings, &ListingPane::shownChanged, this, [this] { showSelectedLine(this); });
-    connect(m_panes.listings->view(), &ListingView::placeChosen, this, [&files](const Location& place) {
-        if (DocumentPage* page = files.openFile(place.file))
-            page->startAt(place.line);
-    });
-    connect(m_panes.browser, &BrowserPane::placeChosen, this, &CursorLink::goTo);
-    connect(m_panes.problems, &ProblemsPane::placeChosen, this, [this, &files](const Location& chosen, int offset) {
-        const auto [file, line] = chosen; // opening a file replaces the pane's rows
-        if (file == m_tabs.current()->path())
-            goTo(offset);
-        else if (DocumentPage* page = files.openFile(file))
-            page->startAt(line);
-    });
 }
 
 void CursorLink::adopt(DocumentPage* page)
@@ -62,12 +49,6 @@ void CursorLink::adopt(DocumentPage* page)
 void CursorLink::goToKernel(DocumentPage& page)
 {
     page.whenAnalysed([&page] { placeCursorOnKernel(page); });
-}
-
-void CursorLink::goTo(int offset)
-{
-    m_tabs.current()->editor()->goTo(offset);
-    m_tabs.current()->setFocus();
 }
 
 void CursorLink::followCursor()

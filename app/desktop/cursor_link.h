@@ -1,6 +1,6 @@
 #pragma once
 
-#include "app/desktop/file_commands.h"
+#include "app/desktop/desk.h"
 #include "widgets/selection.h"
 
 namespace tilescope {
@@ -10,7 +10,7 @@ class CursorLink : public DeskPart {
     Q_OBJECT
 
 public:
-    CursorLink(const Desk& desk, Selection& selection, FileCommands& files);
+    CursorLink(const Desk& desk, Selection& selection);
 
     void followCursor();
     /// Once the page has been analysed.
@@ -18,7 +18,6 @@ public:
 
 private:
     void adopt(DocumentPage* page);
-    void goTo(int offset);
     void showSelectedLine(const QObject* source);
 
     Selection& m_selection;

@@ -8,10 +8,8 @@
 #include "widgets/debug/tile_pane.h"
 #include "widgets/editor/source_editor.h"
 
-#include <QDockWidget>
 #include <QInputDialog>
 #include <QMenu>
-#include <QStatusBar>
 
 namespace tilescope {
 
@@ -84,9 +82,9 @@ void DebugCommands::buildMenu(QMenu* menu)
     m_debugger = new DebugPane(m_session, controls);
     m_runningCode = new RunningCodePane(m_session);
     m_tile = new TilePane(m_session);
-    m_panes.add(m_debugger, "debugger", tr("Debugger"));
-    m_panes.add(m_runningCode, "runningCode", tr("Running Code"));
-    m_panes.add(m_tile, "tile", tr("Live Tile"));
+    m_panes.add(m_debugger, "debugger", tr("Debugger"), Panes::Spot::Lists);
+    m_panes.add(m_runningCode, "runningCode", tr("Running Code"), Panes::Spot::Code, {}, false);
+    m_panes.add(m_tile, "tile", tr("Live Tile"), Panes::Spot::Tiles, {}, false);
     m_panes.launch->follow(m_session);
 
     connect(&m_session, &Session::noticed, this, [this](const QString& text) {
@@ -147,12 +145,8 @@ void DebugCommands::startSession(const LaunchSettings& settings)
     m_session.setFunctionBreakpoints(m_tabs.current() ? storedFunctions(m_tabs.current()->path()) : QStringList());
     if (const QString error = m_session.start(settings); !error.isEmpty())
         return m_messages.complain(error);
-    for (QWidget* pane : std::initializer_list<QWidget*>{m_debugger, m_runningCode, m_tile, m_panes.launch})
-        m_panes.raise(pane);
-    // The place that it shares with the problems is too small for variables.
-    auto* dock = static_cast<QDockWidget*>(m_debugger->parentWidget());
-    m_window.resizeDocks({dock}, {std::max(dock->width(), m_window.width() / 3)}, Qt::Horizontal);
-    m_window.resizeDocks({dock}, {std::max(dock->height(), m_window.height() / 3)}, Qt::Vertical);
+    if (!Panes::isOpen(m_debugger))
+        m_panes.arrange(Panes::Arrangement::Debugging);
 }
 
 void DebugCommands::showBreakpointProblems()
@@ -163,8 +157,7 @@ void DebugCommands::showBreakpointProblems()
                                         ? QString()
                                         : m_session.problemWith(page->path(), breakpoint);
             if (!problem.isEmpty())
-                m_window.statusBar()->showMessage(tr("Breakpoint on line %1: %2").arg(breakpoint.line).arg(problem),
-                                                  15'000);
+                page->messages().complain(tr("Breakpoint on line %1: %2").arg(breakpoint.line).arg(problem));
             return !problem.isEmpty();
         });
     }

@@ -1,6 +1,7 @@
 #include "app/desktop/document_page.h"
 
 #include "analysis/runtime/storage/trust.h"
+#include "app/desktop/message_bar.h"
 #include "widgets/editor/find_bar.h"
 #include "widgets/editor/source_editor.h"
 #include "widgets/style/notices.h"
@@ -27,7 +28,8 @@ DocumentPage::DocumentPage(Workspace& workspace, const QString& path, const Text
       m_editor(new SourceEditor),
       m_findBar(new FindBar(m_editor)),
       m_trustPrompt(new Notice(Notice::Form::Banner)),
-      m_diskPrompt(new Notice(Notice::Form::Banner))
+      m_diskPrompt(new Notice(Notice::Form::Banner)),
+      m_messages(new MessageBar)
 {
     m_trustPrompt->setObjectName("trustPrompt");
     m_diskPrompt->setObjectName("diskPrompt");
@@ -36,6 +38,7 @@ DocumentPage::DocumentPage(Workspace& workspace, const QString& path, const Text
     column->setSpacing(0);
     column->addWidget(m_trustPrompt);
     column->addWidget(m_diskPrompt);
+    column->addWidget(m_messages);
     column->addWidget(m_editor, 1);
     column->addWidget(m_findBar);
     setFocusProxy(m_editor);
@@ -47,12 +50,12 @@ DocumentPage::DocumentPage(Workspace& workspace, const QString& path, const Text
     connect(&m_editPause, &QTimer::timeout, this, &DocumentPage::sync);
     connect(m_editor, &SourceEditor::textChanged, this,
             [this] { m_editPause.start(m_editor->length() > largeText ? 400 : 0); });
-    connect(m_editor, &SourceEditor::snapshotNeeded, this, &DocumentPage::sync);
     connect(m_editor, &SourceEditor::modificationChanged, this, &DocumentPage::titleChanged);
     connect(&workspace, &Workspace::changed, this, [this](const QString& changed) {
         if (changed == m_path) {
             m_editor->setSnapshot(snapshot());
             showTrustPrompt();
+            emit snapshotShown();
             serveWaiting();
         }
     });
@@ -97,10 +100,10 @@ void DocumentPage::serveWaiting()
     }
 }
 
-void DocumentPage::startAt(int line)
+void DocumentPage::startAt(int line, int column)
 {
     m_hasStart = true;
-    m_editor->goToLine(line);
+    m_editor->goToLine(line, column);
 }
 
 bool DocumentPage::isUntouched() const
@@ -252,7 +255,7 @@ void DocumentPage::showTrustPrompt()
     m_trustPrompt->present(
         tr("Compiling runs this file's Python code, and may use a .venv beside it. Do you trust %1?")
             .arg(m_folderToTrust),
-        {{tr("Trust Folder"), [this] { emit trustRequested(m_folderToTrust); }}, {tr("Not Now"), decline}});
+        {{tr("Trust Folder"), [this] { emit trustRequested(QString(m_folderToTrust)); }}, {tr("Not Now"), decline}});
 }
 
 } // namespace tilescope

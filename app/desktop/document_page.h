@@ -10,6 +10,7 @@
 namespace tilescope {
 
 class FindBar;
+class MessageBar;
 class Notice;
 class SourceEditor;
 
@@ -26,6 +27,8 @@ public:
     const QString& path() const { return m_path; }
     SourceEditor* editor() const { return m_editor; }
     FindBar* findBar() const { return m_findBar; }
+    /// For what concerns this file alone.
+    MessageBar& messages() const { return *m_messages; }
     SnapshotPtr snapshot() const { return m_workspace.snapshot(m_path); }
     const Options& options() const { return m_workspace.options(m_path); }
     /// Whether the snapshot is that of the editor's text and of the options.
@@ -33,7 +36,7 @@ public:
     /// At once, if it is.
     void whenAnalysed(std::function<void()> then);
     /// Puts the cursor there, in place of where a file opens by itself.
-    void startAt(int line);
+    void startAt(int line, int column = 0);
     /// Neither the user nor `startAt` has placed the cursor.
     bool isUntouched() const;
     bool isModified() const;
@@ -53,6 +56,7 @@ public:
 
 signals:
     void titleChanged();
+    void snapshotShown();
     void failed(const QString& reason);
     void trustRequested(const QString& folder);
 
@@ -79,6 +83,7 @@ private:
     FindBar* m_findBar;
     Notice* m_trustPrompt;
     Notice* m_diskPrompt;
+    MessageBar* m_messages;
     QFileSystemWatcher m_watcher;
     QTimer m_diskPause;
     QTimer m_editPause;

@@ -1,5 +1,6 @@
 #include "app/desktop/document_tabs.h"
 
+#include "widgets/editor/source_editor.h"
 #include "widgets/style/notices.h"
 #include "widgets/style/theme.h"
 
@@ -20,6 +21,13 @@ int ask(QWidget* parent, const QString& title, const QString& text, QMessageBox:
 }
 
 } // namespace
+
+QString plainTitle(const QAction& action)
+{
+    // Chinese puts a menu's key after the words.
+    static const QRegularExpression marks(R"(\(&\w\)|&(?!&)|\.\.\.$|…$)");
+    return action.text().remove(marks);
+}
 
 DocumentTabs::DocumentTabs(Workspace& workspace, QWidget* parent) : QTabWidget(parent), m_workspace(workspace)
 {
@@ -70,7 +78,9 @@ DocumentPage* DocumentTabs::open(const QString& path, const Options& options, bo
             return nullptr;
         }
         page = new DocumentPage(m_workspace, path, file, options);
+        page->editor()->addActions(m_contextActions);
         auto* close = new QToolButton;
+        close->setFocusPolicy(Qt::NoFocus);
         close->setIcon(icon("close"));
         close->setIconSize({12, 12});
         close->setToolTip(tr("Close"));
@@ -141,6 +151,8 @@ bool DocumentTabs::closePage(DocumentPage* page)
         return false;
     removeTab(indexOf(page));
     delete page;
+    if (current())
+        current()->setFocus();
     return true;
 }
 

@@ -19,11 +19,16 @@ public:
     /// Unless it `mustExist`, a file that is gone opens empty.
     DocumentPage* open(const QString& path, const Options& options, bool mustExist);
     DocumentPage* current() const;
+    /// Null if it is not open.
+    DocumentPage* find(const QString& path) const;
     QList<DocumentPage*> pages() const;
 
     /// An action on the current page, which is enabled while there is one.
     QAction* addPageAction(QMenu* menu, const QString& text, const QKeySequence& key,
                            const std::function<void(DocumentPage&)>& act);
+
+    /// Of every editor.
+    void addToContextMenu(QAction* action) { m_contextActions.append(action); }
 
     /// These return false if the user cancelled or saving failed.
     bool save(DocumentPage* page);
@@ -38,12 +43,15 @@ signals:
     void failed(const QString& reason);
 
 private:
-    DocumentPage* find(const QString& path) const;
     bool write(DocumentPage* page, const QString& path);
     bool confirmClosing(DocumentPage* page);
     void showTitle(DocumentPage* page);
 
     Workspace& m_workspace;
+    QList<QAction*> m_contextActions;
 };
+
+/// Without its dots and the key that a menu underlines.
+QString plainTitle(const QAction& action);
 
 } // namespace tilescope

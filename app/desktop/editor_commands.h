@@ -1,5 +1,6 @@
 #pragma once
 
+#include "analysis/runtime/jobs/formatter.h"
 #include "app/desktop/desk.h"
 
 namespace tilescope {
@@ -16,7 +17,13 @@ public:
     void buildViewMenu(QMenu* menu);
 
 private:
+    void addLineCommands(QMenu* menu);
+    void addListingCommands(QMenu* menu);
     FindBar* focusedFindBar(DocumentPage& page) const;
+    void rename(DocumentPage& page);
+    void format(DocumentPage& page);
+
+    Formatter m_formatter;
 };
 
 } // namespace tilescope

@@ -1,16 +1,34 @@
 #include "app/desktop/file_commands.h"
 
+#include "analysis/listing/device_listings.h"
+#include "analysis/runtime/hosts/interpreter.h"
 #include "analysis/runtime/storage/storage.h"
 #include "analysis/runtime/storage/trust.h"
+#include "analysis/runtime/storage/typed_arguments.h"
+#include "app/desktop/recents.h"
 #include "app/desktop/settings_dialog.h"
 #include "widgets/editor/source_editor.h"
 
+#include <QCryptographicHash>
 #include <QDir>
 #include <QFileDialog>
 #include <QMenu>
 #include <QRegularExpression>
 
 namespace tilescope {
+namespace {
+
+QString interpreterKey(const QString& folder)
+{
+    return "interpreter/" + QCryptographicHash::hash(folder.toUtf8(), QCryptographicHash::Sha256).toHex().left(16);
+}
+
+bool holds(const QString& folder, const QString& path)
+{
+    return !folder.isEmpty() && (path + '/').startsWith(folder + '/');
+}
+
+} // namespace
 
 FileCommands::FileCommands(const Desk& desk, Compiler& compiler, CommandLine commandLine)
     : DeskPart(desk), m_compiler(compiler), m_commandLine(std::move(commandLine))
@@ -19,31 +37,19 @@ FileCommands::FileCommands(const Desk& desk, Compiler& compiler, CommandLine com
         connect(page, &DocumentPage::trustRequested, this, &FileCommands::trust);
         page->updateTrust(folderToTrust(*page), m_commandLine.options.mayRun);
     });
-    connect(&m_tabs, &DocumentTabs::saved, this, &FileCommands::updateTrust);
+    connect(&m_tabs, &DocumentTabs::currentChanged, this, &FileCommands::followCurrent);
+    connect(&m_tabs, &DocumentTabs::saved, this, &FileCommands::updateTerms);
     connect(&m_tabs, &DocumentTabs::failed, this, [this](const QString& reason) { m_messages.complain(reason); });
-    connect(m_panes.browser, &BrowserPane::fileChosen, this, [this](const QString& path) { openFile(path); });
 }
 
-void FileCommands::buildMenu(QMenu* menu, Notice* welcome)
+void FileCommands::buildMenu(QMenu* menu, QMenu* interpreters)
 {
-    const auto chooseFiles = [this] {
-        for (const QString& path :
-             QFileDialog::getOpenFileNames(&m_window, tr("Open"), m_panes.browser->folder(),
-                                           tr("Kernels (*.py %1);;All files (*)").arg(cppPatterns().join(' '))))
-            openFile(path);
-    };
-    const auto chooseFolder = [this] {
-        if (const QString folder =
-                QFileDialog::getExistingDirectory(&m_window, tr("Open Folder"), m_panes.browser->folder());
-            !folder.isEmpty())
-            openFolder(folder);
-    };
-    welcome->present(tr("Open a file with a TileLang, cuTile, Triton, CuTe DSL, CUDA or HIP kernel"),
-                     {{tr("Open File..."), chooseFiles}, {tr("Open Folder..."), chooseFolder}});
-
     menu->addAction(tr("&New File..."), QKeySequence::New, this, &FileCommands::newFile);
-    menu->addAction(tr("&Open..."), QKeySequence::Open, this, chooseFiles);
-    menu->addAction(tr("Open &Folder..."), Qt::CTRL | Qt::SHIFT | Qt::Key_O, this, chooseFolder);
+    menu->addAction(tr("&Open..."), QKeySequence::Open, this, &FileCommands::chooseFiles);
+    menu->addAction(tr("Open &Folder..."), QKeySequence(Qt::CTRL | Qt::Key_K, Qt::CTRL | Qt::Key_O), this,
+                    &FileCommands::chooseFolder);
+    QMenu* recent = menu->addMenu(tr("Open &Recent"));
+    connect(recent, &QMenu::aboutToShow, this, [this, recent] { fillRecents(recent); });
     menu->addSeparator();
     m_tabs.addPageAction(menu, tr("&Save"), QKeySequence::Save, [this](DocumentPage& page) { m_tabs.save(&page); });
     m_tabs.addPageAction(menu, tr("Save &As..."), Qt::CTRL | Qt::SHIFT | Qt::Key_S,
@@ -51,8 +57,33 @@ void FileCommands::buildMenu(QMenu* menu, Notice* welcome)
     m_tabs.addPageAction(menu, tr("&Close"), Qt::CTRL | Qt::Key_W,
                          [this](DocumentPage& page) { m_tabs.closePage(&page); });
     menu->addSeparator();
+    menu->addMenu(interpreters);
     menu->addAction(tr("Se&ttings..."), Qt::CTRL | Qt::Key_Comma, this, &FileCommands::editSettings);
     menu->addAction(tr("&Quit"), Qt::CTRL | Qt::Key_Q, &m_window, &QWidget::close);
+}
+
+void FileCommands::fillRecents(QMenu* menu)
+{
+    menu->clear();
+    for (const QString& path : recents(Recent::Projects))
+        menu->addAction(icon("folder"), QString(path).replace('&', "&&"), this, [this, path] { openProject(path); });
+    menu->addSeparator();
+    for (const QString& path : recents(Recent::Files))
+        menu->addAction(icon("file"), QString(path).replace('&', "&&"), this, [this, path] { openFile(path); });
+}
+
+void FileCommands::chooseFiles()
+{
+    const QString kinds = tr("Kernels (*.py %1);;All files (*)").arg(cppPatterns().join(' '));
+    for (const QString& path : QFileDialog::getOpenFileNames(&m_window, tr("Open"), folder(), kinds))
+        openFile(path);
+}
+
+void FileCommands::chooseFolder()
+{
+    if (const QString chosen = QFileDialog::getExistingDirectory(&m_window, tr("Open Folder"), folder());
+        !chosen.isEmpty())
+        openProject(chosen);
 }
 
 QString FileCommands::openInitialPaths()
@@ -60,7 +91,7 @@ QString FileCommands::openInitialPaths()
     const Settings settings;
     const bool restores = m_commandLine.paths.isEmpty() && m_commandLine.screenshot.isEmpty();
     if (const QString folder = settings.value("window/folder").toString(); restores && QFileInfo(folder).isDir())
-        openFolder(folder);
+        setFolder(folder);
     for (const QString& path : restores ? settings.value("window/files").toStringList() : QStringList()) {
         if (QFileInfo::exists(path))
             openFile(path);
@@ -71,7 +102,7 @@ QString FileCommands::openInitialPaths()
         const auto match = withLine.match(QFileInfo::exists(argument) ? QString() : argument);
         const QFileInfo path(match.hasMatch() ? match.captured(1) : argument);
         if (path.isDir())
-            openFolder(path.absoluteFilePath());
+            openProject(path.absoluteFilePath());
         else if (DocumentPage* page =
                      openFile(path.absoluteFilePath(), m_commandLine.isTrusted || !m_commandLine.screenshot.isEmpty());
                  page && match.hasMatch())
@@ -103,26 +134,56 @@ void FileCommands::recoverText()
 DocumentPage* FileCommands::openFile(const QString& path, bool hasConsent, bool mustExist)
 {
     Options options = m_commandLine.options;
-    options.mayRun = options.mayRun && hasConsent;
+    options.mayRun = options.mayRun && (hasConsent || holds(dataFolder() + "/examples", QDir::cleanPath(path)));
     // Other kernels are taken far enough for their hints; nvcc's time goes to the one in view.
     options.lastStageOfOthers = std::min(options.lastStage, Stage::Source);
     options.isInteractive = true;
-    if (m_panes.browser->folder().isEmpty() && QFileInfo::exists(path))
-        openFolder(QFileInfo(path).path());
+    setPython(options, homeOf(path));
+    options.kernels = typedArguments(path);
+    for (KernelOptions& own : options.kernels)
+        own.arguments.removeIf([&](const auto& typed) { return options.arguments.contains(typed.key()); });
     return m_tabs.open(path, options, mustExist);
 }
 
-void FileCommands::openFolder(const QString& folder)
+void FileCommands::followCurrent()
+{
+    const DocumentPage* page = m_tabs.current();
+    if (!page || !QFileInfo::exists(page->path()))
+        return;
+    // A look into the compiler's own source is no change of project.
+    if (folder().isEmpty() || (!holds(folder(), page->path()) && !isInstalled(page->path())))
+        setFolder(folderAround(page->path()));
+    if (m_commandLine.screenshot.isEmpty())
+        addRecent(Recent::Files, page->path());
+}
+
+void FileCommands::setFolder(const QString& folder)
 {
     m_panes.browser->setFolder(QDir::cleanPath(folder));
-    updateTrust();
+    if (m_commandLine.screenshot.isEmpty() && !projectRootOf(folder).isEmpty())
+        addRecent(Recent::Projects, this->folder());
+    emit termsChanged();
+}
+
+void FileCommands::openProject(const QString& folder)
+{
+    setFolder(folder);
+    if (m_commandLine.screenshot.isEmpty())
+        addRecent(Recent::Projects, this->folder());
+    m_panes.focus(m_panes.browser);
+    updateTerms();
+}
+
+ProjectIndexPtr FileCommands::index() const
+{
+    return folder().isEmpty() ? nullptr : m_workspace.indexOf(folder(), trustedFolders());
 }
 
 void FileCommands::newFile()
 {
     // A kernel is compiled from a path, so a new file has one from the start. An existing one is only opened.
-    const QString path = QFileDialog::getSaveFileName(&m_window, tr("New File"), m_panes.browser->folder(),
-                                                      tr("Python (*.py)"), nullptr, QFileDialog::DontConfirmOverwrite);
+    const QString path = QFileDialog::getSaveFileName(&m_window, tr("New File"), folder(), tr("Python (*.py)"), nullptr,
+                                                      QFileDialog::DontConfirmOverwrite);
     if (path.isEmpty())
         return;
     if (const QString error = QFileInfo::exists(path) ? QString() : writeTextFile(path, {}, {}); error.isEmpty())
@@ -131,23 +192,75 @@ void FileCommands::newFile()
         m_messages.complain(error);
 }
 
+QString FileCommands::homeOf(const QString& path) const
+{
+    const QString project = folderAround(path);
+    return holds(folder(), project) ? folder() : project;
+}
+
 QString FileCommands::folderToTrust(const DocumentPage& page) const
 {
-    const QString folder = m_panes.browser->folder();
-    return !folder.isEmpty() && page.path().startsWith(folder + '/') ? folder : folderAround(page.path());
+    return homeOf(page.path());
+}
+
+void FileCommands::setPython(Options& options, const QString& home) const
+{
+    const Options& given = m_commandLine.options;
+    const QString chosen = given.isPythonUsual ? Settings().value(interpreterKey(home)).toString() : QString();
+    options.python = chosen.isEmpty() ? given.python : chosen;
+    options.isPythonUsual = given.isPythonUsual && chosen.isEmpty();
+}
+
+Options FileCommands::optionsInFolder() const
+{
+    Options options = m_commandLine.options;
+    options.mayRun = options.mayRun && !folder().isEmpty() && isTrusted(folder());
+    options.environmentHomes = trustedFolders();
+    setPython(options, folder());
+    return options;
+}
+
+QString FileCommands::pythonInFolder() const
+{
+    const Options options = optionsInFolder();
+    const QString own = options.isPythonUsual && options.mayRun ? readProject(folder(), true)->python : QString();
+    return findInterpreter(own.isEmpty() ? options.python : own, folder().isEmpty() ? QDir::homePath() : folder(),
+                           options.environmentHomes);
+}
+
+QString FileCommands::chosenPython() const
+{
+    const Options options = optionsInFolder();
+    return options.isPythonUsual ? QString() : options.python;
+}
+
+void FileCommands::choosePython(const QString& python)
+{
+    const QString home = m_tabs.current() ? homeOf(m_tabs.current()->path()) : folder();
+    if (const QString error = Settings::store({{home.isEmpty() ? "python" : interpreterKey(home), python}});
+        !error.isEmpty())
+        return m_messages.complain(error);
+    m_commandLine.options.python = Settings().value("python").toString();
+    m_commandLine.options.isPythonUsual = true;
+    updateTerms();
 }
 
 void FileCommands::trust(const QString& folder)
 {
     if (const QString error = setTrusted(folder, true); !error.isEmpty())
         m_messages.complain(error);
-    updateTrust();
+    updateTerms();
 }
 
-void FileCommands::updateTrust()
+void FileCommands::updateTerms()
 {
-    for (DocumentPage* page : m_tabs.pages())
+    for (DocumentPage* page : m_tabs.pages()) {
+        Options options = page->options();
+        if (setPython(options, homeOf(page->path())); options != page->options())
+            page->changeOptions([&options](Options& present) { present = options; });
         page->updateTrust(folderToTrust(*page), m_commandLine.options.mayRun);
+    }
+    emit termsChanged();
 }
 
 void FileCommands::editSettings()
@@ -160,14 +273,9 @@ void FileCommands::editSettings()
         m_commandLine.options.python = python;
         m_commandLine.options.isPythonUsual = true;
     }
-    updateTrust();
-    for (DocumentPage* page : m_tabs.pages()) {
-        page->changeOptions([this](Options& options) {
-            options.python = m_commandLine.options.python;
-            options.isPythonUsual = m_commandLine.options.isPythonUsual;
-        });
+    updateTerms();
+    for (const DocumentPage* page : m_tabs.pages())
         m_workspace.recompile(page->path());
-    }
 }
 
 } // namespace tilescope

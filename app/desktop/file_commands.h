@@ -12,22 +12,45 @@ class FileCommands : public DeskPart {
 public:
     FileCommands(const Desk& desk, Compiler& compiler, CommandLine commandLine);
 
-    void buildMenu(QMenu* menu, Notice* welcome);
+    void buildMenu(QMenu* menu, QMenu* interpreters);
     const CommandLine& commandLine() const { return m_commandLine; }
 
     /// Opens what the command line names, or else what was open last time. Returns why, if something could not be read.
     QString openInitialPaths();
     DocumentPage* openFile(const QString& path, bool hasConsent = false, bool mustExist = true);
-    void openFolder(const QString& folder);
+    /// Shows its files.
+    void openProject(const QString& folder);
+    void chooseFiles();
+    void chooseFolder();
+
+    /// The one that is open; empty if there is none.
+    QString folder() const { return m_panes.browser->folder(); }
+    /// Of that folder. Null until it has been built, which the workspace's `indexed` tells.
+    ProjectIndexPtr index() const;
+    /// For its files that nobody has opened.
+    Options optionsInFolder() const;
+    QString pythonInFolder() const;
+    /// What the user has chosen for it; empty for none.
+    QString chosenPython() const;
+    void choosePython(const QString& python);
 
     QString folderToTrust(const DocumentPage& page) const;
     void trust(const QString& folder);
     void editSettings();
 
+signals:
+    /// The folder, its trust or its interpreter.
+    void termsChanged();
+
 private:
+    void setFolder(const QString& folder);
+    void followCurrent();
+    void fillRecents(QMenu* menu);
     void newFile();
     void recoverText();
-    void updateTrust();
+    QString homeOf(const QString& path) const;
+    void setPython(Options& options, const QString& home) const;
+    void updateTerms();
 
     Compiler& m_compiler;
     CommandLine m_commandLine;

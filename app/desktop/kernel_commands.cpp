@@ -1,13 +1,13 @@
 #include "app/desktop/kernel_commands.h"
 
 #include "analysis/ide/diagnostics.h"
+#include "analysis/runtime/storage/typed_arguments.h"
 #include "app/desktop/dry_run_dialog.h"
 #include "widgets/editor/source_editor.h"
 #include "widgets/listing/listing_view.h"
 #include "widgets/panes/kernel_bar.h"
 
 #include <QMenu>
-#include <QRegularExpression>
 
 namespace tilescope {
 
@@ -25,11 +25,12 @@ KernelCommands::KernelCommands(const Desk& desk, FileCommands& files, CursorLink
                                      m_panes.listings->shownKind());
     });
     connect(m_panes.problems, &ProblemsPane::fixChosen, this, &KernelCommands::applyFix);
-    connect(m_panes.arguments, &ArgumentsPane::invocationChosen, this,
-            [this](int index) { changeKernelOptions([=](KernelOptions& own) { own.invocation = index; }); });
-    connect(m_panes.arguments, &ArgumentsPane::argumentTyped, this, [this](const QString& name, const QString& code) {
-        changeKernelOptions([&](KernelOptions& own) { own.arguments.insert(name, code); });
+    connect(m_panes.arguments, &ArgumentsPane::invocationChosen, this, [this](int index) {
+        DocumentPage* page = m_tabs.current();
+        const QString kernel = page->snapshot()->selected()->plan->definition.name;
+        page->changeOptions([&](Options& options) { options.kernels[kernel].invocation = index; });
     });
+    connect(m_panes.arguments, &ArgumentsPane::argumentsTyped, this, &KernelCommands::typeArguments);
 }
 
 void KernelCommands::buildMenu(QMenu* menu)
@@ -46,10 +47,11 @@ void KernelCommands::buildMenu(QMenu* menu)
     dryRun->setIcon(icon("run"));
     m_tabs.addPageAction(menu, tr("&Write Arguments as Directive"), {},
                          [this](DocumentPage& page) { writeDirective(page); });
-    m_tabs.addPageAction(menu, tr("&Forget Dry Runs"), {},
-                         [this](DocumentPage& page) { m_messages.complain(m_workspace.forgetDryRuns(page.path())); });
+    m_tabs.addPageAction(menu, tr("&Forget Dry Runs"), {}, [this](DocumentPage& page) {
+        page.messages().complain(m_workspace.forgetDryRuns(page.path()));
+    });
     menu->addSeparator();
-    QAction* pin = m_tabs.addPageAction(menu, tr("Pin as &Baseline"), Qt::CTRL | Qt::Key_P,
+    QAction* pin = m_tabs.addPageAction(menu, tr("Pin as &Baseline"), Qt::CTRL | Qt::ALT | Qt::Key_P,
                                         [this](DocumentPage&) { this->pin(); });
     pin->setIcon(icon("pin"));
     menu->addSeparator();
@@ -57,12 +59,11 @@ void KernelCommands::buildMenu(QMenu* menu)
                          [this](DocumentPage&) { m_panes.listings->view()->stepThroughSelection(true); });
     m_tabs.addPageAction(menu, tr("&Previous Code from This Line"), Qt::SHIFT | Qt::Key_F4,
                          [this](DocumentPage&) { m_panes.listings->view()->stepThroughSelection(false); });
-    m_tabs.addPageAction(menu, tr("&Trust This Folder"), {},
+    m_tabs.addPageAction(menu, tr("&Trust This Folder"), Qt::CTRL | Qt::SHIFT | Qt::Key_T,
                          [this](DocumentPage& page) { m_files.trust(m_files.folderToTrust(page)); });
 
-    // Chinese puts a menu's key after the words, where a button has no use for it.
     for (QAction* action : {again, dryRun, pin, cancel})
-        action->setIconText(action->iconText().remove(QRegularExpression(R"(\([A-Z]\)…?$)")));
+        action->setIconText(plainTitle(*action));
     m_kernelBar = new KernelBar({again, dryRun, pin}, cancel);
     m_window.addToolBar(m_kernelBar);
     connectBar();
@@ -96,14 +97,34 @@ void KernelCommands::showCurrent()
     const SnapshotPtr snapshot = page ? page->snapshot() : nullptr;
     m_kernelBar->setSnapshot(snapshot);
     m_panes.show(snapshot, snapshot ? remedies(*page) : std::vector<Choice>());
+    showBadges(page);
 }
 
-void KernelCommands::changeKernelOptions(const std::function<void(KernelOptions&)>& change)
+void KernelCommands::showBadges(const DocumentPage* page)
 {
-    DocumentPage* page = m_tabs.current();
-    if (const KernelState* kernel = page ? page->snapshot()->selected() : nullptr)
-        page->changeOptions(
-            [&, name = kernel->plan->definition.name](Options& options) { change(options.kernels[name]); });
+    const std::vector<Diagnostic> none;
+    const std::vector<Diagnostic>& problems = page ? page->editor()->problems() : none;
+    const auto errors = std::ranges::count(problems, Severity::Error, &Diagnostic::severity);
+    const auto all = errors + std::ranges::count(problems, Severity::Warning, &Diagnostic::severity);
+    m_panes.setBadge(m_panes.problems, all > 0 ? QString::number(all) : QString(),
+                     errors > 0 ? "error"
+                     : all > 0  ? "warning"
+                                : "");
+
+    // They last across restarts, so they must not be forgotten behind a closed pane.
+    const KernelState* kernel = page ? page->snapshot()->selected() : nullptr;
+    const auto own = kernel ? std::ranges::count(kernel->plan->arguments, Origin::User, &Argument::origin) : 0;
+    m_panes.setBadge(m_panes.arguments, own > 0 ? tr("(%1 yours)").arg(own) : QString(), own > 0 ? "own" : "");
+}
+
+void KernelCommands::typeArguments(const QString& path, const QString& kernel, const QMap<QString, QString>& codes)
+{
+    DocumentPage* page = m_tabs.find(path);
+    if (!page)
+        return;
+    page->changeOptions([&](Options& options) { options.kernels[kernel].arguments.insert(codes); });
+    if (const QString error = storeTypedArguments(path, kernel, codes); !error.isEmpty())
+        m_messages.complain(error);
 }
 
 void KernelCommands::applyFix(const TextEdit& edit)
@@ -140,40 +161,60 @@ void KernelCommands::askForDryRun(DocumentPage& page)
 {
     page.sync();
     if (!page.snapshot()->file().python())
-        return m_messages.complain(tr("Only Python files have dry runs."));
+        return page.messages().complain(tr("Only Python files have dry runs."));
+    if (!m_files.commandLine().options.mayRun)
+        return page.messages().complain(tr("A dry run runs the file's code, which --static forbids."));
     if (!page.options().mayRun) {
-        m_messages.complain(tr("A dry run runs the file's code, so its folder must be trusted first."));
-        return;
+        const auto trust = [this, &page] {
+            page.messages().present({});
+            m_files.trust(m_files.folderToTrust(page));
+        };
+        return page.messages().complain(tr("A dry run runs the file's code, so its folder must be trusted first."),
+                                        {{tr("Trust Folder"), trust}});
     }
-    if (DryRunDialog dialog(page.path(), &m_window); dialog.exec() == QDialog::Accepted)
+    const QString root = folderAround(page.path());
+    DryRunDialog dialog(page.path(), root, &m_window);
+    const auto suggest = [&] {
+        if (const ProjectIndexPtr index = m_workspace.indexOf(root, page.options().environmentHomes))
+            dialog.suggest(*index);
+    };
+    connect(&m_workspace, &Workspace::indexed, &dialog, suggest);
+    if (page.snapshot()->options.project)
+        suggest();
+    if (dialog.exec() == QDialog::Accepted)
         m_workspace.dryRun(page.path(), dialog.request());
 }
 
 void KernelCommands::reportDryRun(const QString& path, const DryRunOutcome& outcome)
 {
+    DocumentPage* page = m_tabs.find(path);
+    if (!page)
+        return;
     std::vector<Choice> choices;
-    if (!outcome.calls.isEmpty()) {
-        choices.push_back({tr("Write as Directive"), [this, path] {
-                               m_messages.present({});
-                               if (DocumentPage* page = m_files.openFile(path))
-                                   writeDirective(*page);
-                           }});
-    }
+    if (!outcome.calls.isEmpty())
+        choices.push_back({tr("Write as Directive"), [this, page] { writeDirective(*page); }});
     if (outcome.failure && !outcome.failure->detail.isEmpty())
         choices.push_back(
             {tr("Details"), [this, detail = outcome.failure->detail] { m_panes.problems->showDetail(detail); }});
-    m_messages.complain(outcome.summary(), choices);
+    page->messages().complain(outcome.summary(), choices);
 }
 
 void KernelCommands::writeDirective(DocumentPage& page)
 {
     page.whenAnalysed([this, &page] {
-        const KernelState* kernel = page.snapshot()->selected();
-        if (const auto edit = kernel ? kernel->plan->directiveForArguments(page.snapshot()->file()) : std::nullopt)
-            page.editor()->apply(*edit);
-        else
-            m_messages.complain(
-                tr("There is nothing to write: all of this kernel's arguments come from the file already."));
+        const SnapshotPtr snapshot = page.snapshot();
+        const KernelState* kernel = snapshot->selected();
+        const auto edit = kernel ? kernel->plan->directiveForArguments(snapshot->file()) : std::nullopt;
+        page.messages().complain(
+            edit ? QString()
+                 : tr("There is nothing to write: all of this kernel's arguments come from the file already."));
+        if (!edit)
+            return;
+        page.editor()->apply(*edit);
+        // Or they would overrule the directive from now on.
+        QMap<QString, QString> typed = page.options().kernels.value(kernel->plan->definition.name).arguments;
+        std::ranges::fill(typed, QString());
+        typeArguments(page.path(), kernel->plan->definition.name, typed);
     });
 }
 
@@ -187,14 +228,15 @@ std::vector<Choice> KernelCommands::remedies(DocumentPage& page)
         return {{tr("Trust Folder"), [this, folder = m_files.folderToTrust(page)] { m_files.trust(folder); }}};
     if ((!kernel->plan->facts.missingArguments.isEmpty() || !kernel->plan->unsettled.isEmpty())
         && !snapshot->isDryRunning && !kernel->isBusy())
-        return {{tr("Dry Run..."), [this, &page] { askForDryRun(page); }}};
+        return {{tr("Type Values"), [this] { m_panes.focus(m_panes.arguments); }},
+                {tr("Dry Run..."), [this, &page] { askForDryRun(page); }}};
     if (!kernel->plan->isCompilable() && kernel->progress != Progress::Cancelled)
         return {};
 
     std::vector<Choice> choices{{tr("Compile Again"), [this, path = page.path()] { m_workspace.recompile(path); }}};
     const Failure* failure = kernel->current && kernel->current->failure ? &*kernel->current->failure : nullptr;
-    if (failure && !failure->detail.isEmpty())
-        choices.push_back({tr("Details"), [this, detail = failure->detail] { m_panes.problems->showDetail(detail); }});
+    if (failure)
+        choices.insert(choices.begin(), {tr("Show Problems"), [this] { m_panes.focus(m_panes.problems); }});
     if (failure && (failure->cause == Failure::Cause::MissingCompiler || failure->cause == Failure::Cause::Timeout))
         choices.push_back({tr("Settings..."), [this] { m_files.editSettings(); }});
     return choices;

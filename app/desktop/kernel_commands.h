@@ -1,6 +1,7 @@
 #pragma once
 
 #include "app/desktop/cursor_link.h"
+#include "app/desktop/file_commands.h"
 
 namespace tilescope {
 
@@ -19,7 +20,8 @@ public:
 
 private:
     void connectBar();
-    void changeKernelOptions(const std::function<void(KernelOptions&)>& change);
+    void showBadges(const DocumentPage* page);
+    void typeArguments(const QString& path, const QString& kernel, const QMap<QString, QString>& codes);
     void applyFix(const TextEdit& edit);
     void pin();
     void askForDryRun(DocumentPage& page);

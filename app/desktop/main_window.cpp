@@ -1,14 +1,13 @@
 #include "app/desktop/main_window.h"
 
-#include "analysis/runtime/hosts/interpreter.h"
 #include "analysis/runtime/storage/storage.h"
+#include "widgets/editor/code_view.h"
+#include "widgets/project/welcome_page.h"
 #include "widgets/style/theme.h"
 
 #include <QBoxLayout>
 #include <QCloseEvent>
-#include <QLabel>
 #include <QMenuBar>
-#include <QMessageBox>
 #include <QScreen>
 #include <QStackedWidget>
 #include <QStatusBar>
@@ -18,19 +17,21 @@ namespace tilescope {
 MainWindow::MainWindow(Compiler& compiler, CommandLine commandLine)
     : m_workspace(compiler),
       m_centre(new QStackedWidget),
-      m_welcome(new Notice(Notice::Form::Page)),
       m_messages(new MessageBar),
       m_tabs(new DocumentTabs(m_workspace)),
-      m_interpreter(plainLabel({})),
       m_panes(*this, m_selection),
       m_files(desk(), compiler, std::move(commandLine)),
-      m_cursor(desk(), m_selection, m_files),
+      m_cursor(desk(), m_selection),
+      m_interpreter(desk(), m_files),
+      m_navigation(desk(), m_files),
+      m_project(desk(), m_files),
+      m_help(desk(), m_files),
       m_editing(desk()),
       m_kernel(desk(), m_files, m_cursor),
       m_debugging(desk(), m_files)
 {
     setWindowIcon(icon("tilescope"));
-    m_centre->addWidget(m_welcome);
+    m_centre->addWidget(m_help.welcome());
     m_centre->addWidget(m_tabs);
     auto* central = new QWidget;
     auto* column = new QVBoxLayout(central);
@@ -40,11 +41,12 @@ MainWindow::MainWindow(Compiler& compiler, CommandLine commandLine)
     column->addWidget(m_centre, 1);
     setCentralWidget(central);
     statusBar()->setSizeGripEnabled(false);
-    statusBar()->addPermanentWidget(m_interpreter);
     buildMenus();
-    connect(&m_workspace, &Workspace::changed, this, [this](const QString& path) {
-        if (m_tabs->current() && m_tabs->current()->path() == path)
-            showSnapshot();
+    connect(m_tabs, &DocumentTabs::opened, this, [this](const DocumentPage* page) {
+        connect(page, &DocumentPage::snapshotShown, this, [this, page] {
+            if (page == m_tabs->current())
+                showSnapshot();
+        });
     });
     connect(m_tabs, &DocumentTabs::currentChanged, this, [this] {
         m_workspace.focus(m_tabs->current() ? m_tabs->current()->path() : QString());
@@ -54,10 +56,12 @@ MainWindow::MainWindow(Compiler& compiler, CommandLine commandLine)
     // A screenshot looks the same wherever it is taken.
     constexpr QSize usualSize(1680, 1000);
     const bool isScreenshot = !m_files.commandLine().screenshot.isEmpty();
-    resize(isScreenshot ? usualSize : usualSize.boundedTo(screen()->availableSize()));
-    m_panes.arrange();
+    const QSize room = screen()->availableSize() - QSize(0, 40); // for the title bar
+    resize(isScreenshot ? usualSize : usualSize.boundedTo(room));
+    m_panes.arrange(Panes::Arrangement::Reading);
     if (const Settings settings; !isScreenshot) {
         restoreGeometry(settings.value("window/geometry").toByteArray());
+        CodeView::setZoom(settings.value("window/zoom").toInt());
         restoreState(settings.value("window/panes").toByteArray());
         m_panes.listings->setKind(settings.value("window/listing", m_panes.listings->kind()).toString());
     }
@@ -76,26 +80,23 @@ MainWindow::~MainWindow()
 
 void MainWindow::buildMenus()
 {
-    m_files.buildMenu(menuBar()->addMenu(tr("&File")), m_welcome);
+    m_files.buildMenu(menuBar()->addMenu(tr("&File")), m_interpreter.menu());
     m_editing.buildEditMenu(menuBar()->addMenu(tr("&Edit")));
+    QMenu* go = menuBar()->addMenu(tr("&Go"));
+    m_navigation.buildMenu(go);
+    m_project.buildMenu(go);
     m_kernel.buildMenu(menuBar()->addMenu(tr("&Kernel")));
     m_debugging.buildMenu(menuBar()->addMenu(tr("&Debug")));
     m_editing.buildViewMenu(menuBar()->addMenu(tr("&View")));
-    menuBar()->addMenu(tr("&Help"))->addAction(tr("&About Tilescope"), this, [this] {
-        QMessageBox::about(
-            this, tr("About Tilescope"),
-            tr("Tilescope %1 shows what the compiler makes of each line of a GPU tile kernel.").arg(TILESCOPE_VERSION));
-    });
+    m_help.buildMenu(menuBar()->addMenu(tr("&Help")));
 }
 
 void MainWindow::showSnapshot()
 {
-    const DocumentPage* page = m_tabs->current();
-    m_centre->setCurrentWidget(page ? static_cast<QWidget*>(m_tabs) : m_welcome);
+    DocumentPage* page = m_tabs->current();
+    m_centre->setCurrentWidget(page ? static_cast<QWidget*>(m_tabs) : m_help.welcome());
+    centralWidget()->setFocusProxy(page ? static_cast<QWidget*>(page) : m_help.welcome());
     setWindowTitle(page ? tr("%1 - Tilescope").arg(QFileInfo(page->path()).fileName()) : tr("Tilescope"));
-    m_interpreter->setText(page && page->snapshot()->options.mayRun
-                               ? interpreterFor(page->snapshot()->options, page->path()).python.section('/', -3)
-                               : QString());
     m_kernel.showCurrent();
     // What waits for this snapshot may yet move the cursor.
     QTimer::singleShot(0, &m_cursor, &CursorLink::followCursor);
@@ -109,6 +110,14 @@ void MainWindow::changeEvent(QEvent* event)
     QMainWindow::changeEvent(event);
 }
 
+void MainWindow::keyPressEvent(QKeyEvent* event)
+{
+    if (event->key() == Qt::Key_Escape)
+        centralWidget()->setFocus();
+    else
+        QMainWindow::keyPressEvent(event);
+}
+
 void MainWindow::closeEvent(QCloseEvent* event)
 {
     event->setAccepted(m_tabs->confirmClosingAll());
@@ -118,9 +127,10 @@ void MainWindow::closeEvent(QCloseEvent* event)
     std::ranges::transform(m_tabs->pages(), std::back_inserter(files), &DocumentPage::path);
     // A layout is not worth keeping the window open for.
     Settings::store({{"window/geometry", saveGeometry()},
-                     {"window/panes", saveState()},
+                     {"window/panes", m_panes.state()},
                      {"window/listing", m_panes.listings->kind()},
-                     {"window/folder", m_panes.browser->folder()},
+                     {"window/zoom", CodeView::zoom()},
+                     {"window/folder", m_files.folder()},
                      {"window/files", files}});
 }
 

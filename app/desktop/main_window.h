@@ -2,7 +2,11 @@
 
 #include "app/desktop/debug_commands.h"
 #include "app/desktop/editor_commands.h"
+#include "app/desktop/help_commands.h"
+#include "app/desktop/interpreter_picker.h"
 #include "app/desktop/kernel_commands.h"
+#include "app/desktop/navigation.h"
+#include "app/desktop/project_commands.h"
 
 class QStackedWidget;
 
@@ -20,10 +24,12 @@ public:
     DocumentTabs& documents() { return *m_tabs; }
     Workspace& workspace() { return m_workspace; }
     Session& session() { return m_debugging.session(); }
+    Panes& panes() { return m_panes; }
     Selection& selection() { return m_selection; }
 
 protected:
     void changeEvent(QEvent* event) override;
+    void keyPressEvent(QKeyEvent* event) override;
     void closeEvent(QCloseEvent* event) override;
 
 private:
@@ -34,14 +40,16 @@ private:
     Workspace m_workspace;
     Selection m_selection;
     QStackedWidget* m_centre;
-    Notice* m_welcome;
     MessageBar* m_messages;
     DocumentTabs* m_tabs;
-    QLabel* m_interpreter;
     Panes m_panes;
 
     FileCommands m_files;
     CursorLink m_cursor;
+    InterpreterPicker m_interpreter;
+    Navigation m_navigation;
+    ProjectCommands m_project;
+    HelpCommands m_help;
     EditorCommands m_editing;
     KernelCommands m_kernel;
     DebugCommands m_debugging;

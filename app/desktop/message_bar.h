@@ -4,7 +4,7 @@
 
 namespace tilescope {
 
-/// The banner above the editor.
+/// A banner above the editor.
 class MessageBar : public Notice {
     Q_OBJECT
 

@@ -357,7 +357,8 @@ void Server::listKernels(const QJsonObject& params, const QJsonValue& id)
 
 void Server::searchSymbols(const QJsonObject& params, const QJsonValue& id)
 {
-    SymbolSearch::Query query{params["query"].toString(),
+    SymbolSearch::Query query{m_configuration.folders,
+                              params["query"].toString(),
                               m_unit,
                               {},
                               [this, id] { return m_rpc.isOpen(id); },
@@ -367,7 +368,7 @@ void Server::searchSymbols(const QJsonObject& params, const QJsonValue& id)
         query.open.insert(name, snapshot.hasDeviceCode() ? flatSymbols(outline(snapshot), document.text, document.uri)
                                                          : QJsonArray());
     }
-    m_symbols.start(m_configuration.folders, std::move(query));
+    m_symbols.start(std::move(query));
 }
 
 } // namespace tilescope::lsp

@@ -1,71 +1,81 @@
 #include "app/lsp/symbol_search.h"
 
 #include "analysis/dialects/dialects.h"
+#include "analysis/ide/places.h"
+#include "analysis/runtime/storage/source_walker.h"
 #include "analysis/runtime/storage/text_file.h"
 #include "app/lsp/features.h"
 
-#include <QDeadlineTimer>
-#include <QTimer>
 #include <QUrl>
 
 namespace tilescope::lsp {
 namespace {
 
-constexpr std::chrono::milliseconds timeSlice{5};
 constexpr qsizetype mostSymbols = 2000;
 
-/// The letters of `query` stand in `name`, in their order.
-bool matches(const QString& name, const QString& query)
+QJsonArray symbolsOnDisk(const QString& path, Unit unit)
 {
-    qsizetype at = 0;
-    return std::ranges::all_of(query, [&](QChar c) { return (at = name.indexOf(c, at, Qt::CaseInsensitive) + 1) > 0; });
+    const QByteArray text = readTextFile(path).utf8;
+    if (std::ranges::none_of(dialects(), [&text](const Dialect* dialect) { return dialect->mayBeIn(text); }))
+        return {};
+    const Snapshot snapshot = staticSnapshot(path, text);
+    return snapshot.hasDeviceCode() ? flatSymbols(outline(snapshot), Positions(text, unit),
+                                                  QUrl::fromLocalFile(path).toString(QUrl::FullyEncoded))
+                                    : QJsonArray();
 }
 
 } // namespace
 
-void SymbolSearch::start(const QStringList& folders, Query query)
+void SymbolSearch::start(Query query)
 {
-    const QHash<QString, QJsonArray> open = query.open;
-    proceed(std::make_shared<Run>(Run{SourceWalker(folders), std::move(query), open}));
+    m_queries.push_back(std::move(query));
+    if (!m_reading.isRunning())
+        proceed();
 }
 
-void SymbolSearch::proceed(const std::shared_ptr<Run>& run)
+SymbolSearch::Known SymbolSearch::readFiles(const QStringList& folders, Unit unit, const Known& before,
+                                            const std::stop_token& stop)
 {
-    if (!run->query.isWanted())
-        return;
-    for (const QDeadlineTimer slice(timeSlice); !run->walker.isDone();) {
-        if (slice.hasExpired()) {
-            QTimer::singleShot(0, this, [this, run] { proceed(run); });
-            return;
+    Known known;
+    for (SourceWalker walker(folders); !walker.isDone() && !stop.stop_requested();) {
+        if (const auto file = walker.step()) {
+            Entry& entry = known[file->filePath()] = before.value(file->filePath());
+            if (entry.changed != file->metadataChangeTime())
+                entry = {file->metadataChangeTime(), symbolsOnDisk(file->filePath(), unit)};
         }
-        if (const auto file = run->walker.step(); file && !run->found.contains(file->filePath()))
-            run->found.insert(file->filePath(), symbolsOf(*file, run->query.unit));
     }
-    QStringList paths = run->found.keys();
+    return known;
+}
+
+void SymbolSearch::proceed()
+{
+    std::erase_if(m_queries, [](const Query& query) { return !query.isWanted(); });
+    if (m_queries.empty())
+        return;
+    m_reading.start([folders = m_queries.front().folders, unit = m_queries.front().unit,
+                     before = m_known](const std::stop_token& stop) { return readFiles(folders, unit, before, stop); },
+                    [this](Known known) {
+                        m_known = std::move(known);
+                        if (m_queries.front().isWanted())
+                            answer(m_queries.front());
+                        m_queries.pop_front();
+                        proceed();
+                    });
+}
+
+void SymbolSearch::answer(const Query& query) const
+{
+    QStringList paths = m_known.keys() + query.open.keys();
     paths.sort();
+    paths.removeDuplicates();
     QJsonArray result;
     for (const QString& path : paths) {
-        for (const QJsonValue symbol : run->found.value(path)) {
-            if (result.size() < mostSymbols && matches(symbol["name"].toString(), run->query.text))
+        for (const QJsonValue symbol : query.open.value(path, m_known.value(path).symbols)) {
+            if (result.size() < mostSymbols && fuzzyScore(symbol["name"].toString(), query.text) > 0)
                 result.append(symbol);
         }
     }
-    run->query.answer(result);
-}
-
-QJsonArray SymbolSearch::symbolsOf(const QFileInfo& file, Unit unit)
-{
-    Entry& entry = m_known[file.filePath()];
-    if (entry.changed == file.metadataChangeTime())
-        return entry.symbols;
-    entry = {file.metadataChangeTime(), {}};
-    const QByteArray text = readTextFile(file.filePath()).utf8;
-    if (std::ranges::none_of(dialects(), [&text](const Dialect* dialect) { return dialect->mayBeIn(text); }))
-        return {};
-    if (const Snapshot snapshot = staticSnapshot(file.filePath(), text); snapshot.hasDeviceCode())
-        entry.symbols = flatSymbols(outline(snapshot), Positions(text, unit),
-                                    QUrl::fromLocalFile(file.filePath()).toString(QUrl::FullyEncoded));
-    return entry.symbols;
+    query.answer(result);
 }
 
 } // namespace tilescope::lsp

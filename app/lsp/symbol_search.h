@@ -1,21 +1,20 @@
 #pragma once
 
-#include "analysis/runtime/storage/source_walker.h"
+#include "analysis/runtime/jobs/task.h"
 #include "app/lsp/positions.h"
 
 #include <QDateTime>
 #include <QJsonArray>
-#include <QObject>
 
-#include <functional>
+#include <deque>
 
 namespace tilescope::lsp {
 
-/// `workspace/symbol` over the kernel files on disk. It reads them, never runs them, and yields every few
-/// milliseconds so that typing is not held up.
-class SymbolSearch : public QObject {
+/// `workspace/symbol` over the kernel files on disk. It reads them on another thread, and never runs them.
+class SymbolSearch {
 public:
     struct Query {
+        QStringList folders;
         QString text;
         Unit unit = Unit::Utf16;
         QHash<QString, QJsonArray> open; ///< By path: the symbols of the documents that the editor has.
@@ -23,23 +22,23 @@ public:
         std::function<void(const QJsonArray&)> answer;
     };
 
-    void start(const QStringList& folders, Query query);
+    /// Queries take turns, so that each finds what the one before has read.
+    void start(Query query);
 
 private:
-    struct Run {
-        SourceWalker walker;
-        Query query;
-        QHash<QString, QJsonArray> found;
-    };
     struct Entry {
         QDateTime changed;
         QJsonArray symbols;
     };
+    using Known = QHash<QString, Entry>;
 
-    void proceed(const std::shared_ptr<Run>& run);
-    QJsonArray symbolsOf(const QFileInfo& file, Unit unit);
+    static Known readFiles(const QStringList& folders, Unit unit, const Known& before, const std::stop_token& stop);
+    void proceed();
+    void answer(const Query& query) const;
 
-    QHash<QString, Entry> m_known;
+    std::deque<Query> m_queries;
+    Known m_known;
+    Task m_reading;
 };
 
 } // namespace tilescope::lsp

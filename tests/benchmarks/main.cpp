@@ -1,7 +1,8 @@
-// The figures of docs/performance.md. Usage: tilescope-benchmark PYTHON, or ./dev benchmark
+// The figures of docs/performance.md. Usage: tilescope-benchmark PYTHON [--keys], or ./dev benchmark
 
 #include "analysis/ide/hints.h"
 #include "app/desktop/main_window.h"
+#include "widgets/editor/source_editor.h"
 #include "widgets/launch/grid_view.h"
 #include "widgets/layout/tile_view.h"
 #include "widgets/listing/listing_view.h"
@@ -10,6 +11,7 @@
 #include <QApplication>
 #include <QComboBox>
 #include <QElapsedTimer>
+#include <QKeyEvent>
 #include <QTemporaryDir>
 #include <QThread>
 #include <QWindow>
@@ -154,6 +156,50 @@ void showAndWait(MainWindow& window)
     window.repaint();
 }
 
+/// The long file of language_server.py.
+QByteArray longFile()
+{
+    QByteArray text;
+    for (int copy = 0; text.count('\n') < 2000; ++copy) {
+        const QString name = QStringList{"flash_attention", "gemm", "softmax"}[copy % 3];
+        QString part = QString::fromUtf8(readTextFile(TILESCOPE_SOURCE_DIR "/examples/" + name + ".py").utf8);
+        for (const auto& function : QRegularExpression(R"(\ndef (\w+))").globalMatch(QString(part)))
+            part.replace(QRegularExpression(R"(\b)" + function.captured(1) + R"((?=\())"), function.captured(1) + '_' + QString::number(copy));
+        text += part.toUtf8() + "\n\n";
+    }
+    return text;
+}
+
+/// A key is timed from when it is due, so whatever keeps the window's thread busy at that moment counts.
+void keysToScreen(Compiler& compiler, const QString& python, const QString& folder)
+{
+    using Clock = std::chrono::steady_clock;
+    const QString path = folder + "/long.py";
+    if (!writeTextFile(path, longFile(), {}).isEmpty())
+        qFatal("Cannot write %s", qPrintable(path));
+    MainWindow window(compiler, parseCommandLine({path, "--trusted", "--target", "sm_90a", "--python", python}));
+    showAndWait(window);
+    window.workspace().waitUntilSettled();
+    SourceEditor* editor = window.documents().current()->editor();
+    const QByteArray text = editor->utf8();
+    editor->goTo(static_cast<int>(text.indexOf("T.clear(acc)", text.size() / 2)));
+    const QString statement = "extra = T.alloc_fragment((bm, bn), T.float32)\r";
+    std::vector<double> times;
+    for (int key = 0; key < 200; ++key) {
+        const auto due = Clock::now() + std::chrono::milliseconds(10 + key * 37 % 100);
+        QEventLoop pause;
+        QTimer::singleShot(std::chrono::ceil<std::chrono::milliseconds>(due - Clock::now()), Qt::PreciseTimer, &pause, &QEventLoop::quit);
+        pause.exec();
+        const QChar letter = statement[key % statement.size()];
+        QKeyEvent press(QEvent::KeyPress, letter == '\r' ? int{Qt::Key_Return} : letter.toUpper().unicode(), {}, letter);
+        QApplication::sendEvent(editor, &press);
+        QApplication::sendPostedEvents(); // which paints
+        times.push_back(std::chrono::duration<double, std::milli>(Clock::now() - due).count());
+    }
+    std::printf("Key to screen, 2,000 lines: %.1f ms, 95th percentile %.1f ms\n", percentile(times, 50), percentile(times, 95));
+    editor->send(CodeView::SCI_SETSAVEPOINT);
+}
+
 void frames(Compiler& compiler, const QString& python)
 {
     constexpr size_t longListing = 50'000;
@@ -171,7 +217,7 @@ void frames(Compiler& compiler, const QString& python)
     }
     QApplication::processEvents();
     auto* listing = window.findChild<ListingView*>();
-    listing->setListing(repeated, view, "SASS");
+    listing->setListing(repeated, view, "SASS", {});
     // Each frame is a whole page of lines that have never been shown, and so must be highlighted too.
     printFrames("Scrolling 50,000 lines of SASS", repeat(490, [&](int frame) {
                     return millisecondsOf([&] {
@@ -180,6 +226,9 @@ void frames(Compiler& compiler, const QString& python)
                     });
                 }));
 
+    window.panes().raise(window.panes().launch);
+    window.panes().raise(window.panes().layout);
+    QApplication::processEvents();
     auto* grid = window.findChild<GridView*>();
     grid->setGrid({1000, 1000, 1});
     printFrames("Zooming a grid of a million blocks", repeat(200, [&](int frame) {
@@ -235,9 +284,14 @@ int main(int argc, char** argv)
                 wallTime(runs, QApplication::applicationFilePath(), {"--window"}));
     qputenv("XDG_CACHE_HOME", home.path().toUtf8());
     compiler.configure();
+    if (QApplication::arguments().contains("--keys")) {
+        keysToScreen(compiler, python, home.path());
+        return 0;
+    }
     for (const char* arch : {"sm_90a", "sm_80"})
         editToLayouts(compiler, python, arch);
     commands(python);
     frames(compiler, python);
+    keysToScreen(compiler, python, home.path());
     return 0;
 }

@@ -2,10 +2,26 @@
 
 #include "widgets/style/theme.h"
 
-#include <QEvent>
+#include <QApplication>
+#include <QKeyEvent>
 #include <QPainter>
+#include <Qsci/qscicommandset.h>
 
 namespace tilescope {
+namespace {
+
+int& commonZoom()
+{
+    static int points = 0;
+    return points;
+}
+
+bool isCommand(const QKeyEvent& key)
+{
+    return key.modifiers().testAnyFlags(Qt::ControlModifier | Qt::AltModifier | Qt::MetaModifier);
+}
+
+} // namespace
 
 CodeView::CodeView(QWidget* parent) : QsciScintilla(parent)
 {
@@ -20,7 +36,47 @@ CodeView::CodeView(QWidget* parent) : QsciScintilla(parent)
     send(SCI_SETMARGINLEFT, 0, 4);
     send(SCI_SETLEXER, SCLEX_CONTAINER);
     connect(this, &QsciScintillaBase::SCN_STYLENEEDED, this, &CodeView::styleUpTo);
+    // Other editors have taught nobody that these delete, swap or convert text.
+    for (const auto surprise : {QsciCommand::LineCut, QsciCommand::LineDelete, QsciCommand::LineTranspose,
+                                QsciCommand::SelectionLowerCase, QsciCommand::SelectionUpperCase})
+        standardCommands()->find(surprise)->setKey(0);
+    zoomTo(zoom());
+    connect(this, &QsciScintillaBase::SCN_ZOOM, this, [this] { setZoom(send(SCI_GETZOOM)); });
     CodeView::applyColours();
+}
+
+int CodeView::zoom()
+{
+    return commonZoom();
+}
+
+void CodeView::setZoom(int points)
+{
+    commonZoom() = std::clamp(points, -6, 20);
+    for (QWidget* widget : QApplication::allWidgets()) {
+        if (auto* view = qobject_cast<CodeView*>(widget); view && view->send(SCI_GETZOOM) != zoom())
+            view->zoomTo(zoom());
+    }
+}
+
+bool CodeView::event(QEvent* event)
+{
+    // The window's commands come before Scintilla's, except those that every text field has.
+    const auto* key = event->type() == QEvent::ShortcutOverride ? static_cast<QKeyEvent*>(event) : nullptr;
+    const auto own = {QKeySequence::Copy, QKeySequence::Cut, QKeySequence::Paste, QKeySequence::Undo};
+    if (key && isCommand(*key) && std::ranges::none_of(own, [key](auto standard) { return key->matches(standard); }))
+        return false;
+    return QsciScintilla::event(event);
+}
+
+void CodeView::keyPressEvent(QKeyEvent* event)
+{
+    if (!isCommand(*event))
+        return QsciScintilla::keyPressEvent(event);
+    // X11 gives Ctrl+0 the text "0", which Scintilla would type.
+    QKeyEvent silent(event->type(), event->key(), event->modifiers());
+    QsciScintilla::keyPressEvent(&silent);
+    event->setAccepted(silent.isAccepted());
 }
 
 int CodeView::send(unsigned int message, qint64 first, qint64 second) const

@@ -24,6 +24,10 @@ public:
     /// In the viewport's coordinates, across its whole width.
     QRect lineRect(int line) const;
 
+    /// In points above the usual size. All code has the same, whichever view is zoomed.
+    static int zoom();
+    static void setZoom(int points);
+
     int send(unsigned int message, qint64 first = 0, qint64 second = 0) const;
 
 protected:
@@ -41,6 +45,8 @@ protected:
     virtual QColor wash(int line) const = 0;
     virtual void paintOverlay(QPainter& painter) = 0;
 
+    bool event(QEvent* event) override;
+    void keyPressEvent(QKeyEvent* event) override;
     void paintEvent(QPaintEvent* event) override;
     void changeEvent(QEvent* event) override;
     void scrollContentsBy(int dx, int dy) override;

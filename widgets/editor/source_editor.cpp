@@ -1,21 +1,22 @@
 #include "widgets/editor/source_editor.h"
 
-#include "analysis/ide/completion.h"
 #include "analysis/ide/diagnostics.h"
 #include "analysis/ide/hover.h"
+#include "widgets/editor/assistant.h"
 #include "widgets/style/notices.h"
 
 #include <QHelpEvent>
 #include <QMenu>
 #include <QPainter>
+#include <QTextLayout>
 #include <QToolTip>
-#include <Qsci/qscicommandset.h>
 
 namespace tilescope {
 namespace {
 
 constexpr int labelGap = 14;
 constexpr int labelPadding = 5;
+constexpr size_t mostLabelRows = 5;
 constexpr int firstSquiggle = 8; // Scintilla leaves the lower indicators to lexers
 
 QColor Theme::*colourOf(Severity severity)
@@ -36,37 +37,19 @@ QColor Theme::*colourOf(Hint::Topic topic)
 
 } // namespace
 
-SourceEditor::SourceEditor(QWidget* parent) : CodeView(parent)
+SourceEditor::SourceEditor(QWidget* parent)
+    : TextEditor(parent),
+      m_assistant(new Assistant(this, [this] { return isSnapshotCurrent() ? m_snapshot : nullptr; }))
 {
-    setSyntax("Python");
-    setIndentationWidth(4);
-    setBackspaceUnindents(true);
-    setBraceMatching(SloppyBraceMatch);
-    setMarginLineNumbers(0, true);
-    setMarginWidth(1, 8);
     setAnnotationDisplay(AnnotationStandard);
-    send(SCI_SETMULTIPLESELECTION, 1);
-    send(SCI_SETADDITIONALSELECTIONTYPING, 1);
-    send(SCI_AUTOCSETSEPARATOR, ' ');
-    send(SCI_AUTOCSETMAXHEIGHT, 10);
     for (int severity = 0; severity < 3; ++severity)
         indicatorDefine(static_cast<Severity>(severity) == Severity::Note ? DotsIndicator : SquigglePixmapIndicator,
                         firstSquiggle + severity);
-    // These keys belong to the window's own actions.
-    for (const auto key : {Qt::Key_Slash, Qt::Key_L, Qt::Key_T}) {
-        if (QsciCommand* command = standardCommands()->boundTo((Qt::CTRL | key).toCombined()))
-            command->setKey(0);
-    }
-
-    connect(this, &QsciScintillaBase::SCN_CHARADDED, this, &SourceEditor::characterTyped);
-    connect(this, &QsciScintilla::linesChanged, this,
-            [this] { setMarginWidth(0, QString::number(std::max(lines(), 10)) + "000"); });
     connect(this, &QsciScintillaBase::SCN_ZOOM, this, [this] {
-        emit linesChanged();
+        m_labelWidths.clear();
         placeAnnotations();
     });
     SourceEditor::applyColours();
-    emit linesChanged();
 }
 
 void SourceEditor::applyColours()
@@ -80,116 +63,9 @@ void SourceEditor::applyColours()
         setIndicatorForegroundColor(theme().*colourOf(static_cast<Severity>(severity)), firstSquiggle + severity);
 }
 
-void SourceEditor::load(const QByteArray& utf8, bool isUndoable)
-{
-    const qsizetype windows = utf8.count("\r\n");
-    const qsizetype unixEnds = utf8.count('\n') - windows;
-    setEolMode(windows > unixEnds ? EolWindows : utf8.count('\r') - windows > unixEnds ? EolMac : EolUnix);
-    setIndentationsUseTabs(utf8.count("\n\t") > utf8.count("\n "));
-
-    const int line = cursorLine();
-    const int top = firstVisibleLine();
-    replaceText(utf8);
-    send(SCI_GOTOLINE, line - 1);
-    setFirstVisibleLine(top);
-    if (!isUndoable)
-        send(SCI_EMPTYUNDOBUFFER);
-    send(SCI_SETSAVEPOINT);
-}
-
-void SourceEditor::apply(const TextEdit& edit)
-{
-    const QByteArray text = edit.text.toUtf8();
-    send(SCI_SETTARGETRANGE, edit.range.begin, edit.range.end);
-    SendScintilla(SCI_REPLACETARGET, static_cast<uintptr_t>(text.size()), text.constData());
-    // A directive with a value left open wants the cursor there.
-    const auto gap = QString::fromLatin1(text).indexOf(QRegularExpression("=(?=,|\\s|$)"));
-    goTo(edit.range.begin + static_cast<int>(gap < 0 ? text.size() : gap + 1));
-}
-
-void SourceEditor::goTo(int offset)
-{
-    reveal(send(SCI_LINEFROMPOSITION, offset) + 1);
-    send(SCI_GOTOPOS, offset);
-}
-
-void SourceEditor::goToLine(int line)
-{
-    goTo(send(SCI_GETLINEINDENTPOSITION, std::clamp(line, 1, lines()) - 1));
-}
-
-void SourceEditor::setLanguage(const QString& syntax, const QByteArray& commentMarker)
-{
-    setSyntax(syntax);
-    m_commentMarker = commentMarker;
-}
-
-void SourceEditor::toggleComment()
-{
-    const int first = send(SCI_LINEFROMPOSITION, send(SCI_GETSELECTIONSTART)) + 1;
-    const int last = std::max(first, send(SCI_LINEFROMPOSITION, send(SCI_GETSELECTIONEND) - 1) + 1);
-    bool areComments = true;
-    int column = std::numeric_limits<int>::max();
-    std::vector<int> filled;
-    for (int line = first; line <= last; ++line) {
-        if (const QByteArray code = lineBytes(line).trimmed(); !code.isEmpty()) {
-            areComments = areComments && code.startsWith(m_commentMarker);
-            column = std::min(column, indentation(line - 1));
-            filled.push_back(line);
-        }
-    }
-    const QByteArray prefix = m_commentMarker + ' ';
-    beginUndoAction();
-    for (const int line : filled) {
-        if (areComments)
-            send(SCI_DELETERANGE, send(SCI_GETLINEINDENTPOSITION, line - 1),
-                 lineBytes(line).trimmed().startsWith(prefix) ? prefix.size() : m_commentMarker.size());
-        else
-            SendScintilla(SCI_INSERTTEXT, static_cast<uintptr_t>(send(SCI_FINDCOLUMN, line - 1, column)),
-                          prefix.constData());
-    }
-    endUndoAction();
-}
-
-void SourceEditor::characterTyped(int character)
-{
-    const int line = cursorLine();
-    if (character == (eolMode() == EolMac ? '\r' : '\n') && line > 1) {
-        const QByteArray above = lineBytes(line - 1).trimmed();
-        const bool opens =
-            !above.startsWith('#') && (above.endsWith(':') || above.endsWith('(') || above.endsWith('['));
-        setIndentation(line - 1, indentation(line - 2) + (opens ? indentationWidth() : 0));
-        send(SCI_GOTOPOS, send(SCI_GETLINEINDENTPOSITION, line - 1));
-    } else if (character == '.') {
-        complete();
-    }
-}
-
-void SourceEditor::complete()
-{
-    m_completionFrom = cursorOffset();
-    emit snapshotNeeded();
-    if (isSnapshotCurrent())
-        offerCompletions();
-}
-
 bool SourceEditor::isSnapshotCurrent() const
 {
     return m_snapshot && m_snapshot->text().bytes() == utf8();
-}
-
-void SourceEditor::offerCompletions()
-{
-    const std::optional<int> from = std::exchange(m_completionFrom, std::nullopt);
-    const Completions completions = from ? completionsAt(*m_snapshot, cursorOffset()) : Completions();
-    // While the snapshot was on its way, the user may have typed on, past the end of that word.
-    if (!from || !Range{completions.replaces.begin, cursorOffset()}.touches(*from))
-        return;
-    QStringList words;
-    std::ranges::transform(completions.items, std::back_inserter(words), &Completion::text);
-    if (!words.isEmpty())
-        SendScintilla(SCI_AUTOCSHOW, static_cast<uintptr_t>(completions.replaces.end - completions.replaces.begin),
-                      words.join(' ').toUtf8().constData());
 }
 
 void SourceEditor::setSnapshot(const SnapshotPtr& snapshot)
@@ -210,7 +86,7 @@ void SourceEditor::setSnapshot(const SnapshotPtr& snapshot)
     }
     showSquiggles();
     placeAnnotations();
-    offerCompletions();
+    m_assistant->refresh();
 }
 
 void SourceEditor::setLinkedLines(const QSet<int>& lines, int selected)
@@ -253,27 +129,63 @@ int SourceEditor::endOfLine(int line) const
     return send(SCI_POINTXFROMPOSITION, 0, send(SCI_GETLINEENDPOSITION, line - 1));
 }
 
+qreal SourceEditor::widthOf(const Label& label)
+{
+    if (m_labelWidths.size() > 10'000)
+        m_labelWidths.clear();
+    qreal& width = m_labelWidths[label.text];
+    return width = width > 0 ? width : QFontMetricsF(labelFont()).horizontalAdvance(label.text) + 3 * labelPadding;
+}
+
+std::vector<SourceEditor::Labels> SourceEditor::flow(const Labels& labels, qreal room)
+{
+    std::vector<Labels> rows;
+    qreal left = 0;
+    for (const Label& label : labels) {
+        if (!rows.empty() && widthOf(label) <= left) {
+            rows.back().push_back(label);
+        } else if (widthOf(label) <= room) {
+            rows.push_back({label});
+            left = room;
+        } else {
+            QTextLayout text(label.text.simplified(), labelFont());
+            text.beginLayout();
+            for (QTextLine line = text.createLine(); line.isValid(); line = text.createLine()) {
+                const bool isLast = rows.size() + 1 >= mostLabelRows; // it takes the rest, and is elided
+                line.setLineWidth(isLast ? 1e6 : room - 3 * labelPadding);
+                rows.push_back({{text.text().mid(line.textStart(), line.textLength()), label.colour, label.isStale}});
+            }
+            text.endLayout();
+            left = 0;
+        }
+        left -= widthOf(label);
+    }
+    return rows;
+}
+
 void SourceEditor::placeAnnotations()
 {
-    // Scintilla has no inline annotations. We paint our own, and borrow a blank one of its own for an extra row.
+    // Scintilla has no inline annotations. We paint our own, and borrow a blank one of its own for extra rows.
     const bool showedCursor = isLineVisible(cursorLine());
     const int topLine = firstLineShown();
     const int topRow = firstVisibleLine() - send(SCI_VISIBLEFROMDOCLINE, topLine - 1);
-    const QFontMetricsF metrics(labelFont());
     const qreal columnWidth = static_cast<qreal>(SendScintilla(SCI_TEXTWIDTH, uintptr_t{0}, "0123456789")) / 10;
+    const qreal room = viewport()->width() - marginsWidth() - labelGap;
+    for (auto& [line, annotation] : m_annotations) {
+        qreal width = columnWidth * send(SCI_GETCOLUMN, send(SCI_GETLINEENDPOSITION, line - 1));
+        for (const Label& label : annotation.labels)
+            width += widthOf(label);
+        annotation.rowsBelow =
+            width <= room
+                ? std::vector<Labels>()
+                : flow(annotation.labels, std::max(room - labelGap - columnWidth * indentation(line - 1), 80.0));
+    }
     for (int line = 1, count = lines(); line <= count; ++line) {
         const auto found = m_annotations.find(line);
-        bool isBelow = false;
-        if (found != m_annotations.end()) {
-            qreal width =
-                marginsWidth() + labelGap + columnWidth * send(SCI_GETCOLUMN, send(SCI_GETLINEENDPOSITION, line - 1));
-            for (const Label& label : found->second.labels)
-                width += metrics.horizontalAdvance(label.text) + 3 * labelPadding;
-            isBelow = found->second.isBelow = width > viewport()->width();
-        }
-        if (isBelow != (send(SCI_ANNOTATIONGETLINES, line - 1) > 0))
+        const qsizetype rows = found == m_annotations.end() ? 0 : std::ssize(found->second.rowsBelow);
+        if (rows != send(SCI_ANNOTATIONGETLINES, line - 1))
             SendScintilla(SCI_ANNOTATIONSETTEXT, static_cast<uintptr_t>(line - 1),
-                          isBelow ? " " : static_cast<const char*>(nullptr));
+                          rows > 0 ? (QByteArray(rows - 1, '\n') + ' ').constData() : nullptr);
     }
     setFirstVisibleLine(send(SCI_VISIBLEFROMDOCLINE, topLine - 1) + topRow);
     if (showedCursor)
@@ -299,19 +211,23 @@ void SourceEditor::paintOverlay(QPainter& painter)
     painter.setClipRect(viewport()->rect().adjusted(marginsWidth(), 0, 0, 0));
     painter.setRenderHint(QPainter::Antialiasing);
     for (auto entry = m_annotations.lower_bound(firstLineShown());
-         entry != m_annotations.end() && entry->first <= lastLineShown(); ++entry)
-        paintLabels(painter, entry->first, entry->second);
+         entry != m_annotations.end() && entry->first <= lastLineShown(); ++entry) {
+        const auto& [line, annotation] = *entry;
+        QRectF box = lineRect(line).adjusted(0, 1, 0, -1);
+        box.moveLeft(endOfLine(line) + labelGap);
+        if (annotation.rowsBelow.empty())
+            paintLabels(painter, box, annotation.labels);
+        box.moveLeft(send(SCI_POINTXFROMPOSITION, 0, send(SCI_GETLINEINDENTPOSITION, line - 1)) + 2 * labelGap - 4);
+        for (const Labels& row : annotation.rowsBelow) {
+            box.translate(0, textHeight(0));
+            paintLabels(painter, box, row);
+        }
+    }
 }
 
-void SourceEditor::paintLabels(QPainter& painter, int line, const Annotation& annotation) const
+void SourceEditor::paintLabels(QPainter& painter, QRectF box, const Labels& labels) const
 {
-    QRectF box = lineRect(line).adjusted(0, 1, 0, -1);
-    box.moveLeft(endOfLine(line) + labelGap);
-    if (annotation.isBelow)
-        box.moveTopLeft(
-            {qreal(send(SCI_POINTXFROMPOSITION, 0, send(SCI_GETLINEINDENTPOSITION, line - 1)) + 2 * labelGap),
-             box.top() + textHeight(0)});
-    for (const Label& label : annotation.labels) {
+    for (const Label& label : labels) {
         const int room = viewport()->width() - static_cast<int>(box.left()) - 2 * labelPadding;
         const QString text = painter.fontMetrics().elidedText(label.text, Qt::ElideRight, room);
         const QColor colour = theme().*label.colour;
@@ -362,21 +278,80 @@ void SourceEditor::resizeEvent(QResizeEvent* event)
         placeAnnotations();
 }
 
+void SourceEditor::keyPressEvent(QKeyEvent* event)
+{
+    if (m_assistant->takeKey(*event))
+        return;
+    TextEditor::keyPressEvent(event);
+    m_assistant->followKey(*event);
+}
+
+void SourceEditor::mousePressEvent(QMouseEvent* event)
+{
+    m_assistant->dismiss();
+    if (event->button() != Qt::LeftButton || event->modifiers() != Qt::ControlModifier)
+        return TextEditor::mousePressEvent(event);
+    send(SCI_GOTOPOS, send(SCI_POSITIONFROMPOINT, event->pos().x(), event->pos().y()));
+    emit definitionRequested();
+}
+
+void SourceEditor::focusOutEvent(QFocusEvent* event)
+{
+    m_assistant->dismiss();
+    TextEditor::focusOutEvent(event);
+}
+
+std::vector<Diagnostic> SourceEditor::problemsAtCursor() const
+{
+    std::vector<Diagnostic> found = isSnapshotCurrent() ? m_diagnostics : std::vector<Diagnostic>();
+    std::erase_if(found, [this](const Diagnostic& problem) {
+        const SourceText& text = m_snapshot->text();
+        return text.lineAt(problem.range.begin) > cursorLine() || text.lineAt(problem.range.end) < cursorLine();
+    });
+    std::ranges::stable_sort(found, {}, &Diagnostic::severity);
+    return found;
+}
+
+void SourceEditor::addFixes(QMenu& menu)
+{
+    for (const Diagnostic& diagnostic : problemsAtCursor()) {
+        for (const Fix& fix : diagnostic.fixes)
+            menu.addAction(icon("fix", &Theme::accent), QString(fix.title).replace('&', "&&"), this,
+                           [this, edit = fix.edit, meant = m_snapshot] {
+                               if (meant->text().bytes() == utf8()) // a reload may have come meanwhile
+                                   apply(edit);
+                           });
+        menu.addAction(tr("Explain %1").arg(diagnostic.code), this,
+                       [this, code = diagnostic.code] { emit explanationRequested(code); });
+    }
+}
+
+void SourceEditor::offerFixes()
+{
+    auto* menu = new QMenu(this);
+    menu->setAttribute(Qt::WA_DeleteOnClose);
+    addFixes(*menu);
+    if (menu->isEmpty())
+        menu->addAction(tr("No problem on this line"))->setEnabled(false);
+    menu->setActiveAction(menu->actions().front());
+    menu->popup(viewport()->mapToGlobal(
+        QPoint(send(SCI_POINTXFROMPOSITION, 0, cursorOffset()), lineRect(cursorLine()).bottom())));
+}
+
 void SourceEditor::contextMenuEvent(QContextMenuEvent* event)
 {
-    const std::unique_ptr<QMenu> menu(createStandardContextMenu());
-    const int offset = event->reason() == QContextMenuEvent::Mouse ? send(SCI_POSITIONFROMPOINT, event->x(), event->y())
-                                                                   : cursorOffset();
-    QAction* separator = menu->insertSeparator(menu->actions().value(0));
-    const bool isCurrent = isSnapshotCurrent();
-    for (const Diagnostic& diagnostic : m_diagnostics) {
-        for (const Fix& fix : isCurrent&& diagnostic.range.touches(offset) ? diagnostic.fixes : std::vector<Fix>()) {
-            auto* action = new QAction(icon("fix", &Theme::accent), fix.title, menu.get());
-            connect(action, &QAction::triggered, this, [this, edit = fix.edit] { apply(edit); });
-            menu->insertAction(separator, action);
-        }
-    }
-    menu->exec(event->globalPos());
+    const int offset = send(SCI_POSITIONFROMPOINT, event->x(), event->y());
+    if (event->reason() == QContextMenuEvent::Mouse
+        && !Range{send(SCI_GETSELECTIONSTART), send(SCI_GETSELECTIONEND)}.touches(offset))
+        send(SCI_GOTOPOS, offset);
+    QMenu menu;
+    addFixes(menu);
+    menu.addSeparator();
+    menu.addActions(actions());
+    menu.addSeparator();
+    const std::unique_ptr<QMenu> standard(createStandardContextMenu());
+    menu.addActions(standard->actions());
+    menu.exec(event->globalPos());
 }
 
 } // namespace tilescope

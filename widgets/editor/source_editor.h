@@ -1,31 +1,31 @@
 #pragma once
 
 #include "analysis/ide/hints.h"
-#include "widgets/editor/code_view.h"
+#include "widgets/editor/text_editor.h"
 #include "widgets/style/theme.h"
 
 namespace tilescope {
 
-/// The Python editor. It shows what a snapshot says of its text, and holds no analysis of its own.
-class SourceEditor : public CodeView {
+class Assistant;
+
+/// The editor of a kernel's file. It shows what a snapshot says of its text, and holds no analysis of its own. Its
+/// `actions` are in its context menu.
+class SourceEditor : public TextEditor {
     Q_OBJECT
 
 public:
     explicit SourceEditor(QWidget* parent = nullptr);
 
-    /// Takes on the text's own line ends and indentation. A reload can be undone; the first load cannot.
-    void load(const QByteArray& utf8, bool isUndoable);
-    using CodeView::replaceText;
-    void apply(const TextEdit& edit);
-    void goTo(int offset);
-    void goToLine(int line);
-    void complete();
-    /// It starts with Python's.
-    void setLanguage(const QString& syntax, const QByteArray& commentMarker);
-    void toggleComment();
+    Assistant& assistant() const { return *m_assistant; }
+    /// For the problems on the cursor's line.
+    void offerFixes();
 
     /// Ignored unless it is about the present text.
     void setSnapshot(const SnapshotPtr& snapshot);
+    /// Those of the last snapshot.
+    const std::vector<Diagnostic>& problems() const { return m_diagnostics; }
+    /// Those on its line, the gravest first.
+    std::vector<Diagnostic> problemsAtCursor() const;
     /// The lines that the shown listing has code for, and the one among all lines that is selected.
     void setLinkedLines(const QSet<int>& lines, int selected);
     /// What is painted beside a line.
@@ -34,8 +34,9 @@ public:
     QString toolTipAt(int offset) const;
 
 signals:
-    /// Asks for a snapshot of the present text, with no pause.
-    void snapshotNeeded();
+    /// Of the name at the cursor.
+    void definitionRequested();
+    void explanationRequested(const QString& code);
 
 protected:
     void applyColours() override;
@@ -43,6 +44,9 @@ protected:
     void paintOverlay(QPainter& painter) override;
     bool viewportEvent(QEvent* event) override;
     void resizeEvent(QResizeEvent* event) override;
+    void keyPressEvent(QKeyEvent* event) override;
+    void mousePressEvent(QMouseEvent* event) override;
+    void focusOutEvent(QFocusEvent* event) override;
     void contextMenuEvent(QContextMenuEvent* event) override;
 
 private:
@@ -51,25 +55,27 @@ private:
         QColor Theme::*colour;
         bool isStale = false;
     };
+    using Labels = std::vector<Label>;
     struct Annotation {
-        std::vector<Label> labels;
-        bool isBelow = false; ///< There is no room for it after the code.
+        Labels labels;
+        std::vector<Labels> rowsBelow; ///< If there is no room for them after the code.
     };
 
     QFont labelFont() const;
+    qreal widthOf(const Label& label);
+    std::vector<Labels> flow(const Labels& labels, qreal room);
     int endOfLine(int line) const;
     void placeAnnotations();
-    void paintLabels(QPainter& painter, int line, const Annotation& annotation) const;
+    void paintLabels(QPainter& painter, QRectF box, const Labels& labels) const;
     bool isSnapshotCurrent() const;
-    void offerCompletions();
     void showSquiggles();
-    void characterTyped(int character);
+    void addFixes(QMenu& menu);
 
+    Assistant* m_assistant;
     SnapshotPtr m_snapshot;
-    std::optional<int> m_completionFrom; ///< Where completions were asked for, until they are offered.
-    QByteArray m_commentMarker = "#";
     std::vector<Diagnostic> m_diagnostics;
     std::map<int, Annotation> m_annotations;
+    QHash<QString, qreal> m_labelWidths;
     QSet<int> m_linkedLines;
     int m_selectedLine = 0;
 };

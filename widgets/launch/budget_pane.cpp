@@ -90,6 +90,7 @@ BudgetPane::BudgetPane(Selection& selection, QWidget* parent)
 {
     m_table->setObjectName("table");
     m_table->setColumnCount(2);
+    setFocusProxy(m_table);
     m_table->setHeaderHidden(true);
     m_table->setRootIsDecorated(false);
     m_table->setWordWrap(true);
@@ -138,13 +139,13 @@ void BudgetPane::setSnapshot(const SnapshotPtr& snapshot)
         for (const QStringList& row : describeBudget(budget))
             rows.append(row + QStringList{{}, index});
         if (!launch.resources && kernel->wanted > Stage::Source)
-            rows.append({tr("registers"), whyMissing(*snapshot, kernel, Stage::Resources), {}, index});
+            rows.append({tr("registers"), whyMissingInShort(*snapshot, kernel, Stage::Resources), {}, index});
         for (const Budget::Item& item : budget.shared)
             rows.insert(underShared++, {"    " + item.name, describeItem(item), QString::number(item.line), index});
     }
     m_pages->setCurrentIndex(rows.isEmpty() ? 0 : 1);
-    const QString reason =
-        snapshot ? whyMissing(*snapshot, kernel, Stage::Source) : tr("Open a file with a kernel to see its budget");
+    const QString reason = snapshot ? whyMissingInShort(*snapshot, kernel, Stage::Source)
+                                    : tr("Open a file with a kernel to see its budget");
     m_empty->present(reason.isEmpty() ? tr("This target has no limits that Tilescope knows") : reason);
 
     if (std::exchange(m_rows, rows) != rows) {

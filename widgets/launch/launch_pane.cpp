@@ -39,6 +39,7 @@ LaunchPane::LaunchPane(Selection& selection, QWidget* parent)
       m_footprints(new FootprintView)
 {
     m_summary->setObjectName("summary");
+    setFocusProxy(m_grid);
     m_pages->addWidget(m_empty);
     m_pages->addWidget(buildPage());
     auto* column = new QVBoxLayout(this);
@@ -127,8 +128,8 @@ void LaunchPane::setSnapshot(const SnapshotPtr& snapshot)
     m_picker->setVisible(m_launches.size() > 1);
     m_pages->setCurrentIndex(m_launches.empty() ? 0 : 1);
     if (m_launches.empty()) {
-        const QString reason =
-            snapshot ? whyMissing(*snapshot, kernel, Stage::Shapes) : tr("Open a file with a kernel to see its launch");
+        const QString reason = snapshot ? whyMissingInShort(*snapshot, kernel, Stage::Shapes)
+                                        : tr("Open a file with a kernel to see its launch");
         m_empty->present(reason.isEmpty() ? tr("This kernel launches nothing") : reason);
     }
     showLaunch();
@@ -174,7 +175,7 @@ void LaunchPane::showLaunch()
     const int thread = m_selection.threadIndex();
     const bool hasThread = thread >= 0 && !launch->warps.empty() && thread < elementCount(launch->block);
     m_blockTitle->setText(hasThread               ? m_block->describeThread(thread).section('\n', 0, 0)
-                          : launch->warps.empty() ? tr("Block: %1 threads").arg(formatAxes(launch->block))
+                          : launch->warps.empty() ? describeBlock(launch->block)
                                                   : tr("Block: %1 warps").arg(launch->warps.size()));
     m_selection.setBlock(block);
     showBlock();
@@ -200,7 +201,7 @@ void LaunchPane::showBlock()
     else if (m_live)
         m_footprints->setFootprints({}, tr("%1 is not one of the script's own kernels").arg(m_live->kernel.name));
     else
-        m_footprints->setFootprints({}, whyMissing(*m_snapshot, m_snapshot->shown(), Stage::Shapes));
+        m_footprints->setFootprints({}, whyMissingInShort(*m_snapshot, m_snapshot->shown(), Stage::Shapes));
 }
 
 } // namespace tilescope

@@ -63,6 +63,7 @@ LayoutPane::LayoutPane(Selection& selection, QWidget* parent)
         showSubject();
     });
     m_view->setObjectName("layoutView");
+    setFocusProxy(m_picker);
     connect(m_view, &TileView::elementChosen, this, &LayoutPane::choose);
     connect(m_view, &TileView::elementHovered, this, &LayoutPane::describe);
     connect(&selection, &Selection::lineChanged, this, &LayoutPane::followLine);
@@ -145,7 +146,7 @@ void LayoutPane::showSubject()
             !m_snapshot ? tr("Open a file with a kernel to see its layouts")
             : wanted
                 ? tr("Its size or its layout is not fixed, or it has over %1 elements").arg(formatCount(largestTile))
-                : whyMissing(*m_snapshot, m_snapshot->shown(), Stage::Layouts);
+                : whyMissingInShort(*m_snapshot, m_snapshot->shown(), Stage::Layouts);
         m_empty->present(reason.isEmpty() ? tr("The compiler tells of no layout in this kernel") : reason);
         paintCells();
         return;

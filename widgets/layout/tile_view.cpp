@@ -6,6 +6,7 @@
 #include <QMouseEvent>
 #include <QPainter>
 
+#include <bit>
 #include <cmath>
 
 namespace tilescope {
@@ -23,7 +24,7 @@ TileView::TileView(QWidget* parent) : ZoomView(parent)
 
 void TileView::setPanels(std::vector<Panel> panels, qint64 count, qint64 columns)
 {
-    const QSizeF before = worldSize();
+    const bool isSameShape = panels.size() == m_panels.size() && count == m_count && columns == m_columns;
     m_panels = std::move(panels);
     m_count = count;
     m_columns = columns;
@@ -36,7 +37,7 @@ void TileView::setPanels(std::vector<Panel> panels, qint64 count, qint64 columns
         for (qint64 element = 0; element < count; ++element)
             pixels[element] = panel.colour(element).rgb();
     }
-    if (worldSize() != before)
+    if (!isSameShape)
         fit();
     update();
 }
@@ -54,21 +55,48 @@ qint64 TileView::rows() const
     return ceilDiv(m_count, m_columns);
 }
 
+qint64 TileView::bands() const
+{
+    return ceilDiv(m_columns, m_bandColumns);
+}
+
 qreal TileView::pitch() const
 {
-    return static_cast<qreal>(m_columns + std::max<qint64>(m_columns / 16, 1));
+    return static_cast<qreal>(m_bandColumns + std::max<qint64>(m_bandColumns / 16, 1));
+}
+
+qreal TileView::bandPitch() const
+{
+    return static_cast<qreal>(rows() + std::max<qint64>(rows() / 8, 1));
 }
 
 QSizeF TileView::worldSize() const
 {
-    return {pitch() * static_cast<qreal>(std::max<qint64>(std::ssize(m_panels) - 1, 0)) + static_cast<qreal>(m_columns),
-            static_cast<qreal>(rows())};
+    return {pitch() * qreal(std::max<qint64>(std::ssize(m_panels) - 1, 0)) + qreal(m_bandColumns),
+            bandPitch() * qreal(bands() - 1) + qreal(rows())};
+}
+
+void TileView::arrange()
+{
+    const auto cellWith = [this](qint64 columns) {
+        m_bandColumns = columns;
+        return std::min(width() / worldSize().width(), height() / worldSize().height());
+    };
+    qint64 best = m_columns;
+    for (auto columns = static_cast<qint64>(std::bit_floor(quint64(m_columns))); columns >= 32; columns /= 2) {
+        // A tile is easier to read whole, so a cut must gain much.
+        const qreal cell = cellWith(best);
+        best = cell < 2 * smallestCell && cellWith(columns) > cell * (best == m_columns ? 1.7 : 1) ? columns : best;
+    }
+    m_bandColumns = best;
 }
 
 QRectF TileView::cellRect(qint64 element, int panel) const
 {
     const qint64 row = element / m_columns;
-    const QPointF cell(panel * pitch() + static_cast<qreal>(element % m_columns), static_cast<qreal>(row));
+    const qint64 column = element % m_columns;
+    const qint64 band = column / m_bandColumns;
+    const QPointF cell(panel * pitch() + qreal(column % m_bandColumns), qreal(band) * bandPitch() + qreal(row));
     return {origin() + cell * scale(), QSizeF(scale(), scale())};
 }
 
@@ -81,23 +109,33 @@ qint64 TileView::elementAt(const QPointF& point) const
 {
     const int panel = panelAt(point);
     const QPointF cell = (point - cellRect(0, panel).topLeft()) / scale();
-    const auto column = static_cast<qint64>(std::floor(cell.x()));
-    const qint64 element = static_cast<qint64>(std::floor(cell.y())) * m_columns + column;
-    return panel >= 0 && panel < std::ssize(m_panels) && column < m_columns && element >= 0 && element < m_count
-               ? element
-               : -1;
+    const qreal band = std::floor(cell.y() / bandPitch());
+    const qint64 column = static_cast<qint64>(band) * m_bandColumns + static_cast<qint64>(cell.x());
+    const qint64 element = static_cast<qint64>(cell.y() - band * bandPitch()) * m_columns + column;
+    const bool isInside = panel >= 0 && panel < std::ssize(m_panels) && band >= 0 && cell.x() < qreal(m_bandColumns);
+    return isInside && column < m_columns && element < m_count ? element : -1;
 }
 
-void TileView::paintPanel(QPainter& painter, int panel) const
+void TileView::paintBand(QPainter& painter, int panel, qint64 band) const
 {
-    const QPointF corner = cellRect(0, panel).topLeft();
-    const auto [firstColumn, lastColumn] = inSight(corner.x(), scale(), m_columns, width());
+    const qint64 start = band * m_bandColumns;
+    const QPointF corner = cellRect(start, panel).topLeft() - QPointF(qreal(start) * scale(), 0);
+    auto [firstColumn, lastColumn] = inSight(corner.x(), scale(), std::min(start + m_bandColumns, m_columns), width());
+    firstColumn = std::max(firstColumn, start);
     const auto [firstRow, lastRow] = inSight(corner.y(), scale(), rows(), height());
     const QRectF cells{qreal(firstColumn), qreal(firstRow), qreal(lastColumn - firstColumn), qreal(lastRow - firstRow)};
     const QRectF shown(corner + cells.topLeft() * scale(), cells.size() * scale());
     if (cells.isEmpty())
         return;
     painter.drawImage(shown, m_images[panel], cells);
+    if (bands() > 1 && bandPitch() * scale() >= 10) {
+        QFont font = this->font();
+        font.setPixelSize(10);
+        painter.setFont(font);
+        painter.setPen(theme().muted);
+        painter.drawText(QRectF(cellRect(start).left() - 64, corner.y() - 1, 60, 14), Qt::AlignRight,
+                         QString::number(start));
+    }
     if (scale() >= 1.5 * smallestCell) {
         for (qint64 column = firstColumn + 1; column < lastColumn; ++column)
             painter.fillRect(QRectF(corner.x() + qreal(column) * scale() - 1, shown.top(), 1, shown.height()),
@@ -131,7 +169,9 @@ void TileView::paintEvent(QPaintEvent* /*event*/)
 {
     QPainter painter(this);
     for (int panel = 0; panel < std::ssize(m_panels); ++panel) {
-        paintPanel(painter, panel);
+        const auto [first, last] = inSight(origin().y(), bandPitch() * scale(), bands(), height());
+        for (qint64 band = first; band < last; ++band)
+            paintBand(painter, panel, band);
         if (m_selected >= 0 && m_selected < m_count) {
             const qreal growth = std::max(2 * smallestCell - scale(), 0.0) / 2;
             painter.setPen(QPen(theme().text, 2));

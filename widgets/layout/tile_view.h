@@ -9,7 +9,8 @@
 namespace tilescope {
 
 /// Tiles of one shape side by side, one cell an element. Each is an image with a pixel for a cell, so that a frame
-/// costs the same for any size of tile; labels are drawn only for the cells in sight.
+/// costs the same for any size of tile; labels are drawn only for the cells in sight. A tile that is much wider than
+/// the view is cut into *bands* of columns, one under another.
 class TileView : public ZoomView {
     Q_OBJECT
 
@@ -38,6 +39,7 @@ signals:
 
 protected:
     QSizeF worldSize() const override;
+    void arrange() override;
     void clicked(const QPointF& point) override;
     void paintEvent(QPaintEvent* event) override;
     void mouseMoveEvent(QMouseEvent* event) override;
@@ -46,15 +48,18 @@ protected:
 
 private:
     qint64 rows() const;
-    /// In cells, from one panel's corner to the next.
+    qint64 bands() const;
+    /// In cells, from one panel's corner to the next, and from one band's.
     qreal pitch() const;
+    qreal bandPitch() const;
     int panelAt(const QPointF& point) const;
-    void paintPanel(QPainter& painter, int panel) const;
+    void paintBand(QPainter& painter, int panel, qint64 band) const;
 
     std::vector<Panel> m_panels;
     std::vector<QImage> m_images;
     qint64 m_count = 1;
     qint64 m_columns = 1;
+    qint64 m_bandColumns = 1;
     qint64 m_selected = -1;
 };
 

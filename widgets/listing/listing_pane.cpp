@@ -32,6 +32,7 @@ ListingPane::ListingPane(Selection& selection, QWidget* parent)
     m_tabs->setProperty("role", "inner");
     m_pages->addWidget(m_empty);
     m_pages->addWidget(m_view);
+    setFocusProxy(m_view);
 
     auto* header = new QHBoxLayout;
     header->setContentsMargins(5, 0, 4, 0);
@@ -95,6 +96,11 @@ void ListingPane::showTab(int index)
     m_tabs->setCurrentIndex(index);
 }
 
+QString ListingPane::tabTitle(int index) const
+{
+    return m_tabs->tabText(index);
+}
+
 QSet<int> ListingPane::linkedLines() const
 {
     return m_pages->currentWidget() == m_view ? m_view->sourceLines() : QSet<int>();
@@ -131,9 +137,13 @@ void ListingPane::showListing()
                                 : tr("Open a file with a kernel to see the code that it becomes");
     if (reason.isEmpty() && !listing)
         reason = compiled->degraded.join('\n');
+    if (const auto problem = reason.isEmpty() || !m_snapshot ? std::nullopt : stoppingProblem(*m_snapshot, kernel))
+        reason = tr("The problem on line %1 stops the compile (%2)")
+                     .arg(m_snapshot->text().lineAt(problem->range.begin))
+                     .arg(problem->code);
 
     if (listing)
-        m_view->setListing(listing, compiled, kind.syntax);
+        m_view->setListing(listing, compiled, kind.syntax, compiled->path + ':' + kernel->plan->definition.name);
     else
         m_empty->present(reason, isBusy ? std::vector<Choice>() : m_remedies);
     m_pages->setCurrentWidget(listing ? static_cast<QWidget*>(m_view) : m_empty);

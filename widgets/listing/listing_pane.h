@@ -28,6 +28,8 @@ public:
     QString kind() const { return m_kind; }
     QString shownKind() const;
     void showTab(int index);
+    /// Empty if there is no such tab.
+    QString tabTitle(int index) const;
 
     /// The Python lines that the shown listing has code for.
     QSet<int> linkedLines() const;

@@ -31,12 +31,12 @@ ListingView::ListingView(QWidget* parent) : CodeView(parent)
 }
 
 void ListingView::setListing(const std::shared_ptr<const Listing>& listing, const CompiledView& view,
-                             const QString& syntax)
+                             const QString& syntax, const QString& kernel)
 {
     const QScopedValueRollback updating(m_isUpdating, true);
     const auto before = std::exchange(m_listing, listing);
     m_view = view;
-    const bool isSameKind = before && before->kind == listing->kind;
+    const bool isSameKind = std::exchange(m_kernel, kernel) == kernel && before && before->kind == listing->kind;
     const bool showedSelection = std::ranges::any_of(
         m_selectedRuns, [this](Range run) { return run.begin <= lastLineShown() && run.end > firstLineShown(); });
     if (!isSameKind || (before != listing && before->text != listing->text)) {
@@ -44,7 +44,10 @@ void ListingView::setListing(const std::shared_ptr<const Listing>& listing, cons
         replaceText(listing->text);
         setSyntax(syntax);
         setStylesLazily(lines() > mostLinesStyledInOrder);
-        setFirstVisibleLine(isSameKind ? top : 0);
+        // Two lines before its first statement are the kernel's head or label.
+        const auto first = std::ranges::find_if(listing->sites, [](int site) { return site != 0; });
+        const int start = first == listing->sites.end() ? 0 : static_cast<int>(first - listing->sites.begin());
+        setFirstVisibleLine(isSameKind ? top : std::max(start - 2, 0));
     }
     setSelectedLine(m_selectedLine);
     if (!isSameKind || (showedSelection && before != listing))
@@ -168,16 +171,35 @@ void ListingView::paintOverlay(QPainter& painter)
         painter.fillRect(viewport()->rect(), withAlpha(theme().base, 0.5));
 }
 
+void ListingView::keyPressEvent(QKeyEvent* event)
+{
+    // The keys start from what is in sight, wherever the cursor was left.
+    if (event->key() >= Qt::Key_Left && event->key() <= Qt::Key_PageDown && !isLineVisible(cursorLine()))
+        send(SCI_SETEMPTYSELECTION, send(SCI_POSITIONFROMLINE, firstLineShown() - 1));
+    if (event->key() == Qt::Key_Escape)
+        event->ignore();
+    else if (event->key() == Qt::Key_Return || event->key() == Qt::Key_Enter)
+        chooseOtherFile();
+    else
+        CodeView::keyPressEvent(event);
+}
+
 void ListingView::mouseDoubleClickEvent(QMouseEvent* event)
+{
+    if (!chooseOtherFile())
+        CodeView::mouseDoubleClickEvent(event);
+}
+
+bool ListingView::chooseOtherFile()
 {
     const int site = siteOf(cursorLine());
     Location place = m_view.endElsewhere(site);
     if (place.line == 0 && m_view.lineOf(site) == 0 && !m_view.site(site).empty())
         place = m_view.site(site).back();
-    if (place.line > 0 && place.file != m_view.document())
+    const bool isElsewhere = place.line > 0 && place.file != m_view.document();
+    if (isElsewhere)
         emit placeChosen(place);
-    else
-        CodeView::mouseDoubleClickEvent(event);
+    return isElsewhere;
 }
 
 bool ListingView::viewportEvent(QEvent* event)

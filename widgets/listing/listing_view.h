@@ -12,7 +12,9 @@ class ListingView : public CodeView {
 public:
     explicit ListingView(QWidget* parent = nullptr);
 
-    void setListing(const std::shared_ptr<const Listing>& listing, const CompiledView& view, const QString& syntax);
+    /// It keeps its place for as long as the kind and the `kernel` stay the same.
+    void setListing(const std::shared_ptr<const Listing>& listing, const CompiledView& view, const QString& syntax,
+                    const QString& kernel);
     void setSelectedLine(int sourceLine);
     /// Scrolls to the selected statement's most telling line: its first matrix or memory instruction.
     void revealSelection();
@@ -30,6 +32,7 @@ signals:
     void placeChosen(const tilescope::Location& place);
 
 protected:
+    void keyPressEvent(QKeyEvent* event) override;
     void mouseDoubleClickEvent(QMouseEvent* event) override;
     QColor wash(int line) const override;
     void paintOverlay(QPainter& painter) override;
@@ -37,7 +40,10 @@ protected:
 
 private:
     int siteOf(int line) const;
+    /// Returns whether the cursor's line comes from another file.
+    bool chooseOtherFile();
 
+    QString m_kernel;
     std::shared_ptr<const Listing> m_listing;
     CompiledView m_view;
     int m_selectedLine = 0;

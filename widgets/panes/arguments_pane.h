@@ -4,15 +4,17 @@
 
 #include <QFrame>
 
-class QComboBox;
-class QGridLayout;
+class QCheckBox;
 class QLabel;
-class QLineEdit;
+class QListWidget;
 class QScrollArea;
 
 namespace tilescope {
 
-/// A field for each parameter of the selected kernel, with where its value comes from.
+class ArgumentField;
+class Notice;
+
+/// The calls of the selected kernel that were found, and a field for each of its parameters.
 class ArgumentsPane : public QFrame {
     Q_OBJECT
 
@@ -23,26 +25,30 @@ public:
     void setSnapshot(const SnapshotPtr& snapshot);
 
 signals:
-    /// Empty code hands the argument back to the file.
-    void argumentTyped(const QString& name, const QString& code);
+    /// By name. Empty code hands an argument back to the file.
+    void argumentsTyped(const QString& path, const QString& kernel, const QMap<QString, QString>& codes);
     void invocationChosen(int index);
 
-private:
-    struct Row {
-        QString name;
-        QLineEdit* value;
-        QLabel* origin;
-    };
+protected:
+    void focusInEvent(QFocusEvent* event) override;
 
+private:
     static QString shortOrigin(Origin origin);
     void rebuild(const QStringList& names);
-    void showInvocations(const Snapshot& snapshot, const KernelPlan& plan);
-    void commit(const QString& name, QLineEdit* field);
+    void showInvocations(const KernelPlan& plan);
+    void showValues(const KernelPlan& plan);
+    void offerValues(const KernelPlan& plan);
 
-    QComboBox* m_invocations;
+    SnapshotPtr m_snapshot;
+    std::pair<QString, QString> m_kernel; ///< Its file and its name.
+    QStringList m_names;
+    QList<ArgumentField*> m_fields;
+    QLabel* m_callsTitle;
+    QListWidget* m_calls;
+    QCheckBox* m_showsCode;
+    Notice* m_offer;
     QLabel* m_empty;
     QScrollArea* m_scroller;
-    std::vector<Row> m_rows;
 };
 
 } // namespace tilescope

@@ -1,28 +1,27 @@
 #include "widgets/panes/problems_model.h"
 
-#include "analysis/ide/diagnostics.h"
 #include "widgets/style/theme.h"
+
 #include <QFileInfo>
 
 namespace tilescope {
 
-void ProblemsModel::setSnapshot(const SnapshotPtr& snapshot)
+void ProblemsModel::setProblems(std::vector<FileSummary::Problem> problems, const QString& document)
 {
-    std::vector<Diagnostic> problems = snapshot ? diagnostics(*snapshot) : std::vector<Diagnostic>();
-    std::ranges::stable_sort(problems, {}, &Diagnostic::severity);
+    std::ranges::stable_sort(problems, {}, [](const auto& problem) { return problem.diagnostic.severity; });
     QStringList texts;
     std::vector<Row> rows;
     for (size_t index = 0; index < problems.size(); ++index) {
         const auto add = [&](const Location& location, Range range, const QString& text, bool isRelated) {
             const QString line = QString::number(location.line);
-            texts.append(location.file == snapshot->path
+            texts.append(location.file == document
                              ? tr("Line %1: %2").arg(line, text)
                              : QStringLiteral("%1:%2: %3").arg(QFileInfo(location.file).fileName(), line, text));
-            rows.push_back({index, location, range.begin, isRelated});
+            const bool isHere = location.file == document && problems[index].location.file == document;
+            rows.push_back({index, location, isHere ? range.begin : -1, isRelated});
         };
-        const Diagnostic& problem = problems[index];
-        add({snapshot->path, snapshot->text().lineAt(problem.range.begin)}, problem.range,
-            problem.message + " (" + problem.code + ')', false);
+        const Diagnostic& problem = problems[index].diagnostic;
+        add(problems[index].location, problem.range, problem.message + " (" + problem.code + ')', false);
         for (const RelatedPlace& related : problem.related)
             add(related.location, related.range, related.message, true);
     }
@@ -56,7 +55,7 @@ QVariant ProblemsModel::data(const QModelIndex& index, int role) const
         return {};
     if (isRelated)
         return QColor(Qt::transparent); // which indents it
-    const Severity severity = problem(index.row()).severity;
+    const Severity severity = problem(index.row()).diagnostic.severity;
     return icon(severityName(severity), severity == Severity::Error     ? &Theme::error
                                         : severity == Severity::Warning ? &Theme::warning
                                                                         : &Theme::accent);

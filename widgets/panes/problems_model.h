@@ -1,24 +1,24 @@
 #pragma once
 
-#include "analysis/snapshot/snapshot.h"
+#include "analysis/ide/file_summary.h"
 
 #include <QAbstractListModel>
 
 namespace tilescope {
 
-/// A document's diagnostics, errors first, each followed by its related lines.
+/// Diagnostics, errors first, each followed by its related lines.
 class ProblemsModel : public QAbstractListModel {
     Q_OBJECT
 
 public:
     using QAbstractListModel::QAbstractListModel;
 
-    /// The snapshot may be null.
-    void setSnapshot(const SnapshotPtr& snapshot);
+    /// Those of `document` are named by their line alone.
+    void setProblems(std::vector<FileSummary::Problem> problems, const QString& document);
     /// For the row of a related line, the problem that it belongs to.
-    const Diagnostic& problem(int row) const { return m_problems[m_rows[row].problem]; }
+    const FileSummary::Problem& problem(int row) const { return m_problems[m_rows[row].problem]; }
     const Location& location(int row) const { return m_rows[row].location; }
-    /// Only for a place in the document itself.
+    /// -1 for a place outside the document.
     int offset(int row) const { return m_rows[row].offset; }
 
     int rowCount(const QModelIndex& parent = {}) const override;
@@ -32,7 +32,7 @@ private:
         bool isRelated = false;
     };
 
-    std::vector<Diagnostic> m_problems;
+    std::vector<FileSummary::Problem> m_problems;
     std::vector<Row> m_rows;
     QStringList m_texts;
 };

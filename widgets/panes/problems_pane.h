@@ -4,6 +4,8 @@
 
 #include <QWidget>
 
+class QComboBox;
+class QLabel;
 class QListView;
 class QStackedWidget;
 
@@ -19,20 +21,31 @@ public:
 
     /// The snapshot may be null.
     void setSnapshot(const SnapshotPtr& snapshot);
+    bool showsProject() const;
+    /// What is known of the project's files, for when it shows them.
+    void setFiles(const QMap<QString, FileSummary>& files);
     const ProblemsModel& model() const { return m_model; }
     /// Opens a window with a compiler's whole message.
     void showDetail(const QString& detail);
 
 signals:
-    /// `offset` is exact for a place in the document itself.
+    /// `offset` is -1 for a place outside the document.
     void placeChosen(const tilescope::Location& location, int offset);
+    void scopeChanged();
+    void explanationRequested(const QString& code);
     void conflictChosen();
     void fixChosen(const tilescope::TextEdit& edit);
 
 private:
+    void showProblems();
+    QString whyEmpty() const;
     void offerActions();
 
     ProblemsModel m_model;
+    SnapshotPtr m_snapshot;
+    QMap<QString, FileSummary> m_files;
+    QComboBox* m_scope;
+    QLabel* m_status;
     QStackedWidget* m_pages;
     QListView* m_list;
     Notice* m_empty;

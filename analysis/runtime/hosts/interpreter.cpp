@@ -45,6 +45,24 @@ QString findInterpreter(const QString& preferred, const QString& file, const QSt
     return onPath("python3");
 }
 
+QStringList knownInterpreters(const QString& root)
+{
+    QStringList environments;
+    for (const QFileInfo& folder :
+         root.isEmpty() ? QFileInfoList() : QDir(root).entryInfoList(QDir::Dirs | QDir::Hidden | QDir::NoDotAndDotDot))
+        environments.append(folder.filePath());
+    environments += {qEnvironmentVariable("VIRTUAL_ENV"), qEnvironmentVariable("CONDA_PREFIX")};
+    if (QFile list(QDir::homePath() + "/.conda/environments.txt"); list.open(QIODevice::ReadOnly))
+        environments += QString::fromUtf8(list.readAll()).split('\n');
+
+    QStringList found;
+    std::ranges::transform(environments, std::back_inserter(found), pythonIn);
+    found.append(QStandardPaths::findExecutable("python3"));
+    found.removeAll({});
+    found.removeDuplicates();
+    return found;
+}
+
 Interpreter interpreterFor(const Options& options, const QString& file)
 {
     const QString python = findInterpreter(options.python, file, options.environmentHomes);

@@ -9,6 +9,10 @@ namespace tilescope {
 /// A `.venv` is code too, so one that lies outside all of `homes` is passed over.
 QString findInterpreter(const QString& preferred, const QString& file, const QStringList& homes = {"/"});
 
+/// Those that a user may want to choose for the project at `root`: its own environments, the active one, conda's and
+/// the system's. None is started.
+QStringList knownInterpreters(const QString& root);
+
 /// A Python, as a project has it run.
 struct Interpreter {
     QString python;

@@ -235,8 +235,7 @@ private slots:
         const QString manual = QString::fromUtf8(readFile(sourcePath("docs/diagnostics.md")));
         const QString header = QString::fromUtf8(readFile(sourcePath("analysis/model/diagnostic.h")));
         for (const auto& code : QRegularExpression(R"re("([A-Z]+\d{3})")re").globalMatch(header))
-            QVERIFY2(manual.contains(QRegularExpression(R"(\n\| (\w+, )*)" + code.captured(1) + R"((, \w+)* \|)")),
-                     qPrintable(code.captured(1)));
+            QVERIFY2(manual.contains("\n### " + code.captured(1) + '\n'), qPrintable(code.captured(1)));
     }
 };
 

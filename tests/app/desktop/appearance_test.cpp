@@ -4,10 +4,10 @@
 #include "app/desktop/settings_dialog.h"
 #include "tests/app/desktop/window_fixture.h"
 #include "tests/support/debugging.h"
+#include "widgets/help/manual_window.h"
 #include "widgets/style/caption.h"
 #include "widgets/style/theme.h"
 
-#include <QDockWidget>
 #include <QLabel>
 #include <QListView>
 #include <QTabBar>
@@ -63,18 +63,12 @@ class AppearanceTest : public QObject {
             top.grab().save(folder + '/' + QTest::currentDataTag() + '-' + name + ".png");
     }
 
-    static void raise(const Window& window, const QStringList& panes)
-    {
-        for (const QString& pane : panes)
-            window.findChild<QDockWidget*>(pane)->raise();
-    }
-
     static void arrange(Window& window)
     {
         QFETCH(QSize, size);
         window.resize(size);
         QTest::qWait(0);
-        window.findChild<QAction*>("resetLayout")->trigger();
+        Window::keys({"Ctrl+1"});
     }
 
     static void addLooks()
@@ -86,7 +80,11 @@ class AppearanceTest : public QObject {
         QTest::newRow("light") << "light"
                                << "en" << QSize(1680, 1000);
         QTest::newRow("dark") << "dark"
-                              << "en" << laptop;
+                              << "en" << QSize(1680, 1000);
+        QTest::newRow("light-small") << "light"
+                                     << "en" << laptop;
+        QTest::newRow("dark-small") << "dark"
+                                    << "en" << laptop;
         QTest::newRow("chinese") << "light"
                                  << "zh_CN" << laptop;
     }
@@ -118,17 +116,30 @@ private slots:
         Window window(path, {"--trusted", "--target", "sm_80"});
         arrange(window);
         QVERIFY(window.settle());
-        look(window, "1-launch");
-        QTest::keyClick(window.editor(), Qt::Key_P, Qt::ControlModifier);
+        look(window, "0-reading");
+        QVERIFY(window.editor()->width() + window.panes().listings->width() > window.width() * 95 / 100);
+        QVERIFY(window.panes().listings->height() > window.height() * 80 / 100);
+        Window::keys({"Ctrl+2", "Ctrl+Shift+Y", "Ctrl+Shift+E"});
+        look(window, "1-running");
+        Window::keys({"Ctrl+1", "Ctrl+Alt+P"});
         window.typeOver("bk=64", "bk=32");
         QVERIFY(window.settle());
-        QTest::keyClick(window.editor(), Qt::Key_H, Qt::ControlModifier);
+        Window::keys({"Ctrl+H"});
         look(window, "2-compare");
         window.typeOver("bk=32", "bk=512");
         QVERIFY(window.settle());
-        raise(window, {"budget"});
-        window.findChild<QDockWidget*>("browser")->findChild<QTabWidget*>()->setCurrentIndex(1);
+        Window::keys({"Ctrl+Shift+B", "Ctrl+Shift+M", "Ctrl+Shift+E"});
+        window.panes().browser->setCurrentIndex(1);
         look(window, "3-budget");
+        Window::keys({"Ctrl+1", "Ctrl+Shift+K", "Ctrl+P"});
+        Window::type("gem");
+        QVERIFY(window.settle());
+        look(window, "3-kernels");
+        window.pointAt("bk=512");
+        Window::keys({"Shift+F12"});
+        window.typeOver("T.clear(acc)", "T.copy(T.all");
+        QVERIFY(window.settle());
+        look(window, "3-search");
         QTEST(window.size(), "size");
 
         const auto show = [this](QDialog&& dialog, const QString& name) {
@@ -137,7 +148,7 @@ private slots:
         };
         show(SettingsDialog(&window), "settings");
         show(DebugDialog(path, &window), "debugging");
-        show(DryRunDialog(path, &window), "dry-run");
+        show(DryRunDialog(path, QFileInfo(path).path(), &window), "dry-run");
         QCOMPARE(m_faults.join('\n'), "");
     }
 
@@ -162,8 +173,11 @@ private slots:
         arrange(window);
         look(window, "4-untrusted");
         QVERIFY(window.documents().closePage(window.documents().current()));
-        raise(window, {"compare", "debugger", "runningCode", "tile"});
+        look(window, "5-welcome");
+        Window::keys({"Ctrl+3"});
         look(window, "5-empty");
+        Window::keys({"F1"});
+        look(*window.findChild<ManualWindow*>(), "5-manual");
         QCOMPARE(m_faults.join('\n'), "");
     }
 

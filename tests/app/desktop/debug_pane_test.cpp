@@ -14,7 +14,6 @@
 #include <QLabel>
 #include <QLineEdit>
 #include <QPlainTextEdit>
-#include <QStatusBar>
 #include <QTreeWidget>
 
 #include <sys/prctl.h>
@@ -71,7 +70,7 @@ private slots:
         setCondition(window, 11, "k == 1");
         QVERIFY2(pressAndStop(window, Qt::Key_F5), qPrintable(window.notices()));
         QVERIFY(window.notices().contains("This is plain gdb"));
-        QCOMPARE(window.statusBar()->currentMessage(), "Breakpoint on line 5: This line has no code in the kernel");
+        QVERIFY(window.notices().contains("Breakpoint on line 5: This line has no code in the kernel"));
         QCOMPARE(stoppedLineIn(window.editor()), 11);
         QCOMPARE(stoppedLineIn(window.findChild<CodeView*>("runningCUDA")), window.session().stop().place.line);
         QTRY_VERIFY(stoppedLineIn(window.findChild<CodeView*>("runningSASS")) > 0);

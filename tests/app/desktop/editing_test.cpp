@@ -118,7 +118,7 @@ private slots:
         QCOMPARE(window.editor()->utf8(), "x = 3\n");
     }
 
-    void replaceCommentAndComplete()
+    void replaceAll()
     {
         Window window(writeFile("editing/c.py", imports + QByteArray("a = aa + A\n")), {"--static"});
         QTest::keyClick(window.editor(), Qt::Key_H, Qt::ControlModifier);
@@ -127,18 +127,6 @@ private slots:
         QTest::keyClicks(bar->findChild<QLineEdit*>("replacement"), "aaa");
         QVERIFY(window.press("All"));
         QVERIFY(window.editor()->utf8().endsWith("a = aaa + A\n"));
-
-        window.typeOver("aaa + A", "T.alloc_sh");
-        QTRY_VERIFY(window.editor()->isListActive());
-        QTest::keyClick(window.editor(), Qt::Key_Tab);
-        QVERIFY(window.editor()->utf8().endsWith("\na = T.alloc_shared\n"));
-        window.typeOver("T.alloc_shared", "T.clear(");
-        QVERIFY(window.settle() && !window.editor()->isListActive()); // the word had ended before its list came
-        window.typeOver("T.clear(", "T.alloc_shared");
-        window.editor()->toggleComment();
-        QVERIFY(window.editor()->utf8().endsWith("\n# a = T.alloc_shared\n"));
-        window.editor()->toggleComment();
-        QVERIFY(window.editor()->utf8().endsWith("\na = T.alloc_shared\n"));
     }
 
     void aQuickFixLeavesTheCursorWhereTheValueGoes()
@@ -146,6 +134,7 @@ private slots:
         Window window(writeFile("editing/d.py",
                                 readFile(sourcePath("tests/data/kernels/scaled_gemm.py")).replace("M=1024, N", "M, N")),
                       {"--static"});
+        Window::keys({"Ctrl+Shift+M"});
         QVERIFY(
             window.press(window.fontMetrics().elidedText("Add M to a <typecheck> directive", Qt::ElideMiddle, 200)));
         QTest::keyClicks(window.editor(), "256");
@@ -158,11 +147,14 @@ private slots:
         const QString path = writeFile("editing/e.py", {});
         {
             Window window(path, {"--static"});
-            window.findChild<QDockWidget*>("arguments")->hide();
+            Window::keys({"Ctrl+2", "Ctrl+Shift+A", "Ctrl+Shift+A", "Ctrl+="});
             QVERIFY(window.close());
         }
         QCOMPARE(Settings().value("version").toInt(), 1);
+        CodeView::setZoom(0);
         const Window window(path, {"--static"});
+        QCOMPARE(CodeView::zoom(), 1);
+        CodeView::setZoom(0);
         QVERIFY(window.findChild<QDockWidget*>("arguments")->isHidden()
                 && window.findChild<QDockWidget*>("problems")->isVisible());
     }

@@ -1,6 +1,6 @@
 #include "analysis/runtime/storage/storage.h"
 #include "tests/app/desktop/window_fixture.h"
-#include "widgets/panes/browser_pane.h"
+#include "widgets/project/browser_pane.h"
 
 #include <QApplication>
 #include <QDir>
@@ -60,7 +60,9 @@ private slots:
         Window window(writeFile("<img src=x>/<img src=x>&k.py", text),
                       {"--trusted", "--up-to", "tir", "--set", "tag='<img src=x>'"});
         QVERIFY(window.settle());
-        QVERIFY(window.notices().contains("AssertionError: <img src=x>"));
+        Window::keys({"Ctrl+2", "Ctrl+Shift+E"});
+        QVERIFY(window.findChild<ProblemsPane*>()->model().index(0).data().toString().contains(
+            "AssertionError: <img src=x>"));
         QCOMPARE(window.documents().tabText(0), "<img src=x>&&k.py");
         const QStringList markup = markupIn(window);
         QCOMPARE(markup.filter("<img"), QStringList());

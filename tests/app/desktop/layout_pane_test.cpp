@@ -26,6 +26,7 @@ private slots:
         Window window(copyOf("tests/data/cases/accumulator_not_cleared_fixed.py"),
                       {"--trusted", "--target", "sm_80", "--up-to", "cuda"});
         QVERIFY(window.settle());
+        Window::keys({"Ctrl+Shift+L", "Ctrl+Shift+Y"});
         auto* tile = window.findChild<TileView*>("layoutView");
         auto* block = window.findChild<BlockView*>();
         const auto* picker = window.findChild<QComboBox*>("subject");
@@ -47,6 +48,7 @@ private slots:
         window.editor()->goToLine(lineOf(window.editor()->utf8(), "T.copy(W"));
         QTRY_VERIFY(picker->currentText().startsWith("ws: f16[32, 64] shared"));
         QCOMPARE(window.findChild<QComboBox*>("colouring")->currentText(), "by bank");
+        Window::keys({"Ctrl+Shift+B"});
         QCOMPARE(window.findChild<QWidget*>("budget")->findChild<QTreeWidget*>()->topLevelItem(0)->text(1),
                  "16,384 of 166,912 bytes (10%)");
         QVERIFY(
@@ -58,6 +60,7 @@ private slots:
         Window window(copyOf("tests/data/cases/layout_conflict_between_gemms.py"),
                       {"--trusted", "--target", "sm_80", "--up-to", "cuda"});
         QVERIFY(window.settle());
+        QVERIFY(window.press("Show Problems"));
         QCOMPARE(window.findChild<ProblemsPane*>()->model().rowCount(), 2);
         QVERIFY(window.press("Layouts"));
         auto* tile = window.findChild<TileView*>("layoutView");
@@ -78,9 +81,26 @@ private slots:
         window.typeOver("T.clear(total)", "pass");
         QVERIFY(window.settle());
         QVERIFY(window.editor()->labelsOn(21).last().contains("is read before anything writes it"));
-        QVERIFY(window.press("Add T.clear(total)"));
+        Window::keys({"F8"});
+        QCOMPARE(window.editor()->cursorLine(), 21);
+        Window::keys({"Alt+Return", "Return"});
         QVERIFY(window.settle());
+        QVERIFY(window.editor()->utf8().contains("T.clear(total)"));
         QCOMPARE(problemsOf(*window.snapshot()), QStringList());
+    }
+
+    void aLongFlatTileIsCutIntoBands()
+    {
+        TileView view;
+        view.resize(680, 200);
+        const auto colour = [](qint64 element) { return QColor(int(element % 4096 / 16), int(element / 4096), 0); };
+        view.setPanels({{{}, colour, [](qint64) { return std::pair<QString, QString>(); }}}, 4 * 4096, 4096);
+        QVERIFY(view.scale() > 2); // in one piece it would have 0.16 pixels to an element
+        for (const qint64 element : {8, 1000, 4095 - 8, 3 * 4096 + 2056}) {
+            QVERIFY(QRectF(view.rect()).contains(view.cellRect(element)));
+            QCOMPARE(view.elementAt(view.cellRect(element).center()), element);
+            QCOMPARE(colourOf(&view, element), colour(element));
+        }
     }
 };
 

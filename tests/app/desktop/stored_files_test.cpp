@@ -22,6 +22,7 @@ private slots:
         for (const auto& [name, place] : {std::pair{"settings-1.ini", configFolder() + "/settings.ini"},
                                           {"trusted-folders-1.json", configFolder() + "/trusted-folders.json"},
                                           {"dry-run-2.json", dataFolder() + "/dry-runs/" + key + ".json"},
+                                          {"typed-arguments-1.json", dataFolder() + "/typed-arguments.json"},
                                           {"recovered-1.json", dataFolder() + "/recovered/0.json"}})
             QCOMPARE(storeFile(place, readFile(data + name).replace("/home/user/project", folder.toUtf8())), "");
 
@@ -39,6 +40,9 @@ private slots:
         QCOMPARE(window.documents().current()->editor()->utf8(), text + "# not saved yet");
         QCOMPARE(window.findChild<BrowserPane*>()->folder(), folder);
         QVERIFY(window.findChild<QDockWidget*>("listings")->isVisible());
+        QCOMPARE(window.documents().current()->options().kernels["fill"].arguments["N"], "64");
+        window.panes().raise(window.panes().kernels); // a pane that the layout does not know
+        QTRY_VERIFY(window.panes().kernels->visibleRegion().boundingRect().height() > 100);
     }
 };
 

@@ -44,7 +44,9 @@ private slots:
 
         const auto* problems = window.findChild<ProblemsPane*>();
         const QAbstractItemModelTester tester(const_cast<ProblemsModel*>(&problems->model()));
+        Window::keys({"Ctrl+Shift+M"});
         window.typeOver("T.clear(acc)", "T.clear(acc");
+        Window::keys({"Del"});
         QVERIFY(window.settle());
         QCOMPARE(problems->model().index(0).data().toString(), "Line 17: '(' is never closed (TS001)");
         QVERIFY(window.editor()->toolTipAt(static_cast<int>(m_gemm.indexOf("(acc)"))).contains("never closed"));
@@ -108,6 +110,13 @@ private slots:
                      QByteArray(kind) == "cuda" ? TextStyle::Function : TextStyle::Keyword);
         }
 
+        window.pointAt("import");
+        for (const auto& [key, preamble] : {std::pair{"Alt+3", "#include"}, {"Alt+5", ".version"}}) {
+            Window::keys({key});
+            QVERIFY(!listing->isLineVisible(listingLine(listing, preamble)));
+            QVERIFY(listing->sourceLineOf(listing->firstVisibleLine() + 3) > 0);
+        }
+        Window::keys({"Alt+6"});
         QTest::keyClick(listing, Qt::Key_F, Qt::ControlModifier);
         QVERIFY(pane->findBar()->isVisible());
         QTest::keyClicks(pane->findBar()->findChild<QLineEdit*>("pattern"), "stg.e");
@@ -119,6 +128,7 @@ private slots:
     {
         Window window(m_path, {"--trusted", "--target", "sm_90a", "--up-to", "layouts"});
         QVERIFY(window.settle());
+        QVERIFY(window.press("Launch"));
         auto* block = window.findChild<BlockView*>();
         QTest::mouseClick(block, Qt::LeftButton, {}, block->threadRect(255).center().toPoint());
         QCOMPARE(window.selection().threadIndex(), 255);
@@ -155,6 +165,7 @@ private slots:
                       {"--static"});
         QTest::keyClick(window.findChild<QComboBox*>("kernels"), Qt::Key_Down);
         QTRY_COMPARE(window.snapshot()->selected()->plan->definition.name, "second");
+        QVERIFY(window.press("Arguments"));
         const auto enter = [&window](QLineEdit* field, const QString& text) {
             field->selectAll();
             QTest::keyClick(field, Qt::Key_Delete);
@@ -192,7 +203,11 @@ private slots:
         QVERIFY(window.settle());
         QCOMPARE(readFile(marker), "ran\n");
         QVERIFY(!window.notices().contains("Do you trust"));
-        QVERIFY2(window.notices().contains("pip install 'tilelang[nvcc]'"), qPrintable(window.notices()));
+        QVERIFY(window.editor()->labelsOn(6).join(' ').contains("pip install 'tilelang[nvcc]'"));
+        Window::keys({"Ctrl+2"});
+        QVERIFY2(window.notices().contains("The problem on line 6 stops the compile (TS007)"),
+                 qPrintable(window.notices()));
+        QVERIFY(!window.notices().contains("pip install"));
     }
 
     void aCompileCanBeCancelled()
@@ -239,7 +254,11 @@ private slots:
         QTest::keyClick(window.editor(), Qt::Key_R, Qt::ControlModifier);
         QVERIFY(warning.contains("stand-ins for the GPU"));
         QVERIFY(window.settle());
+        QVERIFY(window.press("Arguments"));
         QCOMPARE(window.findChild<QLineEdit*>("M")->text(), "512");
+        window.files().openFile(m_path);
+        QVERIFY(!window.press("Write as Directive")); // its bar stays with its file
+        QVERIFY(window.documents().closePage(window.documents().current()));
         QVERIFY(window.press("Write as Directive"));
         QVERIFY(window.editor()->utf8().contains("# <typecheck> M=512\n@tilelang.jit"));
     }

@@ -1,4 +1,4 @@
-#include "widgets/panes/browser_pane.h"
+#include "widgets/project/browser_pane.h"
 
 #include "widgets/style/notices.h"
 #include "widgets/style/theme.h"
@@ -6,6 +6,7 @@
 #include <QAbstractFileIconProvider>
 #include <QFileSystemModel>
 #include <QScrollBar>
+#include <QTabBar>
 #include <QTreeWidget>
 
 namespace tilescope {
@@ -42,6 +43,7 @@ BrowserPane::BrowserPane(QWidget* parent)
 {
     static PlainIcons icons;
     m_files->setIconProvider(&icons);
+    tabBar()->setProperty("role", "inner");
     for (QTreeView* view : {m_tree, static_cast<QTreeView*>(m_outline)}) {
         view->setHeaderHidden(true);
         view->setIndentation(12);
@@ -58,7 +60,16 @@ BrowserPane::BrowserPane(QWidget* parent)
         connect(m_outline, signal, this,
                 [this](const QModelIndex& index) { emit placeChosen(index.data(Qt::UserRole).toInt()); });
     }
-    connect(this, &QTabWidget::currentChanged, this, &BrowserPane::showOutline);
+    connect(this, &QTabWidget::currentChanged, this, [this] {
+        setFocusProxy(currentWidget());
+        showOutline();
+    });
+    setFocusProxy(m_tree);
+    // A folder's rows come later, and push the chosen one out of sight.
+    connect(m_files, &QFileSystemModel::directoryLoaded, this, [this](const QString& folder) {
+        if (!m_tree->hasFocus() && m_files->filePath(m_tree->currentIndex()).startsWith(folder))
+            QTimer::singleShot(0, this, [this] { m_tree->scrollTo(m_tree->currentIndex()); });
+    });
 }
 
 void BrowserPane::setFolder(const QString& folder)
@@ -68,13 +79,15 @@ void BrowserPane::setFolder(const QString& folder)
     m_tree->setRootIndex(m_files->setRootPath(folder));
     for (int column = 1; column < m_files->columnCount(); ++column)
         m_tree->hideColumn(column);
+    setTabText(0, fontMetrics().elidedText(QFileInfo(folder).fileName(), Qt::ElideMiddle, 110).replace('&', "&&"));
     setTabToolTip(0, toolTipText(folder));
+    setSnapshot(std::exchange(m_snapshot, nullptr));
 }
 
 void BrowserPane::setSnapshot(const SnapshotPtr& snapshot)
 {
     if (snapshot && !m_folder.isEmpty() && (!m_snapshot || m_snapshot->path != snapshot->path)
-        && snapshot->path.startsWith(m_folder))
+        && snapshot->path.startsWith(m_folder + '/'))
         m_tree->setCurrentIndex(m_files->index(snapshot->path));
     m_snapshot = snapshot;
     showOutline();

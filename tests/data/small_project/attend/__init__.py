@@ -1,0 +1,3 @@
+from .scores import scaled_scores
+
+__all__ = ["scaled_scores"]
