@@ -170,6 +170,7 @@ void Panes::raise(const QWidget* pane)
     entry.dock->raise();
     if (!wasOpen && !replaces)
         share(entry.spot);
+    m_window.layout()->activate(); // the next pane may take its size from this one
     feed();
 }
 
@@ -193,7 +194,7 @@ void Panes::share(Spot spot)
     }
     if (area == Qt::BottomDockWidgetArea) {
         m_window.resizeDocks(docks, lengths, Qt::Horizontal);
-        m_window.resizeDocks({docks.front()}, {m_depths.value(area, std::max(m_window.height() * 30 / 100, 230))},
+        m_window.resizeDocks({docks.front()}, {m_depths.value(area, std::max(m_window.height() * 30 / 100, 240))},
                              Qt::Vertical);
         return;
     }
@@ -220,6 +221,8 @@ void Panes::toggle(QWidget* pane, bool byKey)
     if (!isOpen(pane) || pane->visibleRegion().isEmpty() || !isInUse)
         return byKey ? focus(pane) : raise(pane);
     close(entryOf(pane));
+    if (entryOf(pane).spot < Spot::Code && !isOpen(browser) && !isOpen(arguments))
+        share(Spot::Code);
     feed();
 }
 

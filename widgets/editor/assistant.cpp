@@ -196,7 +196,8 @@ void Assistant::showTip()
     const int width = std::min(popupWidth, m_editor->width());
     m_tip->resize(width, m_tip->heightForWidth(width));
     place(m_tip, m_editor->send(TextEditor::SCI_GETLINEINDENTPOSITION, m_editor->cursorLine() - 1), true);
-    m_popup->raise();
+    if (!m_popup->isHidden() && m_popup->geometry().intersects(m_tip->geometry()))
+        m_tip->hide();
 }
 
 void Assistant::accept()

@@ -133,6 +133,8 @@ void TextEditor::applyAll(const std::vector<TextEdit>& edits)
 void TextEditor::goTo(int offset)
 {
     reveal(send(SCI_LINEFROMPOSITION, offset) + 1);
+    if (send(SCI_LINEFROMPOSITION, offset) + 1 != cursorLine())
+        send(SCI_SETXOFFSET, 0);
     send(SCI_GOTOPOS, offset);
 }
 

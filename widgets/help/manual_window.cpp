@@ -86,6 +86,8 @@ void ManualView::dress()
         if (auto* table = qobject_cast<QTextTable*>(frame)) {
             QTextTableFormat format = table->format();
             format.setBorderCollapse(true);
+            format.setBorder(1);
+            format.setBorderStyle(QTextFrameFormat::BorderStyle_Solid);
             format.setBorderBrush(theme().border);
             format.setCellPadding(5);
             table->setFormat(format);

@@ -15,6 +15,17 @@ namespace {
 
 constexpr int mostLinesStyledInOrder = 2000;
 
+/// The index of the line to open at, which leaves the kernel's head or label in sight.
+int startOf(const Listing& listing)
+{
+    auto first = std::ranges::find_if(listing.sites, [](int site) { return site != 0; }) - listing.sites.begin();
+    if (first == std::ssize(listing.sites) && !listing.opcodes.empty()) // the compiler links no lines
+        first = std::ranges::find_if_not(listing.opcodes, &QByteArray::isEmpty) - listing.opcodes.begin();
+    else if (first == std::ssize(listing.sites))
+        first = listing.text.left(std::max<qsizetype>(listing.text.indexOf("__global__"), 0)).count('\n') + 2;
+    return first >= std::ssize(listing.sites) ? 0 : std::max(static_cast<int>(first) - 2, 0);
+}
+
 } // namespace
 
 ListingView::ListingView(QWidget* parent) : CodeView(parent)
@@ -44,10 +55,7 @@ void ListingView::setListing(const std::shared_ptr<const Listing>& listing, cons
         replaceText(listing->text);
         setSyntax(syntax);
         setStylesLazily(lines() > mostLinesStyledInOrder);
-        // Two lines before its first statement are the kernel's head or label.
-        const auto first = std::ranges::find_if(listing->sites, [](int site) { return site != 0; });
-        const int start = first == listing->sites.end() ? 0 : static_cast<int>(first - listing->sites.begin());
-        setFirstVisibleLine(isSameKind ? top : std::max(start - 2, 0));
+        setFirstVisibleLine(isSameKind ? top : startOf(*listing));
     }
     setSelectedLine(m_selectedLine);
     if (!isSameKind || (showedSelection && before != listing))

@@ -170,7 +170,6 @@ void ComparePane::showLines()
             m_lines, {line, signedCount(change.after - change.before),
                       fontMetrics().elidedText(change.code, Qt::ElideRight, widestStatement), difference});
         item->setData(0, Qt::UserRole, change.lineAfter);
-        item->setForeground(1, change.after > change.before ? theme().error : theme().good);
         const QString toolTip =
             toolTipText(change.code + '\n'
                         + tr("From %1 to %2 instructions: %3").arg(change.before).arg(change.after).arg(difference));

@@ -2,6 +2,7 @@
 
 #include "analysis/ide/diagnostics.h"
 #include "analysis/ide/kernel_summary.h"
+#include "widgets/style/caption.h"
 #include "widgets/style/notices.h"
 #include "widgets/style/theme.h"
 
@@ -18,7 +19,7 @@ KernelBar::KernelBar(const QList<QAction*>& commands, QAction* cancel, QWidget* 
       m_kernels(new QComboBox),
       m_targets(new QComboBox),
       m_targetOrigin(plainLabel({}, "muted")),
-      m_status(plainLabel({}, "muted")),
+      m_status(new Caption("muted")),
       m_progress(new QProgressBar)
 {
     setObjectName("kernelBar");
@@ -31,6 +32,7 @@ KernelBar::KernelBar(const QList<QAction*>& commands, QAction* cancel, QWidget* 
     m_kernels->setObjectName("kernels");
     m_kernels->setSizeAdjustPolicy(QComboBox::AdjustToContents);
     m_kernels->setMinimumWidth(150);
+    m_kernels->setMaximumWidth(250);
     m_targets->setObjectName("targets");
     m_targets->setEditable(true);
     m_targets->setCompleter(nullptr);
@@ -52,9 +54,8 @@ KernelBar::KernelBar(const QList<QAction*>& commands, QAction* cancel, QWidget* 
     m_targets->view()->setMinimumWidth(280);
     m_status->setObjectName("status");
     m_status->setAlignment(Qt::AlignRight | Qt::AlignVCenter);
-    m_status->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Preferred);
     m_progress->setTextVisible(false);
-    m_progress->setFixedWidth(110);
+    m_progress->setFixedWidth(70);
 
     addWidget(plainLabel(tr("Kernel"), "muted"));
     addWidget(m_kernels);
@@ -63,7 +64,13 @@ KernelBar::KernelBar(const QList<QAction*>& commands, QAction* cancel, QWidget* 
     addWidget(m_targetOrigin);
     addSeparator();
     addActions(commands);
-    addWidget(m_status);
+    // A tool bar folds away what it cannot give its full width, unless a layout stands between.
+    auto* room = new QWidget;
+    room->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Preferred);
+    auto* row = new QHBoxLayout(room);
+    row->setContentsMargins({});
+    row->addWidget(m_status);
+    addWidget(room);
     m_whileBusy = {addWidget(m_progress), addAction(cancel->icon(), cancel->iconText(), cancel, &QAction::trigger)};
 
     connect(m_kernels, &QComboBox::textActivated, this, &KernelBar::kernelChosen);
@@ -101,6 +108,7 @@ void KernelBar::setSnapshot(const SnapshotPtr& snapshot)
         m_kernels->setProperty("names", names);
         m_kernels->clear();
         m_kernels->addItems(names);
+        m_kernels->view()->setMinimumWidth(m_kernels->view()->sizeHintForColumn(0));
     }
     m_kernels->setCurrentIndex(showsVisitor ? m_kernels->count() - 1 : snapshot ? snapshot->analysis->selected() : -1);
     m_kernels->setEnabled(selected != nullptr);

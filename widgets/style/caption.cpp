@@ -46,7 +46,7 @@ QStringList Caption::shownLines() const
 
 bool Caption::event(QEvent* event)
 {
-    if (event->type() != QEvent::ToolTip)
+    if (event->type() != QEvent::ToolTip || !toolTip().isEmpty())
         return QLabel::event(event);
     QToolTip::showText(static_cast<QHelpEvent*>(event)->globalPos(), toolTipText(text()), this);
     return true;
@@ -61,7 +61,7 @@ void Caption::paintEvent(QPaintEvent* /*event*/)
     if (alignment().testFlag(Qt::AlignVCenter))
         row.translate(0, row.height() * (m_lines - static_cast<int>(lines.size())) / 2);
     for (const QString& line : lines) {
-        painter.drawText(row, Qt::AlignLeft | Qt::AlignVCenter, line);
+        painter.drawText(row, (alignment() & Qt::AlignHorizontal_Mask) | Qt::AlignVCenter, line);
         row.translate(0, row.height());
     }
 }

@@ -121,6 +121,7 @@ private slots:
         QVERIFY(window.panes().listings->height() > window.height() * 80 / 100);
         Window::keys({"Ctrl+2", "Ctrl+Shift+Y", "Ctrl+Shift+E"});
         look(window, "1-running");
+        QVERIFY(window.panes().launch->height() >= 230);
         Window::keys({"Ctrl+1", "Ctrl+Alt+P"});
         window.typeOver("bk=64", "bk=32");
         QVERIFY(window.settle());

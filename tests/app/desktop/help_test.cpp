@@ -44,6 +44,28 @@ private slots:
         QCOMPARE(view->source().fileName(), "diagnostics.md");
     }
 
+    void theTutorialComesOutAsItSays()
+    {
+        const QString page = QString::fromUtf8(readFile(sourcePath("docs/tutorial.md")));
+        Window window(writeFile("explained/empty.py", {}), {"--target", "sm_90a"});
+        Window::keys({"Ctrl+Shift+P"});
+        Window::type("tutorial");
+        Window::keys({"Return"});
+        QCOMPARE(window.findChild<ManualView*>()->source().fileName(), "tutorial.md");
+        window.findChild<ManualWindow*>()->close();
+        window.activateWindow();
+        QVERIFY(QTest::qWaitForWindowActive(&window) && window.settle());
+        QVERIFY(page.contains("```\n" + window.editor()->labelsOn(15).value(0) + "\n```"));
+        QCOMPARE(problemsOf(*window.snapshot()), QStringList{"19:13 warning TL017"});
+
+        Window::keys({"F8", "Shift+End"});
+        const QString fix = page.section("```python\n", 1).section("\n```", 0, 0);
+        Window::type(fix.section('\n', 0, 0) + '\r' + fix.section('\n', 1).trimmed());
+        QVERIFY(window.settle());
+        QCOMPARE(problemsOf(*window.snapshot()), QStringList());
+        QVERIFY(page.contains('`' + window.editor()->labelsOn(20).value(0) + '`'));
+    }
+
     void theManualHasEveryKey()
     {
         Window window(writeFile("explained/empty.py", {}), {"--static"});

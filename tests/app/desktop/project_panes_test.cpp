@@ -52,7 +52,7 @@ private slots:
         window.files().openFile(root + "/attend/steps.py");
         Window::keys({"Ctrl+Shift+M", "Down"}); // with no problem in the file, the focus is on the scope
         const auto* problems = window.panes().problems->findChild<QListView*>("problems");
-        QTRY_VERIFY(rowsOf(problems).value(0).startsWith("totals.py:13: total is read before"));
+        QTRY_VERIFY(rowsOf(problems).value(0).startsWith("totals.py:13: total (128 float32, line 10) is read"));
         QVERIFY(!window.press("Add T.clear(total)")); // it would go into the wrong file
         QTest::mouseClick(problems->viewport(), Qt::LeftButton, {}, {20, 10});
         QVERIFY(window.settle() && window.place().startsWith("totals.py:13:"));
@@ -87,7 +87,7 @@ private slots:
             writeFile("argued/eager.py", readFile(sourcePath("examples/transpose_eager.py"))
                                              .replace("rows=2048, cols=4096", "X=MockTensor((64, 64), 'float32')")),
             {"--static"});
-        Window::keys({"Ctrl+Shift+A"});
+        Window::keys({"Ctrl+Shift+A", "Tab", "Tab"});
         Window::type("96x32");
         Window::keys({"Return"});
         QVERIFY(window.settle());
