@@ -17,6 +17,7 @@ import tarfile
 import tempfile
 import time
 import urllib.request
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -94,6 +95,14 @@ def install_packages(name: str, packages: str) -> str:
     return str(folder)
 
 
+def functions_in(scope: ast.AST) -> Iterator[ast.FunctionDef]:
+    for node in ast.iter_child_nodes(scope):
+        if isinstance(node, ast.FunctionDef):
+            yield node
+        elif not isinstance(node, ast.ClassDef):
+            yield from functions_in(node)
+
+
 def jitted_functions(file: Path) -> list[tuple[int, str]]:
     """Counted with Python's own parser, so that a kernel which Tilescope overlooks counts against it."""
     tree = ast.parse(file.read_bytes())
@@ -103,12 +112,16 @@ def jitted_functions(file: Path) -> list[tuple[int, str]]:
             names |= {f"{alias.asname or alias.name}.jit" for alias in node.names if alias.name == "tilelang"}
         elif isinstance(node, ast.ImportFrom) and node.module in ("tilelang", "tilelang.jit"):
             names |= {alias.asname or alias.name for alias in node.names if alias.name == "jit"}
-    return [
-        (node.lineno, node.name)
-        for node in ast.walk(tree)
-        if isinstance(node, ast.FunctionDef)
-        and any(ast.unparse(getattr(item, "func", item)) in {*names, "tilelang.jit"} for item in node.decorator_list)
-    ]
+    found = []
+    scopes = [node for node in ast.walk(tree) if isinstance(node, (ast.Module, ast.ClassDef, ast.FunctionDef))]
+    for scope in scopes:
+        # One name that is defined in both branches of an `if` is one kernel, whose arguments choose the branch.
+        lines: dict[str, int] = {}
+        for node in functions_in(scope):
+            if {ast.unparse(getattr(item, "func", item)) for item in node.decorator_list} & {*names, "tilelang.jit"}:
+                lines.setdefault(node.name, node.lineno)
+        found += [(line, name) for name, line in lines.items()]
+    return found
 
 
 def kernels_of(root: Path, reports: list[Any], only_jitted: bool) -> dict[tuple[str, int], Any]:

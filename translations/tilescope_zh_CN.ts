@@ -2019,8 +2019,8 @@ Warp %3 has %4.</source>
         <translation>恢复为找到的值</translation>
     </message>
     <message>
-        <source>This is not a Python expression</source>
-        <translation>这不是 Python 表达式</translation>
+        <source>not valid Python</source>
+        <translation>不是有效的 Python</translation>
     </message>
 </context>
 <context>
@@ -2859,6 +2859,10 @@ Warp %3 has %4.</source>
     <message>
         <source>Reset the &amp;Zoom</source>
         <translation>重置缩放(&amp;Z)</translation>
+    </message>
+    <message>
+        <source>Delete Lines</source>
+        <translation>删除行</translation>
     </message>
 </context>
 <context>
@@ -3727,6 +3731,10 @@ Warp %3 has %4.</source>
     <message>
         <source>Previous T&amp;ab</source>
         <translation>上一个标签页(&amp;A)</translation>
+    </message>
+    <message>
+        <source>Only the installed compiler knows where %1 is, and it is asked once the folder is trusted.</source>
+        <translation>只有已安装的编译器知道 %1 在哪里，信任文件夹之后才会向它查询。</translation>
     </message>
 </context>
 <context>

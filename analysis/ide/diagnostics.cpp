@@ -534,8 +534,7 @@ QString whyMissing(const Snapshot& snapshot, const KernelState* kernel, Stage st
         return Diagnoser::tr("Reading %1...").arg(QFileInfo(snapshot.path).fileName());
     if (snapshot.isVisitor(kernel))
         return whyMissing(*snapshot.visitor->home, snapshot.visitor->atHome, stage);
-    if (!kernel && snapshot.file().python()
-        && (snapshot.hasDeviceCode() || snapshot.text().bytes().contains("@T.macro")))
+    if (!kernel && snapshot.file().python() && snapshot.hasDeviceCode())
         return Diagnoser::tr(
                    "%1 has macros or helpers, which are compiled as part of a kernel. Open a kernel that uses "
                    "them, and its code is shown here too")

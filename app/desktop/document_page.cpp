@@ -100,6 +100,18 @@ void DocumentPage::serveWaiting()
     }
 }
 
+void DocumentPage::remark(const QString& text)
+{
+    m_messages->complain(text);
+    connect(
+        m_editor, &SourceEditor::textChanged, this,
+        [this, text] {
+            if (m_messages->text() == text)
+                m_messages->present({});
+        },
+        Qt::SingleShotConnection);
+}
+
 void DocumentPage::startAt(int line, int column)
 {
     m_hasStart = true;

@@ -29,6 +29,8 @@ public:
     FindBar* findBar() const { return m_findBar; }
     /// For what concerns this file alone.
     MessageBar& messages() const { return *m_messages; }
+    /// A message that goes with the next edit.
+    void remark(const QString& text);
     SnapshotPtr snapshot() const { return m_workspace.snapshot(m_path); }
     const Options& options() const { return m_workspace.options(m_path); }
     /// Whether the snapshot is that of the editor's text and of the options.

@@ -87,9 +87,9 @@ DocumentPage* DocumentTabs::open(const QString& path, const Options& options, bo
         connect(
             close, &QToolButton::clicked, this, [this, page] { closePage(page); }, Qt::QueuedConnection);
         connect(page, &DocumentPage::failed, this, &DocumentTabs::failed);
-        connect(page, &DocumentPage::titleChanged, this, [this, page] { showTitle(page); });
+        connect(page, &DocumentPage::titleChanged, this, &DocumentTabs::showTitles);
         tabBar()->setTabButton(addTab(page, {}), QTabBar::RightSide, close);
-        showTitle(page);
+        showTitles();
         emit opened(page);
     }
     setCurrentWidget(page);
@@ -97,10 +97,16 @@ DocumentPage* DocumentTabs::open(const QString& path, const Options& options, bo
     return page;
 }
 
-void DocumentTabs::showTitle(DocumentPage* page)
+void DocumentTabs::showTitles()
 {
-    setTabText(indexOf(page), QFileInfo(page->path()).fileName().replace('&', "&&") + (page->isModified() ? " •" : ""));
-    setTabToolTip(indexOf(page), toolTipText(page->path()));
+    QStringList names;
+    for (const DocumentPage* page : pages())
+        names.append(page->path().section('/', -1));
+    for (int index = 0; const DocumentPage* page : pages()) {
+        QString title = page->path().section('/', names.count(names[index]) > 1 ? -2 : -1);
+        setTabText(index, title.replace('&', "&&") + (page->isModified() ? " •" : ""));
+        setTabToolTip(index++, toolTipText(page->path()));
+    }
 }
 
 bool DocumentTabs::write(DocumentPage* page, const QString& path)
@@ -151,6 +157,7 @@ bool DocumentTabs::closePage(DocumentPage* page)
         return false;
     removeTab(indexOf(page));
     delete page;
+    showTitles();
     if (current())
         current()->setFocus();
     return true;

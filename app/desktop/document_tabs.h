@@ -45,7 +45,7 @@ signals:
 private:
     bool write(DocumentPage* page, const QString& path);
     bool confirmClosing(DocumentPage* page);
-    void showTitle(DocumentPage* page);
+    void showTitles();
 
     Workspace& m_workspace;
     QList<QAction*> m_contextActions;

@@ -96,6 +96,9 @@ void DryRunDialog::suggest(const ProjectIndex& index)
                 m_suggestions->addItem(entry);
         }
     }
+    const ModulePtr module = index.modules().value(m_document);
+    if (module && !module->hasMainGuard && m_suggestions->currentRow() == 0 && !m_entry->isModified())
+        m_suggestions->setCurrentRow(std::min(m_suggestions->count() - 1, 1));
 }
 
 DryRunRequest DryRunDialog::request() const

@@ -65,6 +65,7 @@ void EditorCommands::addLineCommands(QMenu* menu)
     add(tr("Move Lines Up"), Qt::ALT | Qt::Key_Up, [](TextEditor& editor) { editor.moveLines(true); });
     add(tr("Move Lines Down"), Qt::ALT | Qt::Key_Down, [](TextEditor& editor) { editor.moveLines(false); });
     add(tr("&Duplicate Lines"), Qt::CTRL | Qt::SHIFT | Qt::Key_D, std::mem_fn(&TextEditor::duplicateLines));
+    add(tr("Delete Lines"), Qt::CTRL | Qt::SHIFT | Qt::Key_K, std::mem_fn(&TextEditor::deleteLines));
     add(tr("Add a Cursor Above"), Qt::CTRL | Qt::SHIFT | Qt::Key_Up,
         [](TextEditor& editor) { editor.addCursor(true); });
     add(tr("Add a Cursor Below"), Qt::CTRL | Qt::SHIFT | Qt::Key_Down,
@@ -77,14 +78,21 @@ void EditorCommands::rename(DocumentPage& page)
     const SnapshotPtr snapshot = page.snapshot();
     const int offset = page.editor()->cursorOffset();
     if (const QString reason = whyNotRenamed(*snapshot, offset); !reason.isEmpty())
-        return page.messages().complain(reason);
+        return page.remark(reason);
     const Range word = wordAt(snapshot->text(), offset);
-    page.editor()->askInPlace(word, [&page, snapshot, offset](const QString& name) {
+    page.editor()->askInPlace(word, [this, &page, snapshot, offset, word](const QString& name) {
         const Renaming renaming = renameAt(*snapshot, offset, name);
         if (snapshot->text().bytes() != page.editor()->utf8())
-            return page.messages().complain(tr("The text has changed meanwhile, so nothing was renamed."));
+            return page.remark(tr("The text has changed meanwhile, so nothing was renamed."));
         page.editor()->applyAll(renaming.edits);
-        page.messages().complain(renaming.message);
+        // A value that was typed for a parameter follows it.
+        const KernelState* kernel = snapshot->kernelAt(offset);
+        const QString before = snapshot->text().text(word);
+        const QString typed =
+            kernel ? page.options().kernels.value(kernel->plan->definition.name).arguments.value(before) : QString();
+        if (!typed.isEmpty() && !renaming.edits.empty())
+            emit m_panes.arguments->argumentsTyped(page.path(), kernel->plan->definition.name, {{name, typed}});
+        page.remark(renaming.message);
     });
 }
 
@@ -92,7 +100,7 @@ void EditorCommands::format(DocumentPage& page)
 {
     const SnapshotPtr snapshot = page.snapshot();
     if (!page.path().endsWith(".py") && !page.path().endsWith(".pyi"))
-        return page.messages().complain(tr("Only Python files are formatted."));
+        return page.remark(tr("Only Python files are formatted."));
     m_formatter.format(interpreterFor(snapshot->options, page.path()).python, page.path(), snapshot->text().bytes(),
                        [page = QPointer(&page), snapshot](const std::vector<TextEdit>& edits, const QString& error) {
                            if (!page)
@@ -100,8 +108,8 @@ void EditorCommands::format(DocumentPage& page)
                            const bool isSame = snapshot->text().bytes() == page->editor()->utf8();
                            if (isSame)
                                page->editor()->applyAll(edits);
-                           page->messages().complain(
-                               isSame ? error : tr("The text has changed meanwhile, so it was not formatted."));
+                           page->remark(isSame ? error
+                                               : tr("The text has changed meanwhile, so it was not formatted."));
                        });
 }
 

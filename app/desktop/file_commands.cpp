@@ -92,10 +92,15 @@ QString FileCommands::openInitialPaths()
     const bool restores = m_commandLine.paths.isEmpty() && m_commandLine.screenshot.isEmpty();
     if (const QString folder = settings.value("window/folder").toString(); restores && QFileInfo(folder).isDir())
         setFolder(folder);
-    for (const QString& path : restores ? settings.value("window/files").toStringList() : QStringList()) {
-        if (QFileInfo::exists(path))
-            openFile(path);
+    const QStringList files = restores ? settings.value("window/files").toStringList() : QStringList();
+    for (qsizetype index = 0; index < files.size(); ++index) {
+        const QString cursor = settings.value("window/cursors").toStringList().value(index);
+        if (DocumentPage* page = QFileInfo::exists(files[index]) ? openFile(files[index]) : nullptr;
+            page && !cursor.isEmpty())
+            page->startAt(cursor.section(':', 0, 0).toInt(), std::max(cursor.section(':', 1).toInt(), 0));
     }
+    if (const QString current = files.value(settings.value("window/current", -1).toInt()); QFileInfo::exists(current))
+        openFile(current);
 
     static const QRegularExpression withLine(R"(^(.+?):(\d+)(?::\d+)?:?$)");
     for (const QString& argument : m_commandLine.paths) {

@@ -18,7 +18,7 @@ constexpr auto builtInExamples = ":/tilescope/examples/";
 QString purposeOf(const QString& example)
 {
     const QByteArray text = readTextFile(example).utf8;
-    return QString::fromUtf8(text.left(text.indexOf('\n'))).remove(QRegularExpression(R"(^["/ ]+|"+$)"));
+    return QString::fromUtf8(text.left(text.indexOf('\n'))).remove(QRegularExpression(R"(^["/ ]+|"+$|`)"));
 }
 
 } // namespace
@@ -95,6 +95,10 @@ void HelpCommands::openExample(const QString& name)
 void HelpCommands::startTutorial()
 {
     openExample("tutorial/row_softmax.py");
+    // It must leave the source in sight.
+    m_manual = m_manual ? m_manual : new ManualWindow(&m_window);
+    m_manual->setGeometry(
+        m_window.geometry().adjusted(m_window.width() * 58 / 100, m_window.height() * 40 / 100, -8, -36));
     openManual("tutorial.md");
 }
 

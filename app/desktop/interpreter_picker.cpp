@@ -45,7 +45,7 @@ void InterpreterPicker::showPresent()
 void InterpreterPicker::fillMenu()
 {
     m_menu->clear();
-    const QString chosen = m_files.chosenPython();
+    const QString chosen = m_files.chosenPython().isEmpty() ? QString() : m_files.pythonInFolder();
     const auto add = [&](const QString& text, const QString& python) {
         QAction* action = m_menu->addAction(text, this, [this, python] { m_files.choosePython(python); });
         action->setCheckable(true);

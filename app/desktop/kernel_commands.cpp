@@ -59,7 +59,7 @@ void KernelCommands::buildMenu(QMenu* menu)
                          [this](DocumentPage&) { m_panes.listings->view()->stepThroughSelection(true); });
     m_tabs.addPageAction(menu, tr("&Previous Code from This Line"), Qt::SHIFT | Qt::Key_F4,
                          [this](DocumentPage&) { m_panes.listings->view()->stepThroughSelection(false); });
-    m_tabs.addPageAction(menu, tr("&Trust This Folder"), Qt::CTRL | Qt::SHIFT | Qt::Key_T,
+    m_tabs.addPageAction(menu, tr("&Trust This Folder"), {},
                          [this](DocumentPage& page) { m_files.trust(m_files.folderToTrust(page)); });
 
     for (QAction* action : {again, dryRun, pin, cancel})

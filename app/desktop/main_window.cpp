@@ -1,7 +1,7 @@
 #include "app/desktop/main_window.h"
 
 #include "analysis/runtime/storage/storage.h"
-#include "widgets/editor/code_view.h"
+#include "widgets/editor/source_editor.h"
 #include "widgets/project/welcome_page.h"
 #include "widgets/style/theme.h"
 
@@ -125,13 +125,18 @@ void MainWindow::closeEvent(QCloseEvent* event)
         return;
     QStringList files;
     std::ranges::transform(m_tabs->pages(), std::back_inserter(files), &DocumentPage::path);
+    QStringList cursors;
+    for (const DocumentPage* page : m_tabs->pages())
+        cursors.append(QStringLiteral("%1:%2").arg(page->editor()->cursorLine()).arg(page->editor()->cursorColumn()));
     // A layout is not worth keeping the window open for.
     Settings::store({{"window/geometry", saveGeometry()},
                      {"window/panes", m_panes.state()},
                      {"window/listing", m_panes.listings->kind()},
                      {"window/zoom", CodeView::zoom()},
                      {"window/folder", m_files.folder()},
-                     {"window/files", files}});
+                     {"window/files", files},
+                     {"window/cursors", cursors},
+                     {"window/current", m_tabs->currentIndex()}});
 }
 
 } // namespace tilescope

@@ -123,6 +123,7 @@ void Navigation::jumpToOffset(int offset)
 
 void Navigation::goToDefinition(DocumentPage& page)
 {
+    m_files.index(); // in case the name has to be looked for
     page.whenAnalysed([this, &page] {
         const SnapshotPtr snapshot = page.snapshot();
         const int offset = page.editor()->cursorOffset();
@@ -138,13 +139,29 @@ void Navigation::goToDefinition(DocumentPage& page)
                 Stop{{found->path, text.lineAt(found->range.begin)}, columnOf(text, found->range.begin)});
         };
         const QString name = snapshot->text().text(wordAt(snapshot->text(), offset));
-        m_resolving.start(resolve, [this, name, from = here()](const std::optional<Stop>& found) {
+        const QString qualifier = qualifierOf(snapshot->text(), wordAt(snapshot->text(), offset));
+        const bool isOfCompiler =
+            !snapshot->options.mayRun && !qualifier.isEmpty() && lookUpApi(*snapshot, qualifier + '.' + name);
+        m_resolving.start(resolve, [this, name, isOfCompiler, from = here()](const std::optional<Stop>& found) {
             if (from == here() && found)
                 jump(found->location, found->column);
-            else if (from == here() && !name.isEmpty()) // a method of some object: the user knows which
-                m_locator->open(Locator::Scope::Project, name);
+            else if (from == here() && !name.isEmpty())
+                lookFor(name, isOfCompiler);
         });
     });
+}
+
+void Navigation::lookFor(const QString& name, bool isOfCompiler)
+{
+    if (isOfCompiler)
+        return m_tabs.current()->remark(
+            tr("Only the installed compiler knows where %1 is, and it is asked once the folder is trusted.").arg(name));
+    // It belongs to an object whose class the text does not tell. The user will know.
+    const ProjectIndexPtr index = m_files.index();
+    if (index && std::ranges::count(placesIn(*index), name, &Destination::name) > 0)
+        return m_locator->open(Locator::Scope::Project, name);
+    m_panes.focus(m_panes.search);
+    m_panes.search->findWord(name);
 }
 
 void Navigation::goToProblem(DocumentPage& page, bool forward)
@@ -215,15 +232,15 @@ Locator::Offer Navigation::offer(Locator::Scope scope)
     return offer;
 }
 
-void Navigation::choose(const Destination& place)
+void Navigation::choose(const Destination& place, int column)
 {
     if (place.form == Destination::Form::Command) {
         if (const QPointer<QAction> action = m_commands.value(place.location.line))
             action->trigger();
     } else if (!place.location.file.isEmpty()) {
-        jump(place.location);
+        jump(place.location, column);
     } else if (m_tabs.current()) {
-        jump({m_tabs.current()->path(), place.location.line});
+        jump({m_tabs.current()->path(), place.location.line}, column);
     }
 }
 

@@ -36,7 +36,8 @@ private:
     void goToProblem(DocumentPage& page, bool forward);
     Locator::Offer offer(Locator::Scope scope);
     void addCommands(const QList<QAction*>& actions, const QString& menu, std::vector<Destination>& places);
-    void choose(const Destination& place);
+    void choose(const Destination& place, int column);
+    void lookFor(const QString& name, bool isOfCompiler);
 
     FileCommands& m_files;
     Locator* m_locator;

@@ -38,7 +38,7 @@ Panes::Panes(QMainWindow& window, Selection& selection)
     add(arguments, "arguments", tr("Arguments"), Spot::Arguments, key(Qt::Key_A));
     add(listings, "listings", tr("Generated Code"), Spot::Code, key(Qt::Key_G), false);
     add(problems, "problems", tr("Problems"), Spot::Lists, key(Qt::Key_M));
-    add(kernels, "kernelList", tr("Kernels"), Spot::Lists, key(Qt::Key_K));
+    add(kernels, "kernelList", tr("Kernels"), Spot::Lists, key(Qt::Key_J));
     add(search, "search", tr("Search"), Spot::Lists);
     add(launch, "launch", tr("Launch"), Spot::Launch, key(Qt::Key_L));
     add(budget, "budget", tr("Budget"), Spot::Launch, key(Qt::Key_B));

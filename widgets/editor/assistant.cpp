@@ -64,7 +64,7 @@ int Assistant::wordStart() const
 
 void Assistant::complete()
 {
-    m_word = {wordStart(), true};
+    m_word = {wordStart(), true, true};
     refresh();
 }
 
@@ -93,15 +93,15 @@ bool Assistant::takeKey(const QKeyEvent& key)
     const QHash<int, int> moves{
         {Qt::Key_Up, -1}, {Qt::Key_Down, 1}, {Qt::Key_PageUp, -rowsOffered}, {Qt::Key_PageDown, rowsOffered}};
     if (moves.contains(key.key())) {
-        m_word->isAsked = true;
+        m_word->isChosen = true;
         m_list->setCurrentItem(m_list->topLevelItem(
             std::clamp(m_list->currentIndex().row() + moves[key.key()], 0, m_list->topLevelItemCount() - 1)));
         return true;
     }
-    // A list that came unasked must not turn `pass` and Enter into some name.
+    // A list that came unasked must not turn `T.float` and Enter into `T.float16`.
     const bool isEnter = key.key() == Qt::Key_Return || key.key() == Qt::Key_Enter;
     const bool accepts =
-        key.key() == Qt::Key_Tab || (isEnter && m_word->isAsked && m_list->currentItem()->text(0) != m_listedFor);
+        key.key() == Qt::Key_Tab || (isEnter && m_word->isChosen && m_list->currentItem()->text(0) != m_listedFor);
     if (accepts)
         accept();
     return accepts;

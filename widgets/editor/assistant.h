@@ -36,7 +36,8 @@ public:
 private:
     struct Word {
         int begin = 0;
-        bool isAsked = false; ///< By a key or a dot, as opposed to any name that is being typed.
+        bool isAsked = false;  ///< By a key or a dot, as opposed to any name that is being typed.
+        bool isChosen = false; ///< The user has called for the list, or moved in it.
         std::optional<std::vector<Completion>> items{};
     };
 

@@ -273,7 +273,7 @@ bool SourceEditor::viewportEvent(QEvent* event)
 
 void SourceEditor::resizeEvent(QResizeEvent* event)
 {
-    CodeView::resizeEvent(event);
+    TextEditor::resizeEvent(event);
     if (event->size().width() != event->oldSize().width())
         placeAnnotations();
 }

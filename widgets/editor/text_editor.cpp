@@ -163,96 +163,36 @@ void TextEditor::askInPlace(Range word, const std::function<void(const QString&)
     field->setFocus();
 }
 
-Range TextEditor::selectedLines() const
-{
-    const int first = send(SCI_LINEFROMPOSITION, send(SCI_GETSELECTIONSTART));
-    const int last = std::max(first, send(SCI_LINEFROMPOSITION, send(SCI_GETSELECTIONEND) - 1));
-    return {send(SCI_POSITIONFROMLINE, first), send(SCI_GETLINEENDPOSITION, last)};
-}
-
-void TextEditor::toggleComment()
-{
-    const int first = send(SCI_LINEFROMPOSITION, selectedLines().begin) + 1;
-    const int last = send(SCI_LINEFROMPOSITION, selectedLines().end) + 1;
-    bool areComments = true;
-    int column = std::numeric_limits<int>::max();
-    std::vector<int> filled;
-    for (int line = first; line <= last; ++line) {
-        if (const QByteArray code = lineBytes(line).trimmed(); !code.isEmpty()) {
-            areComments = areComments && code.startsWith(m_commentMarker);
-            column = std::min(column, indentation(line - 1));
-            filled.push_back(line);
-        }
-    }
-    const QByteArray prefix = m_commentMarker + ' ';
-    beginUndoAction();
-    for (const int line : filled) {
-        if (areComments)
-            send(SCI_DELETERANGE, send(SCI_GETLINEINDENTPOSITION, line - 1),
-                 lineBytes(line).trimmed().startsWith(prefix) ? prefix.size() : m_commentMarker.size());
-        else
-            SendScintilla(SCI_INSERTTEXT, static_cast<uintptr_t>(send(SCI_FINDCOLUMN, line - 1, column)),
-                          prefix.constData());
-    }
-    endUndoAction();
-}
-
-void TextEditor::moveLines(bool upwards)
-{
-    // The neighbour changes sides, so the lines keep their breakpoints.
-    const Range block = selectedLines();
-    const int other = send(SCI_LINEFROMPOSITION, upwards ? block.begin : block.end) + (upwards ? -1 : 1);
-    if (other < 0 || other >= lines())
-        return;
-    const Range neighbour{send(SCI_POSITIONFROMLINE, other), send(SCI_GETLINEENDPOSITION, other)};
-    const QByteArray text = bytesIn(neighbour);
-    const int anchor = send(SCI_GETANCHOR);
-    const int cursor = cursorOffset();
-    beginUndoAction();
-    if (upwards) {
-        replace({block.end, block.end}, lineEnd() + text);
-        replace({neighbour.begin, block.begin}, {});
-    } else {
-        replace({block.end, neighbour.end}, {});
-        replace({block.begin, block.begin}, text + lineEnd());
-    }
-    endUndoAction();
-    const qsizetype shift = upwards ? neighbour.begin - block.begin : text.size() + lineEnd().size();
-    send(SCI_SETSEL, anchor + shift, cursor + shift);
-}
-
-void TextEditor::duplicateLines()
-{
-    const Range block = selectedLines();
-    const QByteArray copy = lineEnd() + bytesIn(block);
-    const int anchor = send(SCI_GETANCHOR);
-    const int cursor = cursorOffset();
-    replace({block.end, block.end}, copy);
-    send(SCI_SETSEL, anchor + copy.size(), cursor + copy.size());
-}
-
-void TextEditor::addCursor(bool above)
-{
-    const int line = cursorLine() + (above ? -1 : 1);
-    if (line < 1 || line > lines())
-        return;
-    const int column = send(SCI_GETCOLUMN, send(SCI_GETSELECTIONNCARET, 0));
-    const int offset = send(SCI_FINDCOLUMN, line - 1, column);
-    send(SCI_ADDSELECTION, offset, offset);
-    reveal(line);
-}
-
-void TextEditor::selectNextOccurrence()
-{
-    const bool isWord = send(SCI_ISRANGEWORD, send(SCI_GETSELECTIONNSTART, 0), send(SCI_GETSELECTIONNEND, 0)) != 0;
-    send(SCI_TARGETWHOLEDOCUMENT);
-    send(SCI_SETSEARCHFLAGS, SCFIND_MATCHCASE | (isWord ? SCFIND_WHOLEWORD : 0));
-    send(SCI_MULTIPLESELECTADDNEXT);
-}
-
 bool TextEditor::isOwnCloser(int offset) const
 {
     return send(SCI_INDICATORVALUEAT, ownCloser, offset) != 0;
+}
+
+bool TextEditor::isInProse()
+{
+    // The line end of a comment or an open string has no style, so the last thing written is asked.
+    int at = cursorOffset() - 1;
+    const int lineStart = send(SCI_POSITIONFROMLINE, cursorLine() - 1);
+    while (at > 0 && QByteArray(" \t\r\n").contains(static_cast<char>(send(SCI_GETCHARAT, at))))
+        --at;
+    send(SCI_COLOURISE, send(SCI_POSITIONFROMLINE, send(SCI_LINEFROMPOSITION, send(SCI_GETENDSTYLED))), cursorOffset());
+    const auto style = static_cast<TextStyle>(send(SCI_GETSTYLEAT, at));
+    const QByteArray before = bytesIn({0, at + 1});
+    const bool isQuoted = (before.count(QByteArray(3, '"')) + before.count("'''")) % 2 == 1;
+    const bool hasEnded = before.endsWith('"') || before.endsWith('\'') || at < lineStart;
+    return isQuoted || (!hasEnded && (style == TextStyle::Comment || style == TextStyle::String));
+}
+
+void TextEditor::dedentClause()
+{
+    static const QRegularExpression clause(R"(^(else|finally|(elif|except)\b.*):$)");
+    const int index = cursorLine() - 1;
+    int above = index - 1;
+    while (above > 0 && lineBytes(above + 1).trimmed().isEmpty())
+        --above;
+    if (above >= 0 && indentation(index) == indentation(above) && !lineBytes(above + 1).contains(':')
+        && clause.match(QString::fromUtf8(lineBytes(index + 1).trimmed())).hasMatch())
+        setIndentation(index, std::max(indentation(index) - indentationWidth(), 0));
 }
 
 bool TextEditor::typePair(char typed)
@@ -266,14 +206,21 @@ bool TextEditor::typePair(char typed)
         send(SCI_GOTOPOS, selected.end + 1);
         return true;
     }
+    // On an empty line above ours, it is that one that the user means.
+    if (const int below = send(SCI_GETLINEINDENTPOSITION, cursorLine());
+        lineBytes(cursorLine()).trimmed().isEmpty() && isOwnCloser(below) && send(SCI_GETCHARAT, below) == typed) {
+        send(SCI_INDICATORCLEARRANGE, below, 1);
+        deleteLines();
+        send(SCI_GOTOPOS, send(SCI_GETLINEINDENTPOSITION, cursorLine() - 1) + 1);
+        return true;
+    }
     if (closer == '\0')
         return false;
     if (selected.begin == selected.end) {
         static const QRegularExpression mayQuote(R"((^|[^\w"'\\])[rbf]{0,2}$)");
-        const QByteArray before = lineBytes(cursorLine()).left(cursorColumn() - 1);
-        const bool isQuoting = before.count(typed) % 2 == 0 && !before.contains(m_commentMarker)
-                               && mayQuote.match(QString::fromUtf8(before)).hasMatch();
-        if ((closer == typed && !isQuoting) || (next != '\0' && !QByteArray(" \t\r\n)]},:;").contains(next)))
+        const QString before = QString::fromUtf8(lineBytes(cursorLine()).left(cursorColumn() - 1));
+        if (isInProse() || (closer == typed && !mayQuote.match(before).hasMatch())
+            || (next != '\0' && !QByteArray(" \t\r\n)]},:;").contains(next)))
             return false;
     }
     beginUndoAction();
@@ -313,7 +260,9 @@ void TextEditor::breakLine(QKeyEvent* event)
             replace({rest, rest}, lineEnd());
             setIndentation(index + 1, outer);
         }
-        setIndentation(index, outer + (opens ? indentationWidth() : 0));
+        static const QRegularExpression leaving(R"(^(return\b.*[^,(\[{]|return|pass|break|continue)$)");
+        const bool leaves = m_commentMarker == "#" && leaving.match(QString::fromUtf8(above)).hasMatch();
+        setIndentation(index, std::max(outer + (opens ? 1 : leaves ? -1 : 0) * indentationWidth(), 0));
         for (const unsigned int end : {SCI_SETSELECTIONNCARET, SCI_SETSELECTIONNANCHOR})
             send(end, selection, send(SCI_GETLINEINDENTPOSITION, index));
     }
@@ -326,10 +275,27 @@ void TextEditor::keyPressEvent(QKeyEvent* event)
     const bool isPlain = !event->modifiers().testAnyFlags(Qt::ControlModifier | Qt::AltModifier | Qt::MetaModifier);
     const bool pairs = isPlain && send(SCI_GETSELECTIONS) == 1;
     const QByteArray text = event->text().toUtf8();
-    if (isPlain && (event->key() == Qt::Key_Return || event->key() == Qt::Key_Enter))
+    if (event->matches(QKeySequence::Copy))
+        copy();
+    else if (event->matches(QKeySequence::Cut))
+        cut();
+    else if (event->matches(QKeySequence::Paste))
+        paste();
+    else if (isPlain && (event->key() == Qt::Key_Return || event->key() == Qt::Key_Enter))
         breakLine(event);
     else if (!pairs || !(event->key() == Qt::Key_Backspace ? erasePair() : text.size() == 1 && typePair(text.front())))
         CodeView::keyPressEvent(event);
+    if (pairs && text == ":")
+        dedentClause();
+}
+
+void TextEditor::resizeEvent(QResizeEvent* event)
+{
+    const int row = send(SCI_VISIBLEFROMDOCLINE, cursorLine() - 1) - firstVisibleLine();
+    const bool showedCursor = row >= 0 && row * textHeight(0) < event->oldSize().height();
+    CodeView::resizeEvent(event);
+    if (showedCursor)
+        reveal(cursorLine());
 }
 
 void TextEditor::mousePressEvent(QMouseEvent* event)

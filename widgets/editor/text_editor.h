@@ -34,24 +34,36 @@ public:
     void toggleComment();
     void moveLines(bool upwards);
     void duplicateLines();
+    void deleteLines();
     void addCursor(bool above);
     /// At first, the word at the cursor.
     void selectNextOccurrence();
+    /// With nothing selected they take the cursor's line. Several selections are a line each.
+    void copy() override;
+    void cut() override;
+    void paste() override;
 
 protected:
     void keyPressEvent(QKeyEvent* event) override;
+    void resizeEvent(QResizeEvent* event) override;
     void mousePressEvent(QMouseEvent* event) override;
 
 private:
     QByteArray lineEnd() const;
     QByteArray bytesIn(Range range) const;
     void replace(Range range, const QByteArray& utf8);
-    /// From the start of the selection's first line to the end of its last.
-    Range selectedLines() const;
+    /// In the order of the text.
+    std::vector<Range> selections() const;
+    /// Runs of whole lines, without their last line end.
+    std::vector<Range> selectedLines() const;
+    /// `change` returns how far the selections that begin in `block` are to move.
+    void carrySelections(Range block, const std::function<qsizetype()>& change);
+    bool isInProse();
     /// Return whether they have dealt with the key.
     bool typePair(char typed);
     bool erasePair();
     bool isOwnCloser(int offset) const;
+    void dedentClause();
     void breakLine(QKeyEvent* event);
 
     QByteArray m_commentMarker = "#";

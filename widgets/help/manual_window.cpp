@@ -47,8 +47,8 @@ QVariant ManualView::loadResource(int type, const QUrl& name)
         return QTextBrowser::loadResource(type, name);
     const QImage picture(':' + source().resolved(name).path());
     const qreal ratio = devicePixelRatio();
-    QImage fitted =
-        picture.scaledToWidth(qRound(std::min(picture.width(), pictureWidth) * ratio), Qt::SmoothTransformation);
+    QImage fitted = picture.scaledToWidth(
+        qRound(std::min({picture.width(), pictureWidth, viewport()->width() - 60}) * ratio), Qt::SmoothTransformation);
     fitted.setDevicePixelRatio(ratio);
     return fitted;
 }
@@ -96,7 +96,7 @@ void ManualView::dress()
     cursor.endEditBlock();
 }
 
-ManualWindow::ManualWindow(QWidget* parent) : QWidget(parent, Qt::Window), m_view(new ManualView)
+ManualWindow::ManualWindow(QWidget* parent) : QWidget(parent, Qt::Window), m_view(new ManualView), m_side(new QWidget)
 {
     setWindowTitle(tr("Tilescope Manual"));
     auto* contents = new QTreeWidget;
@@ -110,10 +110,18 @@ ManualWindow::ManualWindow(QWidget* parent) : QWidget(parent, Qt::Window), m_vie
     for (const auto signal : {&QTreeWidget::clicked, &QTreeWidget::activated})
         connect(contents, signal, this, [this](const QModelIndex& page) { open(page.data(Qt::UserRole).toString()); });
 
+    connect(m_view, &QTextBrowser::sourceChanged, contents, [contents](const QUrl& page) {
+        const QModelIndexList rows =
+            contents->model()->match(contents->model()->index(0, 0), Qt::UserRole, page.fileName());
+        contents->setCurrentIndex(rows.value(0));
+    });
+
     auto* pattern = new QLineEdit;
     pattern->setPlaceholderText(tr("Find on this page"));
     connect(pattern, &QLineEdit::returnPressed, this, [this, pattern] {
-        if (!m_view->find(pattern->text())) {
+        const bool isThere = m_view->toPlainText().contains(pattern->text(), Qt::CaseInsensitive);
+        setStyleState(pattern, isThere ? "" : "wrong");
+        if (isThere && !m_view->find(pattern->text())) {
             m_view->moveCursor(QTextCursor::Start);
             m_view->find(pattern->text());
         }
@@ -121,13 +129,20 @@ ManualWindow::ManualWindow(QWidget* parent) : QWidget(parent, Qt::Window), m_vie
     connect(new QShortcut(QKeySequence::Find, this), &QShortcut::activated, pattern, qOverload<>(&QWidget::setFocus));
     connect(new QShortcut(QKeySequence::Cancel, this), &QShortcut::activated, this, &QWidget::close);
 
-    auto* grid = new QGridLayout(this);
-    grid->setContentsMargins(4, 4, 0, 0);
-    grid->addWidget(pattern, 0, 0);
-    grid->addWidget(contents, 1, 0);
-    grid->addWidget(m_view, 0, 1, 2, 1);
-    grid->setColumnStretch(1, 1);
+    auto* column = new QVBoxLayout(m_side);
+    column->setContentsMargins(4, 4, 0, 0);
+    column->addWidget(pattern);
+    column->addWidget(contents);
+    auto* row = new QHBoxLayout(this);
+    row->setContentsMargins({});
+    row->addWidget(m_side);
+    row->addWidget(m_view, 1);
     resize(QSize(1050, 860).boundedTo(screen()->availableSize() - QSize(0, 60)));
+}
+
+void ManualWindow::resizeEvent(QResizeEvent* /*event*/)
+{
+    m_side->setVisible(width() >= 760);
 }
 
 void ManualWindow::open(const QString& page)

@@ -30,8 +30,12 @@ public:
     /// `diagnostics.md#tl010`
     void open(const QString& page);
 
+protected:
+    void resizeEvent(QResizeEvent* event) override;
+
 private:
     ManualView* m_view;
+    QWidget* m_side; ///< A narrow window does without it.
 };
 
 } // namespace tilescope

@@ -77,16 +77,27 @@ void ArgumentField::commitText()
         m_form.sort == ArgumentForm::Sort::Tensor && !m_form.shape.isEmpty() ? m_form.code() : m_form.shape;
     if (!code.isEmpty() && !Tree::ofExpression(code)) {
         setStyleState(m_text, "wrong");
-        m_text->setToolTip(tr("This is not a Python expression"));
+        m_origin->setText(tr("not valid Python"));
         return;
     }
     m_text->setModified(false);
     emit typed(code);
 }
 
+void ArgumentField::keyPressEvent(QKeyEvent* event)
+{
+    if (event->key() == Qt::Key_Escape && m_text->isModified()) {
+        m_text->setModified(false);
+        setValue(Value(m_value), m_showsCode);
+    }
+    event->ignore();
+}
+
 void ArgumentField::setValue(const Value& value, bool showsCode)
 {
     using enum ArgumentForm::Sort;
+    m_value = value;
+    m_showsCode = showsCode;
     if (m_text->isModified() || m_dtype->view()->isVisible())
         return;
     const bool hadFocus = isAncestorOf(QApplication::focusWidget());
@@ -112,7 +123,6 @@ void ArgumentField::setValue(const Value& value, bool showsCode)
     m_origin->setText(value.origin);
     m_reset->setVisible(value.isOwn);
     setToolTip(toolTipText(value.toolTip));
-    m_text->setToolTip({});
     setStyleState(m_text, value.isOwn ? "own" : value.isMissing ? "missing" : "");
 }
 

@@ -29,14 +29,19 @@ public:
 
     /// What the user is still typing is left alone.
     void setValue(const Value& value, bool showsCode);
+    /// As Enter does.
+    void commitText();
 
 signals:
     /// Empty code hands the argument back to the file.
     void typed(const QString& code);
 
-private:
-    void commitText();
+protected:
+    void keyPressEvent(QKeyEvent* event) override;
 
+private:
+    Value m_value;
+    bool m_showsCode = false;
     ArgumentForm m_form;
     QLabel* m_origin;
     QToolButton* m_reset;

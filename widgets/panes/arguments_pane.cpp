@@ -103,7 +103,8 @@ void ArgumentsPane::rebuild(const QStringList& names)
     column->setContentsMargins(10, 2, 6, 6);
     column->setSpacing(7);
     m_names = names;
-    m_fields.clear();
+    for (ArgumentField* field : std::exchange(m_fields, {}))
+        field->commitText();
     for (const QString& name : names) {
         ArgumentField* field = m_fields.emplace_back(new ArgumentField(name));
         connect(field, &ArgumentField::typed, this, [this, name, kernel = m_kernel](const QString& code) {
@@ -112,11 +113,8 @@ void ArgumentsPane::rebuild(const QStringList& names)
         column->addWidget(field);
     }
     column->addStretch();
-    if (QWidget* old = m_scroller->widget()) {
-        for (const ArgumentField* field : old->findChildren<ArgumentField*>())
-            field->disconnect(this);
-        m_scroller->takeWidget()->deleteLater();
-    }
+    if (QWidget* old = m_scroller->takeWidget())
+        old->deleteLater();
     m_scroller->setWidget(form);
     form->setAutoFillBackground(false);
 }

@@ -100,9 +100,16 @@ void Locator::filter()
 {
     if (std::exchange(m_offeredFor, scope()) != scope())
         m_offer = m_source(scope());
-    static const QRegularExpression withLine(R"(^[@>]?(.*?)(?::(\d*))?$)");
+    static const QRegularExpression withLine(R"(^[@>]?(.*?)(?::(\d*)(?::(\d*))?)?$)");
     const auto parts = withLine.match(m_field->text().trimmed());
     m_line = parts.captured(2).toInt();
+    m_column = parts.captured(3).toInt();
+    // A path from a traceback may lead out of the project.
+    if (const QFileInfo file(parts.captured(1)); file.isAbsolute() && file.isFile() && scope() == Scope::Project) {
+        m_offer = {
+            {{Destination::Form::File, file.fileName(), file.filePath(), {QDir::cleanPath(file.filePath()), 0}}}};
+        m_offeredFor.reset();
+    }
     m_shown = rankPlaces(m_offer.places, parts.captured(1), mostPlacesListed);
 
     m_list->clear();
@@ -138,7 +145,7 @@ void Locator::choose()
     if (m_line > 0 && place.form != Destination::Form::Command)
         place.location.line = m_line;
     dismiss();
-    emit chosen(place);
+    emit chosen(place, m_column);
 }
 
 void Locator::dismiss()

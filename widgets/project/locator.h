@@ -31,7 +31,7 @@ public:
 
 signals:
     /// For `Scope::Line`, only the line is set.
-    void chosen(const tilescope::Destination& place);
+    void chosen(const tilescope::Destination& place, int column);
 
 protected:
     void keyPressEvent(QKeyEvent* event) override;
@@ -46,7 +46,8 @@ private:
     std::optional<Scope> m_offeredFor;
     Offer m_offer;
     std::vector<size_t> m_shown;
-    int m_line = 0;          ///< What follows a colon at the end of the text.
+    int m_line = 0; ///< What follows a colon at the end of the text.
+    int m_column = 0;
     bool m_isChosen = false; ///< Enter has come before the places.
     QPointer<QWidget> m_returnsTo;
 

@@ -74,6 +74,12 @@ void SearchPane::propose(const QString& text)
     m_isListed = false;
 }
 
+void SearchPane::findWord(const QString& word)
+{
+    propose(word);
+    emit searchRequested(QRegularExpression(R"(\b)" + QRegularExpression::escape(word) + R"(\b)"), word);
+}
+
 void SearchPane::request()
 {
     const QString typed = m_field->text();

@@ -20,6 +20,7 @@ public:
 
     /// Offers `text`, unless it is empty, without searching.
     void propose(const QString& text);
+    void findWord(const QString& word);
     /// Empties the list.
     void showStatus(const QString& text);
     void showMatches(const QString& subject, const QString& root, std::vector<Match> matches);

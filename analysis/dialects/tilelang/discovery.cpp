@@ -13,8 +13,15 @@ public:
 
     std::vector<KernelDefinition> run()
     {
-        for (const TopLevel& statement : m_file.topLevel())
+        for (const TopLevel& statement : m_file.topLevel()) {
+            const size_t before = m_found.size();
             search(statement.node);
+            // A macro beside a kernel is traced with it. One that a function only makes is on its own.
+            m_takesMadeMacros = true;
+            if (m_found.size() == before)
+                search(statement.node);
+            m_takesMadeMacros = false;
+        }
         return std::move(m_found);
     }
 
@@ -60,7 +67,8 @@ private:
                 kernel.configurations = keywordArgument(decorator, "configs");
             }
             primFunc = primFunc || isLanguage(decorator, "prim_func");
-            kernel.isHelper = kernel.isHelper || (m_chain.size() == 1 && isLanguage(decorator, "macro"));
+            kernel.isHelper =
+                kernel.isHelper || ((m_chain.size() == 1 || m_takesMadeMacros) && isLanguage(decorator, "macro"));
         }
         if (!jit && !primFunc && !kernel.isHelper)
             return false;
@@ -132,6 +140,7 @@ private:
 
     const PythonFile& m_file;
     std::vector<Node> m_chain;
+    bool m_takesMadeMacros = false;
     std::vector<KernelDefinition> m_found;
 };
 

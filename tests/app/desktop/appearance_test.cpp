@@ -132,7 +132,7 @@ private slots:
         Window::keys({"Ctrl+Shift+B", "Ctrl+Shift+M", "Ctrl+Shift+E"});
         window.panes().browser->setCurrentIndex(1);
         look(window, "3-budget");
-        Window::keys({"Ctrl+1", "Ctrl+Shift+K", "Ctrl+P"});
+        Window::keys({"Ctrl+1", "Ctrl+Shift+J", "Ctrl+P"});
         Window::type("gem");
         QVERIFY(window.settle());
         look(window, "3-kernels");

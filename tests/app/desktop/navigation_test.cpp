@@ -34,7 +34,8 @@ private slots:
         locate("Ctrl+P", "scsc");
         QTRY_COMPARE(window.place(), "scores.py:8:1");
         QTRY_VERIFY(window.notices().contains("Do you trust " + root + '?'));
-        Window::keys({"Ctrl+Shift+T", "Alt+6"});
+        locate("Ctrl+Shift+P", "trust");
+        Window::keys({"Alt+6"});
         QCOMPARE(trustedFolders(), QStringList{root});
         QVERIFY(window.settle());
         const ListingView* listing = window.panes().listings->view();
@@ -45,6 +46,7 @@ private slots:
         QTRY_VERIFY2(window.place().startsWith("steps.py:"), qPrintable(window.place()));
         QVERIFY(window.settle());
         QTRY_COMPARE(listing->sourceLineOf(lineOf(listing->utf8(), "MUFU.EX2")), 8);
+        QCOMPARE(window.editor()->labelsOn(7), QStringList{"32x64 in parallel, 16/thread"});
         Window::keys({"Alt+Left"});
         QCOMPARE(window.place(), "scores.py:17:17");
 
@@ -86,6 +88,7 @@ private slots:
         const auto* tree = qobject_cast<QTreeView*>(QApplication::focusWidget());
         QCOMPARE(tree->currentIndex().data(QFileSystemModel::FilePathRole).toString(), root + "/attend/steps.py");
 
+        QTRY_VERIFY(window.files().index());
         window.typeOver("return scale", "rows.column_totals");
         Window::keys({"F12"});
         QTRY_COMPARE(located(window).value(0), "column_totals");
@@ -97,6 +100,8 @@ private slots:
         Window window(root + "/attend/totals.py", {"--static"});
         locate("Ctrl+P", "tests/sco:6");
         QTRY_COMPARE(window.place(), "test_scores.py:6:1");
+        locate("Ctrl+G", "2:7");
+        QCOMPARE(window.place(), "test_scores.py:2:7");
         locate("Ctrl+P", "");
         QVERIFY(window.place().startsWith("totals.py:"));
         locate("Ctrl+Shift+O", "unu");
@@ -110,6 +115,24 @@ private slots:
         Window::keys({"Ctrl+Z", "Ctrl+W", "Ctrl+W"});
         locate("Ctrl+Shift+P", "recent test_scores");
         QVERIFY(window.place().startsWith("test_scores.py:"));
+    }
+
+    void aRestartKeepsThePlace()
+    {
+        const QString root = copyProject("kept");
+        {
+            Window window(root + "/attend/totals.py", {"--static"});
+            locate("Ctrl+P", writeFile("elsewhere/totals.py", "a\nb\n") + ":2");
+            QCOMPARE(window.documents().tabText(1), "elsewhere/totals.py");
+            Window::keys({"Alt+Left"});
+            locate("Ctrl+G", "22:9");
+            QVERIFY(window.close());
+        }
+        MainWindow window(compiler(), parseCommandLine({"--static"}));
+        window.files().openInitialPaths();
+        window.workspace().waitUntilAnalysed();
+        QCOMPARE(window.documents().currentIndex(), 0);
+        QCOMPARE(window.documents().current()->editor()->cursorLine(), 22);
     }
 
     void referencesAndTextAreListed()
@@ -160,9 +183,9 @@ private slots:
         };
         QCOMPARE(after({}), "listings");
         QCOMPARE(after({"Ctrl+2"}), "arguments launch listings problems");
-        QCOMPARE(after({"Ctrl+Shift+K", "Ctrl+Shift+C", "Ctrl+Shift+Y"}),
+        QCOMPARE(after({"Ctrl+Shift+J", "Ctrl+Shift+C", "Ctrl+Shift+Y"}),
                  "arguments compare kernelList layout listings");
-        QCOMPARE(after({"Ctrl+Shift+K", "Ctrl+Shift+K"}), "arguments compare layout listings");
+        QCOMPARE(after({"Ctrl+Shift+J", "Ctrl+Shift+J"}), "arguments compare layout listings");
         QVERIFY(window.editor()->hasFocus());
         QCOMPARE(after({"Ctrl+J"}), "arguments listings");
         QCOMPARE(after({"Ctrl+3"}), "debugger launch runningCode tile");

@@ -25,7 +25,7 @@ private slots:
     {
         const QString root = copyProject("surveyed");
         Window window(root, {"--target", "sm_80"});
-        Window::keys({"Ctrl+Shift+K"});
+        Window::keys({"Ctrl+Shift+J"});
         auto* table = window.panes().kernels->findChild<QTreeView*>();
         const QAbstractItemModelTester tester(table->model());
         QTRY_COMPARE(rowsOf(table, KernelsModel::State), QStringList(3, "not compiled"));
@@ -53,11 +53,13 @@ private slots:
         Window::keys({"Ctrl+Shift+M", "Down"}); // with no problem in the file, the focus is on the scope
         const auto* problems = window.panes().problems->findChild<QListView*>("problems");
         QTRY_VERIFY(rowsOf(problems).value(0).startsWith("totals.py:13: total (128 float32, line 10) is read"));
+        writeFile("surveyed/attend/added.py", readFile(sourcePath("tests/data/cases/accumulator_not_cleared.py")));
+        QTRY_VERIFY_WITH_TIMEOUT(rowsOf(problems).value(0).startsWith("added.py:"), patience);
         QVERIFY(!window.press("Add T.clear(total)")); // it would go into the wrong file
         QTest::mouseClick(problems->viewport(), Qt::LeftButton, {}, {20, 10});
-        QVERIFY(window.settle() && window.place().startsWith("totals.py:13:"));
+        QVERIFY(window.settle() && window.place().startsWith("added.py:"));
         QVERIFY(window.press("Add T.clear(total)"));
-        QTRY_VERIFY_WITH_TIMEOUT(rowsOf(problems).isEmpty(), patience);
+        QTRY_VERIFY_WITH_TIMEOUT(rowsOf(problems).value(0).startsWith("totals.py:13:"), patience);
     }
 
     void argumentsHaveEditorsThatSuitThem()
@@ -100,8 +102,13 @@ private slots:
         {
             Window window(path, {"--static"});
             Window::keys({"Ctrl+Shift+A"});
+            Window::type("16");
+            Window::keys({"Esc"});
+            QVERIFY(window.settle());
+            QCOMPARE(argumentsOf(*window.snapshot()), "length=64:default");
+            Window::keys({"Ctrl+Shift+A"});
             Window::type("48");
-            Window::keys({"Return"});
+            window.files().openFile(QFileInfo(path).path() + "/scores.py");
         }
         QCOMPARE(argumentsOf(*Window(path, {"--static", "--set", "length=7"}).snapshot()), "length=7:user");
         {
@@ -133,7 +140,6 @@ private slots:
         DryRunDialog dialog(root + "/attend/scores.py", root, &window);
         dialog.suggest(*window.files().index());
         auto* entry = dialog.findChild<QLineEdit*>("entry");
-        QTest::keyClick(entry, Qt::Key_Down);
         QCOMPARE(dialog.request().script, root + "/tests/test_scores.py");
         QCOMPARE(dialog.request().test, "test_scores");
         for (const auto& [text, verdict] : {std::pair<QString, QString>{"tests/*.py", "pytest will run it"},

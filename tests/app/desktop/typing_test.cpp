@@ -34,6 +34,22 @@ private slots:
         add("cursors below", "a|a\n\ncc\n", {"<Ctrl+Shift+Down>", "<Ctrl+Shift+Down>", "-"}, "a-a\n-\nc-|c\n");
         add("cursors above", "if a:\nif b:|", {"<Ctrl+Shift+Up>", "<Return>", "x"}, "if a:\n    x|\nif b:\n    x");
         add("occurrences", "|n = nn + n * n", {"<Ctrl+D>", "<Ctrl+D>", "k"}, "k = nn + k| * n");
+        add("each cursor pastes its own", "|a\nbb\n", {"<Ctrl+Shift+Down>", "<Shift+End>", "<Ctrl+X>", "-", "<Ctrl+V>"},
+            "-a\n-bb|\n");
+        add("or one pastes all", "|a\nbb\n",
+            {"<Ctrl+Shift+Down>", "<Shift+End>", "<Ctrl+C>", "<Esc>", "<Ctrl+End>", "<Ctrl+V>"}, "a\nbb\na\nbb|");
+        add("a whole line is cut", "a|a\nbb\n", {"<Ctrl+X>", "<End>", "<Ctrl+V>"}, "aa\nbb|\n");
+        add("each cursor's line", "|n\n-\nn\n",
+            {"<Ctrl+D>", "<Ctrl+D>", "<Ctrl+Shift+D>", "<Alt+Up>", "<Ctrl+/>", "<End>"}, "# n\nn\n-\n# n|\nn\n");
+        add("delete", "a\nb|b\nc", {"<Ctrl+Shift+K>"}, "a\n|c");
+        add("no closer in a comment", "|", {"# a (b", "<Return>", "f("}, "# a (b\nf(|)");
+        add("nor in a docstring", "|", {QString(3, '"') + "a", "<Return>", "(b"}, QByteArray(3, '"') + "a\n(b|");
+        add("a list on several lines", "|", {"v = [", "<Return>", "1,", "<Return>", "]"}, "v = [\n    1,\n]|");
+        add("else and return dedent", "if a:|",
+            {"<Return>", "b", "<Return>", "else:", "<Return>", "return", "<Return>"},
+            "if a:\n    b\nelse:\n    return\n|");
+        add("Enter keeps a dtype", "import tilelang.language as T\n|", {"T.float", "<Return>"},
+            "import tilelang.language as T\nT.float\n|");
         add("one cursor again", "|a\nb", {"<Ctrl+Shift+Down>", "<Esc>", "-"}, "a\n-|b");
         add("comment", "  a|\n", {"<Ctrl+/>"}, "  # a|\n");
         add("uncomment", "  # a|\n", {"<Ctrl+/>"}, "  a|\n");
