@@ -4190,5 +4190,9 @@ Warp %3 has %4.</source>
         <source>On this machine</source>
         <translation>本机环境</translation>
     </message>
+    <message>
+        <source>Welcome to Tilescope</source>
+        <translation>欢迎使用 Tilescope</translation>
+    </message>
 </context>
 </TS>

@@ -62,7 +62,9 @@ MainWindow::MainWindow(Compiler& compiler, CommandLine commandLine)
     if (const Settings settings; !isScreenshot) {
         restoreGeometry(settings.value("window/geometry").toByteArray());
         CodeView::setZoom(settings.value("window/zoom").toInt());
-        restoreState(settings.value("window/panes").toByteArray());
+        // Earlier releases stored it with no checksum.
+        const QByteArray earlier = Panes::checksummed(settings.value("window/panes").toByteArray());
+        m_panes.restore(settings.value("window/layout", earlier).toByteArray());
         m_panes.listings->setKind(settings.value("window/listing", m_panes.listings->kind()).toString());
     }
     if (const QString& kind = m_files.commandLine().shownListing; !kind.isEmpty())
@@ -130,7 +132,8 @@ void MainWindow::closeEvent(QCloseEvent* event)
         cursors.append(QStringLiteral("%1:%2").arg(page->editor()->cursorLine()).arg(page->editor()->cursorColumn()));
     // A layout is not worth keeping the window open for.
     Settings::store({{"window/geometry", saveGeometry()},
-                     {"window/panes", m_panes.state()},
+                     {"window/layout", m_panes.state()},
+                     {"window/panes", QByteArray()},
                      {"window/listing", m_panes.listings->kind()},
                      {"window/zoom", CodeView::zoom()},
                      {"window/folder", m_files.folder()},

@@ -3,6 +3,7 @@
 #include "widgets/debug/state_views.h"
 #include "widgets/style/theme.h"
 
+#include <QCryptographicHash>
 #include <QDockWidget>
 #include <QMainWindow>
 #include <QMenu>
@@ -10,6 +11,8 @@
 
 namespace tilescope {
 namespace {
+
+constexpr auto checksum = QCryptographicHash::Md5;
 
 Qt::DockWidgetArea areaOf(Panes::Spot spot)
 {
@@ -143,7 +146,18 @@ QByteArray Panes::state()
 {
     if (std::exchange(m_areListingsAway, false))
         listings->parentWidget()->show();
-    return m_window.saveState();
+    return checksummed(m_window.saveState());
+}
+
+QByteArray Panes::checksummed(const QByteArray& layout)
+{
+    return QCryptographicHash::hash(layout, checksum) + layout;
+}
+
+void Panes::restore(const QByteArray& state)
+{
+    if (const QByteArray layout = state.mid(QCryptographicHash::hashLength(checksum)); checksummed(layout) == state)
+        m_window.restoreState(layout);
 }
 
 void Panes::raise(const QWidget* pane)

@@ -37,8 +37,11 @@ public:
     /// After the last pane has been added.
     void buildMenu(QMenu* menu);
     void arrange(Arrangement arrangement);
-    /// For QMainWindow::restoreState.
+    /// With a checksum, since Qt writes out of bounds when it restores a damaged layout.
     QByteArray state();
+    void restore(const QByteArray& state);
+    /// What Qt's own state is stored as.
+    static QByteArray checksummed(const QByteArray& layout);
     void raise(const QWidget* pane);
     void focus(QWidget* pane);
     static bool isOpen(const QWidget* pane) { return !pane->parentWidget()->isHidden(); }

@@ -26,7 +26,7 @@ WelcomePage::WelcomePage(const std::vector<Choice>& buttons, QWidget* parent) : 
     auto* grid = new QGridLayout(this);
     grid->setContentsMargins(32, 18, 32, 10);
     grid->setHorizontalSpacing(28);
-    grid->addWidget(plainLabel("Tilescope", "headline"), 0, 0, 1, 2);
+    grid->addWidget(plainLabel(tr("Welcome to Tilescope"), "headline"), 0, 0, 1, 2);
     grid->addWidget(purpose, 1, 0, 1, 2);
     grid->addLayout(row, 2, 0, 1, 2);
     for (const auto& [section, title, cells] : {std::tuple{Section::Examples, tr("Examples"), QRect(0, 3, 1, 1)},

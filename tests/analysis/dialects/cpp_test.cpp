@@ -112,7 +112,7 @@ void host(int* data) { int threads = 32; pick(threads);
     twin<<<1, threads>>>(data); }
 )");
         QCOMPARE(hintOn(*snapshot, "tile["), "f32[20] shared 80 B; f32[LOOP] shared");
-        QCOMPARE(hintOn(*snapshot, "<<<"), "grid 1, threads threads");
+        QCOMPARE(hintOn(*snapshot, "<<<"), "grid 1, block size threads");
         QVERIFY(snapshot->selected()->plan->facts.launches.empty());
     }
 

@@ -138,7 +138,7 @@ private slots:
         const QString settings = Settings().fileName();
         QVERIFY(Window(path, {}).close());
         const QByteArray sound = readFile(settings);
-        QVERIFY(sound.contains("panes="));
+        QVERIFY(sound.contains("layout="));
         QRandomGenerator random(2);
         for (int round = 0; round < 24; ++round) {
             QByteArray damaged = round % 3 == 0 ? sound.left(random.bounded(sound.size())) : sound;

@@ -117,7 +117,8 @@ private slots:
             QVERIFY(listing->sourceLineOf(listing->firstVisibleLine() + 3) > 0);
         }
         Window::keys({"Alt+6"});
-        QTest::keyClick(listing, Qt::Key_F, Qt::ControlModifier);
+        listing->setFocus();
+        Window::keys({"Ctrl+F"});
         QVERIFY(pane->findBar()->isVisible());
         QTest::keyClicks(pane->findBar()->findChild<QLineEdit*>("pattern"), "stg.e");
         QCOMPARE(listing->selectedText(), "STG.E");
