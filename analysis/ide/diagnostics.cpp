@@ -41,6 +41,8 @@ public:
         addProjectProblems();
         for (const RunNote& note : m_snapshot.runNotes)
             addRunNote(note);
+        for (const RunProblem& problem : m_snapshot.runProblems)
+            addRunProblem(problem);
         return finish();
     }
 
@@ -110,7 +112,8 @@ private:
         const size_t before = m_result.size();
         for (const Diagnostic& diagnostic : findings.diagnostics)
             addSuppressible(diagnostic);
-        sayOnce(codes::gemmPrecision, before);
+        for (const char* code : {codes::gemmPrecision, codes::tilePrecision})
+            sayOnce(code, before);
         if (!kernel.current)
             return;
         if (kernel.current->failure && findings.explanation.isEmpty())
@@ -149,16 +152,43 @@ private:
                  .arg(message)});
     }
 
-    void addRunNote(const RunNote& note)
+    /// Where the statement that stood on `before` is now, if it is still there.
+    std::optional<int> lineOfStatement(quint64 hash, int before) const
     {
         std::optional<int> nearest;
         for (const LogicalLine& line : m_snapshot.file().linesIn({0, m_snapshot.text().size()})) {
             const int number = m_snapshot.text().lineAt(line.range.begin);
-            if (line.hash == note.hash && (!nearest || std::abs(number - note.line) < std::abs(*nearest - note.line)))
+            if (line.hash == hash && (!nearest || std::abs(number - before) < std::abs(*nearest - before)))
                 nearest = number;
         }
-        if (nearest)
-            addRefusal(firstLineOf(m_snapshot.file(), *nearest), note.message);
+        return nearest;
+    }
+
+    void addRunNote(const RunNote& note)
+    {
+        if (const auto line = lineOfStatement(note.hash, note.line))
+            addRefusal(firstLineOf(m_snapshot.file(), *line), note.message);
+    }
+
+    void addRunProblem(const RunProblem& problem)
+    {
+        const bool isCurrent = problem.text == qHash(m_snapshot.text().bytes());
+        const auto line = isCurrent ? problem.location.line : lineOfStatement(problem.statement, problem.location.line);
+        const auto rangeOf = [this](int number) {
+            return firstLineOf(m_snapshot.file(), std::clamp(number, 1, m_snapshot.text().lineCount()));
+        };
+        if (!line)
+            return;
+        Diagnostic diagnostic{rangeOf(*line), problem.severity, problem.code,
+                              isCurrent ? problem.message : tr("Before your last edits: %1").arg(problem.message)};
+        for (RelatedPlace related : problem.related) {
+            const bool isHere = QFileInfo(related.location.file) == QFileInfo(m_snapshot.path);
+            if (isHere)
+                related = {related.message, rangeOf(related.location.line)};
+            if (isCurrent || !isHere)
+                diagnostic.related.push_back(related);
+        }
+        addSuppressible(diagnostic);
     }
 
     void addRuns(const KernelState& kernel)

@@ -53,8 +53,11 @@ std::vector<Lens> lenses(const Snapshot& snapshot)
             if (kind.isMain)
                 add(kind.title, OpenListing, kind.id);
         }
-        if (snapshot.file().python())
+        if (snapshot.file().python()) {
             add(LensText::tr("Dry run"), DryRun);
+            // A file that does not call its kernel has nothing to run.
+            kernel.plan->needsCallers ? add(LensText::tr("Run its tests"), RunTests) : add(LensText::tr("Run"), Run);
+        }
         add(LensText::tr("Debug"), Debug);
         add(LensText::tr("Open in Tilescope"), OpenWindow);
     }

@@ -6,7 +6,7 @@ namespace tilescope {
 
 /// Something to click, above a kernel.
 struct Lens {
-    enum class Action { ShowResources, Trust, Recompile, OpenListing, DryRun, Debug, OpenWindow };
+    enum class Action { ShowResources, Trust, Recompile, OpenListing, DryRun, Run, RunTests, Debug, OpenWindow };
 
     Range range;
     QString title;

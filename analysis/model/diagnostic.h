@@ -63,10 +63,24 @@ inline constexpr auto unsettled = "TS018";
 inline constexpr auto cannotLaunch = "TS019";
 inline constexpr auto badProject = "TS020";
 inline constexpr auto pastProjectLimit = "TS021";
+inline constexpr auto ranOutOfBounds = "RN001";
+inline constexpr auto ranIntoRace = "RN002";
+inline constexpr auto hung = "RN003";
+inline constexpr auto readUnwritten = "RN004";
+inline constexpr auto leftUnwritten = "RN005";
+inline constexpr auto misaligned = "RN006";
+inline constexpr auto wrapped = "RN007";
+inline constexpr auto notFinite = "RN008";
+inline constexpr auto trapped = "RN009";
+inline constexpr auto notSimulated = "RN010";
 inline constexpr auto cutileError = "CT001";
 inline constexpr auto cutileShape = "CT002";
 inline constexpr auto tritonError = "TR001";
 inline constexpr auto tritonShape = "TR002";
+inline constexpr auto tilePadding = "TK001";
+inline constexpr auto tilePrecision = "TK002";
+inline constexpr auto tunedInPlace = "TK003";
+inline constexpr auto readAsContiguous = "TK004";
 inline constexpr auto cuteError = "CD001";
 inline constexpr auto cppError = "CU001";
 inline constexpr auto waveSize = "HIP001";
@@ -95,6 +109,8 @@ inline constexpr auto missingWait = "TL019";
 inline constexpr auto layoutConflict = "TL020";
 inline constexpr auto noLayout = "TL021";
 inline constexpr auto reductionLayout = "TL022";
+inline constexpr auto tilelangWarning = "TL023";
+inline constexpr auto hoistedBarrier = "TL024";
 } // namespace codes
 
 inline QString severityName(Severity severity)

@@ -38,9 +38,15 @@ struct KernelDefinition {
     Node configurations{};   ///< The autotuner's `configs=`.
     bool isPruned = false;   ///< The autotuner drops some of those, by a rule of the user's.
     bool skipsUnfit = false; ///< The autotuner passes over one that fails a static assertion or cannot be launched.
-    bool computesOptions = false; ///< Its heuristics may set options such as the number of warps.
-    bool isCalled = false;        ///< It takes arguments itself, rather than being made by the function around it.
-    bool isHelper = false;        ///< A macro: it has hints, but is compiled only as part of a kernel.
+    /// An autotuner that launches the kernel on the caller's own tensors, and the parameters that it puts back.
+    struct Tuner {
+        Range range;
+        QStringList restored;
+    };
+    std::optional<Tuner> repeatingTuner{}; ///< Absent too if the text does not show what it restores.
+    bool computesOptions = false;          ///< Its heuristics may set options such as the number of warps.
+    bool isCalled = false; ///< It takes arguments itself, rather than being made by the function around it.
+    bool isHelper = false; ///< A macro: it has hints, but is compiled only as part of a kernel.
     /// If the kernel is compiled through a function that launches it, that is here, and `path`, `nodes` and
     /// `parameters` are that function's.
     Range launcher{};

@@ -26,35 +26,6 @@ QJsonObject toObject(const Texts& texts)
     return object;
 }
 
-/// What `torch.cuda` should say of the target's model. Null for a target that is no GPU.
-QJsonValue gpuProperties(const Target& target)
-{
-    const Architecture* arch = target.hardware();
-    if (!arch)
-        return {};
-    // sm_90 is 9.0, and gfx942 is 9.4.
-    const QString digits = arch->isNvidia() ? arch->name.mid(3) : arch->name.mid(3).chopped(1);
-    QJsonObject properties{{"name", arch->name},
-                           {"gcnArchName", arch->name},
-                           {"major", digits.chopped(1).toInt()},
-                           {"minor", digits.right(1).toInt()},
-                           {"warp_size", arch->warpSize},
-                           {"max_threads_per_block", arch->threadsPerBlock},
-                           {"max_threads_per_multi_processor", arch->threadsPerSm},
-                           {"regs_per_multiprocessor", arch->registersPerSm},
-                           {"shared_memory_per_block", arch->isNvidia() ? sharedWithoutOptIn : arch->sharedPerBlock},
-                           {"shared_memory_per_block_optin", arch->sharedPerBlock},
-                           {"shared_memory_per_multiprocessor", std::max(arch->sharedPerSm, arch->sharedPerBlock)}};
-    if (const Gpu* gpu = target.model() ? target.model() : typicalGpu(arch)) {
-        // For RDNA, HIP counts pairs of compute units.
-        properties["multi_processor_count"] = gpu->smCount / (arch->family.startsWith("RDNA") ? 2 : 1);
-        properties["name"] = (arch->isNvidia() ? "NVIDIA " : "AMD ") + gpu->name;
-        properties["L2_cache_size"] = gpu->l2Bytes;
-        properties["total_memory"] = gpu->memoryBytes;
-    }
-    return properties;
-}
-
 QJsonObject fieldsOf(const ListTools& /*action*/)
 {
     return {{"action", "tools"}};
@@ -329,6 +300,8 @@ Facts readFacts(const QJsonObject& json)
     const QJsonObject verdicts = json["targets"].toObject();
     for (auto verdict = verdicts.begin(); verdict != verdicts.end(); ++verdict)
         facts.targetVerdicts.insert(verdict.key(), verdict->toString());
+    for (const QJsonValue warning : json["warnings"].toArray())
+        facts.warnings.push_back({warning["message"].toString(), warning["site"].toInt(), warning["hoists"].toBool()});
     return facts;
 }
 
@@ -379,6 +352,34 @@ QJsonObject encode(qint64 id, const Request& request, const Confinement& confine
     json["memory_limit"] = confinement.memoryBytes;
     json["writable"] = QJsonArray::fromStringList(confinement.writable);
     return json;
+}
+
+QJsonValue gpuProperties(const Target& target)
+{
+    const Architecture* arch = target.hardware();
+    if (!arch)
+        return {};
+    // sm_90 is 9.0, and gfx942 is 9.4.
+    const QString digits = arch->isNvidia() ? arch->name.mid(3) : arch->name.mid(3).chopped(1);
+    QJsonObject properties{{"name", arch->name},
+                           {"gcnArchName", arch->name},
+                           {"major", digits.chopped(1).toInt()},
+                           {"minor", digits.right(1).toInt()},
+                           {"warp_size", arch->warpSize},
+                           {"max_threads_per_block", arch->threadsPerBlock},
+                           {"max_threads_per_multi_processor", arch->threadsPerSm},
+                           {"regs_per_multiprocessor", arch->registersPerSm},
+                           {"shared_memory_per_block", arch->isNvidia() ? sharedWithoutOptIn : arch->sharedPerBlock},
+                           {"shared_memory_per_block_optin", arch->sharedPerBlock},
+                           {"shared_memory_per_multiprocessor", std::max(arch->sharedPerSm, arch->sharedPerBlock)}};
+    if (const Gpu* gpu = target.model() ? target.model() : typicalGpu(arch)) {
+        // For RDNA, HIP counts pairs of compute units.
+        properties["multi_processor_count"] = gpu->smCount / (arch->family.startsWith("RDNA") ? 2 : 1);
+        properties["name"] = (arch->isNvidia() ? "NVIDIA " : "AMD ") + gpu->name;
+        properties["L2_cache_size"] = gpu->l2Bytes;
+        properties["total_memory"] = gpu->memoryBytes;
+    }
+    return properties;
 }
 
 QJsonObject encodeCancel(qint64 id)

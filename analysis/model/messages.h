@@ -59,6 +59,8 @@ struct Confinement {
 
 QJsonObject encode(qint64 id, const Request& request, const Confinement& confinement);
 QJsonObject encodeCancel(qint64 id);
+/// What `torch.cuda` should say of the target's model. Null for a target that is no GPU.
+QJsonValue gpuProperties(const Target& target);
 
 struct LinearLayout {
     Bases registers;
@@ -144,6 +146,14 @@ struct Facts {
     std::vector<RawProgram> laidOut;
     std::vector<RawProgram> lowered;
     QHash<QString, QString> targetVerdicts;
+
+    /// One of the compiler's own.
+    struct Warning {
+        QString message;
+        int site = 0;
+        bool isAboutHoisting = false;
+    };
+    std::vector<Warning> warnings{};
 };
 
 struct Failed {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "analysis/model/run_log.h"
 #include "analysis/snapshot/static_analysis.h"
 
 namespace tilescope {
@@ -108,6 +109,7 @@ struct Snapshot {
     bool isUnread = false; ///< The document has just been opened, and this is of an empty text.
     std::shared_ptr<const Visitor> visitor{};
     std::shared_ptr<const InstalledApi> api{}; ///< Null until a compiler has been asked.
+    std::vector<RunProblem> runProblems{};     ///< What the last run on the simulator found in this file.
 
     const SourceFile& file() const { return analysis->file(); }
     const SourceText& text() const { return file().text(); }

@@ -4,6 +4,7 @@
 #include "analysis/dialects/dialects.h"
 #include "analysis/ide/tile_picture.h"
 #include "analysis/runtime/storage/storage.h"
+#include "debugger/launch/run_settings.h"
 
 #include <QCoreApplication>
 #include <QDir>
@@ -85,6 +86,7 @@ public:
             addCommand("doctor", Command::Doctor, tr("Say which tools are found, and how to get the others"));
         addPython(doctor);
 
+        addRunCommand();
         addDebugCommand();
         addCommand("gdb-commands", Command::GdbCommands,
                    tr("Print the path of the gdb script for TVM's objects, for a .gdbinit"));
@@ -135,27 +137,72 @@ private:
             ->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);
     }
 
+    void addScriptOptions(CLI::App& app)
+    {
+        addText(app, "--python", "PATH", m_result.options.python, tr("The interpreter that has the kernel compiler"));
+        addText(app, "--cwd", "DIR", m_result.launch.workingFolder, tr("The script's working folder"));
+        app.add_option("--env", m_variables, help(tr("Set a variable for the script; may be repeated")))
+            ->type_name("NAME=VALUE")
+            ->allow_extra_args(false);
+        app.add_option("SCRIPT", m_paths, help(tr("The script, and then its own arguments")))->required();
+        app.positionals_at_end();
+    }
+
+    void addRunCommand()
+    {
+        CLI::App& run = addCommand(
+            "run", Command::Run, tr("Run a script or its tests with no GPU, and find races, hangs and bad addresses"));
+        addText(run, "--on", "WHERE", m_result.place,
+                tr("By default this machine's GPU, and if it has none, the simulator"))
+            ->check(CLI::IsMember({"simulator", "gpu"}));
+        addTarget(run);
+        addText(run, "--report", "FILE", m_result.report, tr("Write the launches and the findings there, as JSON"));
+        addText(run, "--blocks", "LIST", m_blocks,
+                tr("Simulate only these blocks of each launch, such as 0,4-7. That is never a pass"));
+        addIgnore(run);
+        run.add_flag("-m", m_isModule, help(tr("SCRIPT is a module, such as pytest")));
+        addScriptOptions(run);
+    }
+
+    void finishRun()
+    {
+        if (m_isModule)
+            m_result.launch.module = std::exchange(m_result.launch.script, {});
+        const auto blocks = parseBlocks(m_blocks);
+        if (!blocks)
+            throw CLI::ValidationError("--blocks",
+                                       help(tr("'%1' is not a list of blocks such as 0,4-7").arg(m_blocks)));
+        m_result.blocks = *blocks;
+    }
+
+    void addTarget(CLI::App& app)
+    {
+        addText(app, "--target", "T", m_target, tr("sm_80, H100, gfx942, ...: see `tilescope targets`"));
+    }
+
+    void addIgnore(CLI::App& app)
+    {
+        app.add_option("--ignore", m_ignored, help(tr("Leave out the diagnostics whose code begins so: TL006, HIP")))
+            ->type_name("CODE")
+            ->allow_extra_args(false)
+            ->delimiter(',');
+    }
+
     void addDebugCommand()
     {
         CLI::App& debug = addCommand("debug", Command::Debug,
                                      tr("Give a cuda-gdb prompt in which a script's kernels have their Python lines"));
         LaunchSettings& launch = m_result.launch;
-        addText(debug, "--python", "PATH", m_result.options.python, tr("The interpreter that has the kernel compiler"));
         addText(debug, "--cuda-gdb", "PATH", launch.cudaGdb, tr("The debugger"));
-        addText(debug, "--cwd", "DIR", launch.workingFolder, tr("The script's working folder"));
         addText(debug, "--debug-dir", "DIR", launch.debugFolder, tr("Where generated sources are kept"));
-        debug.add_option("--env", m_variables, help(tr("Set a variable for the script; may be repeated")))
-            ->type_name("NAME=VALUE")
-            ->allow_extra_args(false);
         debug.add_flag("--line-only{false}", launch.isFull,
                        help(tr("Keep the optimisations, and do without variables")));
         debug.add_flag("--break-on-launch", launch.breaksOnLaunch,
                        help(tr("Stop as each of the script's kernels first starts")));
-        debug.add_option("SCRIPT", m_paths, help(tr("The script, and then its own arguments")))->required();
-        debug.positionals_at_end();
+        addScriptOptions(debug);
     }
 
-    void finishDebug()
+    void finishScript()
     {
         LaunchSettings& launch = m_result.launch;
         launch.script = m_result.paths.front();
@@ -188,7 +235,7 @@ private:
 
     void addAnalysisOptions(CLI::App& app)
     {
-        addText(app, "--target", "T", m_target, tr("sm_80, H100, gfx942, ...: see `tilescope targets`"));
+        addTarget(app);
         addText(app, "--kernel", "NAME", m_result.options.selectedKernel, tr("Only this kernel"));
         app.add_option("--set", m_settings, help(tr("Give an argument a Python value; may be repeated")))
             ->type_name("NAME=VALUE")
@@ -202,10 +249,7 @@ private:
         addText(app, "--test", "FILE[::NAME]", m_entry,
                 tr("Dry-run this script, or these tests, in place of the file: a folder or a pattern will do"));
         addText(app, "--args", "TEXT", m_scriptArguments, tr("The command line for the dry run's script"));
-        app.add_option("--ignore", m_ignored, help(tr("Leave out the diagnostics whose code begins so: TL006, HIP")))
-            ->type_name("CODE")
-            ->allow_extra_args(false)
-            ->delimiter(',');
+        addIgnore(app);
         addText(app, "--up-to", "KIND", m_result.upTo, tr("Stop after this listing"));
         app.add_flag("--no-cache", m_skipsCache, help(tr("Neither read nor write the cache")));
         addPython(app);
@@ -253,7 +297,8 @@ private:
             finishLayout();
         Options& options = m_result.options;
         std::ranges::transform(m_paths, std::back_inserter(m_result.paths), QString::fromStdString);
-        for (const auto& [option, path] : {std::pair{"--svg", m_result.svg}, {"--screenshot", m_result.screenshot}}) {
+        for (const auto& [option, path] :
+             {std::pair{"--svg", m_result.svg}, {"--screenshot", m_result.screenshot}, {"--report", m_result.report}}) {
             if (const QString reason = whyNoOutputTo(path, m_result.paths); !reason.isEmpty())
                 throw CLI::ValidationError(option, help(reason));
         }
@@ -274,8 +319,10 @@ private:
         if (options.isPythonUsual = options.python.isEmpty(); options.isPythonUsual)
             options.python = Settings().value("python").toString();
 
-        if (m_result.command == Command::Debug)
-            finishDebug();
+        if (m_result.command == Command::Debug || m_result.command == Command::Run)
+            finishScript();
+        if (m_result.command == Command::Run)
+            finishRun();
 
         if (!m_target.isEmpty()) {
             const ParsedTarget parsed = parseTarget(m_target);
@@ -315,6 +362,8 @@ private:
     std::string m_layoutFile;
     QString m_element;
     QString m_target;
+    QString m_blocks;
+    bool m_isModule = false;
     QString m_entry;
     QString m_scriptArguments;
     int m_call = 1;

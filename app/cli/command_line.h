@@ -6,7 +6,7 @@
 
 namespace tilescope {
 
-enum ExitStatus { ExitFine = 0, ExitKernelErrors = 1, ExitBadUsage = 2 };
+enum ExitStatus { ExitFine = 0, ExitKernelErrors = 1, ExitBadUsage = 2, ExitIncomplete = 3 };
 
 /// The parsed arguments of `tilescope` and `tilescope-gui`. docs/cli.md describes them.
 struct CommandLine {
@@ -19,6 +19,7 @@ struct CommandLine {
         Targets,
         Doctor,
         Trust,
+        Run,
         Debug,
         Dap,
         Lsp,
@@ -36,6 +37,9 @@ struct CommandLine {
     QString colouring;
     std::optional<DryRunRequest> dryRun;
     LaunchSettings launch;
+    QString place; ///< --on
+    QString report;
+    BlockRanges blocks;
     bool writesDirectives = false;
     int timeLimit = 0;
     bool wantsJson = false;

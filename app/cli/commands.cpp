@@ -3,6 +3,7 @@
 #include "analysis/runtime/storage/trust.h"
 
 #include <QCoreApplication>
+#include <QDir>
 #include <QFileInfo>
 
 namespace tilescope {
@@ -44,6 +45,8 @@ ExitStatus dispatch(const CommandLine& commandLine, Compiler& compiler, const Co
         return runLayout(commandLine, compiler, console);
     case CommandLine::Command::Kernels:
         return runKernels(commandLine, console);
+    case CommandLine::Command::Run:
+        return runScript(commandLine, console);
     case CommandLine::Command::Debug:
         return runDebug(commandLine, console);
     case CommandLine::Command::GdbCommands:
@@ -80,6 +83,14 @@ ExitStatus runCommand(const CommandLine& commandLine, Compiler& compiler, const 
         return status;
     return console.fail(QCoreApplication::translate("Main", "Cannot write the output: %1")
                             .arg(console.out.device() ? console.out.device()->errorString() : QString()));
+}
+
+bool complainsOf(const Project& project, const Console& console)
+{
+    for (const auto& [line, message] : project.problems)
+        console.fail(QStringLiteral("%1:%2: %3")
+                         .arg(QDir::current().relativeFilePath(project.file), QString::number(line), message));
+    return !project.problems.empty();
 }
 
 QString windowProgram()

@@ -31,6 +31,9 @@ ExitStatus runKernels(const CommandLine& commandLine, const Console& console);
 // layout.cpp
 ExitStatus runLayout(const CommandLine& commandLine, Compiler& compiler, const Console& console);
 
+// run.cpp
+ExitStatus runScript(const CommandLine& commandLine, const Console& console);
+
 // debug.cpp
 ExitStatus runDebug(const CommandLine& commandLine, const Console& console);
 ExitStatus runGdbCommands(const Console& console);
@@ -44,6 +47,9 @@ ExitStatus runDoctor(const CommandLine& commandLine, Compiler& compiler, const C
 
 // targets.cpp
 ExitStatus runTargets(const CommandLine& commandLine, const Console& console);
+
+/// Prints the mistakes in its settings. Returns whether there are any.
+bool complainsOf(const Project& project, const Console& console);
 
 /// Where the window's program would be.
 QString windowProgram();

@@ -23,10 +23,7 @@ ExitStatus runKernels(const CommandLine& commandLine, const Console& console)
     if (!wanted.exists())
         return console.fail(KernelsText::tr("There is no file or folder %1").arg(commandLine.paths.value(0)));
     const ProjectPtr project = readProject(projectFolderOf(wanted.filePath()), true);
-    for (const auto& [line, message] : project->problems)
-        console.fail(QStringLiteral("%1:%2: %3")
-                         .arg(QDir::current().relativeFilePath(project->file), QString::number(line), message));
-    if (!project->problems.empty())
+    if (complainsOf(*project, console))
         return ExitBadUsage;
 
     const ProjectIndexPtr index = indexProject(project).index;

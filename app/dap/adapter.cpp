@@ -190,9 +190,9 @@ QString Adapter::start()
     if (m_settings->isDebugged)
         return m_session.start(*m_settings);
     m_session.end();
-    m_plainRun = std::make_unique<PlainRun>();
-    connect(m_plainRun.get(), &PlainRun::printed, this, [this](const QString& text) { print("stdout", text); });
-    connect(m_plainRun.get(), &PlainRun::ended, this, &Adapter::announceEnd);
+    m_plainRun = std::make_unique<Run>();
+    connect(m_plainRun.get(), &Run::printed, this, [this](const QString& text) { print("stdout", text); });
+    connect(m_plainRun.get(), &Run::ended, this, &Adapter::announceEnd);
     return m_plainRun->start(*m_settings);
 }
 
@@ -256,7 +256,7 @@ void Adapter::control(const QString& command, const QJsonObject& arguments, cons
         emit finished();
     } else if (command == "terminate") {
         respond({}, {});
-        m_plainRun ? m_plainRun->terminate() : m_session.terminate();
+        m_plainRun ? m_plainRun->stop() : m_session.terminate();
     } else if (command == "pause") {
         respond({}, {});
         m_session.pause();

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/protocol/message_stream.h"
-#include "debugger/launch/plain_run.h"
+#include "debugger/launch/run.h"
 #include "debugger/session/live_tile.h"
 
 namespace tilescope {
@@ -67,7 +67,7 @@ private:
 
     MessageStream m_stream;
     Session m_session;
-    std::unique_ptr<PlainRun> m_plainRun; ///< In the session's place, with `noDebug`.
+    std::unique_ptr<Run> m_plainRun; ///< In the session's place, with `noDebug`.
     int m_sequence = 0;
     int m_firstLine = 1; ///< As the client counts.
     std::optional<LaunchSettings> m_settings;

@@ -28,6 +28,7 @@ MainWindow::MainWindow(Compiler& compiler, CommandLine commandLine)
       m_help(desk(), m_files),
       m_editing(desk()),
       m_kernel(desk(), m_files, m_cursor),
+      m_running(desk(), m_files),
       m_debugging(desk(), m_files)
 {
     setWindowIcon(icon("tilescope"));
@@ -88,7 +89,9 @@ void MainWindow::buildMenus()
     m_navigation.buildMenu(go);
     m_project.buildMenu(go);
     m_kernel.buildMenu(menuBar()->addMenu(tr("&Kernel")));
-    m_debugging.buildMenu(menuBar()->addMenu(tr("&Debug")));
+    QMenu* debug = menuBar()->addMenu(tr("&Debug"));
+    m_running.buildMenu(debug);
+    m_debugging.buildMenu(debug);
     m_editing.buildViewMenu(menuBar()->addMenu(tr("&View")));
     m_help.buildMenu(menuBar()->addMenu(tr("&Help")));
 }

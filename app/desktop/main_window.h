@@ -7,6 +7,7 @@
 #include "app/desktop/kernel_commands.h"
 #include "app/desktop/navigation.h"
 #include "app/desktop/project_commands.h"
+#include "app/desktop/run_commands.h"
 
 class QStackedWidget;
 
@@ -52,6 +53,7 @@ private:
     HelpCommands m_help;
     EditorCommands m_editing;
     KernelCommands m_kernel;
+    RunCommands m_running;
     DebugCommands m_debugging;
 };
 

@@ -124,7 +124,7 @@ void Panes::arrange(Arrangement arrangement)
     m_depths.clear();
     const QStringList names = arrangement == Arrangement::Reading ? QStringList{"listings"}
                               : arrangement == Arrangement::Running
-                                  ? QStringList{"listings", "arguments", "problems", "launch"}
+                                  ? QStringList{"listings", "arguments", "run", "launch"}
                                   : QStringList{"runningCode", "debugger", "launch", "tile"};
     for (const Entry& entry : m_entries) {
         if (names.contains(entry.dock->objectName()))

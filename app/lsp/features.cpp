@@ -234,8 +234,8 @@ QJsonValue semanticTokens(const View& view, const QJsonObject& params)
 QJsonValue codeLenses(const View& view, const QJsonObject& /*params*/)
 {
     // In the order of Lens::Action.
-    static const QStringList commands{"showResources", "trust", "recompile", "openListing",
-                                      "dryRun",        "debug", "openWindow"};
+    static const QStringList commands{"showResources", "trust",    "recompile", "openListing", "dryRun",
+                                      "run",           "runTests", "debug",     "openWindow"};
     QJsonArray json;
     for (const Lens& lens : lenses(view.snapshot)) {
         QJsonObject argument{{"uri", view.uri}, {"kernel", lens.kernel}};

@@ -313,7 +313,7 @@ void Server::close(const QJsonObject& params)
     const QString name = document.name;
     document.version = QJsonValue::Undefined;
     publishDiagnostics(document, {});
-    reportProgress(document, {});
+    reportProgress(document.progress, {});
     m_documents.erase(name);
     m_workspace.close(name);
     serveListings();

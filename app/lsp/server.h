@@ -5,13 +5,15 @@
 #include "app/lsp/features.h"
 #include "app/lsp/rpc.h"
 #include "app/lsp/symbol_search.h"
+#include "debugger/launch/run.h"
 
 #include <list>
 
 namespace tilescope::lsp {
 
 /// The Language Server Protocol over a Workspace; docs/lsp.md describes it. server.cpp keeps the documents and
-/// answers requests, server_updates.cpp speaks unasked, and server_commands.cpp does what lenses offer.
+/// answers requests, server_updates.cpp speaks unasked, server_commands.cpp does what lenses offer, and server_runs.cpp
+/// runs scripts.
 class Server : public QObject {
     Q_OBJECT
 
@@ -25,6 +27,12 @@ signals:
 
 private:
     enum class Phase { New, Serving, ShutDown };
+
+    /// Work that the client shows, and may cancel.
+    struct Work {
+        QString token{};
+        QString text{}; ///< Empty until it has begun.
+    };
 
     struct Document {
         QString uri;
@@ -41,8 +49,7 @@ private:
         bool hasNewFacts = false;
         bool hasListingReader = false;
         std::optional<std::pair<QJsonValue, QJsonArray>> published{};
-        QString progressToken{};
-        QString progressText{}; ///< Empty until the progress has begun.
+        std::shared_ptr<Work> progress = std::make_shared<Work>();
     };
 
     /// A listing that has been asked for, and may still be on its way.
@@ -78,7 +85,8 @@ private:
     void noteChange(const QString& name);
     void sendUpdates();
     void publishDiagnostics(Document& document, const QJsonArray& found);
-    void reportProgress(Document& document, const QString& text);
+    /// An empty text ends it.
+    void reportProgress(const std::shared_ptr<Work>& work, const QString& text);
     void cancelProgress(const QJsonObject& params);
     void askForTrust(const QString& folder);
 
@@ -94,6 +102,11 @@ private:
     void requireTrust(const Document& document);
     void dryRun(const Document& document, const QJsonObject& argument);
     void openWindow(const Document& document, const KernelState& kernel) const;
+
+    // server_runs.cpp
+    void run(const Document& document, const QJsonObject& argument, bool runsTests, const QJsonValue& id);
+    void runLater(const QJsonObject& argument, const QJsonValue& id);
+    void followRun(const QString& title);
 
     Rpc m_rpc;
     Workspace m_workspace;
@@ -111,6 +124,9 @@ private:
     QTimer m_updates;
     QTimer m_trustCheck;
     int m_lastProgress = 0;
+    std::unique_ptr<Run> m_run;
+    QJsonValue m_runRequest; ///< It is answered when the run ends.
+    std::shared_ptr<Work> m_runProgress = std::make_shared<Work>();
 };
 
 } // namespace tilescope::lsp

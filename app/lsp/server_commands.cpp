@@ -14,8 +14,8 @@ namespace tilescope::lsp {
 QJsonArray Server::commandNames()
 {
     QJsonArray names;
-    for (const char* name :
-         {"showResources", "trust", "recompile", "openListing", "dryRun", "debug", "openWindow", "showDetail"})
+    for (const char* name : {"showResources", "trust", "recompile", "openListing", "dryRun", "run", "runTests",
+                             "stopRun", "debug", "openWindow", "showDetail"})
         names.append("tilescope." + QString(name));
     return names;
 }
@@ -26,7 +26,14 @@ void Server::execute(const QJsonObject& params, const QJsonValue& id)
         throw RpcError{RpcError::InvalidParams, tr("Tilescope has no command %1").arg(params["command"].toString())};
     const QString command = params["command"].toString().section('.', 1);
     const QJsonObject argument = params["arguments"][0].toObject();
+    if (command == "stopRun") {
+        if (m_run)
+            m_run->stop();
+        return m_rpc.respond(id, QJsonValue::Null);
+    }
     Document& document = documentAt(argument["uri"]);
+    if (command == "run" || command == "runTests")
+        return run(document, argument, command == "runTests", id);
     if (command == "openListing") {
         return awaitListing(document, argument, id, [this, id, name = document.name](const QJsonObject& listing) {
             const QString kind = listing["kind"].toString();

@@ -49,7 +49,7 @@ void Server::sendUpdates()
         const bool hasCode = view.snapshot.hasDeviceCode();
         needsRefresh = (std::exchange(document.hasNewFacts, false) && hasCode) || needsRefresh;
         publishDiagnostics(document, hasCode ? diagnosticsOf(view) : QJsonArray());
-        reportProgress(document, describeWork(view.snapshot));
+        reportProgress(document.progress, describeWork(view.snapshot));
         if (document.hasListingReader)
             Rpc::notify("tilescope/listingsChanged", {{"uri", document.uri}});
         if (!view.snapshot.options.mayRun && !view.snapshot.kernels.empty()) {
@@ -79,29 +79,28 @@ void Server::publishDiagnostics(Document& document, const QJsonArray& found)
     Rpc::notify("textDocument/publishDiagnostics", params);
 }
 
-void Server::reportProgress(Document& document, const QString& text)
+void Server::reportProgress(const std::shared_ptr<Work>& work, const QString& text)
 {
-    const bool hasBegun = !document.progressText.isEmpty();
+    const bool hasBegun = !work->text.isEmpty();
     if (text.isEmpty()) {
         if (hasBegun)
-            sendProgress(document.progressToken, {{"kind", "end"}});
-        document.progressToken.clear();
-        document.progressText.clear();
+            sendProgress(work->token, {{"kind", "end"}});
+        work->token.clear();
+        work->text.clear();
     } else if (hasBegun) {
-        if (std::exchange(document.progressText, text) != text)
-            sendProgress(document.progressToken, {{"kind", "report"}, {"message", text}, {"cancellable", true}});
-    } else if (document.progressToken.isEmpty() && m_client.value("window")["workDoneProgress"].toBool()) {
-        const QString token = document.progressToken = "tilescope-" + QString::number(++m_lastProgress);
+        if (std::exchange(work->text, text) != text)
+            sendProgress(work->token, {{"kind", "report"}, {"message", text}, {"cancellable", true}});
+    } else if (work->token.isEmpty() && m_client.value("window")["workDoneProgress"].toBool()) {
+        const QString token = work->token = "tilescope-" + QString::number(++m_lastProgress);
         m_rpc.request("window/workDoneProgress/create", QJsonObject{{"token", token}},
-                      [this, token, text, name = document.name](const QJsonValue& result) {
+                      [token, text, work](const QJsonValue& result) {
                           if (result.isUndefined())
                               return;
                           sendProgress(
                               token,
                               {{"kind", "begin"}, {"title", "Tilescope"}, {"message", text}, {"cancellable", true}});
-                          const auto found = m_documents.find(name);
-                          if (found != m_documents.end() && found->second.progressToken == token)
-                              found->second.progressText = text;
+                          if (work->token == token)
+                              work->text = text;
                           else
                               sendProgress(token, {{"kind", "end"}});
                       });
@@ -111,9 +110,11 @@ void Server::reportProgress(Document& document, const QString& text)
 void Server::cancelProgress(const QJsonObject& params)
 {
     for (const auto& [name, document] : m_documents) {
-        if (!document.progressToken.isEmpty() && params["token"] == document.progressToken)
+        if (!document.progress->token.isEmpty() && params["token"] == document.progress->token)
             m_workspace.cancel(name);
     }
+    if (m_run && params["token"] == m_runProgress->token)
+        m_run->stop();
 }
 
 void Server::askForTrust(const QString& folder)

@@ -1,14 +1,17 @@
 #include "debugger/launch/launch.h"
 
+#include "analysis/model/messages.h"
 #include "analysis/runtime/hosts/interpreter.h"
 #include "analysis/runtime/probe/probe_process.h"
 #include "analysis/runtime/storage/storage.h"
 #include "analysis/runtime/storage/text_file.h"
 #include "analysis/snapshot/snapshot.h"
+#include "debugger/launch/simulator_library.h"
 
 #include <QCoreApplication>
 #include <QCryptographicHash>
 #include <QDir>
+#include <QJsonArray>
 #include <QJsonDocument>
 #include <QStandardPaths>
 #include <QTimer>
@@ -35,6 +38,25 @@ QString saveLauncher(const QString& entry)
             return error;
     }
     return storeFile(entry, "from _tilescope_probe.launcher.main import main\n\nmain()\n");
+}
+
+QJsonValue prepareSimulation(const Simulation& simulation, PreparedLaunch& launch)
+{
+    const QByteArray version = QCryptographicHash::hash(simulatorLibrary(), QCryptographicHash::Md5).toHex().left(8);
+    const QString builds = cacheFolder() + "/simulator";
+    const QString library = builds + "/engine-" + QString::fromLatin1(version) + "/libtilescope_simulator.so";
+    launch.events = launch.reports + "/events";
+    launch.error = storeFile(launch.events, {})
+                   + (QFileInfo::exists(library) ? QString() : storeFile(library, simulatorLibrary()));
+    QJsonArray blocks;
+    for (const auto& [first, last] : simulation.blocks)
+        blocks.append(QJsonArray{first, last});
+    return QJsonObject{{"target", simulation.target.toJson()},
+                       {"gpu", probe::gpuProperties(simulation.target)},
+                       {"blocks", blocks},
+                       {"cache", builds},
+                       {"library", library},
+                       {"events", launch.events}};
 }
 
 QString executable(const QString& name)
@@ -110,14 +132,16 @@ PreparedLaunch prepareLaunch(const LaunchSettings& settings, const QString& repo
             launch.error = Launcher::tr("There is no process %1.").arg(settings.process);
         return launch;
     }
-    const QFileInfo script(settings.script);
+    // A module is taken to lie in the working folder.
+    const QFileInfo script(settings.module.isEmpty() ? settings.script
+                                                     : QDir(settings.workingFolder).filePath("__main__.py"));
     const bool isExecutable = isNative(settings);
     const QString wantedPython =
         isExecutable ? script.absoluteFilePath() : findInterpreter(settings.python, script.absoluteFilePath());
     launch.program = executable(wantedPython);
     launch.workingFolder =
         settings.workingFolder.isEmpty() ? script.absolutePath() : QDir(settings.workingFolder).absolutePath();
-    if (!script.isFile())
+    if (settings.module.isEmpty() && !script.isFile())
         launch.error = Launcher::tr("There is no script %1.").arg(settings.script);
     else if (launch.program.isEmpty())
         launch.error = (isExecutable ? Launcher::tr("%1 is not executable.")
@@ -127,6 +151,11 @@ PreparedLaunch prepareLaunch(const LaunchSettings& settings, const QString& repo
         launch.error = Launcher::tr("There is no working folder %1.").arg(launch.workingFolder);
     else if (settings.isDebugged)
         chooseGdb(settings, launch);
+    else if (settings.simulation && (isExecutable || isCppPath(settings.script)))
+        launch.error =
+            Launcher::tr("The simulator runs Python scripts. A CUDA program's host code needs NVIDIA's driver.");
+    const QJsonValue simulation =
+        settings.simulation && launch.error.isEmpty() ? prepareSimulation(*settings.simulation, launch) : QJsonValue();
     if (!launch.error.isEmpty())
         return launch;
 
@@ -142,6 +171,8 @@ PreparedLaunch prepareLaunch(const LaunchSettings& settings, const QString& repo
                               {"plain", isPlain},
                               {"hybrid", settings.isHybrid && settings.isDebugged && !isPlain},
                               {"debugged", settings.isDebugged},
+                              {"simulation", simulation},
+                              {"import_roots", QJsonArray::fromStringList(settings.importRoots)},
                               {"flags", flagsOf(script)},
                               {"launch_commands", launch.launchCommands}};
     launch.error = !makePrivateFolder(folder) || !QFileInfo(folder).isWritable()
@@ -149,9 +180,10 @@ PreparedLaunch prepareLaunch(const LaunchSettings& settings, const QString& repo
                        : saveLauncher(entry) + storeFile(launch.launchCommands, {})
                              + storeFile(reports + "/settings", QJsonDocument(options).toJson());
     launch.runsPython = !isExecutable && !isCppPath(settings.script);
+    const QStringList subject =
+        settings.module.isEmpty() ? QStringList{script.absoluteFilePath()} : QStringList{"-m", settings.module};
     launch.arguments =
-        (isExecutable ? QStringList() : QStringList{entry, reports + "/settings", script.absoluteFilePath()})
-        + settings.arguments;
+        (isExecutable ? QStringList() : QStringList{entry, reports + "/settings"} + subject) + settings.arguments;
     return launch;
 }
 

@@ -1,11 +1,21 @@
 #pragma once
 
+#include "analysis/target/target.h"
+
 #include <QMap>
 #include <QProcessEnvironment>
 
 #include <functional>
 
 namespace tilescope {
+
+/// The first and the last of each run of blocks, counted along x first.
+using BlockRanges = std::vector<std::pair<qint64, qint64>>;
+
+struct Simulation {
+    Target target;
+    BlockRanges blocks{}; ///< Empty for all.
+};
 
 /// How a script is run under the debugger. What is empty has the default that docs/debugging.md gives.
 struct LaunchSettings {
@@ -18,10 +28,13 @@ struct LaunchSettings {
     QString debugFolder{};
     bool isFull = true; ///< `-G`, as opposed to `-lineinfo`.
     bool breaksOnLaunch = false;
-    bool isHybrid = false;   ///< With breakpoints in host Python and in the compiler's C++ as well.
-    QStringList libraries{}; ///< Parts of the names of further libraries whose symbols a hybrid run reads.
-    qint64 process = 0;      ///< If not 0, it is attached to, and nothing is started.
-    bool isDebugged = true;  ///< False to run it as it is, with no debugger.
+    bool isHybrid = false;     ///< With breakpoints in host Python and in the compiler's C++ as well.
+    QStringList libraries{};   ///< Parts of the names of further libraries whose symbols a hybrid run reads.
+    qint64 process = 0;        ///< If not 0, it is attached to, and nothing is started.
+    bool isDebugged = true;    ///< False to run it as it is, with no debugger.
+    QString module{};          ///< If not empty, it is run in the script's place, as by `python -m`.
+    QStringList importRoots{}; ///< Searched after all other places.
+    std::optional<Simulation> simulation{};
 };
 
 /// All that it takes to start the debugger on a script.
@@ -31,6 +44,7 @@ struct PreparedLaunch {
     QStringList arguments{};
     bool runsPython = false;
     QString reports{};  ///< The folder in which the launcher leaves what it has to say.
+    QString events{};   ///< The file to which a simulation appends.
     QString terminal{}; ///< For the program, if it is to have one of its own.
     QString workingFolder{};
     QProcessEnvironment environment{};

@@ -17,6 +17,9 @@ NAMES = ("tilelang", "cutile", "triton", "cute", "cuda", "hip")
 
 
 class Dialect(Protocol):
+    """One that has a `MODULE` also has `simulation.py`, whose `install(simulator)` runs once that is imported."""
+
+    __name__: str
     #: The module after whose import `instrument` runs, or "" if there is none.
     MODULE: str
     #: The modules that kernels are written with, in any release.

@@ -1,7 +1,7 @@
-"""Runs the user's script, unedited, with its kernels built for debugging: `python launcher.py SETTINGS SCRIPT ...`.
+"""Runs the user's script, unedited, for debugging or on the simulator: `python launcher.py SETTINGS SCRIPT ...`.
 
-debugger/launch.cpp writes the settings. Each compile leaves a source file in the debug folder and a report for the
-debugger, which this process then stops for by a signal that does nothing when no debugger is there.
+debugger/launch/launch.cpp writes the settings. When it is debugged, each compile leaves a source file in the debug
+folder and a report, which this process then stops for by a signal that does nothing when no debugger is there.
 """
 
 from __future__ import annotations
@@ -22,7 +22,10 @@ from typing import NoReturn
 from .. import dialects
 from ..base.import_hooks import after_import
 from ..base.protocol import VERSION, Json
+from ..simulation.simulator import Simulator
 from . import cuda_program
+
+_PROBE = f"{os.sep}{__name__.partition('.')[0]}{os.sep}"
 
 
 class Debugger:
@@ -66,6 +69,14 @@ def _instrument(dialect: dialects.Dialect, debugger: Debugger) -> None:
         print(f"tilescope: {dialect.MODULE} kernels cannot be debugged by line: {error!r}", file=sys.stderr)
 
 
+def _simulate(name: str, dialect: dialects.Dialect, simulator: Simulator) -> None:
+    try:
+        importlib.import_module(f"{dialect.__name__}.simulation").install(simulator)
+    except Exception:
+        traceback.print_exc()
+        simulator.refuse(f"this release of {name}")
+
+
 def _join_python_debugger(reports: str) -> None:
     """debugger/session_python.cpp is the other side of these files."""
     stack = os.open(os.path.join(reports, "stack"), os.O_WRONLY | os.O_CREAT | os.O_APPEND)
@@ -94,12 +105,26 @@ def _holds_only_tests(script: str) -> bool:
     return bool(tests) and not names & {"__main__", *tests}
 
 
+def _run_module(name: str, arguments: list[str]) -> NoReturn:
+    # Workers of pytest-xdist would be out of the debugger's sight, and of the simulator's.
+    alone = ["-n", "0"] if name == "pytest" and importlib.util.find_spec("xdist") else []
+    sys.argv = [name, *arguments, *alone]
+    try:
+        runpy.run_module(name, run_name="__main__", alter_sys=True)
+    except ImportError as error:
+        if any(
+            frame.f_globals["__name__"] not in (__name__, "runpy")
+            for frame, _ in traceback.walk_tb(error.__traceback__)
+        ):
+            raise
+        sys.exit(f"tilescope: {sys.executable}: {error}")
+    sys.exit(0)
+
+
 def _test(script: str, arguments: list[str]) -> NoReturn:
     if importlib.util.find_spec("pytest") is None:
         sys.exit(f"tilescope: {script} holds only tests, which need pytest: {sys.executable} -m pip install pytest")
-    # Workers of pytest-xdist would be out of the debugger's sight.
-    alone = ["-n", "0"] if importlib.util.find_spec("xdist") else []
-    sys.exit(importlib.import_module("pytest").main([script, "--capture=no", *arguments, *alone]))
+    _run_module("pytest", [script, "--capture=no", *arguments])
 
 
 def main() -> None:
@@ -115,8 +140,19 @@ def main() -> None:
             # The script may set up its environment before it imports a compiler, so we must not import that first.
             after_import(dialect.MODULE, functools.partial(_instrument, dialect, debugger))
 
+    if settings["simulation"]:
+        simulator = Simulator(settings["simulation"])
+        simulator.install()
+        for name, dialect in ((name, dialects.load(name)) for name in dialects.NAMES):
+            if dialect.MODULE:
+                after_import(dialect.MODULE, functools.partial(_simulate, name, dialect, simulator))
+
     if settings["hybrid"]:
         _join_python_debugger(settings["reports"])
+    sys.path += settings["import_roots"]
+    if sys.argv[2] == "-m":
+        sys.path[0] = os.getcwd()
+        _run_module(sys.argv[3], sys.argv[4:])
     sys.argv = sys.argv[2:]
     script = os.path.abspath(sys.argv[0])
     sys.path[0] = os.path.dirname(os.path.realpath(script))
@@ -128,5 +164,8 @@ def main() -> None:
         frames = error.__traceback__
         while frames is not None and frames.tb_frame.f_code.co_filename != script:
             frames = frames.tb_next
-        traceback.print_exception(type(error), error, frames)
+        shown = traceback.TracebackException(type(error), error, frames)
+        if not isinstance(error, (AttributeError, KeyError, NameError)):  # those may be our own mistakes
+            shown.stack[:] = [frame for frame in shown.stack if _PROBE not in frame.filename]
+        sys.stderr.writelines(shown.format())
         sys.exit(1)

@@ -61,6 +61,13 @@ class Build:
         with open(self._path(SOURCE_NAME), "w", encoding="utf-8") as file:
             file.write(source)
 
+    def __enter__(self) -> Build:
+        """Outside a worker, whose folder goes as a whole."""
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        shutil.rmtree(self._folder, ignore_errors=True)
+
     def preprocessed(self) -> str:
         """With the macros' definitions left in. Empty if the source is broken, which the next step will explain."""
         flags = ["-E", "-w", "-Xcompiler", "-dD", f"-arch={self._arch}", *self._options]

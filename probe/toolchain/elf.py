@@ -26,10 +26,13 @@ class Cubin:
     def block(self, symbol: str) -> list[int] | None:
         return next(self._attributes(f".nv.info.{symbol}", _REQUIRED_THREADS), None)
 
+    def registers(self, symbol: str) -> int:
+        return self._figure(symbol, _REGISTER_COUNT)
+
     def resources(self, symbol: str, ptx: list[str], sass: str) -> Json:
         own = sass.partition(f"\n.text.{symbol}:")[2].partition(".section")[0]
         return {
-            "registers": self._figure(symbol, _REGISTER_COUNT),
+            "registers": self.registers(symbol),
             "spill_bytes": spill_bytes(own, "STL"),
             "spill_load_bytes": spill_bytes(own, "LDL"),
             "barriers": next(self._attributes(f".nv.info.{symbol}", _BARRIER_COUNT), [0])[0],

@@ -1,6 +1,7 @@
 #include "analysis/dialects/common/tile_tracer.h"
 
 #include "analysis/dialects/common/kernel_tracer.h"
+#include "analysis/dialects/common/tile_checks.h"
 #include "analysis/dialects/common/tile_types.h"
 #include "analysis/evaluate/libraries.h"
 #include "analysis/evaluate/operators.h"
@@ -23,6 +24,9 @@ public:
                const Arguments& arguments, const Target& target)
         : KernelTracer(kernel, arguments), m_language(language), m_slice(slice), m_target(target), m_types(m_evaluator)
     {
+        m_checks.push_back(paddingChecks(m_facts));
+        if (language.hasPointers)
+            m_checks.push_back(pointerChecks(m_facts, kernel, target));
     }
 
 private:
@@ -43,6 +47,8 @@ private:
             values.emplace_back(name, isConstant || (m_kernel.isHelper && value.isUnknown() && !m_language.hasPointers)
                                           ? value
                                           : atRunTime(parameter.name, value));
+            for (const auto& checks : m_checks)
+                checks->passed(name, value, values.back().second);
         }
         m_evaluator.invoke(function, values);
         if (!m_kernel.isHelper)
@@ -97,6 +103,15 @@ private:
 
     bool isTracing() const { return m_evaluator.observer != nullptr; }
 
+    Value checked(const QString& name, const Call& call, const Value& result)
+    {
+        const TileStep step{name, call, result, m_statements.empty() ? m_kernel.nameRange : m_statements.back().range(),
+                            m_doubtfulBlocks > 0};
+        for (const auto& checks : m_checks)
+            checks->stepped(step);
+        return result;
+    }
+
     Result call(const Call& call) override
     {
         const QString path = call.path();
@@ -114,7 +129,7 @@ private:
         if (Result folded = callLibrary(m_evaluator, call))
             return folded;
         checkSizes(name, call);
-        return m_types.apply(name, call);
+        return checked(name, call, m_types.apply(name, call));
     }
 
     Result range(const QString& name, const Call& call)
@@ -122,6 +137,7 @@ private:
         std::vector<Value> bounds = call.positional;
         std::erase_if(bounds, [](const Value& bound) { return !bound.tensor(); });
         m_counter = bounds.empty() ? m_types.scalar(QStringLiteral("int32")) : m_types.operate("+", bounds);
+        checked("range", {{}, {}, call.positional}, m_counter);
         if (name == "static_iter")
             return call.get(0, {});
         return call.path() == "builtins.range"
@@ -135,13 +151,14 @@ private:
             return std::nullopt;
         Call spread = call;
         spread.positional.insert(spread.positional.begin(), receiver);
-        return m_types.apply(name, spread);
+        return checked(name, spread, m_types.apply(name, spread));
     }
 
     Result operated(std::string_view op, const std::vector<Value>& operands) override
     {
-        return isTracing() && !op.starts_with("is") && !op.ends_with("in") ? Result(m_types.operate(op, operands))
-                                                                           : std::nullopt;
+        return isTracing() && !op.starts_with("is") && !op.ends_with("in")
+                   ? Result(checked(toString(op), {{}, {}, operands}, m_types.operate(op, operands)))
+                   : std::nullopt;
     }
 
     void beginning(Node statement) override { m_statements.push_back(statement); }
@@ -233,13 +250,15 @@ private:
 
     Result indexed(Node /*node*/, const Value& object, const std::vector<Subscript>& indices, bool /*isStore*/) override
     {
-        return object.tensor() ? Result(m_types.index(*object.tensor(), indices)) : std::nullopt;
+        return object.tensor() ? Result(checked("[]", {{}, {}, {object}}, m_types.index(*object.tensor(), indices)))
+                               : std::nullopt;
     }
 
     const TileLanguage& m_language;
     const Slice& m_slice;
     const Target& m_target;
     TileTypes m_types;
+    std::vector<std::unique_ptr<TileChecks>> m_checks;
     std::vector<Node> m_statements; ///< Those that are running, the innermost last.
     Value m_counter;                ///< Of the latest `range`.
     std::vector<bool> m_areDoubtful;

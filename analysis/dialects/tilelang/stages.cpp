@@ -173,6 +173,16 @@ void readFacts(const probe::Facts& facts, const Target& target, Compiled& compil
         if (launch.traced)
             checkThreads(program, *launch.traced, compiled.programFindings);
     });
+    const auto text = [](const char* source) { return QCoreApplication::translate("TileLangWarnings", source); };
+    for (const auto& [message, site, isAboutHoisting] : facts.warnings)
+        compiled.programFindings.push_back(
+            isAboutHoisting
+                ? Finding{site, Severity::Note, codes::hoistedBarrier,
+                          text(QT_TRANSLATE_NOOP("TileLangWarnings",
+                                                 "TileLang has moved a barrier out of this condition, and warns that a "
+                                                 "race may remain. That is not always so: run the kernel to find out"))}
+                : Finding{site, Severity::Warning, codes::tilelangWarning,
+                          text(QT_TRANSLATE_NOOP("TileLangWarnings", "TileLang warns: %1")).arg(message.left(400))});
     for (const probe::RawProgram& raw : facts.lowered) {
         const Program program = readProgram(raw);
         checkLoweredWaits(program, compiled.programFindings);

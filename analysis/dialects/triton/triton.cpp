@@ -29,6 +29,25 @@ NameSet subscriptedWords(const QByteArray& text)
     return words;
 }
 
+std::optional<KernelDefinition::Tuner> repeatingTuner(const PythonFile& file, Node tuner)
+{
+    const Node configurations = argumentOf(tuner, 0, "configs");
+    const bool isSingle =
+        configurations.is(Kind::List) && configurations.children().size() == 1 && configurations.first().is(Kind::Call);
+    // A hook may do the restoring, and so may one that a configuration brings from elsewhere in the file.
+    if (!configurations || isSingle || file.text().bytes().contains("pre_hook")
+        || tuner.text().find("**") != std::string_view::npos)
+        return std::nullopt;
+    KernelDefinition::Tuner found{tuner.range(), {}};
+    for (const Node names : {argumentOf(tuner, 3, "reset_to_zero"), argumentOf(tuner, 4, "restore_value")}) {
+        if (names && !names.is(Kind::None) && !names.is(Kind::List) && !names.is(Kind::Tuple))
+            return std::nullopt;
+        for (const Node name : names.children())
+            found.restored.append(name.string().remove('"').remove('\''));
+    }
+    return found;
+}
+
 class Triton : public LineTableDialect {
     Q_DECLARE_TR_FUNCTIONS(Triton)
 
@@ -59,6 +78,7 @@ public:
             kernel.isPruned = pruning && !pruning.is(Kind::None);
             const Node heuristics = decoratorWhere(file, statement, isTritons("heuristics"));
             const Node computed = argumentOf(heuristics, 0, "values");
+            kernel.repeatingTuner = repeatingTuner(file, tuner);
             kernel.skipsUnfit = bool(kernel.configurations);
             kernel.computesOptions =
                 computed && (!computed.is(Kind::Dictionary) || computed.string().contains("num_warps"));

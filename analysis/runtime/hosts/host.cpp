@@ -67,6 +67,8 @@ void Host::start(QProcess& process, const ProcessSpec& spec) const
     if (spec.streams == ProcessSpec::Streams::Ours) {
         process.setProcessChannelMode(QProcess::ForwardedChannels);
         process.setInputChannelMode(QProcess::ForwardedInputChannel);
+        if (spec.tidiesUp)
+            process.setChildProcessModifier([] { prctl(PR_SET_PDEATHSIG, SIGTERM); });
     } else {
         process.setProcessChannelMode(spec.streams == ProcessSpec::Streams::Merged ? QProcess::MergedChannels
                                                                                    : QProcess::SeparateChannels);

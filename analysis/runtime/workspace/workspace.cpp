@@ -389,6 +389,21 @@ std::unique_ptr<Trials> Workspace::tryRemedies(const QString& path, const QStrin
                                     [this, path] { publish(path); });
 }
 
+void Workspace::setRunProblems(const std::vector<RunProblem>& problems)
+{
+    m_runProblems.clear();
+    for (const RunProblem& problem : problems)
+        m_runProblems[QFileInfo(problem.location.file).canonicalFilePath()].push_back(problem);
+    m_runProblems.remove({});
+    QStringList paths;
+    for (const auto& [path, document] : m_documents) {
+        if (!document.snapshot->runProblems.empty() || m_runProblems.contains(QFileInfo(path).canonicalFilePath()))
+            paths.append(path);
+    }
+    for (const QString& path : paths)
+        publish(path);
+}
+
 void Workspace::publish(const QString& path)
 {
     // An analysis under way will publish, with all that has happened meanwhile.
@@ -414,6 +429,8 @@ void Workspace::publish(const QString& path)
     const bool isInteractive = document.options.isInteractive;
     snapshot->visitor = isInteractive ? visitorOf(path) : nullptr;
     snapshot->api = isInteractive ? apiFor(*snapshot) : nullptr;
+    if (!m_runProblems.isEmpty())
+        snapshot->runProblems = m_runProblems.value(QFileInfo(path).canonicalFilePath());
     document.snapshot = snapshot;
     m_baseline.offer(snapshot);
     if (m_baseline.snapshot() == snapshot)

@@ -49,6 +49,9 @@ public:
     /// Returns why, if the record could not be removed from disk.
     QString forgetDryRuns(const QString& path);
 
+    /// They take the place of the last run's, in the snapshots of their files.
+    void setRunProblems(const std::vector<RunProblem>& problems);
+
     /// Makes the document's selected variant the baseline, once its compile has ended. An empty path drops the
     /// baseline.
     void pin(const QString& path);
@@ -164,6 +167,7 @@ private:
     std::map<ProjectPtr, CallSearch> m_searches;
     QTimer m_searchPause;
     qint64 m_lastFocus = 0;
+    QHash<QString, std::vector<RunProblem>> m_runProblems; ///< By the real path.
     std::map<QString, Document> m_documents;
 };
 

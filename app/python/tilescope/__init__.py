@@ -1,6 +1,6 @@
 """What the commands report, as typed objects, for your own tests and scripts."""
 
-from ._commands import Error, check, inspect, kernels, layout
+from ._commands import Error, check, inspect, kernels, layout, run
 from ._core import version as __version__
 from ._layout import Element, Layout, Owner
 from ._report import (
@@ -21,6 +21,7 @@ from ._report import (
     Role,
     SharedItem,
 )
+from ._run import Finding, Place, Run, RunLaunch
 
 __all__ = [
     "Access",
@@ -30,6 +31,7 @@ __all__ = [
     "Diagnostic",
     "Element",
     "Error",
+    "Finding",
     "Fix",
     "Hint",
     "Kernel",
@@ -38,14 +40,18 @@ __all__ = [
     "Listing",
     "OtherFile",
     "Owner",
+    "Place",
     "ProjectKernel",
     "Related",
     "Report",
     "Role",
+    "Run",
+    "RunLaunch",
     "SharedItem",
     "__version__",
     "check",
     "inspect",
     "kernels",
     "layout",
+    "run",
 ]

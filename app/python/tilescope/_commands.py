@@ -6,6 +6,7 @@ import importlib.util
 import json
 import os
 import sys
+import tempfile
 import threading
 from collections.abc import Mapping
 from typing import Any, Union, cast
@@ -14,6 +15,7 @@ from . import _core
 from ._decode import decode
 from ._layout import Layout
 from ._report import Check, ProjectKernel, Report
+from ._run import Run
 
 Path = Union[str, "os.PathLike[str]"]
 
@@ -29,16 +31,21 @@ def _own_interpreter() -> str | None:
     return sys.executable if has_compiler else None
 
 
-def _run(
-    command: str, subjects: list[str], arguments: Mapping[str, object] | None = None, **options: Any
-) -> tuple[int, Any]:
+def _flags(options: dict[str, Any]) -> list[str]:
     if "python" in options:
         options["python"] = options["python"] or _own_interpreter()
-    words = [command, "--json"]
+    words = []
     for name, value in options.items():
         flag = "--" + name.replace("_", "-")
         if value:
             words += [flag] if value is True else [flag, str(value)]
+    return words
+
+
+def _run(
+    command: str, subjects: list[str], arguments: Mapping[str, object] | None = None, **options: Any
+) -> tuple[int, Any]:
+    words = [command, "--json", *_flags(options)]
     for name, value in (arguments or {}).items():
         words += ["--set", f"{name}={value}"]
     with _one_at_a_time:
@@ -106,3 +113,23 @@ def layout(
     """The layout of a buffer, or of the parallel loop on a line."""
     options = {"target": target, "python": python, "static": static, "kernel": kernel, "no_cache": not cache}
     return cast(Layout, decode(Layout, _run("layout", [os.fspath(path), str(buffer)], arguments, **options)[1]))
+
+
+def run(
+    script: Path,
+    *arguments: str,
+    module: bool = False,
+    on: str = "simulator",
+    target: str | None = None,
+    python: Path | None = None,
+    blocks: str | None = None,
+) -> Run:
+    """Runs a script, or with `module` a module such as pytest, in a process of its own. What it prints is printed."""
+    with tempfile.TemporaryDirectory() as folder, _one_at_a_time:
+        path = os.path.join(folder, "report.json")
+        options = _flags({"on": on, "target": target, "python": python, "blocks": blocks, "report": path})
+        status, _, err = _core.run(["run", *options, *["-m"] * module, "--", os.fspath(script), *arguments])
+        if status == 2:
+            raise Error(err.strip().removeprefix("tilescope: "))
+        with open(path, "rb") as file:
+            return cast(Run, decode(Run, json.load(file)))

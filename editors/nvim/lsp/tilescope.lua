@@ -14,6 +14,9 @@ return {
     ["tilescope/listingsChanged"] = function(_, params)
       require("tilescope.listing").refresh(vim.uri_to_bufnr(params.uri))
     end,
+    ["tilescope/runOutput"] = function(...)
+      require("tilescope.run").on_output(...)
+    end,
     ["workspace/codeLens/refresh"] = function(...)
       return require("tilescope.lenses").on_refresh(...)
     end,

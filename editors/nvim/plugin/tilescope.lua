@@ -35,6 +35,16 @@ end, {
   end,
 })
 
+for name, entry in pairs({
+  TilescopeRun = { "run", "Run the file on the simulator, with these arguments" },
+  TilescopeTests = { "runTests", "Run the tests that reach the kernel on the simulator, with these options of pytest" },
+  TilescopeStop = { "stopRun", "Stop the run" },
+}) do
+  vim.api.nvim_create_user_command(name, function(command)
+    require("tilescope.run").start(entry[1], command.fargs)
+  end, { nargs = "*", desc = entry[2] })
+end
+
 if not vim.filetype.match({ filename = "kernel.hip" }) then
   vim.filetype.add({ extension = { hip = "cuda" } })
 end

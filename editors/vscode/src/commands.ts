@@ -7,6 +7,12 @@ import { requireTrust, showError } from "./messages";
 import type { CommandArgument, ListingChoice } from "./protocol";
 import type { Server } from "./server";
 
+/** A run reads the files on disk. */
+async function saveAndRun(run: () => unknown): Promise<void> {
+  requireTrust("A run");
+  if (await vscode.workspace.saveAll(false)) await run();
+}
+
 /** Takes over those commands of the server's code lenses that the editor does better. */
 export function lensMiddleware(listings: () => Listings): Middleware {
   return {
@@ -17,6 +23,7 @@ export function lensMiddleware(listings: () => Listings): Middleware {
         else if (command === "tilescope.debug") await debugFile(vscode.Uri.parse(uri));
         else if (command === "tilescope.trust" && !vscode.workspace.isTrusted)
           await vscode.commands.executeCommand("workbench.trust.manage");
+        else if (command.startsWith("tilescope.run")) await saveAndRun(() => next(command, args));
         else await next(command, args);
       } catch (error) {
         showError(error);
@@ -40,7 +47,7 @@ export function registerCommands(server: Server, listings: Listings): vscode.Dis
   async function askServer(command: string): Promise<void> {
     const { uri, choice } = activeKernel();
     const client = await server.client();
-    const argument: CommandArgument = { uri: client.code2ProtocolConverter.asUri(uri), kernel: choice.kernel };
+    const argument: CommandArgument = { uri: client.code2ProtocolConverter.asUri(uri), ...choice };
     await client.sendRequest(ExecuteCommandRequest.type, { command, arguments: [argument] });
   }
 
@@ -61,6 +68,11 @@ export function registerCommands(server: Server, listings: Listings): vscode.Dis
     async dryRunScript() {
       requireTrust("A dry run");
       await askServer("tilescope.dryRun");
+    },
+    simulate: () => saveAndRun(() => askServer("tilescope.run")),
+    simulateTests: () => saveAndRun(() => askServer("tilescope.runTests")),
+    async stopSimulation() {
+      await (await server.client()).sendRequest(ExecuteCommandRequest.type, { command: "tilescope.stopRun" });
     },
     openInWindow: () => askServer("tilescope.openWindow"),
     restartServer: () => server.restart(),

@@ -22,6 +22,7 @@ export interface CommandArgument {
   uri: string;
   kernel?: string;
   kind?: string;
+  position?: Position;
 }
 
 export const listingRequest = new RequestType<ListingChoice & { textDocument: { uri: string } }, Listing, void>(
@@ -29,3 +30,5 @@ export const listingRequest = new RequestType<ListingChoice & { textDocument: { 
 );
 
 export const listingsChanged = new NotificationType<{ uri: string }>("tilescope/listingsChanged");
+
+export const runOutput = new NotificationType<{ text: string; first: boolean }>("tilescope/runOutput");

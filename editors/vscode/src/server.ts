@@ -10,7 +10,7 @@ import { findBinary } from "./binary";
 import type { Environment } from "./environment";
 import { documentSelector } from "./languages";
 import { messageOf, showError } from "./messages";
-import { listingsChanged } from "./protocol";
+import { listingsChanged, runOutput } from "./protocol";
 import { serverOptions } from "./settings";
 
 /** Keeps `tilescope lsp` running, from the right binary and with the current options. */
@@ -21,6 +21,7 @@ export class Server {
   readonly onDidChangeListings = this.listingsChanged.event;
 
   private readonly log = vscode.window.createOutputChannel("Tilescope", { log: true });
+  private readonly runLog = vscode.window.createOutputChannel("Tilescope Run");
   private current: { client: LanguageClient; binary: string } | undefined;
   private failure: unknown;
   private queue = Promise.resolve();
@@ -55,7 +56,7 @@ export class Server {
 
   async shutDown(): Promise<void> {
     await this.enqueue(() => this.stop());
-    vscode.Disposable.from(this.started, this.listingsChanged, this.log).dispose();
+    vscode.Disposable.from(this.started, this.listingsChanged, this.log, this.runLog).dispose();
   }
 
   private enqueue(step: () => Promise<void>): Promise<void> {
@@ -101,6 +102,13 @@ export class Server {
       },
     );
     client.onNotification(listingsChanged, ({ uri }) => this.listingsChanged.fire(uri));
+    client.onNotification(runOutput, ({ text, first }) => {
+      if (first) {
+        this.runLog.clear();
+        this.runLog.show(true);
+      }
+      this.runLog.append(text);
+    });
     // This also sees the library's own restarts after a crash. The second start() waits until documents are sent.
     client.onDidChangeState(({ newState }) => {
       if (newState === State.Running)

@@ -320,13 +320,13 @@ def is_last_pass(name: str, module: Any) -> bool:
     return name == "pass_fn" and all("calling_conv" in function.attrs for function in module.functions.values())
 
 
-def host_source(artifact: Any, traced: Traced, target: Any) -> str:
+def host_module(artifact: Any, traced: Traced, target: Any) -> Any:
     with tvm.transform.PassContext(opt_level=3, config=traced.pass_configs), target:
         if "tilelang.backend.module" in sys.modules:
             place = sys.modules["tilelang.backend.module"].create_backend_context(target, None, "auto")
         else:
             place = tvm.target.Target("c")
-        return str(_lowering.host_codegen(artifact.host_mod, place).inspect_source())
+        return _lowering.host_codegen(artifact.host_mod, place)
 
 
 def nvcc_options(traced: Traced) -> list[str]:

@@ -75,10 +75,15 @@ def stand_in_for_gpu(gpu: Json | None, target: Any, on_compile: Callable[[Any, J
         return FakeKernel(func, out_idx, on_compile(func, options))
 
     stand_ins.replace_everywhere(tilelang.cache.cached, compile_nothing, "tilelang")
+    if gpu is not None:
+        gpu_properties.pretend_gpu(torch, gpu)
+    pretend_target(gpu, target)
+
+
+def pretend_target(gpu: Json | None, target: Any) -> None:
     if hasattr(targets, "auto_detect_target"):  # earlier releases take the target that is current
         stand_ins.replace_everywhere(targets.auto_detect_target, stand_ins.returning(target), "tilelang")
     if gpu is not None:
-        gpu_properties.pretend_gpu(torch, gpu)
         tilelang.utils.device.IS_CUDA = True
         attributes = {1: "max_threads_per_block", 12: "regs_per_multiprocessor", 81: "shared_memory_per_multiprocessor"}
         cuda_driver.get_device_attribute = lambda attribute, *_: gpu.get(attributes.get(attribute, ""))

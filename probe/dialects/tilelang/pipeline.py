@@ -15,7 +15,7 @@ from ...no_gpu import pytorch
 from ...toolchain import cuda_tools
 from ...user_code import arguments, script
 from ...user_code.job import Job
-from . import bisection, internals, listings, messages, no_gpu, recorder, sites
+from . import bisection, internals, listings, messages, no_gpu, recorder, sites, warnings
 from .stages import Stages
 
 
@@ -29,6 +29,7 @@ class _Compile:
         self._request = job.request
         self._sites = sites.Sites()
         self._passes = 0
+        self._warnings: list[Json] = []
         self._spellings: dict[str, Any] = {}
         self._target = internals.make_target(job.request.target)
 
@@ -54,6 +55,8 @@ class _Compile:
         if self._spellings:
             found["targets"] = {code: internals.rejection(value) for code, value in self._spellings.items()}
             self._spellings = {}
+        if self._warnings:
+            found["warnings"], self._warnings = self._warnings, []
         if found:
             self._job.send("facts", **found)
 
@@ -87,7 +90,8 @@ class _Compile:
 
     def _lower(self, traced: internals.Traced) -> Json:
         try:
-            artifact = internals.lower(traced, self._target, self._after_pass, self._stages.before_pass)
+            with warnings.caught() as said:
+                artifact = internals.lower(traced, self._target, self._after_pass, self._stages.before_pass)
         except Exception as error:
             search = bisection.Search(traced, self._target, bisection.signature(error), self._passes)
             self._fail(self._lowering_error(error), search)
@@ -99,8 +103,10 @@ class _Compile:
             self._job.send("degraded", message=f"TileLang {internals.describe()['version']} {message}")
         if self._target.kind.name in ("cuda", "hip"):
             with self._stages.optional("the host code"):
-                host = internals.host_source(artifact, traced, self._target)
+                host = str(internals.host_module(artifact, traced, self._target).inspect_source())
                 found["listings"].append(listings.source("host", host))
+        with self._stages.optional("its warnings"):
+            self._warnings = [warnings.describe(message, traced.function) for message in said]
         self._send("source", **found)
         return source
 

@@ -1,14 +1,15 @@
 """Gives statements back the sites that lowering passes dropped.
 
 Warp specialisation rebuilds the pipelined loop and turns its copies into TMA loads, all without
-spans, and vectorising does the same to the statements of a parallel loop. They are recognised by
-comparison with the kernel as it was traced.
+spans, and vectorising does the same to the statements of a parallel loop. The user's barriers lose
+theirs too. They are recognised by comparison with the kernel as it was traced.
 """
 
 from __future__ import annotations
 
 import re
 from collections import Counter, defaultdict
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from . import ir, sites
@@ -31,6 +32,16 @@ def _signature(statement: Any) -> tuple[_Buffers, str]:
     return buffers, " ".join(addresses)
 
 
+def _barriers_before(body: Any) -> Iterator[tuple[Any, int]]:
+    """Each barrier, with the site of the next statement that is none."""
+    following = sites.NOWHERE
+    for leaf in reversed([each for each in ir.statements(body) if ir.is_leaf(each)]):
+        if ir.call_name(getattr(leaf, "value", None)) == "tvm_storage_sync":
+            yield leaf, following
+        else:
+            following = sites.of(leaf) or following
+
+
 class Repair:
     def __init__(self, traced: Any) -> None:
         self._originals: dict[_Buffers, list[_Original]] = defaultdict(list)
@@ -39,6 +50,7 @@ class Repair:
         self._launches: dict[int, int] = {}
         #: For each parallel loop, its statements with their sites.
         self._bodies: dict[int, list[tuple[_Buffers, int]]] = {}
+        self._barriers = {following: sites.of(barrier) for barrier, following in _barriers_before(traced.body)}
         for launch in ir.launches(traced.body):
             self._index(launch, [], sites.of(launch))
 
@@ -82,6 +94,8 @@ class Repair:
     def fill(self, body: Any) -> None:
         """To be run last: what the compiler added (barriers, declarations) belongs to what encloses it."""
         self._match_loop_bodies(body, sites.NOWHERE)
+        for barrier, following in _barriers_before(body):
+            sites.stamp(barrier, sites.of(barrier) or self._barriers.get(following, sites.NOWHERE))
         self._match_parents(body)
         stack = [(body, self.launch_of(body))]
         while stack:

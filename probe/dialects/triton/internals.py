@@ -99,8 +99,8 @@ def make_target(description: Json) -> Any:
     raise ProbeError("target", "Triton compiles for NVIDIA and AMD GPUs: choose a target such as sm_90a or gfx942")
 
 
-def stand_in_for_gpu(target: Any, gpu: Json) -> None:
-    """Gives Triton a driver that only answers questions, and keeps it from reading or writing any cache."""
+def driver_for(target: Any, gpu: Json) -> Any:
+    """It only answers questions."""
     properties = {
         "max_shared_mem": gpu.get("shared_memory_per_block_optin"),
         "max_num_regs": gpu.get("regs_per_multiprocessor"),
@@ -109,17 +109,20 @@ def stand_in_for_gpu(target: Any, gpu: Json) -> None:
         "warpSize": target.warp_size,
         "arch": target.arch,
     }
-    driver.set_active(
-        types.SimpleNamespace(
-            get_current_target=returning(target),
-            get_current_device=returning(0),
-            get_current_stream=returning(0),
-            get_benchmarker=returning(run_once),
-            get_active_torch_device=lambda: importlib.import_module("torch").device("cuda", 0),
-            get_device_interface=lambda: importlib.import_module("torch").cuda,
-            utils=types.SimpleNamespace(get_device_properties=returning(properties)),
-        )
+    return types.SimpleNamespace(
+        get_current_target=returning(target),
+        get_current_device=returning(0),
+        get_current_stream=returning(0),
+        get_benchmarker=returning(run_once),
+        get_active_torch_device=lambda: importlib.import_module("torch").device("cuda", 0),
+        get_device_interface=lambda: importlib.import_module("torch").cuda,
+        utils=types.SimpleNamespace(get_device_properties=returning(properties)),
     )
+
+
+def stand_in_for_gpu(target: Any, gpu: Json) -> None:
+    """Also keeps Triton from reading or writing any cache."""
+    driver.set_active(driver_for(target, gpu))
     if knobs:
         knobs.cache.dir = tempfile.mkdtemp()
         knobs.cache.manager_class = None

@@ -1,0 +1,227 @@
+#include "analysis/ide/run_report.h"
+
+#include "analysis/base/format.h"
+#include "analysis/ide/run_findings.h"
+
+#include <QCoreApplication>
+#include <QFileInfo>
+#include <QJsonArray>
+#include <QThread>
+
+#include <set>
+
+namespace tilescope {
+namespace {
+
+using LaunchStatus = simulation::Launch::Status;
+
+class RunReporter {
+    Q_DECLARE_TR_FUNCTIONS(RunReport)
+
+public:
+    RunReporter(const RunFiles& files, const QStringList& ignoredCodes) : m_files(files), m_ignoredCodes(ignoredCodes)
+    {
+    }
+
+    RunReport report(const simulation::Log& log)
+    {
+        for (const simulation::Launch& launch : log.launches)
+            addLaunch(launch);
+        for (const simulation::Finding& finding : log.findings) {
+            Site others = finding.place;
+            others.insert(others.end(), finding.other.begin(), finding.other.end());
+            add(describeFinding(finding), others);
+        }
+        for (const auto& [subject, site] : log.unsupported) {
+            m_report.isIncomplete = true;
+            addGap(site, tr("The simulator does not run %1, so the script was stopped here").arg(subject));
+        }
+        if (log.hasFakeTimes)
+            m_report.notices.append(tr("Benchmarks ran their function once. The times that they gave mean nothing."));
+        if (log.hasTunedLess)
+            m_report.notices.append(tr("Autotuners tried two of their configurations. The others are not checked."));
+        if (log.hasOlderTarget)
+            m_report.notices.append(
+                tr("cuTile kernels were compiled for sm_89, so their code for TMA is not checked."));
+        std::ranges::stable_sort(m_report.problems, {}, &RunProblem::severity);
+        return m_report;
+    }
+
+private:
+    void addLaunch(const simulation::Launch& launch)
+    {
+        const Site& site = launch.context.kernel.empty() ? launch.context.caller : launch.context.kernel;
+        RunReport::Launch row{launch.context.symbol, site.empty() ? Location() : site.front(), launch.status,
+                              launch.seconds};
+        const Snapshot& file = m_files(row.location.file);
+        if (const KernelState* kernel =
+                launch.context.kernel.empty() ? nullptr : file.kernelAt(rangeOf(row.location).begin)) {
+            row.kernel = kernel->plan->definition.name;
+            row.location.line = file.text().lineAt(kernel->plan->definition.nameRange.begin);
+        }
+        m_report.launches.push_back(row);
+        m_report.isIncomplete =
+            m_report.isIncomplete || launch.status == LaunchStatus::Incomplete || launch.blocksRun < launch.blocks;
+        if (launch.status == LaunchStatus::Incomplete && !launch.reason.isEmpty())
+            addGap(launch.place.empty() ? Site{row.location} : launch.place,
+                   tr("The simulator could not finish %1: %2").arg(row.kernel, launch.reason));
+        else if (launch.blocksRun < launch.blocks)
+            addGap({row.location}, tr("Only the chosen blocks of %1 ran: %2 of %3")
+                                       .arg(row.kernel, formatCount(launch.blocksRun), formatCount(launch.blocks)));
+    }
+
+    void addGap(const Site& site, const QString& message)
+    {
+        add({site.empty() ? Location() : site.back(), Severity::Warning, codes::notSimulated, {}, message}, {});
+    }
+
+    Range rangeOf(const Location& location) const
+    {
+        const SourceText& text = m_files(location.file).text();
+        return text.trimmedLine(std::clamp(location.line, 1, text.lineCount()));
+    }
+
+    void add(RunProblem problem, Site others)
+    {
+        others.push_back(problem.location);
+        const auto suppresses = [&](const Location& place) {
+            const Snapshot& file = m_files(place.file);
+            return file.analysis->suppressions().covers(file.file().statementLine(rangeOf(place).begin), problem.code);
+        };
+        const auto ignores = [&problem](const QString& code) {
+            return problem.code.startsWith(code, Qt::CaseInsensitive);
+        };
+        if (std::ranges::any_of(others, suppresses) || std::ranges::any_of(m_ignoredCodes, ignores)
+            || !m_said.emplace(problem.location.file, problem.location.line, problem.message).second)
+            return;
+        const Snapshot& file = m_files(problem.location.file);
+        const Range range = rangeOf(problem.location);
+        problem.column = file.text().positionAt(range.begin).column;
+        problem.text = qHash(file.text().bytes());
+        for (const LogicalLine& line : file.file().linesIn(file.file().statementOn(file.text().lineAt(range.begin))))
+            problem.statement = line.hash;
+        m_report.problems.push_back(std::move(problem));
+    }
+
+    const RunFiles& m_files;
+    const QStringList& m_ignoredCodes;
+    RunReport m_report;
+    std::set<std::tuple<QString, int, QString>> m_said;
+};
+
+} // namespace
+
+RunReport reportOf(const simulation::Log& log, const RunFiles& files, const QStringList& ignoredCodes)
+{
+    return RunReporter(files, ignoredCodes).report(log);
+}
+
+int RunReport::exitStatus() const
+{
+    return std::ranges::count(problems, Severity::Error, &RunProblem::severity) > 0 ? 1
+           : isIncomplete                                                           ? 3
+           : scriptStatus == 0                                                      ? 0
+                                                                                    : 1;
+}
+
+QString RunReport::summary() const
+{
+    const QString script = scriptStatus == 0  ? RunReporter::tr("The script succeeded.")
+                           : scriptStatus > 0 ? RunReporter::tr("The script failed with status %1.").arg(*scriptStatus)
+                                              : RunReporter::tr("The script was stopped.");
+    if (!isSimulated)
+        return script + ' ' + RunReporter::tr("It ran on the GPU, where Tilescope checks nothing.");
+    if (launches.empty() && problems.empty())
+        return script + ' ' + RunReporter::tr("No launch reached the simulator, so nothing was checked.");
+    const auto count = [this](Severity severity) {
+        return std::ranges::count(problems, severity, &RunProblem::severity);
+    };
+    return script + ' '
+           + RunReporter::tr("Launches on the simulator: %1. Errors: %2. Warnings: %3.")
+                 .arg(launches.size())
+                 .arg(count(Severity::Error))
+                 .arg(count(Severity::Warning))
+           + (isIncomplete ? ' ' + RunReporter::tr("Not all was run, so this is no pass.") : QString());
+}
+
+QString RunReport::toText(const Namer& nameOf) const
+{
+    QString text;
+    for (const RunProblem& problem : problems) {
+        text +=
+            QStringLiteral("%1:%2:%3: %4 %5: %6")
+                .arg(nameOf(problem.location.file), QString::number(problem.location.line),
+                     QString::number(problem.column), severityName(problem.severity), problem.code, problem.message);
+        for (const auto& [message, range, place] : problem.related)
+            text += QStringLiteral("\n  %1:%2: %3").arg(nameOf(place.file), QString::number(place.line), message);
+        text += '\n';
+    }
+    return text + (notices + QStringList{summary()}).join('\n') + '\n';
+}
+
+QJsonObject RunReport::toJson(const Namer& nameOf) const
+{
+    const auto placed = [&nameOf](const Location& place, QJsonObject object) {
+        object["file"] = nameOf(place.file);
+        object["line"] = place.line;
+        return object;
+    };
+    QJsonArray rows;
+    for (const Launch& launch : launches)
+        rows.append(
+            placed(launch.location,
+                   {{"kernel", launch.kernel},
+                    {"status", std::array{"ran", "faulted", "incomplete"}.at(static_cast<size_t>(launch.status))},
+                    {"seconds", launch.seconds}}));
+    QJsonArray found;
+    for (const RunProblem& problem : problems) {
+        QJsonArray related;
+        for (const RelatedPlace& each : problem.related)
+            related.append(placed(each.location, {{"message", each.message}}));
+        found.append(placed(problem.location, {{"severity", severityName(problem.severity)},
+                                               {"code", problem.code},
+                                               {"kind", problem.kind.isEmpty() ? QJsonValue() : problem.kind},
+                                               {"message", problem.message},
+                                               {"related", related}}));
+    }
+    return {{"version", 1},
+            {"on", isSimulated ? "simulator" : "gpu"},
+            {"exit_code", exitStatus()},
+            {"script_exit_code", scriptStatus >= 0 ? QJsonValue(*scriptStatus) : QJsonValue()},
+            {"launches", rows},
+            {"diagnostics", found}};
+}
+
+std::optional<double> secondsLeft(const simulation::Launch& launch)
+{
+    if (launch.blocksRun == 0)
+        return std::nullopt;
+    return launch.seconds * static_cast<double>(launch.blocks - launch.blocksRun)
+           / static_cast<double>(launch.blocksRun);
+}
+
+bool isTooLarge(const simulation::Launch& launch)
+{
+    // If no block has ended, each takes at least this long, on every core.
+    const double least = launch.seconds * static_cast<double>(launch.blocks) / QThread::idealThreadCount();
+    return launch.seconds >= 1 && secondsLeft(launch).value_or(least) >= 30;
+}
+
+QString describeRunning(const simulation::Launch& launch)
+{
+    const Site& site = launch.context.kernel;
+    const QString name = site.empty() ? launch.context.symbol
+                                      : QStringLiteral("%1 (%2:%3)")
+                                            .arg(launch.context.symbol, QFileInfo(site.front().file).fileName(),
+                                                 QString::number(site.front().line));
+    const QString done = RunReporter::tr("%1 has run %2 of its %3 blocks")
+                             .arg(name, formatCount(launch.blocksRun), formatCount(launch.blocks));
+    const std::optional<double> left = secondsLeft(launch);
+    return !left         ? RunReporter::tr("%1 after %2 s").arg(done).arg(qRound64(launch.seconds))
+           : *left < 100 ? RunReporter::tr("%1, and needs about %2 s more").arg(done).arg(std::ceil(*left))
+           : *left < 6000
+               ? RunReporter::tr("%1, and needs about %2 min more").arg(done).arg(qRound64(*left / 60))
+               : RunReporter::tr("%1, and needs about %2 h more").arg(done, formatCount(qRound64(*left / 3600)));
+}
+
+} // namespace tilescope

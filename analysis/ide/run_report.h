@@ -1,0 +1,46 @@
+#pragma once
+
+#include "analysis/model/run_log.h"
+#include "analysis/snapshot/snapshot.h"
+
+#include <QJsonObject>
+
+namespace tilescope {
+
+/// What came of running a script: docs/running.md.
+struct RunReport {
+    struct Launch {
+        QString kernel;
+        Location location;
+        simulation::Launch::Status status = simulation::Launch::Status::Ran;
+        double seconds = 0;
+    };
+    using Namer = std::function<QString(const QString& path)>;
+
+    bool isSimulated = true;
+    std::optional<int> scriptStatus{}; ///< Empty while it runs, and -1 if it did not get to exit.
+    std::vector<Launch> launches{};
+    std::vector<RunProblem> problems{};
+    QStringList notices{};
+    bool isIncomplete = false;
+
+    /// Of `tilescope run`.
+    int exitStatus() const;
+    QString summary() const;
+    /// The problems, a line for each, and then the notices and the summary.
+    QString toText(const Namer& nameOf) const;
+    QJsonObject toJson(const Namer& nameOf) const;
+};
+
+/// Gives the file at a path, as it was run.
+using RunFiles = std::function<const Snapshot&(const QString& path)>;
+
+RunReport reportOf(const simulation::Log& log, const RunFiles& files, const QStringList& ignoredCodes);
+
+/// For a launch that is under way. The time is empty until a block has finished.
+std::optional<double> secondsLeft(const simulation::Launch& launch);
+QString describeRunning(const simulation::Launch& launch);
+/// Whether the user should be told that it will not finish soon.
+bool isTooLarge(const simulation::Launch& launch);
+
+} // namespace tilescope

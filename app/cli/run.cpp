@@ -1,0 +1,101 @@
+#include "debugger/launch/run.h"
+
+#include "analysis/runtime/storage/save_file.h"
+#include "analysis/runtime/storage/text_file.h"
+#include "app/cli/commands.h"
+#include "app/cli/text_report.h"
+#include "debugger/launch/run_settings.h"
+
+#include <QCoreApplication>
+#include <QEventLoop>
+#include <QFileInfo>
+#include <QJsonDocument>
+
+#include <csignal>
+
+namespace tilescope {
+namespace {
+
+class RunText {
+    Q_DECLARE_TR_FUNCTIONS(Run)
+};
+
+bool hasLocalGpu()
+{
+    const LocalGpu gpu;
+    QEventLoop waiting;
+    QObject::connect(&gpu, &LocalGpu::settled, &waiting, &QEventLoop::quit);
+    if (!gpu.isSettled())
+        waiting.exec();
+    return gpu.target().has_value();
+}
+
+/// The one that `check` would take for the script's first kernel.
+Target simulatedTarget(const CommandLine& commandLine, const Project& project)
+{
+    if (commandLine.options.target || !project.targets.empty())
+        return commandLine.options.target ? *commandLine.options.target : project.targets.front();
+    const QString& script = commandLine.launch.script;
+    const Snapshot snapshot = staticSnapshot(script, readTextFile(script).utf8);
+    return snapshot.selected() && snapshot.selected()->plan->target.target.kind == "cuda"
+               ? snapshot.selected()->plan->target.target
+               : defaultTarget();
+}
+
+} // namespace
+
+ExitStatus runScript(const CommandLine& commandLine, const Console& console)
+{
+    LaunchSettings settings = commandLine.launch;
+    const QFileInfo home(settings.module.isEmpty() ? settings.script : settings.workingFolder);
+    const ProjectPtr project = readProject(projectFolderOf(home.absoluteFilePath()), true);
+    if (complainsOf(*project, console))
+        return ExitBadUsage;
+    addProject(settings, *project);
+    if (commandLine.options.isPythonUsual && !project->python.isEmpty())
+        settings.python = project->python;
+
+    const bool needsSimulator = !commandLine.blocks.empty() || commandLine.options.target;
+    if (commandLine.place == "gpu" && needsSimulator)
+        return console.fail(RunText::tr("--blocks and --target are for the simulator."));
+    if (commandLine.place == "simulator" || needsSimulator || !hasLocalGpu()) {
+        if (commandLine.place == "gpu")
+            return console.fail(RunText::tr("This machine has no GPU. Use --on simulator."));
+        settings.simulation = {simulatedTarget(commandLine, *project), commandLine.blocks};
+    }
+    if (const QFileInfo report(commandLine.report);
+        !commandLine.report.isEmpty() && (report.isDir() || !QFileInfo(report.absolutePath()).isWritable()))
+        return console.fail(RunText::tr("Cannot write the report to %1.").arg(commandLine.report));
+
+    Run run;
+    if (const QString error = run.start(settings, commandLine.options.ignoredCodes + project->ignoredCodes, true);
+        !error.isEmpty())
+        return console.fail(error);
+    QEventLoop waiting;
+    QSet<QString> announced;
+    QObject::connect(&run, &Run::ended, &waiting, &QEventLoop::quit);
+    QObject::connect(&run, &Run::printed, &waiting, [&console](const QString& text) { console.fail(text.trimmed()); });
+    QObject::connect(&run, &Run::progressed, &waiting, [&] {
+        const auto& launch = run.running();
+        const QString key = launch ? launch->context.symbol + QString::number(launch->blocks) : QString();
+        if (launch && isTooLarge(*launch) && !announced.contains(key)) {
+            announced.insert(key);
+            console.fail(
+                RunText::tr("%1. Use smaller sizes, or choose a few blocks with --blocks 0-3. Ctrl+C stops it.")
+                    .arg(describeRunning(*launch)));
+        }
+    });
+    // Ctrl+C is for the script, and what has been found by then is still reported.
+    const auto previous = std::signal(SIGINT, SIG_IGN);
+    waiting.exec();
+    std::signal(SIGINT, previous);
+
+    console.err << run.report().toText(nearbyPath);
+    console.err.flush();
+    const QString error = commandLine.report.isEmpty()
+                              ? QString()
+                              : saveFile(commandLine.report, QJsonDocument(run.report().toJson(nearbyPath)).toJson());
+    return error.isEmpty() ? static_cast<ExitStatus>(run.report().exitStatus()) : console.fail(error);
+}
+
+} // namespace tilescope

@@ -1,0 +1,110 @@
+#include "app/desktop/run_commands.h"
+
+#include "app/desktop/debug_dialog.h"
+#include "debugger/launch/run_settings.h"
+#include "widgets/run/run_pane.h"
+#include "widgets/style/theme.h"
+
+#include <QMenu>
+
+namespace tilescope {
+
+void RunCommands::buildMenu(QMenu* menu)
+{
+    QAction* file =
+        m_tabs.addPageAction(menu, tr("Run on the Si&mulator"), Qt::CTRL | Qt::Key_F5,
+                             [this](DocumentPage& page) { page.whenAnalysed([this, &page] { runFile(page); }); });
+    QAction* tests =
+        m_tabs.addPageAction(menu, tr("Run the Tests That Reach This &Kernel"), Qt::CTRL | Qt::Key_F6,
+                             [this](DocumentPage& page) { page.whenAnalysed([this, &page] { runTests(page); }); });
+    m_stop = menu->addAction(tr("Stop the R&un"), Qt::CTRL | Qt::SHIFT | Qt::Key_F6, this, [this] { m_run->stop(); });
+    m_stop->setEnabled(false);
+    menu->addSeparator();
+    for (const auto& [action, text, picture] :
+         {std::tuple{file, tr("Run"), "run"}, {tests, tr("Tests"), "run"}, {m_stop, tr("Stop"), "stop"}}) {
+        action->setToolTip(action->iconText() + " (" + action->shortcut().toString(QKeySequence::NativeText) + ')');
+        action->setIconText(text);
+        action->setIcon(icon(picture, &Theme::text));
+    }
+    m_pane = new RunPane({file, tests, m_stop});
+    m_panes.add(m_pane, "run", tr("Run"), Panes::Spot::Lists);
+    connect(m_pane, &RunPane::placeChosen, this, [this](const Location& place) {
+        if (DocumentPage* page = m_files.openFile(place.file))
+            page->startAt(place.line);
+    });
+}
+
+bool RunCommands::prepare(const DocumentPage& page)
+{
+    disconnect(m_awaitingIndex);
+    if (!page.options().mayRun) {
+        m_messages.complain(tr("A run starts the file's code, so its folder must be trusted first."));
+        return false;
+    }
+    return std::ranges::all_of(m_tabs.pages(),
+                               [this](DocumentPage* each) { return !each->isModified() || m_tabs.save(each); });
+}
+
+void RunCommands::runFile(DocumentPage& page)
+{
+    if (prepare(page))
+        start(storedLaunch(page.path()), *page.snapshot());
+}
+
+void RunCommands::runTests(DocumentPage& page)
+{
+    if (!prepare(page))
+        return;
+    const SnapshotPtr snapshot = page.snapshot();
+    const KernelState* kernel = snapshot->shown();
+    if (!kernel)
+        return m_messages.complain(tr("This file has no kernel to find tests for."));
+    const QString file = snapshot->isVisitor(kernel) ? snapshot->visitor->home->path : snapshot->path;
+    const ProjectIndexPtr index = m_workspace.indexOf(projectFolderOf(file), snapshot->options.environmentHomes);
+    if (!index) {
+        m_awaitingIndex = connect(&m_workspace, &Workspace::indexed, &page, [this, &page] { runTests(page); });
+        return;
+    }
+    if (const auto settings = testsReaching(*index, file, kernel->plan->definition))
+        start(*settings, *snapshot);
+    else
+        m_messages.complain(tr("No test of this project is known to reach %1.").arg(kernel->plan->definition.name));
+}
+
+void RunCommands::start(const LaunchSettings& given, const Snapshot& snapshot)
+{
+    m_panes.raise(m_pane);
+    const auto blocks = parseBlocks(m_pane->blocks());
+    if (!blocks)
+        return m_messages.complain(tr("'%1' is not a list of blocks such as 0,4-7").arg(m_pane->blocks()));
+    LaunchSettings settings = simulatedWith(given, snapshot);
+    settings.simulation->blocks = *blocks;
+    auto run = std::make_unique<Run>();
+    if (const QString error = run->start(settings, snapshot.options.ignoredCodes); !error.isEmpty())
+        return m_messages.complain(error);
+
+    m_run = std::move(run);
+    m_messages.present({});
+    m_workspace.setRunProblems({});
+    m_stop->setEnabled(true);
+    m_panes.setBadge(m_pane, "...", "");
+    m_pane->follow(*m_run, describeSimulation(settings),
+                   settings.workingFolder.isEmpty() ? QFileInfo(settings.script).absolutePath()
+                                                    : settings.workingFolder);
+    connect(m_run.get(), &Run::reported, this, [this] { m_workspace.setRunProblems(m_run->report().problems); });
+    connect(m_run.get(), &Run::ended, this, &RunCommands::showEnd);
+}
+
+void RunCommands::showEnd()
+{
+    const RunReport& report = m_run->report();
+    const bool isChecked = report.exitStatus() == 0 && !report.launches.empty();
+    m_stop->setEnabled(false);
+    m_panes.setBadge(m_pane,
+                     isChecked                                               ? tr("passed")
+                     : report.exitStatus() == 1 && report.scriptStatus != -1 ? tr("failed")
+                                                                             : QString(),
+                     isChecked ? "" : "error");
+}
+
+} // namespace tilescope

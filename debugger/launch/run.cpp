@@ -1,0 +1,103 @@
+#include "debugger/launch/run.h"
+
+#include "analysis/runtime/storage/text_file.h"
+
+#include <csignal>
+
+namespace tilescope {
+
+QString Run::start(LaunchSettings settings, const QStringList& ignoredCodes, bool takesTerminal)
+{
+    if (!m_reports.isValid())
+        return tr("Cannot make a temporary folder: %1").arg(m_reports.errorString());
+    if (const auto& simulation = settings.simulation;
+        simulation
+        && (simulation->target.kind != "cuda" || !simulation->target.hardware()
+            || !simulation->target.hardware()->isNvidia()))
+        return tr("The simulator runs the code of NVIDIA's GPUs, and the target is %1. Choose one such as sm_90a.")
+            .arg(simulation->target.shortName());
+    settings.isDebugged = false;
+    PreparedLaunch launch = prepareLaunch(settings, m_reports.path(), false);
+    if (!launch.error.isEmpty())
+        return launch.error;
+    launch.environment.insert("PYTHONUNBUFFERED", "1");
+    for (const auto& [name, value] : settings.environment.asKeyValueRange())
+        launch.environment.insert(name, value);
+
+    m_ignoredCodes = ignoredCodes;
+    if (m_report.isSimulated = settings.simulation.has_value(); m_report.isSimulated) {
+        m_events.setFileName(launch.events);
+        if (!m_events.open(QIODevice::ReadOnly))
+            return m_events.errorString();
+        m_poll.callOnTimeout(this, &Run::readEvents);
+        m_poll.start(std::chrono::milliseconds(200));
+    }
+    const auto streams = takesTerminal ? ProcessSpec::Streams::Ours : ProcessSpec::Streams::Merged;
+    m_process =
+        std::make_unique<Process>(Host::local(), ProcessSpec{launch.program, launch.arguments, launch.workingFolder,
+                                                             launch.environment, streams, takesTerminal});
+    m_process->closeInput();
+    connect(m_process.get(), &Process::printed, this,
+            [this] { emit printed(m_text.decode(m_process->output().readAll())); });
+    connect(m_process.get(), &Process::ended, this, [this, program = launch.program](const Exit& exit) {
+        if (exit.way != Exit::Way::Returned && exit.code != SIGTERM && exit.code != SIGINT)
+            emit printed(exit.describe(program) + '\n');
+        m_poll.stop();
+        readEvents();
+        assemble(exit.way == Exit::Way::Returned ? exit.code : -1);
+    });
+    return {};
+}
+
+void Run::stop()
+{
+    const qint64 leader = m_process ? m_process->id() : 0;
+    if (leader == 0)
+        return;
+    m_process->signal(SIGTERM);
+    // A script may catch that, and a compiler that it has started would go on.
+    connect(m_process.get(), &Process::ended, this, [leader] { Host::local().killGroup(leader); });
+    QTimer::singleShot(std::chrono::seconds(2), this, [this] { m_process->signal(SIGKILL); });
+}
+
+void Run::readEvents()
+{
+    const qint64 before = m_events.isOpen() ? m_events.pos() : 0;
+    while (m_events.isOpen()) {
+        const qint64 start = m_events.pos();
+        const QByteArray line = m_events.readLine();
+        if (!line.endsWith('\n')) {
+            m_events.seek(start);
+            break;
+        }
+        m_log.read(line);
+    }
+    if (m_events.isOpen() && m_events.pos() != before)
+        emit progressed();
+    if (std::exchange(m_reportedFindings, m_log.findings.size()) != m_log.findings.size())
+        assemble(std::nullopt);
+}
+
+void Run::assemble(std::optional<int> status)
+{
+    const auto work = [log = m_log, known = m_files, ignored = m_ignoredCodes](const std::stop_token&) {
+        QHash<QString, SnapshotPtr> files = known;
+        const auto fileAt = [&files](const QString& path) -> const Snapshot& {
+            if (!files.contains(path))
+                files.insert(path, std::make_shared<const Snapshot>(staticSnapshot(path, readTextFile(path).utf8)));
+            return *files[path];
+        };
+        RunReport report = reportOf(log, fileAt, ignored);
+        return std::pair(std::move(report), std::move(files));
+    };
+    m_assembling.start(work, [this, status](auto result) {
+        result.first.isSimulated = m_report.isSimulated;
+        std::tie(m_report, m_files) = std::move(result);
+        m_report.scriptStatus = status;
+        emit reported();
+        if (status)
+            emit ended(*status);
+    });
+}
+
+} // namespace tilescope

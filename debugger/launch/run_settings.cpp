@@ -1,0 +1,70 @@
+#include "debugger/launch/run_settings.h"
+
+#include "analysis/runtime/hosts/interpreter.h"
+
+#include <QCoreApplication>
+#include <QRegularExpression>
+
+namespace tilescope {
+
+std::optional<BlockRanges> parseBlocks(const QString& text)
+{
+    static const QRegularExpression pattern(R"(^\s*(\d{1,10})(?:\s*-\s*(\d{1,10}))?\s*$)");
+    BlockRanges ranges;
+    for (const QString& part : text.trimmed().isEmpty() ? QStringList() : text.split(',')) {
+        const auto match = pattern.match(part);
+        const auto& [first, last] =
+            ranges.emplace_back(match.captured(1).toLongLong(), match.captured(match.lastCapturedIndex()).toLongLong());
+        if (!match.hasMatch() || last < first)
+            return std::nullopt;
+    }
+    return ranges;
+}
+
+void addProject(LaunchSettings& settings, const Project& project)
+{
+    QMap<QString, QString> environment = project.environment;
+    environment.insert(settings.environment);
+    settings.environment = environment;
+    settings.importRoots = project.importRoots;
+}
+
+LaunchSettings simulatedWith(LaunchSettings settings, const Snapshot& snapshot)
+{
+    const Options& options = snapshot.options;
+    const KernelState* kernel = snapshot.shown();
+    settings.python = findInterpreter(options.python, snapshot.path, options.environmentHomes);
+    settings.simulation = {kernel ? kernel->plan->target.target : options.target.value_or(defaultTarget())};
+    if (options.project)
+        addProject(settings, *options.project);
+    return settings;
+}
+
+QString describeSimulation(const LaunchSettings& settings)
+{
+    const QStringList words =
+        QStringList{settings.module.isEmpty() ? settings.script.section('/', -1) : settings.module}
+        + settings.arguments;
+    return QCoreApplication::translate("Run", "%1, on a simulated %2")
+        .arg(words.join(' '), settings.simulation->target.shortName());
+}
+
+std::optional<LaunchSettings> testsReaching(const ProjectIndex& index, const QString& file,
+                                            const KernelDefinition& kernel)
+{
+    const Project& project = index.project();
+    LaunchSettings settings{.script = {}, .workingFolder = project.root, .module = "pytest"};
+    for (const Caller* caller : index.callersOf(file, kernel.path)) {
+        for (const auto& [test, sought] : caller->sought.asKeyValueRange()) {
+            if (caller->isTest && caller->twins.isEmpty() && sought.contains(file + "::" + kernel.path.join('.')))
+                settings.arguments.append(project.relative(caller->file).replace(QRegularExpression("^-"), "./-")
+                                          + "::" + QString(test).replace('.', "::"));
+        }
+    }
+    // They must reach the text that is being edited, and not a copy that is installed.
+    settings.environment["PYTHONPATH"] =
+        (project.importRoots + qEnvironmentVariable("PYTHONPATH").split(':', Qt::SkipEmptyParts)).join(':');
+    return settings.arguments.isEmpty() ? std::nullopt : std::optional(settings);
+}
+
+} // namespace tilescope

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "analysis/project/index.h"
+#include "analysis/snapshot/snapshot.h"
+#include "debugger/launch/launch.h"
+
+namespace tilescope {
+
+/// Reads `0,4-7`. Empty if it is no such list, and an empty text stands for all blocks.
+std::optional<BlockRanges> parseBlocks(const QString& text);
+
+/// Adds the project's variables and the folders of its modules.
+void addProject(LaunchSettings& settings, const Project& project);
+
+/// For a simulated run from an editor, with the interpreter and the target that the document is shown with.
+LaunchSettings simulatedWith(LaunchSettings settings, const Snapshot& snapshot);
+
+/// What is run, and for which GPU, to head its output.
+QString describeSimulation(const LaunchSettings& settings);
+
+/// pytest on the nearest tests that reach the kernel. Empty if the index knows of none.
+std::optional<LaunchSettings> testsReaching(const ProjectIndex& index, const QString& file,
+                                            const KernelDefinition& kernel);
+
+} // namespace tilescope

@@ -1,0 +1,322 @@
+// Loads, stores and atomics.
+
+#include "debugger/simulator/instructions/lanewise.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace tilescope::simulator {
+namespace memory {
+
+using Use = Access::Use;
+enum Option : int8_t { IsShared, Releases, Which, Count, FlushesSum };
+
+constexpr size_t widestAccess = 32;
+
+void loadParameter(Warp& warp, const Instruction& in, Mask lanes)
+{
+    const auto width = static_cast<uint32_t>(in.type.bits / 8);
+    const Spot spot = Accessor(warp, in).locate(Space::Parameter, in.offset, width * in.results, width,
+                                                std::countr_zero(lanes), false);
+    for (size_t index = 0; spot && index < in.results; ++index) {
+        uint64_t value = 0;
+        std::memcpy(&value, spot.bytes + index * width, width);
+        forLanes(lanes, [&](int lane) { warp.set(in.operands[index], lane, in.type.extend(value)); });
+    }
+}
+
+template<typename Element>
+void load(Warp& warp, const Instruction& in, Mask lanes)
+{
+    constexpr auto width = static_cast<uint32_t>(sizeof(Element));
+    const Use use = in.options[IsShared] != 0 ? Use::AtomicRead : Use::Read;
+    Accessor accessor(warp, in);
+    std::array<Taint, widestAccess / width> taints{};
+    forLanes(lanes, [&](int lane) {
+        const Spot spot = accessor.locate(in.space, addressOf(warp, in, in.address, lane), width * in.results,
+                                          width * in.results, lane, false);
+        const bool isSuspect = spot && accessor.read(spot, use) != 0;
+        for (uint32_t index = 0; index < in.results; ++index) {
+            auto value = static_cast<Element>(-1);
+            if (spot)
+                std::memcpy(&value, spot.bytes + index * width, width);
+            warp.set(in.operands[index], lane, static_cast<uint64_t>(value));
+            if (const uint32_t origin = isSuspect ? accessor.read(spot.part(index * width, width), use) : 0)
+                taints.at(index) = {taints.at(index).lanes | (Mask{1} << lane), origin};
+        }
+    });
+    for (size_t index = 0; index < in.results; ++index)
+        warp.setTaint(in.operands[index], taints.at(index), lanes);
+    if (use == Use::AtomicRead)
+        accessor.acquire();
+}
+
+template<typename Element>
+void store(Warp& warp, const Instruction& in, Mask lanes)
+{
+    constexpr auto width = static_cast<uint32_t>(sizeof(Element));
+    const auto count = static_cast<uint32_t>(in.operands.size() - 1);
+    const Use use = in.options[IsShared] != 0 ? Use::Atomic : Use::Write;
+    Mask tainted = 0;
+    for (size_t index = 1; index <= count; ++index)
+        tainted |= warp.taintOf(in.operands[index]).lanes;
+    Accessor accessor(warp, in);
+    if (use == Use::Atomic)
+        accessor.release(in.options[Releases] != 0);
+    forLanes(lanes, [&](int lane) {
+        const Spot spot =
+            accessor.locate(in.space, addressOf(warp, in, 0, lane), width * count, width * count, lane, true);
+        if (!spot)
+            return;
+        std::array<Element, widestAccess / width> values{};
+        for (uint32_t index = 0; index < count; ++index)
+            values[index] = static_cast<Element>(warp.get(in.operands[index + 1], lane));
+        if (((tainted >> lane) & 1) == 0)
+            accessor.write(spot, values.data(), 0, use);
+        for (uint32_t index = 0; ((tainted >> lane) & 1) != 0 && index < count; ++index)
+            accessor.write(spot.part(index * width, width), &values[index],
+                           warp.taintOf(in.operands[index + 1]).at(lane), use);
+        std::memcpy(spot.bytes, values.data(), spot.size);
+    });
+}
+
+/// Returns how many elements it moves.
+size_t decodeAccess(Decoder& d, size_t valuesAt)
+{
+    Instruction& in = d.instruction;
+    const int order = d.takeOne({"volatile", "relaxed", "acquire", "release", "acq_rel", "mmio"});
+    in.options[IsShared] = order >= 0 ? 1 : 0;
+    in.options[Releases] = order == 3 || order == 4 ? 1 : 0;
+    d.ignore({"weak", "relaxed", "cta", "cluster", "gpu", "sys", "v2", "v4", "v8"});
+    d.ignoreCacheHints();
+    in.space = d.takeSpace();
+    in.type = d.takeType();
+    const size_t count = d.elements(valuesAt).size();
+    d.require(in.type.bits >= 8 && std::has_single_bit(count)
+              && count * static_cast<size_t>(in.type.bits) <= 8 * widestAccess);
+    if (in.space <= Space::Global && (order >= 0 || (d.opcode() != "ld" && d.opcode() != "st" && d.opcode() != "ldu")))
+        d.names.noteOrderSensitive();
+    return count;
+}
+
+Handler decodeLoad(Decoder& d)
+{
+    Instruction& in = d.instruction;
+    decodeAccess(d, 0);
+    for (const Term& result : d.elements(0))
+        d.result(result, in.type, true);
+    d.address(d.term(1), in.space);
+    in.role = Instruction::Role::Load;
+    if (in.space == Space::Parameter && d.term(1).parts.front().form == Term::Form::Name
+        && in.operands.back().isConstant)
+        return loadParameter;
+    in.tracksOrigins = true;
+    switch (in.type.bits) {
+    case 8:
+        return in.type.isSigned() ? load<int8_t> : load<uint8_t>;
+    case 16:
+        return in.type.isSigned() ? load<int16_t> : load<uint16_t>;
+    case 32:
+        return in.type.isSigned() ? load<int32_t> : load<uint32_t>;
+    default:
+        return load<uint64_t>;
+    }
+}
+
+/// `st.async` is made at once, and then counts at the mbarrier of the block that it went to.
+void signalBytes(Warp& warp, const Instruction& in, Mask lanes)
+{
+    const auto width = static_cast<uint32_t>(in.type.bits / 8);
+    const auto count = static_cast<uint32_t>(in.operands.size() - 4);
+    forLanes(lanes, [&](int lane) {
+        Accessor finder(warp, in);
+        Mbarrier* mbarrier =
+            mbarrierAt(warp, in, finder.locate(in.space, addressAt(warp, in, 2, lane), 8, 8, lane, true));
+        const Spot spot =
+            finder.locate(in.space, addressAt(warp, in, 0, lane), width * count, width * count, lane, true);
+        if (!mbarrier || !spot)
+            return;
+        Accessor(warp, in, mbarrier->agent, mbarrier->epoch()).write(spot, nullptr, 0);
+        for (uint32_t index = 0; index < count; ++index) {
+            const uint64_t value = warp.get(in.operands[4 + index], lane);
+            std::memcpy(spot.bytes + index * width, &value, width);
+        }
+        warp.release(mbarrier->arrived);
+        mbarrier->pendingBytes -= spot.size;
+        mbarrier->arrive(0);
+    });
+}
+
+Handler decodeStore(Decoder& d)
+{
+    Instruction& in = d.instruction;
+    decodeAccess(d, 1);
+    const bool isAsync = d.take("async") && d.take("mbarrier::complete_tx::bytes");
+    if (isAsync) {
+        d.addressWithOffset(d.term(0), in.space);
+        d.addressWithOffset(d.term(2), in.space);
+    } else {
+        d.address(d.term(0), in.space);
+    }
+    for (const Term& source : d.elements(1))
+        d.source(source, in.type, true);
+    in.role = Instruction::Role::Write;
+    if (isAsync)
+        return signalBytes;
+    return in.type.bits == 8    ? store<uint8_t>
+           : in.type.bits == 16 ? store<uint16_t>
+           : in.type.bits == 32 ? store<uint32_t>
+                                : store<uint64_t>;
+}
+
+void atomically(Warp& warp, const Instruction& in, Mask lanes)
+{
+    const auto width = static_cast<uint32_t>(in.type.bits / 8);
+    const auto count = static_cast<uint32_t>(in.options[Count]);
+    const auto reduction = static_cast<Reduction>(in.options[Which]);
+    Accessor accessor(warp, in);
+    accessor.release(in.options[Releases] != 0);
+    Taint taint;
+    forLanes(lanes, [&](int lane) {
+        const Spot whole =
+            accessor.locate(in.space, addressOf(warp, in, in.address, lane), width * count, width * count, lane, true);
+        for (uint32_t index = 0; index < count; ++index) {
+            uint64_t old = whole ? 0 : UINT64_MAX;
+            if (const Spot spot = whole ? whole.part(index * width, width) : Spot()) {
+                const Operand operand = in.operands[in.address + 1 + index];
+                const uint64_t given = warp.get(operand, lane);
+                std::memcpy(&old, spot.bytes, width);
+                const uint64_t value = reduction != Reduction::Swap   ? reduce(reduction, in.type, old, given,
+                                                                               spot.view && in.options[FlushesSum] != 0)
+                                       : old == in.type.extend(given) ? warp.get(in.operands.back(), lane)
+                                                                      : old;
+                const uint32_t before = accessor.read(spot, Use::AtomicRead);
+                const uint32_t added = warp.taintOf(operand).at(lane);
+                accessor.write(spot, &value, added != 0 || reduction == Reduction::Exchange ? added : before,
+                               Use::Atomic);
+                std::memcpy(spot.bytes, &value, width);
+                taint = before != 0 ? Taint{taint.lanes | (Mask{1} << lane), before} : taint;
+            }
+            if (in.results > 0)
+                warp.set(in.operands[index], lane, old);
+        }
+    });
+    for (size_t index = 0; index < in.results; ++index)
+        warp.setTaint(in.operands[index], taint, lanes);
+    if (in.results > 0)
+        accessor.acquire();
+}
+
+Handler decodeAtomic(Decoder& d)
+{
+    Instruction& in = d.instruction;
+    const size_t addressAt = d.opcode() == "atom" ? 1 : 0;
+    const size_t count = decodeAccess(d, addressAt + 1);
+    const Reduction reduction = takeReduction(d);
+    in.options[Which] = static_cast<int64_t>(reduction);
+    in.options[Count] = static_cast<int64_t>(count);
+    in.options[FlushesSum] = !d.take("noftz") && in.type == singleType ? 1 : 0;
+    for (const Term& result : addressAt == 1 ? d.elements(0) : std::span<const Term>())
+        d.result(result, in.type);
+    d.require(in.results == addressAt * count);
+    d.address(d.term(addressAt), in.space);
+    for (const Term& source : d.elements(addressAt + 1))
+        d.source(source, in.type);
+    if (reduction == Reduction::Swap)
+        d.source(d.term(3), in.type);
+    in.role = Instruction::Role::Write;
+    in.tracksOrigins = true;
+    return atomically;
+}
+
+void doNothing(Warp& /*warp*/, const Instruction& /*in*/, Mask /*lanes*/) {}
+
+Handler decodeHint(Decoder& d)
+{
+    while (d.takeStarting("")) {
+    }
+    return doNothing;
+}
+
+Handler decodeFence(Decoder& d)
+{
+    const bool isOfProxy = d.take("proxy") || d.take("mbarrier_init");
+    decodeHint(d);
+    return isOfProxy ? doNothing : +[](Warp& warp, const Instruction&, Mask) { warp.cluster.hasFenced = true; };
+}
+
+} // namespace memory
+
+Reduction takeReduction(Decoder& decoder)
+{
+    const int index = decoder.takeOne({"add", "min", "max", "and", "or", "xor", "inc", "dec", "exch", "cas"});
+    decoder.require(index >= 0);
+    return static_cast<Reduction>(index);
+}
+
+uint64_t reduce(Reduction reduction, Type type, uint64_t old, uint64_t value, bool flushes)
+{
+    if (type.isFloat() && reduction <= Reduction::Max) {
+        const Format& format = type.format;
+        const auto flushed = [&](uint64_t bits) { return flushes ? format.flushed(bits) : bits; };
+        uint64_t packed = 0;
+        for (int shift = 0; shift < type.bits; shift += format.bits()) {
+            const double a = format.decode(flushed((old >> shift) & (2 * format.signBit() - 1)));
+            const double b = format.decode(flushed((value >> shift) & (2 * format.signBit() - 1)));
+            packed |= flushed(format.encode(reduction == Reduction::Add   ? a + b
+                                            : reduction == Reduction::Min ? std::fmin(a, b)
+                                                                          : std::fmax(a, b)))
+                      << shift;
+        }
+        return packed;
+    }
+    const uint64_t a = type.extend(old);
+    const uint64_t b = type.extend(value);
+    const bool isLess = type.isSigned() ? static_cast<int64_t>(a) < static_cast<int64_t>(b) : a < b;
+    switch (reduction) {
+    case Reduction::Add:
+        return a + b;
+    case Reduction::Min:
+        return isLess ? a : b;
+    case Reduction::Max:
+        return isLess ? b : a;
+    case Reduction::And:
+        return a & b;
+    case Reduction::Or:
+        return a | b;
+    case Reduction::Xor:
+        return a ^ b;
+    case Reduction::Inc:
+        return isLess ? a + 1 : 0;
+    case Reduction::Dec:
+        return a == 0 || a > b ? b : a - 1;
+    default:
+        return b;
+    }
+}
+
+std::span<const Family> memoryInstructions()
+{
+    using namespace memory;
+    static constexpr auto all = std::to_array<Family>({
+        {"ld", decodeLoad},
+        {"ldu", decodeLoad},
+        {"st", decodeStore},
+        {"atom", decodeAtomic},
+        {"red", decodeAtomic},
+        {"fence", decodeFence},
+        {"membar", decodeFence},
+        // These change only how fast a kernel runs, or what it may do before an earlier one has ended.
+        {"prefetch", decodeHint},
+        {"prefetchu", decodeHint},
+        {"applypriority", decodeHint},
+        {"createpolicy", decodeHint},
+        {"nanosleep", decodeHint},
+        {"setmaxnreg", decodeHint},
+        {"griddepcontrol", decodeHint},
+        {"pmevent", decodeHint},
+    });
+    return all;
+}
+
+} // namespace tilescope::simulator

@@ -1,0 +1,183 @@
+#include "debugger/simulator/machine/cluster.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace tilescope::simulator {
+namespace {
+
+constexpr uint32_t fewestCompacted = 1 << 18;
+
+} // namespace
+
+Block::Block(Cluster& cluster, uint32_t rank)
+    : cluster(cluster),
+      rank(rank),
+      sharedBytes(cluster.device.kernel.dynamicSharedStart + cluster.device.shape.dynamicSharedBytes),
+      sharedCells(sharedBytes.size()),
+      shared{sharedBytes.data(), sharedBytes.size(), sharedCells.data(), 0, &cluster.histories},
+      localBytes(cluster.device.kernel.localBytes * cluster.threadsOfBlock),
+      localOrigins(localBytes.size())
+{
+    for (uint32_t number = 0; number < cluster.warpsOfBlock; ++number)
+        warps.emplace_back(*this, number);
+}
+
+void Block::start()
+{
+    place = cluster.device.shape.placeOf(cluster.index, rank);
+    index = cluster.device.shape.blockOf(cluster.index, rank);
+    std::ranges::fill(sharedBytes, std::byte{0xff});
+    std::ranges::fill(sharedCells, 0);
+    std::ranges::fill(localBytes, std::byte{0xff});
+    std::ranges::fill(localOrigins, UINT32_MAX);
+    barriers = {};
+    mbarriers.clear();
+    m_skipped.reset();
+    for (Warp& warp : warps)
+        warp.start();
+}
+
+Cluster::Cluster(Device& device)
+    : device(device),
+      threadsOfBlock(device.shape.block[0] * device.shape.block[1] * device.shape.block[2]),
+      warpsOfBlock((threadsOfBlock + warpSize - 1) / warpSize)
+{
+    for (uint32_t rank = 0; rank < device.shape.cluster[0] * device.shape.cluster[1] * device.shape.cluster[2]; ++rank)
+        blocks.emplace_back(*this, rank);
+}
+
+void Cluster::start(uint32_t index)
+{
+    this->index = index;
+    histories.clear();
+    agents = static_cast<uint16_t>(blocks.size() * warpsOfBlock * agentsOfWarp);
+    atLastPhase = viaAtomics = m_atBarrier = {};
+    hasFenced = hasUnreleased = false;
+    barrierPhase = seenTime = m_arrivedThreads = 0;
+    m_idleRounds = 0;
+    m_compactsAt = fewestCompacted;
+    origins.clear();
+    for (Block& block : blocks)
+        block.start();
+}
+
+void Cluster::finish()
+{
+    for (Block& block : blocks) {
+        for (Warp& warp : block.warps) {
+            warp.backlog(Unit::BulkStores).finish(UINT32_MAX);
+            device.instructions += warp.ticks;
+        }
+    }
+    device.control.blocksDone += blocks.size();
+}
+
+bool Cluster::giveUpGathering()
+{
+    bool hasGivenUp = false;
+    for (Block& block : blocks) {
+        for (Warp& warp : block.warps) {
+            for (const Warp::Path& path : warp.paths()) {
+                if (path.wait != Warp::Wait::Lanes && path.wait != Warp::Wait::WarpBarrier)
+                    continue;
+                Finding finding = warp.finding(Finding::Kind::WaitsForLanes,
+                                               device.kernel.code[path.next - (path.wait == Warp::Wait::Lanes ? 0 : 1)],
+                                               std::countr_zero(path.lanes));
+                finding.arrived = std::popcount(path.lanes);
+                finding.expected = std::popcount(warp.alive);
+                device.report(finding);
+                hasGivenUp = true;
+            }
+            warp.giveUpGathering();
+        }
+    }
+    return hasGivenUp;
+}
+
+Cluster::State Cluster::proceed()
+{
+    bool hasRun = false;
+    bool isAlive = false;
+    for (Block& block : blocks) {
+        for (Warp& warp : block.warps) {
+            hasRun = warp.proceed() || hasRun;
+            isAlive = isAlive || warp.alive != 0;
+        }
+    }
+    if (!isAlive) {
+        finish();
+        return State::Done;
+    }
+    if (histories.size() > m_compactsAt) {
+        std::vector<std::span<uint32_t>> cells;
+        for (Block& block : blocks)
+            cells.emplace_back(block.sharedCells);
+        histories.compact(cells);
+        m_compactsAt = std::max(2 * histories.size(), fewestCompacted);
+    }
+    if (std::exchange(m_seenChanges, changes) != changes || (!hasRun && giveUpGathering())) {
+        m_idleRounds = 0;
+        return State::Running;
+    }
+    if (!hasRun)
+        return State::Stuck;
+    // A loop that only counts will end, so only a state that comes again proves a hang. It is looked for ever more
+    // rarely.
+    ++m_idleRounds;
+    const uint64_t sinceLook = m_idleRounds - std::bit_floor(m_idleRounds);
+    if (m_idleRounds < 8 || sinceLook > 4)
+        return State::Idle;
+    uint64_t digest = 0;
+    for (const Block& block : blocks) {
+        for (const Warp& warp : block.warps)
+            digest = digest * 31 + warp.digest();
+    }
+    if (sinceLook == 0)
+        m_digest = digest;
+    return sinceLook > 0 && digest == m_digest ? State::Stuck : State::Idle;
+}
+
+void Cluster::describeWaits()
+{
+    using Kind = Finding::Kind;
+    for (Block& block : blocks) {
+        const auto living = std::ranges::count_if(block.warps, [](const Warp& warp) { return warp.alive != 0; });
+        for (const Warp& warp : block.warps) {
+            for (const Warp::Path& path : warp.paths()) {
+                const bool isParked = path.wait > Warp::Wait::Lanes;
+                const bool polls = path.wait == Warp::Wait::Yielded && warp.awaitedMbarrier != 0;
+                Finding finding = warp.finding(
+                    Kind::Spins, device.kernel.code[polls ? warp.polledAt : path.next - (isParked ? 1 : 0)],
+                    std::countr_zero(path.lanes));
+                finding.count = static_cast<uint64_t>(std::popcount(path.lanes));
+                if (polls) {
+                    const Mbarrier& mbarrier = block.mbarriers.at(warp.awaitedMbarrier);
+                    finding.kind = Kind::WaitsAtMbarrier;
+                    finding.otherLine = mbarrier.madeOnLine;
+                    finding.offset = static_cast<int64_t>(warp.awaitedMbarrier - sharedStart);
+                    finding.expected = mbarrier.expected;
+                    finding.arrived = mbarrier.expected - mbarrier.pending;
+                    finding.bytes = mbarrier.pendingBytes;
+                } else if (path.wait == Warp::Wait::Barrier) {
+                    const Barrier& barrier = block.barriers.at(static_cast<size_t>(path.barrier));
+                    finding.kind = Kind::WaitsAtBarrier;
+                    finding.offset = path.barrier;
+                    finding.expected =
+                        static_cast<int32_t>(barrier.expected != 0 ? barrier.expected : living * warpSize);
+                    finding.arrived = static_cast<int32_t>(barrier.arrivals.size() * warpSize);
+                } else if (path.wait == Warp::Wait::ClusterBarrier) {
+                    finding.kind = Kind::WaitsAtBarrier;
+                    finding.offset = -1;
+                    finding.expected = static_cast<int32_t>(blocks.size() * threadsOfBlock);
+                    finding.arrived = static_cast<int32_t>(m_arrivedThreads);
+                } else if (path.wait != Warp::Wait::Yielded) {
+                    finding.kind = Kind::WaitsForLanes;
+                }
+                device.report(finding);
+            }
+        }
+    }
+}
+
+} // namespace tilescope::simulator

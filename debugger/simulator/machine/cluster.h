@@ -1,0 +1,128 @@
+#pragma once
+
+#include "debugger/simulator/machine/warp.h"
+
+#include <optional>
+
+namespace tilescope::simulator {
+
+/// `bar.sync` and its kin. It counts whole warps.
+struct Barrier {
+    enum class Vote : uint8_t { None, Count, All, Any };
+    struct Arrival {
+        Warp* warp;
+        const Instruction* instruction;
+        bool waits;
+    };
+
+    std::vector<Arrival> arrivals;
+    uint32_t expected = 0; ///< Threads; 0 for all that have not exited.
+    uint32_t votes = 0;
+    uint32_t voters = 0;
+    Clocks known;
+};
+
+struct Mbarrier {
+    /// A bulk copy that is to signal it.
+    struct Transfer {
+        std::vector<Backlog::Copy> copies;
+        int64_t bytes = 0;
+    };
+
+    uint16_t agent = 0;
+    uint32_t madeOnLine = 0;
+    int32_t expected = 0;
+    int32_t pending = 0;
+    int64_t pendingBytes = 0;
+    uint32_t phase = 0;
+    uint32_t firstEpoch = 0; ///< Of its agent, which goes on when it is made again.
+    Clocks arrived{};
+    Clocks completed{};
+    std::deque<Transfer> transfers{};
+
+    uint32_t epoch() const { return firstEpoch + phase + 1; }
+    void arrive(int32_t count);
+    /// Makes transfers until the phase ends.
+    void receive();
+
+private:
+    void advance();
+};
+
+struct Block {
+    Block(Cluster& cluster, uint32_t rank);
+    void start();
+
+    /// For a warp all of whose lanes are there.
+    void arrive(Warp& warp, const Instruction& instruction, int number, bool waits);
+    void noteExit(Warp& warp);
+
+    Cluster& cluster;
+    const uint32_t rank;
+    std::array<uint32_t, 3> place{};
+    uint64_t index = 0;
+
+    std::vector<std::byte> sharedBytes;
+    std::vector<uint32_t> sharedCells;
+    Region shared;
+    /// Each thread's in turn. A cell holds an origin as an `Access` does, or all ones before it is written.
+    std::vector<std::byte> localBytes;
+    std::vector<uint32_t> localOrigins;
+
+    std::array<Barrier, 16> barriers;
+    std::map<uint64_t, Mbarrier> mbarriers; ///< By offset.
+    std::deque<Warp> warps;
+
+private:
+    void completeBarrier(int number, bool isByExit);
+
+    std::optional<Finding> m_skipped; ///< Warps have met at different barriers of the whole block.
+};
+
+/// The blocks that run together: one, unless the launch has clusters. It is used again for one place after another.
+class Cluster {
+public:
+    enum class State { Running, Idle, Stuck, Done };
+
+    explicit Cluster(Device& device);
+    void start(uint32_t index);
+    /// Gives each warp a turn. It is `Idle` if that changed nothing but registers, and `Stuck` if those repeat too.
+    State proceed();
+    /// As findings.
+    void describeWaits();
+
+    void arrive(Warp& warp, Mask lanes);
+    void noteExit();
+
+    Device& device;
+    const uint32_t threadsOfBlock;
+    const uint32_t warpsOfBlock;
+    Histories histories; ///< Of shared memory.
+    std::deque<Block> blocks;
+    uint32_t index = 0;
+    const Instruction* running = nullptr;
+    uint64_t changes = 0; ///< To memory and barriers.
+    uint16_t agents = 0;
+
+    uint32_t barrierPhase = 0;
+    Clocks atLastPhase;
+    Clocks viaAtomics;
+    bool hasFenced = false;
+    bool hasUnreleased = false; ///< Accesses to global memory.
+    uint32_t seenTime = 0;      ///< See Device::release.
+    /// What first happened at each.
+    std::map<uint32_t, Finding> origins;
+
+private:
+    void finish();
+    bool giveUpGathering();
+
+    uint32_t m_arrivedThreads = 0;
+    Clocks m_atBarrier;
+    uint64_t m_idleRounds = 0;
+    uint64_t m_digest = 0;
+    uint64_t m_seenChanges = 0;
+    uint32_t m_compactsAt = 0;
+};
+
+} // namespace tilescope::simulator

@@ -1,0 +1,61 @@
+"""What TileLang's passes warn of. They print it, and name no line."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import re
+import sys
+import tempfile
+from collections.abc import Iterator
+from typing import Any
+
+from ...base.protocol import Json
+from . import ir, sites
+from .internals import tirx
+
+_WARNING = re.compile(r"^\[[\d:]+\].*?Warning: (.*?)(?=^\[[\d:]+\]|\Z)", re.MULTILINE | re.DOTALL)
+
+
+@contextlib.contextmanager
+def caught() -> Iterator[list[str]]:
+    """The list is filled at the end. All that was printed is printed then."""
+    said: list[str] = []
+    sys.stderr.flush()
+    with tempfile.TemporaryFile() as log, open(os.dup(2), "wb") as errors:
+        os.dup2(log.fileno(), 2)
+        try:
+            yield said
+        finally:
+            os.dup2(errors.fileno(), 2)
+            log.seek(0)
+            printed = log.read()
+            errors.write(printed)
+            said += dict.fromkeys(" ".join(each.split()) for each in _WARNING.findall(printed.decode(errors="replace")))
+
+
+def describe(message: str, function: Any) -> Json:
+    hoists = "Hoisting sync" in message
+    return {"message": message, "hoists": hoists, "site": _site_of(message, hoists, function)}
+
+
+def _names_in(text: object) -> set[str]:
+    return set(re.findall(r"\w+", str(text)))
+
+
+def _site_of(message: str, hoists: bool, function: Any) -> int:
+    """Of the condition or the buffer that it names, or else of the launch."""
+    statements = [each for each in ir.statements(function.body) if sites.of(each) != sites.NOWHERE]
+    if hoists:
+        wanted = _names_in(message.rpartition("Condition")[2])
+        branches = [each for each in statements if isinstance(each, tirx.IfThenElse)]
+        scores = [
+            len(wanted & _names_in(each.condition)) / len(wanted | _names_in(each.condition)) for each in branches
+        ]
+        if any(scores):
+            return sites.of(branches[scores.index(max(scores))])
+    quoted = set(re.findall(r"(?:[Bb]uffer[: ]+|[`'])(\w+)", message))
+    for leaf in filter(ir.is_leaf, statements) if quoted else ():
+        if quoted & set(re.findall(r"(\w+)\[", str(ir.own_part(leaf)))):
+            return sites.of(leaf)
+    return next(map(sites.of, ir.launches(function.body)), sites.NOWHERE)

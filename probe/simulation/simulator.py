@@ -1,0 +1,163 @@
+"""Takes the launches of every dialect to the engine, and tells Tilescope what came of them.
+
+Events are JSON lines in a file, and analysis/model/run_log.cpp reads them.
+"""
+
+from __future__ import annotations
+
+import atexit
+import functools
+import itertools
+import json
+import math
+import os
+import sys
+import time
+from collections.abc import Callable, Sequence
+from typing import Any, NoReturn, TypeVar
+
+from ..base.callers import user_frames
+from ..base.import_hooks import after_import
+from ..base.protocol import VERSION, Json
+from . import engine, findings
+from .builds import Builds
+from .program import Call, Program
+
+_HANGS = ("waits-at-barrier", "waits-at-mbarrier", "spins", "no-mbarrier")
+_LARGEST_GRID = (2**31 - 1, 65535, 65535)
+_MOST_BLOCKS_OF_SM = 32
+
+Configuration = TypeVar("Configuration")
+
+
+class LaunchError(RuntimeError):
+    """What a launch left is no result."""
+
+
+class Simulator:
+    def __init__(self, settings: Json) -> None:
+        self.target: Json = settings["target"]
+        self.gpu: Json = settings["gpu"]
+        self.builds = Builds(settings["cache"])
+        self._library = settings["library"]
+        self._blocks = settings["blocks"]
+        self._events = os.open(settings["events"], os.O_WRONLY | os.O_APPEND)
+        self._said: set[str] = set()
+
+    def install(self) -> None:
+        os.environ["CUDA_VISIBLE_DEVICES"] = ""
+        after_import("torch", self._make_world)
+
+    def _make_world(self) -> None:
+        from . import outputs, runtime, world
+
+        self._outputs = outputs.Outputs(lambda finding: self.send("finding", **finding))
+        atexit.register(self._outputs.finish)
+        runtime.install(self.gpu, functools.partial(self.note, "timing"), self.refuse)
+        world.World(self._outputs).install()
+
+    def send(self, event: str, **fields: Any) -> None:
+        os.write(self._events, json.dumps({"version": VERSION, "event": event, **fields}).encode() + b"\n")
+
+    def note(self, subject: str) -> None:
+        if subject not in self._said:
+            self._said.add(subject)
+            self.send("notice", subject=subject)
+
+    def refuse(self, subject: str) -> NoReturn:
+        self.send("unsupported", subject=subject, place=user_frames()[-1:])
+        raise LaunchError(f"Tilescope's simulator does not run this: {subject}")
+
+    def benchmark(self, function: Callable[[], Any], *args: Any, quantiles: Any = None, **kwargs: Any) -> Any:
+        self.note("timing")
+        function()
+        return [1.0] * len(quantiles) if quantiles and len(quantiles) > 1 else 1.0
+
+    def few(
+        self, configurations: Sequence[Configuration], values: Callable[[Configuration], Any]
+    ) -> list[Configuration]:
+        """Two, so that a tuner still repeats its launch. The smallest is the likeliest to fit."""
+
+        def bulk(each: Configuration) -> int:
+            return math.prod(size for size in values(each) if isinstance(size, int) and size > 0)
+
+        if len(configurations) <= 2:
+            return list(configurations)
+        self.note("tuning")
+        return [configurations[0], min(configurations[1:], key=bulk)]
+
+    def load(self, ptx: str) -> engine.Module:
+        return engine.Module(self._library, ptx)
+
+    def launch(self, program: Program, call: Call) -> None:
+        import torch
+
+        with torch._C.DisableTorchFunction():
+            self._launch(program, call)
+
+    def _shape_of(self, program: Program, call: Call) -> engine.Shape:
+        """Raises where a GPU would refuse the launch."""
+        gpu, threads, blocks = self.gpu, math.prod(call.block), math.prod(call.grid)
+        by_memory = gpu["shared_memory_per_multiprocessor"] // (call.shared + 1024)
+        of_sm = min(gpu["max_threads_per_multi_processor"] // max(threads, 1), max(by_memory, 1), _MOST_BLOCKS_OF_SM)
+        resident = of_sm * gpu.get("multi_processor_count", 1)
+        rules = {
+            f"a grid of {call.grid}": all(0 < size <= most for size, most in zip(call.grid, _LARGEST_GRID)),
+            f"a block of {threads} threads": 0 < threads <= gpu["max_threads_per_block"],
+            f"{call.shared} bytes of shared memory": call.shared <= gpu["shared_memory_per_block_optin"],
+            f"{blocks} blocks that must all run at once": not call.is_cooperative or blocks <= resident,
+        }
+        if broken := [rule for rule, holds in rules.items() if not holds]:
+            raise LaunchError(f"{gpu['name']} cannot launch {program.symbol} with {' and '.join(broken)}")
+        return engine.Shape(call.grid, call.block, call.cluster, call.shared, resident, len(os.sched_getaffinity(0)))
+
+    def _launch(self, program: Program, call: Call) -> None:
+        from . import memory
+
+        shape, blocks = self._shape_of(program, call), math.prod(call.grid)
+        ranges = [range(first, min(last + 1, blocks)) for first, last in self._blocks]
+        chosen = sorted(set(itertools.chain(*ranges))) or ([0] if self._blocks else [])
+        buffers = [memory.buffer_of(each.tensor, each.parameter) for each in call.tensors] + memory.addressed_buffers()
+        about = {"symbol": program.symbol, "kernel": program.place, "caller": user_frames()[-1:]}
+        about["test"] = os.environ.get("PYTEST_CURRENT_TEST", "").rpartition(" ")[0]
+        started = time.perf_counter()
+
+        def watch(done: int) -> None:
+            self.send(
+                "progress", **about, done=done, total=len(chosen) or blocks, seconds=time.perf_counter() - started
+            )
+
+        launch = engine.Launch(program.symbol, shape, call.arguments, buffers, program.limits, chosen)
+        outcome = program.module.run(launch, watch)
+        seconds = time.perf_counter() - started
+        sys.stdout.write(outcome.printed)
+
+        is_partial = 0 < len(chosen) < blocks
+        found = [findings.describe(each, program, call, outcome) for each in outcome.findings]
+        # Blocks that were left out would have written, or would have let the others go on.
+        found = [
+            each for each in found if not is_partial or each["space"] != "global" or each["kind"] != "uninitialized"
+        ]
+        ending = {"reason": outcome.reason, "place": program.place_of(outcome.line)} if outcome.reason else {}
+        status = "incomplete" if is_partial and outcome.status == "ran" else outcome.status
+        self.send(
+            "launch",
+            **about,
+            **ending,
+            status=status,
+            seconds=seconds,
+            findings=found,
+            done=len(chosen) or blocks,
+            total=blocks,
+        )
+
+        for (name, tensor, _), line in zip(call.tensors, outcome.written_on_lines):
+            gap = {**about, "kind": "unwritten-output", "buffer": name, "place": program.place_of(line)}
+            self._outputs.note_launch(tensor, gap if line and status == "ran" else None)
+        kinds = {each["kind"] for each in found}
+        if outcome.status == "incomplete":
+            raise LaunchError(f"Tilescope's simulator could not finish {program.symbol}: {outcome.reason}")
+        if kinds & {"trap", *_HANGS}:
+            raise LaunchError(
+                f"{program.symbol} {'would never end' if kinds & {*_HANGS} else 'stopped'} {outcome.reason}".strip()
+            )

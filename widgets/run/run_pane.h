@@ -1,0 +1,47 @@
+#pragma once
+
+#include "analysis/base/location.h"
+
+#include <QFrame>
+
+class QLineEdit;
+class QPlainTextEdit;
+class QProgressBar;
+
+namespace tilescope {
+
+class Caption;
+class Run;
+
+/// What a run prints and finds, and how far it has got.
+class RunPane : public QFrame {
+    Q_OBJECT
+
+public:
+    /// Each action gets a button.
+    explicit RunPane(const QList<QAction*>& controls, QWidget* parent = nullptr);
+
+    /// Shows it from now on. Paths in its output may be relative to `folder`.
+    void follow(Run& run, const QString& command, const QString& folder);
+    /// As the user has typed them.
+    QString blocks() const;
+
+signals:
+    void placeChosen(const tilescope::Location& place);
+
+protected:
+    bool eventFilter(QObject* watched, QEvent* event) override;
+
+private:
+    void print(const QString& text);
+    void showProgress(const Run& run);
+    void chooseLine();
+
+    QLineEdit* m_blocks;
+    QProgressBar* m_progress;
+    Caption* m_status;
+    QPlainTextEdit* m_output;
+    QString m_folder;
+};
+
+} // namespace tilescope
