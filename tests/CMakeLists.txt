@@ -26,6 +26,9 @@ if(TILESCOPE_SANITIZE)
     target_include_directories(tilescope-fuzz PRIVATE "${PROJECT_SOURCE_DIR}")
     target_link_libraries(tilescope-fuzz PRIVATE tilescope_session)
     target_link_options(tilescope-fuzz PRIVATE -fsanitize=fuzzer)
+    add_executable(tilescope-fuzz-simulator fuzz/simulator/main.cpp)
+    target_link_libraries(tilescope-fuzz-simulator PRIVATE tilescope_checked_simulator)
+    target_link_options(tilescope-fuzz-simulator PRIVATE -fsanitize=fuzzer)
 endif()
 
 # A test is named for its file, without the `test` in it: analysis/layout/layout, app/lsp/static.

@@ -151,9 +151,9 @@ PreparedLaunch prepareLaunch(const LaunchSettings& settings, const QString& repo
         launch.error = Launcher::tr("There is no working folder %1.").arg(launch.workingFolder);
     else if (settings.isDebugged)
         chooseGdb(settings, launch);
-    else if (settings.simulation && (isExecutable || isCppPath(settings.script)))
+    else if (settings.simulation && (isExecutable || (isCppPath(settings.script) && !settings.script.endsWith(".cu"))))
         launch.error =
-            Launcher::tr("The simulator runs Python scripts. A CUDA program's host code needs NVIDIA's driver.");
+            Launcher::tr("The simulator runs Python scripts and .cu files.");
     const QJsonValue simulation =
         settings.simulation && launch.error.isEmpty() ? prepareSimulation(*settings.simulation, launch) : QJsonValue();
     if (!launch.error.isEmpty())

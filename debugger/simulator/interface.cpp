@@ -79,6 +79,12 @@ TILESCOPE_EXPORT TilescopeModule* tilescopeLoad(const char* ptx, uint64_t size)
     return loaded;
 }
 
+/// Of a variable in global or constant memory; 0 if there is none.
+TILESCOPE_EXPORT uint64_t tilescopeAddressOf(const TilescopeModule* loaded, const char* variable)
+{
+    return loaded->module ? loaded->module->addressOf(variable) : 0;
+}
+
 TILESCOPE_EXPORT void tilescopeUnload(TilescopeModule* loaded)
 {
     delete loaded;

@@ -134,6 +134,15 @@ public:
     Operand scratch() override { return {std::exchange(m_kernel.slots, m_kernel.slots + 2), false}; }
     void noteOrderSensitive() override { m_kernel.isOrderSensitive = true; }
 
+    void noteWrite(Space space, size_t elementBytes, size_t elements) override
+    {
+        if (space <= Space::Global)
+            m_kernel.globalGranuleShift = std::min(m_kernel.globalGranuleShift, std::countr_zero(elementBytes * elements));
+        // Shared memory also keeps what each element rests on.
+        if (space == Space::Generic || space == Space::Shared)
+            m_kernel.sharedGranuleShift = std::min(m_kernel.sharedGranuleShift, std::countr_zero(elementBytes));
+    }
+
 private:
     struct Scope {
         std::unordered_map<std::string_view, Symbol> symbols;

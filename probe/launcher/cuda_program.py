@@ -1,4 +1,4 @@
-"""Builds a CUDA file for debugging, and becomes that program. The debugger follows it across the exec."""
+"""Builds a CUDA file, and becomes that program. A debugger follows it across the exec."""
 
 from __future__ import annotations
 
@@ -9,7 +9,8 @@ from typing import NoReturn
 
 from ..base.failure import ProbeError
 from ..base.protocol import Json
-from ..dialects.cuda import flags, pipeline
+from ..dialects.cuda import flags, pipeline, simulation
+from ..simulation.simulator import Simulator
 
 
 def run(source: str, arguments: list[str], settings: Json) -> NoReturn:
@@ -18,6 +19,8 @@ def run(source: str, arguments: list[str], settings: Json) -> NoReturn:
         given = flags.read({"flags": settings["flags"] or '""'}, flags.NVCC)
     except ProbeError as error:
         sys.exit(f"tilescope: {error}")
+    if settings["simulation"]:
+        simulation.run(Simulator(settings["simulation"]), source, arguments, given)
     program = os.path.join(settings["folder"], os.path.splitext(os.path.basename(source))[0])
     # pip's toolkit keeps its libraries in lib, where nvcc does not look.
     libraries = os.path.join(os.path.dirname(os.path.dirname(nvcc)), "lib")

@@ -5,6 +5,7 @@ from __future__ import annotations
 import ctypes
 import functools
 import threading
+import weakref
 from collections.abc import Callable, Sequence
 from ctypes import c_char_p, c_int32, c_int64, c_uint32, c_uint64, c_void_p
 from dataclasses import dataclass, field
@@ -105,6 +106,7 @@ class Outcome:
 def _open(path: str) -> Any:
     library = ctypes.CDLL(path)
     library.tilescopeLoad.argtypes, library.tilescopeLoad.restype = (c_char_p, c_uint64), c_void_p
+    library.tilescopeAddressOf.argtypes, library.tilescopeAddressOf.restype = (c_void_p, c_char_p), c_uint64
     library.tilescopeUnload.argtypes = (c_void_p,)
     library.tilescopeLaunch.argtypes = (c_void_p,) * 4
     return library
@@ -117,9 +119,10 @@ class Module:
         self._library, text = _open(library), ptx.encode()
         self._handle = self._library.tilescopeLoad(text, len(text))
         self._lock = threading.Lock()
+        weakref.finalize(self, self._library.tilescopeUnload, self._handle).atexit = False
 
-    def __del__(self) -> None:
-        self._library.tilescopeUnload(self._handle)
+    def address_of(self, variable: str) -> int:
+        return int(self._library.tilescopeAddressOf(self._handle, variable.encode()))
 
     def run(self, launch: Launch, watch: Callable[[int], object] = int) -> Outcome:
         """`watch` gets the count of finished blocks a few times a second. If it raises, the launch is stopped."""

@@ -27,8 +27,10 @@ def _index_of(element: int, shape: Sequence[int], strides: Sequence[int]) -> lis
 
 
 def _in_tensor(found: engine.Finding, call: Call) -> Json:
-    name, tensor, _ = call.tensors[found.buffer]
-    shape, strides, width = list(tensor.shape), list(tensor.stride()), tensor.element_size()
+    name, buffer, _ = call.tensors[found.buffer]
+    shape, strides, width = buffer.shape[: buffer.dimensions], buffer.strides[: buffer.dimensions], buffer.element_bytes
+    if not shape:
+        shape, strides = [buffer.storage_bytes // width], [1]
     element = found.offset // width
     # A wide access may start inside, and end outside.
     last = max(found.farthest + found.bytes - 1, 0) // width if found.farthest >= 0 else found.farthest // width
@@ -54,6 +56,14 @@ def _in_shared(found: engine.Finding, program: Program, start: int) -> Json:
         else [element] * len(buffer.shape)
     )
     return {"buffer": buffer.name, "shape": [size], "first": element, "farthest": farthest, "index": index}
+
+
+def counts(found: engine.Finding, program: Program, is_partial: bool) -> bool:
+    """`is_partial` says that blocks were left out. Those might have written, or have let the others go on."""
+    kind = engine.KINDS[found.kind]
+    if kind == "race" and engine.SPACES.get(found.buffer) == "shared":
+        return not (program.manages_shared and found.line == found.other_line)
+    return not (is_partial and (kind == "spins" or (kind == "uninitialized" and found.buffer >= 0)))
 
 
 def describe(found: engine.Finding, program: Program, call: Call, outcome: engine.Outcome) -> Json:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import struct
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
@@ -31,6 +30,8 @@ class Program:
     place_of: Callable[[int], Frames]
     shared: Sequence[SharedBuffer] = ()
     limits: Sequence[engine.SharedLimit] = ()
+    #: The compiler alone uses shared memory. It lets threads write there sums that differ by their rounding.
+    manages_shared: bool = False
     #: What a line of the PTX was made from, for a compiler that cannot name the Python line.
     generated_line: Callable[[int], str] = lambda _: ""
     #: Where the compiler has warned that it moved a barrier out of a condition.
@@ -40,12 +41,11 @@ class Program:
 
 
 class Reached(NamedTuple):
-    """A tensor that the kernel may reach."""
+    """Memory that the kernel may reach."""
 
     name: str
-    tensor: Any
-    #: The argument that points at it. With none, a descriptor does.
-    parameter: int = -1
+    buffer: engine.Buffer
+    tensor: Any = None
 
 
 @dataclass
@@ -58,9 +58,15 @@ class Call:
     arguments: list[bytes] = field(default_factory=list)
     tensors: list[Reached] = field(default_factory=list)
 
+    def add_tensor(self, name: str, tensor: Any, parameter: int = -1) -> None:
+        """With no parameter that points at it, a descriptor does."""
+        from . import memory
+
+        self.tensors.append(Reached(name, memory.buffer_of(tensor, parameter), tensor))
+
     def add_pointer(self, address: int, name: str = "", tensor: Any = None) -> None:
         if tensor is not None:
-            self.tensors.append(Reached(name, tensor, len(self.arguments)))
+            self.add_tensor(name, tensor, len(self.arguments))
         self.add_integer(address)
 
     def add_integer(self, value: int) -> None:
@@ -70,7 +76,5 @@ class Call:
         """`dtype` is PyTorch's name."""
         import torch
 
-        data = torch.tensor([value], dtype=torch.float64).to(getattr(torch, dtype)).view(torch.uint8)
-        self.arguments.append(
-            struct.pack("f", value) if dtype == "float32" and abs(value) < 1e38 else bytes(data.tolist())
-        )
+        number = torch.tensor([value], dtype=torch.float64, device="cpu").to(getattr(torch, dtype))
+        self.arguments.append(bytes(number.view(torch.uint8).tolist()))

@@ -6,6 +6,7 @@ Events are JSON lines in a file, and analysis/model/run_log.cpp reads them.
 from __future__ import annotations
 
 import atexit
+import contextlib
 import functools
 import itertools
 import json
@@ -43,15 +44,19 @@ class Simulator:
         self._blocks = settings["blocks"]
         self._events = os.open(settings["events"], os.O_WRONLY | os.O_APPEND)
         self._said: set[str] = set()
+        #: Once PyTorch has been imported.
+        self._outputs: Any = None
+        self._addressed: Callable[[], list[engine.Buffer]] = list
 
     def install(self) -> None:
         os.environ["CUDA_VISIBLE_DEVICES"] = ""
         after_import("torch", self._make_world)
 
     def _make_world(self) -> None:
-        from . import outputs, runtime, world
+        from . import memory, outputs, runtime, world
 
         self._outputs = outputs.Outputs(lambda finding: self.send("finding", **finding))
+        self._addressed = memory.addressed_buffers
         atexit.register(self._outputs.finish)
         runtime.install(self.gpu, functools.partial(self.note, "timing"), self.refuse)
         world.World(self._outputs).install()
@@ -90,9 +95,8 @@ class Simulator:
         return engine.Module(self._library, ptx)
 
     def launch(self, program: Program, call: Call) -> None:
-        import torch
-
-        with torch._C.DisableTorchFunction():
+        """Raises `LaunchError` if it leaves no result."""
+        with sys.modules["torch"]._C.DisableTorchFunction() if self._outputs else contextlib.nullcontext():
             self._launch(program, call)
 
     def _shape_of(self, program: Program, call: Call) -> engine.Shape:
@@ -112,12 +116,10 @@ class Simulator:
         return engine.Shape(call.grid, call.block, call.cluster, call.shared, resident, len(os.sched_getaffinity(0)))
 
     def _launch(self, program: Program, call: Call) -> None:
-        from . import memory
-
         shape, blocks = self._shape_of(program, call), math.prod(call.grid)
         ranges = [range(first, min(last + 1, blocks)) for first, last in self._blocks]
         chosen = sorted(set(itertools.chain(*ranges))) or ([0] if self._blocks else [])
-        buffers = [memory.buffer_of(each.tensor, each.parameter) for each in call.tensors] + memory.addressed_buffers()
+        buffers = [each.buffer for each in call.tensors] + self._addressed()
         about = {"symbol": program.symbol, "kernel": program.place, "caller": user_frames()[-1:]}
         about["test"] = os.environ.get("PYTEST_CURRENT_TEST", "").rpartition(" ")[0]
         started = time.perf_counter()
@@ -133,13 +135,10 @@ class Simulator:
         sys.stdout.write(outcome.printed)
 
         is_partial = 0 < len(chosen) < blocks
-        found = [findings.describe(each, program, call, outcome) for each in outcome.findings]
-        # Blocks that were left out would have written, or would have let the others go on.
-        found = [
-            each for each in found if not is_partial or each["space"] != "global" or each["kind"] != "uninitialized"
-        ]
+        shown = [each for each in outcome.findings if findings.counts(each, program, is_partial)]
+        found = [findings.describe(each, program, call, outcome) for each in shown]
         ending = {"reason": outcome.reason, "place": program.place_of(outcome.line)} if outcome.reason else {}
-        status = "incomplete" if is_partial and outcome.status == "ran" else outcome.status
+        status = "incomplete" if is_partial and (outcome.status == "ran" or not found) else outcome.status
         self.send(
             "launch",
             **about,
@@ -151,9 +150,10 @@ class Simulator:
             total=blocks,
         )
 
-        for (name, tensor, _), line in zip(call.tensors, outcome.written_on_lines):
+        for (name, _, tensor), line in zip(call.tensors, outcome.written_on_lines):
             gap = {**about, "kind": "unwritten-output", "buffer": name, "place": program.place_of(line)}
-            self._outputs.note_launch(tensor, gap if line and status == "ran" else None)
+            if tensor is not None:
+                self._outputs.note_launch(tensor, gap if line and status == "ran" else None)
         kinds = {each["kind"] for each in found}
         if outcome.status == "incomplete":
             raise LaunchError(f"Tilescope's simulator could not finish {program.symbol}: {outcome.reason}")

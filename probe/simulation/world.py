@@ -12,7 +12,7 @@ import torch
 import torch.utils._device
 from torch.overrides import TorchFunctionMode
 
-from . import memory
+from . import memory, precision
 from .outputs import Outputs
 
 _GPU = torch.device("cuda", 0)
@@ -126,7 +126,7 @@ class World(TorchFunctionMode):  # type: ignore[misc]
             result = _move(name, *args, **kwargs)
             results = [result]
         else:
-            result, results = _operate(func, inputs, args, kwargs)
+            result, results = _operate(precision.as_on_gpu(name, func, inputs), inputs, args, kwargs)
         if name in _FRESH and memory.is_on_gpu(result) and "out" not in kwargs:
             memory.make_fresh(result)
         elif self._outputs.has_gaps:

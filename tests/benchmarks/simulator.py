@@ -62,7 +62,7 @@ def measure(device):
     times = {
         "add of 2^20 floats": seconds(lambda: add[(1024,)](x, y, out, x.numel(), 1024), out, x + y),
         "softmax of 1024x1024": seconds(lambda: softmax[(1024,)](x, out, 1024, 1024), out, x.softmax(1)),
-        "GEMM of 512x512x512": seconds(lambda: gemm[8, 8](a, b, product, 512, 64, 32), product, a.float() @ b.float()),
+        "GEMM of 512x512x512": seconds(lambda: gemm[4, 4](a, b, product, 512, 128, 64), product, a.float() @ b.float()),
     }
     print(json.dumps(times))
 

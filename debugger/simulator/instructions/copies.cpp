@@ -292,6 +292,8 @@ Handler decodeBulk(Decoder& d)
         d.source(d.term(next + 1 + static_cast<size_t>(in.options[Im2col])), b32);
     in.address = otherAt;
     in.role = loads ? Instruction::Role::Other : Instruction::Role::Write;
+    if (!loads)
+        d.names.noteWrite(Space::Global, 1, 1); // a tensor may end anywhere
     if (reduces)
         d.names.noteOrderSensitive();
     return loads ? loadBulk : storeBulk;

@@ -76,7 +76,8 @@ Decoder::Decoder(const Statement& statement, Names& names) : names(names), m_sta
     instruction.text = statement.text;
     for (size_t start = 0, end = 0; start <= statement.text.size(); start = end + 1) {
         end = std::min(statement.text.find('.', start), statement.text.size());
-        (start == 0 ? m_opcode : m_modifiers.emplace_back()) = statement.text.substr(start, end - start);
+        const std::string_view word = statement.text.substr(start, end - start);
+        (start == 0 ? m_opcode : m_modifiers.emplace_back()) = word.substr(0, word.find_first_of(" \t\r\n"));
     }
     if (statement.guard.form != Term::Form::Name || !statement.guard.name.empty()) {
         source(statement.guard, predicateType);
@@ -264,7 +265,7 @@ Instruction unmodelled(const Statement& statement)
 Instruction decode(const Statement& statement, Names& names)
 {
     Instruction refusal = unmodelled(statement);
-    const auto [first, last] = families().equal_range(statement.text.substr(0, statement.text.find('.')));
+    const auto [first, last] = families().equal_range(statement.text.substr(0, statement.text.find_first_of(". \t\r\n")));
     for (auto family = first; family != last; ++family) {
         try {
             Decoder decoder(statement, names);

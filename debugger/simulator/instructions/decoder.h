@@ -23,6 +23,8 @@ public:
     /// For a result that is thrown away.
     virtual Operand scratch() = 0;
     virtual void noteOrderSensitive() = 0;
+    /// Of one lane, which writes that many elements together.
+    virtual void noteWrite(Space space, size_t elementBytes, size_t elements) = 0;
 };
 
 /// Turns one statement into an instruction. A family takes the modifiers and the operands that it knows, and if any is

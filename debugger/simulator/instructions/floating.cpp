@@ -111,7 +111,7 @@ void keepingUnwritten(Warp& warp, const Instruction& in, Mask lanes)
 {
     Mask spoilt = 0;
     for (const Operand source : {in.operands[1], in.operands[2]})
-        forLanes(warp.taintOf(source).origin < byArithmetic ? warp.taintOf(source).lanes & lanes : 0, [&](int lane) {
+        forLanes(warp.taintOf(source).origin < byRace ? warp.taintOf(source).lanes & lanes : 0, [&](int lane) {
             spoilt |= Mask{in.type.format.hasNan(warp.get(source, lane), in.type.bits)} << lane;
         });
     handler(warp, in, lanes);
@@ -221,6 +221,50 @@ uint64_t general(const Instruction& in, const Values& values)
     return packed;
 }
 
+template<bool flushes> float negate(float a) { return read<flushes>(-a); }
+template<bool flushes> float magnitude(float a) { return read<flushes>(std::abs(a)); }
+template<bool flushes> float reciprocal(float a) { return read<flushes>(canonical(1 / read<flushes>(a))); }
+template<bool flushes> float root(float a) { return canonical(std::sqrt(read<flushes>(a))); }
+template<bool flushes> float reciprocalRoot(float a) { return canonical(1 / std::sqrt(read<flushes>(a))); }
+
+/// To an odd value if it is inexact, so that rounding it again to 16 bits comes out right.
+float fusedForHalves(float a, float b, float c)
+{
+    const double product = double{a} * b;
+    const double sum = product + c;
+    const double moved = sum - product;
+    const auto near = static_cast<float>(sum);
+    const double error = (sum - near) + ((product - (sum - moved)) + (c - moved));
+    const auto bits = std::bit_cast<uint32_t>(near);
+    const bool isInexact = (error > 0 || error < 0) && (bits & 1) == 0;
+    return std::bit_cast<float>(isInexact ? bits + ((error > 0) == (sum > 0) ? 1 : UINT32_MAX) : bits);
+}
+
+/// Both halves of a word, of which a lone half's register ignores the upper.
+template<bool isBfloat, auto function, typename... Words>
+uint32_t onHalves(Words... words)
+{
+    const auto one = [&](int shift) { return isBfloat ? toBfloat(function(fromBfloat(words >> shift)...)) : toHalf(function(fromHalf(words >> shift)...)); };
+    return one(0) | (one(16) << 16);
+}
+
+template<bool isBfloat>
+Handler quicklyOnHalves(Decoder& d, Operation operation)
+{
+    using Word = uint32_t;
+    switch (operation) {
+    case Add: return lanewise<onHalves<isBfloat, add<false>, Word, Word>>(d);
+    case Subtract: return lanewise<onHalves<isBfloat, subtract<false>, Word, Word>>(d);
+    case Multiply: return lanewise<onHalves<isBfloat, multiply<false>, Word, Word>>(d);
+    case Fma: return lanewise<onHalves<isBfloat, fusedForHalves, Word, Word, Word>>(d);
+    case Negate: return lanewise<onHalves<isBfloat, negate<false>, Word>>(d);
+    case Abs: return lanewise<onHalves<isBfloat, magnitude<false>, Word>>(d);
+    case Min: return lanewise<onHalves<isBfloat, extremeOf<false>, Word, Word>>(d) ? keepingUnwritten<runLanewise<onHalves<isBfloat, extremeOf<false>, Word, Word>>> : nullptr;
+    case Max: return lanewise<onHalves<isBfloat, extremeOf<true>, Word, Word>>(d) ? keepingUnwritten<runLanewise<onHalves<isBfloat, extremeOf<true>, Word, Word>>> : nullptr;
+    default: return nullptr;
+    }
+}
+
 /// Null if there is no vector code for this form.
 template<bool flushes>
 Handler quickly(Decoder& d, Operation operation)
@@ -234,8 +278,12 @@ Handler quickly(Decoder& d, Operation operation)
         return lanewise<multiply<flushes>>(d);
     case Fma:
         return lanewise<fused<flushes>>(d);
-    case Exp2:
-        return lanewise<exp2<flushes>>(d);
+    case Exp2: return lanewise<exp2<flushes>>(d);
+    case Negate: return lanewise<negate<flushes>>(d);
+    case Abs: return lanewise<magnitude<flushes>>(d);
+    case Reciprocal: return lanewise<reciprocal<flushes>>(d);
+    case Root: return lanewise<root<flushes>>(d);
+    case ReciprocalRoot: return lanewise<reciprocalRoot<flushes>>(d);
     case Divide:
         return flushes ? nullptr : lanewise<divide>(d);
     case Min:
@@ -262,6 +310,10 @@ Handler decodeArithmetic(Decoder& d)
     d.require(options[Direction] < 4 && (options[Direction] <= 0 || type.format.bits() >= 32));
     if (type == singleType && options[Direction] <= 0 && options[Clamps] < 0 && options[KeepsNan] == 0) {
         if (const Handler handler = options[Flushes] != 0 ? quickly<true>(d, operation) : quickly<false>(d, operation))
+            return handler;
+    }
+    if (type.format.bits() == 16 && options[Flushes] == 0 && options[Clamps] < 0 && options[KeepsNan] == 0) {
+        if (const Handler handler = type.format == bf16 ? quicklyOnHalves<true>(d, operation) : quicklyOnHalves<false>(d, operation))
             return handler;
     }
     sources == 1   ? d.operands({type, type})

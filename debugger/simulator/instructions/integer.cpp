@@ -3,6 +3,7 @@
 #include "debugger/simulator/instructions/lanewise.h"
 
 #include <algorithm>
+#include <cmath>
 
 namespace tilescope::simulator {
 namespace integer {
@@ -92,6 +93,16 @@ uint32_t multiplyHigh(T a, T b)
 {
     return static_cast<uint32_t>(multiplyWide(a, b) >> 32);
 }
+
+/// Doubles hold any quotient of 32 bits closely enough, and unlike integers they are divided in vectors.
+template<typename T>
+uint32_t quotient(T a, T b)
+{
+    const double exact = std::trunc(static_cast<double>(a) / (b == 0 ? 1 : static_cast<double>(b)));
+    const auto wrapped = static_cast<int32_t>(exact >= 0x1p31 ? exact - 0x1p32 : exact);
+    return b == 0 ? UINT32_MAX : static_cast<uint32_t>(wrapped);
+}
+template<typename T> uint32_t remainder(T a, T b) { return b == 0 ? UINT32_MAX : static_cast<uint32_t>(a) - quotient(a, b) * static_cast<uint32_t>(b); }
 
 uint32_t extractUnsigned(uint32_t a, uint32_t position, uint32_t length)
 {
@@ -363,6 +374,10 @@ Handler decodeDivision(Decoder& d)
     if (!begin(d))
         return nullptr;
     d.instruction.options[0] = d.opcode() == "rem" ? 1 : 0;
+    if (const Type type = d.instruction.type; type.bits == 32 && d.opcode() == "rem")
+        return type.isSigned() ? lanewise<remainder<int32_t>>(d) : lanewise<remainder<uint32_t>>(d);
+    if (const Type type = d.instruction.type; type.bits == 32)
+        return type.isSigned() ? lanewise<quotient<int32_t>>(d) : lanewise<quotient<uint32_t>>(d);
     return scalar<divide>(d, {d.instruction.type, d.instruction.type, d.instruction.type});
 }
 

@@ -13,15 +13,53 @@ enum Option : int8_t { IsShared, Releases, Which, Count, FlushesSum };
 
 constexpr size_t widestAccess = 32;
 
+/// What a whole warp moves with one instruction, lane after lane.
+template<typename Element>
+using Staged = std::array<Element, warpSize * widestAccess / sizeof(Element)>;
+
+template<typename Word, typename Element>
+void setEach(Warp& warp, Operand result, const Element* first, size_t stride, Mask lanes)
+{
+    std::array<Word, warpSize> words; // NOLINT(cppcoreguidelines-pro-type-member-init)
+    for (size_t lane = 0; lane < warpSize; ++lane)
+        words[lane] = static_cast<Word>(first[lane * stride]); // NOLINT(bugprone-signed-char-misuse)
+    warp.setAll(result, words, lanes);
+}
+
+template<typename Element>
+void setLoaded(Warp& warp, Operand result, const Element* first, size_t stride, Mask lanes)
+{
+    result.isWide ? setEach<uint64_t>(warp, result, first, stride, lanes) : setEach<uint32_t>(warp, result, first, stride, lanes);
+}
+
 void loadParameter(Warp& warp, const Instruction& in, Mask lanes)
 {
     const auto width = static_cast<uint32_t>(in.type.bits / 8);
-    const Spot spot = Accessor(warp, in).locate(Space::Parameter, in.offset, width * in.results, width,
-                                                std::countr_zero(lanes), false);
+    const Spot spot = Accessor(warp, in).locate(Space::Parameter, in.offset, width * in.results, width, std::countr_zero(lanes), false);
     for (size_t index = 0; spot && index < in.results; ++index) {
         uint64_t value = 0;
         std::memcpy(&value, spot.bytes + index * width, width);
-        forLanes(lanes, [&](int lane) { warp.set(in.operands[index], lane, in.type.extend(value)); });
+        value = in.type.extend(value);
+        setLoaded(warp, in.operands[index], &value, 0, lanes);
+    }
+}
+
+/// Calls `act(spot, lanes)` once for as many lanes as have their bytes in a row. The spot is null for one that strays.
+template<typename Act>
+void forRuns(Accessor& accessor, const Warp& warp, const Instruction& in, Mask lanes, uint32_t size, bool isWrite, Act act)
+{
+    for (Mask left = lanes; left != 0;) {
+        const int first = std::countr_zero(left);
+        const uint64_t start = addressOf(warp, in, in.address, first);
+        uint32_t count = 1;
+        for (const auto most = static_cast<uint32_t>(std::countr_one(left >> first)); count < most && addressOf(warp, in, in.address, first + static_cast<int>(count)) == start + count * size;)
+            ++count;
+        Spot spot = count > 1 ? accessor.locateRun(in.space, start, size, count, first) : Spot();
+        count = spot ? count : 1;
+        spot = spot ? spot : accessor.locate(in.space, start, size, size, first, isWrite);
+        spot.lane = first;
+        act(spot, count);
+        left &= ~((allLanes >> (warpSize - count)) << first);
     }
 }
 
@@ -29,24 +67,32 @@ template<typename Element>
 void load(Warp& warp, const Instruction& in, Mask lanes)
 {
     constexpr auto width = static_cast<uint32_t>(sizeof(Element));
+    const uint32_t size = width * in.results;
     const Use use = in.options[IsShared] != 0 ? Use::AtomicRead : Use::Read;
     Accessor accessor(warp, in);
     std::array<Taint, widestAccess / width> taints{};
-    forLanes(lanes, [&](int lane) {
-        const Spot spot = accessor.locate(in.space, addressOf(warp, in, in.address, lane), width * in.results,
-                                          width * in.results, lane, false);
-        const bool isSuspect = spot && accessor.read(spot, use) != 0;
-        for (uint32_t index = 0; index < in.results; ++index) {
-            auto value = static_cast<Element>(-1);
-            if (spot)
-                std::memcpy(&value, spot.bytes + index * width, width);
-            warp.set(in.operands[index], lane, static_cast<uint64_t>(value));
-            if (const uint32_t origin = isSuspect ? accessor.read(spot.part(index * width, width), use) : 0)
-                taints.at(index) = {taints.at(index).lanes | (Mask{1} << lane), origin};
+    Staged<Element> staged; // NOLINT(cppcoreguidelines-pro-type-member-init)
+    std::memset(staged.data(), 0xff, warpSize * size);
+
+    // Often all lanes want the same value, and then the first reads for all.
+    const int first = std::countr_zero(lanes);
+    bool isUniform = in.space == Space::Global || in.space == Space::Shared;
+    for (int lane = warpSize - 1; isUniform && lane > first; --lane)
+        isUniform = ((lanes >> lane) & 1) == 0 || addressOf(warp, in, in.address, lane) == addressOf(warp, in, in.address, first);
+    forRuns(accessor, warp, in, isUniform ? Mask{1} << first : lanes, size, false, [&](const Spot& spot, uint32_t count) {
+        if (!spot)
+            return;
+        std::memcpy(&staged[isUniform ? 0 : static_cast<size_t>(spot.lane) * in.results], spot.bytes, spot.size);
+        for (uint32_t index = 0, suspects = accessor.read(spot, use) != 0 ? count * in.results : 0; index < suspects; ++index) {
+            const Spot element = spot.part(index * width, width);
+            if (const uint32_t origin = accessor.read(element, use))
+                taints.at(index % in.results) = taints.at(index % in.results) | Taint{isUniform ? lanes : Mask{1} << element.lane, origin};
         }
     });
-    for (size_t index = 0; index < in.results; ++index)
+    for (size_t index = 0; index < in.results; ++index) {
+        setLoaded(warp, in.operands[index], &staged[index], isUniform ? 0 : in.results, lanes);
         warp.setTaint(in.operands[index], taints.at(index), lanes);
+    }
     if (use == Use::AtomicRead)
         accessor.acquire();
 }
@@ -55,28 +101,47 @@ template<typename Element>
 void store(Warp& warp, const Instruction& in, Mask lanes)
 {
     constexpr auto width = static_cast<uint32_t>(sizeof(Element));
-    const auto count = static_cast<uint32_t>(in.operands.size() - 1);
+    const auto elements = static_cast<uint32_t>(in.operands.size() - 1);
+    const uint32_t size = width * elements;
     const Use use = in.options[IsShared] != 0 ? Use::Atomic : Use::Write;
     Mask tainted = 0;
-    for (size_t index = 1; index <= count; ++index)
-        tainted |= warp.taintOf(in.operands[index]).lanes;
+    Staged<Element> staged; // NOLINT(cppcoreguidelines-pro-type-member-init)
+    for (size_t index = 0; index < elements; ++index) {
+        const Operand source = in.operands[index + 1];
+        tainted |= warp.taintOf(source).lanes;
+        for (int lane = 0; lane < warpSize; ++lane)
+            staged[static_cast<size_t>(lane) * elements + index] = static_cast<Element>(warp.get(source, lane));
+    }
     Accessor accessor(warp, in);
     if (use == Use::Atomic)
         accessor.release(in.options[Releases] != 0);
-    forLanes(lanes, [&](int lane) {
-        const Spot spot =
-            accessor.locate(in.space, addressOf(warp, in, 0, lane), width * count, width * count, lane, true);
-        if (!spot)
+    const auto storeLane = [&](const Spot& spot) {
+        const Element* values = &staged[static_cast<size_t>(spot.lane) * elements];
+        const bool isTainted = ((tainted >> spot.lane) & 1) != 0;
+        for (uint32_t index = 0; isTainted && index < elements; ++index) {
+            const uint32_t origin = warp.taintOf(in.operands[index + 1]).at(spot.lane);
+            if (!spot.view)
+                accessor.write(spot.part(index * width, width), &values[index], origin, use);
+            else if (origin != 0)
+                accessor.checkResult(spot.part(index * width, width), &values[index], origin);
+        }
+        if (!isTainted || spot.view)
+            accessor.write(spot, values, 0, use);
+        std::memcpy(spot.bytes, values, size);
+    };
+    forRuns(accessor, warp, in, lanes, size, true, [&](const Spot& spot, uint32_t count) {
+        // A lane that writes what is there already races with less, so it must be told from the others.
+        const Element* values = &staged[static_cast<size_t>(spot.lane) * elements];
+        uint32_t unchanged = 0;
+        for (uint32_t lane = 0; spot && lane < count; ++lane)
+            unchanged += std::memcmp(spot.bytes + lane * size, values + lane * elements, width) == 0 ? 1 : 0;
+        if (spot && tainted == 0 && (unchanged == 0 || std::memcmp(spot.bytes, values, spot.size) == 0)) {
+            accessor.write(spot, values, 0, use);
+            std::memcpy(spot.bytes, values, spot.size);
             return;
-        std::array<Element, widestAccess / width> values{};
-        for (uint32_t index = 0; index < count; ++index)
-            values[index] = static_cast<Element>(warp.get(in.operands[index + 1], lane));
-        if (((tainted >> lane) & 1) == 0)
-            accessor.write(spot, values.data(), 0, use);
-        for (uint32_t index = 0; ((tainted >> lane) & 1) != 0 && index < count; ++index)
-            accessor.write(spot.part(index * width, width), &values[index],
-                           warp.taintOf(in.operands[index + 1]).at(lane), use);
-        std::memcpy(spot.bytes, values.data(), spot.size);
+        }
+        for (uint32_t lane = 0; spot && lane < count; ++lane)
+            storeLane(spot.part(lane * size, size));
     });
 }
 
@@ -161,6 +226,7 @@ Handler decodeStore(Decoder& d)
     for (const Term& source : d.elements(1))
         d.source(source, in.type, true);
     in.role = Instruction::Role::Write;
+    d.names.noteWrite(in.space, static_cast<size_t>(in.type.bits / 8), d.elements(1).size());
     if (isAsync)
         return signalBytes;
     return in.type.bits == 8    ? store<uint8_t>
@@ -226,6 +292,7 @@ Handler decodeAtomic(Decoder& d)
         d.source(d.term(3), in.type);
     in.role = Instruction::Role::Write;
     in.tracksOrigins = true;
+    d.names.noteWrite(in.space, static_cast<size_t>(in.type.bits / 8), 1);
     return atomically;
 }
 

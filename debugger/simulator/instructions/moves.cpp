@@ -15,6 +15,8 @@ uint32_t joinHalves(uint32_t low, uint32_t high)
     return (low & 0xffff) | (high << 16);
 }
 
+uint64_t joinWords(uint32_t low, uint32_t high) { return low | (uint64_t{high} << 32); }
+
 uint64_t pack(const Instruction& in, const Values& values)
 {
     const auto count = static_cast<int>(in.operands.size()) - 1;
@@ -57,7 +59,7 @@ Handler decodeMove(Decoder& d)
             d.source(source, d.elements(1).size() > 1 ? b32 : type);
         if (d.elements(0).size() > 1)
             return type.bits == 64 ? unpack<uint64_t> : unpack<uint32_t>;
-        return type.bits == 32 && parts == 2 ? runLanewise<joinHalves> : runScalar<pack>;
+        return parts != 2 || type.bits < 32 ? runScalar<pack> : type.bits == 32 ? runLanewise<joinHalves> : runLanewise<joinWords>;
     }
     if (const std::string_view name = d.term(1).name; name.starts_with("%clock") || name.starts_with("%globaltimer")) {
         d.result(d.term(0), type);
@@ -82,7 +84,7 @@ TILESCOPE_VECTORISED void select(Warp& warp, const Instruction& in, Mask lanes)
     for (size_t lane = 0; lane < warpSize; ++lane)
         words[lane] = ((truth >> lane) & 1) != 0 ? words[lane] : others[lane];
     warp.setAll(in.operands[0], words, lanes);
-    warp.setTaint(in.operands[0], (first & truth) | (second & ~truth), lanes);
+    warp.setTaint(in.operands[0], (first & truth) | (second & ~truth) | warp.taintOf(in.operands[3]), lanes);
 }
 
 Handler decodeSelection(Decoder& d)
@@ -91,6 +93,7 @@ Handler decodeSelection(Decoder& d)
     d.require(type != predicateType);
     d.operands({type, type, type, predicateType});
     d.instruction.tracksOrigins = true;
+    d.instruction.role = Instruction::Role::Choose;
     return type.bits == 64 ? select<uint64_t> : select<uint32_t>;
 }
 
@@ -102,20 +105,17 @@ uint64_t tagOf(Space space)
                                        : 0;
 }
 
-uint64_t addOffset(const Instruction& in, const Values& v)
-{
-    return v[0] + in.offset;
-}
+uint64_t addTag(uint64_t address, uint64_t tag) { return address + tag; }
 
 Handler decodeAddress(Decoder& d)
 {
     const uint64_t tag = tagOf(d.takeSpace()) << tagShift;
     const Type type = d.takeType();
     d.instruction.role = Instruction::Role::Move;
-    d.instruction.offset = d.take("to") ? 0 - tag : tag;
     d.require(type.bits == 64);
     d.operands({type, type});
-    return tag == 0 ? runLanewise<same<uint64_t>> : runScalar<addOffset>;
+    d.instruction.operands.push_back(d.names.constant(d.take("to") ? 0 - tag : tag, true));
+    return runLanewise<addTag>;
 }
 
 uint64_t isInSpace(const Instruction& in, const Values& v)

@@ -61,6 +61,7 @@ Handler decodeShuffle(Decoder& d)
     for (size_t index = 1; index <= 4; ++index)
         d.source(d.term(index), b32);
     d.instruction.tracksOrigins = true;
+    d.instruction.role = Instruction::Role::Choose;
     return shuffle;
 }
 

@@ -25,6 +25,10 @@ Accessor::Accessor(Warp& warp, const Instruction& instruction, uint16_t agent, u
 
 Spot Accessor::fail(Kind kind, int32_t buffer, int64_t offset, uint32_t size, int lane, bool isWrite)
 {
+    if (m_isTrying) {
+        m_hasFailed = true;
+        return {};
+    }
     Finding finding = m_warp.finding(kind, m_instruction, lane);
     finding.buffer = buffer;
     finding.offset = offset;
@@ -102,6 +106,18 @@ Spot Accessor::locate(Space space, uint64_t address, uint32_t size, uint32_t ali
         return fail(spot ? Kind::Misaligned : Kind::OutOfBounds, buffer, offset, spot ? alignment : size, lane,
                     isWrite);
     return spot;
+}
+
+Spot Accessor::locateRun(Space space, uint64_t address, uint32_t size, uint32_t count, int lane)
+{
+    m_isTrying = true;
+    m_hasFailed = false;
+    Spot spot = locate(space, address, size * count, size, lane, false);
+    if (!m_limits.empty())
+        locate(space, address + size * (count - 1), size, size, lane, false);
+    m_isTrying = false;
+    spot.laneBytes = size;
+    return spot.region && !m_hasFailed ? spot : Spot();
 }
 
 Finding Accessor::findingAt(Kind kind, const Spot& spot) const

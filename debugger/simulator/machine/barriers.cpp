@@ -75,7 +75,8 @@ void Block::completeBarrier(int number, bool isByExit)
                 instruction->operands[0],
                 (vote == Barrier::Vote::All ? barrier.votes == barrier.voters : barrier.votes > 0) ? allLanes : 0,
                 lanes);
-        warp->wake(Warp::Wait::Barrier, number);
+        // The last to arrive does not run on ahead, so that the lower warps always go first.
+        warp->wake(Warp::Wait::Barrier, number, allLanes, Warp::Wait::Yielded);
     }
     barrier = {};
 }

@@ -14,8 +14,8 @@ Block::Block(Cluster& cluster, uint32_t rank)
     : cluster(cluster),
       rank(rank),
       sharedBytes(cluster.device.kernel.dynamicSharedStart + cluster.device.shape.dynamicSharedBytes),
-      sharedCells(sharedBytes.size()),
-      shared{sharedBytes.data(), sharedBytes.size(), sharedCells.data(), 0, &cluster.histories},
+      sharedCells((sharedBytes.size() >> cluster.device.kernel.sharedGranuleShift) + 1),
+      shared{sharedBytes.data(), sharedBytes.size(), sharedCells.data(), cluster.device.kernel.sharedGranuleShift, &cluster.histories},
       localBytes(cluster.device.kernel.localBytes * cluster.threadsOfBlock),
       localOrigins(localBytes.size())
 {

@@ -22,14 +22,16 @@ bool isFault(Finding::Kind kind)
 
 bool View::avoidsGaps(uint64_t offset, uint64_t bytes) const
 {
-    for (uint64_t at = offset; at < offset + bytes; at += static_cast<uint64_t>(buffer.elementBytes)) {
+    const auto elementBytes = static_cast<uint64_t>(buffer.elementBytes);
+    for (uint64_t at = offset, sound = 0; at < offset + bytes; at += sound) {
         uint64_t rest = at - buffer.start;
         for (const auto& [stride, size] : gaps) {
             if (rest >= size)
                 return false;
+            sound = stride == elementBytes ? size - rest : elementBytes;
             rest %= stride;
         }
-        if (rest >= static_cast<uint64_t>(buffer.elementBytes))
+        if (rest >= elementBytes)
             return false;
     }
     return true;
@@ -84,8 +86,8 @@ void Device::addView(const Buffer& buffer, int32_t number, bool mayBeWritten)
         return each.start == buffer.storage && each.bytes == buffer.storageBytes;
     });
     if (region == m_regions.end())
-        region = m_regions.insert(region, {buffer.storage, buffer.storageBytes, nullptr, 3});
-    region->granuleShift = std::min(region->granuleShift, std::countr_zero(elementBytes));
+        region = m_regions.insert(region, {buffer.storage, buffer.storageBytes, nullptr, 4});
+    region->granuleShift = std::min(region->granuleShift, kernel.globalGranuleShift > 0 ? kernel.globalGranuleShift : std::countr_zero(elementBytes));
     region->histories = mayBeWritten ? &m_histories : region->histories;
 
     View& view = views.emplace_back(View{buffer, number, &*region, buffer.storageBytes});

@@ -59,7 +59,7 @@ using Handler = void (*)(Warp& warp, const Instruction& instruction, Mask lanes)
 
 struct Instruction {
     /// What the analyses of addresses need to know of it.
-    enum class Role : uint8_t { Other, Move, Add, Subtract, Multiply, MultiplyAdd, Shift, Extend, Load, Write };
+    enum class Role : uint8_t { Other, Move, Add, Subtract, Multiply, MultiplyAdd, Shift, Extend, Choose, Load, Write };
 
     Handler run = nullptr;
     std::vector<Operand> operands{}; ///< The results come first, and a vector's elements stand one by one.
@@ -137,6 +137,9 @@ struct Kernel {
     uint64_t localBytes = 0;
     uint64_t dynamicSharedStart = sharedStart;
     std::array<uint32_t, 3> clusterSize{1, 1, 1};
+    /// No write covers less than 1 << this many bytes, so races need no finer record.
+    int globalGranuleShift = 4;
+    int sharedGranuleShift = 2;
     /// Its blocks may affect each other on purpose, through atomics or volatile memory.
     bool isOrderSensitive = false;
 };

@@ -3,6 +3,7 @@
 #include "debugger/simulator/machine/accessor.h"
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 namespace tilescope::simulator {
@@ -23,6 +24,18 @@ bool mayConflict(Use one, Use other)
     return !areAtomic && one != Use::Rewrite && (changes(one) || changes(other));
 }
 
+template<typename Element>
+bool holdsValue(const Spot& spot, uint64_t wanted)
+{
+    Element found = 0;
+    for (size_t index = 0; index < spot.size / sizeof(Element); ++index) {
+        Element element = 0;
+        std::memcpy(&element, spot.bytes + index * sizeof element, sizeof element);
+        found |= element == static_cast<Element>(wanted) ? 1 : 0;
+    }
+    return found != 0;
+}
+
 } // namespace
 
 bool Accessor::isBefore(const Access& earlier) const
@@ -33,7 +46,25 @@ bool Accessor::isBefore(const Access& earlier) const
     return earlier.agent == m_access.agent || m_warp.known.of(earlier.agent) >= earlier.epoch;
 }
 
-void Accessor::reportRace(const Spot& spot, const Access& access, const Access& other)
+bool Accessor::isNearlySame(const Spot& spot) const
+{
+    const Format format = spot.view ? spot.view->format : f32;
+    const auto width = static_cast<uint32_t>(format.bits() / 8);
+    if (!m_value || width < 2 || spot.size % width != 0)
+        return false;
+    for (uint32_t at = 0; at < spot.size; at += width) {
+        std::array<uint64_t, 2> bits{};
+        std::memcpy(bits.data(), spot.bytes + at, width);
+        std::memcpy(&bits[1], m_value + (spot.bytes - m_valueIsFor) + at, width);
+        // Small integers read as subnormals, and negative ones as NaNs.
+        const double before = format.decode(format.flushed(bits[0]));
+        if (bits[0] != bits[1] && !(std::abs(before - format.decode(bits[1])) < std::ldexp(std::abs(before), std::max(1 - format.mantissaBits, -19))))
+            return false;
+    }
+    return true;
+}
+
+Finding Accessor::raceAt(const Spot& spot, const Access& access, const Access& other) const
 {
     const Cluster& cluster = m_warp.cluster;
     const LaunchShape& shape = m_warp.device.shape;
@@ -46,7 +77,7 @@ void Accessor::reportRace(const Spot& spot, const Access& access, const Access& 
     finding.isWrite = access.changes() ? 1 : 0;
     finding.isOtherWrite = other.changes() || other.use == Use::Rewrite ? 1 : 0;
     finding.isOtherAsync = !isOfWarp || other.agent % agentsOfWarp != 0 ? 1 : 0;
-    m_warp.device.report(finding);
+    return finding;
 }
 
 Accessor::Step Accessor::follow(uint32_t history, const Spot& spot, const Access& access)
@@ -62,13 +93,20 @@ Accessor::Step Accessor::follow(uint32_t history, const Spot& spot, const Access
     size_t foreign = 0;
     bool isKnown = false;
     for (const Access& other : before) {
-        if (other.changes())
+        if (other.changes() && !spot.view)
             step.origin = other.origin;
         if (other.use == Use::Atomic && access.use >= Use::Atomic)
             m_warp.cluster.seenTime = std::max(m_warp.cluster.seenTime, other.time);
         const bool isOrdered = isBefore(other);
-        if (!isOrdered && !followsRewrite && !step.isRace && mayConflict(access.use, other.use)) {
-            reportRace(spot, access, other);
+        const bool isTwin = !isOrdered && other.instruction == access.instruction && isNearlySame(spot);
+        step.restsOnValue = step.restsOnValue || isTwin;
+        if (!isOrdered && !isTwin && !followsRewrite && !step.isRace && mayConflict(access.use, other.use)) {
+            const Finding race = raceAt(spot, access, other);
+            const bool mayBeUnused = spot.view && m_instruction.role == Instruction::Role::Load && race.block == race.otherBlock && race.isOtherAsync == 0;
+            if (mayBeUnused)
+                m_warp.cluster.origins.try_emplace(step.origin = (m_access.instruction + 1) | byRace, race);
+            else
+                m_warp.device.report(race);
             step.isRace = true;
         }
         isKnown = isKnown
@@ -101,30 +139,31 @@ uint32_t Accessor::note(const Spot& spot, Use use, uint32_t origin)
         m_written = 0;
     }
     // A cell cannot tell the bytes of an element apart.
-    if (spot.size < 1U << region.granuleShift)
+    const uint32_t granule = 1U << region.granuleShift;
+    if (spot.size == 0 || (spot.size < granule && spot.view && m_warp.kernel.globalGranuleShift < region.granuleShift))
         return 0;
     m_warp.cluster.hasUnreleased = m_warp.cluster.hasUnreleased || (spot.view && use < Use::Atomic);
     uint32_t* const first = region.cells + (spot.offset >> region.granuleShift);
-    uint32_t* const end = first + (spot.size >> region.granuleShift);
+    uint32_t* const end = region.cells + ((spot.offset + spot.size - 1) >> region.granuleShift) + 1;
+    const auto partAt = [&](const uint32_t* cell) { return spot.part(static_cast<uint32_t>(cell - first) * granule, std::min(granule, spot.size)); };
     uint32_t found = 0;
     for (uint32_t* cell = first; cell != end;) {
         uint32_t history = std::atomic_ref(*cell).load(std::memory_order_acquire);
         if (history == m_written && history != 0) { // another lane of this instruction
-            if (m_access.agent == m_warp.agent())
-                reportRace(spot, access, access);
-            return found;
+            if (m_access.agent == m_warp.agent() && !isNearlySame(partAt(cell)))
+                m_warp.device.report(raceAt(partAt(cell), access, access));
+            ++cell;
+            continue;
         }
         const Step* step = std::ranges::find(m_steps, history, &Step::from);
         if (step == m_steps.end()) {
-            const Step made =
-                follow(history,
-                       spot.part(static_cast<uint32_t>(cell - first) << region.granuleShift, 1U << region.granuleShift),
-                       access);
+            const Step made = follow(history, partAt(cell), access);
             step = &(m_steps.at(m_stepCount++ % m_steps.size()) = made);
+            m_steps.at((m_stepCount - 1) % m_steps.size()).from = made.restsOnValue ? UINT32_MAX : history;
         }
         found = found != 0 ? found : step->origin;
         if (spot.view) { // other workers may be at it
-            cell += std::atomic_ref(*cell).compare_exchange_strong(history, step->to) ? 1 : 0;
+            cell += step->to == history || std::atomic_ref(*cell).compare_exchange_strong(history, step->to) ? 1 : 0;
         } else {
             for (const uint32_t to = step->to; cell != end && *cell == history; ++cell)
                 *cell = to;
@@ -149,10 +188,8 @@ uint32_t Accessor::read(const Spot& spot, Use use)
     if (spot.view) {
         // Blocks number their origins apart, and PyTorch writes here too, so the value has to tell.
         const Buffer& buffer = spot.view->buffer;
-        const auto width = static_cast<uint32_t>(buffer.elementBytes);
-        origin = 0;
-        for (uint32_t at = 0; buffer.unwritten != 0 && at + width <= spot.size && width <= 8; at += width)
-            origin = std::memcmp(spot.bytes + at, &buffer.unwritten, width) == 0 ? neverWritten : origin;
+        const auto holds = buffer.elementBytes == 1 ? holdsValue<uint8_t> : buffer.elementBytes == 2 ? holdsValue<uint16_t> : buffer.elementBytes == 4 ? holdsValue<uint32_t> : holdsValue<uint64_t>;
+        origin = buffer.unwritten != 0 && holds(spot, buffer.unwritten) ? neverWritten : origin;
     }
     return origin == neverWritten ? noteUnwritten(spot) : origin;
 }
@@ -197,8 +234,12 @@ void Accessor::write(const Spot& spot, const void* value, uint32_t origin, Use u
         const auto isWritten = [&spot](uint32_t history) {
             return std::ranges::any_of(spot.region->histories->at(history), &Access::changes);
         };
-        return std::all_of(spot.region->cells + spot.offset, spot.region->cells + spot.offset + spot.size, isWritten);
+        const uint32_t* const cells = spot.region->cells;
+        const int shift = spot.region->granuleShift;
+        return std::all_of(cells + (spot.offset >> shift), cells + ((spot.offset + spot.size) >> shift), isWritten);
     };
+    m_value = static_cast<const std::byte*>(value);
+    m_valueIsFor = spot.bytes;
     const bool isOwn = m_access.agent == m_warp.agent();
     note(spot, use == Use::Write && isSame && isOwn && (spot.view || wasWritten()) ? Use::Rewrite : use,
          spot.view ? 0 : origin);

@@ -106,6 +106,7 @@ void Warp::start()
     known.raise(m_agent, 1);
     m_backlogs = {};
     m_held.clear();
+    m_steered = {};
     m_isTainted = m_holdsResults = m_hasPolled = false;
     carries = m_givenUp = 0;
     ticks = awaitedMbarrier = 0;
@@ -141,6 +142,8 @@ bool Warp::proceed()
             const Mask lanes = instruction.isGuarded ? m_lanes & test(instruction.guard) : m_lanes;
             ++ticks;
             cluster.running = &instruction;
+            if (m_isTainted && instruction.isGuarded)
+                steer(instruction);
             if (lanes != 0 && (m_isTainted || m_holdsResults))
                 runWatched(instruction, lanes);
             else if (lanes != 0)
@@ -208,11 +211,11 @@ Mask Warp::waiting(Wait wait, int barrier) const
     return lanes;
 }
 
-void Warp::wake(Wait wait, int barrier, Mask lanes)
+void Warp::wake(Wait wait, int barrier, Mask lanes, Wait until)
 {
     for (Path& path : m_paths) {
         if (path.wait == wait && path.barrier == barrier && (path.lanes & lanes) != 0)
-            path = {path.next, path.lanes};
+            path = {path.next, path.lanes, until};
     }
 }
 
@@ -298,10 +301,30 @@ void Warp::checkHeld(const Instruction& instruction, Mask lanes)
         m_held[instruction.operands[index].slot] = isMove ? latest : std::pair<uint32_t, uint32_t>();
 }
 
+void Warp::use(Operand operand, Mask lanes)
+{
+    if (const Taint taint = taintOf(operand) & lanes; taint.isRaced()) {
+        device.report(cluster.origins.at(taint.origin));
+        m_taints[operand.slot] = {};
+    }
+}
+
+void Warp::steer(const Instruction& instruction)
+{
+    if (instruction.role == Instruction::Role::Write)
+        use(instruction.guard, m_lanes);
+    m_steered = m_steered | (taintOf(instruction.guard) & m_lanes);
+}
+
 void Warp::runWatched(const Instruction& instruction, Mask lanes)
 {
     if (m_holdsResults)
         checkHeld(instruction, lanes);
+    if (instruction.role == Instruction::Role::Write && (m_steered.lanes & lanes) != 0)
+        device.report(cluster.origins.at(std::exchange(m_steered, {}).origin));
+    const bool onlyComputes = instruction.results > 0 && (!instruction.tracksOrigins || instruction.role == Instruction::Role::Choose);
+    for (size_t index = instruction.results; m_isTainted && !onlyComputes && index < instruction.operands.size(); ++index)
+        use(instruction.operands[index], lanes);
     Taint taint;
     for (size_t index = instruction.results;
          m_isTainted && !instruction.tracksOrigins && index < instruction.operands.size(); ++index)
@@ -311,8 +334,8 @@ void Warp::runWatched(const Instruction& instruction, Mask lanes)
     for (size_t index = 0; m_isTainted && !instruction.tracksOrigins && index < instruction.results; ++index) {
         // Unwritten memory holds NaNs, so a float that is none does not rest on it.
         const Operand result = instruction.operands[index];
-        Taint own{result.isPredicate ? 0 : taint.lanes & lanes, taint.origin};
-        forLanes(instruction.type.isFloat() ? own.lanes : 0, [&](int lane) {
+        Taint own{result.isPredicate && !taint.isRaced() ? 0 : taint.lanes & lanes, taint.origin};
+        forLanes(instruction.type.isFloat() && !own.isRaced() ? own.lanes : 0, [&](int lane) {
             own.lanes &=
                 instruction.type.format.hasNan(get(result, lane), instruction.type.bits, own.origin >= byArithmetic)
                     ? allLanes

@@ -12,22 +12,26 @@ class Cluster;
 
 /// An *origin* is 1 + the instruction that read unwritten memory. With this bit, it made a NaN or an infinity instead.
 inline constexpr uint32_t byArithmetic = 1U << 30;
+/// With this one, it read what another warp was writing. That is harmless until the value is used: with fewer elements
+/// than threads, Triton has all warps load them and only one store.
+inline constexpr uint32_t byRace = 1U << 29;
 
 /// Of a register: the lanes whose value rests on an origin.
 struct Taint {
     Mask lanes = 0;
     uint32_t origin = 0;
 
-    /// There is room for one origin, and unwritten memory is the graver.
+    /// There is room for one origin, so the gravest stays.
     Taint operator|(Taint other) const
     {
         if (lanes == 0 || other.lanes == 0)
             return lanes == 0 ? other : *this;
-        return ((origin ^ other.origin) & byArithmetic) == 0 ? Taint{lanes | other.lanes, origin}
+        return (origin ^ other.origin) < byRace ? Taint{lanes | other.lanes, origin}
                : origin < other.origin                       ? *this
                                                              : other;
     }
     Taint operator&(Mask kept) const { return {lanes & kept, origin}; }
+    bool isRaced() const { return lanes != 0 && (origin & byRace) != 0; }
     uint32_t at(int lane) const { return ((lanes >> lane) & 1) * origin; }
 };
 
@@ -136,7 +140,7 @@ public:
     void notePoll() { m_hasPolled = true; }
 
     Mask waiting(Wait wait, int barrier = 0) const;
-    void wake(Wait wait, int barrier = 0, Mask lanes = allLanes);
+    void wake(Wait wait, int barrier = 0, Mask lanes = allLanes, Wait until = Wait::None);
     const std::vector<Path>& paths() const { return m_paths; }
     /// Lets lanes that wait for others go on without them.
     void giveUpGathering();
@@ -180,6 +184,9 @@ private:
 
     bool choosePath();
     void runWatched(const Instruction& instruction, Mask lanes);
+    /// Reports the race that these lanes of an operand rest on, if any.
+    void use(Operand operand, Mask lanes);
+    void steer(const Instruction& instruction);
     void checkHeld(const Instruction& instruction, Mask lanes);
     uint32_t preset(const Kernel::Preset& preset, int lane) const;
 
@@ -187,6 +194,7 @@ private:
     std::vector<Slot> m_registers;
     std::vector<Taint> m_taints;
     bool m_isTainted = false;
+    Taint m_steered; ///< The lanes that have taken their way by a raced value. It counts once they write.
     Taint m_made; ///< By the instruction that runs.
     /// By slot: the group and the line of the product that is still making it.
     std::vector<std::pair<uint32_t, uint32_t>> m_held;

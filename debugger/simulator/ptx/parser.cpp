@@ -318,6 +318,11 @@ private:
             result.form = result.text == "{" ? Statement::Form::Open : Statement::Form::Close;
         else if (m_lexer.take(":"))
             result.form = Statement::Form::Label;
+        // A modifier may stand apart.
+        while (result.form == Statement::Form::Instruction && m_lexer.peek().starts_with('.')) {
+            const std::string_view modifier = m_lexer.next();
+            result.text = {result.text.data(), modifier.data() + modifier.size()};
+        }
         if (result.form == Statement::Form::Instruction
             || (result.form == Statement::Form::Label
                 && (m_lexer.take(".branchtargets") || m_lexer.take(".callprototype") || m_lexer.take(".calltargets"))))

@@ -30,7 +30,7 @@ from ...base.callers import Frames
 from ...base.protocol import Json
 from ...no_gpu import stand_ins
 from ...simulation import engine, memory, tensor_maps
-from ...simulation.program import Call, Program, Reached, SharedBuffer
+from ...simulation.program import Call, Program, SharedBuffer
 from ...simulation.simulator import LaunchError, Simulator
 from ...simulation.tensor_maps import TensorMap
 from ...toolchain import cuda_tools, ptx_lines
@@ -233,6 +233,7 @@ class _Host:
                 for line, at in enumerate(self._source_lines)
                 for each in named[at]
             ],
+            False,
             lambda line: lines[self._source_lines[line]].strip(),
             self._hoisted,
             self._mbarrier_of,
@@ -278,7 +279,8 @@ class _Host:
                 call.add_float(value, dtype)
             else:
                 call.add_integer(value)
-        call.tensors += [Reached(name, tensor) for name, tensor in left.items()]
+        for name, tensor in left.items():
+            call.add_tensor(name, tensor)
         self._simulator.launch(self.program(symbol), call)
 
 

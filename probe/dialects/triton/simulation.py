@@ -17,7 +17,7 @@ from triton.runtime.autotuner import Autotuner
 from triton.runtime.jit import JITFunction
 
 from ...no_gpu.stand_ins import returning
-from ...simulation.program import Call, Program, Reached
+from ...simulation.program import Call, Program
 from ...simulation.simulator import Simulator
 from ...simulation.tensor_maps import TensorMap
 from ...toolchain import elf, ptx_lines
@@ -79,7 +79,7 @@ def _program_of(simulator: Simulator, kernel: Any) -> Program:
     )
     code = getattr(getattr(getattr(kernel.src, "fn", None), "fn", None), "__code__", None)
     place = [(code.co_filename, code.co_firstlineno)] if code else []
-    return Program(simulator.load(ptx), kernel.name, place, place_of)
+    return Program(simulator.load(ptx), kernel.name, place, place_of, manages_shared="Gluon" not in type(kernel.src).__name__)
 
 
 def _describe(
@@ -145,7 +145,7 @@ def _add_descriptor(call: Call, name: str, descriptor: Any, layout: Any) -> None
     first, *numbers = make(*(descriptor, layout, None)[: make.__code__.co_argcount])
     if isinstance(first, bytes):
         call.arguments.append(first)
-        call.tensors.append(Reached(name, descriptor.base))
+        call.add_tensor(name, descriptor.base)
     else:  # the GPU has no TMA
         _add_pointer(call, name, first)
     for number in numbers:
