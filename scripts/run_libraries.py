@@ -36,7 +36,9 @@ def run(binary: str, name: str, pattern: str, scratch: Path) -> None:
     started = time.perf_counter()
     with open(scratch / f"{name}.txt", "wb") as output:
         environment = {**os.environ, "PYTHONPATH": paths, "SMALLEST_CASES_LOG": str(log)}
-        subprocess.run([*command, *options, *files], cwd=root, env=environment, stdout=output, stderr=output, check=False)
+        subprocess.run(
+            [*command, *options, *files], cwd=root, env=environment, stdout=output, stderr=output, check=False
+        )
 
     ends = [json.loads(line) for line in log.read_text().splitlines()]
     result = json.loads(report.read_text())

@@ -152,8 +152,7 @@ PreparedLaunch prepareLaunch(const LaunchSettings& settings, const QString& repo
     else if (settings.isDebugged)
         chooseGdb(settings, launch);
     else if (settings.simulation && (isExecutable || (isCppPath(settings.script) && !settings.script.endsWith(".cu"))))
-        launch.error =
-            Launcher::tr("The simulator runs Python scripts and .cu files.");
+        launch.error = Launcher::tr("The simulator runs Python scripts and .cu files.");
     const QJsonValue simulation =
         settings.simulation && launch.error.isEmpty() ? prepareSimulation(*settings.simulation, launch) : QJsonValue();
     if (!launch.error.isEmpty())

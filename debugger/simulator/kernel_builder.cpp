@@ -137,7 +137,8 @@ public:
     void noteWrite(Space space, size_t elementBytes, size_t elements) override
     {
         if (space <= Space::Global)
-            m_kernel.globalGranuleShift = std::min(m_kernel.globalGranuleShift, std::countr_zero(elementBytes * elements));
+            m_kernel.globalGranuleShift =
+                std::min(m_kernel.globalGranuleShift, std::countr_zero(elementBytes * elements));
         // Shared memory also keeps what each element rests on.
         if (space == Space::Generic || space == Space::Shared)
             m_kernel.sharedGranuleShift = std::min(m_kernel.sharedGranuleShift, std::countr_zero(elementBytes));

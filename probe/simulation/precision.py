@@ -41,7 +41,9 @@ def _in_float32(func: Any, narrow: Any, *args: Any, **kwargs: Any) -> Any:
     if func.__name__ in _PRODUCTS and isinstance(args[-1], torch.dtype):
         args, wanted = args[:-1], args[-1]
     wanted = wanted or next((each for each in (*args, *kwargs.values()) if isinstance(each, torch.dtype)), narrow)
-    args, kwargs = tree_map_only(torch.Tensor, lambda each: each.float() if each.dtype == narrow else each, (args, kwargs))
+    args, kwargs = tree_map_only(
+        torch.Tensor, lambda each: each.float() if each.dtype == narrow else each, (args, kwargs)
+    )
     result = func(*args, **kwargs).to(wanted)
     return result if out is None else out.resize_(result.shape).copy_(result)
 

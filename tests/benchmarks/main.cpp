@@ -164,7 +164,8 @@ QByteArray longFile()
         const QString name = QStringList{"flash_attention", "gemm", "softmax"}[copy % 3];
         QString part = QString::fromUtf8(readTextFile(TILESCOPE_SOURCE_DIR "/examples/" + name + ".py").utf8);
         for (const auto& function : QRegularExpression(R"(\ndef (\w+))").globalMatch(QString(part)))
-            part.replace(QRegularExpression(R"(\b)" + function.captured(1) + R"((?=\())"), function.captured(1) + '_' + QString::number(copy));
+            part.replace(QRegularExpression(R"(\b)" + function.captured(1) + R"((?=\())"),
+                         function.captured(1) + '_' + QString::number(copy));
         text += part.toUtf8() + "\n\n";
     }
     return text;
@@ -188,15 +189,18 @@ void keysToScreen(Compiler& compiler, const QString& python, const QString& fold
     for (int key = 0; key < 200; ++key) {
         const auto due = Clock::now() + std::chrono::milliseconds(10 + key * 37 % 100);
         QEventLoop pause;
-        QTimer::singleShot(std::chrono::ceil<std::chrono::milliseconds>(due - Clock::now()), Qt::PreciseTimer, &pause, &QEventLoop::quit);
+        QTimer::singleShot(std::chrono::ceil<std::chrono::milliseconds>(due - Clock::now()), Qt::PreciseTimer, &pause,
+                           &QEventLoop::quit);
         pause.exec();
         const QChar letter = statement[key % statement.size()];
-        QKeyEvent press(QEvent::KeyPress, letter == '\r' ? int{Qt::Key_Return} : letter.toUpper().unicode(), {}, letter);
+        QKeyEvent press(QEvent::KeyPress, letter == '\r' ? int{Qt::Key_Return} : letter.toUpper().unicode(), {},
+                        letter);
         QApplication::sendEvent(editor, &press);
         QApplication::sendPostedEvents(); // which paints
         times.push_back(std::chrono::duration<double, std::milli>(Clock::now() - due).count());
     }
-    std::printf("Key to screen, 2,000 lines: %.1f ms, 95th percentile %.1f ms\n", percentile(times, 50), percentile(times, 95));
+    std::printf("Key to screen, 2,000 lines: %.1f ms, 95th percentile %.1f ms\n", percentile(times, 50),
+                percentile(times, 95));
     editor->send(CodeView::SCI_SETSAVEPOINT);
 }
 

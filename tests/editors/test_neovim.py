@@ -300,3 +300,12 @@ def test_the_debug_lens_starts_the_adapter(compiling, tmp_path):
     Path(source.name).write_text("import sys\nprint('ran', sys.argv[1:], 'in', sys.prefix)\n")
     output = output_of_launch(started["command"], started["launch"], tmp_path)
     assert f"ran ['two words'] in {ROOT / '.venv'}" in output
+
+
+def test_a_run_shows_its_output_and_marks_what_it_found(compiling):
+    source = compiling.open(ROOT / "tests/data/runs/choices.cu")
+    compiling.nvim.command("TilescopeRun outside")
+    [found] = until(lambda: compiling.diagnostics("RN001"))
+    assert found["lnum"] == line_with(source, "past the")
+    output = compiling.listing_window().buffer
+    until(lambda: any("RN001" in line for line in output[:]))

@@ -38,3 +38,7 @@ class Run:
     script_exit_code: Optional[int]
     launches: tuple[RunLaunch, ...]
     diagnostics: tuple[Finding, ...]
+
+    @property
+    def passed(self) -> bool:
+        return self.exit_code == 0

@@ -34,16 +34,24 @@ int32_t truncated(float value)
     const auto inRange = static_cast<int32_t>(value >= -0x1p31F && value < 0x1p31F ? value : 0);
     return value >= 0x1p31F ? INT32_MAX : value < -0x1p31F ? INT32_MIN : inRange;
 }
-float nearestWhole(float value) { return canonical(std::nearbyint(value)); }
+float nearestWhole(float value)
+{
+    return canonical(std::nearbyint(value));
+}
 
 uint32_t toE4m3(float value)
 {
     const auto magnitude = std::bit_cast<uint32_t>(std::min(std::abs(value), 448.0F));
     const uint32_t subnormal = std::bit_cast<uint32_t>(std::bit_cast<float>(magnitude) + 0x1p14F) - (141U << 23);
     const uint32_t normal = (magnitude - (120U << 23) + 0x7ffff + ((magnitude >> 20) & 1)) >> 20;
-    return std::isnan(value) ? 0x7f : (magnitude < 121U << 23 ? subnormal : normal) | ((std::bit_cast<uint32_t>(value) >> 24) & 0x80);
+    return std::isnan(value)
+               ? 0x7f
+               : (magnitude < 121U << 23 ? subnormal : normal) | ((std::bit_cast<uint32_t>(value) >> 24) & 0x80);
 }
-uint32_t toE4m3Pair(float high, float low) { return (toE4m3(high) << 8) | toE4m3(low); }
+uint32_t toE4m3Pair(float high, float low)
+{
+    return (toE4m3(high) << 8) | toE4m3(low);
+}
 
 /// Between integers in registers of 32 bits.
 TILESCOPE_VECTORISED void resize(Warp& warp, const Instruction& in, Mask lanes)
@@ -146,9 +154,13 @@ Handler quickly(const Instruction& in)
     const Type to = in.type;
     const Type from = in.sourceType;
     const bool fits = in.operands[0].isWide == (to.bits == 64) && in.operands[1].isWide == (from.bits == 64);
-    if (fits && from == singleType && in.options[Clamps] == 0 && in.options[Flushes] == 0 && in.options[WholeDirection] >= 0)
-        return to == Type{Signed, 32} && in.options[WholeDirection] == 1 ? runLanewise<truncated> : to == singleType && in.options[WholeDirection] == 0 ? runLanewise<nearestWhole> : nullptr;
-    if (fits && from == singleType && to == Type{Float, 16, e4m3} && in.options[Clamps] == Finite && in.options[Direction] == 0 && in.options[Flushes] == 0)
+    if (fits && from == singleType && in.options[Clamps] == 0 && in.options[Flushes] == 0
+        && in.options[WholeDirection] >= 0)
+        return to == Type{Signed, 32} && in.options[WholeDirection] == 1 ? runLanewise<truncated>
+               : to == singleType && in.options[WholeDirection] == 0     ? runLanewise<nearestWhole>
+                                                                         : nullptr;
+    if (fits && from == singleType && to == Type{Float, 16, e4m3} && in.options[Clamps] == Finite
+        && in.options[Direction] == 0 && in.options[Flushes] == 0)
         return runLanewise<toE4m3Pair>;
     if (!fits || in.options[Direction] > 0 || in.options[WholeDirection] >= 0 || in.options[Flushes] != 0
         || in.options[Clamps] != 0)

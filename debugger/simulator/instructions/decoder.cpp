@@ -265,7 +265,8 @@ Instruction unmodelled(const Statement& statement)
 Instruction decode(const Statement& statement, Names& names)
 {
     Instruction refusal = unmodelled(statement);
-    const auto [first, last] = families().equal_range(statement.text.substr(0, statement.text.find_first_of(". \t\r\n")));
+    const auto [first, last] =
+        families().equal_range(statement.text.substr(0, statement.text.find_first_of(". \t\r\n")));
     for (auto family = first; family != last; ++family) {
         try {
             Decoder decoder(statement, names);

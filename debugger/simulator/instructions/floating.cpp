@@ -221,11 +221,31 @@ uint64_t general(const Instruction& in, const Values& values)
     return packed;
 }
 
-template<bool flushes> float negate(float a) { return read<flushes>(-a); }
-template<bool flushes> float magnitude(float a) { return read<flushes>(std::abs(a)); }
-template<bool flushes> float reciprocal(float a) { return read<flushes>(canonical(1 / read<flushes>(a))); }
-template<bool flushes> float root(float a) { return canonical(std::sqrt(read<flushes>(a))); }
-template<bool flushes> float reciprocalRoot(float a) { return canonical(1 / std::sqrt(read<flushes>(a))); }
+template<bool flushes>
+float negate(float a)
+{
+    return read<flushes>(-a);
+}
+template<bool flushes>
+float magnitude(float a)
+{
+    return read<flushes>(std::abs(a));
+}
+template<bool flushes>
+float reciprocal(float a)
+{
+    return read<flushes>(canonical(1 / read<flushes>(a)));
+}
+template<bool flushes>
+float root(float a)
+{
+    return canonical(std::sqrt(read<flushes>(a)));
+}
+template<bool flushes>
+float reciprocalRoot(float a)
+{
+    return canonical(1 / std::sqrt(read<flushes>(a)));
+}
 
 /// To an odd value if it is inexact, so that rounding it again to 16 bits comes out right.
 float fusedForHalves(float a, float b, float c)
@@ -244,7 +264,10 @@ float fusedForHalves(float a, float b, float c)
 template<bool isBfloat, auto function, typename... Words>
 uint32_t onHalves(Words... words)
 {
-    const auto one = [&](int shift) { return isBfloat ? toBfloat(function(fromBfloat(words >> shift)...)) : toHalf(function(fromHalf(words >> shift)...)); };
+    const auto one = [&](int shift) {
+        return isBfloat ? toBfloat(function(fromBfloat(words >> shift)...))
+                        : toHalf(function(fromHalf(words >> shift)...));
+    };
     return one(0) | (one(16) << 16);
 }
 
@@ -253,15 +276,28 @@ Handler quicklyOnHalves(Decoder& d, Operation operation)
 {
     using Word = uint32_t;
     switch (operation) {
-    case Add: return lanewise<onHalves<isBfloat, add<false>, Word, Word>>(d);
-    case Subtract: return lanewise<onHalves<isBfloat, subtract<false>, Word, Word>>(d);
-    case Multiply: return lanewise<onHalves<isBfloat, multiply<false>, Word, Word>>(d);
-    case Fma: return lanewise<onHalves<isBfloat, fusedForHalves, Word, Word, Word>>(d);
-    case Negate: return lanewise<onHalves<isBfloat, negate<false>, Word>>(d);
-    case Abs: return lanewise<onHalves<isBfloat, magnitude<false>, Word>>(d);
-    case Min: return lanewise<onHalves<isBfloat, extremeOf<false>, Word, Word>>(d) ? keepingUnwritten<runLanewise<onHalves<isBfloat, extremeOf<false>, Word, Word>>> : nullptr;
-    case Max: return lanewise<onHalves<isBfloat, extremeOf<true>, Word, Word>>(d) ? keepingUnwritten<runLanewise<onHalves<isBfloat, extremeOf<true>, Word, Word>>> : nullptr;
-    default: return nullptr;
+    case Add:
+        return lanewise<onHalves<isBfloat, add<false>, Word, Word>>(d);
+    case Subtract:
+        return lanewise<onHalves<isBfloat, subtract<false>, Word, Word>>(d);
+    case Multiply:
+        return lanewise<onHalves<isBfloat, multiply<false>, Word, Word>>(d);
+    case Fma:
+        return lanewise<onHalves<isBfloat, fusedForHalves, Word, Word, Word>>(d);
+    case Negate:
+        return lanewise<onHalves<isBfloat, negate<false>, Word>>(d);
+    case Abs:
+        return lanewise<onHalves<isBfloat, magnitude<false>, Word>>(d);
+    case Min:
+        return lanewise<onHalves<isBfloat, extremeOf<false>, Word, Word>>(d)
+                   ? keepingUnwritten<runLanewise<onHalves<isBfloat, extremeOf<false>, Word, Word>>>
+                   : nullptr;
+    case Max:
+        return lanewise<onHalves<isBfloat, extremeOf<true>, Word, Word>>(d)
+                   ? keepingUnwritten<runLanewise<onHalves<isBfloat, extremeOf<true>, Word, Word>>>
+                   : nullptr;
+    default:
+        return nullptr;
     }
 }
 
@@ -278,12 +314,18 @@ Handler quickly(Decoder& d, Operation operation)
         return lanewise<multiply<flushes>>(d);
     case Fma:
         return lanewise<fused<flushes>>(d);
-    case Exp2: return lanewise<exp2<flushes>>(d);
-    case Negate: return lanewise<negate<flushes>>(d);
-    case Abs: return lanewise<magnitude<flushes>>(d);
-    case Reciprocal: return lanewise<reciprocal<flushes>>(d);
-    case Root: return lanewise<root<flushes>>(d);
-    case ReciprocalRoot: return lanewise<reciprocalRoot<flushes>>(d);
+    case Exp2:
+        return lanewise<exp2<flushes>>(d);
+    case Negate:
+        return lanewise<negate<flushes>>(d);
+    case Abs:
+        return lanewise<magnitude<flushes>>(d);
+    case Reciprocal:
+        return lanewise<reciprocal<flushes>>(d);
+    case Root:
+        return lanewise<root<flushes>>(d);
+    case ReciprocalRoot:
+        return lanewise<reciprocalRoot<flushes>>(d);
     case Divide:
         return flushes ? nullptr : lanewise<divide>(d);
     case Min:
@@ -313,7 +355,8 @@ Handler decodeArithmetic(Decoder& d)
             return handler;
     }
     if (type.format.bits() == 16 && options[Flushes] == 0 && options[Clamps] < 0 && options[KeepsNan] == 0) {
-        if (const Handler handler = type.format == bf16 ? quicklyOnHalves<true>(d, operation) : quicklyOnHalves<false>(d, operation))
+        if (const Handler handler =
+                type.format == bf16 ? quicklyOnHalves<true>(d, operation) : quicklyOnHalves<false>(d, operation))
             return handler;
     }
     sources == 1   ? d.operands({type, type})

@@ -102,7 +102,11 @@ uint32_t quotient(T a, T b)
     const auto wrapped = static_cast<int32_t>(exact >= 0x1p31 ? exact - 0x1p32 : exact);
     return b == 0 ? UINT32_MAX : static_cast<uint32_t>(wrapped);
 }
-template<typename T> uint32_t remainder(T a, T b) { return b == 0 ? UINT32_MAX : static_cast<uint32_t>(a) - quotient(a, b) * static_cast<uint32_t>(b); }
+template<typename T>
+uint32_t remainder(T a, T b)
+{
+    return b == 0 ? UINT32_MAX : static_cast<uint32_t>(a) - quotient(a, b) * static_cast<uint32_t>(b);
+}
 
 uint32_t extractUnsigned(uint32_t a, uint32_t position, uint32_t length)
 {

@@ -29,13 +29,15 @@ void setEach(Warp& warp, Operand result, const Element* first, size_t stride, Ma
 template<typename Element>
 void setLoaded(Warp& warp, Operand result, const Element* first, size_t stride, Mask lanes)
 {
-    result.isWide ? setEach<uint64_t>(warp, result, first, stride, lanes) : setEach<uint32_t>(warp, result, first, stride, lanes);
+    result.isWide ? setEach<uint64_t>(warp, result, first, stride, lanes)
+                  : setEach<uint32_t>(warp, result, first, stride, lanes);
 }
 
 void loadParameter(Warp& warp, const Instruction& in, Mask lanes)
 {
     const auto width = static_cast<uint32_t>(in.type.bits / 8);
-    const Spot spot = Accessor(warp, in).locate(Space::Parameter, in.offset, width * in.results, width, std::countr_zero(lanes), false);
+    const Spot spot = Accessor(warp, in).locate(Space::Parameter, in.offset, width * in.results, width,
+                                                std::countr_zero(lanes), false);
     for (size_t index = 0; spot && index < in.results; ++index) {
         uint64_t value = 0;
         std::memcpy(&value, spot.bytes + index * width, width);
@@ -46,13 +48,15 @@ void loadParameter(Warp& warp, const Instruction& in, Mask lanes)
 
 /// Calls `act(spot, lanes)` once for as many lanes as have their bytes in a row. The spot is null for one that strays.
 template<typename Act>
-void forRuns(Accessor& accessor, const Warp& warp, const Instruction& in, Mask lanes, uint32_t size, bool isWrite, Act act)
+void forRuns(Accessor& accessor, const Warp& warp, const Instruction& in, Mask lanes, uint32_t size, bool isWrite,
+             Act act)
 {
     for (Mask left = lanes; left != 0;) {
         const int first = std::countr_zero(left);
         const uint64_t start = addressOf(warp, in, in.address, first);
         uint32_t count = 1;
-        for (const auto most = static_cast<uint32_t>(std::countr_one(left >> first)); count < most && addressOf(warp, in, in.address, first + static_cast<int>(count)) == start + count * size;)
+        for (const auto most = static_cast<uint32_t>(std::countr_one(left >> first));
+             count < most && addressOf(warp, in, in.address, first + static_cast<int>(count)) == start + count * size;)
             ++count;
         Spot spot = count > 1 ? accessor.locateRun(in.space, start, size, count, first) : Spot();
         count = spot ? count : 1;
@@ -78,17 +82,21 @@ void load(Warp& warp, const Instruction& in, Mask lanes)
     const int first = std::countr_zero(lanes);
     bool isUniform = in.space == Space::Global || in.space == Space::Shared;
     for (int lane = warpSize - 1; isUniform && lane > first; --lane)
-        isUniform = ((lanes >> lane) & 1) == 0 || addressOf(warp, in, in.address, lane) == addressOf(warp, in, in.address, first);
-    forRuns(accessor, warp, in, isUniform ? Mask{1} << first : lanes, size, false, [&](const Spot& spot, uint32_t count) {
-        if (!spot)
-            return;
-        std::memcpy(&staged[isUniform ? 0 : static_cast<size_t>(spot.lane) * in.results], spot.bytes, spot.size);
-        for (uint32_t index = 0, suspects = accessor.read(spot, use) != 0 ? count * in.results : 0; index < suspects; ++index) {
-            const Spot element = spot.part(index * width, width);
-            if (const uint32_t origin = accessor.read(element, use))
-                taints.at(index % in.results) = taints.at(index % in.results) | Taint{isUniform ? lanes : Mask{1} << element.lane, origin};
-        }
-    });
+        isUniform = ((lanes >> lane) & 1) == 0
+                    || addressOf(warp, in, in.address, lane) == addressOf(warp, in, in.address, first);
+    forRuns(
+        accessor, warp, in, isUniform ? Mask{1} << first : lanes, size, false, [&](const Spot& spot, uint32_t count) {
+            if (!spot)
+                return;
+            std::memcpy(&staged[isUniform ? 0 : static_cast<size_t>(spot.lane) * in.results], spot.bytes, spot.size);
+            for (uint32_t index = 0, suspects = accessor.read(spot, use) != 0 ? count * in.results : 0;
+                 index < suspects; ++index) {
+                const Spot element = spot.part(index * width, width);
+                if (const uint32_t origin = accessor.read(element, use))
+                    taints.at(index % in.results) =
+                        taints.at(index % in.results) | Taint{isUniform ? lanes : Mask{1} << element.lane, origin};
+            }
+        });
     for (size_t index = 0; index < in.results; ++index) {
         setLoaded(warp, in.operands[index], &staged[index], isUniform ? 0 : in.results, lanes);
         warp.setTaint(in.operands[index], taints.at(index), lanes);

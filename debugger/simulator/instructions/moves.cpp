@@ -15,7 +15,10 @@ uint32_t joinHalves(uint32_t low, uint32_t high)
     return (low & 0xffff) | (high << 16);
 }
 
-uint64_t joinWords(uint32_t low, uint32_t high) { return low | (uint64_t{high} << 32); }
+uint64_t joinWords(uint32_t low, uint32_t high)
+{
+    return low | (uint64_t{high} << 32);
+}
 
 uint64_t pack(const Instruction& in, const Values& values)
 {
@@ -59,7 +62,9 @@ Handler decodeMove(Decoder& d)
             d.source(source, d.elements(1).size() > 1 ? b32 : type);
         if (d.elements(0).size() > 1)
             return type.bits == 64 ? unpack<uint64_t> : unpack<uint32_t>;
-        return parts != 2 || type.bits < 32 ? runScalar<pack> : type.bits == 32 ? runLanewise<joinHalves> : runLanewise<joinWords>;
+        return parts != 2 || type.bits < 32 ? runScalar<pack>
+               : type.bits == 32            ? runLanewise<joinHalves>
+                                            : runLanewise<joinWords>;
     }
     if (const std::string_view name = d.term(1).name; name.starts_with("%clock") || name.starts_with("%globaltimer")) {
         d.result(d.term(0), type);
@@ -105,7 +110,10 @@ uint64_t tagOf(Space space)
                                        : 0;
 }
 
-uint64_t addTag(uint64_t address, uint64_t tag) { return address + tag; }
+uint64_t addTag(uint64_t address, uint64_t tag)
+{
+    return address + tag;
+}
 
 Handler decodeAddress(Decoder& d)
 {

@@ -12,7 +12,7 @@ struct Spot {
     Region* region = nullptr; ///< Null for local memory and parameters.
     uint64_t offset = 0;      ///< In the region, or in the block's local memory.
     const View* view = nullptr;
-    Block* block = nullptr; ///< Whose shared or local memory it is.
+    Block* block = nullptr;          ///< Whose shared or local memory it is.
     uint32_t laneBytes = UINT32_MAX; ///< If it is of several lanes in a row.
 
     explicit operator bool() const { return bytes != nullptr; }

@@ -15,7 +15,8 @@ Block::Block(Cluster& cluster, uint32_t rank)
       rank(rank),
       sharedBytes(cluster.device.kernel.dynamicSharedStart + cluster.device.shape.dynamicSharedBytes),
       sharedCells((sharedBytes.size() >> cluster.device.kernel.sharedGranuleShift) + 1),
-      shared{sharedBytes.data(), sharedBytes.size(), sharedCells.data(), cluster.device.kernel.sharedGranuleShift, &cluster.histories},
+      shared{sharedBytes.data(), sharedBytes.size(), sharedCells.data(), cluster.device.kernel.sharedGranuleShift,
+             &cluster.histories},
       localBytes(cluster.device.kernel.localBytes * cluster.threadsOfBlock),
       localOrigins(localBytes.size())
 {

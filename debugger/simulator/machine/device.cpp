@@ -87,7 +87,9 @@ void Device::addView(const Buffer& buffer, int32_t number, bool mayBeWritten)
     });
     if (region == m_regions.end())
         region = m_regions.insert(region, {buffer.storage, buffer.storageBytes, nullptr, 4});
-    region->granuleShift = std::min(region->granuleShift, kernel.globalGranuleShift > 0 ? kernel.globalGranuleShift : std::countr_zero(elementBytes));
+    region->granuleShift =
+        std::min(region->granuleShift,
+                 kernel.globalGranuleShift > 0 ? kernel.globalGranuleShift : std::countr_zero(elementBytes));
     region->histories = mayBeWritten ? &m_histories : region->histories;
 
     View& view = views.emplace_back(View{buffer, number, &*region, buffer.storageBytes});

@@ -58,7 +58,9 @@ bool Accessor::isNearlySame(const Spot& spot) const
         std::memcpy(&bits[1], m_value + (spot.bytes - m_valueIsFor) + at, width);
         // Small integers read as subnormals, and negative ones as NaNs.
         const double before = format.decode(format.flushed(bits[0]));
-        if (bits[0] != bits[1] && !(std::abs(before - format.decode(bits[1])) < std::ldexp(std::abs(before), std::max(1 - format.mantissaBits, -19))))
+        if (bits[0] != bits[1]
+            && !(std::abs(before - format.decode(bits[1]))
+                 < std::ldexp(std::abs(before), std::max(1 - format.mantissaBits, -19))))
             return false;
     }
     return true;
@@ -102,7 +104,8 @@ Accessor::Step Accessor::follow(uint32_t history, const Spot& spot, const Access
         step.restsOnValue = step.restsOnValue || isTwin;
         if (!isOrdered && !isTwin && !followsRewrite && !step.isRace && mayConflict(access.use, other.use)) {
             const Finding race = raceAt(spot, access, other);
-            const bool mayBeUnused = spot.view && m_instruction.role == Instruction::Role::Load && race.block == race.otherBlock && race.isOtherAsync == 0;
+            const bool mayBeUnused = spot.view && m_instruction.role == Instruction::Role::Load
+                                     && race.block == race.otherBlock && race.isOtherAsync == 0;
             if (mayBeUnused)
                 m_warp.cluster.origins.try_emplace(step.origin = (m_access.instruction + 1) | byRace, race);
             else
@@ -145,7 +148,9 @@ uint32_t Accessor::note(const Spot& spot, Use use, uint32_t origin)
     m_warp.cluster.hasUnreleased = m_warp.cluster.hasUnreleased || (spot.view && use < Use::Atomic);
     uint32_t* const first = region.cells + (spot.offset >> region.granuleShift);
     uint32_t* const end = region.cells + ((spot.offset + spot.size - 1) >> region.granuleShift) + 1;
-    const auto partAt = [&](const uint32_t* cell) { return spot.part(static_cast<uint32_t>(cell - first) * granule, std::min(granule, spot.size)); };
+    const auto partAt = [&](const uint32_t* cell) {
+        return spot.part(static_cast<uint32_t>(cell - first) * granule, std::min(granule, spot.size));
+    };
     uint32_t found = 0;
     for (uint32_t* cell = first; cell != end;) {
         uint32_t history = std::atomic_ref(*cell).load(std::memory_order_acquire);
@@ -188,7 +193,10 @@ uint32_t Accessor::read(const Spot& spot, Use use)
     if (spot.view) {
         // Blocks number their origins apart, and PyTorch writes here too, so the value has to tell.
         const Buffer& buffer = spot.view->buffer;
-        const auto holds = buffer.elementBytes == 1 ? holdsValue<uint8_t> : buffer.elementBytes == 2 ? holdsValue<uint16_t> : buffer.elementBytes == 4 ? holdsValue<uint32_t> : holdsValue<uint64_t>;
+        const auto holds = buffer.elementBytes == 1   ? holdsValue<uint8_t>
+                           : buffer.elementBytes == 2 ? holdsValue<uint16_t>
+                           : buffer.elementBytes == 4 ? holdsValue<uint32_t>
+                                                      : holdsValue<uint64_t>;
         origin = buffer.unwritten != 0 && holds(spot, buffer.unwritten) ? neverWritten : origin;
     }
     return origin == neverWritten ? noteUnwritten(spot) : origin;

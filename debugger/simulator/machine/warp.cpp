@@ -322,8 +322,10 @@ void Warp::runWatched(const Instruction& instruction, Mask lanes)
         checkHeld(instruction, lanes);
     if (instruction.role == Instruction::Role::Write && (m_steered.lanes & lanes) != 0)
         device.report(cluster.origins.at(std::exchange(m_steered, {}).origin));
-    const bool onlyComputes = instruction.results > 0 && (!instruction.tracksOrigins || instruction.role == Instruction::Role::Choose);
-    for (size_t index = instruction.results; m_isTainted && !onlyComputes && index < instruction.operands.size(); ++index)
+    const bool onlyComputes =
+        instruction.results > 0 && (!instruction.tracksOrigins || instruction.role == Instruction::Role::Choose);
+    for (size_t index = instruction.results; m_isTainted && !onlyComputes && index < instruction.operands.size();
+         ++index)
         use(instruction.operands[index], lanes);
     Taint taint;
     for (size_t index = instruction.results;

@@ -27,8 +27,8 @@ struct Taint {
         if (lanes == 0 || other.lanes == 0)
             return lanes == 0 ? other : *this;
         return (origin ^ other.origin) < byRace ? Taint{lanes | other.lanes, origin}
-               : origin < other.origin                       ? *this
-                                                             : other;
+               : origin < other.origin          ? *this
+                                                : other;
     }
     Taint operator&(Mask kept) const { return {lanes & kept, origin}; }
     bool isRaced() const { return lanes != 0 && (origin & byRace) != 0; }
@@ -195,7 +195,7 @@ private:
     std::vector<Taint> m_taints;
     bool m_isTainted = false;
     Taint m_steered; ///< The lanes that have taken their way by a raced value. It counts once they write.
-    Taint m_made; ///< By the instruction that runs.
+    Taint m_made;    ///< By the instruction that runs.
     /// By slot: the group and the line of the product that is still making it.
     std::vector<std::pair<uint32_t, uint32_t>> m_held;
     bool m_holdsResults = false;

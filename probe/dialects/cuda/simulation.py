@@ -108,11 +108,26 @@ def _build(simulator: Simulator, source: str, flags: list[str]) -> tuple[Path, P
         return [nvcc, *inputs]
 
     def link(path: Path) -> list[str]:
-        return [str(ptx), *compile_(path, ["{}/runtime.cpp", "-shared", "-cudart=none", "-cudadevrt=none", "-Xcompiler=-fPIC", "-Xlinker=-Bsymbolic"])]
+        return [
+            str(ptx),
+            *compile_(
+                path,
+                [
+                    "{}/runtime.cpp",
+                    "-shared",
+                    "-cudart=none",
+                    "-cudadevrt=none",
+                    "-Xcompiler=-fPIC",
+                    "-Xlinker=-Bsymbolic",
+                ],
+            ),
+        ]
 
     inputs: list[str] = []
     text = sources.located(Path(source).read_text(encoding="utf-8-sig", errors="surrogateescape"), source)
-    ptx = simulator.builds.file("program.ptx", (text, common), lambda path: compile_(path, ["-ptx", "-MD", "-MF", "{}/headers"]))
+    ptx = simulator.builds.file(
+        "program.ptx", (text, common), lambda path: compile_(path, ["-ptx", "-MD", "-MF", "{}/headers"])
+    )
     return ptx, simulator.builds.file("program.so", (text, common, runtime_source.SOURCE), link)
 
 

@@ -73,4 +73,6 @@ def _compile(simulator: Simulator, kernel: Any, signature: Any, arch: str) -> tu
     ptx = cubin.with_line_table(lines, cubin.ptx_origins(sass))
     place_of = ptx_lines.places(ptx, internals.LIBRARY)
     code = internals.function_of(kernel).__code__
-    return Program(simulator.load(ptx), compiler.symbol(), [(code.co_filename, code.co_firstlineno)], place_of, manages_shared=True), block
+    return Program(
+        simulator.load(ptx), compiler.symbol(), [(code.co_filename, code.co_firstlineno)], place_of, manages_shared=True
+    ), block

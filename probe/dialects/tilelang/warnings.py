@@ -44,7 +44,7 @@ def _names_in(text: object) -> set[str]:
 
 
 def _site_of(message: str, hoists: bool, function: Any) -> int:
-    """Of the condition or the buffer that it names, or else of the launch."""
+    """Of the condition, loop or buffer that it names, or else of the launch."""
     statements = [each for each in ir.statements(function.body) if sites.of(each) != sites.NOWHERE]
     if hoists:
         wanted = _names_in(message.rpartition("Condition")[2])
@@ -55,6 +55,11 @@ def _site_of(message: str, hoists: bool, function: Any) -> int:
         if any(scores):
             return sites.of(branches[scores.index(max(scores))])
     quoted = set(re.findall(r"(?:[Bb]uffer[: ]+|[`'])(\w+)", message))
+    loops = [each for each in statements if isinstance(each, tirx.For) and str(each.loop_var.name) in quoted]
+    if "T.vectorized" in message:
+        loops = [each for each in loops if each.kind == tirx.ForKind.VECTORIZED]
+    if len(set(map(sites.of, loops))) == 1:
+        return sites.of(loops[0])
     for leaf in filter(ir.is_leaf, statements) if quoted else ():
         if quoted & set(re.findall(r"(\w+)\[", str(ir.own_part(leaf)))):
             return sites.of(leaf)

@@ -79,7 +79,9 @@ def _program_of(simulator: Simulator, kernel: Any) -> Program:
     )
     code = getattr(getattr(getattr(kernel.src, "fn", None), "fn", None), "__code__", None)
     place = [(code.co_filename, code.co_firstlineno)] if code else []
-    return Program(simulator.load(ptx), kernel.name, place, place_of, manages_shared="Gluon" not in type(kernel.src).__name__)
+    return Program(
+        simulator.load(ptx), kernel.name, place, place_of, manages_shared="Gluon" not in type(kernel.src).__name__
+    )
 
 
 def _describe(

@@ -42,11 +42,13 @@ class Editor:
         self.answer = None
         self.refreshes = []
         self.changed_listings = []
+        self.run_output = []
         self.versions = {}
         features = {
             types.WINDOW_SHOW_MESSAGE_REQUEST: lambda params: self._reply(params),
             types.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS: lambda params: self._publish(params),
             "tilescope/listingsChanged": lambda params: self.changed_listings.append(params.uri),
+            "tilescope/runOutput": lambda params: self.run_output.append(params.text),
         }
         for name in ("inlayHint", "codeLens", "semanticTokens"):
             features[f"workspace/{name}/refresh"] = lambda _, name=name: self.refreshes.append(name)

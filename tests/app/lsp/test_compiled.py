@@ -153,3 +153,18 @@ async def test_known_fixes_are_applied_together(editor):
     gemm.apply(action)
     assert gemm.text == "# <typecheck> target=sm_80\n" + GEMM
     gemm.close()
+
+
+async def test_a_run_gives_output_diagnostics_and_a_report(editor):
+    document = editor.open("outer.py", (ROOT / "tests/data/runs/triton_store_without_mask.py").read_text())
+    report = await editor.execute("run", uri=document.uri)
+    assert (report["exit_code"], report["launches"][0]["kernel"]) == (1, "outer_product")
+    assert "Tensor-likes are not close" in "".join(editor.run_output)
+    (found,) = await until(lambda: [each for each in editor.client.diagnostics[document.uri] if each.code == "RN001"])
+    assert document.slice(found.range).startswith("tl.store(cells")
+    with pytest.raises(JsonRpcException, match="No test"):
+        await editor.execute("runTests", uri=document.uri)
+    document.replace("import torch", "import  torch")
+    with pytest.raises(JsonRpcException, match="Save your changes"):
+        await editor.execute("run", uri=document.uri)
+    document.close()

@@ -170,7 +170,15 @@ async def test_semantic_tokens_tell_memory_scopes(editor):
 
 async def test_lenses(editor):
     lenses = await editor.open("gemm.py", GEMM).lenses()
-    assert [lens.title for lens in lenses[1:]] == ["CUDA", "PTX", "SASS", "Dry run", "Debug", "Open in Tilescope"]
+    assert [lens.title for lens in lenses[1:]] == [
+        "CUDA",
+        "PTX",
+        "SASS",
+        "Dry run",
+        "Run",
+        "Debug",
+        "Open in Tilescope",
+    ]
     assert {lens.command for lens in lenses} <= set(editor.server.execute_command_provider.commands)
 
 

@@ -116,3 +116,11 @@ def test_a_project_is_listed_and_checked(tmp_path):
     (tmp_path / "tilescope.toml").write_text("traget = []")
     with pytest.raises(tilescope.Error, match="the nearest is targets"):
         tilescope.check(tmp_path, static=True)
+
+
+def test_a_run_gives_its_findings():
+    ran = tilescope.run(ROOT / "tests/data/runs/choices.cu", "outside", target="A100")
+    assert (ran.passed, ran.script_exit_code, ran.launches[0].status) == (False, 0, "faulted")
+    assert [(each.line, each.kind) for each in ran.diagnostics] == [(15, "out-of-bounds")]
+    with pytest.raises(tilescope.Error, match="no script"):
+        tilescope.run("missing.py")

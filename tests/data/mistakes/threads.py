@@ -245,3 +245,15 @@ def mirrored():
                 Y[i, j] = upper + held[j, i]  # TL009 static: held[i, j] and held[j, i]
 
     return main
+
+
+@tilelang.jit
+def vector_with_gaps():
+    @T.prim_func
+    def main(X: matrix(), Y: matrix()):
+        with T.Kernel(1, threads=64):
+            t = T.get_thread_binding()
+            for j in T.vectorized(4):  # TL023: lowered as a serial loop
+                Y[t, j] = X[t, j * 3]
+
+    return main

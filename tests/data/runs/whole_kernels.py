@@ -40,7 +40,12 @@ def attention(length, width):
     shape = (length, width)
 
     @T.prim_func
-    def main(Q: T.Tensor(shape, "float16"), K: T.Tensor(shape, "float16"), V: T.Tensor(shape, "float16"), Out: T.Tensor(shape, "float16")):
+    def main(
+        Q: T.Tensor(shape, "float16"),
+        K: T.Tensor(shape, "float16"),
+        V: T.Tensor(shape, "float16"),
+        Out: T.Tensor(shape, "float16"),
+    ):
         with T.Kernel(length // 64, threads=128) as block:
             q = T.alloc_shared((64, width), "float16")
             k = T.alloc_shared((64, width), "float16")
