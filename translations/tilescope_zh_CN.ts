@@ -477,6 +477,10 @@
         <source>The kernel is not compiled</source>
         <translation>内核未编译</translation>
     </message>
+    <message>
+        <source>Before your last edits: %1</source>
+        <translation>在最近的修改之前：%1</translation>
+    </message>
 </context>
 <context>
     <name>DirectiveReader</name>
@@ -982,6 +986,10 @@
         <source>Cannot write into the debug folder %1.</source>
         <translation>无法写入调试文件夹 %1。</translation>
     </message>
+    <message>
+        <source>The simulator runs Python scripts and .cu files.</source>
+        <translation>模拟器只能运行 Python 脚本和 .cu 文件。</translation>
+    </message>
 </context>
 <context>
     <name>LayoutFailure</name>
@@ -1216,6 +1224,14 @@ Warp %3 has %4.</source>
     <message>
         <source>Launch: %1</source>
         <translation>启动：%1</translation>
+    </message>
+    <message>
+        <source>Run its tests</source>
+        <translation>运行它的测试</translation>
+    </message>
+    <message>
+        <source>Run</source>
+        <translation>运行</translation>
     </message>
 </context>
 <context>
@@ -1710,6 +1726,339 @@ Warp %3 has %4.</source>
     </message>
 </context>
 <context>
+    <name>Run</name>
+    <message>
+        <source>%1, on a simulated %2</source>
+        <translation>%1，在模拟的 %2 上</translation>
+    </message>
+</context>
+<context>
+    <name>RunFindings</name>
+    <message>
+        <source>called from here</source>
+        <translation>从这里调用</translation>
+    </message>
+    <message>
+        <source>. The compiler names no Python line for it, only: %1</source>
+        <translation>。编译器没有给出对应的 Python 行，只有：%1</translation>
+    </message>
+    <message>
+        <source>launched here</source>
+        <translation>在这里启动</translation>
+    </message>
+    <message>
+        <source>launched here, in %1</source>
+        <translation>在这里启动，位于 %1</translation>
+    </message>
+    <message>
+        <source>thread %1 of block %2</source>
+        <translation>线程块 %2 的线程 %1</translation>
+    </message>
+    <message>
+        <source>element %1 of %2</source>
+        <translation>%2 的第 %1 个元素</translation>
+    </message>
+    <message>
+        <source>byte %1 of shared memory</source>
+        <translation>共享内存的第 %1 字节</translation>
+    </message>
+    <message>
+        <source>byte %1 of its local arrays</source>
+        <translation>其局部数组的第 %1 字节</translation>
+    </message>
+    <message>
+        <source>byte %1 of the kernel&apos;s parameters</source>
+        <translation>内核参数的第 %1 字节</translation>
+    </message>
+    <message>
+        <source>address 0x%1, which is in no tensor</source>
+        <translation>不属于任何张量的地址 0x%1</translation>
+    </message>
+    <message>
+        <source>byte %1 of a tensor or variable that it found by its address</source>
+        <translation>通过地址找到的张量或变量的第 %1 字节</translation>
+    </message>
+    <message>
+        <source>writes %1</source>
+        <translation>写 %1</translation>
+    </message>
+    <message>
+        <source>reads %1</source>
+        <translation>读 %1</translation>
+    </message>
+    <message>
+        <source>Out of bounds: %1 %2</source>
+        <translation>越界：%1 %2</translation>
+    </message>
+    <message>
+        <source>, which has %1</source>
+        <translation>，而它只有 %1</translation>
+    </message>
+    <message>
+        <source>. The line reaches as far as %1</source>
+        <translation>。这一行最远访问到 %1</translation>
+    </message>
+    <message>
+        <source>. Guard or mask the access, or make the buffer larger</source>
+        <translation>。请给访问加上条件或掩码，或者加大缓冲区</translation>
+    </message>
+    <message>
+        <source>an asynchronous operation</source>
+        <translation>一个异步操作</translation>
+    </message>
+    <message>
+        <source>another thread of its warp</source>
+        <translation>同一 warp 的另一个线程</translation>
+    </message>
+    <message>
+        <source>warp %1 of block %2</source>
+        <translation>线程块 %2 的 warp %1</translation>
+    </message>
+    <message>
+        <source>Blocks run in no order, so give each its own elements, or use an atomic</source>
+        <translation>线程块的执行没有先后顺序，请让每个线程块只处理自己的元素，或者使用原子操作</translation>
+    </message>
+    <message>
+        <source>Wait for it first, and then have the threads meet at a barrier</source>
+        <translation>请先等待它完成，再让各线程在屏障处会合</translation>
+    </message>
+    <message>
+        <source>Let one thread do it, or use an atomic</source>
+        <translation>请只让一个线程来做，或者使用原子操作</translation>
+    </message>
+    <message>
+        <source>Put a barrier that all threads reach between the two, or use an atomic</source>
+        <translation>请在两者之间放一个所有线程都会到达的屏障，或者使用原子操作</translation>
+    </message>
+    <message>
+        <source>Race: %1 %2 while %3 writes it. %4</source>
+        <translation>数据竞争：%1 %2，同时 %3 在写它。%4</translation>
+    </message>
+    <message>
+        <source>Race: %1 %2 while %3 reads it. %4</source>
+        <translation>数据竞争：%1 %2，同时 %3 在读它。%4</translation>
+    </message>
+    <message>
+        <source>the other access, a write</source>
+        <translation>另一次访问（写）</translation>
+    </message>
+    <message>
+        <source>the other access, a read</source>
+        <translation>另一次访问（读）</translation>
+    </message>
+    <message>
+        <source>TileLang has moved a barrier out of this condition, which leaves the race</source>
+        <translation>TileLang 把一个屏障移到了这个条件之外，竞争因此仍然存在</translation>
+    </message>
+    <message>
+        <source>Hang: warp %1 of block %2 %3</source>
+        <translation>死锁：线程块 %2 的 warp %1 %3</translation>
+    </message>
+    <message>
+        <source>Hang: %1 warps of block %3, from warp %2 on, each %4</source>
+        <translation>死锁：线程块 %3 中从 warp %2 起的 %1 个 warp 都%4</translation>
+    </message>
+    <message>
+        <source>the mbarrier at byte %1 of shared memory</source>
+        <translation>共享内存第 %1 字节处的 mbarrier</translation>
+    </message>
+    <message>
+        <source>waits for ever at %1, which has had %2 of the %3 arrivals that it expects</source>
+        <translation>永远等在 %1，它需要 %3 次到达，却只有 %2 次</translation>
+    </message>
+    <message>
+        <source>, and is off by %1 bytes of copies. Make the bytes that it expects those that are copied</source>
+        <translation>，而且复制的字节数相差 %1。请让它等待的字节数与实际复制的一致</translation>
+    </message>
+    <message>
+        <source>. See what holds up the threads that are to arrive, and check the parity</source>
+        <translation>。请查看应当到达的线程被什么挡住，并检查相位</translation>
+    </message>
+    <message>
+        <source>. Make its count that of the threads that arrive</source>
+        <translation>。请把它的计数设为实际到达的线程数</translation>
+    </message>
+    <message>
+        <source>it is made here</source>
+        <translation>它在这里创建</translation>
+    </message>
+    <message>
+        <source>No launch writes %1 (%2 elements)</source>
+        <translation>没有任何一次启动写入 %1（%2 个元素）</translation>
+    </message>
+    <message>
+        <source>No launch writes %2 elements within %1</source>
+        <translation>%1 中有 %2 个元素没有被任何一次启动写入</translation>
+    </message>
+    <message>
+        <source>, so they hold whatever was there. Check that the grid rounds up and that the guards leave nothing out, or start from zeros</source>
+        <translation>，所以它们保留着原有的任意内容。请检查网格是否向上取整、条件是否有遗漏，或者从全零开始</translation>
+    </message>
+    <message>
+        <source>the kernel</source>
+        <translation>内核</translation>
+    </message>
+    <message>
+        <source>they are read here</source>
+        <translation>它们在这里被读取</translation>
+    </message>
+    <message>
+        <source>Outside its view: %1 %2, counted from its start. %3 has the shape (%4) and the strides (%5), so that belongs to the rest of its storage. Follow its strides and its size, or pass a contiguous copy</source>
+        <translation>超出视图：%1 %2（从视图起点算起）。%3 的形状为 (%4)，步长为 (%5)，所以该位置属于存储的其余部分。请按它的步长和大小访问，或者传入连续的副本</translation>
+    </message>
+    <message>
+        <source>Misaligned: %1 %2 with an access that must start at a multiple of %3 bytes. Pass a tensor whose start and rows are aligned, or use narrower accesses</source>
+        <translation>未对齐：%1 %2，而这种访问的起点必须是 %3 字节的倍数。请传入起点和各行都对齐的张量，或者使用更窄的访问</translation>
+    </message>
+    <message>
+        <source>the access</source>
+        <translation>这次访问</translation>
+    </message>
+    <message>
+        <source>This wraps around in 32 bits, so %1 %2. Compute the offset in 64 bits, from its first factor on</source>
+        <translation>这里在 32 位中回绕，于是 %1 %2。请从第一个因子起就用 64 位计算偏移</translation>
+    </message>
+    <message>
+        <source>what comes of it is stored here</source>
+        <translation>由它得到的值在这里存储</translation>
+    </message>
+    <message>
+        <source>Unwritten memory reaches a result: %1 %2, which nothing has written. Fill the buffer first, or leave that part out</source>
+        <translation>未写入的内存进入了结果：%1 %2，但那里从未被写入。请先填充缓冲区，或者不要使用那一部分</translation>
+    </message>
+    <message>
+        <source>it is stored here</source>
+        <translation>它在这里存储</translation>
+    </message>
+    <message>
+        <source>This makes a NaN or an infinity in %1, which reaches %2. Look for a division by zero, an overflow, or the difference of two infinities</source>
+        <translation>这里在 %1 中产生了 NaN 或无穷大，并传到了 %2。请查找除以零、溢出或两个无穷大相减</translation>
+    </message>
+    <message>
+        <source>the product</source>
+        <translation>这次乘法</translation>
+    </message>
+    <message>
+        <source>Race: %1 uses an accumulator that wgmma is still writing. Wait for the product first</source>
+        <translation>数据竞争：%1 使用了 wgmma 仍在写入的累加器。请先等待乘法完成</translation>
+    </message>
+    <message>
+        <source>the others pair with it from here</source>
+        <translation>其他线程从这里与它配对</translation>
+    </message>
+    <message>
+        <source>Not all threads reach this barrier: warp %1 of block %2 does, and warp %3 goes past it. So it orders nothing, and may hang. Move it out of its condition</source>
+        <translation>并非所有线程都到达这个屏障：线程块 %2 的 warp %1 到达了，而 warp %3 绕过了它。所以它起不到排序作用，还可能死锁。请把它移到条件之外</translation>
+    </message>
+    <message>
+        <source>waits for ever at %1, which %2 of the %3 threads that it expects have reached. Have all of them reach it</source>
+        <translation>永远等在 %1，它需要 %3 个线程，却只有 %2 个到达。请让它们全部到达</translation>
+    </message>
+    <message>
+        <source>the cluster&apos;s barrier</source>
+        <translation>集群的屏障</translation>
+    </message>
+    <message>
+        <source>barrier %1</source>
+        <translation>屏障 %1</translation>
+    </message>
+    <message>
+        <source>%1 lanes of warp %2 of block %3 wait here for lanes that never come, which may hang. Move this out of its condition, or name only those lanes in its mask</source>
+        <translation>线程块 %3 的 warp %2 中有 %1 个通道在这里等待永远不会到来的通道，可能死锁。请把它移到条件之外，或者在掩码中只列出这些通道</translation>
+    </message>
+    <message>
+        <source>goes round this loop for ever, since nothing changes what it waits for</source>
+        <translation>永远在这个循环里转，因为没有任何操作改变它所等待的内容</translation>
+    </message>
+    <message>
+        <source>An mbarrier that has not been made is used by %1. Initialise it, and have the threads meet at a barrier first</source>
+        <translation>%1 使用了尚未创建的 mbarrier。请先初始化它，并让各线程在屏障处会合</translation>
+    </message>
+    <message>
+        <source>The kernel stops itself in %1</source>
+        <translation>内核在 %1 中自行终止</translation>
+    </message>
+    <message>
+        <source>An assertion fails in %1: %2</source>
+        <translation>%1 中的断言失败：%2</translation>
+    </message>
+</context>
+<context>
+    <name>RunReport</name>
+    <message>
+        <source>The simulator does not run %1, so the script was stopped here</source>
+        <translation>模拟器不能运行 %1，所以脚本在这里停止</translation>
+    </message>
+    <message>
+        <source>Benchmarks ran their function once. The times that they gave mean nothing.</source>
+        <translation>基准测试只运行了一次函数，给出的时间没有意义。</translation>
+    </message>
+    <message>
+        <source>Autotuners tried two of their configurations. The others are not checked.</source>
+        <translation>自动调优器只尝试了两个配置，其余配置未经检查。</translation>
+    </message>
+    <message>
+        <source>cuTile kernels were compiled for sm_89, so their code for TMA is not checked.</source>
+        <translation>cuTile 内核是针对 sm_89 编译的，所以使用 TMA 的代码未经检查。</translation>
+    </message>
+    <message>
+        <source>The simulator could not finish %1: %2</source>
+        <translation>模拟器未能完成 %1：%2</translation>
+    </message>
+    <message>
+        <source>Only the chosen blocks of %1 ran: %2 of %3</source>
+        <translation>%1 只运行了选定的线程块：%3 个中的 %2 个</translation>
+    </message>
+    <message>
+        <source>The script succeeded.</source>
+        <translation>脚本成功结束。</translation>
+    </message>
+    <message>
+        <source>The script failed with status %1.</source>
+        <translation>脚本失败，状态为 %1。</translation>
+    </message>
+    <message>
+        <source>The script was stopped.</source>
+        <translation>脚本已被停止。</translation>
+    </message>
+    <message>
+        <source>It ran on the GPU, where Tilescope checks nothing.</source>
+        <translation>它是在 GPU 上运行的，Tilescope 在那里不做检查。</translation>
+    </message>
+    <message>
+        <source>No launch reached the simulator, so nothing was checked.</source>
+        <translation>没有任何启动到达模拟器，所以没有检查任何内容。</translation>
+    </message>
+    <message>
+        <source>Launches on the simulator: %1. Errors: %2. Warnings: %3.</source>
+        <translation>模拟器上的启动：%1。错误：%2。警告：%3。</translation>
+    </message>
+    <message>
+        <source>Not all was run, so this is no pass.</source>
+        <translation>有一部分没有运行，所以不算通过。</translation>
+    </message>
+    <message>
+        <source>%1 has run %2 of its %3 blocks</source>
+        <translation>%1 已运行 %3 个线程块中的 %2 个</translation>
+    </message>
+    <message>
+        <source>%1 after %2 s</source>
+        <translation>%1，用时 %2 秒</translation>
+    </message>
+    <message>
+        <source>%1, and needs about %2 s more</source>
+        <translation>%1，大约还需要 %2 秒</translation>
+    </message>
+    <message>
+        <source>%1, and needs about %2 min more</source>
+        <translation>%1，大约还需要 %2 分钟</translation>
+    </message>
+    <message>
+        <source>%1, and needs about %2 h more</source>
+        <translation>%1，大约还需要 %2 小时</translation>
+    </message>
+</context>
+<context>
     <name>Spills</name>
     <message>
         <source>%1 needs %2 registers per thread, and the limit is %3</source>
@@ -1839,6 +2188,53 @@ Warp %3 has %4.</source>
     </message>
 </context>
 <context>
+    <name>TileChecks</name>
+    <message>
+        <source>This mean divides by %1, which counts %2 lanes of padding. Divide by the real size</source>
+        <translation>这个均值除以 %1，其中包含 %2 个填充位置。请除以实际大小</translation>
+    </message>
+    <message>
+        <source>anything</source>
+        <translation>任意值</translation>
+    </message>
+    <message>
+        <source>something other than 0 by now</source>
+        <translation>已经不是 0 的值</translation>
+    </message>
+    <message>
+        <source>%1 lanes of padding hold %2, and are added to this sum. Set them to 0 first, with where</source>
+        <translation>%1 个填充位置的内容是 %2，它们被加进了这个和。请先用 where 把它们置为 0</translation>
+    </message>
+    <message>
+        <source>%1 lanes of padding hold %2, which can win this maximum. Fill them with -inf</source>
+        <translation>%1 个填充位置的内容是 %2，可能成为这个最大值。请用 -inf 填充</translation>
+    </message>
+    <message>
+        <source>%1 lanes of padding hold %2, which can win this minimum. Fill them with +inf</source>
+        <translation>%1 个填充位置的内容是 %2，可能成为这个最小值。请用 +inf 填充</translation>
+    </message>
+    <message>
+        <source>the padding comes from this load</source>
+        <translation>填充来自这次加载</translation>
+    </message>
+    <message>
+        <source>This float32 dot runs as TF32, which keeps 10 of the 23 mantissa bits of its inputs. Pass input_precision=&quot;ieee&quot;, or &quot;tf32&quot; if you mean that</source>
+        <translation>这个 float32 点积以 TF32 运行，只保留输入 23 位尾数中的 10 位。请传入 input_precision=&quot;ieee&quot;；若本意如此，则传入 &quot;tf32&quot;</translation>
+    </message>
+    <message>
+        <source>This updates %1, and the autotuner launches the kernel many times, so the first call applies it again and again. Add %2=[&quot;%1&quot;] to the autotuner</source>
+        <translation>这里更新了 %1，而自动调优器会多次启动内核，所以第一次调用会反复执行这次更新。请给自动调优器加上 %2=[&quot;%1&quot;]</translation>
+    </message>
+    <message>
+        <source>the autotuner</source>
+        <translation>自动调优器</translation>
+    </message>
+    <message>
+        <source>%1 has the shape (%2) and the strides (%3), but no index here steps by %4. Pass its strides and use them, or pass %1.contiguous()</source>
+        <translation>%1 的形状为 (%2)，步长为 (%3)，但这里没有以 %4 为步长的下标。请传入并使用它的步长，或者传入 %1.contiguous()</translation>
+    </message>
+</context>
+<context>
     <name>TileLang</name>
     <message>
         <source>TIR</source>
@@ -1859,6 +2255,17 @@ Warp %3 has %4.</source>
     <message>
         <source>SASS</source>
         <translation>SASS</translation>
+    </message>
+</context>
+<context>
+    <name>TileLangWarnings</name>
+    <message>
+        <source>TileLang has moved a barrier out of this condition, and warns that a race may remain. That is not always so: run the kernel to find out</source>
+        <translation>TileLang 把一个屏障移到了这个条件之外，并警告可能仍有竞争。情况并非总是如此：请运行内核来确认</translation>
+    </message>
+    <message>
+        <source>TileLang warns: %1</source>
+        <translation>TileLang 警告：%1</translation>
     </message>
 </context>
 <context>
@@ -3797,13 +4204,6 @@ Warp %3 has %4.</source>
     </message>
 </context>
 <context>
-    <name>tilescope::PlainRun</name>
-    <message>
-        <source>Cannot make a temporary folder: %1</source>
-        <translation>无法创建临时文件夹：%1</translation>
-    </message>
-</context>
-<context>
     <name>tilescope::ProbePool</name>
     <message>
         <source>No result after %1 s</source>
@@ -3916,6 +4316,91 @@ Warp %3 has %4.</source>
     <message>
         <source>Trust Folder</source>
         <translation>信任文件夹</translation>
+    </message>
+</context>
+<context>
+    <name>tilescope::Run</name>
+    <message>
+        <source>Cannot make a temporary folder: %1</source>
+        <translation>无法创建临时文件夹：%1</translation>
+    </message>
+    <message>
+        <source>The simulator runs the code of NVIDIA&apos;s GPUs, and the target is %1. Choose one such as sm_90a.</source>
+        <translation>模拟器运行的是 NVIDIA GPU 的代码，而当前目标是 %1。请选择 sm_90a 之类的目标。</translation>
+    </message>
+</context>
+<context>
+    <name>tilescope::RunCommands</name>
+    <message>
+        <source>Run on the Si&amp;mulator</source>
+        <translation>在模拟器上运行(&amp;M)</translation>
+    </message>
+    <message>
+        <source>Run the Tests That Reach This &amp;Kernel</source>
+        <translation>运行用到此内核的测试(&amp;K)</translation>
+    </message>
+    <message>
+        <source>Stop the R&amp;un</source>
+        <translation>停止运行(&amp;U)</translation>
+    </message>
+    <message>
+        <source>Run</source>
+        <translation>运行</translation>
+    </message>
+    <message>
+        <source>Tests</source>
+        <translation>测试</translation>
+    </message>
+    <message>
+        <source>Stop</source>
+        <translation>停止</translation>
+    </message>
+    <message>
+        <source>A run starts the file&apos;s code, so its folder must be trusted first.</source>
+        <translation>运行会执行文件中的代码，所以必须先信任它所在的文件夹。</translation>
+    </message>
+    <message>
+        <source>This file has no kernel to find tests for.</source>
+        <translation>这个文件里没有可以查找测试的内核。</translation>
+    </message>
+    <message>
+        <source>No test of this project is known to reach %1.</source>
+        <translation>没有发现本项目中有测试用到 %1。</translation>
+    </message>
+    <message>
+        <source>&apos;%1&apos; is not a list of blocks such as 0,4-7</source>
+        <translation>“%1”不是 0,4-7 这样的线程块列表</translation>
+    </message>
+    <message>
+        <source>passed</source>
+        <translation>通过</translation>
+    </message>
+    <message>
+        <source>failed</source>
+        <translation>失败</translation>
+    </message>
+</context>
+<context>
+    <name>tilescope::RunPane</name>
+    <message>
+        <source>All blocks</source>
+        <translation>全部线程块</translation>
+    </message>
+    <message>
+        <source>The blocks of each launch to run, such as 0,4-7. A run of only some is never a pass</source>
+        <translation>每次启动要运行的线程块，例如 0,4-7。只运行一部分永远不算通过</translation>
+    </message>
+    <message>
+        <source>Run the file on the simulator, with no GPU, to find races, hangs and bad addresses.</source>
+        <translation>不用 GPU，在模拟器上运行文件，以发现数据竞争、死锁和非法地址。</translation>
+    </message>
+    <message>
+        <source>Running. Launches so far: %1</source>
+        <translation>正在运行。已启动：%1 次</translation>
+    </message>
+    <message>
+        <source>%1. Use smaller sizes, or choose a few blocks</source>
+        <translation>%1。请使用更小的尺寸，或者只选几个线程块</translation>
     </message>
 </context>
 <context>

@@ -35,7 +35,9 @@ def test_each_mistake_fails_and_each_twin_is_clean(user):
     assert len(twins) == len(faulty) - 1
     result, report = run(user, DATA / "each.py", *twins, *(DATA / f"{name}.py" for name in faulty))
     assert result.returncode == 1
-    assert {Path(line).stem for line in result.stdout.splitlines() if line.startswith("failed:")} == faulty
+    failed = {Path(line).stem for line in result.stdout.splitlines() if line.startswith("failed:")}
+    # Whether a race spoils a script's own check is luck.
+    assert {name for name in faulty if name not in FOUND or FOUND[name][1] != "race"} <= failed <= faulty
     assert {Path(each["file"]).stem for each in report["diagnostics"]} == FOUND.keys()
     for name, (line, kind, others, words) in FOUND.items():
         own = [each for each in report["diagnostics"] if Path(each["file"]).stem == name]

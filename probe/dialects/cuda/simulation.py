@@ -72,7 +72,7 @@ class _Runtime:
 
     def launch(self, kernel: bytes, sizes: Any, shared: int, values: Any) -> int:
         symbol = kernel.decode()
-        (entry,) = re.finditer(rf"\.entry {re.escape(symbol)}\(([^)]*)\).*?(?:\.loc|\n}})", self._ptx, re.DOTALL)
+        (entry,) = re.finditer(rf"\.entry {re.escape(symbol)}\(([^)]*)\).*?(?:\.loc\b|\n}})", self._ptx, re.DOTALL)
         call = Call((sizes[0], sizes[1], sizes[2]), (sizes[3], sizes[4], sizes[5]), shared)
         for index, (bits, count) in enumerate(re.findall(r"\.[busf](\d+) [^,\[]*(?:\[(\d+)\])?", entry[1])):
             call.arguments.append(ctypes.string_at(values[index], int(bits) // 8 * int(count or 1)))

@@ -8,6 +8,7 @@ import re
 import types
 from collections.abc import Callable
 from typing import Any
+from unittest import mock
 
 import tilelang
 import tilelang.cache
@@ -17,7 +18,6 @@ import tilelang.utils.device
 import torch
 from tilelang import tvm
 from tilelang.autotuner import tuner
-from tilelang.carver.arch.driver import cuda_driver
 from tilelang.jit import JITImpl
 from tilelang.language.eager import builder
 
@@ -26,6 +26,10 @@ from ...no_gpu import gpu_properties, stand_ins
 from ...user_code import script
 from ...user_code.calls import Launched
 from .internals import targets, tirx
+
+# If PyTorch says that there is a GPU, 0.1.9 asks the driver about it during this import.
+with mock.patch("torch.cuda.is_available", return_value=False):
+    from tilelang.carver.arch.driver import cuda_driver
 
 
 class FakeKernel(stand_ins.StandIn):

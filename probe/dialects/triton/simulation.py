@@ -29,10 +29,14 @@ _SCRATCH_ALIGNMENT = 128
 
 def install(simulator: Simulator) -> None:
     target = internals.make_target(simulator.target)
-    utils = {"load_binary": _load_binary, "unload_module": returning(None), "set_printf_fifo_size": returning(None)}
-    utils["fill_tma_descriptor_tiled"] = utils["fill_tma_descriptor"] = _describe
     stand_in = internals.driver_for(target, simulator.gpu)
-    vars(stand_in.utils).update(utils)
+    vars(stand_in.utils).update(
+        load_binary=_load_binary,
+        unload_module=returning(None),
+        set_printf_fifo_size=returning(None),
+        fill_tma_descriptor_tiled=_describe,
+        fill_tma_descriptor=_describe,
+    )
     vars(stand_in).update(
         launcher_cls=functools.partial(_Launcher, simulator),
         get_benchmarker=returning(lambda launch, **_: [launch(), 1.0, 1.0, 1.0][1:]),
@@ -108,10 +112,9 @@ class _Launcher:
         if x * y * z == 0:
             return
         cluster = getattr(metadata, "cluster_dims", None) or (metadata.num_ctas, 1, 1)
-        grid = (x * cluster[0], y * cluster[1], z * cluster[2])
-        call = Call(
-            grid, (32 * metadata.num_warps, 1, 1), metadata.shared, tuple(cluster), metadata.launch_cooperative_grid
-        )
+        across, down, deep = cluster
+        grid, block = (x * across, y * down, z * deep), (32 * metadata.num_warps, 1, 1)
+        call = Call(grid, block, metadata.shared, (across, down, deep), metadata.launch_cooperative_grid)
         descriptors = iter(getattr(metadata, "tensordesc_meta", None) or ())
         for (parameter, whole), given in zip(self._signature.items(), values):
             for name, kind, value in _leaves(str(parameter), whole, given):

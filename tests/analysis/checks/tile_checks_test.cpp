@@ -20,7 +20,9 @@ private slots:
     {
         QFETCH(QString, name);
         const QString path = sourcePath("tests/data/tile_mistakes/" + name);
-        const SnapshotPtr snapshot = analyse(path, readFile(path), {.target = defaultTarget()});
+        Options options;
+        options.target = defaultTarget();
+        const SnapshotPtr snapshot = analyse(path, readFile(path), options);
         QMap<int, QString> marks;
         for (const auto& mark : QRegularExpression("# (TK.*)").globalMatch(QString::fromUtf8(readFile(path))))
             marks.insert(snapshot->text().lineAt(static_cast<int>(mark.capturedStart())), mark.captured(1));
