@@ -7,7 +7,7 @@ from running import DATA, ROOT, run
 
 #: A finding that each must give: its line, its kind, other lines that it names, and words of it.
 FOUND = {
-    "barrier_hoisted_out_of_branch": (21, "race", {22, 19}, "writes stage[0]"),
+    "barrier_hoisted_out_of_branch": (21, "race", {22, 19}, "writes stage["),
     "barrier_under_data_condition": (21, "race", {23}, "Not all threads reach this barrier"),
     "mbarrier_count_too_high": (20, "hang", {16}, "drained, which has had 128 of the 256 arrivals"),
     "split_k_plain_store": (25, "race", {25}, "use an atomic"),

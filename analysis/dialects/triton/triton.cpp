@@ -62,7 +62,7 @@ public:
         const NameSet subscripted = subscriptedWords(file.text().bytes());
         NameSet usedByKernels;
         for (const KernelDefinition& kernel : found)
-            usedByKernels.unite(usedNames(kernel.nodes.back()[Field::Body]));
+            usedByKernels.unite(usedNames(kernel.nodes.back()));
         for (KernelDefinition& kernel : found) {
             // Kernels and their helpers have the same decorator, but only a helper returns a value.
             const std::vector<Node> statements = statementsIn(kernel.nodes.back()[Field::Body]);

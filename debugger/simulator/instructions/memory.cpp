@@ -138,6 +138,7 @@ void store(Warp& warp, const Instruction& in, Mask lanes)
         std::memcpy(spot.bytes, values, size);
     };
     forRuns(accessor, warp, in, lanes, size, true, [&](const Spot& spot, uint32_t count) {
+        const auto reserved = spot.view ? warp.device.reserve(spot.bytes, spot.size) : Device::Reservation();
         // A lane that writes what is there already races with less, so it must be told from the others.
         const Element* values = &staged[static_cast<size_t>(spot.lane) * elements];
         uint32_t unchanged = 0;

@@ -131,6 +131,16 @@ const View* Device::viewAt(uint64_t address) const
     return inStorage;
 }
 
+Device::Reservation Device::reserve(const std::byte* start, uint32_t bytes)
+{
+    const auto lockOf = [this](const std::byte* at) {
+        return (reinterpret_cast<uint64_t>(at) >> 12) % m_pageLocks.size();
+    };
+    const auto [low, high] = std::minmax({lockOf(start), lockOf(start + bytes - 1)});
+    return {std::unique_lock(m_pageLocks.at(low).mutex),
+            high == low ? std::unique_lock<std::mutex>() : std::unique_lock(m_pageLocks.at(high).mutex)};
+}
+
 void Device::report(const Finding& finding)
 {
     const std::scoped_lock lock(m_lock);

@@ -57,6 +57,8 @@ struct Abort {};
 /// What the blocks of one launch share.
 class Device {
 public:
+    using Reservation = std::array<std::unique_lock<std::mutex>, 2>;
+
     Device(const Kernel& kernel, Launch launch, Control& control);
 
     /// The view that a generic address of global memory belongs to; null if there is none.
@@ -68,6 +70,9 @@ public:
     void end(Outcome::Status status, const std::string& reason = {}, uint32_t line = 0);
     bool hasEnded() const { return m_hasEnded || control.isStopWanted != 0; }
     Outcome outcome();
+    /// Whether a store races depends on the bytes that it finds, so no other worker may store there meanwhile. The
+    /// range is no longer than a page.
+    Reservation reserve(const std::byte* start, uint32_t bytes);
 
     /// Blocks that order their accesses through atomics run on one thread, so these need no lock. A release advances
     /// the time, and whoever has seen an atomic of that time or later is taken to have seen it.
@@ -95,6 +100,10 @@ private:
     std::map<uint32_t, std::vector<std::pair<uint32_t, Clocks>>> m_releases; ///< By cluster.
     uint32_t m_time = 0;
 
+    struct alignas(64) PageLock {
+        std::mutex mutex;
+    };
+    std::array<PageLock, 64> m_pageLocks;
     std::mutex m_lock;
     std::map<std::tuple<Finding::Kind, uint32_t, uint32_t, int32_t>, Finding> m_findings;
     std::map<uint64_t, std::string> m_printed; ///< By block.

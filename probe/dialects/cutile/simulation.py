@@ -33,7 +33,7 @@ def install(simulator: Simulator) -> None:
         if key not in programs:
             programs[key] = _compile(simulator, kernel, signature, f"sm_{arch}")
         program, block = programs[key]
-        x, y, z, *_rest = (*grid, 1, 1)
+        x, y, z = [*grid, 1, 1][:3]
         call = Call((x, y, z), (block[0], block[1], block[2]))
         for name, wanted, value in zip(
             inspect.signature(internals.function_of(kernel)).parameters, signature.parameters, values

@@ -106,7 +106,7 @@ class _Compile:
                 host = str(internals.host_module(artifact, traced, self._target).inspect_source())
                 found["listings"].append(listings.source("host", host))
         with self._stages.optional("its warnings"):
-            self._warnings = [warnings.describe(message, traced.function) for message in said]
+            self._warnings = [warnings.describe(self._sites.translate(each)[0], traced.function) for each in said]
         self._send("source", **found)
         return source
 

@@ -15,6 +15,8 @@ from . import ir, sites
 from .internals import tirx
 
 _WARNING = re.compile(r"^\[[\d:]+\].*?Warning: (.*?)(?=^\[[\d:]+\]|\Z)", re.MULTILINE | re.DOTALL)
+#: TL013 says this with a proof, and knows that a variable starts as zero.
+_SUPERSEDED = "Buffer read before initialization"
 
 
 @contextlib.contextmanager
@@ -31,7 +33,8 @@ def caught() -> Iterator[list[str]]:
             log.seek(0)
             printed = log.read()
             errors.write(printed)
-            said += dict.fromkeys(" ".join(each.split()) for each in _WARNING.findall(printed.decode(errors="replace")))
+            found = (" ".join(each.split()) for each in _WARNING.findall(printed.decode(errors="replace")))
+            said += dict.fromkeys(each for each in found if not each.startswith(_SUPERSEDED))
 
 
 def describe(message: str, function: Any) -> Json:

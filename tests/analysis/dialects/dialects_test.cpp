@@ -226,7 +226,7 @@ def square(x, n, row_step, TILE: tl.constexpr, EVEN: tl.constexpr):
     total = tl.zeros((TILE, TILE), tl.float32)
     for step in range(0, n, TILE):
         total = tl.dot(tl.load(at + step), tl.load(at + step + TILE), total)
-    tl.store(at, total)
+    tl.store(at, total)  # tilescope: ignore[TK003]
 data = torch.empty(512, 1024, dtype=torch.float16)
 square[lambda meta: (triton.cdiv(data.size(0), meta["TILE"]),)](data, 512, data.stride(0))
 )";

@@ -156,7 +156,7 @@ private slots:
         QCOMPARE(CodeView::zoom(), 1);
         CodeView::setZoom(0);
         QVERIFY(window.findChild<QDockWidget*>("arguments")->isHidden()
-                && window.findChild<QDockWidget*>("problems")->isVisible());
+                && window.findChild<QDockWidget*>("run")->isVisible());
     }
 };
 

@@ -60,7 +60,7 @@ private slots:
         Window window(writeFile("<img src=x>/<img src=x>&k.py", text),
                       {"--trusted", "--up-to", "tir", "--set", "tag='<img src=x>'"});
         QVERIFY(window.settle());
-        Window::keys({"Ctrl+2", "Ctrl+Shift+E"});
+        Window::keys({"Ctrl+2", "Ctrl+Shift+M", "Ctrl+Shift+E"});
         QVERIFY(window.findChild<ProblemsPane*>()->model().index(0).data().toString().contains(
             "AssertionError: <img src=x>"));
         QCOMPARE(window.documents().tabText(0), "<img src=x>&&k.py");

@@ -182,7 +182,7 @@ private slots:
             return open.join(' ');
         };
         QCOMPARE(after({}), "listings");
-        QCOMPARE(after({"Ctrl+2"}), "arguments launch listings problems");
+        QCOMPARE(after({"Ctrl+2"}), "arguments launch listings run");
         QCOMPARE(after({"Ctrl+Shift+J", "Ctrl+Shift+C", "Ctrl+Shift+Y"}),
                  "arguments compare kernelList layout listings");
         QCOMPARE(after({"Ctrl+Shift+J", "Ctrl+Shift+J"}), "arguments compare layout listings");

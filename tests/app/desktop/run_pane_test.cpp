@@ -39,8 +39,9 @@ private slots:
         QTest::keyClick(output, Qt::Key_Return);
         QCOMPARE(window.editor()->cursorLine(), 14);
         Window::keys({"Ctrl+Shift+M"});
-        QTRY_VERIFY(
-            rowsOf(window.panes().problems->findChild<QAbstractItemView*>()).join('\n').contains("Out of bounds"));
+        QTRY_VERIFY(rowsOf(window.panes().problems->findChild<QAbstractItemView*>("problems"))
+                        .join('\n')
+                        .contains("Out of bounds"));
 
         window.typeOver("import torch", "import torch\r");
         QTRY_VERIFY(findingsIn(window).contains("15:5 error RN001"));

@@ -74,6 +74,12 @@ def test_a_fault_is_found_on_its_line(case, kind, mistake, cure):
     assert (sound.status, [engine.KINDS[each.kind] for each in sound.findings]) == ("ran", [])
 
 
+def test_blocks_that_store_one_value_at_the_same_moment_do_not_race():
+    loop = "mov.u64 %d1, %out; mov.u32 %r1, 0; L: st.global.b32 [%d1], 7; add.u64 %d1, %d1, 4; add.u32 %r1, %r1, 1;"
+    case = Case("at once", f"{loop} setp.lt.u32 %p1, %r1, 1024; @%p1 bra L;", threads=1, blocks=2)
+    assert not [outcome.findings for _ in range(300) if (outcome := simulate(case)[1]).findings]
+
+
 @pytest.mark.parametrize("case", ODD, ids=lambda case: case.name)
 def test_what_is_not_modelled_is_no_pass(case):
     _, outcome = simulate(case)
