@@ -2057,6 +2057,10 @@ Warp %3 has %4.</source>
         <source>%1, and needs about %2 h more</source>
         <translation>%1，大约还需要 %2 小时</translation>
     </message>
+    <message>
+        <source>The script ran to its end, but errors were found.</source>
+        <translation>脚本已运行结束，但发现了错误。</translation>
+    </message>
 </context>
 <context>
     <name>Spills</name>

@@ -126,16 +126,17 @@ int RunReport::exitStatus() const
 
 QString RunReport::summary() const
 {
-    const QString script = scriptStatus == 0  ? RunReporter::tr("The script succeeded.")
+    const auto count = [this](Severity severity) {
+        return std::ranges::count(problems, severity, &RunProblem::severity);
+    };
+    const QString script = scriptStatus == 0 && count(Severity::Error) > 0 ? RunReporter::tr("The script ran to its end, but errors were found.")
+        : scriptStatus == 0  ? RunReporter::tr("The script succeeded.")
                            : scriptStatus > 0 ? RunReporter::tr("The script failed with status %1.").arg(*scriptStatus)
                                               : RunReporter::tr("The script was stopped.");
     if (!isSimulated)
         return script + ' ' + RunReporter::tr("It ran on the GPU, where Tilescope checks nothing.");
     if (launches.empty() && problems.empty())
         return script + ' ' + RunReporter::tr("No launch reached the simulator, so nothing was checked.");
-    const auto count = [this](Severity severity) {
-        return std::ranges::count(problems, severity, &RunProblem::severity);
-    };
     return script + ' '
            + RunReporter::tr("Launches on the simulator: %1. Errors: %2. Warnings: %3.")
                  .arg(launches.size())

@@ -24,6 +24,7 @@ RunPane::RunPane(const QList<QAction*>& controls, QWidget* parent)
     setFocusProxy(m_output);
     auto* heading = new QHBoxLayout;
     heading->setContentsMargins(6, 4, 6, 2);
+    heading->setSpacing(8);
     for (QAction* action : controls) {
         auto* button = new QToolButton;
         button->setDefaultAction(action);
