@@ -48,9 +48,9 @@ Budget budgetOf(const LaunchSummary& launch, const Target& target)
     }
     for (const SharedAllocation& allocation : launch.launch ? launch.launch->shared : std::vector<SharedAllocation>()) {
         const std::vector<CompiledBuffer>& buffers = launch.compiled->buffers;
-        const auto buffer = std::ranges::find(buffers, allocation.name, &CompiledBuffer::name);
+        const CompiledBuffer* buffer = bufferOf(allocation, buffers);
         const qint64 stages = stagesOf(allocation, buffers);
-        budget.shared.push_back({allocation.name, buffer == buffers.end() ? 0 : launch.compiled.lineOf(buffer->site),
+        budget.shared.push_back({allocation.name, buffer ? launch.compiled.lineOf(buffer->site) : 0,
                                  allocation.bytes / stages, stages, allocation.offset, allocation.isStatic});
     }
     std::ranges::stable_sort(budget.shared, {}, [](const Budget::Item& item) {

@@ -129,10 +129,11 @@ QString RunReport::summary() const
     const auto count = [this](Severity severity) {
         return std::ranges::count(problems, severity, &RunProblem::severity);
     };
-    const QString script = scriptStatus == 0 && count(Severity::Error) > 0 ? RunReporter::tr("The script ran to its end, but errors were found.")
-        : scriptStatus == 0  ? RunReporter::tr("The script succeeded.")
-                           : scriptStatus > 0 ? RunReporter::tr("The script failed with status %1.").arg(*scriptStatus)
-                                              : RunReporter::tr("The script was stopped.");
+    const QString script = scriptStatus == 0 && count(Severity::Error) > 0
+                               ? RunReporter::tr("The script ran to its end, but errors were found.")
+                           : scriptStatus == 0 ? RunReporter::tr("The script succeeded.")
+                           : scriptStatus > 0  ? RunReporter::tr("The script failed with status %1.").arg(*scriptStatus)
+                                               : RunReporter::tr("The script was stopped.");
     if (!isSimulated)
         return script + ' ' + RunReporter::tr("It ran on the GPU, where Tilescope checks nothing.");
     if (launches.empty() && problems.empty())

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "analysis/base/dtype.h"
 #include "analysis/base/location.h"
 #include "analysis/model/kernel.h"
 #include "analysis/model/program.h"
@@ -97,11 +98,25 @@ struct SharedAllocation {
     bool isStatic = true;         ///< Unless it has an offset.
 };
 
+/// The buffer that it is for, if any. Each use of a macro has buffers of the same names, so the size decides.
+inline const CompiledBuffer* bufferOf(const SharedAllocation& allocation, const std::vector<CompiledBuffer>& buffers)
+{
+    const CompiledBuffer* found = nullptr;
+    for (const CompiledBuffer& buffer : buffers) {
+        if (buffer.name != allocation.name)
+            continue;
+        if (elementCount(buffer.shape) == allocation.bytes * 8 / dtypeBits(buffer.dtype).value_or(8) / buffer.stages)
+            return &buffer;
+        found = found ? found : &buffer;
+    }
+    return found;
+}
+
 /// How many pipeline stages an allocation holds.
 inline qint64 stagesOf(const SharedAllocation& allocation, const std::vector<CompiledBuffer>& buffers)
 {
-    const auto found = std::ranges::find(buffers, allocation.name, &CompiledBuffer::name);
-    return found == buffers.end() || allocation.bytes % found->stages != 0 ? 1 : found->stages;
+    const CompiledBuffer* found = bufferOf(allocation, buffers);
+    return !found || allocation.bytes % found->stages != 0 ? 1 : found->stages;
 }
 
 /// How well a warp's access to shared or global memory suits the hardware, at the worst of the iterations tried.

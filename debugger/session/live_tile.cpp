@@ -46,14 +46,17 @@ QString describeSpread(const std::vector<ThreadRun>& runs, const std::function<b
                      .arg(texts.join(", "));
 }
 
-void readShared(Session& session, LiveTile tile, const DeviceCode::Declaration& variable, qint64 stages,
+void readShared(Session& session, LiveTile tile, const DeviceCode::Declaration& variable, const CompiledBuffer& buffer,
                 const Answer<LiveTile>& answer)
 {
     const Stop& stop = session.stop();
     const std::vector<SharedAllocation>& all = stop.place.code->launchAt(stop.place.line)->shared;
-    const auto allocation = std::ranges::find(all, tile.name, &SharedAllocation::name);
+    const auto allocation = std::ranges::find_if(all, [&](const SharedAllocation& each) {
+        const CompiledBuffer* own = bufferOf(each, stop.place.code->compiled().buffers);
+        return own && own->name == buffer.name && own->shape == buffer.shape && own->dtype == buffer.dtype;
+    });
     const qint64 needed = ceilDiv(std::ranges::max(tile.layout.bitOffsets) + *dtypeBits(tile.dtype), 8);
-    const qint64 start = tile.stage * (allocation == all.end() ? needed : allocation->bytes / stages);
+    const qint64 start = tile.stage * (allocation == all.end() ? needed : allocation->bytes / buffer.stages);
     // Whole words are read, from the buffer's aligned start.
     session.inspector().memory(variable.isPointer ? AddressSpace::Generic : AddressSpace::Shared,
                                variable.isPointer ? variable.name : '&' + variable.name + "[0]", start + needed,
@@ -215,21 +218,21 @@ void readTile(Session& session, const CompiledBuffer& buffer, int stage, const A
     const LiveTile empty{
         buffer.name, buffer.dtype, stage, *layout, std::vector(count, std::nan("")), std::vector(count, false)};
     const DeviceCode::Declaration variable = session.stop().place.code->variableOf(buffer, session.stop().place.line);
-    session.inspector().threadsOfBlock([=, &session, stages = buffer.stages, number = session.stop().number](
-                                           const std::vector<ThreadRun>& runs, const QString& error) {
-        if (!error.isEmpty() || session.state() != Session::State::Stopped || session.stop().number != number
-            || !session.stop().place.code)
-            return answer({}, error.isEmpty() ? TileText::tr("The program has moved on") : error);
-        std::set<qint64> holders;
-        for (const Owner& owner : empty.layout.owners)
-            holders.insert(owner.thread);
-        LiveTile tile = empty;
-        tile.warning = describeSpread(runs, [&](qint64 thread) { return isShared || holders.contains(thread); });
-        if (isShared)
-            readShared(session, std::move(tile), variable, stages, answer);
-        else
-            readFragment(session, std::move(tile), variable.name, runs, answer);
-    });
+    session.inspector().threadsOfBlock(
+        [=, &session, number = session.stop().number](const std::vector<ThreadRun>& runs, const QString& error) {
+            if (!error.isEmpty() || session.state() != Session::State::Stopped || session.stop().number != number
+                || !session.stop().place.code)
+                return answer({}, error.isEmpty() ? TileText::tr("The program has moved on") : error);
+            std::set<qint64> holders;
+            for (const Owner& owner : empty.layout.owners)
+                holders.insert(owner.thread);
+            LiveTile tile = empty;
+            tile.warning = describeSpread(runs, [&](qint64 thread) { return isShared || holders.contains(thread); });
+            if (isShared)
+                readShared(session, std::move(tile), variable, buffer, answer);
+            else
+                readFragment(session, std::move(tile), variable.name, runs, answer);
+        });
 }
 
 } // namespace tilescope

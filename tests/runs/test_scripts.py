@@ -33,7 +33,9 @@ def test_each_mistake_fails_and_each_twin_is_clean(user):
     faulty = {*FOUND, *CHECKED, "rms_norm_wrong_divisor"}
     twins = sorted(DATA.glob("*_fixed.py"))
     assert len(twins) == len(faulty) - 1
-    result, report = run(user, DATA / "each.py", *twins, *(DATA / f"{name}.py" for name in faulty))
+    result, report = run(
+        user, DATA / "each.py", *twins, DATA / "macro_used_twice.py", *(DATA / f"{name}.py" for name in faulty)
+    )
     assert result.returncode == 1
     failed = {Path(line).stem for line in result.stdout.splitlines() if line.startswith("failed:")}
     # Whether a race spoils a script's own check is luck.

@@ -102,7 +102,7 @@ def loops(function: Any) -> list[Json]:
 def shared_memory(unmerged: Any, merged: Any) -> list[Json]:
     """The shared buffers of one device function: their sizes before they are merged, and their places after."""
     offsets = {
-        str(item.var.name): size(item.value.args[1])
+        item.var: size(item.value.args[1])
         for item in ir.statements(merged.body)
         if isinstance(item, tirx.Bind) and ir.call_name(item.value) == "handle_add_byte_offset"
     }
@@ -114,7 +114,7 @@ def shared_memory(unmerged: Any, merged: Any) -> list[Json]:
             "name": str(buffer.name),
             "shape": [size(extent) for extent in buffer.shape],
             "bits": buffer.dtype.bits * buffer.dtype.lanes,
-            "offset": offsets.get(str(buffer.data.name), alone) if _scope(buffer) == "shared.dyn" else None,
+            "offset": offsets.get(buffer.data, alone) if _scope(buffer) == "shared.dyn" else None,
             "static": _scope(buffer) != "shared.dyn",
         }
         for buffer in allocated

@@ -142,6 +142,17 @@ def _shared_buffers(launch: Json, shapes: dict[str, list[int]]) -> Iterator[Shar
             yield SharedBuffer(name, start, start - bits * math.prod(buffer["shape"]) // -8, bits, shapes.get(name, []))
 
 
+def _buffers_of_lines(lines: list[str], shared: list[SharedBuffer]) -> Iterator[list[SharedBuffer]]:
+    """By the source's own declarations, since it gives `_1` to a name that is taken, as by a macro's second use."""
+    declared: dict[str, list[SharedBuffer]] = {}
+    for line in lines:
+        if found := re.search(r"(\w+) = .*buf_dyn_shmem \+ (\d+)\)", line):
+            names = (found[1], found[1].rpartition("_")[0])
+            declared[found[1]] = [each for each in shared if each.name in names and each.start == int(found[2])]
+        used = [declared[word] for word in dict.fromkeys(re.findall(r"\w+", line)) if word in declared]
+        yield [each for buffers in used for each in buffers] if all(used) else []
+
+
 class _Host:
     """A compiled function: its host code, and the kernels that that launches."""
 
@@ -221,7 +232,7 @@ class _Host:
     def program(self, symbol: str) -> Program:
         launch, lines = self._launches.get(symbol, {}), [*self.source["text"].split("\n"), ""]
         shared = list(_shared_buffers(launch, self._shapes))
-        named = [[each for each in shared if each.name in set(re.findall(r"\w+", line))] for line in lines]
+        named = list(_buffers_of_lines(lines, shared))
         return Program(
             self._module,
             symbol,
