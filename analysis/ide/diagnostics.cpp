@@ -601,7 +601,7 @@ QString whyMissing(const Snapshot& snapshot, const KernelState* kernel, Stage st
 
 QString whyMissingInShort(const Snapshot& snapshot, const KernelState* kernel, Stage stage)
 {
-    const QString reason = whyMissing(snapshot, kernel, stage);
+    QString reason = whyMissing(snapshot, kernel, stage);
     if (reason.isEmpty() || snapshot.isUnread || snapshot.isDryRunning || (kernel && kernel->isBusy()))
         return reason;
     return !kernel           ? Diagnoser::tr("No kernel is selected")

@@ -8,6 +8,7 @@
 #include "widgets/debug/tile_pane.h"
 #include "widgets/editor/source_editor.h"
 
+#include <QFileInfo>
 #include <QInputDialog>
 #include <QMenu>
 

@@ -6,6 +6,7 @@
 #include "widgets/editor/source_editor.h"
 #include "widgets/style/notices.h"
 
+#include <QTimer>
 #include <QBoxLayout>
 #include <QFileInfo>
 

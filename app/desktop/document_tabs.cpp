@@ -4,6 +4,7 @@
 #include "widgets/style/notices.h"
 #include "widgets/style/theme.h"
 
+#include <QFileInfo>
 #include <QFileDialog>
 #include <QMenu>
 #include <QMessageBox>

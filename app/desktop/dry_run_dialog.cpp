@@ -5,6 +5,8 @@
 #include "widgets/style/table.h"
 #include "widgets/style/theme.h"
 
+#include <QBoxLayout>
+#include <QFileInfo>
 #include <QDialogButtonBox>
 #include <QDir>
 #include <QFileDialog>

@@ -9,6 +9,7 @@
 #include "app/desktop/settings_dialog.h"
 #include "widgets/editor/source_editor.h"
 
+#include <QFileInfo>
 #include <QCryptographicHash>
 #include <QDir>
 #include <QFileDialog>

@@ -6,6 +6,8 @@
 #include "widgets/help/manual_window.h"
 #include "widgets/project/welcome_page.h"
 
+#include <QTimer>
+#include <QFileInfo>
 #include <QMenu>
 #include <QMessageBox>
 

@@ -2,6 +2,7 @@
 
 #include "analysis/runtime/hosts/interpreter.h"
 
+#include <QToolButton>
 #include <QFileDialog>
 #include <QMenu>
 #include <QStatusBar>

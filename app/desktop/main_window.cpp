@@ -5,6 +5,9 @@
 #include "widgets/project/welcome_page.h"
 #include "widgets/style/theme.h"
 
+#include <QTimer>
+#include <QFileInfo>
+#include <QKeyEvent>
 #include <QBoxLayout>
 #include <QCloseEvent>
 #include <QMenuBar>

@@ -5,6 +5,7 @@
 #include "widgets/editor/source_editor.h"
 #include "widgets/listing/listing_view.h"
 
+#include <QFileInfo>
 #include <QMenu>
 #include <QMenuBar>
 

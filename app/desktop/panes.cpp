@@ -3,6 +3,10 @@
 #include "widgets/debug/state_views.h"
 #include "widgets/style/theme.h"
 
+#include <QBoxLayout>
+#include <QToolButton>
+#include <QApplication>
+#include <QTimer>
 #include <QCryptographicHash>
 #include <QDockWidget>
 #include <QMainWindow>

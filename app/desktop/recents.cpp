@@ -2,6 +2,8 @@
 
 #include "analysis/runtime/storage/storage.h"
 
+#include <QFileInfo>
+
 namespace tilescope {
 namespace {
 

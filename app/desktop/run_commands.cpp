@@ -5,6 +5,7 @@
 #include "widgets/run/run_pane.h"
 #include "widgets/style/theme.h"
 
+#include <QFileInfo>
 #include <QMenu>
 
 namespace tilescope {

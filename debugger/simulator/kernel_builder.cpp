@@ -96,6 +96,7 @@ public:
     Symbol find(std::string_view name) override
     {
         const size_t digits = name.find_last_not_of("0123456789") + 1;
+        // NOLINTNEXTLINE(modernize-loop-convert): Clang 16 cannot compile the views of GCC 12
         for (auto scope = m_frame->scopes.rbegin(); scope != m_frame->scopes.rend(); ++scope) {
             if (const auto found = scope->symbols.find(name); found != scope->symbols.end())
                 return found->second;

@@ -6,6 +6,8 @@
 #include "widgets/style/caption.h"
 #include "widgets/style/theme.h"
 
+#include <QBoxLayout>
+#include <QLabel>
 #include <QHeaderView>
 #include <QKeyEvent>
 #include <QTreeWidget>

@@ -5,6 +5,7 @@
 #include "widgets/editor/assistant.h"
 #include "widgets/style/notices.h"
 
+#include <QKeyEvent>
 #include <QHelpEvent>
 #include <QMenu>
 #include <QPainter>

@@ -2,6 +2,7 @@
 
 #include "widgets/editor/text_editor.h"
 
+#include <QApplication>
 #include <QClipboard>
 #include <QMimeData>
 

@@ -3,6 +3,9 @@
 #include "widgets/style/table.h"
 #include "widgets/style/theme.h"
 
+#include <QBoxLayout>
+#include <QFileInfo>
+#include <QFile>
 #include <QAbstractTextDocumentLayout>
 #include <QDesktopServices>
 #include <QLineEdit>

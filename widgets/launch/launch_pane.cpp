@@ -10,6 +10,7 @@
 #include "widgets/style/notices.h"
 #include "widgets/style/theme.h"
 
+#include <QBoxLayout>
 #include <QComboBox>
 #include <QGridLayout>
 #include <QLabel>

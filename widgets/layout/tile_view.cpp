@@ -3,6 +3,7 @@
 #include "analysis/base/arithmetic.h"
 #include "widgets/style/theme.h"
 
+#include <QKeyEvent>
 #include <QMouseEvent>
 #include <QPainter>
 

@@ -4,6 +4,7 @@
 #include "widgets/style/notices.h"
 #include "widgets/style/theme.h"
 
+#include <QKeyEvent>
 #include <QFileInfo>
 #include <QHelpEvent>
 #include <QPainter>

@@ -6,6 +6,11 @@
 #include "widgets/style/notices.h"
 #include "widgets/style/theme.h"
 
+#include <QBoxLayout>
+#include <QToolButton>
+#include <QApplication>
+#include <QKeyEvent>
+#include <QWheelEvent>
 #include <QAbstractItemView>
 #include <QCheckBox>
 #include <QComboBox>

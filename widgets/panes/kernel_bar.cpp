@@ -6,6 +6,7 @@
 #include "widgets/style/notices.h"
 #include "widgets/style/theme.h"
 
+#include <QBoxLayout>
 #include <QAbstractItemView>
 #include <QComboBox>
 #include <QLabel>

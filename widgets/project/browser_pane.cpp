@@ -3,6 +3,8 @@
 #include "widgets/style/notices.h"
 #include "widgets/style/theme.h"
 
+#include <QTimer>
+#include <QFileInfo>
 #include <QAbstractFileIconProvider>
 #include <QFileSystemModel>
 #include <QScrollBar>

@@ -3,6 +3,7 @@
 #include "widgets/style/caption.h"
 #include "widgets/style/table.h"
 
+#include <QBoxLayout>
 #include <QHeaderView>
 #include <QLineEdit>
 #include <QTreeView>

@@ -3,6 +3,9 @@
 #include "widgets/style/table.h"
 #include "widgets/style/theme.h"
 
+#include <QBoxLayout>
+#include <QApplication>
+#include <QFileInfo>
 #include <QKeyEvent>
 #include <QLineEdit>
 #include <QTreeWidget>

@@ -4,6 +4,7 @@
 #include "widgets/style/table.h"
 #include "widgets/style/theme.h"
 
+#include <QBoxLayout>
 #include <QPushButton>
 #include <QTreeWidget>
 

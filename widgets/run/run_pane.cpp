@@ -4,6 +4,9 @@
 #include "widgets/style/caption.h"
 #include "widgets/style/theme.h"
 
+#include <QBoxLayout>
+#include <QToolButton>
+#include <QFileInfo>
 #include <QKeyEvent>
 #include <QLineEdit>
 #include <QPlainTextEdit>

@@ -61,7 +61,7 @@ void Caption::paintEvent(QPaintEvent* /*event*/)
     if (alignment().testFlag(Qt::AlignVCenter))
         row.translate(0, row.height() * (m_lines - static_cast<int>(lines.size())) / 2);
     for (const QString& line : lines) {
-        painter.drawText(row, (alignment() & Qt::AlignHorizontal_Mask) | Qt::AlignVCenter, line);
+        painter.drawText(row, static_cast<int>((alignment() & Qt::AlignHorizontal_Mask) | Qt::AlignVCenter), line);
         row.translate(0, row.height());
     }
 }

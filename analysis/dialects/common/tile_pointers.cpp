@@ -88,10 +88,10 @@ private:
 
     Known addressOf(const TileStep& step) const
     {
+        if (step.keepsValues() || step.name == "[]")
+            return of(step.operand(0));
         const Known a = of(step.operand(0));
         const Known b = of(step.operand(1));
-        if (step.keepsValues() || step.name == "[]")
-            return a;
         if (step.name == "program_id" || step.name == "arange")
             return {.steps = Steps{1}, .lanes = b.number.value_or(0)};
         if (step.call.positional.size() != 2 || (step.name != "+" && step.name != "*"))

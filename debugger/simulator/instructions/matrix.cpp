@@ -287,8 +287,8 @@ std::pair<size_t, size_t> decodeProduct(Decoder& d)
     Instruction& in = d.instruction;
     std::array<unsigned, 3> shape{};
     const std::string text(d.takeStarting("m").value_or(""));
-    d.require(std::sscanf(text.c_str(), "%3un%3uk%3u", shape.data(), &shape[1], &shape[2])
-              == 3); // NOLINT(bugprone-unchecked-string-to-number-conversion)
+    // NOLINTNEXTLINE(bugprone-unchecked-string-to-number-conversion): three digits always fit
+    d.require(std::sscanf(text.c_str(), "%3un%3uk%3u", shape.data(), &shape[1], &shape[2]) == 3);
     in.type = d.takeType();
     in.sourceType = d.takeType();
     const Type ofB = d.takeType();

@@ -128,16 +128,16 @@ private:
         const bool isHexadecimal = mark == 'x' || mark == 'f' || mark == 'd';
         word.remove_suffix(word.ends_with('U') ? 1 : 0);
         word.remove_prefix(isHexadecimal || mark == 'b' ? 2 : 0);
-        const char* end = word.data() + word.size();
+        const char* begin = std::to_address(word.begin());
+        const char* end = begin + word.size();
         std::from_chars_result read{};
         if (word.find('.') != std::string_view::npos) {
             double value = 0;
-            read = std::from_chars(word.data(), end, value); // NOLINT(bugprone-suspicious-stringview-data-usage)
+            read = std::from_chars(begin, end, value);
             result = {Term::Form::Double, {}, std::bit_cast<uint64_t>(value)};
         } else {
             const int base = isHexadecimal ? 16 : mark == 'b' ? 2 : word.starts_with('0') ? 8 : 10;
-            read = std::from_chars(word.data(), end, result.bits,
-                                   base); // NOLINT(bugprone-suspicious-stringview-data-usage)
+            read = std::from_chars(begin, end, result.bits, base);
             result.form = mark == 'f' ? Term::Form::Single : mark == 'd' ? Term::Form::Double : result.form;
         }
         if (read.ec != std::errc() || read.ptr != end)
@@ -321,7 +321,7 @@ private:
         // A modifier may stand apart.
         while (result.form == Statement::Form::Instruction && m_lexer.peek().starts_with('.')) {
             const std::string_view modifier = m_lexer.next();
-            result.text = {result.text.data(), modifier.data() + modifier.size()};
+            result.text = {result.text.begin(), modifier.end()};
         }
         if (result.form == Statement::Form::Instruction
             || (result.form == Statement::Form::Label
