@@ -204,6 +204,11 @@ private:
                     .arg(thread(), access(m_found.first)));
         case Kind::Uninitialized:
             relate(m_found.other, tr("what comes of it is stored here"));
+            if (m_found.space == Space::Local && !m_found.buffer.isEmpty())
+                return set(codes::readUnwritten, "uninitialized",
+                           tr("Unwritten memory reaches a result: %1 reads a part of %2 that nothing has written. "
+                              "Clear or fill it first")
+                               .arg(thread(), m_found.buffer));
             return set(codes::readUnwritten, "uninitialized",
                        tr("Unwritten memory reaches a result: %1 %2, which nothing has written. Fill the buffer first, "
                           "or leave that part out")

@@ -206,7 +206,7 @@ bool isTooLarge(const simulation::Launch& launch)
 {
     // If no block has ended, each takes at least this long, on every core.
     const double least = launch.seconds * static_cast<double>(launch.blocks) / QThread::idealThreadCount();
-    return launch.seconds >= 1 && secondsLeft(launch).value_or(least) >= 30;
+    return launch.seconds >= 1 && std::max(launch.seconds, secondsLeft(launch).value_or(least)) >= 30;
 }
 
 QString describeRunning(const simulation::Launch& launch)

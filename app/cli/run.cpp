@@ -11,6 +11,7 @@
 #include <QFileInfo>
 #include <QJsonDocument>
 
+#include <atomic>
 #include <csignal>
 
 namespace tilescope {
@@ -36,10 +37,29 @@ Target simulatedTarget(const CommandLine& commandLine, const Project& project)
     if (commandLine.options.target || !project.targets.empty())
         return commandLine.options.target ? *commandLine.options.target : project.targets.front();
     const QString& script = commandLine.launch.script;
+    if (script.isEmpty())
+        return defaultTarget();
     const Snapshot snapshot = staticSnapshot(script, readTextFile(script).utf8);
     return snapshot.selected() && snapshot.selected()->plan->target.target.kind == "cuda"
                ? snapshot.selected()->plan->target.target
                : defaultTarget();
+}
+
+/// An interrupt is for the script, and what has been found by then is still reported.
+void waitPassingInterrupts(QEventLoop& waiting, qint64 script)
+{
+    static std::atomic<pid_t> receiver;
+    receiver = static_cast<pid_t>(script);
+    struct sigaction passOn {};
+    passOn.sa_flags = SA_SIGINFO | SA_RESTART;
+    passOn.sa_sigaction = [](int number, siginfo_t* about, void* /*context*/) {
+        if (about->si_code != SI_KERNEL && receiver > 0) // a terminal has sent it to both of us
+            kill(receiver, number);
+    };
+    struct sigaction previous {};
+    sigaction(SIGINT, &passOn, &previous);
+    waiting.exec();
+    sigaction(SIGINT, &previous, nullptr);
 }
 
 } // namespace
@@ -85,10 +105,7 @@ ExitStatus runScript(const CommandLine& commandLine, const Console& console)
                     .arg(describeRunning(*launch)));
         }
     });
-    // Ctrl+C is for the script, and what has been found by then is still reported.
-    const auto previous = std::signal(SIGINT, SIG_IGN);
-    waiting.exec();
-    std::signal(SIGINT, previous);
+    waitPassingInterrupts(waiting, run.processId());
 
     console.err << run.report().toText(nearbyPath);
     console.err.flush();

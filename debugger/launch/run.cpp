@@ -51,7 +51,7 @@ QString Run::start(LaunchSettings settings, const QStringList& ignoredCodes, boo
 
 void Run::stop()
 {
-    const qint64 leader = m_process ? m_process->id() : 0;
+    const qint64 leader = processId();
     if (leader == 0)
         return;
     m_process->signal(SIGTERM);

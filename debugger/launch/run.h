@@ -20,6 +20,7 @@ public:
     /// Returns why, if it cannot start. With `takesTerminal`, the program has our streams and nothing is `printed`.
     QString start(LaunchSettings settings, const QStringList& ignoredCodes = {}, bool takesTerminal = false);
     void stop();
+    qint64 processId() const { return m_process ? m_process->id() : 0; }
 
     bool hasEnded() const { return m_report.scriptStatus.has_value(); }
     const RunReport& report() const { return m_report; }

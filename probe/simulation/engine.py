@@ -124,8 +124,8 @@ class Module:
     def address_of(self, variable: str) -> int:
         return int(self._library.tilescopeAddressOf(self._handle, variable.encode()))
 
-    def run(self, launch: Launch, watch: Callable[[int], object] = int) -> Outcome:
-        """`watch` gets the count of finished blocks a few times a second. If it raises, the launch is stopped."""
+    def run(self, launch: Launch, goes_on: Callable[[int], bool] = lambda _: True) -> Outcome:
+        """`goes_on` is asked a few times a second, with the count of finished blocks."""
         kept: list[Any] = []
 
         def listed(kind: Any, items: Sequence[Any]) -> _List:
@@ -147,8 +147,8 @@ class Module:
             # Python takes Ctrl+C only on a thread that is not inside the library.
             threading.Thread(target=work, daemon=True).start()
             try:
-                while not has_ended.wait(0.25):
-                    watch(control.blocks_done)
+                while not has_ended.wait(0.25) and goes_on(control.blocks_done):
+                    pass
             finally:
                 control.is_stop_wanted = 1
                 has_ended.wait()

@@ -87,6 +87,8 @@ def describe(found: engine.Finding, program: Program, call: Call, outcome: engin
     elif facts["space"] == "shared":
         facts.update(_in_shared(found, program, outcome.dynamic_shared_start))
         facts["hoisted"] = next(iter(program.hoisted_barriers), []) if kind == "race" else []
+    elif kind == "uninitialized":
+        facts["buffer"] = program.array_of(found.line)
     elif kind == "waits-at-mbarrier":
         name, declared = program.mbarrier_of(found.other_line)
         facts.update(buffer=name, other=declared or facts["other"])

@@ -38,6 +38,8 @@ class Program:
     hoisted_barriers: Sequence[Frames] = ()
     #: The name of the mbarrier that a line of the PTX makes, and where that is declared.
     mbarrier_of: Callable[[int], tuple[str, Frames]] = lambda _: ("", [])
+    #: The thread's own array that a line of the PTX declares, if any.
+    array_of: Callable[[int], str] = lambda _: ""
 
 
 class Reached(NamedTuple):

@@ -12,9 +12,11 @@ import itertools
 import json
 import math
 import os
+import signal
 import sys
+import threading
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NoReturn, TypeVar
 
 from ..base.callers import user_frames
@@ -33,6 +35,23 @@ Configuration = TypeVar("Configuration")
 
 class LaunchError(RuntimeError):
     """What a launch left is no result."""
+
+
+@contextlib.contextmanager
+def _stops_held_back() -> Iterator[list[int]]:
+    """Gives the signals to stop that come meanwhile, and passes them on at the end."""
+    caught: list[int] = []
+    stops = (signal.SIGINT, signal.SIGTERM) if threading.current_thread() is threading.main_thread() else ()
+    handlers = {each: signal.getsignal(each) for each in stops if signal.getsignal(each) not in (signal.SIG_IGN, None)}
+    for each in handlers:
+        signal.signal(each, lambda number, _: caught.append(number))
+    try:
+        yield caught
+    finally:
+        for each, handler in handlers.items():
+            signal.signal(each, handler)
+        if caught:
+            signal.raise_signal(caught[0])
 
 
 class Simulator:
@@ -96,8 +115,9 @@ class Simulator:
 
     def launch(self, program: Program, call: Call) -> None:
         """Raises `LaunchError` if it leaves no result."""
-        with sys.modules["torch"]._C.DisableTorchFunction() if self._outputs else contextlib.nullcontext():
-            self._launch(program, call)
+        plainly = sys.modules["torch"]._C.DisableTorchFunction() if self._outputs else contextlib.nullcontext()
+        with plainly, _stops_held_back() as stops:
+            self._launch(program, call, stops)
 
     def _shape_of(self, program: Program, call: Call) -> engine.Shape:
         """Raises where a GPU would refuse the launch."""
@@ -115,22 +135,25 @@ class Simulator:
             raise LaunchError(f"{gpu['name']} cannot launch {program.symbol} with {' and '.join(broken)}")
         return engine.Shape(call.grid, call.block, call.cluster, call.shared, resident, len(os.sched_getaffinity(0)))
 
-    def _launch(self, program: Program, call: Call) -> None:
+    def _launch(self, program: Program, call: Call, stops: list[int]) -> None:
         shape, blocks = self._shape_of(program, call), math.prod(call.grid)
-        ranges = [range(first, min(last + 1, blocks)) for first, last in self._blocks]
-        chosen = sorted(set(itertools.chain(*ranges))) or ([0] if self._blocks else [])
+        ranges = [range(min(first, blocks - 1), min(last + 1, blocks)) for first, last in self._blocks]
+        chosen = sorted(set(itertools.chain(*ranges)))
         buffers = [each.buffer for each in call.tensors] + self._addressed()
         about = {"symbol": program.symbol, "kernel": program.place, "caller": user_frames()[-1:]}
         about["test"] = os.environ.get("PYTEST_CURRENT_TEST", "").rpartition(" ")[0]
         started = time.perf_counter()
 
-        def watch(done: int) -> None:
+        def goes_on(done: int) -> bool:
             self.send(
                 "progress", **about, done=done, total=len(chosen) or blocks, seconds=time.perf_counter() - started
             )
+            return not stops
 
         launch = engine.Launch(program.symbol, shape, call.arguments, buffers, program.limits, chosen)
-        outcome = program.module.run(launch, watch)
+        outcome = program.module.run(launch, goes_on)
+        if outcome.status == "stopped":
+            outcome.status, outcome.reason = "incomplete", "it was stopped"
         seconds = time.perf_counter() - started
         sys.stdout.write(outcome.printed)
 

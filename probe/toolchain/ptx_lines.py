@@ -10,6 +10,12 @@ from ..base.callers import Frames
 from .cuda_tools import plain_path
 
 _LOC = re.compile(r"\s*\.loc\s+(\d+) (\d+) (\d+)(?:.*inlined_at (\d+) (\d+) (\d+))?")
+_INLINE = re.compile(r"// begin inline asm.*?// end inline asm", re.DOTALL)
+
+
+def without_lines_of_inline_assembly(ptx: str) -> str:
+    """LLVM may count an assembly text's lines on from its statement's, as if that text stood in the source."""
+    return _INLINE.sub(lambda block: re.sub(r"\n\s*\.loc\s.*", "", block[0]), ptx)
 
 
 def chains(ptx: str) -> list[Frames]:

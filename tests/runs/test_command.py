@@ -38,6 +38,7 @@ def test_repeats_collapse_and_an_error_fails_a_script_that_succeeds(user):
         ([PROGRAM, "asserts"], 1, ["RN009"]),
         (["--blocks", "0-2", PROGRAM, "outside"], 3, ["RN010"]),
         (["--blocks", "3", PROGRAM, "outside"], 1, ["RN001", "RN010"]),
+        (["--blocks", "99", PROGRAM, "outside"], 1, ["RN001", "RN010"]),
         (["--blocks", "0-99", PROGRAM, "print"], 0, []),
     ],
 )
@@ -74,11 +75,16 @@ def test_a_script_gets_its_arguments_and_its_projects_settings(user):
     assert "No launch reached the simulator, so nothing was checked" in result.stderr
 
 
-def test_a_launch_that_is_too_large_says_so_and_can_be_stopped(user):
+@pytest.mark.parametrize("receiver", ["both", "tilescope", "script"])
+def test_a_launch_that_is_too_large_says_so_and_keeps_its_findings_when_stopped(user, receiver):
     process = user.start(*command(user, PROGRAM, "endless"))
     assert "has run 0 of its 4,096 blocks" in process.stderr.readline()
     for pid in user.processes():
-        os.kill(pid, signal.SIGINT)
+        if receiver in ("both", "tilescope" if pid == process.pid else "script"):
+            os.kill(pid, signal.SIGTERM if receiver == "script" else signal.SIGINT)
     process.communicate(timeout=60)
-    assert process.returncode == json.loads((user.home / "report.json").read_text())["exit_code"] == 1
+    report = json.loads((user.home / "report.json").read_text())
+    assert process.returncode == report["exit_code"] == 1
+    assert [each["status"] for each in report["launches"]] == ["incomplete"]
+    assert [each["code"] for each in report["diagnostics"]] == ["RN001", "RN010"]
     assert user.processes() == {}

@@ -1,5 +1,6 @@
 """Scripts with a mistake that only a run shows, each with a corrected twin. The expectations are model-labelled."""
 
+import re
 from pathlib import Path
 
 import numpy as np
@@ -49,6 +50,17 @@ def test_each_mistake_fails_and_each_twin_is_clean(user):
     (hung,) = [each for each in report["launches"] if each["file"].endswith("too_high.py")]
     assert (hung["kernel"], hung["line"], hung["status"]) == ("scale_rows", 7, "faulted")
     assert {each["status"] for each in report["launches"] if "_fixed" in each["file"]} == {"ran"}
+
+
+def test_what_nothing_sets_is_found_on_its_line(user):
+    script = DATA / "never_set.py"
+    lines = enumerate(script.read_text().split("\n"), 1)
+    marks = {(number, mark[1]): mark[2] for number, line in lines if (mark := re.search(r"# (RN\d+): (.*)", line))}
+    result, report = run(user, script)
+    found = {(each["line"], each["code"]): each["message"] for each in report["diagnostics"]}
+    assert found.keys() == marks.keys(), result.stderr
+    assert all(words in found[place] for place, words in marks.items()), found
+    assert "tilescope-site" not in result.stderr
 
 
 def test_check_names_what_a_run_cannot(user):

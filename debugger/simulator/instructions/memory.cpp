@@ -261,11 +261,16 @@ void atomically(Warp& warp, const Instruction& in, Mask lanes)
                 const Operand operand = in.operands[in.address + 1 + index];
                 const uint64_t given = warp.get(operand, lane);
                 std::memcpy(&old, spot.bytes, width);
-                const uint64_t value = reduction != Reduction::Swap   ? reduce(reduction, in.type, old, given,
-                                                                               spot.view && in.options[FlushesSum] != 0)
-                                       : old == in.type.extend(given) ? warp.get(in.operands.back(), lane)
-                                                                      : old;
                 const uint32_t before = accessor.read(spot, Use::AtomicRead);
+                // What was never written could have won.
+                const bool keepsOld = reduction == Reduction::Swap
+                                          ? old != in.type.extend(given)
+                                          : (reduction == Reduction::Min || reduction == Reduction::Max) && before != 0
+                                                && before < byRace;
+                const uint64_t value = keepsOld                       ? old
+                                       : reduction == Reduction::Swap ? warp.get(in.operands.back(), lane)
+                                                                      : reduce(reduction, in.type, old, given,
+                                                                               spot.view && in.options[FlushesSum] != 0);
                 const uint32_t added = warp.taintOf(operand).at(lane);
                 accessor.write(spot, &value, added != 0 || reduction == Reduction::Exchange ? added : before,
                                Use::Atomic);

@@ -7,6 +7,10 @@ namespace tilescope::simulator {
 namespace {
 
 constexpr uint32_t fewestCompacted = 1 << 18;
+/// After so many it is taken to wait, even if its loop has barriers, as Triton's does to share what one thread has read.
+constexpr uint64_t mostPolls = 64;
+/// In turns.
+constexpr uint64_t longestWaitingLoop = 16;
 
 } // namespace
 
@@ -56,7 +60,7 @@ void Cluster::start(uint32_t index)
     atLastPhase = viaAtomics = m_atBarrier = {};
     hasFenced = hasUnreleased = false;
     barrierPhase = seenTime = m_arrivedThreads = 0;
-    m_idleRounds = 0;
+    m_idleRounds = polls = 0;
     m_compactsAt = fewestCompacted;
     origins.clear();
     for (Block& block : blocks)
@@ -117,7 +121,8 @@ Cluster::State Cluster::proceed()
         histories.compact(cells);
         m_compactsAt = std::max(2 * histories.size(), fewestCompacted);
     }
-    if (std::exchange(m_seenChanges, changes) != changes || (!hasRun && giveUpGathering())) {
+    m_isBusy = std::exchange(m_seenChanges, changes) != changes;
+    if ((m_isBusy && polls <= mostPolls) || (!hasRun && giveUpGathering())) {
         m_idleRounds = 0;
         return State::Running;
     }
@@ -127,21 +132,35 @@ Cluster::State Cluster::proceed()
     // rarely.
     ++m_idleRounds;
     const uint64_t sinceLook = m_idleRounds - std::bit_floor(m_idleRounds);
-    if (m_idleRounds < 8 || sinceLook > 4)
+    if (m_idleRounds < 8 || sinceLook > longestWaitingLoop)
         return State::Idle;
-    uint64_t digest = 0;
+    if (sinceLook == 0)
+        m_digest = digest();
+    return sinceLook > 0 && digest() == m_digest ? State::Stuck : State::Idle;
+}
+
+uint64_t Cluster::digest() const
+{
+    uint64_t sum = 0;
+    const auto add = [&sum](uint64_t part) { sum = sum * 31 + part; };
     for (const Block& block : blocks) {
         for (const Warp& warp : block.warps)
-            digest = digest * 31 + warp.digest();
+            add(warp.digest());
+        for (const std::vector<std::byte>* bytes : {&block.sharedBytes, &block.localBytes})
+            add(std::hash<std::string_view>()({reinterpret_cast<const char*>(bytes->data()), bytes->size()}));
+        for (const Barrier& barrier : block.barriers)
+            add(barrier.arrivals.size());
+        for (const auto& [address, mbarrier] : block.mbarriers)
+            add(uint64_t{mbarrier.phase} << 32 | static_cast<uint32_t>(mbarrier.pending));
     }
-    if (sinceLook == 0)
-        m_digest = digest;
-    return sinceLook > 0 && digest == m_digest ? State::Stuck : State::Idle;
+    return sum;
 }
 
 void Cluster::describeWaits()
 {
     using Kind = Finding::Kind;
+    if (m_isBusy)
+        return device.report(lastPoll);
     for (Block& block : blocks) {
         const auto living = std::ranges::count_if(block.warps, [](const Warp& warp) { return warp.alive != 0; });
         for (const Warp& warp : block.warps) {

@@ -86,7 +86,8 @@ public:
 
     explicit Cluster(Device& device);
     void start(uint32_t index);
-    /// Gives each warp a turn. It is `Idle` if that changed nothing but registers, and `Stuck` if those repeat too.
+    /// Gives each warp a turn. It is `Idle` if that changed nothing but registers, or if it keeps looking at global
+    /// memory and changes nothing there. It is `Stuck` if its state repeats too.
     State proceed();
     /// As findings.
     void describeWaits();
@@ -102,6 +103,8 @@ public:
     uint32_t index = 0;
     const Instruction* running = nullptr;
     uint64_t changes = 0; ///< To memory and barriers.
+    uint64_t polls = 0;   ///< Atomic reads of global memory, since it last changed any of that.
+    Finding lastPoll;
     uint16_t agents = 0;
 
     uint32_t barrierPhase = 0;
@@ -116,12 +119,14 @@ public:
 private:
     void finish();
     bool giveUpGathering();
+    uint64_t digest() const;
 
     uint32_t m_arrivedThreads = 0;
     Clocks m_atBarrier;
     uint64_t m_idleRounds = 0;
     uint64_t m_digest = 0;
     uint64_t m_seenChanges = 0;
+    bool m_isBusy = false; ///< Its last turn changed something.
     uint32_t m_compactsAt = 0;
 };
 

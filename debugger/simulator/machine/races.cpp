@@ -232,6 +232,8 @@ void Accessor::write(const Spot& spot, const void* value, uint32_t origin, Use u
         spot.view->noteWrite(m_instruction.line);
     const bool isSame = value && std::memcmp(spot.bytes, value, spot.size) == 0;
     m_warp.cluster.changes += isSame ? 0 : 1;
+    if (spot.view && !isSame)
+        m_warp.cluster.polls = 0;
     if (!spot.region) {
         std::fill_n(&spot.block->localOrigins[spot.offset], spot.size, origin);
         return;
@@ -269,6 +271,10 @@ void Accessor::acquire()
 {
     m_warp.known.join(m_warp.cluster.viaAtomics);
     m_warp.notePoll();
+    if (m_view) {
+        ++m_warp.cluster.polls;
+        m_warp.cluster.lastPoll = m_warp.finding(Finding::Kind::Spins, m_instruction, 0);
+    }
 }
 
 } // namespace tilescope::simulator

@@ -34,7 +34,7 @@ from ...simulation.program import Call, Program, SharedBuffer
 from ...simulation.simulator import LaunchError, Simulator
 from ...simulation.tensor_maps import TensorMap
 from ...toolchain import cuda_tools, ptx_lines
-from . import internals, ir, listings, no_gpu, sites, warnings
+from . import internals, ir, listings, no_gpu, sites, unwritten, warnings
 from .stages import Stages
 
 _CUDA = 2
@@ -166,7 +166,7 @@ class _Host:
             buffers = (stages.after_pass(name, module) or {}).get("buffers", ())
             self._shapes.update({each["name"]: each["shape"] for each in buffers if each["layout"] is None})
 
-        with _lowering, warnings.caught() as said:
+        with _lowering, warnings.caught(lambda text: _sites.translate(text)[0]) as said:
             artifact = internals.lower(traced, target, after_pass, stages.before_pass)
             host = internals.host_module(artifact, traced, target)
         self.parameters, self.source = artifact.params, listings.source("cuda", str(artifact.kernel_source))
@@ -190,14 +190,15 @@ class _Host:
 
     def _build_ptx(self) -> str:
         target, options = {"arch": str(self.target.attrs["arch"])}, internals.nvcc_options(self.traced)
+        source = unwritten.marked(self.source["text"]) + "\n"
 
         def build(path: Path) -> list[str]:
-            with cuda_tools.Build(internals.toolkit(), self.source["text"] + "\n", target, options) as made:
+            with cuda_tools.Build(internals.toolkit(), source, target, options) as made:
                 path.write_text(made.ptx(), encoding="utf-8")
                 made.assemble()  # what it refuses would not run on a GPU
                 return made.inputs()
 
-        key = (self.source["text"], target, options, internals.toolkit().find("nvcc"))
+        key = (source, target, options, internals.toolkit().find("nvcc"))
         return self._simulator.builds.file("kernel.ptx", key, build).read_text(encoding="utf-8")
 
     def __call__(self, *values: Any) -> Any:
@@ -248,6 +249,7 @@ class _Host:
             lambda line: lines[self._source_lines[line]].strip(),
             self._hoisted,
             self._mbarrier_of,
+            lambda line: unwritten.array_of(lines[self._source_lines[line]]),
         )
 
     def _mbarrier_of(self, line: int) -> tuple[str, Frames]:

@@ -7,7 +7,7 @@ import os
 import re
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from ...base.protocol import Json
@@ -20,7 +20,7 @@ _SUPERSEDED = "Buffer read before initialization"
 
 
 @contextlib.contextmanager
-def caught() -> Iterator[list[str]]:
+def caught(reword: Callable[[str], str] = str) -> Iterator[list[str]]:
     """The list is filled at the end. All that was printed is printed then."""
     said: list[str] = []
     sys.stderr.flush()
@@ -31,9 +31,9 @@ def caught() -> Iterator[list[str]]:
         finally:
             os.dup2(errors.fileno(), 2)
             log.seek(0)
-            printed = log.read()
-            errors.write(printed)
-            found = (" ".join(each.split()) for each in _WARNING.findall(printed.decode(errors="replace")))
+            printed = log.read().decode(errors="replace")
+            errors.write(reword(printed).encode())
+            found = (" ".join(each.split()) for each in _WARNING.findall(printed))
             said += dict.fromkeys(each for each in found if not each.startswith(_SUPERSEDED))
 
 

@@ -37,6 +37,7 @@ def install(is_full: bool) -> None:
             print(f"tilescope: {kernel.name} has lines but no variables: {problem}", file=sys.stderr)
         return kernel
 
+    internals.mend_line_tables()
     internals.wrap_compiles(compile_for_debugging)
 
 

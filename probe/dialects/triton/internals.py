@@ -32,6 +32,7 @@ from ...base.failure import ProbeError
 from ...base.import_hooks import hidden
 from ...base.protocol import Json
 from ...no_gpu.stand_ins import returning, run_once
+from ...toolchain import ptx_lines
 
 LIBRARY = os.path.dirname(triton.__file__) + os.sep
 
@@ -244,6 +245,14 @@ def _run_with(tuner: Any, configuration: Any, args: tuple[Any, ...], kwargs: Jso
 
 def option_names(target: Any) -> set[str]:
     return set(vars(make_backend(target).parse_options({})))
+
+
+def mend_line_tables() -> None:
+    """From 3.9 on, a load would be given the line after its own. The instructions stay the same."""
+    if "nvidia" in triton.backends.backends:
+        backend = triton.backends.backends["nvidia"].compiler
+        make = backend.make_ptx
+        backend.make_ptx = lambda *args, **kwargs: ptx_lines.without_lines_of_inline_assembly(make(*args, **kwargs))
 
 
 def watch_stages(target: Any, after: Callable[[str, Any, Json, str], None]) -> None:

@@ -52,6 +52,7 @@ class _Compile:
     def run(self) -> None:
         kernel = self._load()
         internals.watch_visits(self._tracer.visiting)
+        internals.mend_line_tables()
         internals.watch_stages(self._target, self._after_stage)
         try:
             kernel.compile(self._values, binding.choose, self._values.update)

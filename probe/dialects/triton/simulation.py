@@ -47,6 +47,7 @@ def install(simulator: Simulator) -> None:
     triton.testing.do_bench = triton.testing.do_bench_cudagraph = simulator.benchmark
     os.environ.update(TRITON_CACHE_DIR=str(simulator.builds.folder), TRITON_DISABLE_LINE_INFO="0", TRITON_INTERPRET="0")
     _tell_files_apart()
+    internals.mend_line_tables()
 
     prune, load = Autotuner.prune_configs, CompiledKernel._init_handles
     Autotuner.prune_configs = lambda tuner, *args: simulator.few(prune(tuner, *args), _values_of)

@@ -17,7 +17,7 @@ __global__ void act(int* values, char choice)
         values[own + 2] = 2; // tilescope: ignore[RN001]
     assert(choice != 'a' || own < 40);
     while (choice == 'e')
-        atomicAdd(values, 1);
+        atomicAdd(values - own % 2, 1);
 }
 
 int main(int, char** arguments)

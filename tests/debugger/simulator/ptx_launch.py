@@ -74,7 +74,7 @@ def _aligned(array):
     return copy
 
 
-def simulate(case, watch=int, workers=2):
+def simulate(case, goes_on=lambda _: True, workers=2):
     """Returns the result's array and the outcome."""
     arrays = [_aligned(case.given), _aligned(case.result)]
     buffers = [
@@ -88,4 +88,4 @@ def simulate(case, watch=int, workers=2):
         buffers[case.tensor_map.address].parameter = -1
     arguments = [*(bytes(ctypes.c_uint64(each.ctypes.data)) for each in arrays), described]
     shape = engine.Shape((case.blocks, 1, 1), (case.threads, 1, 1), (1, 1, 1), 0, 64, workers)
-    return arrays[1], engine.Module(LIBRARY, case.ptx).run(engine.Launch("k", shape, arguments, buffers), watch)
+    return arrays[1], engine.Module(LIBRARY, case.ptx).run(engine.Launch("k", shape, arguments, buffers), goes_on)

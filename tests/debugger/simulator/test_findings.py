@@ -52,6 +52,7 @@ FAULTY = [
     fault("too few at an mbarrier", "waits-at-mbarrier", f"{FIRST}@%p1 mbarrier.init.shared.b64 [%bar], 65; {SYNC} mbarrier.arrive.shared.b64 _, [%bar];\n{WAIT} // here", "65", "64"),
     fault("no mbarrier", "no-mbarrier", f"{FIRST}/**/ {SYNC}\nmbarrier.arrive.shared.b64 _, [%bar]; // here", "/**/", "@%p1 mbarrier.init.shared.b64 [%bar], 64;"),
     fault("a flag that nobody sets", "spins", "setp.eq.u32 %p1, %b, 3; @%p1 red.global.add.u32 [%out+4], 1;\nW: ld.volatile.global.b32 %r1, [%out]; setp.eq.u32 %p2, %r1, 0; @%p2 bra W; // here", "[%out+4]", "[%out]", blocks=4),
+    fault("one thread polls for its block", "spins", f"{FIRST}setp.eq.u32 %p3, %b, 3; @%p3 red.global.add.u32 [%out+4], 1;\nW: @%p1 atom.global.add.u32 %r1, [%out], 0; // here\n@%p1 st.shared.b32 [%s], 7; @%p1 st.shared.b32 [%s], %r1; {SYNC} ld.shared.b32 %r1, [%s]; {SYNC} setp.eq.u32 %p2, %r1, 0; @%p2 bra W;", "[%out+4]", "[%out]", blocks=4),
     fault("lanes that never come", "waits-for-lanes", "setp.lt.u32 %p2, %t, 16; @!%p2 bra PAST;\nshfl.sync.idx.b32 %r3, %t, 0, 31, -1; // here\nPAST: bar.sync 0;", "31, -1", "31, 0xffff", threads=32),
     fault("a trap", "trap", "setp.eq.u32 %p1, %t, 63;\n@%p1 trap; // here", "63", "64"),
 ]  # fmt: skip
@@ -103,8 +104,5 @@ def test_atomics_come_in_the_same_order_each_time():
 
 
 def test_a_launch_that_never_ends_can_be_stopped():
-    def stop(_):
-        raise KeyboardInterrupt
-
-    with pytest.raises(KeyboardInterrupt):
-        simulate(Case("", "W: add.u64 %d1, %d1, 1; st.global.b64 [%out], %d1; bra W;"), stop)
+    case = Case("", "W: add.u64 %d1, %d1, 1; st.global.b64 [%out], %d1; bra W;")
+    assert simulate(case, lambda _: False)[1].status == "stopped"
