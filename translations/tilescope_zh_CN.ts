@@ -1982,6 +1982,10 @@ Warp %3 has %4.</source>
         <source>An assertion fails in %1: %2</source>
         <translation>%1 中的断言失败：%2</translation>
     </message>
+    <message>
+        <source>Unwritten memory reaches a result: %1 reads a part of %2 that nothing has written. Clear or fill it first</source>
+        <translation>未写入的内存影响了结果：%1 读取了 %2 中从未写入的部分。请先清零或填充</translation>
+    </message>
 </context>
 <context>
     <name>RunReport</name>

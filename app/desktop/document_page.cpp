@@ -6,9 +6,9 @@
 #include "widgets/editor/source_editor.h"
 #include "widgets/style/notices.h"
 
-#include <QTimer>
 #include <QBoxLayout>
 #include <QFileInfo>
+#include <QTimer>
 
 namespace tilescope {
 namespace {

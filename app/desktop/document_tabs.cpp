@@ -4,8 +4,8 @@
 #include "widgets/style/notices.h"
 #include "widgets/style/theme.h"
 
-#include <QFileInfo>
 #include <QFileDialog>
+#include <QFileInfo>
 #include <QMenu>
 #include <QMessageBox>
 #include <QTabBar>

@@ -6,10 +6,10 @@
 #include "widgets/style/theme.h"
 
 #include <QBoxLayout>
-#include <QFileInfo>
 #include <QDialogButtonBox>
 #include <QDir>
 #include <QFileDialog>
+#include <QFileInfo>
 #include <QFormLayout>
 #include <QLineEdit>
 #include <QListWidget>

@@ -9,10 +9,10 @@
 #include "app/desktop/settings_dialog.h"
 #include "widgets/editor/source_editor.h"
 
-#include <QFileInfo>
 #include <QCryptographicHash>
 #include <QDir>
 #include <QFileDialog>
+#include <QFileInfo>
 #include <QMenu>
 #include <QRegularExpression>
 

@@ -6,10 +6,10 @@
 #include "widgets/help/manual_window.h"
 #include "widgets/project/welcome_page.h"
 
-#include <QTimer>
 #include <QFileInfo>
 #include <QMenu>
 #include <QMessageBox>
+#include <QTimer>
 
 namespace tilescope {
 namespace {

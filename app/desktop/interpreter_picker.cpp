@@ -2,10 +2,10 @@
 
 #include "analysis/runtime/hosts/interpreter.h"
 
-#include <QToolButton>
 #include <QFileDialog>
 #include <QMenu>
 #include <QStatusBar>
+#include <QToolButton>
 
 namespace tilescope {
 

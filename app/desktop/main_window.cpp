@@ -5,15 +5,15 @@
 #include "widgets/project/welcome_page.h"
 #include "widgets/style/theme.h"
 
-#include <QTimer>
-#include <QFileInfo>
-#include <QKeyEvent>
 #include <QBoxLayout>
 #include <QCloseEvent>
+#include <QFileInfo>
+#include <QKeyEvent>
 #include <QMenuBar>
 #include <QScreen>
 #include <QStackedWidget>
 #include <QStatusBar>
+#include <QTimer>
 
 namespace tilescope {
 

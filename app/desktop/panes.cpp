@@ -3,15 +3,15 @@
 #include "widgets/debug/state_views.h"
 #include "widgets/style/theme.h"
 
-#include <QBoxLayout>
-#include <QToolButton>
 #include <QApplication>
-#include <QTimer>
+#include <QBoxLayout>
 #include <QCryptographicHash>
 #include <QDockWidget>
 #include <QMainWindow>
 #include <QMenu>
 #include <QStatusBar>
+#include <QTimer>
+#include <QToolButton>
 
 namespace tilescope {
 namespace {

@@ -70,7 +70,7 @@ QString executable(const QString& name)
 bool isBinary(const QFileInfo& program)
 {
     QFile file(program.filePath());
-    return file.open(QIODevice::ReadOnly) && file.read(4) == "\177ELF";
+    return program.isFile() && file.open(QIODevice::ReadOnly) && file.read(4) == "\177ELF";
 }
 
 /// For nvcc, as the directive of a CUDA file spells them.

@@ -173,10 +173,11 @@ class Simulator:
             total=blocks,
         )
 
+        spoilt = {each["buffer"] for each in found if each["kind"] == "uninitialized" and each["space"] == "global"}
         for (name, _, tensor), line in zip(call.tensors, outcome.written_on_lines):
             gap = {**about, "kind": "unwritten-output", "buffer": name, "place": program.place_of(line)}
             if tensor is not None:
-                self._outputs.note_launch(tensor, gap if line and status == "ran" else None)
+                self._outputs.note_launch(tensor, gap if line and status == "ran" and name not in spoilt else None)
         kinds = {each["kind"] for each in found}
         if outcome.status == "incomplete":
             raise LaunchError(f"Tilescope's simulator could not finish {program.symbol}: {outcome.reason}")

@@ -7,9 +7,9 @@
 #include "widgets/style/theme.h"
 
 #include <QBoxLayout>
-#include <QLabel>
 #include <QHeaderView>
 #include <QKeyEvent>
+#include <QLabel>
 #include <QTreeWidget>
 
 namespace tilescope {

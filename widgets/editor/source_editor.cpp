@@ -5,8 +5,8 @@
 #include "widgets/editor/assistant.h"
 #include "widgets/style/notices.h"
 
-#include <QKeyEvent>
 #include <QHelpEvent>
+#include <QKeyEvent>
 #include <QMenu>
 #include <QPainter>
 #include <QTextLayout>

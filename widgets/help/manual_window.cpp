@@ -3,11 +3,11 @@
 #include "widgets/style/table.h"
 #include "widgets/style/theme.h"
 
-#include <QBoxLayout>
-#include <QFileInfo>
-#include <QFile>
 #include <QAbstractTextDocumentLayout>
+#include <QBoxLayout>
 #include <QDesktopServices>
+#include <QFile>
+#include <QFileInfo>
 #include <QLineEdit>
 #include <QScreen>
 #include <QScrollBar>

@@ -4,9 +4,9 @@
 #include "widgets/style/notices.h"
 #include "widgets/style/theme.h"
 
-#include <QKeyEvent>
 #include <QFileInfo>
 #include <QHelpEvent>
+#include <QKeyEvent>
 #include <QPainter>
 #include <QScopedValueRollback>
 #include <QToolTip>

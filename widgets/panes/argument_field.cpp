@@ -6,15 +6,15 @@
 #include "widgets/style/notices.h"
 #include "widgets/style/theme.h"
 
-#include <QBoxLayout>
-#include <QToolButton>
-#include <QApplication>
-#include <QKeyEvent>
-#include <QWheelEvent>
 #include <QAbstractItemView>
+#include <QApplication>
+#include <QBoxLayout>
 #include <QCheckBox>
 #include <QComboBox>
+#include <QKeyEvent>
 #include <QLineEdit>
+#include <QToolButton>
+#include <QWheelEvent>
 
 namespace tilescope {
 namespace {

@@ -6,8 +6,8 @@
 #include "widgets/style/notices.h"
 #include "widgets/style/theme.h"
 
-#include <QBoxLayout>
 #include <QAbstractItemView>
+#include <QBoxLayout>
 #include <QComboBox>
 #include <QLabel>
 #include <QLineEdit>

@@ -3,12 +3,12 @@
 #include "widgets/style/notices.h"
 #include "widgets/style/theme.h"
 
-#include <QTimer>
-#include <QFileInfo>
 #include <QAbstractFileIconProvider>
+#include <QFileInfo>
 #include <QFileSystemModel>
 #include <QScrollBar>
 #include <QTabBar>
+#include <QTimer>
 #include <QTreeWidget>
 
 namespace tilescope {

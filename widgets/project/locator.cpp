@@ -3,8 +3,8 @@
 #include "widgets/style/table.h"
 #include "widgets/style/theme.h"
 
-#include <QBoxLayout>
 #include <QApplication>
+#include <QBoxLayout>
 #include <QFileInfo>
 #include <QKeyEvent>
 #include <QLineEdit>

@@ -6,8 +6,8 @@
 #include "widgets/style/theme.h"
 
 #include <QBoxLayout>
-#include <QToolButton>
 #include <QLineEdit>
+#include <QToolButton>
 #include <QTreeWidget>
 
 namespace tilescope {

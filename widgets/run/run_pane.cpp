@@ -5,7 +5,6 @@
 #include "widgets/style/theme.h"
 
 #include <QBoxLayout>
-#include <QToolButton>
 #include <QFileInfo>
 #include <QKeyEvent>
 #include <QLineEdit>
@@ -13,6 +12,7 @@
 #include <QProgressBar>
 #include <QScrollBar>
 #include <QTextBlock>
+#include <QToolButton>
 
 namespace tilescope {
 

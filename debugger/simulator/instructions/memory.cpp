@@ -267,10 +267,11 @@ void atomically(Warp& warp, const Instruction& in, Mask lanes)
                                           ? old != in.type.extend(given)
                                           : (reduction == Reduction::Min || reduction == Reduction::Max) && before != 0
                                                 && before < byRace;
-                const uint64_t value = keepsOld                       ? old
-                                       : reduction == Reduction::Swap ? warp.get(in.operands.back(), lane)
-                                                                      : reduce(reduction, in.type, old, given,
-                                                                               spot.view && in.options[FlushesSum] != 0);
+                const uint64_t value =
+                    keepsOld ? old
+                    : reduction == Reduction::Swap
+                        ? warp.get(in.operands.back(), lane)
+                        : reduce(reduction, in.type, old, given, spot.view && in.options[FlushesSum] != 0);
                 const uint32_t added = warp.taintOf(operand).at(lane);
                 accessor.write(spot, &value, added != 0 || reduction == Reduction::Exchange ? added : before,
                                Use::Atomic);

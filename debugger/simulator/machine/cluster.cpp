@@ -7,7 +7,8 @@ namespace tilescope::simulator {
 namespace {
 
 constexpr uint32_t fewestCompacted = 1 << 18;
-/// After so many it is taken to wait, even if its loop has barriers, as Triton's does to share what one thread has read.
+/// After so many it is taken to wait, even if its loop has barriers, as Triton's does to share what one thread has
+/// read.
 constexpr uint64_t mostPolls = 64;
 /// In turns.
 constexpr uint64_t longestWaitingLoop = 16;
@@ -121,8 +122,9 @@ Cluster::State Cluster::proceed()
         histories.compact(cells);
         m_compactsAt = std::max(2 * histories.size(), fewestCompacted);
     }
-    m_isBusy = std::exchange(m_seenChanges, changes) != changes;
-    if ((m_isBusy && polls <= mostPolls) || (!hasRun && giveUpGathering())) {
+    const bool hasChanged = std::exchange(m_seenChanges, changes) != changes;
+    m_isBusy = hasRun && (hasChanged || (m_isBusy && polls > mostPolls));
+    if ((hasChanged && polls <= mostPolls) || (!hasRun && giveUpGathering())) {
         m_idleRounds = 0;
         return State::Running;
     }

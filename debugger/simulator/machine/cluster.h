@@ -126,7 +126,7 @@ private:
     uint64_t m_idleRounds = 0;
     uint64_t m_digest = 0;
     uint64_t m_seenChanges = 0;
-    bool m_isBusy = false; ///< Its last turn changed something.
+    bool m_isBusy = false; ///< It waits in a loop that has barriers, or that writes shared memory.
     uint32_t m_compactsAt = 0;
 };
 

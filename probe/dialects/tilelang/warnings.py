@@ -15,8 +15,8 @@ from . import ir, sites
 from .internals import tirx
 
 _WARNING = re.compile(r"^\[[\d:]+\].*?Warning: (.*?)(?=^\[[\d:]+\]|\Z)", re.MULTILINE | re.DOTALL)
-#: TL013 says this with a proof, and knows that a variable starts as zero.
-_SUPERSEDED = "Buffer read before initialization"
+#: TL013 says the first with a proof, and knows that a variable starts as zero. The second is about the machine.
+_LEFT_OUT = ("Buffer read before initialization", "Unable to detect")
 
 
 @contextlib.contextmanager
@@ -34,7 +34,7 @@ def caught(reword: Callable[[str], str] = str) -> Iterator[list[str]]:
             printed = log.read().decode(errors="replace")
             errors.write(reword(printed).encode())
             found = (" ".join(each.split()) for each in _WARNING.findall(printed))
-            said += dict.fromkeys(each for each in found if not each.startswith(_SUPERSEDED))
+            said += dict.fromkeys(each for each in found if not each.startswith(_LEFT_OUT))
 
 
 def describe(message: str, function: Any) -> Json:

@@ -11,10 +11,14 @@ import triton.language as tl
 
 @tilelang.jit(out_idx=[1, 2, 3, 4])
 def reductions():
-    square, column = T.Tensor((64, 64), "float32"), T.Tensor((64,), "float32")
-
     @T.prim_func
-    def main(A: T.Tensor((64, 64), "float16"), Added: square, Fresh: square, Most: column, Sums: column):
+    def main(
+        A: T.Tensor((64, 64), "float16"),
+        Added: T.Tensor((64, 64)),
+        Fresh: T.Tensor((64, 64)),
+        Most: T.Tensor((64,)),
+        Sums: T.Tensor((64,)),
+    ):
         with T.Kernel(1, threads=128):
             a = T.alloc_shared((64, 64), "float16")
             added = T.alloc_fragment((64, 64), "float32")  # RN004: a part of added
