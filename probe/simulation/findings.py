@@ -88,9 +88,10 @@ def describe(found: engine.Finding, program: Program, call: Call, outcome: engin
         facts.update(_in_shared(found, program, outcome.dynamic_shared_start))
         facts["hoisted"] = next(iter(program.hoisted_barriers), []) if kind == "race" else []
     elif kind == "uninitialized":
-        facts["buffer"] = program.array_of(found.line)
+        name, declared = program.buffer_made_on(found.line)
+        facts.update(buffer=name, place=declared or place)
     elif kind == "waits-at-mbarrier":
-        name, declared = program.mbarrier_of(found.other_line)
+        name, declared = program.buffer_made_on(found.other_line)
         facts.update(buffer=name, other=declared or facts["other"])
     elif kind == "trap":
         facts["text"] = outcome.reason

@@ -36,10 +36,8 @@ class Program:
     generated_line: Callable[[int], str] = lambda _: ""
     #: Where the compiler has warned that it moved a barrier out of a condition.
     hoisted_barriers: Sequence[Frames] = ()
-    #: The name of the mbarrier that a line of the PTX makes, and where that is declared.
-    mbarrier_of: Callable[[int], tuple[str, Frames]] = lambda _: ("", [])
-    #: The thread's own array that a line of the PTX declares, if any.
-    array_of: Callable[[int], str] = lambda _: ""
+    #: The name of the mbarrier or the fragment that a line of the PTX makes, and where that is declared.
+    buffer_made_on: Callable[[int], tuple[str, Frames]] = lambda _: ("", [])
 
 
 class Reached(NamedTuple):

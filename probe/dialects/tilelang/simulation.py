@@ -248,15 +248,18 @@ class _Host:
             False,
             lambda line: lines[self._source_lines[line]].strip(),
             self._hoisted,
-            self._mbarrier_of,
-            lambda line: unwritten.array_of(lines[self._source_lines[line]]),
+            self._buffer_made_on,
         )
 
-    def _mbarrier_of(self, line: int) -> tuple[str, Frames]:
-        made = re.match(r"\s*(\w+)\[\d+\]\.init", [*self.source["text"].split("\n"), ""][self._source_lines[line]])
+    def _buffer_made_on(self, line: int) -> tuple[str, Frames]:
+        text = [*self.source["text"].split("\n"), ""][self._source_lines[line]]
+        made = re.match(r"\s*(\w+)\[\d+\]\.init", text) or unwritten.ARRAY.match(text)
+        if not made:
+            return "", []
         blocks = [each for each in ir.statements(self.traced.function.body) if hasattr(each, "alloc_buffers")]
-        buffers = [buffer for block in blocks for buffer in block.alloc_buffers if made and buffer.name == made[1]]
-        return (str(buffers[0].name), list(_sites.chains[sites.of_buffer(buffers[0])])) if buffers else ("", [])
+        sites_of = {str(buffer.name): sites.of_buffer(buffer) for block in blocks for buffer in block.alloc_buffers}
+        name = made[1] if made[1] in sites_of else re.sub(r"_\d+$", "", made[1])
+        return name, list(_sites.chains[sites_of.get(name, sites.NOWHERE)])
 
     def launch(self, symbol: str, values: tuple[Any, ...], tensors: dict[str, Any]) -> None:
         function = self._functions[symbol]
