@@ -11,13 +11,13 @@ __global__ void act(int* values, char choice)
     const int own = blockIdx.x * blockDim.x + threadIdx.x;
     if (choice == 'p' && own == 33)
         printf("%s %d %.1f\n", "thread", own + step, own * 0.5);
-    if (choice == 'o')
-        values[own + 1] = 1; // past the end
+    if (choice == 'o' || choice == 'e')
+        values[choice == 'o' ? own + 1 : 128] = 1; // past the end
     if (choice == 's')
         values[own + 2] = 2; // tilescope: ignore[RN001]
     assert(choice != 'a' || own < 40);
     while (choice == 'e')
-        atomicAdd(values - own % 2, 1);
+        atomicAdd(values, 1);
 }
 
 int main(int, char** arguments)
