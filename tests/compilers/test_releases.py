@@ -58,3 +58,14 @@ def test_gluon_is_compiled_with_its_layouts(user):
     file = ROOT / "tests/data/kernels/gluon_copy.py"
     result = user.run("inspect", file, "--target", "sm_90a", "--up-to", "ptx", "--python", user.python)
     assert "f32[512], 4/thread; ld.global 16 B" in result.stdout
+
+
+def test_a_load_of_triton_is_on_its_own_line(user):
+    user.replay()
+    file = ROOT / "tests/data/runs/triton_store_without_mask.py"
+    (kernel,) = json.loads(user.run("inspect", file, "--json", "--python", user.python).stdout)["kernels"]
+    loads = {number for number, text in enumerate(file.read_text().split("\n"), 1) if "tl.load" in text}
+    for kind, instruction in (("ptx", "ld.global"), ("sass", "LDG")):
+        (listing,) = [each for each in kernel["listings"] if each["kind"] == kind]
+        lines = zip(listing["text"].split("\n"), listing["source_lines"])
+        assert {line for text, line in lines if instruction in text} == loads

@@ -180,7 +180,7 @@ Outcome Device::outcome()
     }
     for (const auto& [block, text] : m_printed)
         result.printed += text;
-    if (control.isStopWanted != 0 && result.status == Outcome::Status::Ran)
+    if (control.isStopWanted != 0 && !m_hasEnded)
         result.status = Outcome::Status::Stopped;
     for (const View& view : views)
         result.writtenOnLines.push_back(view.writtenOnLine == UINT32_MAX ? 0 : view.writtenOnLine);
