@@ -276,6 +276,8 @@ int main(int argc, char** argv)
         applyTheme({});
         MainWindow window(compiler, parseCommandLine({gemm}));
         showAndWait(window);
+        window.workspace().waitUntilSettled();
+        QApplication::sendPostedEvents(); // which paints
         std::_Exit(hints(*window.documents().current()->snapshot()).empty() ? 1 : 0);
     }
 
