@@ -220,7 +220,8 @@ void frames(Compiler& compiler, const QString& python)
         repeated->opcodes.insert(repeated->opcodes.end(), real.opcodes.begin(), real.opcodes.end());
     }
     QApplication::processEvents();
-    auto* listing = window.findChild<ListingView*>();
+    const auto listings = window.findChildren<ListingView*>();
+    ListingView* listing = *std::ranges::find_if(listings, &QWidget::isVisible);
     listing->setListing(repeated, view, "SASS", {});
     // Each frame is a whole page of lines that have never been shown, and so must be highlighted too.
     printFrames("Scrolling 50,000 lines of SASS", repeat(490, [&](int frame) {

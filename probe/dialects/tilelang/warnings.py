@@ -15,8 +15,9 @@ from . import ir, sites
 from .internals import tirx
 
 _WARNING = re.compile(r"^\[[\d:]+\].*?Warning: (.*?)(?=^\[[\d:]+\]|\Z)", re.MULTILINE | re.DOTALL)
-#: TL013 says the first with a proof, and knows that a variable starts as zero. The second is about the machine.
-_LEFT_OUT = ("Buffer read before initialization", "Unable to detect")
+#: Our own checks say the first two with a proof: TileLang's do not know that a variable starts as zero, or follow an
+#: index through a name. The third is about the machine.
+_LEFT_OUT = ("Buffer read before initialization", "Data race detected", "Unable to detect")
 
 
 @contextlib.contextmanager
