@@ -119,8 +119,7 @@ QVariant KernelsModel::data(const QModelIndex& index, int role) const
     case Qt::ForegroundRole:
         return theme().*emphasisOf(row.kernel, column);
     case Qt::TextAlignmentRole:
-        return QVariant::fromValue(Qt::AlignVCenter
-                                   | (column >= Registers && column <= Shared ? Qt::AlignRight : Qt::AlignLeft));
+        return headerData(column, Qt::Horizontal, role);
     default:
         return {};
     }
@@ -128,6 +127,9 @@ QVariant KernelsModel::data(const QModelIndex& index, int role) const
 
 QVariant KernelsModel::headerData(int section, Qt::Orientation /*orientation*/, int role) const
 {
+    const bool isFigure = section >= Registers && section <= Shared;
+    if (role == Qt::TextAlignmentRole)
+        return QVariant::fromValue(Qt::AlignVCenter | (isFigure ? Qt::AlignRight : Qt::AlignLeft));
     if (role == Qt::InitialSortOrderRole)
         return section >= Registers ? Qt::DescendingOrder : Qt::AscendingOrder;
     if (role != Qt::DisplayRole)
