@@ -219,17 +219,18 @@ void frames(Compiler& compiler, const QString& python)
         repeated->sites.insert(repeated->sites.end(), real.sites.begin(), real.sites.end());
         repeated->opcodes.insert(repeated->opcodes.end(), real.opcodes.begin(), real.opcodes.end());
     }
-    QApplication::processEvents();
-    const auto listings = window.findChildren<ListingView*>();
-    ListingView* listing = *std::ranges::find_if(listings, &QWidget::isVisible);
-    listing->setListing(repeated, view, "SASS", {});
+    ListingView listing;
+    listing.resize(window.width() / 2, window.height());
+    listing.setListing(repeated, view, "SASS", {});
+    showAndWait(listing);
     // Each frame is a whole page of lines that have never been shown, and so must be highlighted too.
     printFrames("Scrolling 50,000 lines of SASS", repeat(490, [&](int frame) {
                     return millisecondsOf([&] {
-                        listing->setFirstVisibleLine(frame * 100);
-                        QApplication::processEvents();
+                        listing.setFirstVisibleLine(frame * 100);
+                        listing.viewport()->repaint();
                     });
                 }));
+    listing.hide();
 
     window.panes().raise(window.panes().launch);
     window.panes().raise(window.panes().layout);
