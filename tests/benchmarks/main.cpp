@@ -222,7 +222,8 @@ void frames(Compiler& compiler, const QString& python)
     ListingView listing;
     listing.resize(window.width() / 2, window.height());
     listing.setListing(repeated, view, "SASS", {});
-    showAndWait(listing);
+    listing.show();
+    waitUntil([&] { return listing.windowHandle()->isExposed(); });
     // Each frame is a whole page of lines that have never been shown, and so must be highlighted too.
     printFrames("Scrolling 50,000 lines of SASS", repeat(490, [&](int frame) {
                     return millisecondsOf([&] {
