@@ -8,7 +8,7 @@ namespace tilescope::simulator {
 /// What stands in the 128 bytes of a `CUtensorMap`, whose real layout is the driver's secret. A kernel may also build
 /// one from zeros, with `tensormap.replace`.
 struct TensorMap {
-    static constexpr size_t mostDimensions = 5;
+    static constexpr std::size_t mostDimensions = 5;
     /// PTX's numbers, which are not the driver's.
     enum Element : uint8_t { U8, U16, U32, S32, U64, S64, F16, F32, F32Flushed, F64, Bf16, Tf32, Tf32Flushed };
 
