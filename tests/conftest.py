@@ -47,7 +47,8 @@ class User:
 
     def start(self, *arguments):
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
-        return subprocess.Popen([*self.prefix, BINARY, *arguments], env=self.environment, text=True, **pipes)
+        command = [*self.prefix, BINARY, *arguments]
+        return subprocess.Popen(command, cwd=self.home, env=self.environment, text=True, **pipes)
 
     def inspection(self, *options):
         return "inspect", self.kernel, "--json", "--target", "sm_80", "--python", sys.executable, *options

@@ -94,7 +94,8 @@ uint32_t Warp::preset(const Kernel::Preset& preset, int lane) const
 void Warp::start()
 {
     // A register that nothing has written reads as a NaN, and the same on every run.
-    std::memset(m_registers.data(), 0xff, m_registers.size() * sizeof(Slot));
+    for (Slot& slot : m_registers)
+        slot.words.fill(~0U);
     for (const Kernel::Preset& each : kernel.presets) {
         for (int lane = 0; lane < warpSize; ++lane)
             m_registers[each.slot].words.at(static_cast<size_t>(lane)) = preset(each, lane);
