@@ -1891,6 +1891,10 @@ Warp %3 has %4.</source>
         <translation>%1 中有 %2 个元素没有被任何一次启动写入</translation>
     </message>
     <message>
+        <source>No launch writes %1</source>
+        <translation>没有任何一次启动写入 %1</translation>
+    </message>
+    <message>
         <source>, so they hold whatever was there. Check that the grid rounds up and that the guards leave nothing out, or start from zeros</source>
         <translation>，所以它们保留着原有的任意内容。请检查网格是否向上取整、条件是否有遗漏，或者从全零开始</translation>
     </message>

@@ -165,10 +165,10 @@ private:
             volume *= end - start;
         }
         const QString range = m_found.buffer + '[' + slices.join(", ") + ']';
+        const QString several = volume == m_found.count ? tr("No launch writes %1 (%2 elements)")
+                                                        : tr("No launch writes %2 elements within %1");
         set(codes::leftUnwritten, "unwritten-output",
-            (volume == m_found.count ? tr("No launch writes %1 (%2 elements)")
-                                     : tr("No launch writes %2 elements within %1"))
-                    .arg(range, formatCount(m_found.count))
+            (m_found.count == 1 ? tr("No launch writes %1").arg(range) : several.arg(range, formatCount(m_found.count)))
                 + tr(", so they hold whatever was there. Check that the grid rounds up and that the guards leave "
                      "nothing out, or start from zeros"),
             Severity::Warning);

@@ -47,6 +47,12 @@ def largest(values, out):
 
 
 @triton.jit
+def all_but_last(out):
+    at = tl.arange(0, 128)
+    tl.store(out + at, 1.0, mask=at < 127)  # RN005: writes out[127:128], so
+
+
+@triton.jit
 def never_unlocks(lock):
     while tl.atomic_cas(lock, 0, 1) == 1:  # RN003: for ever
         pass
@@ -61,6 +67,7 @@ def all_meet(arrived):
 
 reductions()(torch.randn(64, 64, device="cuda").half())
 largest[(1,)](torch.zeros(128, device="cuda")[:100], torch.empty(2, device="cuda"))
+all_but_last[(1,)](torch.empty(128, device="cuda"))
 all_meet[(8,)](torch.zeros(1, dtype=torch.int32, device="cuda"))
 with contextlib.suppress(RuntimeError):
     never_unlocks[(2,)](torch.zeros(1, dtype=torch.int32, device="cuda"))
