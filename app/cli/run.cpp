@@ -1,5 +1,6 @@
 #include "debugger/launch/run.h"
 
+#include "analysis/runtime/hosts/host.h"
 #include "analysis/runtime/storage/save_file.h"
 #include "analysis/runtime/storage/text_file.h"
 #include "app/cli/commands.h"
@@ -10,9 +11,6 @@
 #include <QEventLoop>
 #include <QFileInfo>
 #include <QJsonDocument>
-
-#include <atomic>
-#include <csignal>
 
 namespace tilescope {
 namespace {
@@ -43,23 +41,6 @@ Target simulatedTarget(const CommandLine& commandLine, const Project& project)
     return snapshot.selected() && snapshot.selected()->plan->target.target.kind == "cuda"
                ? snapshot.selected()->plan->target.target
                : defaultTarget();
-}
-
-/// An interrupt is for the script, and what has been found by then is still reported.
-void waitPassingInterrupts(QEventLoop& waiting, qint64 script)
-{
-    static std::atomic<pid_t> receiver;
-    receiver = static_cast<pid_t>(script);
-    struct sigaction passOn {};
-    passOn.sa_flags = SA_SIGINFO | SA_RESTART;
-    passOn.sa_sigaction = [](int number, siginfo_t* about, void* /*context*/) {
-        if (about->si_code != SI_KERNEL && receiver > 0) // a terminal has sent it to both of us
-            kill(receiver, number);
-    };
-    struct sigaction previous {};
-    sigaction(SIGINT, &passOn, &previous);
-    waiting.exec();
-    sigaction(SIGINT, &previous, nullptr);
 }
 
 } // namespace
@@ -105,7 +86,8 @@ ExitStatus runScript(const CommandLine& commandLine, const Console& console)
                     .arg(describeRunning(*launch)));
         }
     });
-    waitPassingInterrupts(waiting, run.processId());
+    // An interrupt is for the script, and what has been found by then is still reported.
+    Host::local().passInterruptsOn(run.processId(), [&waiting] { waiting.exec(); });
 
     console.err << run.report().toText(nearbyPath);
     console.err.flush();

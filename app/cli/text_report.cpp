@@ -147,8 +147,9 @@ QString describeDiagnostic(const Reported& reported)
     // Scripts count on one line for each.
     for (const auto& [message, range, location] : diagnostic.related) {
         const QString line = QString::number(location.line);
-        text += location.file == snapshot.path ? TextReport::tr(" [line %1: %2]").arg(line, message)
-                                               : QStringLiteral(" [%1:%2: %3]").arg(location.file, line, message);
+        text += location.file == snapshot.path
+                    ? TextReport::tr(" [line %1: %2]").arg(line, message)
+                    : QStringLiteral(" [%1:%2: %3]").arg(nearbyPath(location.file), line, message);
     }
     return text;
 }

@@ -37,7 +37,7 @@ def test_strict_fails_for_a_warning_or_a_kernel_not_compiled(user, project):
 def test_names_stay_text_in_each_format(user, project):
     (project / "a,b: 100%\n::error.py").write_text(TWICE)
     (line,) = user.run("check", project, "--static", "--format", "github").stdout.splitlines()
-    assert line.startswith(f"::warning file={project}/a%2Cb%3A 100%25%0A%3A%3Aerror.py,line=21,col=17,title=TL006::")
+    assert line.startswith("::warning file=work/a%2Cb%3A 100%25%0A%3A%3Aerror.py,line=21,col=17,title=TL006::")
     (run,) = json.loads(user.run("check", project, "--static", "--format", "sarif").stdout)["runs"]
     (result,) = run["results"]
     place = result["locations"][0]["physicalLocation"]

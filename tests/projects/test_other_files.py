@@ -39,8 +39,8 @@ def test_a_mistake_is_reported_and_suppressed_in_the_macros_file(user, folder):
     macros = folder / "pieces.py"
     macros.write_text(macros.read_text().replace("W[j]", "W[j + 1]"))
     (line,) = run(user, "check", folder).splitlines()
-    assert line.startswith(f"{macros}:12:9: warning TL007: ")
-    assert line.endswith(f"[{folder}/norm.py:16: called from here]")
+    assert line.startswith("macros/pieces.py:12:9: warning TL007: ")
+    assert line.endswith("[macros/norm.py:16: called from here]")
     macros.write_text(macros.read_text().replace("W[j + 1]", "W[j + 1]  # tilescope: ignore[TL007]"))
     assert run(user, "check", folder) == ""
 

@@ -4,6 +4,7 @@
 #include <QPointer>
 #include <QTimer>
 
+#include <atomic>
 #include <csignal>
 #include <sys/prctl.h>
 #include <unistd.h>
@@ -47,6 +48,22 @@ void Host::killGroup(qint64 leader) const
 {
     if (leader > 1)
         kill(-static_cast<pid_t>(leader), SIGKILL);
+}
+
+void Host::passInterruptsOn(qint64 process, const std::function<void()>& during) const
+{
+    static std::atomic<pid_t> receiver;
+    receiver = static_cast<pid_t>(process);
+    struct sigaction passOn {};
+    passOn.sa_flags = SA_SIGINFO | SA_RESTART;
+    passOn.sa_sigaction = [](int number, siginfo_t* about, void* /*context*/) {
+        if (about->si_code != SI_KERNEL && receiver > 0) // a terminal has sent it to both of us
+            kill(receiver, number);
+    };
+    struct sigaction previous {};
+    sigaction(SIGINT, &passOn, &previous);
+    during();
+    sigaction(SIGINT, &previous, nullptr);
 }
 
 bool Host::startDetached(const QString& program, const QStringList& arguments) const

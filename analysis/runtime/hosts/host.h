@@ -3,6 +3,7 @@
 #include <QProcess>
 
 #include <chrono>
+#include <functional>
 
 namespace tilescope {
 
@@ -45,6 +46,8 @@ public:
     /// For a process that one of ours has started.
     void signal(qint64 process, int number) const;
     void killGroup(qint64 leader) const;
+    /// While `during` runs, a SIGINT is for that process, which shares our terminal, and not for us.
+    void passInterruptsOn(qint64 process, const std::function<void()>& during) const;
     /// It shares no stream with us, and outlives us.
     bool startDetached(const QString& program, const QStringList& arguments) const;
 
