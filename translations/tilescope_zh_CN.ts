@@ -278,30 +278,6 @@
 <context>
     <name>Diagnostics</name>
     <message>
-        <source>Nothing in this file calls it.</source>
-        <translation>本文件中没有对它的调用。</translation>
-    </message>
-    <message>
-        <source>The script does not reach a call of it.</source>
-        <translation>脚本不会执行到对它的调用。</translation>
-    </message>
-    <message>
-        <source>The text alone does not show what its callers pass.</source>
-        <translation>仅凭文本看不出调用方传入了什么。</translation>
-    </message>
-    <message>
-        <source>Write a &lt;typecheck&gt; directive, set them by hand, or make a dry run.</source>
-        <translation>请写一条 &lt;typecheck&gt; 指示、手动设置参数，或进行一次试运行。</translation>
-    </message>
-    <message>
-        <source>Nor did a dry run supply them. %1</source>
-        <translation>试运行也没有提供这些值。%1</translation>
-    </message>
-    <message>
-        <source>%1 needs a value for %2. %3 %4</source>
-        <translation>%1 需要 %2 的值。%3%4</translation>
-    </message>
-    <message>
         <source>Ignore %1 here</source>
         <translation>在此忽略 %1</translation>
     </message>
@@ -322,88 +298,8 @@
         <translation>从这里调用</translation>
     </message>
     <message>
-        <source>The compiler crashed (%1). Undo the last change or try another target; the details have its last output</source>
-        <translation>编译器崩溃（%1）。请撤销上一次修改或换一个目标；它最后的输出见详情</translation>
-    </message>
-    <message>
-        <source>%1, so the compile was stopped. Look for an endless loop or a huge unroll, or raise the time limit</source>
-        <translation>%1，编译已停止。请检查是否有死循环或过大的展开，或者调高时间上限</translation>
-    </message>
-    <message>
-        <source>%1 has no %2 listing; it has %3</source>
-        <translation>%1 没有 %2 代码；它有 %3</translation>
-    </message>
-    <message>
-        <source>Trying a remedy</source>
-        <translation>正在尝试修复办法</translation>
-    </message>
-    <message>
-        <source>Looking for the statement that fails</source>
-        <translation>正在查找出错的语句</translation>
-    </message>
-    <message>
-        <source>Tracing the kernel</source>
-        <translation>正在追踪内核</translation>
-    </message>
-    <message>
-        <source>Inferring layouts</source>
-        <translation>正在推断布局</translation>
-    </message>
-    <message>
-        <source>Generating source</source>
-        <translation>正在生成源码</translation>
-    </message>
-    <message>
-        <source>Running nvcc</source>
-        <translation>正在运行 nvcc</translation>
-    </message>
-    <message>
-        <source>Making PTX</source>
-        <translation>正在生成 PTX</translation>
-    </message>
-    <message>
-        <source>Running ptxas</source>
-        <translation>正在运行 ptxas</translation>
-    </message>
-    <message>
-        <source>Disassembling</source>
-        <translation>正在反汇编</translation>
-    </message>
-    <message>
-        <source>No kernel in %1. Tilescope looks for @tilelang.jit, @T.prim_func, @ct.kernel, @triton.jit, @cute.kernel and __global__</source>
-        <translation>%1 中没有内核。Tilescope 会查找 @tilelang.jit、@T.prim_func、@ct.kernel、@triton.jit、@cute.kernel 和 __global__</translation>
-    </message>
-    <message>
-        <source>Waiting for the dry run...</source>
-        <translation>正在等待试运行…</translation>
-    </message>
-    <message>
-        <source>%1 has a syntax error, so it is not compiled</source>
-        <translation>%1 有语法错误，因此没有编译</translation>
-    </message>
-    <message>
-        <source>Compiling runs the file&apos;s code, and that has not been allowed</source>
-        <translation>编译会运行文件中的代码，而这尚未获得允许</translation>
-    </message>
-    <message>
-        <source>The compile was cancelled</source>
-        <translation>编译已取消</translation>
-    </message>
-    <message>
-        <source>The compile was asked to stop before this stage</source>
-        <translation>编译按要求在此阶段之前停止</translation>
-    </message>
-    <message>
         <source>%1 is too long or too deeply nested to be followed to its end, so some of its hints and checks need a compile</source>
         <translation>%1 过长或嵌套过深，无法跟踪到结尾，部分提示和检查需要编译后才能给出</translation>
-    </message>
-    <message>
-        <source>%1 is not compiled, since the script changes %2 before the call, and no dry run has seen to what. Make a dry run that reaches the call, or set an argument by hand to compile the file as it is imported.</source>
-        <translation>%1 未编译：脚本在调用前修改了%2，而还没有试运行看到修改后的值。请做一次能到达该调用的试运行，或手动设置一个参数，按文件刚导入时的状态编译。</translation>
-    </message>
-    <message>
-        <source>its modules</source>
-        <translation>它的模块</translation>
     </message>
     <message>
         <source>%1. Tilescope runs code with no network, and lets it write only to scratch space and to what the setting compile/writable names</source>
@@ -418,14 +314,6 @@
         <translation>%1 未检查：脚本的试运行在调用它之前就停止了：%2</translation>
     </message>
     <message>
-        <source>%1, so the compile stopped. The setting compile/writable can allow more places</source>
-        <translation>%1，因此编译停止。设置 compile/writable 可以允许更多位置</translation>
-    </message>
-    <message>
-        <source>Dry-running the script to see its call</source>
-        <translation>正在试运行脚本以查看它的调用</translation>
-    </message>
-    <message>
         <source>The autotuner passes over this configuration, so choose another call to see the kernel: %1</source>
         <translation>自动调优器会跳过这个配置，请选择另一个调用来查看内核：%1</translation>
     </message>
@@ -438,10 +326,6 @@
         <translation>由此进入这里</translation>
     </message>
     <message>
-        <source>What %1 passes cannot be written down.</source>
-        <translation>%1 传入的值无法写成文本。</translation>
-    </message>
-    <message>
         <source>so does this</source>
         <translation>这里也是如此</translation>
     </message>
@@ -452,30 +336,6 @@
     <message>
         <source>%1 has %2 = %3 on %4, and the project&apos;s limit is %5</source>
         <translation>%1 在 %4 上的 %2 = %3，而项目的上限是 %5</translation>
-    </message>
-    <message>
-        <source>Looking for its calls in %1</source>
-        <translation>正在 %1 中查找对它的调用</translation>
-    </message>
-    <message>
-        <source>Reading %1...</source>
-        <translation>正在读取 %1…</translation>
-    </message>
-    <message>
-        <source>%1 has macros or helpers, which are compiled as part of a kernel. Open a kernel that uses them, and its code is shown here too</source>
-        <translation>%1 中是宏或辅助函数，它们随内核一起编译。打开一个用到它们的内核，这里也会显示其代码</translation>
-    </message>
-    <message>
-        <source>No kernel is selected</source>
-        <translation>未选择内核</translation>
-    </message>
-    <message>
-        <source>The compile did not get this far</source>
-        <translation>编译没有进行到这一步</translation>
-    </message>
-    <message>
-        <source>The kernel is not compiled</source>
-        <translation>内核未编译</translation>
     </message>
     <message>
         <source>Before your last edits: %1</source>
@@ -549,6 +409,149 @@
     <message>
         <source>A dtype of %1 bits, shown in hints as %2.</source>
         <translation>%1 位的数据类型，在提示中显示为 %2。</translation>
+    </message>
+</context>
+<context>
+    <name>Explanations</name>
+    <message>
+        <source>What %1 passes cannot be written down.</source>
+        <translation>%1 传入的值无法写成文本。</translation>
+    </message>
+    <message>
+        <source>Nothing in this file calls it.</source>
+        <translation>本文件中没有对它的调用。</translation>
+    </message>
+    <message>
+        <source>The script does not reach a call of it.</source>
+        <translation>脚本不会执行到对它的调用。</translation>
+    </message>
+    <message>
+        <source>The text alone does not show what its callers pass.</source>
+        <translation>仅凭文本看不出调用方传入了什么。</translation>
+    </message>
+    <message>
+        <source>Write a &lt;typecheck&gt; directive, set them by hand, or make a dry run.</source>
+        <translation>请写一条 &lt;typecheck&gt; 指示、手动设置参数，或进行一次试运行。</translation>
+    </message>
+    <message>
+        <source>Nor did a dry run supply them. %1</source>
+        <translation>试运行也没有提供这些值。%1</translation>
+    </message>
+    <message>
+        <source>%1 needs a value for %2. %3 %4</source>
+        <translation>%1 需要 %2 的值。%3%4</translation>
+    </message>
+    <message>
+        <source>%1 is not compiled, since the script changes %2 before the call, and no dry run has seen to what. Make a dry run that reaches the call, or set an argument by hand to compile the file as it is imported.</source>
+        <translation>%1 未编译：脚本在调用前修改了%2，而还没有试运行看到修改后的值。请做一次能到达该调用的试运行，或手动设置一个参数，按文件刚导入时的状态编译。</translation>
+    </message>
+    <message>
+        <source>its modules</source>
+        <translation>它的模块</translation>
+    </message>
+    <message>
+        <source>The compiler crashed (%1). Undo the last change or try another target; the details have its last output</source>
+        <translation>编译器崩溃（%1）。请撤销上一次修改或换一个目标；它最后的输出见详情</translation>
+    </message>
+    <message>
+        <source>%1, so the compile was stopped. Look for an endless loop or a huge unroll, or raise the time limit</source>
+        <translation>%1，编译已停止。请检查是否有死循环或过大的展开，或者调高时间上限</translation>
+    </message>
+    <message>
+        <source>%1, so the compile stopped. The setting compile/writable can allow more places</source>
+        <translation>%1，因此编译停止。设置 compile/writable 可以允许更多位置</translation>
+    </message>
+    <message>
+        <source>%1 has no %2 listing; it has %3</source>
+        <translation>%1 没有 %2 代码；它有 %3</translation>
+    </message>
+    <message>
+        <source>Dry-running the script to see its call</source>
+        <translation>正在试运行脚本以查看它的调用</translation>
+    </message>
+    <message>
+        <source>Looking for its calls in %1</source>
+        <translation>正在 %1 中查找对它的调用</translation>
+    </message>
+    <message>
+        <source>Trying a remedy</source>
+        <translation>正在尝试修复办法</translation>
+    </message>
+    <message>
+        <source>Looking for the statement that fails</source>
+        <translation>正在查找出错的语句</translation>
+    </message>
+    <message>
+        <source>Tracing the kernel</source>
+        <translation>正在追踪内核</translation>
+    </message>
+    <message>
+        <source>Inferring layouts</source>
+        <translation>正在推断布局</translation>
+    </message>
+    <message>
+        <source>Generating source</source>
+        <translation>正在生成源码</translation>
+    </message>
+    <message>
+        <source>Running nvcc</source>
+        <translation>正在运行 nvcc</translation>
+    </message>
+    <message>
+        <source>Making PTX</source>
+        <translation>正在生成 PTX</translation>
+    </message>
+    <message>
+        <source>Running ptxas</source>
+        <translation>正在运行 ptxas</translation>
+    </message>
+    <message>
+        <source>Disassembling</source>
+        <translation>正在反汇编</translation>
+    </message>
+    <message>
+        <source>Reading %1...</source>
+        <translation>正在读取 %1…</translation>
+    </message>
+    <message>
+        <source>%1 has macros or helpers, which are compiled as part of a kernel. Open a kernel that uses them, and its code is shown here too</source>
+        <translation>%1 中是宏或辅助函数，它们随内核一起编译。打开一个用到它们的内核，这里也会显示其代码</translation>
+    </message>
+    <message>
+        <source>No kernel in %1. Tilescope looks for @tilelang.jit, @T.prim_func, @ct.kernel, @triton.jit, @cute.kernel and __global__</source>
+        <translation>%1 中没有内核。Tilescope 会查找 @tilelang.jit、@T.prim_func、@ct.kernel、@triton.jit、@cute.kernel 和 __global__</translation>
+    </message>
+    <message>
+        <source>Waiting for the dry run...</source>
+        <translation>正在等待试运行…</translation>
+    </message>
+    <message>
+        <source>%1 has a syntax error, so it is not compiled</source>
+        <translation>%1 有语法错误，因此没有编译</translation>
+    </message>
+    <message>
+        <source>Compiling runs the file&apos;s code, and that has not been allowed</source>
+        <translation>编译会运行文件中的代码，而这尚未获得允许</translation>
+    </message>
+    <message>
+        <source>The compile was cancelled</source>
+        <translation>编译已取消</translation>
+    </message>
+    <message>
+        <source>The compile was asked to stop before this stage</source>
+        <translation>编译按要求在此阶段之前停止</translation>
+    </message>
+    <message>
+        <source>No kernel is selected</source>
+        <translation>未选择内核</translation>
+    </message>
+    <message>
+        <source>The compile did not get this far</source>
+        <translation>编译没有进行到这一步</translation>
+    </message>
+    <message>
+        <source>The kernel is not compiled</source>
+        <translation>内核未编译</translation>
     </message>
 </context>
 <context>

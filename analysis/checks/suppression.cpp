@@ -40,6 +40,12 @@ bool Suppressions::covers(int line, const QString& code) const
     return std::ranges::any_of(codes, [&code](const QString& each) { return code.startsWith(each); });
 }
 
+bool isIgnored(const QString& code, const QStringList& ignoredCodes)
+{
+    return std::ranges::any_of(ignoredCodes,
+                               [&code](const QString& each) { return code.startsWith(each, Qt::CaseInsensitive); });
+}
+
 TextEdit suppressionFor(const SourceFile& file, int line, const QString& code)
 {
     const SourceText& text = file.text();

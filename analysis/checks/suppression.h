@@ -20,6 +20,9 @@ private:
     std::vector<Diagnostic> m_problems;
 };
 
+/// Whether the code begins with one of those that a setting or an option leaves out, in either case.
+bool isIgnored(const QString& code, const QStringList& ignoredCodes);
+
 /// The edit that suppresses a code for the statement that starts on `line`.
 TextEdit suppressionFor(const SourceFile& file, int line, const QString& code);
 

@@ -1,6 +1,7 @@
 #include "analysis/ide/diagnostics.h"
 
 #include "analysis/base/format.h"
+#include "analysis/ide/explanations.h"
 #include "analysis/ide/findings.h"
 #include "analysis/ide/obstacles.h"
 #include "analysis/listing/device_listings.h"
@@ -50,33 +51,6 @@ public:
     {
         addVisitor();
         return finish();
-    }
-
-    static QString missingArguments(const Snapshot& snapshot, const KernelState& kernel)
-    {
-        const KernelPlan& plan = *kernel.plan;
-        const QString source = plan.invocations.empty() ? QString() : plan.invocations[plan.invocation].source;
-        const QString cause = !source.isEmpty()               ? tr("What %1 passes cannot be written down.").arg(source)
-                              : !kernel.whyNotFound.isEmpty() ? kernel.whyNotFound
-                              : !snapshot.file().python()->uses(plan.definition.path.front())
-                                  ? tr("Nothing in this file calls it.")
-                              : plan.invocations.empty() ? tr("The script does not reach a call of it.")
-                                                         : tr("The text alone does not show what its callers pass.");
-        const QString remedy = snapshot.lastDryRun.isEmpty()
-                                   ? tr("Write a <typecheck> directive, set them by hand, or make a dry run.")
-                                   : tr("Nor did a dry run supply them. %1").arg(snapshot.lastDryRun);
-        return tr("%1 needs a value for %2. %3 %4")
-            .arg(plan.definition.name, plan.facts.missingArguments.join(", "), cause, remedy);
-    }
-
-    static QString unsettled(const KernelPlan& plan)
-    {
-        QStringList names = plan.unsettled;
-        names.removeIf([](const QString& name) { return name.startsWith('<'); });
-        return tr("%1 is not compiled, since the script changes %2 before the call, and no dry run has seen to what. "
-                  "Make a dry run that reaches the call, or set an argument by hand to compile the file as it is "
-                  "imported.")
-            .arg(plan.definition.name, names.isEmpty() ? tr("its modules") : names.join(", "));
     }
 
 private:
@@ -213,7 +187,7 @@ private:
                          .arg(plan.definition.name, plan.runFailure->message.section('\n', 0, 0).left(600)),
                      plan.runFailure->detail});
         } else if (!plan.unsettled.isEmpty() && m_snapshot.options.mayRun) {
-            add({name, Severity::Warning, codes::unsettled, unsettled(plan)});
+            add({name, Severity::Warning, codes::unsettled, describeUnsettled(plan)});
         }
 
         const bool isStopped =
@@ -232,10 +206,7 @@ private:
     void add(const Diagnostic& diagnostic, bool isAboutSetUp = false)
     {
         const int line = m_snapshot.file().statementLine(diagnostic.range.begin);
-        const auto isIgnored = [&diagnostic](const QString& code) {
-            return diagnostic.code.startsWith(code, Qt::CaseInsensitive);
-        };
-        if (std::ranges::none_of(m_snapshot.options.ignoredCodes, isIgnored)
+        if (!isIgnored(diagnostic.code, m_snapshot.options.ignoredCodes)
             && m_seen.emplace(isAboutSetUp ? -1 : diagnostic.range.begin, diagnostic.inside.line, diagnostic.message)
                    .second
             && !m_snapshot.analysis->suppressions().covers(line, diagnostic.code) && !isSuppressedInside(diagnostic))
@@ -374,7 +345,7 @@ private:
         add({plan.definition.nameRange,
              Severity::Note,
              codes::missingArgument,
-             missingArguments(m_snapshot, kernel),
+             describeMissingArguments(m_snapshot, kernel),
              {},
              {{tr("Add %1 to a <typecheck> directive").arg(plan.facts.missingArguments.join(", ")), edit, false}}});
     }
@@ -498,115 +469,6 @@ std::vector<TextEdit> cures(const Snapshot& snapshot)
             edits.push_back(cure->edit);
     }
     return edits;
-}
-
-QString describeFailure(const Failure& failure)
-{
-    constexpr int longestMessage = 600;
-    QString message = failure.message.section("\n\n", 0, 0).simplified();
-    if (message.size() > longestMessage)
-        message = message.left(longestMessage) + "...";
-    switch (failure.cause) {
-    case Cause::Crash:
-        return Diagnoser::tr("The compiler crashed (%1). Undo the last change or try another target; the details have "
-                             "its last output")
-            .arg(message);
-    case Cause::Timeout:
-        return Diagnoser::tr(
-                   "%1, so the compile was stopped. Look for an endless loop or a huge unroll, or raise the time limit")
-            .arg(message);
-    case Cause::Refused:
-        return Diagnoser::tr("%1, so the compile stopped. The setting compile/writable can allow more places")
-            .arg(message);
-    default:
-        return message;
-    }
-}
-
-QString describeListingKinds(const KernelPlan& plan, const QString& wanted)
-{
-    QStringList ids;
-    std::ranges::transform(plan.definition.dialect->listingKinds(plan.target.target), std::back_inserter(ids),
-                           &ListingKind::id);
-    return Diagnoser::tr("%1 has no %2 listing; it has %3").arg(plan.target.target.shortName(), wanted, ids.join(", "));
-}
-
-QString describeProgress(const KernelState& kernel)
-{
-    if (kernel.plan->awaitsRun)
-        return Diagnoser::tr("Dry-running the script to see its call");
-    if (!kernel.soughtIn.isEmpty() && kernel.progress != Progress::Running)
-        return Diagnoser::tr("Looking for its calls in %1").arg(kernel.soughtIn);
-    if (kernel.progress == Progress::Trying)
-        return Diagnoser::tr("Trying a remedy");
-    if (kernel.current && kernel.current->failure)
-        return Diagnoser::tr("Looking for the statement that fails");
-    switch (kernel.current && kernel.progress == Progress::Running ? kernel.current->stage : Stage::None) {
-    case Stage::None:
-        return Diagnoser::tr("Tracing the kernel");
-    case Stage::Shapes:
-        return Diagnoser::tr("Inferring layouts");
-    case Stage::Layouts:
-        return Diagnoser::tr("Generating source");
-    case Stage::Source:
-        return kernel.plan->definition.dialect->abilities().generatesSource ? Diagnoser::tr("Running nvcc")
-                                                                            : Diagnoser::tr("Making PTX");
-    case Stage::Ptx:
-        return Diagnoser::tr("Running ptxas");
-    default:
-        return Diagnoser::tr("Disassembling");
-    }
-}
-
-QString whyMissing(const Snapshot& snapshot, const KernelState* kernel, Stage stage)
-{
-    if (snapshot.isUnread)
-        return Diagnoser::tr("Reading %1...").arg(QFileInfo(snapshot.path).fileName());
-    if (snapshot.isVisitor(kernel))
-        return whyMissing(*snapshot.visitor->home, snapshot.visitor->atHome, stage);
-    if (!kernel && snapshot.file().python() && snapshot.hasDeviceCode())
-        return Diagnoser::tr(
-                   "%1 has macros or helpers, which are compiled as part of a kernel. Open a kernel that uses "
-                   "them, and its code is shown here too")
-            .arg(QFileInfo(snapshot.path).fileName());
-    if (!kernel)
-        return Diagnoser::tr("No kernel in %1. Tilescope looks for @tilelang.jit, @T.prim_func, @ct.kernel, "
-                             "@triton.jit, @cute.kernel and __global__")
-            .arg(QFileInfo(snapshot.path).fileName());
-    if (kernel->current && kernel->current->stage >= stage)
-        return {};
-    if (snapshot.isDryRunning)
-        return Diagnoser::tr("Waiting for the dry run...");
-    if (kernel->plan->slice.hasSyntaxError)
-        return Diagnoser::tr("%1 has a syntax error, so it is not compiled").arg(kernel->plan->definition.name);
-    if (!kernel->plan->definition.obstacle.isEmpty())
-        return kernel->plan->definition.obstacle;
-    if ((kernel->plan->awaitsRun || !kernel->soughtIn.isEmpty()) && kernel->isBusy())
-        return describeProgress(*kernel) + "...";
-    if (!kernel->plan->facts.missingArguments.isEmpty())
-        return Diagnoser::missingArguments(snapshot, *kernel);
-    if (!snapshot.options.mayRun)
-        return Diagnoser::tr("Compiling runs the file's code, and that has not been allowed");
-    if (!kernel->plan->unsettled.isEmpty())
-        return Diagnoser::unsettled(*kernel->plan);
-    if (kernel->current && kernel->current->failure) {
-        const QString explanation = describeFindings(snapshot.file(), *kernel).explanation;
-        return explanation.isEmpty() ? describeFailure(*kernel->current->failure) : explanation;
-    }
-    if (kernel->progress == Progress::Cancelled)
-        return Diagnoser::tr("The compile was cancelled");
-    return kernel->isBusy() ? describeProgress(*kernel) + "..."
-                            : Diagnoser::tr("The compile was asked to stop before this stage");
-}
-
-QString whyMissingInShort(const Snapshot& snapshot, const KernelState* kernel, Stage stage)
-{
-    QString reason = whyMissing(snapshot, kernel, stage);
-    if (reason.isEmpty() || snapshot.isUnread || snapshot.isDryRunning || (kernel && kernel->isBusy()))
-        return reason;
-    return !kernel           ? Diagnoser::tr("No kernel is selected")
-           : kernel->current ? Diagnoser::tr("The compile did not get this far")
-                             : Diagnoser::tr("The kernel is not compiled");
 }
 
 std::optional<Diagnostic> stoppingProblem(const Snapshot& snapshot, const KernelState* kernel)

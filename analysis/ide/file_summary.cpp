@@ -1,6 +1,7 @@
 #include "analysis/ide/file_summary.h"
 
 #include "analysis/ide/diagnostics.h"
+#include "analysis/ide/explanations.h"
 #include "analysis/ide/kernel_summary.h"
 
 namespace tilescope {

@@ -1,7 +1,7 @@
 #include "analysis/ide/lenses.h"
 
 #include "analysis/ide/budget.h"
-#include "analysis/ide/diagnostics.h"
+#include "analysis/ide/explanations.h"
 
 #include <QCoreApplication>
 

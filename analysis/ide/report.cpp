@@ -2,6 +2,7 @@
 
 #include "analysis/ide/budget.h"
 #include "analysis/ide/diagnostics.h"
+#include "analysis/ide/explanations.h"
 #include "analysis/ide/hints.h"
 #include "analysis/ide/kernel_summary.h"
 #include "analysis/snapshot/visits.h"

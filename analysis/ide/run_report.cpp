@@ -88,10 +88,7 @@ private:
             const Snapshot& file = m_files(place.file);
             return file.analysis->suppressions().covers(file.file().statementLine(rangeOf(place).begin), problem.code);
         };
-        const auto ignores = [&problem](const QString& code) {
-            return problem.code.startsWith(code, Qt::CaseInsensitive);
-        };
-        if (std::ranges::any_of(others, suppresses) || std::ranges::any_of(m_ignoredCodes, ignores)
+        if (std::ranges::any_of(others, suppresses) || isIgnored(problem.code, m_ignoredCodes)
             || !m_said.emplace(problem.location.file, problem.location.line, problem.message).second)
             return;
         const Snapshot& file = m_files(problem.location.file);

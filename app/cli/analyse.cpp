@@ -1,4 +1,4 @@
-#include "analysis/ide/diagnostics.h"
+#include "analysis/ide/explanations.h"
 #include "analysis/ide/report.h"
 #include "app/cli/inputs.h"
 #include "app/cli/text_report.h"

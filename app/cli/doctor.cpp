@@ -1,7 +1,7 @@
 #include "app/cli/doctor.h"
 
 #include "analysis/dialects/dialects.h"
-#include "analysis/ide/diagnostics.h"
+#include "analysis/ide/explanations.h"
 #include "analysis/runtime/storage/storage.h"
 #include "analysis/runtime/storage/trust.h"
 #include "app/cli/commands.h"

@@ -1,6 +1,7 @@
 #include "analysis/base/format.h"
 #include "analysis/base/spelling.h"
 #include "analysis/ide/diagnostics.h"
+#include "analysis/ide/explanations.h"
 #include "analysis/ide/layouts.h"
 #include "analysis/ide/tile_picture.h"
 #include "analysis/runtime/storage/save_file.h"

@@ -1,7 +1,7 @@
 #include "app/cli/text_report.h"
 
 #include "analysis/ide/budget.h"
-#include "analysis/ide/diagnostics.h"
+#include "analysis/ide/explanations.h"
 #include "analysis/ide/findings.h"
 #include "analysis/ide/hints.h"
 #include "analysis/ide/kernel_summary.h"

@@ -1,5 +1,5 @@
 #include "analysis/base/data_file.h"
-#include "analysis/ide/diagnostics.h"
+#include "analysis/ide/explanations.h"
 #include "analysis/ide/lenses.h"
 #include "analysis/runtime/storage/storage.h"
 #include "app/lsp/server.h"

@@ -1,4 +1,4 @@
-#include "analysis/ide/diagnostics.h"
+#include "analysis/ide/explanations.h"
 #include "analysis/runtime/storage/trust.h"
 #include "app/lsp/server.h"
 

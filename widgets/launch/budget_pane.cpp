@@ -1,7 +1,7 @@
 #include "widgets/launch/budget_pane.h"
 
 #include "analysis/base/format.h"
-#include "analysis/ide/diagnostics.h"
+#include "analysis/ide/explanations.h"
 #include "widgets/selection.h"
 #include "widgets/style/notices.h"
 #include "widgets/style/theme.h"

@@ -1,7 +1,7 @@
 #include "widgets/launch/launch_pane.h"
 
 #include "analysis/base/format.h"
-#include "analysis/ide/diagnostics.h"
+#include "analysis/ide/explanations.h"
 #include "widgets/launch/block_view.h"
 #include "widgets/launch/footprint_view.h"
 #include "widgets/launch/grid_view.h"

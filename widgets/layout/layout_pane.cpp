@@ -1,7 +1,7 @@
 #include "widgets/layout/layout_pane.h"
 
 #include "analysis/base/format.h"
-#include "analysis/ide/diagnostics.h"
+#include "analysis/ide/explanations.h"
 #include "widgets/layout/tile_frame.h"
 #include "widgets/layout/tile_view.h"
 #include "widgets/selection.h"

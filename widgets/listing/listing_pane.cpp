@@ -2,6 +2,7 @@
 
 #include "analysis/dialects/dialects.h"
 #include "analysis/ide/diagnostics.h"
+#include "analysis/ide/explanations.h"
 #include "widgets/editor/find_bar.h"
 #include "widgets/listing/listing_view.h"
 #include "widgets/listing/mix_bar.h"

@@ -1,6 +1,6 @@
 #include "widgets/panes/kernel_bar.h"
 
-#include "analysis/ide/diagnostics.h"
+#include "analysis/ide/explanations.h"
 #include "analysis/ide/kernel_summary.h"
 #include "widgets/style/caption.h"
 #include "widgets/style/notices.h"

@@ -1,6 +1,7 @@
 #include "widgets/panes/problems_pane.h"
 
 #include "analysis/ide/diagnostics.h"
+#include "analysis/ide/explanations.h"
 #include "widgets/project/kernels_model.h"
 #include "widgets/style/caption.h"
 #include "widgets/style/notices.h"

@@ -1,4 +1,5 @@
 #include "analysis/ide/diagnostics.h"
+#include "analysis/ide/explanations.h"
 #include "analysis/ide/hover.h"
 #include "analysis/ide/layouts.h"
 #include "analysis/ide/symbols.h"

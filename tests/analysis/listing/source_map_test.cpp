@@ -1,4 +1,4 @@
-#include "analysis/ide/diagnostics.h"
+#include "analysis/ide/explanations.h"
 #include "analysis/listing/device_listings.h"
 #include "tests/support/support.h"
 

@@ -1,4 +1,5 @@
 #include "analysis/ide/diagnostics.h"
+#include "analysis/ide/explanations.h"
 #include "analysis/ide/kernel_summary.h"
 #include "tests/support/support.h"
 

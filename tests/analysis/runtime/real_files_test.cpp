@@ -1,5 +1,5 @@
 #include "analysis/ide/compare.h"
-#include "analysis/ide/diagnostics.h"
+#include "analysis/ide/explanations.h"
 #include "analysis/ide/kernel_summary.h"
 #include "analysis/runtime/storage/storage.h"
 #include "tests/support/support.h"
