@@ -19,12 +19,20 @@ _PYTHON = sysconfig.get_path("stdlib") + os.sep
 #: An environment may take in the packages of another, through PYTHONPATH or a .pth file.
 _BORROWED = [folder for folder in sys.path if folder.endswith(("/site-packages", "/dist-packages"))]
 _PACKAGES = tuple(folder + os.sep for folder in {*site.getsitepackages(), site.getusersitepackages(), *_BORROWED})
-_COMPILERS = ("tilelang", "tvm", "tvm_ffi", "triton", "cutlass", "cuda", "torch", __name__.partition(".")[0])
+_COMPILER_MODULES = ("tilelang", "tvm", "tvm_ffi", "triton", "cutlass", "cuda.tile", "torch")
+_COMPILERS = {name.partition(".")[0] for name in (*_COMPILER_MODULES, __name__)}
 
 
 def owns(path: str) -> bool:
     """Whether the file is the user's own."""
     return not path.startswith((_PYTHON, "<", *_PACKAGES))
+
+
+def is_users_code(path: str) -> bool:
+    """As `owns`, less the compilers: one that was built from source lies among the user's own files."""
+    files = (getattr(sys.modules.get(name), "__file__", None) or "" for name in _COMPILER_MODULES)
+    folders = tuple(file.removesuffix("__init__.py") for file in files if file.endswith("__init__.py"))
+    return owns(path) and not path.startswith(folders)
 
 
 def _package_of(frame: types.FrameType) -> str:

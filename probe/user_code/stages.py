@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import Any
 
-from ..base.callers import owns
+from ..base.callers import is_users_code
 from .job import Job
 
 Chain = tuple[tuple[str, int], ...]
@@ -19,8 +19,10 @@ class Sites:
         self._numbers: dict[Chain, int] = {(): 0}
 
     def chain(self, frames: Iterable[tuple[str, int]]) -> Chain:
-        """Without the frames of installed packages."""
-        return tuple((file, line) for file, line in frames if line > 0 and (file == self._document or owns(file)))
+        """Without the frames of installed packages and of compilers."""
+        return tuple(
+            (file, line) for file, line in frames if line > 0 and (file == self._document or is_users_code(file))
+        )
 
     def number(self, frames: Iterable[tuple[str, int]]) -> int:
         return self._numbers.setdefault(self.chain(frames), len(self._numbers))

@@ -154,7 +154,7 @@ def function_in(value: Any) -> Any:
 
 def _is_own(value: Any) -> bool:
     module = value if isinstance(value, types.ModuleType) else sys.modules.get(getattr(value, "__module__", ""))
-    return callers.owns(vars(module).get("__file__") or "<" if module else "<")
+    return callers.is_users_code(vars(module).get("__file__") or "<" if module else "<")
 
 
 class _Survey:
@@ -213,6 +213,8 @@ class _Survey:
 
     def _follow(self, place: str, function: Any, is_root: bool = False) -> None:
         if function is None or id(function) in self._seen or not callers.owns(function.__code__.co_filename):
+            return
+        if function.__globals__ is not self._scope and not callers.is_users_code(function.__code__.co_filename):
             return
         self._seen.add(id(function))
         module = function.__globals__.get("__name__")

@@ -1,5 +1,6 @@
 """Other releases of the compilers: the oldest TileLang and Triton, and with ./dev test-compilers all of them."""
 
+import importlib.util
 import json
 import os
 from pathlib import Path
@@ -43,6 +44,16 @@ def test_it_gives_shapes_listings_and_resources(user, release):
         assert f"{version} cannot" in lack
     else:
         assert said == []
+
+
+def test_a_compiler_built_from_source_is_not_taken_for_the_users_code(user):
+    checkout = user.home / "checkout"
+    checkout.mkdir()
+    (checkout / "triton").symlink_to(Path(importlib.util.find_spec("triton").origin).parent)
+    user.environment["PYTHONPATH"] = str(checkout)
+    options = "--dry-run", "--up-to", "ptx", "--json", "--target", "sm_80", "--python", user.python
+    (kernel,) = json.loads(user.run("inspect", ROOT / KERNELS["triton"][0], *options).stdout)["kernels"]
+    assert "ptx" in [listing["kind"] for listing in kernel["listings"]], kernel["reason"]
 
 
 def test_a_mistake_is_on_its_line_before_tilelang_had_spans(user):

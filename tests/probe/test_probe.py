@@ -5,7 +5,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from probe.base import failure, protocol
+from probe.base import callers, failure, protocol
 from probe.base.failure import ProbeError
 from probe.toolchain import cuda_tools, debug_source, line_directives
 from probe.user_code import arguments, script
@@ -19,6 +19,14 @@ def own_interpreter_state(monkeypatch):
     monkeypatch.setattr(sys, "path", list(sys.path))
     monkeypatch.setattr(sys, "meta_path", list(sys.meta_path))
     monkeypatch.setattr(sys, "argv", list(sys.argv))
+
+
+def test_a_compilers_folder_is_not_the_users_but_a_file_of_its_name_is(monkeypatch, tmp_path):
+    monkeypatch.setitem(sys.modules, "triton", SimpleNamespace(__file__=f"{tmp_path}/triton/__init__.py"))
+    monkeypatch.setitem(sys.modules, "cutlass", SimpleNamespace(__file__=f"{tmp_path}/cutlass.py"))
+    assert not callers.is_users_code(f"{tmp_path}/triton/language/core.py")
+    assert callers.is_users_code(f"{tmp_path}/triton_kernels/add.py")
+    assert callers.is_users_code(f"{tmp_path}/cutlass.py")
 
 
 def test_a_closing_brace_belongs_to_its_opener():

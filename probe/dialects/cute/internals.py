@@ -110,8 +110,6 @@ def describe_value(value: Any) -> Json | None:
     mlir_type = str(inner.type)
     if mlir_type.startswith("!cute.ptr<"):
         return {"shape": [], "dtype": "*" + _dtype(value.dtype), "scope": "tile"}
-    if mlir_type.startswith("!cute.memref<") and not hasattr(value, "element_type"):
-        return None  # a raw value, in the code that 4.7 makes of a loop
     return ir_types.describe(mlir_type, _dtype(value.element_type) if mlir_type.startswith("!cute.memref<") else "")
 
 

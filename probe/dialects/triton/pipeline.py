@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 import tempfile
-from collections.abc import Iterable
 from typing import Any
 
 import triton
@@ -17,7 +16,7 @@ from ...no_gpu import pytorch
 from ...toolchain import amdgcn, cuda_tools
 from ...user_code import arguments, script
 from ...user_code.job import OUTPUT, Job
-from ...user_code.stages import Chain, Sites, Stages
+from ...user_code.stages import Stages
 from . import binding, following, inlining, instructions, internals, listings, messages, recorder
 from .tensors import MockTensor, dtype_name
 from .tracing import Tracer
@@ -29,18 +28,11 @@ def run(job: Job) -> None:
     _Compile(job).run()
 
 
-class _Sites(Sites):
-    def chain(self, frames: Iterable[tuple[str, int]]) -> Chain:
-        """Triton's own functions are not the user's, even where it is installed from a checkout."""
-        return super().chain(frame for frame in frames if not frame[0].startswith(internals.LIBRARY))
-
-
 class _Compile:
     def __init__(self, job: Job) -> None:
         self._job = job
         self._target = internals.make_target(job.request.target)
         self._stages = Stages(job)
-        self._stages.sites = _Sites(job)
         self._number = self._stages.sites.number
         self._tracer = Tracer(self._stages.sites)
         self._values: dict[str, Any] = {}
@@ -86,7 +78,7 @@ class _Compile:
             return messages.front_end(error, self._stages.sites.chain(self._tracer.failed_at))
         if type(error).__name__ == "PTXASError":
             return messages.assembler(error)
-        if not self._has_sent_shapes and any(callers.owns(file) for file, _ in describe(error)["frames"]):
+        if not self._has_sent_shapes and any(callers.is_users_code(file) for file, _ in describe(error)["frames"]):
             failure = ProbeError("argument", f"A heuristic or a hook of the launch failed: {summary(error)}")
             failure.detail, failure.frames = describe(error)["detail"], describe(error)["frames"]
             return failure
