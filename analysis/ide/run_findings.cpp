@@ -1,6 +1,7 @@
 #include "analysis/ide/run_findings.h"
 
 #include "analysis/base/format.h"
+#include "analysis/ide/mismatches.h"
 
 #include <QCoreApplication>
 
@@ -41,11 +42,7 @@ private:
         return parts.join(", ");
     }
 
-    static QString blockName(const Numbers& block)
-    {
-        return block.size() == 1 ? listed(block) : '(' + listed(block) + ')';
-    }
-    QString thread() const { return tr("thread %1 of block %2").arg(m_found.thread).arg(blockName(m_found.block)); }
+    QString thread() const { return tr("thread %1 of block %2").arg(m_found.thread).arg(formatBlock(m_found.block)); }
 
     Location lastOf(const Site& site) const
     {
@@ -111,7 +108,7 @@ private:
             m_found.isOtherAsync && !isAcrossBlocks ? tr("an asynchronous operation")
             : isWithinWarp && m_found.other == m_found.place
                 ? tr("another thread of its warp")
-                : tr("warp %1 of block %2").arg(m_found.otherThread / 32).arg(blockName(m_found.otherBlock));
+                : tr("warp %1 of block %2").arg(m_found.otherThread / 32).arg(formatBlock(m_found.otherBlock));
         const QString remedy =
             isAcrossBlocks         ? tr("Blocks run in no order, so give each its own elements, or use an atomic")
             : m_found.isOtherAsync ? tr("Wait for it first, and then have the threads meet at a barrier")
@@ -132,7 +129,7 @@ private:
         set(codes::hung, "hang",
             (warps == 1 ? tr("Hang: warp %1 of block %2 %3").arg(first)
                         : tr("Hang: %1 warps of block %3, from warp %2 on, each %4").arg(warps).arg(first))
-                .arg(blockName(m_found.block), how));
+                .arg(formatBlock(m_found.block), how));
     }
 
     void sayMbarrier()
@@ -233,7 +230,7 @@ private:
                        tr("Not all threads reach this barrier: warp %1 of block %2 does, and warp %3 goes past it. So "
                           "it orders nothing, and may hang. Move it out of its condition")
                            .arg(m_found.thread / 32)
-                           .arg(blockName(m_found.block))
+                           .arg(formatBlock(m_found.block))
                            .arg(m_found.otherThread / 32));
         case Kind::WaitsAtBarrier:
             return sayHang(
@@ -250,7 +247,7 @@ private:
                           "this out of its condition, or name only those lanes in its mask")
                            .arg(m_found.arrived)
                            .arg(m_found.thread / 32)
-                           .arg(blockName(m_found.block)));
+                           .arg(formatBlock(m_found.block)));
         case Kind::Spins:
             return sayHang(tr("goes round this loop for ever, since nothing changes what it waits for"));
         case Kind::NoMbarrier:
@@ -276,6 +273,24 @@ private:
 RunProblem describeFinding(const simulation::Finding& finding)
 {
     return RunWording(finding).describe();
+}
+
+QString describeWait(const simulation::Finding& wait)
+{
+    using enum simulation::Finding::Kind;
+    if (wait.kind == WaitsAtBarrier)
+        return (wait.first < 0 ? QCoreApplication::translate("Wait", "waits at the cluster's barrier: %1 of %2 threads")
+                               : QCoreApplication::translate("Wait", "waits at barrier %3: %1 of %2 threads"))
+            .arg(QString::number(wait.arrived), QString::number(wait.expected), QString::number(wait.first));
+    if (wait.kind != WaitsAtMbarrier)
+        return wait.kind == WaitsForLanes ? QCoreApplication::translate("Wait", "waits for other lanes of its warp")
+                                          : QCoreApplication::translate("Wait", "goes round a loop that waits");
+    const QString name =
+        wait.buffer.isEmpty()
+            ? QCoreApplication::translate("Wait", "the mbarrier at byte %1").arg(formatCount(wait.first))
+            : wait.buffer;
+    return QCoreApplication::translate("Wait", "waits at %1: %2 of %3 arrivals, %4 bytes to come")
+        .arg(name, QString::number(wait.arrived), QString::number(wait.expected), formatCount(wait.bytes));
 }
 
 } // namespace tilescope

@@ -1,6 +1,7 @@
 #include "analysis/ide/run_report.h"
 
 #include "analysis/base/format.h"
+#include "analysis/ide/mismatches.h"
 #include "analysis/ide/run_findings.h"
 
 #include <QCoreApplication>
@@ -36,6 +37,7 @@ public:
             m_report.isIncomplete = true;
             addGap(site, tr("The simulator does not run %1, so the script was stopped here").arg(subject));
         }
+        m_report.mismatches = log.mismatches;
         if (log.hasFakeTimes)
             m_report.notices.append(tr("Benchmarks ran their function once. The times that they gave mean nothing."));
         if (log.hasTunedLess)
@@ -155,6 +157,8 @@ QString RunReport::toText(const Namer& nameOf) const
             text += QStringLiteral("\n  %1:%2: %3").arg(nameOf(place.file), QString::number(place.line), message);
         text += '\n';
     }
+    for (const simulation::Mismatch& mismatch : mismatches)
+        text += mismatchText(mismatch, nameOf);
     return text + (notices + QStringList{summary()}).join('\n') + '\n';
 }
 
@@ -183,12 +187,16 @@ QJsonObject RunReport::toJson(const Namer& nameOf) const
                                                {"message", problem.message},
                                                {"related", related}}));
     }
+    QJsonArray wrong;
+    for (const simulation::Mismatch& mismatch : mismatches)
+        wrong.append(mismatchJson(mismatch, nameOf));
     return {{"version", 1},
             {"on", isSimulated ? "simulator" : "gpu"},
             {"exit_code", exitStatus()},
             {"script_exit_code", scriptStatus >= 0 ? QJsonValue(*scriptStatus) : QJsonValue()},
             {"launches", rows},
-            {"diagnostics", found}};
+            {"diagnostics", found},
+            {"mismatches", wrong}};
 }
 
 std::optional<double> secondsLeft(const simulation::Launch& launch)

@@ -21,6 +21,7 @@ struct RunReport {
     std::optional<int> scriptStatus{}; ///< Empty while it runs, and -1 if it did not get to exit.
     std::vector<Launch> launches{};
     std::vector<RunProblem> problems{};
+    std::vector<simulation::Mismatch> mismatches{};
     QStringList notices{};
     bool isIncomplete = false;
 

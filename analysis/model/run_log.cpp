@@ -5,7 +5,6 @@
 #include <QJsonObject>
 
 namespace tilescope::simulation {
-namespace {
 
 Site siteIn(const QJsonValue& frames)
 {
@@ -23,6 +22,8 @@ Numbers numbersIn(const QJsonValue& list)
     return numbers;
 }
 
+namespace {
+
 template<typename Enum>
 Enum among(const QJsonValue& name, const char* names)
 {
@@ -34,7 +35,7 @@ Context contextIn(const QJsonObject& event)
     return {event["symbol"].toString(), siteIn(event["kernel"]), siteIn(event["caller"]), event["test"].toString()};
 }
 
-Finding findingIn(const QJsonObject& json, Context context)
+Finding findingOf(const QJsonObject& json, Context context)
 {
     return {.kind = among<Finding::Kind>(
                 json["kind"],
@@ -80,6 +81,31 @@ Launch launchIn(const QJsonObject& event)
             siteIn(event["place"])};
 }
 
+Mismatch mismatchIn(const QJsonObject& json)
+{
+    std::vector<Mismatch::Writer> writers;
+    for (const QJsonValue each : json["writers"].toArray())
+        writers.push_back({each["launch"].toInteger(), each["symbol"].toString(), numbersIn(each["block"]),
+                           siteIn(each["place"]), each["count"].toInteger(), numbersIn(each["first"]),
+                           each["buffer"].toInt(), each["offset"].toInteger()});
+    const QJsonValue map = json["map"];
+    return {.place = siteIn(json["place"]),
+            .tensor = json["tensor"].toString(),
+            .shape = numbersIn(json["shape"]),
+            .count = json["count"].toInteger(),
+            .traced = json["traced"].toInteger(),
+            .untraced = json["untraced"].toInteger(),
+            .first = numbersIn(json["first"]),
+            .actual = json["actual"].toString(),
+            .expected = json["expected"].toString(),
+            .map = {map["columns"].toInteger(1),
+                    {map["patch"][0].toInteger(), map["patch"][1].toInteger()},
+                    QByteArray::fromBase64(map["cells"].toString().toLatin1())},
+            .blocks = json["blocks"].toInteger(),
+            .writers = std::move(writers),
+            .seed = json["seed"].toString()};
+}
+
 /// One line of Python is many of the PTX, and a race is seen from both of its sides.
 void addFinding(std::vector<Finding>& findings, Finding found)
 {
@@ -97,6 +123,11 @@ void addFinding(std::vector<Finding>& findings, Finding found)
 
 } // namespace
 
+Finding findingIn(const QJsonObject& json)
+{
+    return findingOf(json, contextIn(json));
+}
+
 void Log::read(const QByteArray& event)
 {
     const QJsonObject json = QJsonDocument::fromJson(event).object();
@@ -107,9 +138,11 @@ void Log::read(const QByteArray& event)
         running.reset();
         launches.push_back(launchIn(json));
         for (const QJsonValue found : json["findings"].toArray())
-            addFinding(findings, findingIn(found.toObject(), launches.back().context));
+            addFinding(findings, findingOf(found.toObject(), launches.back().context));
     } else if (kind == "finding") {
-        addFinding(findings, findingIn(json, contextIn(json)));
+        addFinding(findings, findingIn(json));
+    } else if (kind == "mismatch") {
+        mismatches.push_back(mismatchIn(json));
     } else if (kind == "unsupported") {
         unsupported.emplace_back(json["subject"].toString(), siteIn(json["place"]));
     } else if (kind == "notice") {

@@ -1,12 +1,10 @@
 #pragma once
 
-#include "analysis/model/compiled.h"
 #include "analysis/model/diagnostic.h"
+#include "analysis/model/mismatch.h"
 
 /// What a script's run on the simulator has said so far. probe/simulation is the other side of these events.
 namespace tilescope::simulation {
-
-using Numbers = std::vector<qint64>;
 
 /// Which launch it is.
 struct Context {
@@ -84,6 +82,7 @@ struct Launch {
 struct Log {
     std::vector<Launch> launches;
     std::vector<Finding> findings; ///< Each once, however many launches repeat it.
+    std::vector<Mismatch> mismatches;
     std::vector<std::pair<QString, Site>> unsupported;
     std::optional<Launch> running;
     bool hasFakeTimes = false;
@@ -92,6 +91,12 @@ struct Log {
 
     void read(const QByteArray& event);
 };
+
+/// Pairs of a file and a line.
+Site siteIn(const QJsonValue& frames);
+Numbers numbersIn(const QJsonValue& list);
+/// With its launch among its own keys, if it has one.
+Finding findingIn(const QJsonObject& json);
 
 } // namespace tilescope::simulation
 

@@ -2,7 +2,6 @@
 
 #include "analysis/runtime/hosts/host.h"
 #include "analysis/runtime/storage/save_file.h"
-#include "analysis/runtime/storage/text_file.h"
 #include "app/cli/commands.h"
 #include "app/cli/text_report.h"
 #include "debugger/launch/run_settings.h"
@@ -29,20 +28,6 @@ bool hasLocalGpu()
     return gpu.target().has_value();
 }
 
-/// The one that `check` would take for the script's first kernel.
-Target simulatedTarget(const CommandLine& commandLine, const Project& project)
-{
-    if (commandLine.options.target || !project.targets.empty())
-        return commandLine.options.target ? *commandLine.options.target : project.targets.front();
-    const QString& script = commandLine.launch.script;
-    if (script.isEmpty())
-        return defaultTarget();
-    const Snapshot snapshot = staticSnapshot(script, readTextFile(script).utf8);
-    return snapshot.selected() && snapshot.selected()->plan->target.target.kind == "cuda"
-               ? snapshot.selected()->plan->target.target
-               : defaultTarget();
-}
-
 } // namespace
 
 ExitStatus runScript(const CommandLine& commandLine, const Console& console)
@@ -52,6 +37,7 @@ ExitStatus runScript(const CommandLine& commandLine, const Console& console)
     const ProjectPtr project = readProject(projectFolderOf(home.absoluteFilePath()), true);
     if (complainsOf(*project, console))
         return ExitBadUsage;
+    settings.ignoredCodes = commandLine.options.ignoredCodes;
     addProject(settings, *project);
     if (commandLine.options.isPythonUsual && !project->python.isEmpty())
         settings.python = project->python;
@@ -62,15 +48,15 @@ ExitStatus runScript(const CommandLine& commandLine, const Console& console)
     if (commandLine.place == "simulator" || needsSimulator || !hasLocalGpu()) {
         if (commandLine.place == "gpu")
             return console.fail(RunText::tr("This machine has no GPU. Use --on simulator."));
-        settings.simulation = {simulatedTarget(commandLine, *project), commandLine.blocks};
+        const std::optional<Target>& chosen = commandLine.options.target;
+        settings.simulation = {chosen ? *chosen : simulatedTarget(settings.script, *project), commandLine.blocks};
     }
     if (const QFileInfo report(commandLine.report);
         !commandLine.report.isEmpty() && (report.isDir() || !QFileInfo(report.absolutePath()).isWritable()))
         return console.fail(RunText::tr("Cannot write the report to %1.").arg(commandLine.report));
 
     Run run;
-    if (const QString error = run.start(settings, commandLine.options.ignoredCodes + project->ignoredCodes, true);
-        !error.isEmpty())
+    if (const QString error = run.start(settings, true); !error.isEmpty())
         return console.fail(error);
     QEventLoop waiting;
     QSet<QString> announced;

@@ -81,7 +81,7 @@ void RunCommands::start(const LaunchSettings& given, const Snapshot& snapshot)
     LaunchSettings settings = simulatedWith(given, snapshot);
     settings.simulation->blocks = *blocks;
     auto run = std::make_unique<Run>();
-    if (const QString error = run->start(settings, snapshot.options.ignoredCodes); !error.isEmpty())
+    if (const QString error = run->start(settings); !error.isEmpty())
         return m_messages.complain(error);
 
     m_run = std::move(run);
@@ -92,7 +92,10 @@ void RunCommands::start(const LaunchSettings& given, const Snapshot& snapshot)
     m_pane->follow(*m_run, describeSimulation(settings),
                    settings.workingFolder.isEmpty() ? QFileInfo(settings.script).absolutePath()
                                                     : settings.workingFolder);
-    connect(m_run.get(), &Run::reported, this, [this] { m_workspace.setRunProblems(m_run->report().problems); });
+    connect(m_run.get(), &Run::reported, this, [this, settings] {
+        m_workspace.setRunProblems(m_run->report().problems);
+        emit reported(m_run->report(), settings);
+    });
     connect(m_run.get(), &Run::ended, this, &RunCommands::showEnd);
 }
 

@@ -17,6 +17,9 @@ public:
     /// Adds the pane too.
     void buildMenu(QMenu* menu);
 
+signals:
+    void reported(const tilescope::RunReport& report, const tilescope::LaunchSettings& settings);
+
 private:
     /// False if it must not be run, or the files could not be saved.
     bool prepare(const DocumentPage& page);

@@ -36,7 +36,7 @@ void Server::run(const Document& document, const QJsonObject& argument, bool run
     settings = simulatedWith(*settings, snapshot);
     settings->simulation->blocks = *blocks;
     auto run = std::make_unique<Run>();
-    if (const QString error = run->start(*settings, snapshot.options.ignoredCodes); !error.isEmpty())
+    if (const QString error = run->start(*settings); !error.isEmpty())
         throw RpcError{RpcError::Failed, error};
     m_rpc.respond(std::exchange(m_runRequest, id), QJsonValue::Null);
     m_run = std::move(run);

@@ -40,8 +40,13 @@ QString saveLauncher(const QString& entry)
     return storeFile(entry, "from _tilescope_probe.launcher.main import main\n\nmain()\n");
 }
 
-QJsonValue prepareSimulation(const Simulation& simulation, PreparedLaunch& launch)
+QJsonValue prepareSimulation(const LaunchSettings& settings, const QString& folder, PreparedLaunch& launch)
 {
+    const Simulation& simulation = *settings.simulation;
+    const QJsonObject debugger{{"full", settings.isFull},
+                               {"folder", folder},
+                               {"terminal", launch.terminal},
+                               {"destination", simulation.destination}};
     const QByteArray version = QCryptographicHash::hash(simulatorLibrary(), QCryptographicHash::Md5).toHex().left(8);
     const QString builds = cacheFolder() + "/simulator";
     const QString library = builds + "/engine-" + QString::fromLatin1(version) + "/libtilescope_simulator.so";
@@ -54,6 +59,8 @@ QJsonValue prepareSimulation(const Simulation& simulation, PreparedLaunch& launc
     return QJsonObject{{"target", simulation.target.toJson()},
                        {"gpu", probe::gpuProperties(simulation.target)},
                        {"blocks", blocks},
+                       {"seed", simulation.destination["seed"].toString()},
+                       {"debugger", settings.isDebugged ? debugger : QJsonValue()},
                        {"cache", builds},
                        {"library", library},
                        {"events", launch.events}};
@@ -100,13 +107,17 @@ void chooseGdb(const LaunchSettings& settings, PreparedLaunch& launch)
             Launcher::tr(
                 "This is plain gdb, which runs the script but cannot stop in a kernel; that needs cuda-gdb. %1")
                 .arg(advice));
-    // WSL has the second.
-    if (!QFileInfo::exists("/dev/nvidiactl") && !QFileInfo::exists("/dev/dxg"))
+    if (!hasNvidiaGpu())
         launch.notices.append(
             Launcher::tr("No NVIDIA GPU was found, so the script gets no further than its first use of one."));
 }
 
 } // namespace
+
+bool hasNvidiaGpu()
+{
+    return QFileInfo::exists("/dev/nvidiactl") || QFileInfo::exists("/dev/dxg"); // WSL has the second
+}
 
 QString findCudaGdb()
 {
@@ -121,9 +132,10 @@ QString findCudaGdb()
     return {};
 }
 
-PreparedLaunch prepareLaunch(const LaunchSettings& settings, const QString& reports, bool isPlain)
+PreparedLaunch prepareLaunch(const LaunchSettings& settings, const QString& reports, bool isPlain,
+                             const QString& terminal)
 {
-    PreparedLaunch launch{.reports = reports};
+    PreparedLaunch launch{.reports = reports, .terminal = terminal};
     launch.environment = QProcessEnvironment::systemEnvironment();
     launch.environment.insert("SHELL", "/bin/sh"); // gdb starts the program through it
     if (settings.process != 0) {
@@ -131,6 +143,12 @@ PreparedLaunch prepareLaunch(const LaunchSettings& settings, const QString& repo
         if (settings.process < 0 || !QFileInfo::exists("/proc/" + QString::number(settings.process)))
             launch.error = Launcher::tr("There is no process %1.").arg(settings.process);
         return launch;
+    }
+    // gdb has commands of its own for the program's environment.
+    if (!settings.isDebugged || settings.simulation) {
+        launch.environment.insert("PYTHONUNBUFFERED", "1");
+        for (const auto& [name, value] : settings.environment.asKeyValueRange())
+            launch.environment.insert(name, value);
     }
     // A module is taken to lie in the working folder.
     const QFileInfo script(settings.module.isEmpty() ? settings.script
@@ -149,27 +167,33 @@ PreparedLaunch prepareLaunch(const LaunchSettings& settings, const QString& repo
                            .arg(wantedPython);
     else if (!QFileInfo(launch.workingFolder).isDir())
         launch.error = Launcher::tr("There is no working folder %1.").arg(launch.workingFolder);
-    else if (settings.isDebugged)
+    else if (settings.isDebugged && !settings.simulation)
         chooseGdb(settings, launch);
     else if (settings.simulation && (isExecutable || (isCppPath(settings.script) && !settings.script.endsWith(".cu"))))
         launch.error = Launcher::tr("The simulator runs Python scripts and .cu files.");
+    else if (const Target* target = settings.simulation ? &settings.simulation->target : nullptr;
+             target && (target->kind != "cuda" || !target->hardware() || !target->hardware()->isNvidia()))
+        launch.error =
+            Launcher::tr(
+                "The simulator runs the code of NVIDIA's GPUs, and the target is %1. Choose one such as sm_90a.")
+                .arg(target->shortName());
+    const QString folder = QDir::cleanPath(settings.debugFolder.isEmpty()
+                                               ? cacheFolder() + "/debug"
+                                               : QDir(launch.workingFolder).absoluteFilePath(settings.debugFolder));
     const QJsonValue simulation =
-        settings.simulation && launch.error.isEmpty() ? prepareSimulation(*settings.simulation, launch) : QJsonValue();
+        settings.simulation && launch.error.isEmpty() ? prepareSimulation(settings, folder, launch) : QJsonValue();
     if (!launch.error.isEmpty())
         return launch;
 
-    const QString folder = settings.debugFolder.isEmpty()
-                               ? cacheFolder() + "/debug"
-                               : QDir(launch.workingFolder).absoluteFilePath(settings.debugFolder);
     const QByteArray version = QCryptographicHash::hash(probeSources(), QCryptographicHash::Md5).toHex().left(8);
     const QString entry = cacheFolder() + "/launcher-" + QString::fromLatin1(version) + "/launch.py";
     launch.launchCommands = reports + "/launch.gdb";
-    const QJsonObject options{{"folder", QDir::cleanPath(folder)},
+    const QJsonObject options{{"folder", folder},
                               {"reports", reports},
                               {"full", settings.isFull},
                               {"plain", isPlain},
                               {"hybrid", settings.isHybrid && settings.isDebugged && !isPlain},
-                              {"debugged", settings.isDebugged},
+                              {"debugged", settings.isDebugged && !settings.simulation},
                               {"simulation", simulation},
                               {"import_roots", QJsonArray::fromStringList(settings.importRoots)},
                               {"flags", flagsOf(script)},

@@ -2,6 +2,7 @@
 
 #include "analysis/target/target.h"
 
+#include <QJsonObject>
 #include <QMap>
 #include <QProcessEnvironment>
 
@@ -15,6 +16,8 @@ using BlockRanges = std::vector<std::pair<qint64, qint64>>;
 struct Simulation {
     Target target;
     BlockRanges blocks{}; ///< Empty for all.
+    /// For a debugged run: the write of a wrong element to stop at, as an earlier run's mismatch has named it.
+    QJsonObject destination{};
 };
 
 /// How a script is run under the debugger. What is empty has the default that docs/debugging.md gives.
@@ -35,6 +38,7 @@ struct LaunchSettings {
     QString module{};          ///< If not empty, it is run in the script's place, as by `python -m`.
     QStringList importRoots{}; ///< Searched after all other places.
     std::optional<Simulation> simulation{};
+    QStringList ignoredCodes{}; ///< Of the simulator's findings.
 };
 
 /// All that it takes to start the debugger on a script.
@@ -54,7 +58,11 @@ struct PreparedLaunch {
 };
 
 /// Writes the launcher into the debug folder. It will leave its reports in `reports`, which must exist.
-PreparedLaunch prepareLaunch(const LaunchSettings& settings, const QString& reports, bool isPlain);
+PreparedLaunch prepareLaunch(const LaunchSettings& settings, const QString& reports, bool isPlain,
+                             const QString& terminal = {});
+
+/// By the driver's devices, so at once.
+bool hasNvidiaGpu();
 
 /// gdb cannot start a script, such as a shim of pyenv's, so that is asked which interpreter it stands for.
 /// `then` gets the launch with a real program, unless `owner` goes first.

@@ -1,31 +1,20 @@
 #include "debugger/launch/run.h"
 
-#include "analysis/runtime/storage/text_file.h"
-
 #include <csignal>
 
 namespace tilescope {
 
-QString Run::start(LaunchSettings settings, const QStringList& ignoredCodes, bool takesTerminal)
+QString Run::start(LaunchSettings settings, bool takesTerminal)
 {
     if (!m_reports.isValid())
         return tr("Cannot make a temporary folder: %1").arg(m_reports.errorString());
-    if (const auto& simulation = settings.simulation;
-        simulation
-        && (simulation->target.kind != "cuda" || !simulation->target.hardware()
-            || !simulation->target.hardware()->isNvidia()))
-        return tr("The simulator runs the code of NVIDIA's GPUs, and the target is %1. Choose one such as sm_90a.")
-            .arg(simulation->target.shortName());
     settings.isDebugged = false;
     PreparedLaunch launch = prepareLaunch(settings, m_reports.path(), false);
     if (!launch.error.isEmpty())
         return launch.error;
-    launch.environment.insert("PYTHONUNBUFFERED", "1");
-    for (const auto& [name, value] : settings.environment.asKeyValueRange())
-        launch.environment.insert(name, value);
 
-    m_ignoredCodes = ignoredCodes;
-    if (m_report.isSimulated = settings.simulation.has_value(); m_report.isSimulated) {
+    m_record = std::make_unique<RunRecord>(settings.simulation.has_value(), settings.ignoredCodes);
+    if (settings.simulation) {
         m_events.setFileName(launch.events);
         if (!m_events.open(QIODevice::ReadOnly))
             return m_events.errorString();
@@ -70,30 +59,17 @@ void Run::readEvents()
             m_events.seek(start);
             break;
         }
-        m_log.read(line);
+        m_record->read(line);
     }
     if (m_events.isOpen() && m_events.pos() != before)
         emit progressed();
-    if (std::exchange(m_reportedFindings, m_log.findings.size()) != m_log.findings.size())
+    if (m_record->isBehind())
         assemble(std::nullopt);
 }
 
 void Run::assemble(std::optional<int> status)
 {
-    const auto work = [log = m_log, known = m_files, ignored = m_ignoredCodes](const std::stop_token&) {
-        QHash<QString, SnapshotPtr> files = known;
-        const auto fileAt = [&files](const QString& path) -> const Snapshot& {
-            if (!files.contains(path))
-                files.insert(path, std::make_shared<const Snapshot>(staticSnapshot(path, readTextFile(path).utf8)));
-            return *files[path];
-        };
-        RunReport report = reportOf(log, fileAt, ignored);
-        return std::pair(std::move(report), std::move(files));
-    };
-    m_assembling.start(work, [this, status](auto result) {
-        result.first.isSimulated = m_report.isSimulated;
-        std::tie(m_report, m_files) = std::move(result);
-        m_report.scriptStatus = status;
+    m_record->assemble(status, [this, status] {
         emit reported();
         if (status)
             emit ended(*status);

@@ -1,9 +1,8 @@
 #pragma once
 
-#include "analysis/ide/run_report.h"
 #include "analysis/runtime/hosts/host.h"
-#include "analysis/runtime/jobs/task.h"
 #include "debugger/launch/launch.h"
+#include "debugger/launch/run_record.h"
 #include "debugger/launch/terminal.h"
 
 #include <QFile>
@@ -18,15 +17,16 @@ class Run : public QObject {
 
 public:
     /// Returns why, if it cannot start. With `takesTerminal`, the program has our streams and nothing is `printed`.
-    QString start(LaunchSettings settings, const QStringList& ignoredCodes = {}, bool takesTerminal = false);
+    QString start(LaunchSettings settings, bool takesTerminal = false);
     void stop();
     qint64 processId() const { return m_process ? m_process->id() : 0; }
 
-    bool hasEnded() const { return m_report.scriptStatus.has_value(); }
-    const RunReport& report() const { return m_report; }
+    // Once it has been started.
+    bool hasEnded() const { return report().scriptStatus.has_value(); }
+    const RunReport& report() const { return m_record->report(); }
     /// A launch that has been running for a while.
-    const std::optional<simulation::Launch>& running() const { return m_log.running; }
-    size_t launchCount() const { return m_log.launches.size(); }
+    const std::optional<simulation::Launch>& running() const { return m_record->log().running; }
+    size_t launchCount() const { return m_record->log().launches.size(); }
 
 signals:
     void printed(const QString& text);
@@ -45,12 +45,7 @@ private:
     QTimer m_poll;
     std::unique_ptr<Process> m_process;
     PlainText m_text;
-    QStringList m_ignoredCodes;
-    simulation::Log m_log;
-    size_t m_reportedFindings = 0;
-    QHash<QString, SnapshotPtr> m_files; ///< As they were first seen.
-    Task m_assembling;
-    RunReport m_report;
+    std::unique_ptr<RunRecord> m_record;
 };
 
 } // namespace tilescope

@@ -1,6 +1,7 @@
 #include "debugger/launch/run_settings.h"
 
 #include "analysis/runtime/hosts/interpreter.h"
+#include "analysis/runtime/storage/text_file.h"
 
 #include <QCoreApplication>
 #include <QRegularExpression>
@@ -27,6 +28,7 @@ void addProject(LaunchSettings& settings, const Project& project)
     environment.insert(settings.environment);
     settings.environment = environment;
     settings.importRoots = project.importRoots;
+    settings.ignoredCodes += project.ignoredCodes;
 }
 
 LaunchSettings simulatedWith(LaunchSettings settings, const Snapshot& snapshot)
@@ -35,9 +37,25 @@ LaunchSettings simulatedWith(LaunchSettings settings, const Snapshot& snapshot)
     const KernelState* kernel = snapshot.shown();
     settings.python = findInterpreter(options.python, snapshot.path, options.environmentHomes);
     settings.simulation = {kernel ? kernel->plan->target.target : options.target.value_or(defaultTarget())};
+    settings.ignoredCodes = options.ignoredCodes;
     if (options.project)
         addProject(settings, *options.project);
     return settings;
+}
+
+Target simulatedTarget(const QString& script, const Project& project)
+{
+    if (!project.targets.empty() || script.isEmpty())
+        return project.targets.empty() ? defaultTarget() : project.targets.front();
+    const Snapshot snapshot = staticSnapshot(script, readTextFile(script).utf8);
+    return snapshot.selected() && snapshot.selected()->plan->target.target.kind == "cuda"
+               ? snapshot.selected()->plan->target.target
+               : defaultTarget();
+}
+
+bool suitsSimulator(const LaunchSettings& settings)
+{
+    return !hasNvidiaGpu() && !settings.isHybrid && settings.cudaGdb.isEmpty() && !isNative(settings);
 }
 
 QString describeSimulation(const LaunchSettings& settings)

@@ -1,71 +1,42 @@
 // The library's C interface. probe/simulation/engine.py is its other side.
 
-#include "debugger/simulator/module.h"
+#include "debugger/simulator/interface.h"
+
+#include "debugger/simulator/machine/device.h"
 
 #include <cstring>
-#include <memory>
 
 using namespace tilescope::simulator;
 
-/// What `tilescopeLaunch` fills in. Its pointers hold until the module's next launch.
-struct TilescopeOutcome {
-    Outcome::Status status;
-    uint32_t line;
-    uint64_t instructions;
-    const char* reason;
-    const char* printed;
-    const Finding* findings;
-    uint64_t findingCount;
-    const uint32_t* writtenOnLines; ///< Null if it did not start.
-    uint32_t dynamicSharedStart;
-};
-
-template<typename T>
-struct TilescopeList {
-    const T* first;
-    uint64_t count;
-
-    std::vector<T> copy() const { return {first, first + count}; }
-};
-
-struct TilescopeLaunch {
-    const char* kernel;
-    LaunchShape shape;
-    TilescopeList<TilescopeList<std::byte>> arguments;
-    TilescopeList<Buffer> buffers;
-    TilescopeList<SharedLimit> sharedLimits;
-    TilescopeList<uint64_t> chosenBlocks;
-};
-
-struct TilescopeModule {
-    std::unique_ptr<Module> module;
-    std::string error;
-    Outcome last;
-};
-
-namespace {
-
-Outcome launchKernel(Module& module, const TilescopeLaunch& given, Control& control)
+TilescopeOutcome TilescopeOutcome::of(const Outcome& outcome)
 {
-    const Kernel& kernel = module.kernel(given.kernel);
-    const auto arguments = given.arguments.copy();
-    Launch launch{given.shape, {}, given.buffers.copy(), given.sharedLimits.copy(), given.chosenBlocks.copy()};
-    if (arguments.size() != kernel.parameters.size())
-        throw Unmodelled("the kernel takes " + std::to_string(kernel.parameters.size()) + " arguments, and is given "
-                         + std::to_string(arguments.size()));
-    launch.parameters.resize(kernel.parameterBytes);
-    for (size_t index = 0; const auto& [offset, bytes] : kernel.parameters) {
-        // An integer may be given wider than it is wanted.
-        if (arguments[index].count < bytes)
-            throw Unmodelled("argument " + std::to_string(index) + " has too few bytes");
-        std::memcpy(launch.parameters.data() + offset, arguments[index++].first, bytes);
-    }
-    return module.run(kernel, std::move(launch), control);
+    return {outcome.status,
+            outcome.line,
+            outcome.instructions,
+            outcome.reason.c_str(),
+            outcome.printed.c_str(),
+            outcome.findings.data(),
+            outcome.findings.size(),
+            outcome.writtenOnLines.empty() ? nullptr : outcome.writtenOnLines.data(),
+            outcome.dynamicSharedStart};
 }
 
-} // namespace
-
-#define TILESCOPE_EXPORT extern "C" __attribute__((visibility("default")))
+Launch TilescopeLaunch::read(const Kernel& decoded) const
+{
+    Launch launch{shape, {}, buffers.copy(), sharedLimits.copy(), chosenBlocks.copy(), firstBlocks.copy()};
+    launch.keepsWriters = keepsWriters != 0;
+    if (arguments.count != decoded.parameters.size())
+        throw Unmodelled("the kernel takes " + std::to_string(decoded.parameters.size()) + " arguments, and is given "
+                         + std::to_string(arguments.count));
+    launch.parameters.resize(decoded.parameterBytes);
+    for (size_t index = 0; const auto& [offset, bytes] : decoded.parameters) {
+        // An integer may be given wider than it is wanted.
+        if (arguments.first[index].count < bytes)
+            throw Unmodelled("argument " + std::to_string(index) + " has too few bytes");
+        std::memcpy(launch.parameters.data() + offset, arguments.first[index++].first, bytes);
+    }
+    return launch;
+}
 
 /// If the text cannot be read, each launch says so.
 TILESCOPE_EXPORT TilescopeModule* tilescopeLoad(const char* ptx, uint64_t size)
@@ -94,19 +65,42 @@ TILESCOPE_EXPORT void tilescopeLaunch(TilescopeModule* loaded, const TilescopeLa
                                       TilescopeOutcome* outcome)
 {
     Outcome& last = loaded->last = {Outcome::Status::Incomplete, {}, {}, loaded->error};
+    loaded->journal = launch->isUndoable != 0 ? std::make_unique<Journal>() : nullptr;
     try {
-        if (loaded->module)
-            last = launchKernel(*loaded->module, *launch, *control);
+        if (loaded->module) {
+            const Kernel& kernel = loaded->module->kernel(launch->kernel);
+            Launch read = loaded->module->withVariables(launch->read(kernel));
+            read.journal = loaded->journal.get();
+            last = run(kernel, std::move(read), *control);
+        }
     } catch (const std::exception& error) {
         last.reason = error.what();
     }
-    *outcome = {last.status,
-                last.line,
-                last.instructions,
-                last.reason.c_str(),
-                last.printed.c_str(),
-                last.findings.data(),
-                last.findings.size(),
-                last.writtenOnLines.empty() ? nullptr : last.writtenOnLines.data(),
-                last.dynamicSharedStart};
+    *outcome = TilescopeOutcome::of(last);
+}
+
+/// For the last launch, which was undoable: it is either undone, or made final.
+TILESCOPE_EXPORT void tilescopeSettle(TilescopeModule* loaded, int undoes)
+{
+    if (const auto journal = std::move(loaded->journal); journal && undoes != 0)
+        journal->undo();
+}
+
+/// Of the last launch, if it kept them. They must be dropped before the module is.
+TILESCOPE_EXPORT std::shared_ptr<const Device>* tilescopeTakeWriters(TilescopeModule* loaded)
+{
+    return loaded->last.device ? new std::shared_ptr(std::move(loaded->last.device)) : nullptr;
+}
+
+/// For offsets in bytes from the start of a buffer's view.
+TILESCOPE_EXPORT void tilescopeWriters(const std::shared_ptr<const Device>* device, uint64_t buffer,
+                                       const uint64_t* offsets, uint64_t count, Writer* writers)
+{
+    for (uint64_t index = 0; index < count; ++index)
+        writers[index] = (*device)->lastWriter((*device)->views.at(buffer), offsets[index]);
+}
+
+TILESCOPE_EXPORT void tilescopeDropWriters(std::shared_ptr<const Device>* device)
+{
+    delete device;
 }

@@ -225,6 +225,10 @@ private:
     {
         const Scope scope = std::move(m_frame->scopes.back());
         m_frame->scopes.pop_back();
+        for (const auto& [name, symbol] : scope.symbols) {
+            if (symbol.space == Space::Register && m_callers.size() == 1 && m_frame->scopes.size() == 1)
+                m_kernel.registers.emplace_back(name, symbol.operand);
+        }
         for (const auto& [index, label] : scope.jumps) {
             if (const auto found = scope.labels.find(label); found != scope.labels.end())
                 m_kernel.code[index].offset = found->second;

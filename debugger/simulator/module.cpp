@@ -50,12 +50,12 @@ const Kernel& Module::kernel(const std::string& name)
     return m_kernels.at(name);
 }
 
-Outcome Module::run(const Kernel& kernel, Launch launch, Control& control) const
+Launch Module::withVariables(Launch launch) const
 {
     launch.ownBuffers = launch.buffers.size();
     for (const auto& [name, buffer] : m_variables)
         launch.buffers.push_back(buffer);
-    return simulator::run(kernel, std::move(launch), control);
+    return launch;
 }
 
 } // namespace tilescope::simulator

@@ -23,8 +23,8 @@ public:
     uint64_t addressOf(std::string_view variable) const;
     /// It is decoded when it is first wanted. Throws `Unmodelled`.
     const Kernel& kernel(const std::string& name);
-    /// With the module's variables added to its buffers.
-    Outcome run(const Kernel& kernel, Launch launch, Control& control) const;
+    /// Adds them to its buffers.
+    Launch withVariables(Launch launch) const;
 
 private:
     std::string m_text;

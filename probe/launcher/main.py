@@ -8,7 +8,6 @@ from __future__ import annotations
 
 import ast
 import functools
-import hashlib
 import importlib.util
 import json
 import os
@@ -17,6 +16,7 @@ import signal
 import sys
 import threading
 import traceback
+from collections.abc import Sequence
 from typing import NoReturn
 
 from .. import dialects
@@ -36,25 +36,19 @@ class Debugger:
         self.is_full = bool(settings["full"])
         #: There is only a plain prompt, so the binary's line table must name Python lines itself.
         self.is_plain = bool(settings["plain"])
+        #: For generated sources.
+        self.folder = str(settings["folder"])
         self._settings = settings
         self._lock = threading.Lock()
         self._count = 0
 
-    def keep(self, name: str, text: str) -> str:
-        """Saves a generated source, and returns its path."""
-        digest = hashlib.sha256(text.encode()).hexdigest()[:8]
-        path = os.path.join(self._settings["folder"], f"{name}-{digest}.cu")
-        with open(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "w", encoding="utf-8") as file:
-            file.write(text + "\n")
-        return path
-
-    def report(self, dialect: str, path: str, symbols: list[str], events: list[Json]) -> None:
-        """Returns once the debugger has set its breakpoints in that source."""
+    def report(self, facts: Json, symbols: Sequence[str] = ()) -> None:
+        """Of a compile. Returns once the debugger has set its breakpoints there."""
         with self._lock:
             self._count += 1
             name = os.path.join(self._settings["reports"], f"{os.getpid()}-{self._count}.json")
             with open(name + ".part", "w", encoding="utf-8") as file:
-                json.dump({"version": VERSION, "dialect": dialect, "file": path, "events": events}, file)
+                json.dump({"version": VERSION, **facts}, file)
             os.replace(name + ".part", name)
             if self.is_plain:
                 with open(self._settings["launch_commands"], "w", encoding="utf-8") as file:

@@ -23,54 +23,64 @@ SPACES = {-1: "shared", -2: "local", -3: "parameters", -4: "variable", -5: "nowh
 Triple = tuple[int, int, int]
 
 
-def _fields(kind: Any, names: str) -> list[tuple[str, Any]]:
+def fields(kind: Any, names: str) -> list[tuple[str, Any]]:
     return [(name, kind) for name in names.split()]
 
 
 class Buffer(ctypes.Structure):
     _fields_ = (
-        *_fields(c_uint64, "storage storage_bytes start"),
-        *_fields(c_int64, "parameter element_bytes exponent_bits dimensions"),
-        *_fields(c_int64 * MOST_DIMENSIONS, "shape strides"),
+        *fields(c_uint64, "storage storage_bytes start"),
+        *fields(c_int64, "parameter element_bytes exponent_bits dimensions"),
+        *fields(c_int64 * MOST_DIMENSIONS, "shape strides"),
         ("unwritten", c_uint64),
     )
 
 
 class Shape(ctypes.Structure):
-    _fields_ = (*_fields(c_uint32 * 3, "grid block cluster"), *_fields(c_uint32, "shared resident_blocks workers"))
+    _fields_ = (*fields(c_uint32 * 3, "grid block cluster"), *fields(c_uint32, "shared resident_blocks workers"))
 
 
 class SharedLimit(ctypes.Structure):
-    _fields_ = tuple(_fields(c_uint32, "line start end"))
+    _fields_ = tuple(fields(c_uint32, "line start end"))
 
 
 class Finding(ctypes.Structure):
     _fields_ = (
-        *_fields(c_int32, "kind line other_line buffer"),
-        *_fields(c_uint64, "block other_block"),
-        *_fields(c_uint32, "thread other_thread"),
-        *_fields(c_int64, "offset farthest bytes count"),
-        *_fields(c_int32, "expected arrived is_write is_other_write is_other_async"),
+        *fields(c_int32, "kind line other_line buffer"),
+        *fields(c_uint64, "block other_block"),
+        *fields(c_uint32, "thread other_thread"),
+        *fields(c_int64, "offset farthest bytes count"),
+        *fields(c_int32, "expected arrived is_write is_other_write is_other_async"),
+        ("time", c_uint64),
     )
 
 
-class _List(ctypes.Structure):
+class Writer(ctypes.Structure):
+    _fields_ = (("block", c_int64), *fields(c_uint32, "line warp"))
+
+
+class RawList(ctypes.Structure):
     _fields_ = (("first", c_void_p), ("count", c_uint64))
 
 
 class _Launch(ctypes.Structure):
-    _fields_ = (("kernel", c_char_p), ("shape", Shape), *_fields(_List, "arguments buffers limits chosen"))
+    _fields_ = (
+        ("kernel", c_char_p),
+        ("shape", Shape),
+        *fields(RawList, "arguments buffers limits chosen first"),
+        *fields(c_uint32, "is_undoable keeps_writers"),
+    )
 
 
 class _Control(ctypes.Structure):
-    _fields_ = tuple(_fields(c_uint64, "blocks_done is_stop_wanted"))
+    _fields_ = tuple(fields(c_uint64, "blocks_done is_stop_wanted"))
 
 
-class _Outcome(ctypes.Structure):
+class RawOutcome(ctypes.Structure):
     _fields_ = (
-        *_fields(c_uint32, "status line"),
+        *fields(c_uint32, "status line"),
         ("instructions", c_uint64),
-        *_fields(c_char_p, "reason printed"),
+        *fields(c_char_p, "reason printed"),
         ("findings", ctypes.POINTER(Finding)),
         ("finding_count", c_uint64),
         ("written_on_lines", ctypes.POINTER(c_uint32)),
@@ -87,6 +97,46 @@ class Launch:
     limits: Sequence[SharedLimit] = ()
     #: Counted along x first. With none, all run.
     chosen_blocks: Sequence[int] = ()
+    first_blocks: Sequence[int] = ()
+    #: Then `Module.settle` must follow.
+    is_undoable: bool = False
+    keeps_writers: bool = False
+
+    def encoded(self) -> _Launch:
+        kept: list[Any] = []
+
+        def listed(kind: Any, items: Sequence[Any]) -> RawList:
+            kept.append((kind * len(items))(*items))
+            return RawList(ctypes.addressof(kept[-1]), len(items))
+
+        given = _Launch(
+            self.kernel.encode(),
+            self.shape,
+            listed(RawList, [listed(ctypes.c_uint8, argument) for argument in self.arguments]),
+            listed(Buffer, self.buffers),
+            listed(SharedLimit, self.limits),
+            listed(c_uint64, self.chosen_blocks),
+            listed(c_uint64, self.first_blocks),
+            self.is_undoable,
+            self.keeps_writers,
+        )
+        given.kept = kept
+        return given
+
+
+class Writers:
+    """Who last wrote each element of a launch's buffers."""
+
+    def __init__(self, module: Module, handle: int) -> None:
+        self._module, self._handle = module, handle
+        weakref.finalize(self, module.library.tilescopeDropWriters, handle).atexit = False
+
+    def at(self, buffer: int, offsets: Sequence[int]) -> Sequence[Writer]:
+        """The offsets are in bytes from the start of its view."""
+        found: Any = (Writer * len(offsets))()
+        given = (c_uint64 * len(offsets))(*offsets)
+        self._module.library.tilescopeWriters(self._handle, buffer, given, len(offsets), found)
+        return list(found)
 
 
 @dataclass
@@ -100,6 +150,19 @@ class Outcome:
     #: For each buffer, a line of the PTX that wrote it, or 0.
     written_on_lines: list[int] = field(default_factory=list)
     dynamic_shared_start: int = 0
+    writers: Writers | None = None
+
+    @staticmethod
+    def read(raw: RawOutcome, launch: Launch) -> Outcome:
+        return Outcome(
+            STATUSES[raw.status],
+            raw.reason.decode(errors="replace"),
+            raw.line,
+            raw.printed.decode(errors="replace"),
+            [Finding.from_buffer_copy(raw.findings[index]) for index in range(raw.finding_count)],
+            raw.written_on_lines[: len(launch.buffers)] if raw.written_on_lines else [],
+            raw.dynamic_shared_start,
+        )
 
 
 @functools.cache
@@ -109,6 +172,10 @@ def _open(path: str) -> Any:
     library.tilescopeAddressOf.argtypes, library.tilescopeAddressOf.restype = (c_void_p, c_char_p), c_uint64
     library.tilescopeUnload.argtypes = (c_void_p,)
     library.tilescopeLaunch.argtypes = (c_void_p,) * 4
+    library.tilescopeSettle.argtypes = (c_void_p, c_int32)
+    library.tilescopeTakeWriters.argtypes, library.tilescopeTakeWriters.restype = (c_void_p,), c_void_p
+    library.tilescopeWriters.argtypes = (c_void_p, c_uint64, c_void_p, c_uint64, c_void_p)
+    library.tilescopeDropWriters.argtypes = (c_void_p,)
     return library
 
 
@@ -116,31 +183,20 @@ class Module:
     """One PTX text. Its variables keep their values from launch to launch."""
 
     def __init__(self, library: str, ptx: str) -> None:
-        self._library, text = _open(library), ptx.encode()
-        self._handle = self._library.tilescopeLoad(text, len(text))
+        self.ptx, self.library, text = ptx, _open(library), ptx.encode()
+        self.handle = self.library.tilescopeLoad(text, len(text))
         self._lock = threading.Lock()
-        weakref.finalize(self, self._library.tilescopeUnload, self._handle).atexit = False
+        weakref.finalize(self, self.library.tilescopeUnload, self.handle).atexit = False
 
     def address_of(self, variable: str) -> int:
-        return int(self._library.tilescopeAddressOf(self._handle, variable.encode()))
+        return int(self.library.tilescopeAddressOf(self.handle, variable.encode()))
 
     def run(self, launch: Launch, goes_on: Callable[[int], bool] = lambda _: True) -> Outcome:
         """`goes_on` is asked a few times a second, with the count of finished blocks."""
-        kept: list[Any] = []
-
-        def listed(kind: Any, items: Sequence[Any]) -> _List:
-            kept.append((kind * len(items))(*items))
-            return _List(ctypes.addressof(kept[-1]), len(items))
-
-        arguments = [listed(ctypes.c_uint8, argument) for argument in launch.arguments]
-        lists = zip(
-            (_List, Buffer, SharedLimit, c_uint64), (arguments, launch.buffers, launch.limits, launch.chosen_blocks)
-        )
-        given = _Launch(launch.kernel.encode(), launch.shape, *(listed(kind, items) for kind, items in lists))
-        control, outcome, has_ended = _Control(), _Outcome(), threading.Event()
+        given, control, outcome, has_ended = launch.encoded(), _Control(), RawOutcome(), threading.Event()
 
         def work() -> None:
-            self._library.tilescopeLaunch(self._handle, *map(ctypes.byref, (given, control, outcome)))
+            self.library.tilescopeLaunch(self.handle, *map(ctypes.byref, (given, control, outcome)))
             has_ended.set()
 
         with self._lock:
@@ -152,12 +208,11 @@ class Module:
             finally:
                 control.is_stop_wanted = 1
                 has_ended.wait()
-            return Outcome(
-                STATUSES[outcome.status],
-                outcome.reason.decode(errors="replace"),
-                outcome.line,
-                outcome.printed.decode(errors="replace"),
-                [Finding.from_buffer_copy(outcome.findings[index]) for index in range(outcome.finding_count)],
-                outcome.written_on_lines[: len(launch.buffers)] if outcome.written_on_lines else [],
-                outcome.dynamic_shared_start,
-            )
+            result = Outcome.read(outcome, launch)
+            if writers := self.library.tilescopeTakeWriters(self.handle):
+                result.writers = Writers(self, writers)
+            return result
+
+    def settle(self, undoes: bool) -> None:
+        """After a launch that is undoable."""
+        self.library.tilescopeSettle(self.handle, undoes)

@@ -12,7 +12,8 @@ from .program import Call, Program
 _AS_THEY_ARE = ("thread", "other_thread", "bytes", "count", "expected", "arrived", "is_write", "is_other_write")
 
 
-def _place_in(grid: engine.Triple, block: int) -> list[int]:
+def place_in(grid: engine.Triple, block: int) -> list[int]:
+    """Without the axes that the grid does not use."""
     used = max((axis for axis in range(3) if grid[axis] > 1), default=0) + 1
     return [block % grid[0], block // grid[0] % grid[1], block // grid[0] // grid[1]][:used]
 
@@ -74,8 +75,8 @@ def describe(found: engine.Finding, program: Program, call: Call, outcome: engin
         "place": place,
         "generated": "" if place else program.generated_line(found.line),
         "other": program.place_of(found.other_line) if found.other_line else [],
-        "block": _place_in(call.grid, found.block),
-        "other_block": _place_in(call.grid, found.other_block),
+        "block": place_in(call.grid, found.block),
+        "other_block": place_in(call.grid, found.other_block),
         "is_other_async": found.is_other_async,
         "space": engine.SPACES.get(found.buffer, "variable"),
         "first": found.offset,

@@ -7,7 +7,9 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from ..base.callers import Frames
+from ..base.protocol import Json
 from . import engine
+from .source import GeneratedSource
 
 
 class SharedBuffer(NamedTuple):
@@ -38,6 +40,10 @@ class Program:
     hoisted_barriers: Sequence[Frames] = ()
     #: The name of the mbarrier or the fragment that a line of the PTX makes, and where that is declared.
     buffer_made_on: Callable[[int], tuple[str, Frames]] = lambda _: ("", [])
+    #: Of a debug build, for a compiler that goes through CUDA.
+    source: GeneratedSource | None = None
+    #: Of a debug build, for one that does not: the table of toolchain/value_marks.py.
+    marked_values: Json | None = None
 
 
 class Reached(NamedTuple):

@@ -24,6 +24,8 @@ from ..base.import_hooks import after_import
 from ..base.protocol import VERSION, Json
 from . import engine, findings
 from .builds import Builds
+from .debugging.debugger import Debugger
+from .debugging.subject import Subject
 from .program import Call, Program
 
 _HANGS = ("waits-at-barrier", "waits-at-mbarrier", "spins", "no-mbarrier")
@@ -61,10 +63,14 @@ class Simulator:
         self.builds = Builds(settings["cache"])
         self._library = settings["library"]
         self._blocks = settings["blocks"]
-        self._events = os.open(settings["events"], os.O_WRONLY | os.O_APPEND)
+        self._seed = settings["seed"]
+        self.debugger = Debugger(settings["debugger"]) if settings["debugger"] else None
+        self._events = None if self.debugger else os.open(settings["events"], os.O_WRONLY | os.O_APPEND)
+        self._launches = itertools.count()
         self._said: set[str] = set()
         #: Once PyTorch has been imported.
         self._outputs: Any = None
+        self._mismatches: Any = None
         self._addressed: Callable[[], list[engine.Buffer]] = list
 
     def install(self) -> None:
@@ -72,16 +78,21 @@ class Simulator:
         after_import("torch", self._make_world)
 
     def _make_world(self) -> None:
-        from . import memory, outputs, runtime, world
+        from . import memory, mismatches, outputs, runtime, world
 
         self._outputs = outputs.Outputs(lambda finding: self.send("finding", **finding))
         self._addressed = memory.addressed_buffers
         atexit.register(self._outputs.finish)
         runtime.install(self.gpu, functools.partial(self.note, "timing"), self.refuse)
+        self._mismatches = mismatches.Mismatches(lambda found: self.send("mismatch", **found), self._seed)
+        self._mismatches.install()
         world.World(self._outputs).install()
 
     def send(self, event: str, **fields: Any) -> None:
-        os.write(self._events, json.dumps({"version": VERSION, "event": event, **fields}).encode() + b"\n")
+        if self.debugger:
+            self.debugger.channel.send(event, **fields)
+        elif self._events is not None:
+            os.write(self._events, json.dumps({"version": VERSION, "event": event, **fields}).encode() + b"\n")
 
     def note(self, subject: str) -> None:
         if subject not in self._said:
@@ -151,7 +162,14 @@ class Simulator:
             return not stops
 
         launch = engine.Launch(program.symbol, shape, call.arguments, buffers, program.limits, chosen)
-        outcome = program.module.run(launch, goes_on)
+        launch.keeps_writers = bool(self._mismatches and self._mismatches.follows(call))
+        number = next(self._launches)
+        if self.debugger:
+            outcome = self.debugger.run(Subject(number, program, call, launch, about, goes_on, lambda: bool(stops)))
+        else:
+            outcome = program.module.run(launch, goes_on)
+        if self._mismatches:
+            self._mismatches.note_launch(number, program, call, outcome)
         if outcome.status == "stopped":
             outcome.status, outcome.reason = "incomplete", "it was stopped"
         seconds = time.perf_counter() - started

@@ -2,13 +2,23 @@
 
 from __future__ import annotations
 
+import hashlib
 import json
+import os
 import re
 
 _STATIC_SHARED = re.compile(r"^(\s*__shared__ (?:__align__\((\d+)\) )?)(.+?)( \w+\[)(\d+)(\];)$")
 _LOCAL_ARRAY = re.compile(r"(?m)^([ \t]+)(?!return |extern |__shared__ |alignas)((?:[\w:<>]+ )+\w+\[\d+\](?: = .*)?;)$")
 _TMA_ALIGNMENT = 1024
 _SMALL_ALIGNMENT = 16
+
+
+def keep(folder: str, name: str, text: str) -> str:
+    """Saves a generated source, and returns its path."""
+    path = os.path.join(folder, f"{name}-{hashlib.sha256(text.encode()).hexdigest()[:8]}.cu")
+    with open(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "w", encoding="utf-8") as file:
+        file.write(text + "\n")
+    return path
 
 
 def align_local_arrays(source: str) -> str:

@@ -63,10 +63,7 @@ Spot Accessor::locateGlobal(uint64_t address, uint32_t size, int lane, bool isWr
 
 Spot Accessor::locate(Space space, uint64_t address, uint32_t size, uint32_t alignment, int lane, bool isWrite)
 {
-    if (const uint64_t tag = address >> tagShift; space == Space::Generic && tag >= parameterTag && tag <= sharedTag) {
-        space = tag == sharedTag ? Space::Shared : tag == localTag ? Space::Local : Space::Parameter;
-        address -= tag << tagShift;
-    }
+    std::tie(space, address) = untagged(space, address);
     Spot spot;
     int32_t buffer = Finding::inParameters;
     auto offset = static_cast<int64_t>(static_cast<int32_t>(address));

@@ -52,16 +52,16 @@ void Block::completeBarrier(int number, bool isByExit)
         return;
     // Warps may meet at different instructions on purpose, and may exit early. Together those mean that one was
     // skipped.
-    if (isByExit && m_skipped)
-        cluster.device.report(*m_skipped);
+    if (isByExit && skipped)
+        cluster.device.report(*skipped);
     const Barrier::Arrival& first = barrier.arrivals.front();
     for (const auto& [warp, instruction, waits] : barrier.arrivals) {
-        if (barrier.expected == 0 && instruction != first.instruction && !m_skipped) {
+        if (barrier.expected == 0 && instruction != first.instruction && !skipped) {
             const bool isEarlier = instruction < first.instruction;
-            m_skipped = (isEarlier ? warp : first.warp)
-                            ->finding(Finding::Kind::SkippedBarrier, *std::min(instruction, first.instruction), 0);
-            m_skipped->otherLine = std::max(instruction, first.instruction)->line;
-            m_skipped->otherThread = (isEarlier ? first.warp : warp)->number * warpSize;
+            skipped = (isEarlier ? warp : first.warp)
+                          ->finding(Finding::Kind::SkippedBarrier, *std::min(instruction, first.instruction), 0);
+            skipped->otherLine = std::max(instruction, first.instruction)->line;
+            skipped->otherThread = (isEarlier ? first.warp : warp)->number * warpSize;
         }
         if (!waits)
             continue;

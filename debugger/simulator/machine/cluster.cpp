@@ -15,16 +15,15 @@ constexpr uint64_t longestWaitingLoop = 16;
 
 } // namespace
 
-Block::Block(Cluster& cluster, uint32_t rank)
-    : cluster(cluster),
-      rank(rank),
-      sharedBytes(cluster.device.kernel.dynamicSharedStart + cluster.device.shape.dynamicSharedBytes),
-      sharedCells((sharedBytes.size() >> cluster.device.kernel.sharedGranuleShift) + 1),
-      shared{sharedBytes.data(), sharedBytes.size(), sharedCells.data(), cluster.device.kernel.sharedGranuleShift,
-             &cluster.histories},
-      localBytes(cluster.device.kernel.localBytes * cluster.threadsOfBlock),
-      localOrigins(localBytes.size())
+Block::Block(Cluster& cluster, uint32_t rank) : cluster(cluster), rank(rank)
 {
+    const Kernel& kernel = cluster.device.kernel;
+    sharedBytes.resize(kernel.dynamicSharedStart + cluster.device.shape.dynamicSharedBytes);
+    sharedCells.resize((sharedBytes.size() >> kernel.sharedGranuleShift) + 1);
+    shared = {sharedBytes.data(), sharedBytes.size(), sharedCells.data(), kernel.sharedGranuleShift,
+              &cluster.histories};
+    localBytes.resize(kernel.localBytes * cluster.threadsOfBlock);
+    localOrigins.resize(localBytes.size());
     for (uint32_t number = 0; number < cluster.warpsOfBlock; ++number)
         warps.emplace_back(*this, number);
 }
@@ -39,7 +38,7 @@ void Block::start()
     std::ranges::fill(localOrigins, UINT32_MAX);
     barriers = {};
     mbarriers.clear();
-    m_skipped.reset();
+    skipped.reset();
     for (Warp& warp : warps)
         warp.start();
 }
@@ -56,7 +55,8 @@ Cluster::Cluster(Device& device)
 void Cluster::start(uint32_t index)
 {
     this->index = index;
-    histories.clear();
+    histories.truncate();
+    running = nullptr;
     agents = static_cast<uint16_t>(blocks.size() * warpsOfBlock * agentsOfWarp);
     atLastPhase = viaAtomics = m_atBarrier = {};
     hasFenced = hasUnreleased = false;
@@ -104,14 +104,17 @@ bool Cluster::giveUpGathering()
 Cluster::State Cluster::proceed()
 {
     bool hasRun = false;
-    bool isAlive = false;
     for (Block& block : blocks) {
-        for (Warp& warp : block.warps) {
+        for (Warp& warp : block.warps)
             hasRun = warp.proceed() || hasRun;
-            isAlive = isAlive || warp.alive != 0;
-        }
     }
-    if (!isAlive) {
+    return endRound(hasRun);
+}
+
+Cluster::State Cluster::endRound(bool hasRun)
+{
+    const auto isAlive = [](const Block& block) { return std::ranges::any_of(block.warps, &Warp::alive); };
+    if (std::ranges::none_of(blocks, isAlive)) {
         finish();
         return State::Done;
     }
@@ -158,12 +161,40 @@ uint64_t Cluster::digest() const
     return sum;
 }
 
-void Cluster::describeWaits()
+Cluster::Saved Cluster::save() const
+{
+    Saved saved{*this, histories.save(), {blocks.begin(), blocks.end()}};
+    for (const Block& block : blocks)
+        saved.warps.insert(saved.warps.end(), block.warps.begin(), block.warps.end());
+    return saved;
+}
+
+void Cluster::restore(const Saved& saved)
+{
+    ClusterState::operator=(saved.cluster);
+    histories.restore(saved.histories);
+    for (Block& block : blocks) {
+        static_cast<BlockState&>(block) = saved.blocks[block.rank];
+        for (Warp& warp : block.warps)
+            static_cast<WarpState&>(warp) = saved.warps[block.rank * warpsOfBlock + warp.number];
+    }
+}
+
+size_t Cluster::bytes() const
+{
+    const Block& block = blocks.front();
+    return blocks.size()
+           * (block.sharedBytes.size() + 4 * block.sharedCells.size() + 5 * block.localBytes.size()
+              + sizeof(Slot) * warpsOfBlock * device.kernel.slots);
+}
+
+std::vector<Finding> Cluster::waits() const
 {
     using Kind = Finding::Kind;
-    if (m_isBusy)
-        return device.report(lastPoll);
-    for (Block& block : blocks) {
+    if (m_isBusy && polls > mostPolls)
+        return {lastPoll};
+    std::vector<Finding> found;
+    for (const Block& block : blocks) {
         const auto living = std::ranges::count_if(block.warps, [](const Warp& warp) { return warp.alive != 0; });
         for (const Warp& warp : block.warps) {
             for (const Warp::Path& path : warp.paths()) {
@@ -196,10 +227,12 @@ void Cluster::describeWaits()
                 } else if (path.wait != Warp::Wait::Yielded) {
                     finding.kind = Kind::WaitsForLanes;
                 }
-                device.report(finding);
+                if (path.wait != Warp::Wait::None)
+                    found.push_back(finding);
             }
         }
     }
+    return found;
 }
 
 } // namespace tilescope::simulator

@@ -49,7 +49,23 @@ private:
     void advance();
 };
 
-struct Block {
+/// What changes while a block runs, apart from its warps. Assigning to it keeps each buffer where it is.
+struct BlockState {
+    std::array<uint32_t, 3> place{};
+    uint64_t index = 0;
+
+    std::vector<std::byte> sharedBytes;
+    std::vector<uint32_t> sharedCells;
+    /// Each thread's in turn. A cell holds an origin as an `Access` does, or all ones before it is written.
+    std::vector<std::byte> localBytes;
+    std::vector<uint32_t> localOrigins;
+
+    std::array<Barrier, 16> barriers;
+    std::map<uint64_t, Mbarrier> mbarriers; ///< By offset.
+    std::optional<Finding> skipped;         ///< Warps have met at different barriers of the whole block.
+};
+
+struct Block : BlockState {
     Block(Cluster& cluster, uint32_t rank);
     void start();
 
@@ -59,47 +75,16 @@ struct Block {
 
     Cluster& cluster;
     const uint32_t rank;
-    std::array<uint32_t, 3> place{};
-    uint64_t index = 0;
-
-    std::vector<std::byte> sharedBytes;
-    std::vector<uint32_t> sharedCells;
     Region shared;
-    /// Each thread's in turn. A cell holds an origin as an `Access` does, or all ones before it is written.
-    std::vector<std::byte> localBytes;
-    std::vector<uint32_t> localOrigins;
-
-    std::array<Barrier, 16> barriers;
-    std::map<uint64_t, Mbarrier> mbarriers; ///< By offset.
     std::deque<Warp> warps;
 
 private:
     void completeBarrier(int number, bool isByExit);
-
-    std::optional<Finding> m_skipped; ///< Warps have met at different barriers of the whole block.
 };
 
-/// The blocks that run together: one, unless the launch has clusters. It is used again for one place after another.
-class Cluster {
+/// What changes while a cluster runs, apart from its blocks and their histories.
+class ClusterState {
 public:
-    enum class State { Running, Idle, Stuck, Done };
-
-    explicit Cluster(Device& device);
-    void start(uint32_t index);
-    /// Gives each warp a turn. It is `Idle` if that changed nothing but registers, or if it keeps looking at global
-    /// memory and changes nothing there. It is `Stuck` if its state repeats too.
-    State proceed();
-    /// As findings.
-    void describeWaits();
-
-    void arrive(Warp& warp, Mask lanes);
-    void noteExit();
-
-    Device& device;
-    const uint32_t threadsOfBlock;
-    const uint32_t warpsOfBlock;
-    Histories histories; ///< Of shared memory.
-    std::deque<Block> blocks;
     uint32_t index = 0;
     const Instruction* running = nullptr;
     uint64_t changes = 0; ///< To memory and barriers.
@@ -116,11 +101,7 @@ public:
     /// What first happened at each.
     std::map<uint32_t, Finding> origins;
 
-private:
-    void finish();
-    bool giveUpGathering();
-    uint64_t digest() const;
-
+protected:
     uint32_t m_arrivedThreads = 0;
     Clocks m_atBarrier;
     uint64_t m_idleRounds = 0;
@@ -128,6 +109,48 @@ private:
     uint64_t m_seenChanges = 0;
     bool m_isBusy = false; ///< It waits in a loop that has barriers, or that writes shared memory.
     uint32_t m_compactsAt = 0;
+};
+
+/// The blocks that run together: one, unless the launch has clusters. It is used again for one place after another.
+class Cluster : public ClusterState {
+public:
+    enum class State { Running, Idle, Stuck, Done };
+    struct Saved {
+        ClusterState cluster;
+        std::vector<Access> histories;
+        std::vector<BlockState> blocks{};
+        std::vector<WarpState> warps{};
+    };
+
+    explicit Cluster(Device& device);
+    void start(uint32_t index);
+    /// A round: each warp has a turn.
+    State proceed();
+    /// It is `Idle` if the round changed nothing but registers, or if it keeps looking at global memory and changes
+    /// nothing there. It is `Stuck` if its state repeats too.
+    State endRound(bool hasRun);
+    /// One for each path that does not run.
+    std::vector<Finding> waits() const;
+
+    Saved save() const;
+    /// Only what this very object has saved, since that points into it.
+    void restore(const Saved& saved);
+    /// Roughly, of what it saves.
+    size_t bytes() const;
+
+    void arrive(Warp& warp, Mask lanes);
+    void noteExit();
+
+    Device& device;
+    const uint32_t threadsOfBlock;
+    const uint32_t warpsOfBlock;
+    Histories histories; ///< Of shared memory.
+    std::deque<Block> blocks;
+
+private:
+    void finish();
+    bool giveUpGathering();
+    uint64_t digest() const;
 };
 
 } // namespace tilescope::simulator

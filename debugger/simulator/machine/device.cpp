@@ -1,9 +1,11 @@
 #include "debugger/simulator/machine/device.h"
 
 #include "debugger/simulator/machine/addresses.h"
+#include "debugger/simulator/machine/warp.h"
 
 #include <algorithm>
 #include <cstring>
+#include <set>
 #include <utility>
 
 namespace tilescope::simulator {
@@ -40,14 +42,23 @@ bool View::avoidsGaps(uint64_t offset, uint64_t bytes) const
 Device::Device(const Kernel& kernel, Launch launch, Control& control)
     : kernel(kernel),
       control(control),
-      shape(launch.shape),
+      shape(launch.shape.checkedFor(kernel)),
       parameters(std::move(launch.parameters)),
+      journal(launch.journal),
       m_limits(std::move(launch.sharedLimits))
 {
     for (const uint64_t block : launch.chosenBlocks)
-        chosenClusters.push_back(shape.clusterOf(block));
-    std::ranges::sort(chosenClusters);
-    chosenClusters.erase(std::ranges::unique(chosenClusters).begin(), chosenClusters.end());
+        m_chosenClusters.push_back(shape.clusterOf(block));
+    std::ranges::sort(m_chosenClusters);
+    m_chosenClusters.erase(std::ranges::unique(m_chosenClusters).begin(), m_chosenClusters.end());
+    for (const uint64_t block : launch.firstBlocks) {
+        const uint32_t cluster = shape.clusterOf(block);
+        const auto found = std::ranges::find(m_chosenClusters, cluster);
+        const auto turn = m_chosenClusters.empty() ? cluster : static_cast<uint32_t>(found - m_chosenClusters.begin());
+        if ((m_chosenClusters.empty() || found != m_chosenClusters.end())
+            && std::ranges::count(m_firstTurns, turn) == 0)
+            m_firstTurns.push_back(turn);
+    }
     std::ranges::sort(m_limits, {}, &SharedLimit::line);
     for (const Instruction& instruction : kernel.code)
         sharedLimits.emplace_back(std::ranges::equal_range(m_limits, instruction.line, {}, &SharedLimit::line));
@@ -117,6 +128,45 @@ void Device::addView(const Buffer& buffer, int32_t number, bool mayBeWritten)
         view.end = std::min(buffer.start + span, buffer.storageBytes);
 }
 
+std::optional<uint32_t> Device::clusterInTurn(uint32_t turn) const
+{
+    if (turn >= (m_chosenClusters.empty() ? volumeOf(shape.grid) / volumeOf(shape.cluster) : m_chosenClusters.size()))
+        return std::nullopt;
+    if (turn < m_firstTurns.size()) {
+        turn = m_firstTurns[turn];
+    } else {
+        turn -= static_cast<uint32_t>(m_firstTurns.size());
+        for (const uint32_t taken : std::set(m_firstTurns.begin(), m_firstTurns.end()))
+            turn += taken <= turn ? 1 : 0;
+    }
+    return m_chosenClusters.empty() ? turn : m_chosenClusters[turn];
+}
+
+Writer Device::lastWriter(const View& view, uint64_t offset) const
+{
+    const Region& region = *view.region;
+    Writer writer;
+    if (!region.cells || offset >= region.bytes - view.buffer.start)
+        return writer;
+    const auto warps = static_cast<uint32_t>((volumeOf(shape.block) + warpSize - 1) / warpSize);
+    for (const Access& access : m_histories.at(region.cells[(view.buffer.start + offset) >> region.granuleShift])) {
+        const uint32_t warp = access.agent / agentsOfWarp;
+        if (access.changes() || access.use == Access::Use::Rewrite)
+            writer = {static_cast<int64_t>(shape.blockOf(access.cluster, warp / warps)),
+                      kernel.code[access.instruction].line, warp % warps};
+    }
+    return writer;
+}
+
+void Device::restore(const Saved& saved)
+{
+    m_record = saved.record;
+    clock = saved.clock;
+    instructions = saved.instructions;
+    m_histories.truncate(saved.histories);
+    m_hasEnded = saved.hasEnded;
+}
+
 const View* Device::viewAt(uint64_t address) const
 {
     if (const uint64_t tag = address >> tagShift; tag != 0)
@@ -145,7 +195,7 @@ void Device::report(const Finding& finding)
 {
     const std::scoped_lock lock(m_lock);
     const auto [first, second] = std::minmax(finding.line, finding.otherLine);
-    const auto [entry, isNew] = m_findings.try_emplace({finding.kind, first, second, finding.buffer}, finding);
+    const auto [entry, isNew] = m_record.findings.try_emplace({finding.kind, first, second, finding.buffer}, finding);
     Finding& kept = entry->second;
     const int64_t farthest =
         isNew || std::abs(finding.offset) > std::abs(kept.farthest) ? finding.offset : kept.farthest;
@@ -153,32 +203,32 @@ void Device::report(const Finding& finding)
     kept = finding.block < kept.block ? finding : kept;
     kept.farthest = farthest;
     kept.count = count;
-    if (isFault(finding.kind) && ++m_faults > mostFaults)
+    if (isFault(finding.kind) && ++m_record.faults > mostFaults)
         throw Abort();
 }
 
 void Device::print(uint64_t block, const std::string& text)
 {
     const std::scoped_lock lock(m_lock);
-    if (m_printedBytes += text.size(); m_printedBytes <= mostPrinted)
-        m_printed[block] += text;
+    if (m_record.printedBytes += text.size(); m_record.printedBytes <= mostPrinted)
+        m_record.printed[block] += text;
 }
 
 void Device::end(Outcome::Status status, const std::string& reason, uint32_t line)
 {
     const std::scoped_lock lock(m_lock);
     if (!m_hasEnded.exchange(true))
-        m_outcome = {status, {}, {}, reason, line};
+        m_record.outcome = {status, {}, {}, reason, line};
 }
 
 Outcome Device::outcome()
 {
-    Outcome result = m_outcome;
-    for (const auto& [key, finding] : m_findings) {
+    Outcome result = m_record.outcome;
+    for (const auto& [key, finding] : m_record.findings) {
         result.findings.push_back(finding);
         result.status = isFault(finding.kind) ? Outcome::Status::Faulted : result.status;
     }
-    for (const auto& [block, text] : m_printed)
+    for (const auto& [block, text] : m_record.printed)
         result.printed += text;
     if (control.isStopWanted != 0 && !m_hasEnded)
         result.status = Outcome::Status::Stopped;
@@ -193,17 +243,17 @@ void Device::release(uint32_t cluster, const Clocks& known)
 {
     // A loop of atomics would else leave one for each round.
     constexpr size_t mostKept = 256;
-    auto& releases = m_releases[cluster];
-    if (++m_time; releases.size() < mostKept)
-        releases.emplace_back(m_time, known);
+    auto& releases = m_record.releases[cluster];
+    if (++m_record.time; releases.size() < mostKept)
+        releases.emplace_back(m_record.time, known);
     else
         releases.back().second.join(known);
 }
 
 bool Device::wasReleased(const Access& access, uint32_t seenTime) const
 {
-    const auto found = seenTime == 0 ? m_releases.end() : m_releases.find(access.cluster);
-    return found != m_releases.end() && std::ranges::any_of(found->second, [&](const auto& release) {
+    const auto found = seenTime == 0 ? m_record.releases.end() : m_record.releases.find(access.cluster);
+    return found != m_record.releases.end() && std::ranges::any_of(found->second, [&](const auto& release) {
                return release.first <= seenTime && release.second.of(access.agent) >= access.epoch;
            });
 }

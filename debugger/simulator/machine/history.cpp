@@ -82,8 +82,13 @@ void Histories::compact(const std::vector<std::span<uint32_t>>& cells)
             cell = last.second;
         }
     }
-    std::ranges::copy(kept, m_memory.as<Access>());
-    m_used = static_cast<uint32_t>(kept.size());
+    restore(kept);
+}
+
+void Histories::restore(const std::vector<Access>& saved)
+{
+    std::ranges::copy(saved, m_memory.as<Access>());
+    m_used = static_cast<uint32_t>(saved.size());
 }
 
 } // namespace tilescope::simulator

@@ -78,7 +78,10 @@ public:
     uint32_t size() const { return m_used; }
     /// Keeps only those that `cells` name, and renumbers them there.
     void compact(const std::vector<std::span<uint32_t>>& cells);
-    void clear() { m_used = 1; }
+    /// Forgets all from that number on.
+    void truncate(uint32_t size = 1) { m_used = size; }
+    std::vector<Access> save() const { return {m_memory.as<Access>(), m_memory.as<Access>() + size()}; }
+    void restore(const std::vector<Access>& saved);
 
 private:
     LazyMemory m_memory;

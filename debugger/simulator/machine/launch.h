@@ -1,10 +1,14 @@
 #pragma once
 
+#include "debugger/simulator/machine/journal.h"
 #include "debugger/simulator/machine/program.h"
 
 #include <atomic>
+#include <memory>
 
 namespace tilescope::simulator {
+
+class Device;
 
 // What a launch is given and what comes of it. All but the lists are plain enough for ctypes.
 
@@ -24,6 +28,9 @@ struct Buffer {
     uint64_t unwritten = 0;                        ///< If not 0, an element with these bits has never been written.
 };
 
+/// It does not overflow, and is too large if the true product is.
+uint64_t volumeOf(const std::array<uint32_t, 3>& sizes);
+
 struct LaunchShape {
     std::array<uint32_t, 3> grid{1, 1, 1};
     std::array<uint32_t, 3> block{1, 1, 1};
@@ -36,6 +43,8 @@ struct LaunchShape {
     /// Counted along x first.
     uint64_t blockOf(uint32_t cluster, uint32_t rank) const;
     uint32_t clusterOf(uint64_t block) const;
+    /// With the kernel's own cluster. Throws `Unmodelled` if it cannot be run.
+    LaunchShape checkedFor(const Kernel& kernel) const;
 };
 
 /// A compiler may merge its buffers in dynamic shared memory. A line that has such limits must stay inside one of them.
@@ -83,6 +92,14 @@ struct Finding {
     int32_t isWrite = 0;
     int32_t isOtherWrite = 0;
     int32_t isOtherAsync = 0;
+    uint64_t time = 0; ///< Of a debugged launch, just before the instruction.
+};
+
+/// Of an element of global memory.
+struct Writer {
+    int64_t block = -1; ///< If the launch has not written it, -1.
+    uint32_t line = 0;
+    uint32_t warp = 0;
 };
 
 struct Outcome {
@@ -96,6 +113,7 @@ struct Outcome {
     uint64_t instructions = 0;              ///< Each counts once for its warp.
     std::vector<uint32_t> writtenOnLines{}; ///< For each buffer, a line that wrote it, or 0.
     uint32_t dynamicSharedStart = 0;        ///< As a finding's offset.
+    std::shared_ptr<const Device> device{}; ///< With `keepsWriters`, to be asked for those and nothing else.
 };
 
 /// Another thread may read and write it during a launch.
@@ -110,7 +128,10 @@ struct Launch {
     std::vector<Buffer> buffers;
     std::vector<SharedLimit> sharedLimits{};
     std::vector<uint64_t> chosenBlocks{}; ///< Empty for all. With each goes the rest of its cluster.
+    std::vector<uint64_t> firstBlocks{};  ///< These run before the others.
     size_t ownBuffers = 0;                ///< Those before the module's variables.
+    Journal* journal = nullptr;
+    bool keepsWriters = false;
 };
 
 /// Whatever the kernel does, it touches no memory but the buffers' storage.

@@ -132,6 +132,7 @@ struct Kernel {
     std::vector<Slot> constants;
     std::vector<Preset> presets;
     std::vector<Parameter> parameters;
+    std::vector<std::pair<std::string_view, Operand>> registers; ///< Those that the entry's whole body has, and uses.
     uint32_t slots = 0;
     uint64_t parameterBytes = 0;
     uint64_t localBytes = 0;

@@ -148,6 +148,10 @@ uint32_t Accessor::note(const Spot& spot, Use use, uint32_t origin)
     m_warp.cluster.hasUnreleased = m_warp.cluster.hasUnreleased || (spot.view && use < Use::Atomic);
     uint32_t* const first = region.cells + (spot.offset >> region.granuleShift);
     uint32_t* const end = region.cells + ((spot.offset + spot.size - 1) >> region.granuleShift) + 1;
+    if (spot.view && m_warp.device.journalsHistories)
+        m_warp.device.journal->save(region.cells, ((region.bytes >> region.granuleShift) + 1) * sizeof *first,
+                                    static_cast<size_t>(first - region.cells) * sizeof *first,
+                                    static_cast<size_t>(end - first) * sizeof *first);
     const auto partAt = [&](const uint32_t* cell) {
         return spot.part(static_cast<uint32_t>(cell - first) * granule, std::min(granule, spot.size));
     };
@@ -230,6 +234,10 @@ void Accessor::write(const Spot& spot, const void* value, uint32_t origin, Use u
         checkResult(spot, value, origin);
     if (spot.view)
         spot.view->noteWrite(m_instruction.line);
+    if (spot.view && m_warp.device.journal)
+        m_warp.device.journal->save(spot.region->start, spot.region->bytes, spot.offset, spot.size);
+    if (m_warp.device.onWrite)
+        m_warp.device.onWrite(m_warp, m_instruction, spot);
     const bool isSame = value && std::memcmp(spot.bytes, value, spot.size) == 0;
     m_warp.cluster.changes += isSame ? 0 : 1;
     if (spot.view && !isSame)

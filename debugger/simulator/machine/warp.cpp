@@ -41,9 +41,9 @@ Warp::Warp(Block& block, uint32_t number)
       device(block.cluster.device),
       kernel(device.kernel),
       number(number),
-      m_agent(static_cast<uint16_t>((block.rank * cluster.warpsOfBlock + number) * agentsOfWarp)),
-      m_registers(kernel.slots)
+      m_agent(static_cast<uint16_t>((block.rank * cluster.warpsOfBlock + number) * agentsOfWarp))
 {
+    m_registers.resize(kernel.slots);
 }
 
 uint32_t Warp::preset(const Kernel::Preset& preset, int lane) const
@@ -107,9 +107,10 @@ void Warp::start()
     known.raise(m_agent, 1);
     m_backlogs = {};
     m_held.clear();
+    m_heldInLocal.clear();
     m_steered = {};
     m_isTainted = m_holdsResults = m_hasPolled = false;
-    carries = m_givenUp = 0;
+    carries = m_givenUp = m_lanes = 0;
     ticks = awaitedMbarrier = 0;
 }
 
@@ -131,27 +132,44 @@ bool Warp::choosePath()
     return true;
 }
 
+void Warp::beginTurn()
+{
+    m_loopsLeft = loopsInATurn;
+    wake(Wait::Yielded);
+}
+
+const Instruction* Warp::upcoming()
+{
+    if (m_lanes != 0 && m_next >= m_meetsAt)
+        m_paths.push_back({m_next, std::exchange(m_lanes, 0)});
+    return m_lanes != 0 || choosePath() ? &kernel.code[m_next] : nullptr;
+}
+
+inline void Warp::run(const Instruction& instruction)
+{
+    const Mask lanes = instruction.isGuarded ? m_lanes & test(instruction.guard) : m_lanes;
+    ++ticks;
+    cluster.running = &instruction;
+    if (m_isTainted && instruction.isGuarded)
+        steer(instruction);
+    if (lanes != 0 && (m_isTainted || m_holdsResults))
+        runWatched(instruction, lanes);
+    else if (lanes != 0)
+        instruction.run(*this, instruction, lanes);
+}
+
+void Warp::runUpcoming()
+{
+    run(kernel.code[m_next++]);
+}
+
 bool Warp::proceed()
 {
     const uint64_t before = ticks;
     const Instruction* const code = kernel.code.data();
-    m_loopsLeft = loopsInATurn;
-    wake(Wait::Yielded);
-    while (choosePath()) {
-        while (m_lanes != 0 && m_next < m_meetsAt) {
-            const Instruction& instruction = code[m_next++];
-            const Mask lanes = instruction.isGuarded ? m_lanes & test(instruction.guard) : m_lanes;
-            ++ticks;
-            cluster.running = &instruction;
-            if (m_isTainted && instruction.isGuarded)
-                steer(instruction);
-            if (lanes != 0 && (m_isTainted || m_holdsResults))
-                runWatched(instruction, lanes);
-            else if (lanes != 0)
-                instruction.run(*this, instruction, lanes);
-        }
-        if (m_lanes != 0)
-            m_paths.push_back({m_next, m_lanes});
+    for (beginTurn(); upcoming();) {
+        while (m_lanes != 0 && m_next < m_meetsAt)
+            run(code[m_next++]);
     }
     return ticks != before;
 }
@@ -249,7 +267,8 @@ Finding Warp::finding(Finding::Kind kind, const Instruction& instruction, int la
     return {.kind = kind,
             .line = instruction.line,
             .block = block.index,
-            .thread = number * warpSize + static_cast<uint32_t>(lane)};
+            .thread = number * warpSize + static_cast<uint32_t>(lane),
+            .time = device.clock};
 }
 
 void Warp::setTaint(Operand result, Taint taint, Mask lanes)
@@ -288,18 +307,27 @@ void Warp::holdResults(const Instruction& product)
 
 void Warp::checkHeld(const Instruction& instruction, Mask lanes)
 {
-    std::pair<uint32_t, uint32_t> latest;
+    Hold latest;
     for (size_t index = instruction.results; index < instruction.operands.size(); ++index)
         latest = instruction.operands[index].isConstant ? latest
                                                         : std::max(latest, m_held[instruction.operands[index].slot]);
-    const bool isMove = instruction.role == Instruction::Role::Move;
+    // A debug build keeps its accumulators in local memory.
+    const bool isLocal =
+        instruction.space == Space::Local
+        && (instruction.role == Instruction::Role::Load || instruction.role == Instruction::Role::Write);
+    if (isLocal) {
+        const uint64_t address = get(instruction.operands[instruction.address], std::countr_zero(lanes));
+        Hold& stored = m_heldInLocal[(address + instruction.offset) / 16];
+        latest = stored = instruction.results > 0 ? stored : latest;
+    }
+    const bool isMove = isLocal || instruction.role == Instruction::Role::Move;
     if (!isMove && latest.first > known.of(agentOf(Unit::Products))) {
         Finding early = finding(Finding::Kind::EarlyResult, instruction, std::countr_zero(lanes));
         early.otherLine = latest.second;
         device.report(early);
     }
     for (size_t index = 0; index < instruction.results; ++index)
-        m_held[instruction.operands[index].slot] = isMove ? latest : std::pair<uint32_t, uint32_t>();
+        m_held[instruction.operands[index].slot] = isMove ? latest : Hold();
 }
 
 void Warp::use(Operand operand, Mask lanes)
@@ -321,10 +349,13 @@ void Warp::runWatched(const Instruction& instruction, Mask lanes)
 {
     if (m_holdsResults)
         checkHeld(instruction, lanes);
-    if (instruction.role == Instruction::Role::Write && (m_steered.lanes & lanes) != 0)
+    // What a thread keeps for itself is not used yet.
+    const bool isKept = instruction.role == Instruction::Role::Write && instruction.space == Space::Local;
+    if (instruction.role == Instruction::Role::Write && !isKept && (m_steered.lanes & lanes) != 0)
         device.report(cluster.origins.at(std::exchange(m_steered, {}).origin));
     const bool onlyComputes =
-        instruction.results > 0 && (!instruction.tracksOrigins || instruction.role == Instruction::Role::Choose);
+        isKept
+        || (instruction.results > 0 && (!instruction.tracksOrigins || instruction.role == Instruction::Role::Choose));
     for (size_t index = instruction.results; m_isTainted && !onlyComputes && index < instruction.operands.size();
          ++index)
         use(instruction.operands[index], lanes);

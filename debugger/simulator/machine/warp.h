@@ -56,9 +56,8 @@ struct Backlog {
     void finish(uint32_t lastGroup);
 };
 
-/// 32 threads. Lanes that stand at one instruction run it together, and those that are furthest behind run first, so
-/// that they meet again after a branch. For races the warp is one agent, as it is on a GPU unless it diverges.
-class Warp {
+/// What changes while a warp runs.
+class WarpState {
 public:
     enum class Wait : uint8_t { None, Yielded, Lanes, WarpBarrier, Barrier, ClusterBarrier };
     struct Path {
@@ -68,11 +67,51 @@ public:
         int barrier = 0;
     };
 
+    Mask alive = 0;
+    Mask carries = 0;
+    Clocks known;
+    uint64_t ticks = 0;           ///< The instructions that it has run.
+    uint64_t awaitedMbarrier = 0; ///< The address that it last waited at in vain, if it has not got past one since.
+    uint32_t polledAt = 0;
+    uint32_t clusterPhase = 0; ///< That of the cluster's barrier when it last arrived there.
+
+protected:
+    using Hold = std::pair<uint32_t, uint32_t>; ///< The group and the line of the product that is still making a value.
+
+    std::vector<Slot> m_registers;
+    std::vector<Taint> m_taints;
+    bool m_isTainted = false;
+    Taint m_steered;          ///< The lanes that have taken their way by a raced value. It counts once they write.
+    Taint m_made;             ///< By the instruction that runs.
+    std::vector<Hold> m_held; ///< By slot.
+    std::map<uint64_t, Hold> m_heldInLocal; ///< By address.
+    bool m_holdsResults = false;
+    std::array<Backlog, 3> m_backlogs;
+
+    std::vector<Path> m_paths; ///< But the one that runs.
+    uint32_t m_next = 0;
+    Mask m_lanes = 0;
+    uint32_t m_meetsAt = 0; ///< The nearest path ahead.
+    int m_loopsLeft = 0;
+    bool m_hasPolled = false;
+    Mask m_givenUp = 0;
+};
+
+/// 32 threads. Lanes that stand at one instruction run it together, and those that are furthest behind run first, so
+/// that they meet again after a branch. For races the warp is one agent, as it is on a GPU unless it diverges.
+class Warp : public WarpState {
+public:
     Warp(Block& block, uint32_t number);
     /// For the block's present place in the grid.
     void start();
-    /// For a while. Returns whether it ran anything.
+    /// A whole turn. Returns whether it ran anything.
     bool proceed();
+    void beginTurn();
+    /// Null when its turn is over.
+    const Instruction* upcoming();
+    void runUpcoming();
+    /// The path of the upcoming instruction. It has no lanes if there is none.
+    Path running() const { return {m_next, m_lanes}; }
 
     const std::byte* bytesOf(Operand operand) const
     {
@@ -165,13 +204,6 @@ public:
     Device& device;
     const Kernel& kernel;
     const uint32_t number; ///< In its block.
-    Mask alive = 0;
-    Mask carries = 0;
-    Clocks known;
-    uint64_t ticks = 0;           ///< The instructions that it has run.
-    uint64_t awaitedMbarrier = 0; ///< The address that it last waited at in vain, if it has not got past one since.
-    uint32_t polledAt = 0;
-    uint32_t clusterPhase = 0; ///< That of the cluster's barrier when it last arrived there.
 
 private:
     template<typename Word>
@@ -183,6 +215,7 @@ private:
     }
 
     bool choosePath();
+    void run(const Instruction& instruction);
     void runWatched(const Instruction& instruction, Mask lanes);
     /// Reports the race that these lanes of an operand rest on, if any.
     void use(Operand operand, Mask lanes);
@@ -191,23 +224,6 @@ private:
     uint32_t preset(const Kernel::Preset& preset, int lane) const;
 
     uint16_t m_agent = 0;
-    std::vector<Slot> m_registers;
-    std::vector<Taint> m_taints;
-    bool m_isTainted = false;
-    Taint m_steered; ///< The lanes that have taken their way by a raced value. It counts once they write.
-    Taint m_made;    ///< By the instruction that runs.
-    /// By slot: the group and the line of the product that is still making it.
-    std::vector<std::pair<uint32_t, uint32_t>> m_held;
-    bool m_holdsResults = false;
-    std::array<Backlog, 3> m_backlogs;
-
-    std::vector<Path> m_paths; ///< But the one that runs.
-    uint32_t m_next = 0;
-    Mask m_lanes = 0;
-    uint32_t m_meetsAt = 0; ///< The nearest path ahead.
-    int m_loopsLeft = 0;
-    bool m_hasPolled = false;
-    Mask m_givenUp = 0;
 };
 
 } // namespace tilescope::simulator

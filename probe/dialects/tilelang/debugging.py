@@ -20,8 +20,18 @@ _UNTIL_EXIT = contextlib.ExitStack()
 atexit.register(_UNTIL_EXIT.close)
 
 
-def _complain(message: str) -> None:
+def complain(message: str) -> None:
     print(f"tilescope: {message}", file=sys.stderr)
+
+
+def report_of(folder: str, listing: Json, shapes: Json, layouts: Json, source: Json, stages: Stages | None) -> Json:
+    """Keeps the generated source in that folder. debugger/engine/device_code.cpp reads the result."""
+    chains = (shapes["sites"][site] for site in listing["sites"])
+    name = next((os.path.splitext(os.path.basename(chain[0][0]))[0] for chain in chains if chain), "kernel")
+    stage_facts = (("shapes", shapes), ("layouts", layouts), ("source", source))
+    events = [{"event": "stage", "stage": stage, **facts} for stage, facts in stage_facts]
+    events.append({"event": "facts", **(stages.programs() if stages else {})})
+    return {"dialect": "tilelang", "file": debug_source.keep(folder, name, listing["text"]), "events": events}
 
 
 class _Lowering(threading.local):
@@ -45,7 +55,7 @@ class Follower:
         now = self._now
         functions = ir.functions(module) if name == internals.FIRST_PASS else []
         if len(functions) == 1 and ir.launches(functions[0].body) and "target" not in functions[0].attrs:
-            now.stages = Stages(functions[0], _complain)
+            now.stages = Stages(functions[0], complain)
             now.shapes, now.layouts = now.stages.shapes(self._sites.chains), {}
         if now.stages is not None:
             now.stages.before_pass(name, module)
@@ -61,17 +71,12 @@ class Follower:
         listing = listings.source("cuda", text)
         if debugger.is_full:
             listing["text"] = debug_source.align_local_arrays(debug_source.pad_static_shared(listing["text"]))
-        chains = [self._sites.chains[site] for site in listing["sites"]]
-        name = next((os.path.splitext(os.path.basename(chain[0][0]))[0] for chain in chains if chain), "kernel")
-        path = debugger.keep(name, listing["text"])
-
         stages = now.stages
         source = stages.source(listing) if stages else {"listings": [listing]}
         shapes = now.shapes if stages else {"sites": self._sites.chains}
-        stage_facts = (("shapes", shapes), ("layouts", now.layouts if stages else {}), ("source", source))
-        events = [{"event": "stage", "stage": stage, **facts} for stage, facts in stage_facts]
-        events.append({"event": "facts", **(stages.programs() if stages else {})})
-        debugger.report("tilelang", path, [launch["symbol"] for launch in source.get("launches", [])], events)
+        report = report_of(debugger.folder, listing, shapes, now.layouts if stages else {}, source, stages)
+        debugger.report(report, [launch["symbol"] for launch in source.get("launches", [])])
+        chains, path = [self._sites.chains[site] for site in listing["sites"]], report["file"]
         places = [chain[-1] if chain and debugger.is_plain else (path, line) for line, chain in enumerate(chains, 1)]
         marked = set() if debugger.is_full else debug_source.statement_starts(listing["text"], listing["sites"])
         return debug_source.located(listing["text"], places, marked)

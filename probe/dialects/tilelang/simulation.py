@@ -32,9 +32,10 @@ from ...no_gpu import stand_ins
 from ...simulation import engine, memory, tensor_maps
 from ...simulation.program import Call, Program, SharedBuffer
 from ...simulation.simulator import LaunchError, Simulator
+from ...simulation.source import GeneratedSource
 from ...simulation.tensor_maps import TensorMap
-from ...toolchain import cuda_tools, ptx_lines
-from . import internals, ir, listings, no_gpu, sites, unwritten, warnings
+from ...toolchain import cuda_tools, debug_source, ptx_lines
+from . import debugging, internals, ir, listings, marking, no_gpu, sites, unwritten, warnings
 from .stages import Stages
 
 _CUDA = 2
@@ -158,13 +159,12 @@ class _Host:
 
     def __init__(self, simulator: Simulator, traced: internals.Traced, target: Any) -> None:
         self._simulator, self.traced, self.target = simulator, traced, target
-        stages = Stages(traced.function, lambda _: None)
-        #: Of the buffers that have no layout, and so lie in row-major order.
-        self._shapes: dict[str, list[int]] = {}
+        debugger = simulator.debugger
+        stages = Stages(traced.function, debugging.complain if debugger else lambda _: None)
+        shapes, layouts = stages.shapes(_sites.chains) if debugger else {}, dict[str, Any]()
 
         def after_pass(name: str, module: Any) -> None:
-            buffers = (stages.after_pass(name, module) or {}).get("buffers", ())
-            self._shapes.update({each["name"]: each["shape"] for each in buffers if each["layout"] is None})
+            layouts.update(stages.after_pass(name, module) or {})
 
         with _lowering, warnings.caught(lambda text: _sites.translate(text)[0]) as said:
             artifact = internals.lower(traced, target, after_pass, stages.before_pass)
@@ -174,7 +174,10 @@ class _Host:
         warned = [warnings.describe(message, traced.function) for message in said]
         self._hoisted = [list(_sites.chains[each["site"]]) for each in warned if each["hoists"]]
         self._functions = {str(each.attrs["global_symbol"]): each for each in ir.functions(artifact.device_mod)}
-        self._launches = {launch["symbol"]: launch for launch in stages.source(self.source).get("launches", ())}
+        #: Of the buffers that have no layout, and so lie in row-major order.
+        self._shapes = {each["name"]: each["shape"] for each in layouts.get("buffers", ()) if each["layout"] is None}
+        source = stages.source(self.source)
+        self._launches = {launch["symbol"]: launch for launch in source.get("launches", ())}
 
         def build_host(path: Path) -> list[str]:
             host.export_library(str(path))
@@ -183,14 +186,23 @@ class _Host:
         self._library = tvm.runtime.load_module(
             str(simulator.builds.file("host.so", (internals.describe(), self.text), build_host))
         )
-        self._ptx = self._build_ptx()
+        text, self._generated = unwritten.marked(self.source["text"]), None
+        if debugger:
+            added, variables = marking.additions(self.source["text"], debugger.is_full)
+            aligned = debug_source.align_local_arrays(self.source["text"])
+            self._ptx = self._build_ptx(marking.marked(aligned if debugger.is_full else text, added))
+            report = debugging.report_of(debugger.folder, self.source, shapes, layouts, source, stages)
+            self._generated = GeneratedSource(report["file"], [at + 1 for at in self._source_lines], variables)
+            debugger.report(report)
+        else:
+            self._ptx = self._build_ptx(text)
         self._module = simulator.load(self._ptx)
         for symbol in self._functions:
             tvm_ffi.register_global_func(symbol, functools.partial(_launch, symbol), override=True)
 
-    def _build_ptx(self) -> str:
+    def _build_ptx(self, text: str) -> str:
         target, options = {"arch": str(self.target.attrs["arch"])}, internals.nvcc_options(self.traced)
-        source = unwritten.marked(self.source["text"]) + "\n"
+        source = text + "\n"
 
         def build(path: Path) -> list[str]:
             with cuda_tools.Build(internals.toolkit(), source, target, options) as made:
@@ -249,6 +261,7 @@ class _Host:
             lambda line: lines[self._source_lines[line]].strip(),
             self._hoisted,
             self._buffer_made_on,
+            self._generated,
         )
 
     def _buffer_made_on(self, line: int) -> tuple[str, Frames]:

@@ -20,8 +20,8 @@ from ...no_gpu.stand_ins import returning
 from ...simulation.program import Call, Program
 from ...simulation.simulator import Simulator
 from ...simulation.tensor_maps import TensorMap
-from ...toolchain import elf, ptx_lines
-from . import inlining, internals
+from ...toolchain import elf, ptx_lines, value_marks
+from . import inlining, internals, marking
 
 _FLOATS = {"fp16": "float16", "bf16": "bfloat16", "fp32": "float32", "f32": "float32", "fp64": "float64"}
 _SCRATCH_ALIGNMENT = 128
@@ -46,7 +46,10 @@ def install(simulator: Simulator) -> None:
     driver.set_active(stand_in)
     triton.testing.do_bench = triton.testing.do_bench_cudagraph = simulator.benchmark
     os.environ.update(TRITON_CACHE_DIR=str(simulator.builds.folder), TRITON_DISABLE_LINE_INFO="0", TRITON_INTERPRET="0")
-    _tell_files_apart()
+    debugger = simulator.debugger
+    _tell_files_apart(f"debugged {debugger.is_full}" if debugger else "")
+    if debugger:
+        marking.install(returning(True), debugger.is_full)
     internals.mend_line_tables()
 
     prune, load = Autotuner.prune_configs, CompiledKernel._init_handles
@@ -65,10 +68,10 @@ def _values_of(configuration: Any) -> list[Any]:
     return [*configuration.kwargs.values(), configuration.num_stages]
 
 
-def _tell_files_apart() -> None:
+def _tell_files_apart(build: str) -> None:
     """Triton's cache knows a function by its text and its line, and would give one file the lines of another."""
     key = JITFunction.cache_key.fget
-    JITFunction.cache_key = property(lambda function: key(function) + function.fn.__code__.co_filename)
+    JITFunction.cache_key = property(lambda function: key(function) + function.fn.__code__.co_filename + build)
 
 
 def _load_binary(name: str, cubin: bytes, shared: int, device: int) -> tuple[Any, ...]:
@@ -84,9 +87,11 @@ def _program_of(simulator: Simulator, kernel: Any) -> Program:
     )
     code = getattr(getattr(getattr(kernel.src, "fn", None), "fn", None), "__code__", None)
     place = [(code.co_filename, code.co_firstlineno)] if code else []
-    return Program(
-        simulator.load(ptx), kernel.name, place, place_of, manages_shared="Gluon" not in type(kernel.src).__name__
-    )
+    ptx, table = value_marks.stored(ptx, value_marks.REGISTERS) if simulator.debugger else (ptx, None)
+    if simulator.debugger and table:
+        simulator.debugger.report({"marks": table})
+    is_gluon = "Gluon" in type(kernel.src).__name__
+    return Program(simulator.load(ptx), kernel.name, place, place_of, manages_shared=not is_gluon, marked_values=table)
 
 
 def _describe(

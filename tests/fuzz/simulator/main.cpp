@@ -43,7 +43,7 @@ Outcome runUntilStopped(Module& module)
         std::condition_variable_any().wait_for(lock, hasEnded, std::chrono::milliseconds(100), [] { return false; });
         control.isStopWanted = 1;
     });
-    return module.run(kernel, std::move(launch), control);
+    return run(kernel, module.withVariables(std::move(launch)), control);
 }
 
 } // namespace

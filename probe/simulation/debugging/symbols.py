@@ -1,0 +1,100 @@
+"""The way between a kernel's PTX and the lines that a user stops on."""
+
+from __future__ import annotations
+
+import bisect
+import functools
+import os
+import re
+
+from ...base.protocol import Json
+from ...toolchain import value_marks
+from ..program import Program
+from ..source import LINE_MARK, TURN_MARK
+
+_INSTRUCTION = re.compile(r"\s*(?:\{\s*)?(?:@!?\S+\s+)?[a-z][\w.:]*(?:\s|;|$)")
+_LABEL = re.compile(r"\s*[\w$]+:\s*(?://.*)?$")
+_MARK = re.compile(rf"({LINE_MARK}|{TURN_MARK}|{value_marks.STATEMENT}) (\d+)(?: (\d+))?|{value_marks.ASSIGNED}")
+_real = functools.cache(os.path.realpath)
+#: So that an instruction's address is its line, and neighbours are as far apart as on a GPU.
+INSTRUCTION_BYTES = 16
+
+
+class Symbols:
+    def __init__(self, program: Program) -> None:
+        self._program, self._source = program, program.source
+        self.lines = ["", *program.module.ptx.split("\n")]
+        self.instructions = [at for at, line in enumerate(self.lines) if _INSTRUCTION.match(line)]
+        #: The order of each line of the PTX at which the warps wait for each other.
+        self.marks: dict[int, int] = {}
+        #: Those of them that begin a statement, with the file and the line of that.
+        self.statements: dict[int, tuple[str, int]] = {}
+        self._starts: dict[tuple[str, int], list[int]] = {}
+        self._source_lines = list(self._source.lines) if self._source else []
+        self._read_marks()
+        if not self.statements:
+            self._make_marks()
+        for at in range(1, len(self._source_lines)):
+            self._source_lines[at] = self._source_lines[at] or self._source_lines[at - 1]
+        start = next((at for at, line in enumerate(self.lines) if f".entry {program.symbol}" in line), 0)
+        end = next(
+            (at for at in range(start, len(self.lines)) if ".entry " in self.lines[at] and at > start), len(self.lines)
+        )
+        self.ends = [at for at in self.instructions if start < at < end and self.lines[at].strip() in ("ret;", "exit;")]
+        self.marks.update(dict.fromkeys(self.ends, 2**32 - 2))
+
+    def _add(self, at: int, file: str, lines: range) -> None:
+        self.statements[at] = (file, lines.start)
+        for line in lines:
+            self._starts.setdefault((_real(file), line), []).append(at)
+
+    def _read_marks(self) -> None:
+        for at in self.instructions:
+            if not (found := _MARK.search(self.lines[at])):
+                continue
+            self.marks[at] = int(found[2]) if self._source else at
+            if self._source:
+                self._source_lines[at] = int(found[2])
+            if self._source and found[1] == LINE_MARK:
+                self._add(at, self._source.path, range(int(found[2]), int(found[2]) + 1))
+            elif found[1] == value_marks.STATEMENT and (frames := self._program.place_of(at)):
+                self._add(at, frames[-1][0], range(int(found[2]), int(found[3]) + 1))
+
+    def _make_marks(self) -> None:
+        """From the line table: the first instruction that each line has between two labels or branches."""
+        instructions, seen = set(self.instructions), set[tuple[str, int]]()
+        for at, line in enumerate(self.lines):
+            frames = self._program.place_of(at) if at in instructions else []
+            for file, number in (frame for frame in frames if frame not in seen):
+                self.marks[at] = at
+                self._add(at, file, range(number, number + 1))
+            seen = set() if _LABEL.match(line) or re.search(r"\bbra\b", line) else seen.union(frames)
+
+    def starts_of(self, file: str, line: int) -> list[int]:
+        return self._starts.get((_real(file), line), [])
+
+    def source_line(self, at: int) -> int:
+        return self._source_lines[at] if self._source else 0
+
+    def frames(self, at: int) -> list[tuple[str, int]]:
+        """Of a kernel with no generated source. An instruction with no line of its own has that of the one before."""
+        earlier = reversed(self.instructions[: bisect.bisect_right(self.instructions, at)])
+        return next(filter(None, map(self._program.place_of, earlier)), self._program.place)
+
+    def place(self, at: int) -> Json:
+        """debugger/simulated reads it."""
+        common = {"address": hex(at * INSTRUCTION_BYTES), "function": self._program.symbol}
+        if self._source:
+            return {**common, "file": self._source.path, "line": self.source_line(at)}
+        return {**common, "own": self.frames(at)}
+
+    def listing(self, address: int, before: int, after: int) -> list[Json]:
+        middle = bisect.bisect_left(self.instructions, address // INSTRUCTION_BYTES)
+        return [
+            {
+                "address": hex(at * INSTRUCTION_BYTES),
+                "text": " ".join(self.lines[at].split()),
+                "line": self.source_line(at),
+            }
+            for at in self.instructions[max(middle - before, 0) : middle + after]
+        ]

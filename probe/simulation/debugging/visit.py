@@ -1,0 +1,126 @@
+"""One debugged launch, from its start to its outcome.
+
+It is stepped, on one thread, only while something in it may stop. Otherwise it is undone and run on all cores. If that
+finds a mistake, it is undone again, and stepped with the block at fault first.
+"""
+
+from __future__ import annotations
+
+import dataclasses
+import math
+from collections.abc import Sequence
+
+from ...base.protocol import Json
+from .. import engine
+from .moves import HurryError, Moves, RestartError, Stop
+from .orders import Orders
+from .reading import Reader
+from .stepper import CannotStartError
+from .subject import Subject, index_at
+from .symbols import Symbols
+from .values import DebugError
+
+
+class _InterruptedError(Exception):
+    pass
+
+
+class Visit:
+    def __init__(self, subject: Subject, symbols: Symbols, orders: Orders) -> None:
+        self._subject, self._symbols, self._orders = subject, symbols, orders
+        self._moves = Moves(subject, symbols, orders, self._check_interrupts)
+
+    def _check_interrupts(self) -> None:
+        if self._subject.is_interrupted():
+            raise _InterruptedError
+
+    def run(self) -> engine.Outcome:
+        moves = self._moves
+        self._orders.catch_up()
+        try:
+            first = moves.first_blocks()
+            while True:
+                try:
+                    if first is not None:
+                        return self._step_through(first)
+                except RestartError as restart:
+                    first = restart.blocks
+                    continue
+                except HurryError:
+                    moves.close(undoes=True)
+                outcome, first = self._run_at_once()
+                if first is None:
+                    return outcome
+        except CannotStartError:
+            return self._subject.program.module.run(self._subject.launch, self._subject.goes_on)
+        except _InterruptedError:
+            return engine.Outcome("stopped")
+        finally:
+            moves.close(undoes=False)
+
+    def _run_at_once(self) -> tuple[engine.Outcome, Sequence[int] | None]:
+        """With the outcome come the blocks to step first, if it has been undone."""
+        subject, orders, moves = self._subject, self._orders, self._moves
+        edition, done = orders.edition, 0
+
+        def goes_on(blocks: int) -> bool:
+            nonlocal done
+            done = blocks
+            orders.catch_up()
+            is_wanted = orders.wants_pause or (orders.edition != edition and moves.first_blocks() is not None)
+            return subject.goes_on(blocks) and not is_wanted
+
+        outcome = subject.program.module.run(dataclasses.replace(subject.launch, is_undoable=True), goes_on)
+        first: Sequence[int] | None = None
+        if outcome.status == "stopped" and not subject.is_interrupted():
+            workers = subject.launch.shape.workers
+            under_way = range(max(done - workers, 0), min(done + workers, math.prod(subject.call.grid)))
+            first = under_way if orders.wants_pause else moves.first_blocks() or []
+        elif outcome.status != "stopped" and (news := orders.news(subject, outcome)):
+            found = news[0][0]
+            first = [found.other_block, found.block] if engine.KINDS[found.kind] == "race" else [found.block]
+            moves.awaits_finding = True
+        subject.program.module.settle(undoes=first is not None)
+        return outcome, first
+
+    def _step_through(self, first: Sequence[int]) -> engine.Outcome:
+        self._moves.open(first)
+        stop = self._moves.start()
+        while stop:
+            stop = self._moves.make(self._halt(stop))
+        return self._moves.stepper.outcome()
+
+    def _describe(self, stop: Stop) -> Json:
+        call, frame = self._subject.call, self._moves.focus
+        return {
+            **stop.facts,
+            "reason": stop.reason,
+            "block": index_at(frame.block, call.grid),
+            "thread": index_at(frame.thread, call.block),
+            "block_size": call.block,
+            "place": self._symbols.place(frame.line),
+        }
+
+    def _halt(self, stop: Stop) -> Json:
+        """Answers until it is told to move."""
+        orders, moves = self._orders, self._moves
+        moves.focus, orders.wants_pause = stop.frame, False
+        orders.channel.send("stopped", **self._describe(stop))
+        while True:
+            self._check_interrupts()
+            if (message := orders.receive(0.1)) and "id" not in message:
+                orders.wants_pause = False
+                return message
+            if not message:
+                continue
+            try:
+                if message["command"] == "focus":
+                    moves.move_focus(message["block"], message["thread"])
+                    value = self._describe(stop)
+                elif message["command"] in ("watch", "writer"):
+                    value = moves.watch(message) if message["command"] == "watch" else moves.last_writer(message)
+                else:
+                    value = Reader(self._subject, self._symbols, moves.stepper, moves.focus).answer(message)
+                orders.channel.send("answer", id=message["id"], value=value)
+            except DebugError as error:
+                orders.channel.send("answer", id=message["id"], error=str(error))
