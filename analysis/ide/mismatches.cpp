@@ -65,7 +65,7 @@ QString formatElement(const Numbers& index)
 
 QString formatBlock(const Numbers& block)
 {
-    return block.size() == 1 ? joinedNumbers(block, "") : '(' + joinedNumbers(block, ",") + ')';
+    return block.size() == 1 ? joinedNumbers(block, "") : '(' + joinedNumbers(block, ", ") + ')';
 }
 
 QString summarise(const Mismatch& mismatch)

@@ -6,7 +6,7 @@ namespace tilescope {
 
 /// `[3, 5]`
 QString formatElement(const simulation::Numbers& index);
-/// `3` or `(3,1)`
+/// `3` or `(3, 1)`
 QString formatBlock(const simulation::Numbers& block);
 
 /// How much of which tensor is wrong, and the first wrong value.
