@@ -16,14 +16,6 @@ class MismatchText {
     Q_DECLARE_TR_FUNCTIONS(Mismatch)
 };
 
-QString joinedNumbers(const Numbers& numbers, const char* between)
-{
-    QStringList texts;
-    for (const qint64 number : numbers)
-        texts.append(QString::number(number));
-    return texts.join(between);
-}
-
 QJsonArray numberArray(const Numbers& numbers)
 {
     QJsonArray array;
@@ -58,14 +50,9 @@ QString drawnMap(const Mismatch::Map& map)
 
 } // namespace
 
-QString formatElement(const Numbers& index)
-{
-    return '[' + joinedNumbers(index, ", ") + ']';
-}
-
 QString formatBlock(const Numbers& block)
 {
-    return block.size() == 1 ? joinedNumbers(block, "") : '(' + joinedNumbers(block, ", ") + ')';
+    return block.size() == 1 ? QString::number(block.front()) : '(' + describeElement(block).mid(1).chopped(1) + ')';
 }
 
 QString summarise(const Mismatch& mismatch)
@@ -73,7 +60,7 @@ QString summarise(const Mismatch& mismatch)
     const qint64 size = std::accumulate(mismatch.shape.begin(), mismatch.shape.end(), qint64{1}, std::multiplies());
     QString text = MismatchText::tr("Wrong elements in %1: %2 of %3. The first, %1%4, is %5 and should be %6.")
                        .arg(mismatch.tensor, formatCount(mismatch.count), formatCount(size),
-                            formatElement(mismatch.first), mismatch.actual, mismatch.expected);
+                            describeElement(mismatch.first), mismatch.actual, mismatch.expected);
     if (mismatch.traced < mismatch.count)
         text += ' ' + MismatchText::tr("The writers are those of a sample of %1.").arg(formatCount(mismatch.traced));
     if (mismatch.untraced > 0)
@@ -87,7 +74,7 @@ QJsonObject destinationOf(const Mismatch& mismatch, const Mismatch::Writer& writ
     block.resize(3);
     return {{"launch", writer.launch}, {"block", numberArray(block)},
             {"buffer", writer.buffer}, {"offset", writer.offset},
-            {"seed", mismatch.seed},   {"label", mismatch.tensor + formatElement(writer.first)}};
+            {"seed", mismatch.seed},   {"label", mismatch.tensor + describeElement(writer.first)}};
 }
 
 QString mismatchText(const Mismatch& mismatch, const std::function<QString(const QString&)>& nameOf)

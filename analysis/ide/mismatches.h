@@ -4,8 +4,6 @@
 
 namespace tilescope {
 
-/// `[3, 5]`
-QString formatElement(const simulation::Numbers& index);
 /// `3` or `(3, 1)`
 QString formatBlock(const simulation::Numbers& block);
 

@@ -2,6 +2,7 @@
 
 #include "analysis/base/data_file.h"
 #include "analysis/runtime/storage/storage.h"
+#include "debugger/launch/run_settings.h"
 
 #include <QFileInfo>
 #include <QJsonArray>
@@ -50,11 +51,37 @@ Adapter::Adapter()
     connect(&m_session, &Session::stateChanged, this, [this] {
         if (m_session.state() != Session::State::Stopped) {
             m_references.clear();
+            m_rowStarts.clear();
             m_runs.clear();
             m_earlierTiles.insert(std::exchange(m_tiles, {}));
         }
     });
     connect(&m_session, &Session::ended, this, &Adapter::announceEnd);
+}
+
+QString Adapter::readSettings(const QJsonObject& arguments)
+{
+    LaunchSettings settings = launchSettings(arguments);
+    const QString place = arguments["on"].toString();
+    const QString target = arguments["target"].toString();
+    const QJsonObject destination = arguments["stopAt"].toObject();
+    const bool needsSimulator = !target.isEmpty() || !destination.isEmpty();
+    if (!QStringList{"", "simulator", "gpu"}.contains(place))
+        return tr("\"on\" must be \"simulator\" or \"gpu\", and is \"%1\"").arg(place);
+    if (place == "gpu" && needsSimulator)
+        return tr("\"target\" and \"stopAt\" are for the simulator");
+    if (place == "simulator" || needsSimulator || (place.isEmpty() && settings.isDebugged && suitsSimulator(settings))) {
+        const ProjectPtr project = readProject(projectFolderOf(QFileInfo(settings.script).absoluteFilePath()), true);
+        for (const auto& [line, message] : project->problems)
+            return project->file + ':' + QString::number(line) + ": " + message;
+        const ParsedTarget parsed = parseTarget(target);
+        if (!target.isEmpty() && !parsed.error.isEmpty())
+            return parsed.error;
+        addProject(settings, *project);
+        settings.simulation = {target.isEmpty() ? simulatedTarget(settings.script, *project) : parsed.target, {}, destination};
+    }
+    m_settings = settings;
+    return {};
 }
 
 void Adapter::announceEnd(int status)
@@ -91,6 +118,8 @@ void Adapter::handle(const QJsonObject& request)
                                                   {"setFunctionBreakpoints", &Adapter::setFunctionBreakpoints},
                                                   {"configurationDone", &Adapter::configurationDone},
                                                   {"setBreakpoints", &Adapter::setBreakpoints},
+                                                  {"dataBreakpointInfo", &Adapter::dataBreakpointInfo},
+                                                  {"setDataBreakpoints", &Adapter::setDataBreakpoints},
                                                   {"threads", &Adapter::threads},
                                                   {"stackTrace", &Adapter::stackTrace},
                                                   {"scopes", &Adapter::scopes},
@@ -118,7 +147,7 @@ void Adapter::initialize(const QJsonObject& arguments, const Respond& respond)
     QJsonObject capabilities;
     for (const char* name :
          {"ConfigurationDoneRequest", "ConditionalBreakpoints", "FunctionBreakpoints", "EvaluateForHovers",
-          "RestartRequest", "TerminateRequest", "DisassembleRequest", "ReadMemoryRequest", "SteppingGranularity"})
+          "RestartRequest", "TerminateRequest", "DisassembleRequest", "ReadMemoryRequest", "SteppingGranularity", "StepBack", "DataBreakpoints"})
         capabilities["supports" + QString(name)] = true;
     respond(capabilities, {});
     notify("initialized");
@@ -128,16 +157,18 @@ void Adapter::launch(const QJsonObject& arguments, const Respond& respond)
 {
     if (arguments["program"].toString().isEmpty())
         return respond({}, tr("The launch configuration needs a \"program\": the script or executable to run"));
-    m_settings = launchSettings(arguments);
+    if (const QString error = readSettings(arguments); !error.isEmpty())
+        return respond({}, error);
     m_launchResponse = respond;
     startIfReady();
 }
 
 void Adapter::restart(const QJsonObject& arguments, const Respond& respond)
 {
-    if (const QJsonObject latest = arguments["arguments"].toObject(); latest.contains("program"))
-        m_settings = launchSettings(latest);
-    else if (m_settings && latest.contains("processId"))
+    const QJsonObject latest = arguments["arguments"].toObject();
+    if (const QString error = latest.contains("program") ? readSettings(latest) : QString(); !error.isEmpty())
+        return respond({}, error);
+    if (m_settings && !latest.contains("program") && latest.contains("processId"))
         m_settings->process = latest["processId"].toVariant().toLongLong();
     if (!m_settings)
         return respond({}, tr("Nothing has been launched yet"));
@@ -187,12 +218,19 @@ void Adapter::startIfReady()
 QString Adapter::start()
 {
     m_plainRun.reset();
+    const bool canReplay = m_settings->isDebugged && m_settings->simulation;
+    notify("capabilities",
+           {{"capabilities", QJsonObject{{"supportsStepBack", canReplay}, {"supportsDataBreakpoints", canReplay}}}});
     if (m_settings->isDebugged)
         return m_session.start(*m_settings);
     m_session.end();
     m_plainRun = std::make_unique<Run>();
     connect(m_plainRun.get(), &Run::printed, this, [this](const QString& text) { print("stdout", text); });
-    connect(m_plainRun.get(), &Run::ended, this, &Adapter::announceEnd);
+    connect(m_plainRun.get(), &Run::ended, this, [this](int status) {
+        if (m_settings->simulation)
+            print("console", m_plainRun->report().toText([](const QString& path) { return path; }));
+        announceEnd(status);
+    });
     return m_plainRun->start(*m_settings);
 }
 
@@ -234,21 +272,24 @@ void Adapter::announceBreakpoints()
 void Adapter::announceStop()
 {
     // In the order of Stop::Reason.
-    static const QStringList reasons{"breakpoint", "entry", "step", "pause", "exception", "exception"};
+    static const QStringList reasons{"breakpoint", "entry", "step", "pause", "exception", "exception", "data breakpoint"};
     const Stop& stop = m_session.stop();
     QJsonObject body{
         {"reason", reasons[static_cast<int>(stop.reason)]}, {"threadId", focusedThread()}, {"allThreadsStopped", true}};
-    if (!stop.description.isEmpty())
-        body["description"] = body["text"] = stop.description;
+    if (!stop.description.isEmpty()) {
+        body["description"] = stop.description;
+        body["text"] = stop.description;
+    }
     m_runs.clear();
     notify("stopped", body);
 }
 
 void Adapter::control(const QString& command, const QJsonObject& arguments, const Respond& respond)
 {
-
     static const QHash<QString, Step> steps{
-        {"next", Step::PythonLine}, {"stepIn", Step::SourceLine}, {"stepOut", Step::Out}};
+        {"next", Step::PythonLine}, {"stepIn", Step::SourceLine}, {"stepOut", Step::Out}, {"stepBack", Step::PythonLine}};
+    const bool isStep = steps.contains(command);
+    const bool isBackwards = command == "stepBack" || command == "reverseContinue";
     if (command == "disconnect") {
         m_plainRun.reset();
         m_session.end();
@@ -262,15 +303,18 @@ void Adapter::control(const QString& command, const QJsonObject& arguments, cons
         m_session.pause();
     } else if (command == "setExceptionBreakpoints") {
         respond({}, {});
-    } else if (command != "continue" && !steps.contains(command)) {
+    } else if (command != "continue" && !isStep && !isBackwards) {
         respond({}, tr("Tilescope has no request '%1'").arg(command));
+    } else if (isBackwards && !m_session.replay()) {
+        respond({}, tr("Going backwards needs a stop on the simulator"));
     } else {
-        withThread(command == "continue" ? 0 : arguments["threadId"].toInt(), respond, [=, this] {
+        withThread(isStep ? arguments["threadId"].toInt() : 0, respond, [=, this] {
             respond({{"allThreadsContinued", true}}, {});
-            if (command == "continue")
-                m_session.resume();
+            const Step step = arguments["granularity"] == "instruction" ? Step::Instruction : steps[command];
+            if (isStep)
+                isBackwards ? m_session.stepBack(step) : m_session.step(step);
             else
-                m_session.step(arguments["granularity"] == "instruction" ? Step::Instruction : steps[command]);
+                isBackwards ? m_session.reverse() : m_session.resume();
         });
     }
 }

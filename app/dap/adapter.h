@@ -2,12 +2,12 @@
 
 #include "app/protocol/message_stream.h"
 #include "debugger/launch/run.h"
-#include "debugger/session/live_tile.h"
+#include "debugger/session/tile_reading.h"
 
 namespace tilescope {
 
 /// The Debug Adapter Protocol over a Session. docs/debugging.md lists its options.
-/// adapter.cpp runs the program, and adapter_state.cpp shows it.
+/// adapter.cpp runs the program, adapter_state.cpp shows it, and adapter_tiles.cpp has its tiles.
 class Adapter : public QObject {
     Q_OBJECT
 
@@ -31,6 +31,8 @@ private:
     void announceStop();
     void announceBreakpoints();
     QJsonObject describe(const QString& file, const Breakpoint& breakpoint, int id) const;
+    /// Returns what is wrong with them.
+    QString readSettings(const QJsonObject& arguments);
     void startIfReady();
     /// Ends any earlier run. Returns why, if it cannot start.
     QString start();
@@ -61,9 +63,17 @@ private:
     int reference(Expander expander);
     QJsonObject describe(const Variable& variable);
     Answer<std::vector<Variable>> listing(const Respond& respond);
-    void listTiles(const Respond& respond);
-    void listTile(const CompiledBuffer& buffer, int stage, const Respond& respond);
+    static QJsonObject leaf(const QString& name, const QString& value, int reference = 0)
+    {
+        return {{"name", name}, {"value", value}, {"variablesReference", reference}};
+    }
     QJsonObject sourceOf(const QString& path) const;
+
+    // adapter_tiles.cpp
+    void listSources(const Respond& respond);
+    void listTile(const TileSource& source, const Respond& respond);
+    void dataBreakpointInfo(const QJsonObject& arguments, const Respond& respond);
+    void setDataBreakpoints(const QJsonObject& arguments, const Respond& respond);
 
     MessageStream m_stream;
     Session m_session;
@@ -78,6 +88,7 @@ private:
     QHash<QString, int> m_firstIds; ///< By file, the id of its first breakpoint.
     int m_lastId = 0;
     std::vector<Expander> m_references; ///< They last until the program runs.
+    QHash<int, QString> m_rowStarts; ///< By a row's reference, what its elements' names lack to be expressions.
     std::vector<ThreadRun> m_runs;
     QHash<QString, LiveTile> m_earlierTiles;
     QHash<QString, LiveTile> m_tiles;

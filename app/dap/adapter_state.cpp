@@ -1,7 +1,5 @@
-#include "analysis/base/format.h"
-#include "analysis/ide/layouts.h"
 #include "app/dap/adapter.h"
-#include "debugger/session/session.h"
+#include "debugger/session/commands.h"
 
 #include <QFileInfo>
 #include <QJsonArray>
@@ -22,11 +20,6 @@ const ThreadRun* firstRunOf(const std::vector<ThreadRun>& runs, int thread)
         return run.threads.high >= first && run.threads.low < first + lanesPerWarp;
     });
     return found == runs.end() ? nullptr : &*found;
-}
-
-QJsonObject leaf(const QString& name, const QString& value, int reference = 0)
-{
-    return {{"name", name}, {"value", value}, {"variablesReference", reference}};
 }
 
 /// `shared:0x400` or `local:&acc`; a plain address is generic.
@@ -85,8 +78,8 @@ void Adapter::threads(const QJsonObject& /*arguments*/, const Respond& respond)
             QString name = tr("Block %1, warp %2").arg(formatIndex(stop.focus->block)).arg(thread - firstWarp);
             if (thread == focusedThread())
                 name += tr(", thread %1").arg(formatIndex(stop.focus->thread));
-            if (firstRunOf(runs, thread))
-                list.append(QJsonObject{{"id", thread}, {"name", name}});
+            if (const ThreadRun* run = firstRunOf(runs, thread))
+                list.append(QJsonObject{{"id", thread}, {"name", run->wait.isEmpty() ? name : name + ": " + run->wait}});
         }
         respond({{"threads", list}}, error);
     });
@@ -185,7 +178,7 @@ void Adapter::scopes(const QJsonObject& arguments, const Respond& respond)
     QJsonArray all{
         scope(tr("Locals"), false, [this](const Respond& answer) { m_session.inspector().locals(listing(answer)); })};
     if (m_session.stop().stack.empty())
-        all.append(scope(tr("Tiles"), false, [this](const Respond& answer) { listTiles(answer); }));
+        all.append(scope(tr("Tiles"), false, [this](const Respond& answer) { listSources(answer); }));
     if (!m_session.isStoppedInPython())
         all.append(scope(tr("Registers"), true,
                          [this](const Respond& answer) { m_session.inspector().registers(listing(answer)); }));
@@ -199,59 +192,6 @@ void Adapter::variables(const QJsonObject& arguments, const Respond& respond)
         return respond({}, tr("That variable is from an earlier stop"));
     const Expander expand = m_references[number - 1]; // a copy, as it may add references
     expand(respond);
-}
-
-void Adapter::listTiles(const Respond& respond)
-{
-    QJsonArray list;
-    for (const CompiledBuffer* buffer : liveBuffers(m_session.stop())) {
-        for (int stage = 0; stage < buffer->stages; ++stage)
-            list.append(leaf(buffer->stages > 1 ? tr("%1, stage %2").arg(buffer->name).arg(stage) : buffer->name,
-                             formatType(buffer->dtype, buffer->shape) + ' ' + scopeName(buffer->scope),
-                             reference([=, this](const Respond& answer) { listTile(*buffer, stage, answer); })));
-    }
-    respond({{"variables", list}}, {});
-}
-
-void Adapter::listTile(const CompiledBuffer& buffer, int stage, const Respond& respond)
-{
-    readTile(m_session, buffer, stage, [=, this](LiveTile read, const QString& error) {
-        if (!error.isEmpty())
-            return respond({}, error);
-        const QString key = tileKey(m_session.stop(), read.name, stage);
-        m_tiles.insert(key, read);
-        const auto tile = std::make_shared<const LiveTile>(std::move(read));
-        const qint64 columns = tile->layout.sizes.back();
-        const auto elements = [=, this](qint64 row) {
-            const LiveTile earlier = m_earlierTiles.value(key);
-            QJsonArray list;
-            for (qint64 element = row * columns; element < (row + 1) * columns; ++element) {
-                QJsonObject json = leaf(describeElement(elementAt(element, tile->layout.sizes)),
-                                        tile->isRead[element] ? formatNumber(tile->values[element], tile->dtype) : "?");
-                json["type"] = describePlace(tile->layout, element, lanesPerWarp).section(": ", 1)
-                               + (tile->differsFrom(earlier, element) ? tr(", changed") : QString());
-                list.append(json);
-            }
-            return list;
-        };
-
-        QJsonArray list{leaf(tr("summary"), tile->summary())};
-        if (!tile->warning.isEmpty())
-            list.append(leaf(tr("warning"), tile->warning));
-        constexpr qint64 valuesPreviewed = 8;
-        for (qint64 row = 0; row < tile->layout.count() / columns; ++row) {
-            QStringList preview;
-            for (qint64 column = 0; column < std::min(columns, valuesPreviewed); ++column)
-                preview.append(formatNumber(tile->values[row * columns + column], tile->dtype));
-            const Element leading = elementAt(row, {tile->layout.sizes.begin(), tile->layout.sizes.end() - 1});
-            list.append(leaf(leading.empty() ? "[:]" : describeElement(leading),
-                             preview.join(", ") + (columns > valuesPreviewed ? ", ..." : ""),
-                             reference([=](const Respond& answer) {
-                                 answer({{"variables", elements(row)}}, {});
-                             })));
-        }
-        respond({{"variables", list}}, {});
-    });
 }
 
 void Adapter::evaluate(const QJsonObject& arguments, const Respond& respond)
@@ -268,7 +208,7 @@ void Adapter::evaluate(const QJsonObject& arguments, const Respond& respond)
                                  });
     }
     withFrame(frame, respond, [=, this] {
-        m_session.inspector().evaluate(expression, [=, this](const Variable& variable, const QString& error) {
+        evaluateAtStop(m_session, expression, [=, this](const Variable& variable, const QString& error) {
             QJsonObject body = describe(variable);
             body["result"] = body.take("value");
             body.remove("name");

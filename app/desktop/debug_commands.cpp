@@ -2,8 +2,10 @@
 
 #include "analysis/listing/device_listings.h"
 #include "app/desktop/debug_dialog.h"
+#include "debugger/launch/run_settings.h"
 #include "widgets/debug/breakpoint_margin.h"
 #include "widgets/debug/debug_pane.h"
+#include "widgets/debug/mismatch_pane.h"
 #include "widgets/debug/running_code_pane.h"
 #include "widgets/debug/tile_pane.h"
 #include "widgets/editor/source_editor.h"
@@ -66,6 +68,24 @@ void DebugCommands::buildMenu(QMenu* menu)
     add(tr("Step by &Instruction"), "step-one", Qt::SHIFT | Qt::Key_F11, {State::Stopped},
         [this] { m_session.step(Step::Instruction); });
     add(tr("Step &Out"), "up", Qt::CTRL | Qt::Key_F11, {State::Stopped}, [this] { m_session.step(Step::Out); });
+    const auto addBackwards = [&](const QString& text, const char* picture, const QKeySequence& key,
+                                  const std::function<void()>& act) {
+        QAction* action = menu->addAction(text, key, this, act);
+        action->setToolTip(action->iconText() + " (" + key.toString(QKeySequence::NativeText) + ')');
+        action->setEnabled(false);
+        connect(&m_session, &Session::stateChanged, action, [=, this] { action->setEnabled(m_session.replay() != nullptr); });
+        if (picture) {
+            action->setIcon(icon(picture, &Theme::text));
+            controls.append(action);
+        }
+    };
+    addBackwards(tr("Step Bac&k by Python Line"), "step-back", Qt::SHIFT | Qt::Key_F10,
+                 [this] { m_session.stepBack(Step::PythonLine); });
+    addBackwards(tr("Step Back by CU&DA Line"), nullptr, Qt::CTRL | Qt::SHIFT | Qt::Key_F10,
+                 [this] { m_session.stepBack(Step::SourceLine); });
+    addBackwards(tr("Step Back by I&nstruction"), nullptr, Qt::CTRL | Qt::SHIFT | Qt::Key_F11,
+                 [this] { m_session.stepBack(Step::Instruction); });
+    addBackwards(tr("Continue Back&wards"), "reverse", Qt::SHIFT | Qt::Key_F6, [this] { m_session.reverse(); });
     add(tr("&Restart"), "refresh", Qt::CTRL | Qt::SHIFT | Qt::Key_F5, {State::Running, State::Stopped}, [this] {
         if (saveForDebugging())
             m_messages.complain(m_session.restart());
@@ -86,7 +106,19 @@ void DebugCommands::buildMenu(QMenu* menu)
     m_panes.add(m_debugger, "debugger", tr("Debugger"), Panes::Spot::Lists);
     m_panes.add(m_runningCode, "runningCode", tr("Running Code"), Panes::Spot::Code, {}, false);
     m_panes.add(m_tile, "tile", tr("Live Tile"), Panes::Spot::Tiles, {}, false);
+    m_mismatches = new MismatchPane;
+    m_panes.add(m_mismatches, "mismatches", tr("Wrong Elements"), Panes::Spot::Tiles, {}, false);
     m_panes.launch->follow(m_session);
+
+    connect(m_mismatches, &MismatchPane::debugWanted, this, &DebugCommands::debugMismatch);
+    connect(&m_session, &Session::started, this, [this] {
+        if (m_session.settings().simulation)
+            m_workspace.setRunProblems({});
+    });
+    connect(&m_session, &Session::reported, this, [this](const RunReport& report) {
+        m_workspace.setRunProblems(report.problems);
+        showMismatches(report, m_session.settings());
+    });
 
     connect(&m_session, &Session::noticed, this, [this](const QString& text) {
         const QString earlier = m_messages.text();
@@ -127,7 +159,30 @@ void DebugCommands::startDebugging()
         return;
     LaunchSettings settings = storedLaunch(page->path());
     settings.python = page->options().python;
-    startSession(settings);
+    if (!isDebuggedOnSimulator(page->path(), settings))
+        return startSession(settings);
+    page->whenAnalysed([this, page, settings] { startSession(simulatedWith(settings, *page->snapshot())); });
+}
+
+void DebugCommands::showMismatches(const RunReport& report, const LaunchSettings& settings)
+{
+    // A debugged run that is stopped early has not shown that they are gone.
+    if (!report.scriptStatus || (report.mismatches.empty() && report.scriptStatus == -1))
+        return;
+    m_mismatchRun = settings;
+    m_mismatches->present(report.mismatches);
+    if (!report.mismatches.empty())
+        m_panes.raise(m_mismatches);
+}
+
+void DebugCommands::debugMismatch(const QJsonObject& destination)
+{
+    LaunchSettings settings = m_mismatchRun;
+    settings.simulation->destination = destination;
+    settings.isDebugged = settings.isFull = true;
+    settings.isHybrid = false;
+    if (saveForDebugging())
+        startSession(settings);
 }
 
 void DebugCommands::askToAttach()
@@ -148,6 +203,8 @@ void DebugCommands::startSession(const LaunchSettings& settings)
         return m_messages.complain(error);
     if (!Panes::isOpen(m_debugger))
         m_panes.arrange(Panes::Arrangement::Debugging);
+    else if (Panes::isOpen(m_mismatches))
+        m_panes.raise(m_tile);
 }
 
 void DebugCommands::showBreakpointProblems()

@@ -5,6 +5,8 @@
 
 namespace tilescope {
 
+class MismatchPane;
+
 /// The window's debug session: its menu, its panes, and the breakpoints and the stopped line in the editors.
 class DebugCommands : public DeskPart {
     Q_OBJECT
@@ -16,11 +18,14 @@ public:
     /// Adds the panes too.
     void buildMenu(QMenu* menu);
     Session& session() { return m_session; }
+    /// Of a run on the simulator with those settings, debugged or not.
+    void showMismatches(const RunReport& report, const LaunchSettings& settings);
 
 private:
     void adoptBreakpoints(DocumentPage* page);
     bool saveForDebugging();
     void startDebugging();
+    void debugMismatch(const QJsonObject& destination);
     void askToAttach();
     void startSession(const LaunchSettings& settings);
     void showBreakpointProblems();
@@ -31,6 +36,8 @@ private:
     QWidget* m_debugger = nullptr;
     QWidget* m_runningCode = nullptr;
     QWidget* m_tile = nullptr;
+    MismatchPane* m_mismatches = nullptr;
+    LaunchSettings m_mismatchRun;
 };
 
 } // namespace tilescope

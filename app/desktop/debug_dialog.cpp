@@ -1,8 +1,10 @@
 #include "app/desktop/debug_dialog.h"
 
 #include "analysis/runtime/storage/storage.h"
+#include "debugger/launch/run_settings.h"
 
 #include <QCheckBox>
+#include <QComboBox>
 #include <QCryptographicHash>
 #include <QDialogButtonBox>
 #include <QDir>
@@ -47,6 +49,12 @@ LaunchSettings storedLaunch(const QString& file)
     return launch;
 }
 
+bool isDebuggedOnSimulator(const QString& file, const LaunchSettings& launch)
+{
+    const QString place = Settings().value(groupOf(file) + "on").toString();
+    return place == "simulator" || (place != "gpu" && suitsSimulator(launch));
+}
+
 QStringList storedFunctions(const QString& file)
 {
     return QProcess::splitCommand(Settings().value(groupOf(file) + "functions").toString());
@@ -72,11 +80,19 @@ DebugDialog::DebugDialog(const QString& file, QWidget* parent) : StoringDialog(p
         form->addRow(QString(), box);
         keep(key, [box] { return box->isChecked(); });
     };
+    auto* place = new QComboBox;
+    place->setObjectName("on");
+    place->addItem(tr("The GPU if there is one, or else the simulator"), QString());
+    place->addItem(tr("The simulator"), "simulator");
+    place->addItem(tr("The GPU, with cuda-gdb"), "gpu");
+    place->setCurrentIndex(std::max(place->findData(Settings().value(group + "on").toString()), 0));
+    form->addRow(tr("Debug on"), place);
+    keep(group + "on", [place] { return place->currentData(); });
     addText(tr("Script or executable"), group + "script", tr("This file"));
     addText(tr("Arguments"), group + "arguments", {});
     addText(tr("Environment"), group + "environment", tr("NAME=VALUE, divided by spaces"));
     addText(tr("Working folder"), group + "workingFolder", tr("The script's"));
-    addSwitch(tr("Full debugging (-G): slower, with variables and tiles"), group + "full", true);
+    addSwitch(tr("Full debugging: slower, with variables and tiles"), group + "full", true);
     addSwitch(tr("Stop as each of the script's kernels first starts"), group + "breakOnLaunch", false);
     addSwitch(tr("Hybrid: also stop in host Python (needs debugpy) and in C++"), group + "hybrid", false);
     addText(tr("Stop in C++ functions"), group + "functions", tr("Such as tvm::arith::Analyzer::Simplify"));

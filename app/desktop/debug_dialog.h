@@ -9,6 +9,8 @@ namespace tilescope {
 LaunchSettings storedLaunch(const QString& file);
 /// The C++ functions to stop in.
 QStringList storedFunctions(const QString& file);
+/// By what the user has chosen for the file, or else by what this machine has.
+bool isDebuggedOnSimulator(const QString& file, const LaunchSettings& launch);
 
 /// Edits and stores those settings.
 class DebugDialog : public StoringDialog {

@@ -95,6 +95,7 @@ void MainWindow::buildMenus()
     QMenu* debug = menuBar()->addMenu(tr("&Debug"));
     m_running.buildMenu(debug);
     m_debugging.buildMenu(debug);
+    connect(&m_running, &RunCommands::reported, &m_debugging, &DebugCommands::showMismatches);
     m_editing.buildViewMenu(menuBar()->addMenu(tr("&View")));
     m_help.buildMenu(menuBar()->addMenu(tr("&Help")));
 }

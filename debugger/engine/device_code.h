@@ -24,6 +24,7 @@ public:
     /// The lines at which each execution of a Python statement begins.
     std::vector<int> entriesOf(const QString& pythonFile, int pythonLine) const;
     bool hasCode(int line) const { return line > 0 && line <= std::ssize(m_lines) && at(line).hasCode; }
+    bool beginsStatement(int line) const { return hasCode(line) && at(line).isEntry; }
     /// The first line of each kernel.
     std::vector<int> kernelEntries() const;
 

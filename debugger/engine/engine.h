@@ -1,6 +1,7 @@
 #pragma once
 
-#include "debugger/engine/inspector.h"
+#include "analysis/ide/run_report.h"
+#include "debugger/engine/replay.h"
 #include "debugger/engine/traps.h"
 #include "debugger/launch/launch.h"
 
@@ -23,21 +24,24 @@ public:
     virtual bool terminate() { return false; }
     virtual void resume() = 0;
     virtual void pause() {}
-    /// One that the traps do not make.
     virtual void step(Step step) = 0;
     /// The traps of that file have changed; with no file, those of functions. The program may be running.
     virtual void updateTraps(const QString& file) = 0;
 
-    /// `done` gets whether that thread is there; if so, `focusChanged` has come first.
-    virtual void setFocus(const Focus& /*focus*/, const std::function<void(bool)>& done) { done(false); }
+    /// `done` gets the error. If there is none, `focusChanged` has come first.
+    virtual void setFocus(const Focus& /*focus*/, const std::function<void(const QString&)>& done)
+    {
+        done(tr("The program is not stopped in a kernel"));
+    }
     /// By its index in the stop's stack.
     virtual void selectFrame(size_t index) { m_stop.selectedFrame = index; }
     /// A command in the engine's own language. The answer is what it printed.
-    virtual void console(const QString& command, const Answer<QString>& answer) = 0;
+    virtual void console(const QString& /*command*/, const Answer<QString>& answer) { answer({}, {}); }
     /// Whether the text can only be such a command, and no expression.
-    virtual bool isCommand(const QString& text) const = 0;
+    virtual bool isCommand(const QString& /*text*/) const { return false; }
 
     virtual Inspector& inspector() = 0;
+    virtual Replay* replay() { return nullptr; }
     /// Its latest.
     const Stop& stop() const { return m_stop; }
 
@@ -54,10 +58,17 @@ signals:
     void codeLoaded();
     void printed(const QString& text);
     void noticed(const QString& text);
+    /// How far a long launch has got; empty once it is over.
+    void progressed(const QString& text);
+    /// The simulator's findings so far, or the final ones.
+    void reported(const tilescope::RunReport& report);
     /// With the program's exit status, or -1 if it did not get to exit.
     void ended(int status);
 
 protected:
+    /// From the launcher's report: a generated source, or a table of marks.
+    void learnOfCompile(const QJsonObject& report, Traps& traps);
+
     Stop m_stop;
 };
 

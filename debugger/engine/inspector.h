@@ -1,5 +1,6 @@
 #pragma once
 
+#include "debugger/engine/marked_values.h"
 #include "debugger/engine/stop.h"
 #include "debugger/engine/values.h"
 
@@ -7,6 +8,7 @@ namespace tilescope {
 
 /// Only NVIDIA's GPUs are debugged.
 inline constexpr int lanesPerWarp = 32;
+inline constexpr qint64 mostBytesRead = 1 << 20;
 
 /// It gets what was read, or else why it could not be.
 template<typename T>
@@ -24,6 +26,14 @@ struct KernelInfo {
 struct ThreadRun {
     Interval threads; ///< Counted with x fastest. Threads that have exited are in no run.
     Place place;
+    QString wait{}; ///< What they are waiting for, if the engine knows.
+};
+
+/// An argument of the stopped launch.
+struct TensorInfo {
+    QString name;
+    QString dtype;
+    std::vector<qint64> sizes;
 };
 
 struct Instruction {
@@ -74,6 +84,24 @@ public:
         refuse(answer);
     }
 
+    /// The same for a range of those threads' marks.
+    virtual void marks(qint64 /*first*/, qint64 /*words*/, const std::vector<ThreadFrame>& /*threads*/,
+                       const Answer<QByteArrayList>& answer)
+    {
+        refuse(answer);
+    }
+    virtual void tensors(const Answer<std::vector<TensorInfo>>& answer) { refuse(answer); }
+    /// The elements of a part of one, in row-major order.
+    virtual void tensor(const QString& /*name*/, const Element& /*origin*/, const std::vector<qint64>& /*sizes*/,
+                        const Answer<QByteArray>& answer)
+    {
+        refuse(answer);
+    }
+
+    void addMarkTable(const MarkTable& table) { m_markTables[table.id] = table; }
+    /// By their ids.
+    const std::map<quint32, MarkTable>& markTables() const { return m_markTables; }
+
 protected:
     template<typename T>
     void refuse(const Answer<T>& answer) const
@@ -83,6 +111,7 @@ protected:
 
 private:
     QString m_refusal;
+    std::map<quint32, MarkTable> m_markTables;
 };
 
 } // namespace tilescope

@@ -43,7 +43,7 @@ struct StackFrame {
 };
 
 struct Stop {
-    enum class Reason { Breakpoint, Launch, Step, Pause, Fault, Signal };
+    enum class Reason { Breakpoint, Launch, Step, Pause, Fault, Signal, Watch };
 
     Reason reason = Reason::Pause;
     QString description{};

@@ -131,6 +131,8 @@ void GdbEngine::interrupt()
 
 void GdbEngine::step(Step step)
 {
+    if (m_traps.beginStep(m_stop, step))
+        return resume();
     // In the order of Step.
     static const QStringList commands{"-exec-next", "-exec-step", "-exec-step-instruction", "-exec-finish"};
     run(commands[static_cast<int>(step)]);
@@ -172,16 +174,17 @@ void GdbEngine::synchronise(const std::function<void()>& then)
     send("-gdb-show confirm", [then](const mi::Record&) { then(); });
 }
 
-void GdbEngine::setFocus(const Focus& focus, const std::function<void(bool)>& done)
+void GdbEngine::setFocus(const Focus& focus, const std::function<void(const QString&)>& done)
 {
     // It is answered even if the run ends first.
     m_gdb.send(switchTo(focus), [=, this](const mi::Record& reply) {
         if (reply.isError() || !m_isStopped)
-            return done(false);
+            return done(tr("Thread %1 of block %2 is not on the GPU now")
+                            .arg(formatIndex(focus.thread), formatIndex(focus.block)));
         m_stop.focus = focus;
         locate([=, this] {
             emit focusChanged();
-            done(true);
+            done({});
         });
     });
 }
@@ -200,7 +203,7 @@ void GdbEngine::console(const QString& command, const Answer<QString>& answer)
         if (m_isStopped)
             send("-cuda-focus-query block thread", [this](const mi::Record& now) {
                 if (const auto focus = focusIn(now.fields); focus && focus != m_stop.focus)
-                    setFocus(*focus, [](bool) {});
+                    setFocus(*focus, [](const QString&) {});
             });
         answer(reply.isError() ? QString() : reply.text, reply.error());
     });

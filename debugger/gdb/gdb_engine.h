@@ -22,7 +22,7 @@ public:
     void pause() override;
     void step(Step step) override;
     void updateTraps(const QString& file) override;
-    void setFocus(const Focus& focus, const std::function<void(bool)>& done) override;
+    void setFocus(const Focus& focus, const std::function<void(const QString&)>& done) override;
     void selectFrame(size_t index) override;
     void console(const QString& command, const Answer<QString>& answer) override;
     bool isCommand(const QString& text) const override;

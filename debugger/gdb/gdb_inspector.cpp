@@ -197,9 +197,8 @@ QString GdbInspector::wordsCommand(AddressSpace space, const QString& address, q
 
 void GdbInspector::memory(AddressSpace space, const QString& address, qint64 bytes, const Answer<QByteArray>& answer)
 {
-    constexpr qint64 mostBytes = 1 << 20;
-    if (bytes <= 0 || bytes > mostBytes)
-        return answer({}, tr("Between 1 and %1 bytes can be read at once").arg(mostBytes));
+    if (bytes <= 0 || bytes > mostBytesRead)
+        return answer({}, tr("Between 1 and %1 bytes can be read at once").arg(mostBytesRead));
     // cuda-gdb cannot cast a kernel's parameter to a pointer of another space, so the address is worked out first.
     ask("-data-evaluate-expression " + mi::quoted(address), answer, [=, this](const mi::Record& reply) {
         static const QRegularExpression number(R"(^(?:\([^{]*\) )?(0x[0-9a-f]+|\d+)(?: |$))");
@@ -216,6 +215,19 @@ void GdbInspector::memory(AddressSpace space, const QString& address, qint64 byt
 void GdbInspector::localArrays(const QString& name, qint64 bytes, const std::vector<ThreadFrame>& threads,
                                const Answer<QByteArrayList>& answer)
 {
+    readLocal('&' + name + "[0]", bytes, threads, answer);
+}
+
+void GdbInspector::marks(qint64 first, qint64 words, const std::vector<ThreadFrame>& threads,
+                         const Answer<QByteArrayList>& answer)
+{
+    // R1 is the stack pointer, and the marks are the first thing in the kernel's frame.
+    readLocal("$R1 + " + QString::number(4 * first), 4 * words, threads, answer);
+}
+
+void GdbInspector::readLocal(const QString& address, qint64 bytes, const std::vector<ThreadFrame>& threads,
+                             const Answer<QByteArrayList>& answer)
+{
     const auto look = [this](const ThreadFrame& at) {
         if (m_stop.focus)
             m_gdb.send("-cuda-focus-switch thread " + formatIndex(at.thread));
@@ -225,7 +237,7 @@ void GdbInspector::localArrays(const QString& name, qint64 bytes, const std::vec
     const auto result = std::make_shared<std::pair<QByteArrayList, QString>>();
     for (const ThreadFrame& thread : threads) {
         look(thread);
-        m_gdb.send(wordsCommand(AddressSpace::Local, '&' + name + "[0]", bytes), [result](const mi::Record& reply) {
+        m_gdb.send(wordsCommand(AddressSpace::Local, address, bytes), [result](const mi::Record& reply) {
             result->first.append(readWords(reply.fields["value"].toString()));
             result->second = reply.isError() ? reply.error() : result->second;
         });

@@ -30,8 +30,13 @@ public:
     void memory(AddressSpace space, const QString& address, qint64 bytes, const Answer<QByteArray>& answer) override;
     void localArrays(const QString& name, qint64 bytes, const std::vector<ThreadFrame>& threads,
                      const Answer<QByteArrayList>& answer) override;
+    void marks(qint64 first, qint64 words, const std::vector<ThreadFrame>& threads,
+               const Answer<QByteArrayList>& answer) override;
 
 private:
+    /// `address` is an expression, for each thread.
+    void readLocal(const QString& address, qint64 bytes, const std::vector<ThreadFrame>& threads,
+                   const Answer<QByteArrayList>& answer);
     /// Sends a command if the program is stopped. `read` gets its reply unless that is an error, which `answer` gets.
     template<typename T>
     void ask(const QString& command, const Answer<T>& answer, const Gdb::Reply& read);

@@ -81,16 +81,9 @@ void GdbEngine::readReports()
 {
     for (const QFileInfo& entry : QDir(m_reports).entryInfoList({"*.json"}, QDir::Files, QDir::Time | QDir::Reversed)) {
         QFile file(entry.filePath());
-        const DeviceCodePtr code = file.open(QIODevice::ReadOnly)
-                                       ? DeviceCode::fromReport(QJsonDocument::fromJson(file.readAll()).object())
-                                       : nullptr;
+        const QByteArray report = file.open(QIODevice::ReadOnly) ? file.readAll() : QByteArray();
         file.remove();
-        if (!code) {
-            emit noticed(tr("The launcher's report of a compile could not be read, so that kernel has no breakpoints"));
-            continue;
-        }
-        m_traps.addCode(code);
-        emit codeLoaded();
+        learnOfCompile(QJsonDocument::fromJson(report).object(), m_traps);
     }
 }
 

@@ -1,19 +1,25 @@
 #pragma once
 
 #include "analysis/layout/tile.h"
-#include "debugger/session/session.h"
+#include "debugger/engine/replay.h"
+
+#include <QCoreApplication>
 
 namespace tilescope {
 
-/// A fragment or shared buffer of the focused block, as the matrix that the Python code means.
+/// A tile of the focused block or a part of a tensor, as the matrix that the Python code means.
 struct LiveTile {
+    Q_DECLARE_TR_FUNCTIONS(LiveTile)
+
+public:
     QString name;
     QString dtype;
-    int stage = 0;
+    std::optional<int> stage{};
     Tile layout{};
+    ElementPlace start{};
     std::vector<double> values{}; ///< In row-major order.
     std::vector<bool> isRead{};   ///< False where no thread that holds the element could be read.
-    QString warning{};            ///< The warps that hold it stand at different lines, or have exited.
+    QString warning{};            ///< What keeps it from being the whole of one moment.
 
     struct Statistics {
         double least = 0; ///< These three are of the finite values.
@@ -26,16 +32,16 @@ struct LiveTile {
     /// `min 0, max 3.5, mean 1.2, 2 NaN`
     QString summary() const;
     bool differsFrom(const LiveTile& earlier, qint64 element) const;
-    /// NumPy's format: float64 for 64-bit and integer dtypes and float32 otherwise, with NaN where nothing was read.
-    QByteArray toNpy() const;
+
+    /// In the whole tensor, if this is a part of one.
+    Element indexOf(qint64 element) const;
+    /// The other way; empty if it lies outside.
+    std::optional<qint64> elementOf(Element index) const;
+    /// `?` if it was not read.
+    QString valueOf(qint64 element) const;
+    /// Its index, with its thread or its bank.
+    QString describe(qint64 element) const;
+    ElementPlace placeOf(qint64 element) const;
 };
-
-/// The buffers of the kernel that the session has stopped in.
-std::vector<const CompiledBuffer*> liveBuffers(const Stop& stop);
-
-/// The same for two readings only if they are of the same kernel, block, buffer and stage.
-QString tileKey(const Stop& stop, const QString& name, int stage);
-
-void readTile(Session& session, const CompiledBuffer& buffer, int stage, const Answer<LiveTile>& answer);
 
 } // namespace tilescope

@@ -3,6 +3,8 @@
 #include "debugger/debugpy/debugpy_engine.h"
 #include "debugger/gdb/gdb_engine.h"
 #include "debugger/launch/terminal.h"
+#include "debugger/session/commands.h"
+#include "debugger/simulated/simulator_engine.h"
 
 #include <QDir>
 #include <QPointer>
@@ -18,19 +20,22 @@ Session::~Session()
 QString Session::start(const LaunchSettings& settings)
 {
     end();
+    if (settings.simulation && settings.isHybrid)
+        return tr("A hybrid run needs gdb, so it cannot be on the simulator.");
     m_settings = settings;
     m_traps.beginRun(settings.breaksOnLaunch, settings.isHybrid);
     m_reports = std::make_unique<QTemporaryDir>(QDir::tempPath() + "/tilescope-XXXXXX");
     if (!m_reports->isValid())
         return tr("Cannot make a temporary folder: %1").arg(m_reports->errorString());
-    PreparedLaunch launch = prepareLaunch(settings, m_reports->path(), false);
+    auto terminal = std::make_unique<Terminal>(this);
+    const PreparedLaunch launch = prepareLaunch(settings, m_reports->path(), false, terminal->path());
     if (!launch.error.isEmpty())
         return launch.error;
 
-    m_terminal = new Terminal(this);
+    m_terminal = terminal.release();
     connect(m_terminal, &Terminal::printed, this, &Session::programPrinted);
-    launch.terminal = m_terminal->path();
-    m_runner = adopt(new GdbEngine(settings, launch, m_traps, this));
+    m_runner = settings.simulation ? adopt(new SimulatorEngine(settings, m_traps, this))
+                                   : adopt(new GdbEngine(settings, launch, m_traps, this));
     resolveShim(launch, m_runner, [this, runner = QPointer(m_runner)](const PreparedLaunch& resolved) {
         whenFilesAreRead([=, this] {
             if (runner && runner == m_runner)
@@ -58,6 +63,8 @@ Engine* Session::adopt(Engine* engine)
     connect(engine, &Engine::codeLoaded, this, &Session::codeLoaded);
     connect(engine, &Engine::printed, this, &Session::debuggerPrinted);
     connect(engine, &Engine::noticed, this, &Session::noticed);
+    connect(engine, &Engine::progressed, this, &Session::progressed);
+    connect(engine, &Engine::reported, this, &Session::reported);
     connect(engine, &Engine::ended, this, &Session::finish);
     connect(engine, &Engine::focusChanged, this, [this] {
         copyStop();
@@ -144,6 +151,7 @@ void Session::terminate()
 
 void Session::finish(int status)
 {
+    m_state = m_state == State::Stopped ? State::Running : m_state; // there will be no engine to read from
     for (Engine* engine : {std::exchange(m_runner, nullptr), std::exchange(m_python, nullptr)}) {
         if (engine) {
             engine->disconnect(this);
@@ -151,7 +159,6 @@ void Session::finish(int status)
             engine->deleteLater();
         }
     }
-    m_state = m_state == State::Stopped ? State::Running : m_state; // there is no engine left to read from
     m_terminal->drain();
     m_terminal->disconnect(this);
     std::exchange(m_terminal, nullptr)->deleteLater();
@@ -187,12 +194,25 @@ void Session::resume()
 
 void Session::step(Step step)
 {
-    leaveStop([this, step](Engine& engine) {
-        if (m_traps.beginStep(engine.stop(), step))
-            engine.resume();
-        else
-            engine.step(step);
-    });
+    leaveStop([step](Engine& engine) { engine.step(step); });
+}
+
+void Session::stepBack(Step step)
+{
+    if (replay())
+        leaveStop([step](Engine& engine) { engine.replay()->stepBack(step); });
+}
+
+void Session::reverse()
+{
+    if (replay())
+        leaveStop([](Engine& engine) { engine.replay()->reverse(); });
+}
+
+void Session::goToWriter(const ElementPlace& element)
+{
+    if (replay())
+        leaveStop([element](Engine& engine) { engine.replay()->goToWriter(element); });
 }
 
 void Session::pause()
@@ -217,11 +237,7 @@ void Session::setFocus(const Focus& focus, const std::function<void(const QStrin
     };
     if (m_state != State::Stopped)
         return finished(tr("The program is not stopped"));
-    m_shown->setFocus(focus, [=](bool isThere) {
-        finished(isThere ? QString()
-                         : tr("Thread %1 of block %2 is not on the GPU now")
-                               .arg(formatIndex(focus.thread), formatIndex(focus.block)));
-    });
+    m_shown->setFocus(focus, finished);
 }
 
 void Session::selectFrame(size_t index)
@@ -237,11 +253,15 @@ void Session::console(const QString& command, const Answer<QString>& answer)
 {
     if (!m_runner)
         return answer({}, tr("Nothing is being debugged"));
+    if (m_runner->replay())
+        return runCommand(*this, command, answer);
     (m_state == State::Stopped ? m_shown : m_runner)->console(command, answer);
 }
 
 bool Session::isCommand(const QString& text) const
 {
+    if (m_runner && m_runner->replay())
+        return isSimulatorCommand(text);
     return m_runner && (m_state == State::Stopped ? m_shown : m_runner)->isCommand(text);
 }
 

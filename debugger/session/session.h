@@ -30,11 +30,16 @@ public:
     void resume();
     void pause();
     void step(Step step);
+    // These do nothing unless there is a `replay`.
+    void stepBack(Step step);
+    void reverse();
+    void goToWriter(const ElementPlace& element);
     /// `done` gets the error, if there is one; with no `done`, `noticed` does. Otherwise `focusChanged` is emitted.
     void setFocus(const Focus& focus, const std::function<void(const QString&)>& done = {});
     /// Whose variables are read, by its index in the stop's stack.
     void selectFrame(size_t index);
     /// A command of the stop's engine; while the program runs, of the one that runs it. The answer is what it printed.
+    /// The simulator's are in commands.h.
     void console(const QString& command, const Answer<QString>& answer);
     /// Whether the text can only be meant for `console`.
     bool isCommand(const QString& text) const;
@@ -60,6 +65,8 @@ public:
     bool isStoppedInPython() const { return m_state == State::Stopped && m_shown == m_python; }
     /// Unless the program is stopped, it refuses all. It must not be kept.
     Inspector& inspector() { return m_state == State::Stopped ? m_shown->inspector() : m_noInspector; }
+    /// Null unless the program is stopped on the simulator. It must not be kept.
+    Replay* replay() const { return m_state == State::Stopped ? m_shown->replay() : nullptr; }
 
 signals:
     void started();
@@ -73,6 +80,9 @@ signals:
     void debuggerPrinted(const QString& text);
     /// What is missing or has gone wrong, in a sentence.
     void noticed(const QString& text);
+    // As the engine's.
+    void progressed(const QString& text);
+    void reported(const tilescope::RunReport& report);
     /// With the program's exit status, or -1 if it did not get to exit.
     void ended(int status);
 

@@ -1,3 +1,4 @@
+#include "debugger/session/npy.h"
 #include "tests/support/debugging.h"
 
 #include <QDir>
@@ -163,7 +164,7 @@ int main() {
 
         QProcess numpy;
         numpy.start(python(), {"-c", "import numpy, sys; print(numpy.load(sys.argv[1]).tolist())",
-                               writeFile("acc.npy", tile.toNpy())});
+                               writeFile("acc.npy", toNpy(tile))});
         QVERIFY(numpy.waitForFinished());
         QCOMPARE(numpy.readAll(), "[[6.0, 18.0], [12.0, nan]]\n");
     }

@@ -92,13 +92,9 @@ int Debugged::pythonLine() const
     return python.empty() ? 0 : python.back().line;
 }
 
-const CompiledBuffer& Debugged::buffer(const QString& name) const
+std::vector<TileSource> Debugged::tiles()
 {
-    const std::vector<const CompiledBuffer*> buffers = liveBuffers(stop());
-    const auto found = std::ranges::find(buffers, name, &CompiledBuffer::name);
-    if (found == buffers.end())
-        qFatal("The stop has no tile %s", qPrintable(name));
-    return **found;
+    return answerTo<std::vector<TileSource>>([this](const auto& answer) { listTiles(*this, answer); });
 }
 
 QString Debugged::valueOf(const QString& expression)
@@ -118,7 +114,11 @@ QString Debugged::said(const QString& command)
 
 LiveTile Debugged::tile(const QString& name, int stage)
 {
-    return answerTo<LiveTile>([&](const auto& answer) { readTile(*this, buffer(name), stage, answer); });
+    for (const TileSource& source : tiles()) {
+        if (source.name == name && source.stage == stage)
+            return answerTo<LiveTile>([&](const auto& answer) { readTile(*this, source, answer); });
+    }
+    qFatal("The stop has no tile %s", qPrintable(name));
 }
 
 LaunchSettings hostLaunch(const QString& mode)

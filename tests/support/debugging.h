@@ -1,6 +1,6 @@
 #pragma once
 
-#include "debugger/session/live_tile.h"
+#include "debugger/session/tile_reading.h"
 #include "tests/support/support.h"
 
 namespace tilescope::test {
@@ -15,7 +15,6 @@ public:
     [[nodiscard]] bool waitForEnd();
     /// The innermost Python line of the stop; 0 if it has none.
     int pythonLine() const;
-    const CompiledBuffer& buffer(const QString& name) const;
 
     /// Calls `ask` with an Answer, and waits for it. The error goes to `lastError`.
     template<typename T>
@@ -34,6 +33,7 @@ public:
     std::vector<Variable> locals();
     /// The console's answer.
     QString said(const QString& command);
+    std::vector<TileSource> tiles();
     LiveTile tile(const QString& name, int stage = 0);
 
     QString output;

@@ -49,7 +49,7 @@ DebugPane::DebugPane(Session& session, const QList<QAction*>& controls, QWidget*
     m_tabs->addTab(new VariablesView(session, VariablesView::Content::Registers), tr("Registers"));
     m_tabs->addTab(new MemoryView(session), tr("Memory"));
     m_console =
-        addLog("console", tr("Console"), tr("A gdb command, or at a stop in Python a statement"),
+        addLog("console", tr("Console"), {},
                [this](const QString& command) {
                    append(m_console, "> " + command + '\n');
                    m_session.console(command, [log = QPointer(m_console)](const QString& text, const QString& error) {
@@ -75,7 +75,22 @@ DebugPane::DebugPane(Session& session, const QList<QAction*>& controls, QWidget*
     connect(&session, &Session::programPrinted, this, [this](const QString& text) { append(m_output, text); });
     connect(&session, &Session::debuggerPrinted, this, [this](const QString& text) { append(m_console, text); });
     connect(&session, &Session::noticed, this, [this](const QString& text) { append(m_console, text + '\n'); });
-    connect(&session, &Session::started, m_output, &QPlainTextEdit::clear);
+    connect(&session, &Session::started, this, [this] {
+        m_output->clear();
+        m_progress.clear();
+        findChild<QLineEdit*>("consoleEntry")
+            ->setPlaceholderText(m_session.settings().simulation ? tr("An expression, or a command: try help")
+                                                                 : tr("A gdb command, or at a stop in Python a statement"));
+    });
+    connect(&session, &Session::progressed, this, [this](const QString& text) {
+        m_progress = text;
+        showState();
+    });
+    connect(&session, &Session::stopped, this, [this] {
+        m_progress.clear();
+        if (m_session.stop().reason == Stop::Reason::Fault && m_session.replay())
+            m_tabs->setCurrentWidget(findChild<ThreadsView*>());
+    });
     connect(&session, &Session::ended, this, [this](int status) {
         m_ending = status < 0 ? tr("Stopped") : tr("The program exited with status %1").arg(status);
         if (status > 0)
@@ -119,13 +134,15 @@ void DebugPane::showState()
     const Stop& stop = m_session.stop();
     QString text = m_ending;
     if (m_session.state() == Session::State::Running) {
-        text = tr("Running...");
+        text = !m_progress.isEmpty()             ? m_progress
+               : m_session.settings().simulation ? tr("Running on the simulator...")
+                                                 : tr("Running...");
     } else if (m_session.state() == Session::State::Stopped) {
         text = describePlace(stop.place);
         if (stop.focus)
             text += tr("; block %1, thread %2").arg(formatIndex(stop.focus->block), formatIndex(stop.focus->thread));
         if (!stop.description.isEmpty())
-            text = stop.description + ": " + text;
+            text = stop.description + (stop.description.endsWith('.') ? " " : ": ") + text;
     }
     m_status->setText(text);
 }

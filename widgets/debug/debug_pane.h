@@ -29,6 +29,7 @@ private:
     QPlainTextEdit* m_console;
     QPlainTextEdit* m_output;
     QString m_ending;
+    QString m_progress;
 };
 
 } // namespace tilescope

@@ -21,6 +21,8 @@ public:
         setMarginWidth(0, hasNumbers ? "000000" : "00");
     }
 
+    using CodeView::setSyntax;
+
     void present(const QByteArray& text, std::vector<int> pythonLines)
     {
         m_pythonLines = std::move(pythonLines);
@@ -67,6 +69,8 @@ RunningCodePane::RunningCodePane(Session& session, QWidget* parent)
     m_assembly->setMarginSensitivity(0, false);
     m_empty->present(tr("The CUDA of a debugged script appears here once it has compiled a kernel"));
 
+    connect(&session, &Session::started, this,
+            [this] { m_assembly->setSyntax(m_session.settings().simulation ? "PTX" : "SASS"); });
     connect(&session, &Session::stopped, this, &RunningCodePane::showStop);
     connect(&session, &Session::focusChanged, this, &RunningCodePane::showStop);
     connect(&session, &Session::codeLoaded, this, [this] { showCode(m_session.codes().back()); });
@@ -104,6 +108,7 @@ void RunningCodePane::showStop()
     m_empty->hide();
     m_assembly->show();
     showCode(place.code);
+    m_source->setVisible(m_code && (place.code || place.own.empty()));
     m_sourceMargin->setStoppedLine(place.line);
     m_session.inspector().disassemble(
         place.address, instructionsAround, instructionsAround,
@@ -114,7 +119,8 @@ void RunningCodePane::showStop()
             std::vector<int> lines;
             int current = 0;
             for (const Instruction& instruction : instructions) {
-                text.append("/*" + instruction.address.right(5).toUtf8() + "*/  " + instruction.text.toUtf8());
+                const QByteArray address = "/*" + instruction.address.right(5).toUtf8() + "*/  ";
+                text.append((self->m_session.replay() ? QByteArray() : address) + instruction.text.toUtf8());
                 lines.push_back(pythonLineOf(place.code, instruction.line));
                 current = instruction.address == place.address ? static_cast<int>(text.size()) : current;
             }

@@ -1,7 +1,8 @@
 #include "widgets/debug/state_views.h"
 
 #include "analysis/base/dtype.h"
-#include "debugger/session/session.h"
+#include "debugger/session/commands.h"
+#include "widgets/style/notices.h"
 #include "widgets/style/theme.h"
 
 #include <QBoxLayout>
@@ -107,7 +108,7 @@ void VariablesView::refresh()
         m_earlier = std::exchange(m_present, {});
     m_parts.clear();
     for (const Variable& watch : m_watches) {
-        m_session.inspector().evaluate(
+        evaluateAtStop(m_session,
             watch.name, whileCurrent<Variable>([this, name = watch.name](const Variable& value, const QString& error) {
                 std::ranges::replace_if(
                     m_watches, [&](const Variable& each) { return each.name == name; },
@@ -219,6 +220,7 @@ void ThreadsView::present(const std::vector<KernelInfo>& kernels, const std::vec
     }
     const auto add = [](QTreeWidgetItem* parent, const QStringList& texts, const Focus& target) {
         auto* item = new QTreeWidgetItem(parent, texts);
+        item->setToolTip(1, toolTipText(texts.value(1)));
         item->setData(0, blockRole, formatIndex(target.block));
         item->setData(0, threadRole, formatIndex(target.thread));
         return item;
@@ -233,14 +235,12 @@ void ThreadsView::present(const std::vector<KernelInfo>& kernels, const std::vec
         own->setExpanded(true);
         QHash<qint64, QTreeWidgetItem*> warps;
         for (const ThreadRun& run : runs) {
+            const QString state = describePlace(run.place) + (run.wait.isEmpty() ? QString() : ": " + run.wait);
             for (qint64 thread = run.threads.low; thread <= run.threads.high; ++thread) {
                 const Focus target{focus->block, indexAt(thread, kernel.block)};
                 QTreeWidgetItem*& warp = warps[thread / lanesPerWarp];
-                warp = warp ? warp
-                            : add(own, {tr("Warp %1").arg(thread / lanesPerWarp), describePlace(run.place)}, target);
-                add(warp,
-                    {tr("Lane %1: thread %2").arg(thread % lanesPerWarp).arg(formatIndex(target.thread)),
-                     describePlace(run.place)},
+                warp = warp ? warp : add(own, {tr("Warp %1").arg(thread / lanesPerWarp), state}, target);
+                add(warp, {tr("Lane %1: thread %2").arg(thread % lanesPerWarp).arg(formatIndex(target.thread)), state},
                     target);
                 if (target == *focus)
                     warp->setSelected(true);
@@ -253,6 +253,7 @@ void ThreadsView::present(const std::vector<KernelInfo>& kernels, const std::vec
                     add(others, {tr("Block %1").arg(formatIndex(index))}, {index, focus->thread});
             }
         }
+        others->setHidden(others->childCount() == 0);
     }
 }
 

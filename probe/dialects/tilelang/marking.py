@@ -64,7 +64,7 @@ class _Marker:
         listed = signature[: signature.rindex(")")].rpartition("(")[2].split(", ")
         parameters = (_DECLARATION.match(each) for each in listed)
         copies = [self._declare(found[1], found[2], found[3], found[4], line - 1) for found in parameters if found]
-        return f' asm volatile(".reg .b64 %%variable<{lines + len(listed)}>;" ::: "memory");' + "".join(copies)
+        return f' asm volatile(".reg .b64 %variable<{lines + len(listed)}>;" ::: "memory");' + "".join(copies)
 
     @property
     def is_in_kernel(self) -> bool:

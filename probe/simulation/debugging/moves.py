@@ -150,7 +150,7 @@ class Moves:
         self._preferred_thread = self.focus.thread
         self._visited.add(self.focus.block)
         moves: dict[str, Callable[[], Stop | None]] = {
-            "continue": lambda: self._continue(order["is_step"]),
+            "continue": lambda: self._forward([]),
             "step": lambda: self._step(order["step"]),
             "step-back": lambda: self._step_back(order),
             "reverse": self._reverse,
@@ -163,21 +163,21 @@ class Moves:
     def _own(self, lines: Sequence[int]) -> list[Breakpoint]:
         return [Breakpoint(Trap(line, self.focus.thread, self.focus.block)) for line in lines]
 
-    def _continue(self, is_step: bool) -> Stop | None:
-        if not is_step:
-            return self._forward([])
-        return self._forward(self._breakpoints(["step"]) + self._own(self._symbols.ends))
-
     def _step(self, step: str) -> Stop | None:
-        """Those that Tilescope's traps do not make."""
         symbols = self._symbols
+        if step == "traps":
+            return self._forward(self._breakpoints(["step"]) + self._own(symbols.ends))
         if step == "out":
             return self._forward([], goes_to_end=True)
         if step == "instruction":
             return self._forward([], is_one_instruction=True)
         here = symbols.frames(self.focus.line)
         others = ((at, symbols.frames(at)) for at in symbols.statements)
-        lines = [at for at, there in others if there != here and (step == "into" or there[: len(here)] != here)]
+        lines = [
+            at
+            for at, there in others
+            if (symbols.has_exact_statements if there == here else step == "into" or there[: len(here)] != here)
+        ]
         return self._forward(self._own([*lines, *symbols.ends]))
 
     def _goal(self, placed: Sequence[Breakpoint], wanted: int = 0) -> Goal:
@@ -206,7 +206,8 @@ class Moves:
             return self._here("watch", {**change, "writer": self._writer_facts(write) if write else None})
         positions = self.stepper.positions() if progress.happened & AT_TRAP else ()
         if hit := breakpoints.first_hit(placed, positions, self._frame, self._preferred_thread):
-            return Stop(hit.given["purpose"], hit.frame, {"trap": hit.given, "problem": hit.problem})
+            reason = "last" if hit.frame.line in self._symbols.ends and "file" not in hit.given else hit.given["purpose"]
+            return Stop(reason, hit.frame, {"trap": hit.given, "problem": hit.problem})
         return None
 
     def _forward(

@@ -32,6 +32,8 @@ class Symbols:
         self._starts: dict[tuple[str, int], list[int]] = {}
         self._source_lines = list(self._source.lines) if self._source else []
         self._read_marks()
+        #: Or else a line table has given them, and one execution of a statement may have several.
+        self.has_exact_statements = bool(self.statements)
         if not self.statements:
             self._make_marks()
         for at in range(1, len(self._source_lines)):

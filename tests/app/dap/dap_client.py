@@ -42,7 +42,8 @@ def refusal(command, arguments):
 
 def kernel():
     assert "program" in refusal("launch", {"args": []})
-    assert "no request" in refusal("stepBack", {"threadId": 1})
+    assert "no request" in refusal("goto", {"threadId": 1})
+    assert "simulator" in refusal("stepBack", {"threadId": 1})
     launch = channel.send_request(
         "launch", {"program": script, "args": ["run"], "pythonPath": program, "cudaGdbPath": "gdb"}
     )

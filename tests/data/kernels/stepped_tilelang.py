@@ -1,0 +1,61 @@
+"""For the debugger's tests: `stepped_tilelang.py FOLDER SCENE...`. The folder has a.npy and b.npy."""
+
+import sys
+
+import numpy
+import tilelang
+import tilelang.language as T
+import torch
+
+
+@tilelang.jit(out_idx=[-1])
+def product(M, N, K):
+    @T.prim_func
+    def main(A: T.Tensor((M, K), "float16"), B: T.Tensor((K, N), "float16"), C: T.Tensor((M, N), "float16")):
+        with T.Kernel(N // 128, M // 128, threads=128) as (bx, by):
+            a = T.alloc_shared((128, 32), "float16")
+            b = T.alloc_shared((32, 128), "float16")
+            acc = T.alloc_fragment((128, 128), "float32")
+            T.clear(acc)
+            for k in T.Pipelined(K // 32, num_stages=2):
+                T.copy(A[by * 128, k * 32], a)
+                T.copy(B[k * 32, bx * 128], b)
+                T.gemm(a, b, acc)
+            for i, j in T.Parallel(128, 128):
+                acc[i, j] = acc[i, j] * 0.5
+            T.copy(acc, C[by * 128, bx * 128])
+
+    return main
+
+
+@tilelang.jit(out_idx=[-1])
+def roots(rows):
+    @T.prim_func
+    def main(X: T.Tensor((rows, 64), "float32"), Y: T.Tensor((rows, 64), "float32")):
+        with T.Kernel(rows // 8, threads=64) as block:
+            part = T.alloc_fragment((8, 64), "float32")
+            T.copy(X[block * 8, 0], part)
+            for i, j in T.Parallel(8, 64):
+                part[i, j] = part[i, j] - 2
+            for i, j in T.Parallel(8, 64):
+                part[i, j] = T.sqrt(part[i, j])
+            T.copy(part, Y[block * 8, 0])
+
+    return main
+
+
+def multiply():
+    a, b = (torch.from_numpy(numpy.load(f"{sys.argv[1]}/{name}.npy")).cuda() for name in "ab")
+    result = product(a.shape[0], b.shape[1], a.shape[1])(a, b)
+    torch.testing.assert_close(result, (a.float() @ b.float() / 2).half())
+    print("the product is right")
+
+
+def take_roots():
+    values = torch.full((64, 64), 6.0, device="cuda")
+    values[43, 9] = 1
+    torch.testing.assert_close(roots(64)(values), torch.full_like(values, 2.0))
+
+
+for scene in sys.argv[2:]:
+    globals()[scene]()
