@@ -56,7 +56,8 @@ DeviceCode::DeviceCode(QString file, Compiled compiled)
             open.pop_back();
         }
         line.depth = static_cast<int>(open.size());
-        line.kernel = !open.empty() && at(open.front()).code.contains("__global__") ? open.front() : 0;
+        const int outermost = open.empty() ? line.opener : open.front();
+        line.kernel = outermost > 0 && at(outermost).code.contains("__global__") ? outermost : 0;
         line.hasCode = line.kernel > 0 && isStatement(line.code);
         if (line.code.endsWith('{'))
             open.push_back(static_cast<int>(m_lines.size()));

@@ -122,6 +122,9 @@ void SimulatorEngine::setFocus(const Focus& focus, const std::function<void(cons
                [this, done](const QJsonValue& value, const QString& error) {
                    if (error.isEmpty()) {
                        const Writer now = writerIn(value);
+                       // Another block is brought by running the launch again.
+                       if (now.focus.block != m_stop.focus->block)
+                           m_stop = {.reason = Stop::Reason::Step, .blockSize = m_stop.blockSize};
                        m_stop.focus = now.focus;
                        m_stop.place = now.place;
                        emit focusChanged();

@@ -46,7 +46,7 @@ REGISTERS = Storage(lambda words: f".reg .b32 %mark<{words}>;", lambda word, val
 #: A GPU's debugger finds this at the start of the kernel's frame.
 LOCAL_MEMORY = Storage(
     lambda words: f".local .align 16 .b32 tilescope_marks[{words}];",
-    lambda word, value: f"st.volatile.local.b32 [tilescope_marks+{4 * word}], {value};",
+    lambda word, value: f"st.local.b32 [tilescope_marks+{4 * word}], {value};",
 )
 
 
@@ -81,3 +81,17 @@ def stored(ptx: str, storage: Storage) -> tuple[str, Json | None]:
     headers = [storage.store(word, "0" if word else str(table["id"])) for word in range(1 + len(variables))]
     prologue = " ".join([storage.declare(words), *headers])
     return _BODY.sub(lambda opening: f"{opening[0]} {prologue}", "\n".join(lines)), table
+
+
+def with_lines_of_statements(ptx: str) -> str:
+    """A line then begins at its mark, and not at an instruction that was moved ahead of earlier statements' values."""
+    lines, latest, is_first = [], "", True
+    for line in ptx.split("\n"):
+        is_first = is_first or bool(re.search(r"\.(?:entry|func)\b", line))
+        if re.match(r"\s*\.loc\s", line):
+            latest = line.partition(",")[0]
+            lines += [latest] * is_first
+            is_first = False
+        else:
+            lines += [latest, line] if STATEMENT in line else [line]
+    return "\n".join(lines)

@@ -263,6 +263,29 @@ private slots:
         QVERIFY2(session.output.contains("matches PyTorch"), qPrintable(session.output));
     }
 
+    void tritonsTilesAreReadByTheirNames()
+    {
+        const QString script = sourcePath("tests/data/kernels/stepped_triton.py");
+        const auto line = [&](const char* text) { return lineOf(readFile(script), text); };
+        const Factors factors;
+        Debugged session;
+        session.setBreakpoints(script, {{line("tl.dot"), {}, m_block}});
+        QCOMPARE(session.start({.script = script, .arguments = {factors.folder, "multiply"}, .python = python()}), "");
+        QVERIFY2(session.waitForStop(), qPrintable(session.output + session.notices));
+        session.setBreakpoints(script, {});
+        QCOMPARE(timed("read a", [&] { return session.tile("a"); }).values, factors.expected("a[128:192, :32]"));
+        for (const char* next : {"depth = ", "sources = ", "a = tl.load", "b = tl.load", "tl.dot", "depth = "}) {
+            QVERIFY(stepped(session, Step::PythonLine, "step by Python line"));
+            QCOMPARE(session.pythonLine(), line(next));
+        }
+        const LiveTile acc = timed("read acc", [&] { return session.tile("acc"); });
+        qInfo("%s %s", qPrintable(acc.summary()), qPrintable(acc.warning));
+        QCOMPARE(acc.values, factors.expected("a[128:192, :64] @ b[:64, 64:128]"));
+        session.resume();
+        QVERIFY(session.waitForEnd());
+        QVERIFY2(session.output.contains("the product is right"), qPrintable(session.output));
+    }
+
     void debuggingChangesNoResult_data()
     {
         QTest::addColumn<QString>("script");

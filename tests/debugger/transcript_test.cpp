@@ -133,6 +133,11 @@ private slots:
         session.step(Step::PythonLine);
         QVERIFY(session.waitForStop());
         QCOMPARE(session.pythonLine(), load + 1);
+        std::vector<double> expected(128);
+        std::iota(expected.begin(), expected.end(), 256);
+        QCOMPARE(session.tile("at").values, expected);
+        std::ranges::for_each(expected, [](double& value) { value /= 4; });
+        QCOMPARE(session.tile("values").values, expected);
         session.resume();
         QVERIFY(session.waitForEnd() && session.status == 0);
     }

@@ -121,6 +121,37 @@ LiveTile Debugged::tile(const QString& name, int stage)
     qFatal("The stop has no tile %s", qPrintable(name));
 }
 
+Factors::Factors() : folder(QFileInfo(writeFile("factors/a.npy", {})).path())
+{
+    const QString program = "import numpy as np, sys\n"
+                            "random = np.random.default_rng(0)\n"
+                            "for name, shape in ('a', (1024, 128)), ('b', (128, 1024)):\n"
+                            "    np.save(f'{sys.argv[1]}/{name}.npy', random.integers(-3, 4, shape).astype('f2'))";
+    if (QProcess::execute(python(), {"-c", program, folder}) != 0)
+        qFatal("NumPy cannot make the factors");
+}
+
+QString Factors::saved(const QString& expression) const
+{
+    const QString program = "import numpy as np, sys\n"
+                            "a, b = (np.load(f'{sys.argv[1]}/{name}.npy').astype('f8') for name in 'ab')\n"
+                            "value = np.ascontiguousarray(eval(sys.argv[2]))\n"
+                            "np.save(sys.argv[1] + '/expected.npy', value)\n"
+                            "value.tofile(sys.argv[1] + '/expected.raw')";
+    if (QProcess::execute(python(), {"-c", program, folder, expression}) != 0)
+        qFatal("NumPy cannot work out %s", qPrintable(expression));
+    return folder + "/expected.npy";
+}
+
+std::vector<double> Factors::expected(const QString& expression) const
+{
+    saved(expression);
+    const QByteArray bytes = readFile(folder + "/expected.raw");
+    std::vector<double> values(static_cast<size_t>(bytes.size()) / sizeof(double));
+    std::memcpy(values.data(), bytes.constData(), static_cast<size_t>(bytes.size()));
+    return values;
+}
+
 LaunchSettings hostLaunch(const QString& mode)
 {
     static const QString script = writeFile("host/it's a kernel.py", hostPython);

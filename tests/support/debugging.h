@@ -42,6 +42,17 @@ public:
     std::optional<int> status;
 };
 
+/// The matrices a.npy, of 1024 x 128, and b.npy, of 128 x 1024. Small whole numbers keep every product exact.
+struct Factors {
+    Factors();
+
+    /// Where NumPy has saved the value of an expression in `a` and `b`.
+    QString saved(const QString& expression) const;
+    std::vector<double> expected(const QString& expression) const;
+
+    QString folder;
+};
+
 /// A host program in the place of Python: it reports tests/data/programs/host_kernel.txt as a generated source, and
 /// runs it. Its argument is `run`, `spin` (with a child process) or `crash`.
 LaunchSettings hostLaunch(const QString& mode = "run");

@@ -86,6 +86,17 @@ TILESCOPE_EXPORT TilescopeList<Finding> tilescopeWaits(TilescopeStepper* begun, 
     return {begun->waits.data(), begun->waits.size()};
 }
 
+/// The block that last wrote at that global address, or -1.
+TILESCOPE_EXPORT int64_t tilescopeWritingBlock(TilescopeStepper* begun, const Extent* extent)
+{
+    Device& device = begun->stepper.timeline().device();
+    const View* view = device.viewAt(extent->address);
+    const std::byte* at = begun->stepper.bytesAt(*extent).data();
+    return view && at
+               ? device.lastWriter(*view, static_cast<uint64_t>(at - view->region->start) - view->buffer.start).block
+               : -1;
+}
+
 TILESCOPE_EXPORT TilescopeList<std::byte> tilescopeBytes(TilescopeStepper* begun, const Extent* extent)
 {
     const std::span<std::byte> bytes = begun->stepper.bytesAt(*extent);

@@ -74,4 +74,4 @@ def debug_environment(is_full: bool) -> dict[str, str]:
 def instrument(debugger: Any) -> None:
     from . import debugging
 
-    debugging.install(debugger.is_full)
+    debugging.install(debugger)

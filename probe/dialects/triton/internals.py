@@ -249,10 +249,14 @@ def option_names(target: Any) -> set[str]:
 
 def mend_line_tables() -> None:
     """From 3.9 on, a load would be given the line after its own. The instructions stay the same."""
+    change_ptx(ptx_lines.without_lines_of_inline_assembly)
+
+
+def change_ptx(change: Callable[[str], str]) -> None:
     if "nvidia" in triton.backends.backends:
         backend = triton.backends.backends["nvidia"].compiler
         make = backend.make_ptx
-        backend.make_ptx = lambda *args, **kwargs: ptx_lines.without_lines_of_inline_assembly(make(*args, **kwargs))
+        backend.make_ptx = lambda *args, **kwargs: change(make(*args, **kwargs))
 
 
 def watch_stages(target: Any, after: Callable[[str, Any, Json, str], None]) -> None:
@@ -397,12 +401,20 @@ def watch_launches(
     Autotuner.warmup = lambda self, *args, **kwargs: [self.run(*args, warmup=True, **kwargs)]
 
 
-def wrap_compiles(wrapper: Callable[[Callable[[], Any], str], Any]) -> None:
-    """`wrapper(compile, file)` makes each compile that a launch asks for. PyTorch's compiler goes another way."""
+def wrap_compiles(wrapper: Callable[[Callable[..., Any], str], Any]) -> None:
+    """`wrapper(compile, file)` makes each compile that a launch asks for. PyTorch's compiler goes another way.
+
+    `compile` takes options to change.
+    """
     original = triton.compiler.compile
 
     def wrapped(source: Any, *args: Any, **kwargs: Any) -> Any:
         file = source.fn.fn.__code__.co_filename if hasattr(source, "fn") else ""
-        return wrapper(lambda: original(source, *args, **kwargs), file)
+
+        def compile_(**changed: Any) -> Any:
+            options = {"options": {**kwargs["options"], **changed}} if kwargs.get("options") else {}
+            return original(source, *args, **{**kwargs, **options})
+
+        return wrapper(compile_, file)
 
     triton.compiler.compile = wrapped

@@ -7,6 +7,7 @@ import contextlib
 import inspect
 import itertools
 import math
+import weakref
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
@@ -22,7 +23,7 @@ _tags = itertools.count()
 
 def install(is_wanted: Callable[[], bool], keeps_values: bool) -> None:
     #: For the first statement of a body: the names that its function or its loop has just given values.
-    entering: dict[ast.AST, list[str]] = {}
+    entering: weakref.WeakKeyDictionary[ast.AST, list[str]] = weakref.WeakKeyDictionary()
 
     @contextlib.contextmanager
     def visiting(generator: Any, node: ast.AST, place: tuple[str, int]) -> Iterator[None]:
@@ -30,7 +31,7 @@ def install(is_wanted: Callable[[], bool], keeps_values: bool) -> None:
             yield
             return
         marker = _Marker(generator, place, keeps_values)
-        marker.mark_values(entering.pop(node, ()))
+        marker.mark_values(entering.get(node, ()))
         if isinstance(node, ast.FunctionDef):
             entering[node.body[0]] = [each.arg for each in node.args.args]
         elif not (isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)):

@@ -21,17 +21,17 @@ class Write(NamedTuple):
 
 class InMemory:
     def __init__(self, extent: Extent, dtype: str, shift: int, is_global: bool) -> None:
-        self._extent, self.dtype, self._shift = extent, dtype, shift
+        self.extent, self.dtype, self._shift = extent, dtype, shift
         #: The one that it belongs to, unless all share it.
         self.block = None if is_global else int(extent.block)
         self.traps: list[Trap] = []
 
     def arm(self, goal: Goal) -> None:
-        goal.watched = self._extent
+        goal.watched = self.extent
         goal.wanted |= WRITTEN | CHANGED
 
     def value(self, stepper: Stepper) -> Value | None:
-        found = stepper.read(self._extent)
+        found = stepper.read(self.extent)
         return decode(int.from_bytes(found, "little") >> self._shift, self.dtype) if found else None
 
     def write(self, stepper: Stepper, progress: Progress) -> Write | None:

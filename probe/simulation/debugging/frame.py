@@ -61,6 +61,12 @@ class Frame:
         source, line = self._subject.program.source, self._symbols.source_line(self.line)
         return {each.name: each for each in (source.variables if source else ()) if line in each.scope}
 
+    def _source_variable(self, name: str) -> SourceVariable | None:
+        """TileLang numbers the copies that it makes of a variable, as of a loop's for each role of the warps."""
+        variables = self._source_variables()
+        copies = [each for each in variables.values() if re.fullmatch(rf"{re.escape(name)}_\d+", each.name)]
+        return variables.get(name) or (copies[0] if len(copies) == 1 else None)
+
     def _marked_variables(self) -> dict[str, tuple[int, Json]]:
         """Those of the innermost function hide its callers'."""
         variables = _marked(self._subject)
@@ -93,7 +99,7 @@ class Frame:
             ], "uint32"
         if name in self._stepper.register_table:
             return self._register(name), f"uint{self._stepper.register_table[name][1]}"
-        if variable := self._source_variables().get(name):
+        if variable := self._source_variable(name):
             bits, dtype = self._register(variable.register), dtype_of(variable.type)
             if variable.is_pointer:
                 return Pointer(bits, dtype, (variable.length,) if variable.length else ()), dtype

@@ -16,6 +16,8 @@ class History:
     def __init__(self, stepper: Stepper, symbols: Symbols, between: Callable[[], None]) -> None:
         """`between` is called now and then, and may raise."""
         self._stepper, self._symbols, self._between = stepper, symbols, between
+        #: For each block, a time by which it had ended.
+        self.ends: dict[int, int] = {}
 
     def earlier(
         self,
@@ -83,5 +85,9 @@ class History:
     def write(self, element: InMemory | Marked, skips_present: bool) -> tuple[int, Write] | None:
         now, goal = self._stepper.now.time, goal_of(element.traps)
         element.arm(goal)
+        if isinstance(element, InMemory) and element.block is None:
+            if (block := self._stepper.writing_block(element.extent)) is None:
+                return None
+            self._stepper.seek(min(self.ends.get(block, now), now))
         found = self.earlier(goal, lambda progress: element.write(self._stepper, progress), element.block)
         return next((each for each in found if each[0] < now or not skips_present), None)

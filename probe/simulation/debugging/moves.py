@@ -101,7 +101,7 @@ class Moves:
         wanted, done = self._wanted_blocks(), self.stepper.now.blocks_done
         ahead = {
             *self._first[done // math.prod(self._subject.call.cluster) :],
-            *(each.block for each in self.stepper.positions()),
+            *self.stepper.resident(),
         }
         if -1 in wanted or ahead.intersection(wanted):
             return
@@ -219,6 +219,7 @@ class Moves:
     ) -> Stop | None:
         orders, stepper, edition = self._orders, self.stepper, None
         self._look()
+        resident = stepper.resident()
         while True:
             if edition != orders.edition:
                 edition, placed = orders.edition, steps + self._breakpoints(("user", "launch"))
@@ -228,6 +229,9 @@ class Moves:
                 goal.thread = Trap(0, self.focus.thread, self.focus.block) if is_one_instruction else Trap()
             goal.counts_present, counts_present = counts_present, False
             progress = stepper.advance(goal)
+            if progress.happened & BLOCK_ENDED:
+                earlier, resident = resident, stepper.resident()
+                self._history.ends.update(dict.fromkeys(earlier - resident, progress.time))
             if progress.happened & (FOUND | ENDED) and (stop := self._stop_for_finding()):
                 return stop
             if progress.happened & ENDED:
@@ -238,9 +242,7 @@ class Moves:
                 return Stop("step", self._frame(self.focus.block, self.focus.thread))
             if progress.happened & BLOCK_ENDED:
                 edition = None
-                if (steps or is_one_instruction) and all(
-                    each.block != self.focus.block for each in stepper.positions()
-                ):
+                if self.focus.block not in resident:
                     steps, is_one_instruction = [], False
             self._between()
 

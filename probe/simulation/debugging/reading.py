@@ -60,7 +60,7 @@ class Reader:
         return [linear_index(index, self._subject.call.block) or 0 for index in request["threads"]]
 
     def _kernel(self) -> Json:
-        call, resident = self._subject.call, sorted({each.block for each in self._stepper.positions()})
+        call, resident = self._subject.call, sorted(self._stepper.resident())
         return {
             "name": self._subject.program.symbol,
             "grid": call.grid,

@@ -64,6 +64,7 @@ def _declare(library: Any) -> Any:
         ("Positions", engine.RawList),
         ("Waits", engine.RawList, c_uint64),
         ("Bytes", engine.RawList, c_void_p),
+        ("WritingBlock", c_int64, c_void_p),
     ):
         function = getattr(library, f"tilescope{name}")
         function.restype, function.argtypes = result, (c_void_p, *arguments)
@@ -132,6 +133,14 @@ class Stepper:
     def read(self, extent: Extent) -> bytes:
         """As many as there are."""
         return _bytes(self._library.tilescopeBytes(self._handle, ctypes.byref(extent)))
+
+    def writing_block(self, extent: Extent) -> int | None:
+        """The last to write there, in global memory."""
+        block = int(self._library.tilescopeWritingBlock(self._handle, ctypes.byref(extent)))
+        return block if block >= 0 else None
+
+    def resident(self) -> set[int]:
+        return {each.block for each in self.positions()}
 
     def registers(self, names: Sequence[str], block: int, thread: int, threads: int = 1) -> array.array[int]:
         """For each thread in turn, each register. None at all if the block is not resident."""

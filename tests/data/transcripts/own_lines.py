@@ -12,5 +12,5 @@ def doubled(src, dst, N: tl.constexpr):
     tl.store(dst + at, values * 2)
 
 
-doubled[(4,)](torch.ones(512, device="cuda"), torch.empty(512, device="cuda"), 128)
+doubled[(4,)](torch.arange(512, device="cuda") / 4, torch.empty(512, device="cuda"), 128)
 torch.cuda.synchronize()
