@@ -1,6 +1,7 @@
 #include "analysis/ide/hints.h"
 
 #include "analysis/base/format.h"
+#include "analysis/ide/heat.h"
 #include "analysis/ide/kernel_summary.h"
 
 #include <QCoreApplication>
@@ -41,6 +42,20 @@ public:
         for (const Launch& launch : facts.launches)
             addLaunch({m_file.statementLine(launch.range.begin), launch.grid, launch.block}, facts);
         addStatements(facts, {}, {});
+    }
+
+    /// Adds the verdicts of a run to the lines that the compile has none for.
+    void addCounted(const Heat& heat, const QSet<int>& judged, std::map<int, Hint>& all) const
+    {
+        for (const auto& [line, counted] : heat.lines) {
+            const std::vector<MemoryAccess> accesses = heat.accessesOn(line);
+            if (accesses.empty() || judged.contains(line) || line > m_file.text().lineCount())
+                continue;
+            Hint& hint = all.try_emplace(endOf(line), Hint{endOf(line), {}, Hint::Topic::Instruction}).first->second;
+            hint.label += (hint.label.isEmpty() ? "" : "; ") + tr("as run: %1").arg(summariseAccesses(accesses));
+            hint.topic = std::ranges::any_of(accesses, &MemoryAccess::isWasteful) ? Hint::Topic::Wasteful : hint.topic;
+            hint.isStale = hint.isStale || heat.isStale;
+        }
     }
 
     void moveInto(std::map<int, Hint>& all) { all.merge(m_hints); }
@@ -186,6 +201,15 @@ std::vector<Hint> hints(const Snapshot& snapshot)
         HintWriter writer(snapshot.file());
         writer.addHelper(helper);
         writer.moveInto(all);
+    }
+    if (snapshot.counted) {
+        QSet<int> judged;
+        for (const KernelState* kernel : kernels) {
+            const CompiledView source = kernel->reaching(Stage::Source);
+            for (size_t index = 0; source && index < source->memoryAccesses.size(); ++index)
+                judged.insert(source.lineOf(source->memoryAccesses[index].site));
+        }
+        HintWriter(snapshot.file()).addCounted(heatOf(snapshot), judged, all);
     }
     std::vector<Hint> result;
     result.reserve(all.size());

@@ -3,6 +3,7 @@
 #include "analysis/base/format.h"
 #include "analysis/ide/budget.h"
 #include "analysis/ide/cursor.h"
+#include "analysis/ide/heat.h"
 #include "analysis/ide/hints.h"
 #include "analysis/ide/layouts.h"
 #include "analysis/ide/scopes.h"
@@ -46,7 +47,7 @@ public:
             hover->paragraphs.append(entry->signature + '\n' + entry->summary);
         if (hover || !entry)
             return hover;
-        return Hover{m_word, entry->signature, QStringList{entry->summary} + accesses() + instructions()};
+        return Hover{m_word, entry->signature, QStringList{entry->summary} + accesses() + instructions() + counts()};
     }
 
 private:
@@ -184,6 +185,12 @@ private:
         }
         lines.removeDuplicates();
         return lines.isEmpty() ? lines : QStringList{lines.join('\n')};
+    }
+
+    QStringList counts() const
+    {
+        const QString text = heatOf(m_snapshot).describe(m_snapshot.text().lineAt(m_word.begin));
+        return text.isEmpty() ? QStringList() : QStringList{text};
     }
 
     QStringList instructions() const

@@ -45,6 +45,9 @@ public:
         if (log.hasOlderTarget)
             m_report.notices.append(
                 tr("cuTile kernels were compiled for sm_89, so their code for TMA is not checked."));
+        if (m_report.hasSample = log.hasSample; log.hasSample)
+            m_report.notices.append(tr("A sample leaves its launch's outputs unfinished. Later launches were not "
+                                       "checked, and the script's own checks mean nothing."));
         std::ranges::stable_sort(m_report.problems, {}, &RunProblem::severity);
         return m_report;
     }
@@ -54,13 +57,15 @@ private:
     {
         const Site& site = launch.context.kernel.empty() ? launch.context.caller : launch.context.kernel;
         RunReport::Launch row{launch.context.symbol, site.empty() ? Location() : site.front(), launch.status,
-                              launch.seconds};
+                              launch.seconds, launch.counts};
         const Snapshot& file = m_files(row.location.file);
         if (const KernelState* kernel =
                 launch.context.kernel.empty() ? nullptr : file.kernelAt(rangeOf(row.location).begin)) {
             row.kernel = kernel->plan->definition.name;
             row.location.line = file.text().lineAt(kernel->plan->definition.nameRange.begin);
         }
+        if (row.counts)
+            addCounts(row, launch.context.symbol);
         m_report.launches.push_back(row);
         m_report.isIncomplete =
             m_report.isIncomplete || launch.status == LaunchStatus::Incomplete || launch.blocksRun < launch.blocks;
@@ -70,6 +75,34 @@ private:
         else if (launch.blocksRun < launch.blocks)
             addGap({row.location}, tr("Only the chosen blocks of %1 ran: %2 of %3")
                                        .arg(row.kernel, formatCount(launch.blocksRun), formatCount(launch.blocks)));
+    }
+
+    void addCounts(RunReport::Launch& launch, const QString& symbol)
+    {
+        std::map<std::tuple<bool, QString, int>, LineCost> costs;
+        QSet<QString> paths{launch.location.file};
+        for (const auto& [site, cost] : launch.counts->sites) {
+            const Location& place = site.empty() ? launch.location : site.back();
+            costs[{place.file != launch.location.file, place.file, place.line}] += cost;
+            for (const Location& frame : site)
+                paths.insert(frame.file);
+        }
+        for (const auto& [place, cost] : costs) {
+            const Location location{std::get<QString>(place), std::get<int>(place)};
+            const Range range = rangeOf(location);
+            const QByteArray source = m_files(location.file).text().bytes().mid(range.begin, range.end - range.begin);
+            launch.lines.push_back({location, QString::fromUtf8(source), cost});
+        }
+        std::vector<CountedFile>& files = m_report.countedFiles;
+        for (const QString& path : paths) {
+            auto file = std::ranges::find(files, path, &CountedFile::path);
+            if (file == files.end())
+                file = files.insert(file, {path, qHash(m_files(path).text().bytes()), marksOf(m_files(path).file())});
+            std::erase_if(file->launches, [&launch](const CountedFile::Launch& earlier) {
+                return earlier.location == launch.location && earlier.symbol == symbol;
+            });
+            file->launches.push_back({launch.kernel, symbol, launch.location, launch.counts});
+        }
     }
 
     void addGap(const Site& site, const QString& message)
@@ -128,7 +161,9 @@ QString RunReport::summary() const
     const auto count = [this](Severity severity) {
         return std::ranges::count(problems, severity, &RunProblem::severity);
     };
-    const QString script = scriptStatus == 0 && count(Severity::Error) > 0
+    const QString script = hasSample && scriptStatus >= 0
+                               ? RunReporter::tr("The script ended with status %1.").arg(*scriptStatus)
+                           : scriptStatus == 0 && count(Severity::Error) > 0
                                ? RunReporter::tr("The script ran to its end, but errors were found.")
                            : scriptStatus == 0 ? RunReporter::tr("The script succeeded.")
                            : scriptStatus > 0  ? RunReporter::tr("The script failed with status %1.").arg(*scriptStatus)
@@ -162,6 +197,32 @@ QString RunReport::toText(const Namer& nameOf) const
     return text + (notices + QStringList{summary()}).join('\n') + '\n';
 }
 
+QString RunReport::profileText(const Namer& nameOf) const
+{
+    std::vector<std::pair<const Launch*, int>> distinct;
+    for (const Launch& launch : launches) {
+        if (!launch.counts)
+            continue;
+        const auto same = std::ranges::find_if(distinct, [&launch](const auto& known) {
+            return known.first->location == launch.location && known.first->lines == launch.lines
+                   && known.first->counts->grid == launch.counts->grid;
+        });
+        if (same == distinct.end())
+            distinct.emplace_back(&launch, 1);
+        else
+            ++same->second;
+    }
+    QString text;
+    for (const auto& [launch, times] : distinct) {
+        const QString heading = QStringLiteral("%1:%2: %3, %4")
+                                    .arg(nameOf(launch->location.file), QString::number(launch->location.line),
+                                         launch->kernel, describeCounted(*launch->counts));
+        text += (times > 1 ? RunReporter::tr("%1, each of %2 launches").arg(heading, formatCount(times)) : heading)
+                + "\n  " + costTable(*launch->counts, launch->lines, nameOf).join("\n  ") + "\n\n";
+    }
+    return text;
+}
+
 QJsonObject RunReport::toJson(const Namer& nameOf) const
 {
     const auto placed = [&nameOf](const Location& place, QJsonObject object) {
@@ -170,12 +231,13 @@ QJsonObject RunReport::toJson(const Namer& nameOf) const
         return object;
     };
     QJsonArray rows;
-    for (const Launch& launch : launches)
-        rows.append(
-            placed(launch.location,
-                   {{"kernel", launch.kernel},
-                    {"status", std::array{"ran", "faulted", "incomplete"}.at(static_cast<size_t>(launch.status))},
-                    {"seconds", launch.seconds}}));
+    for (const Launch& launch : launches) {
+        QJsonObject row = placed(launch.location, costsJson(launch.counts.get(), launch.lines, nameOf));
+        row["kernel"] = launch.kernel;
+        row["status"] = std::array{"ran", "faulted", "incomplete"}.at(static_cast<size_t>(launch.status));
+        row["seconds"] = launch.seconds;
+        rows.append(row);
+    }
     QJsonArray found;
     for (const RunProblem& problem : problems) {
         QJsonArray related;

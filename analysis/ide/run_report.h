@@ -1,6 +1,6 @@
 #pragma once
 
-#include "analysis/model/run_log.h"
+#include "analysis/ide/costs.h"
 #include "analysis/snapshot/snapshot.h"
 
 #include <QJsonObject>
@@ -14,6 +14,8 @@ struct RunReport {
         Location location;
         simulation::Launch::Status status = simulation::Launch::Status::Ran;
         double seconds = 0;
+        std::shared_ptr<const simulation::Counts> counts{};
+        std::vector<CountedLine> lines{};
     };
     using Namer = std::function<QString(const QString& path)>;
 
@@ -24,12 +26,16 @@ struct RunReport {
     std::vector<simulation::Mismatch> mismatches{};
     QStringList notices{};
     bool isIncomplete = false;
+    bool hasSample = false; ///< So how the script ended says nothing of its kernels.
+    std::vector<CountedFile> countedFiles{};
 
     /// Of `tilescope run`.
     int exitStatus() const;
     QString summary() const;
     /// The problems, a line for each, and then the notices and the summary.
     QString toText(const Namer& nameOf) const;
+    /// A table for each launch that was counted. One that repeats another is only numbered.
+    QString profileText(const Namer& nameOf) const;
     QJsonObject toJson(const Namer& nameOf) const;
 };
 

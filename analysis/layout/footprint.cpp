@@ -34,19 +34,6 @@ bool absorb(Box& into, const Box& box)
     return true;
 }
 
-void addBox(std::vector<Box>& boxes, Box box)
-{
-    // Neighbours arrive close together, so looking back a little finds them without quadratic work.
-    constexpr qsizetype lookBack = 32;
-    for (qsizetype i = std::ssize(boxes) - 1; i >= 0 && i >= std::ssize(boxes) - lookBack; --i) {
-        if (absorb(box, boxes[i])) {
-            boxes.erase(boxes.begin() + i);
-            i = std::ssize(boxes);
-        }
-    }
-    boxes.push_back(std::move(box));
-}
-
 class AccessWalk {
 public:
     AccessWalk(const GlobalAccess& access, Bindings bindings, Footprint& footprint)
@@ -124,6 +111,19 @@ private:
 };
 
 } // namespace
+
+void addBox(std::vector<Box>& boxes, Box box)
+{
+    // Neighbours arrive close together, so looking back a little finds them without quadratic work.
+    constexpr qsizetype lookBack = 32;
+    for (qsizetype i = std::ssize(boxes) - 1; i >= 0 && i >= std::ssize(boxes) - lookBack; --i) {
+        if (absorb(box, boxes[i])) {
+            boxes.erase(boxes.begin() + i);
+            i = std::ssize(boxes);
+        }
+    }
+    boxes.push_back(std::move(box));
+}
 
 std::vector<Footprint> footprints(const CompiledLaunch& launch, const BlockIndex& block, const Bindings& dynamicSizes)
 {

@@ -17,10 +17,13 @@ struct Footprint {
     Shape shape;
     std::vector<Box> reads{};
     std::vector<Box> writes{};
-    std::vector<int> sites{};
+    std::vector<int> sites{}; ///< None if it is from a run.
     /// An index or a condition depends on data, or a loop is too long to follow, so the boxes are upper bounds.
     bool isUpperBound = false;
 };
+
+/// Joins it to those of `boxes` with which it makes a box.
+void addBox(std::vector<Box>& boxes, Box box);
 
 /// Loops are followed iteration by iteration; the elements of one parallel loop count as their bounding box.
 /// A dimension that is unknown in both index and size ends at the largest 64-bit integer.

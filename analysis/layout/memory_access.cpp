@@ -1,9 +1,9 @@
 #include "analysis/layout/memory_access.h"
 
-#include "analysis/base/arithmetic.h"
 #include "analysis/base/dtype.h"
 #include "analysis/layout/instances.h"
 #include "analysis/layout/tile.h"
+#include "analysis/requests/requests.h"
 
 #include <QRegularExpression>
 
@@ -13,29 +13,26 @@ namespace tilescope {
 namespace {
 
 constexpr int lanes = std::tuple_size_v<LaneAddresses>;
-constexpr int sectorBytes = 32;
 constexpr int widestAccess = 16;
 constexpr qint64 iterationsTried = 8;
 constexpr qint64 threadsTried = 1024;
 
-/// The distinct units of `unit` bytes that some lanes touch.
-std::vector<qint64> unitsOf(std::span<const std::optional<qint64>> addresses, int bytes, int unit)
+requests::Request requestOf(const LaneAddresses& addresses, int bytes)
 {
-    std::vector<qint64> units;
-    for (const std::optional<qint64>& address : addresses) {
-        for (qint64 each = address.value_or(0) / unit; address && each <= (*address + bytes - 1) / unit; ++each)
-            units.push_back(each);
+    requests::Request request{{}, 0, static_cast<uint32_t>(bytes)};
+    for (size_t lane = 0; lane < addresses.size(); ++lane) {
+        request.addresses.at(lane) = static_cast<uint64_t>(addresses.at(lane).value_or(0));
+        request.lanes |= addresses.at(lane) ? 1U << lane : 0;
     }
-    std::ranges::sort(units);
-    units.erase(std::unique(units.begin(), units.end()), units.end());
-    return units;
+    return request;
 }
 
 /// Follows one access through a few iterations of its loops, and through each warp that takes part.
 class Measurement {
 public:
-    Measurement(const Program& program, const Program::Operation& operation, const Program::Access& access)
-        : m_block(knownSizes(program.block)), m_instances(loopsAround(program, operation.control))
+    Measurement(const Program& program, const Program::Operation& operation, const Program::Access& access,
+                PointerUse use)
+        : m_use(use), m_block(knownSizes(program.block)), m_instances(loopsAround(program, operation.control))
     {
         for (const int control : program.around(operation.control)) {
             if (!program.controls[control].isLoop())
@@ -43,28 +40,41 @@ public:
         }
         for (const Formula& guard : access.guards)
             m_guards.push_back(m_instances.use(guard));
-        m_index = m_instances.use(access.start);
+        const auto addSide = [&](const Program::Access& side) {
+            m_sides.emplace_back(m_instances.use(side.start.front()),
+                                 dtypeBits(program.bufferOf(side).dtype).value_or(0));
+        };
+        addSide(access);
+        for (const Program::Access& other : operation.accesses) {
+            if (use.form == PointerUse::Form::Copy && &other != &access && other.via == access.via
+                && other.start.size() == 1)
+                addSide(other);
+        }
         for (const QString& name : m_instances.variables().filter("Idx."))
             m_instances.pin(name);
     }
 
     /// Returns whether any warp could be followed.
-    bool run(int elementBits, int lanesUsed, MemoryAccess& result) const
+    bool run(MemoryAccess& result) const
     {
+        if (m_sides.size() != (m_use.form == PointerUse::Form::Copy ? 2 : 1))
+            return false;
         const qint64 threads = m_block.size() == 3 ? m_block[0] * m_block[1] * m_block[2] : 0;
         bool isKnown = false;
         const auto visit = [&](Point at) {
             std::vector<qint64> point(at.begin(), at.end());
             for (qint64 first = 0; first < std::min(threads, threadsTried); first += lanes) {
-                LaneAddresses addresses;
-                for (int lane = 0; lane < std::min<qint64>(lanesUsed, threads - first); ++lane) {
+                std::array<LaneAddresses, 2> addresses;
+                for (int lane = 0; lane < std::min<qint64>(m_use.lanes, threads - first); ++lane) {
                     if (!place(first + lane, point))
                         continue;
-                    const auto index = m_index.front().at(point);
-                    if (!index)
-                        return true;
-                    if (*index >= 0)
-                        addresses.at(lane) = *index * elementBits / 8;
+                    for (size_t side = 0; side < m_sides.size(); ++side) {
+                        const auto index = m_sides[side].first.at(point);
+                        if (!index)
+                            return true;
+                        if (*index >= 0)
+                            addresses.at(side).at(lane) = *index * m_sides[side].second / 8;
+                    }
                 }
                 isKnown = add(addresses, result) || isKnown;
             }
@@ -97,56 +107,70 @@ private:
         return std::ranges::none_of(m_guards, [&](const CompiledFormula& guard) { return guard.at(point) == 0; });
     }
 
-    static bool add(const LaneAddresses& addresses, MemoryAccess& result)
+    bool add(const std::array<LaneAddresses, 2>& sides, MemoryAccess& result) const
     {
+        const LaneAddresses& addresses = sides[0];
         if (std::ranges::none_of(addresses, [](const auto& address) { return address.has_value(); }))
             return false;
-        if (result.scope == MemoryScope::Shared) {
-            result.conflictDegree = std::max(result.conflictDegree, bankConflictDegree(addresses, result.bytes));
+        const bool isShared = result.scope == MemoryScope::Shared;
+        const bool isLoad = !result.isStore && m_use.form == PointerUse::Form::Plain;
+        if (m_use.form == PointerUse::Form::Copy) {
+            const auto costOf =
+                result.bytes == widestAccess ? requests::costOfUncachedCopy : requests::costOfCachedCopy;
+            const auto [sectors, wavefronts] = costOf(requestOf(sides[isShared ? 1 : 0], result.bytes),
+                                                      requestOf(sides[isShared ? 0 : 1], result.bytes));
+            if (isShared)
+                result.conflictDegree = std::max(result.conflictDegree, static_cast<int>(wavefronts.degree()));
+            else
+                addSectors({static_cast<int>(sectors.needed), static_cast<int>(sectors.ideal)}, result);
+        } else if (isShared) {
+            result.conflictDegree =
+                std::max(result.conflictDegree, bankConflictDegree(addresses, result.bytes, isLoad));
             for (int width = 2 * result.bytes; result.conflictDegree > 1 && width <= widestAccess; width *= 2) {
                 LaneAddresses merged = addresses;
                 for (std::optional<qint64>& address : merged)
                     address = address ? std::optional(*address / width * width) : std::nullopt;
-                result.mergedDegrees[width] = std::max(result.mergedDegrees[width], bankConflictDegree(merged, width));
+                result.mergedDegrees[width] =
+                    std::max(result.mergedDegrees[width], bankConflictDegree(merged, width, isLoad));
             }
-        } else if (const auto [touched, fewest] = sectorsOf(addresses, result.bytes);
-                   result.sectors == 0 || touched * result.fewestSectors > result.sectors * fewest) {
-            result.sectors = touched;
-            result.fewestSectors = fewest;
+        } else {
+            addSectors(sectorsOf(addresses, result.bytes), result);
         }
         return true;
     }
 
+    static void addSectors(Sectors sectors, MemoryAccess& result)
+    {
+        if (result.sectors == 0 || sectors.touched * result.fewestSectors > result.sectors * sectors.fewest) {
+            result.sectors = sectors.touched;
+            result.fewestSectors = sectors.fewest;
+        }
+    }
+
+    PointerUse m_use;
     std::vector<qint64> m_block;
     Instances m_instances;
     std::vector<CompiledFormula> m_guards;
-    std::vector<CompiledFormula> m_index;
+    /// The index and the bits of an element: of the access, and for a copy then of its other end.
+    std::vector<std::pair<CompiledFormula, int>> m_sides;
 };
 
 } // namespace
 
-int bankConflictDegree(const LaneAddresses& addresses, int bytes)
+int bankConflictDegree(const LaneAddresses& addresses, int bytes, bool isLoad)
 {
-    const auto together = static_cast<size_t>(lanes / std::clamp(bytes / bankBytes, 1, 4));
-    int degree = 1;
-    for (size_t first = 0; first < addresses.size(); first += together) {
-        std::array<int, sharedBanks> words{};
-        for (const qint64 word : unitsOf(std::span(addresses).subspan(first, together), bytes, bankBytes))
-            degree = std::max(degree, ++words.at(word % sharedBanks));
-    }
-    return degree;
+    const requests::Request request = requestOf(addresses, bytes);
+    return static_cast<int>(
+        (isLoad ? requests::wavefrontsOfLoad(request) : requests::wavefrontsOfStore(request)).degree());
 }
 
 Sectors sectorsOf(const LaneAddresses& addresses, int bytes)
 {
-    const std::vector<qint64> used = unitsOf(addresses, bytes, bytes);
-    const auto touched = static_cast<int>(unitsOf(addresses, bytes, sectorBytes).size());
-    const bool isOneRun = used.empty() || used.back() - used.front() < std::ssize(used);
-    return {touched,
-            isOneRun ? touched : std::min(touched, static_cast<int>(ceilDiv(std::ssize(used) * bytes, sectorBytes)))};
+    const auto [needed, ideal] = requests::sectorsOf(requestOf(addresses, bytes));
+    return {static_cast<int>(needed), static_cast<int>(ideal)};
 }
 
-std::vector<MemoryAccess> measureAccesses(const Program& lowered, const PointerWidth& pointerWidth)
+std::vector<MemoryAccess> measureAccesses(const Program& lowered, const PointerReader& readPointer)
 {
     // A pipelined loop and its prologue and epilogue repeat one statement many times over.
     constexpr int copiesTried = 3;
@@ -157,13 +181,13 @@ std::vector<MemoryAccess> measureAccesses(const Program& lowered, const PointerW
             const Program::Buffer& buffer = lowered.bufferOf(access);
             const int elementBits = dtypeBits(buffer.dtype).value_or(0);
             const bool isPointer = access.form == Program::Access::Form::Pointer;
-            const auto [bytes, lanesUsed] =
-                isPointer ? pointerWidth(access, elementBits) : std::pair{(access.bits + 7) / 8, lanes};
+            const PointerUse use = isPointer ? readPointer(access, elementBits) : PointerUse{(access.bits + 7) / 8};
+            const int bytes = use.bytes;
             const bool isDense = isPointer
                                  || (access.extent.size() == 1 && elementBits > 0
                                      && access.extent[0].constant() == access.bits / elementBits);
-            if (bytes == 0 || !isDense || access.start.size() != 1 || elementBits == 0
-                || (buffer.scope != MemoryScope::Shared && buffer.scope != MemoryScope::Global))
+            if (!std::has_single_bit(static_cast<unsigned>(bytes)) || !isDense || access.start.size() != 1
+                || elementBits == 0 || (buffer.scope != MemoryScope::Shared && buffer.scope != MemoryScope::Global))
                 continue;
 
             const std::tuple key{operation.site, buffer.storage, access.writes, bytes};
@@ -173,7 +197,7 @@ std::vector<MemoryAccess> measureAccesses(const Program& lowered, const PointerW
             MemoryAccess result = earlier != seen.end()
                                       ? results[earlier->second.first]
                                       : MemoryAccess{operation.site, buffer.name, buffer.scope, access.writes, bytes};
-            if (!Measurement(lowered, operation, access).run(elementBits, lanesUsed, result))
+            if (!Measurement(lowered, operation, access, use).run(result))
                 continue;
             const size_t index = seen.try_emplace(key, results.size(), 1).first->second.first;
             results.resize(std::max(results.size(), index + 1));

@@ -1,5 +1,7 @@
 #include "analysis/model/run_log.h"
 
+#include "analysis/model/counts.h"
+
 #include <QJsonArray>
 #include <QJsonDocument>
 #include <QJsonObject>
@@ -78,7 +80,8 @@ Launch launchIn(const QJsonObject& event)
             event["done"].toInteger(),
             event["total"].toInteger(),
             event["reason"].toString(),
-            siteIn(event["place"])};
+            siteIn(event["place"]),
+            countsIn(event["counts"])};
 }
 
 Mismatch mismatchIn(const QJsonObject& json)
@@ -148,6 +151,7 @@ void Log::read(const QByteArray& event)
     } else if (kind == "notice") {
         (json["subject"] == "timing"   ? hasFakeTimes
          : json["subject"] == "tuning" ? hasTunedLess
+         : json["subject"] == "sample" ? hasSample
                                        : hasOlderTarget) = true;
     }
 }

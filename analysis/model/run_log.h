@@ -67,6 +67,8 @@ struct Finding {
     bool isOtherAsync = false;
 };
 
+struct Counts;
+
 struct Launch {
     enum class Status { Ran, Faulted, Incomplete };
 
@@ -77,6 +79,7 @@ struct Launch {
     qint64 blocks = 0;
     QString reason; ///< What is not modelled.
     Site place;
+    std::shared_ptr<const Counts> counts{}; ///< Null unless it was counted to its end.
 };
 
 struct Log {
@@ -88,6 +91,7 @@ struct Log {
     bool hasFakeTimes = false;
     bool hasTunedLess = false;
     bool hasOlderTarget = false;
+    bool hasSample = false;
 
     void read(const QByteArray& event);
 };

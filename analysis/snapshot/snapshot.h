@@ -87,6 +87,7 @@ struct RunNote {
     QString message;
 };
 
+struct CountedFile;
 struct Snapshot;
 
 /// A kernel of another file, as it looks from a file whose macros or helpers it uses.
@@ -108,8 +109,9 @@ struct Snapshot {
     std::vector<RunNote> runNotes{};
     bool isUnread = false; ///< The document has just been opened, and this is of an empty text.
     std::shared_ptr<const Visitor> visitor{};
-    std::shared_ptr<const InstalledApi> api{}; ///< Null until a compiler has been asked.
-    std::vector<RunProblem> runProblems{};     ///< What the last run on the simulator found in this file.
+    std::shared_ptr<const InstalledApi> api{};    ///< Null until a compiler has been asked.
+    std::vector<RunProblem> runProblems{};        ///< What the last run on the simulator found in this file.
+    std::shared_ptr<const CountedFile> counted{}; ///< And what it counted there; null for nothing.
 
     const SourceFile& file() const { return analysis->file(); }
     const SourceText& text() const { return file().text(); }

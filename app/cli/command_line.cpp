@@ -86,7 +86,7 @@ public:
             addCommand("doctor", Command::Doctor, tr("Say which tools are found, and how to get the others"));
         addPython(doctor);
 
-        addRunCommand();
+        addRunCommands();
         addDebugCommand();
         addCommand("gdb-commands", Command::GdbCommands,
                    tr("Print the path of the gdb script for TVM's objects, for a .gdbinit"));
@@ -148,13 +148,31 @@ private:
         app.positionals_at_end();
     }
 
-    void addRunCommand()
+    void addRunCommands()
     {
         CLI::App& run = addCommand(
             "run", Command::Run, tr("Run a script or its tests with no GPU, and find races, hangs and bad addresses"));
         addText(run, "--on", "WHERE", m_result.place,
                 tr("By default this machine's GPU, and if it has none, the simulator"))
             ->check(CLI::IsMember({"simulator", "gpu"}));
+        addRunOptions(run);
+
+        CLI::App& profile = addCommand("profile", Command::Profile,
+                                       tr("Run a script with no GPU, and count what each line of its kernels costs"));
+        addText(profile, "--on", "WHERE", m_result.place, tr("Where it runs"))->check(CLI::IsMember({"simulator"}));
+        addRunOptions(profile);
+        profile
+            .add_option(
+                "--sample", m_result.sample,
+                help(tr("Let this many blocks stand for each larger grid; 0 runs all. By default, only a launch "
+                        "that would take long is sampled")))
+            ->type_name("N")
+            ->check(CLI::Range(0, 1'000'000).description({}))
+            ->excludes("--blocks");
+    }
+
+    void addRunOptions(CLI::App& run)
+    {
         addTarget(run);
         addText(run, "--report", "FILE", m_result.report, tr("Write the launches and the findings there, as JSON"));
         addText(run, "--blocks", "LIST", m_blocks,
@@ -319,9 +337,10 @@ private:
         if (options.isPythonUsual = options.python.isEmpty(); options.isPythonUsual)
             options.python = Settings().value("python").toString();
 
-        if (m_result.command == Command::Debug || m_result.command == Command::Run)
+        const bool runs = m_result.command == Command::Run || m_result.command == Command::Profile;
+        if (runs || m_result.command == Command::Debug)
             finishScript();
-        if (m_result.command == Command::Run)
+        if (runs)
             finishRun();
 
         if (!m_target.isEmpty()) {

@@ -20,6 +20,7 @@ struct CommandLine {
         Doctor,
         Trust,
         Run,
+        Profile,
         Debug,
         Dap,
         Lsp,
@@ -40,6 +41,7 @@ struct CommandLine {
     QString place; ///< --on
     QString report;
     BlockRanges blocks;
+    std::optional<int> sample;
     bool writesDirectives = false;
     int timeLimit = 0;
     bool wantsJson = false;

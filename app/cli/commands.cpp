@@ -46,6 +46,7 @@ ExitStatus dispatch(const CommandLine& commandLine, Compiler& compiler, const Co
     case CommandLine::Command::Kernels:
         return runKernels(commandLine, console);
     case CommandLine::Command::Run:
+    case CommandLine::Command::Profile:
         return runScript(commandLine, console);
     case CommandLine::Command::Debug:
         return runDebug(commandLine, console);

@@ -42,7 +42,8 @@ ExitStatus runScript(const CommandLine& commandLine, const Console& console)
     if (commandLine.options.isPythonUsual && !project->python.isEmpty())
         settings.python = project->python;
 
-    const bool needsSimulator = !commandLine.blocks.empty() || commandLine.options.target;
+    const bool isProfile = commandLine.command == CommandLine::Command::Profile;
+    const bool needsSimulator = isProfile || !commandLine.blocks.empty() || commandLine.options.target;
     if (commandLine.place == "gpu" && needsSimulator)
         return console.fail(RunText::tr("--blocks and --target are for the simulator."));
     if (commandLine.place == "simulator" || needsSimulator || !hasLocalGpu()) {
@@ -50,6 +51,8 @@ ExitStatus runScript(const CommandLine& commandLine, const Console& console)
             return console.fail(RunText::tr("This machine has no GPU. Use --on simulator."));
         const std::optional<Target>& chosen = commandLine.options.target;
         settings.simulation = {chosen ? *chosen : simulatedTarget(settings.script, *project), commandLine.blocks};
+        settings.simulation->counts = isProfile || !commandLine.report.isEmpty();
+        settings.simulation->profiling = isProfile ? std::optional(Profiling{commandLine.sample}) : std::nullopt;
     }
     if (const QFileInfo report(commandLine.report);
         !commandLine.report.isEmpty() && (report.isDir() || !QFileInfo(report.absolutePath()).isWritable()))
@@ -75,6 +78,8 @@ ExitStatus runScript(const CommandLine& commandLine, const Console& console)
     // An interrupt is for the script, and what has been found by then is still reported.
     Host::local().passInterruptsOn(run.processId(), [&waiting] { waiting.exec(); });
 
+    if (isProfile)
+        console.out << run.report().profileText(nearbyPath) << Qt::flush;
     console.err << run.report().toText(nearbyPath);
     console.err.flush();
     const QString error = commandLine.report.isEmpty()

@@ -13,22 +13,29 @@ namespace tilescope {
 void RunCommands::buildMenu(QMenu* menu)
 {
     QAction* file =
-        m_tabs.addPageAction(menu, tr("Run on the Si&mulator"), Qt::CTRL | Qt::Key_F5,
-                             [this](DocumentPage& page) { page.whenAnalysed([this, &page] { runFile(page); }); });
+        m_tabs.addPageAction(menu, tr("Run on the Si&mulator"), Qt::CTRL | Qt::Key_F5, [this](DocumentPage& page) {
+            page.whenAnalysed([this, &page] { runFile(page, false); });
+        });
+    QAction* profile =
+        m_tabs.addPageAction(menu, tr("Pro&file on the Simulator"), Qt::CTRL | Qt::Key_F7,
+                             [this](DocumentPage& page) { page.whenAnalysed([this, &page] { runFile(page, true); }); });
     QAction* tests =
         m_tabs.addPageAction(menu, tr("Run the Tests That Reach This &Kernel"), Qt::CTRL | Qt::Key_F6,
                              [this](DocumentPage& page) { page.whenAnalysed([this, &page] { runTests(page); }); });
     m_stop = menu->addAction(tr("Stop the R&un"), Qt::CTRL | Qt::SHIFT | Qt::Key_F6, this, [this] { m_run->stop(); });
     m_stop->setEnabled(false);
     menu->addSeparator();
-    for (const auto& [action, text, picture] :
-         {std::tuple{file, tr("Run"), "run"}, {tests, tr("Tests"), "run"}, {m_stop, tr("Stop"), "stop"}}) {
+    for (const auto& [action, text, picture] : {std::tuple{file, tr("Run"), "run"},
+                                                {tests, tr("Tests"), "run"},
+                                                {profile, tr("Profile"), "heat"},
+                                                {m_stop, tr("Stop"), "stop"}}) {
         action->setToolTip(action->iconText() + " (" + action->shortcut().toString(QKeySequence::NativeText) + ')');
         action->setIconText(text);
         action->setIcon(icon(picture, &Theme::text));
     }
-    m_pane = new RunPane({file, tests, m_stop});
+    m_pane = new RunPane({file, tests, profile, m_stop});
     m_panes.add(m_pane, "run", tr("Run"), Panes::Spot::Lists);
+    connect(m_pane, &RunPane::measureChosen, this, &RunCommands::showCounts);
     connect(m_pane, &RunPane::placeChosen, this, [this](const Location& place) {
         if (DocumentPage* page = m_files.openFile(place.file))
             page->startAt(place.line);
@@ -46,10 +53,10 @@ bool RunCommands::prepare(const DocumentPage& page)
                                [this](DocumentPage* each) { return !each->isModified() || m_tabs.save(each); });
 }
 
-void RunCommands::runFile(DocumentPage& page)
+void RunCommands::runFile(DocumentPage& page, bool isProfile)
 {
     if (prepare(page))
-        start(storedLaunch(page.path()), *page.snapshot());
+        start(storedLaunch(page.path()), *page.snapshot(), isProfile);
 }
 
 void RunCommands::runTests(DocumentPage& page)
@@ -72,7 +79,7 @@ void RunCommands::runTests(DocumentPage& page)
         m_messages.complain(tr("No test of this project is known to reach %1.").arg(kernel->plan->definition.name));
 }
 
-void RunCommands::start(const LaunchSettings& given, const Snapshot& snapshot)
+void RunCommands::start(const LaunchSettings& given, const Snapshot& snapshot, bool isProfile)
 {
     m_panes.raise(m_pane);
     const auto blocks = parseBlocks(m_pane->blocks());
@@ -80,6 +87,7 @@ void RunCommands::start(const LaunchSettings& given, const Snapshot& snapshot)
         return m_messages.complain(tr("'%1' is not a list of blocks such as 0,4-7").arg(m_pane->blocks()));
     LaunchSettings settings = simulatedWith(given, snapshot);
     settings.simulation->blocks = *blocks;
+    settings.simulation->profiling = isProfile ? std::optional(Profiling()) : std::nullopt;
     auto run = std::make_unique<Run>();
     if (const QString error = run->start(settings); !error.isEmpty())
         return m_messages.complain(error);
@@ -87,11 +95,13 @@ void RunCommands::start(const LaunchSettings& given, const Snapshot& snapshot)
     m_run = std::move(run);
     m_messages.present({});
     m_workspace.setRunProblems({});
+    showCounts();
     m_stop->setEnabled(true);
     m_panes.setBadge(m_pane, "...", "");
     m_pane->follow(*m_run, describeSimulation(settings),
                    settings.workingFolder.isEmpty() ? QFileInfo(settings.script).absolutePath()
-                                                    : settings.workingFolder);
+                                                    : settings.workingFolder,
+                   isProfile);
     connect(m_run.get(), &Run::reported, this, [this, settings] {
         m_workspace.setRunProblems(m_run->report().problems);
         emit reported(m_run->report(), settings);
@@ -99,8 +109,17 @@ void RunCommands::start(const LaunchSettings& given, const Snapshot& snapshot)
     connect(m_run.get(), &Run::ended, this, &RunCommands::showEnd);
 }
 
+void RunCommands::showCounts()
+{
+    std::vector<CountedFile> files = m_run ? m_run->report().countedFiles : std::vector<CountedFile>();
+    for (CountedFile& file : files)
+        file.shown = m_pane->measure();
+    m_workspace.setRunCounts(files);
+}
+
 void RunCommands::showEnd()
 {
+    showCounts();
     const RunReport& report = m_run->report();
     const bool isChecked = report.exitStatus() == 0 && !report.launches.empty();
     m_stop->setEnabled(false);

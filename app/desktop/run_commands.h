@@ -7,7 +7,7 @@ namespace tilescope {
 
 class RunPane;
 
-/// Runs a file, or the tests that reach a kernel, on the simulator.
+/// Runs a file, or the tests that reach a kernel, on the simulator, and profiles a file there.
 class RunCommands : public DeskPart {
     Q_OBJECT
 
@@ -23,9 +23,10 @@ signals:
 private:
     /// False if it must not be run, or the files could not be saved.
     bool prepare(const DocumentPage& page);
-    void runFile(DocumentPage& page);
+    void runFile(DocumentPage& page, bool isProfile);
     void runTests(DocumentPage& page);
-    void start(const LaunchSettings& given, const Snapshot& snapshot);
+    void start(const LaunchSettings& given, const Snapshot& snapshot, bool isProfile = false);
+    void showCounts();
     void showEnd();
 
     FileCommands& m_files;

@@ -60,12 +60,16 @@ void Server::followRun(const QString& title)
     };
     print(title + '\n', true);
     m_workspace.setRunProblems({});
+    m_workspace.setRunCounts({});
     reportProgress(m_runProgress, title);
     connect(m_run.get(), &Run::printed, this, print);
     connect(m_run.get(), &Run::progressed, this, [this, title] {
         reportProgress(m_runProgress, m_run->running() ? describeRunning(*m_run->running()) : title);
     });
-    connect(m_run.get(), &Run::reported, this, [this] { m_workspace.setRunProblems(m_run->report().problems); });
+    connect(m_run.get(), &Run::reported, this, [this] {
+        m_workspace.setRunProblems(m_run->report().problems);
+        m_workspace.setRunCounts(m_run->report().countedFiles);
+    });
     connect(m_run.get(), &Run::ended, this, [this, print] {
         const RunReport& report = m_run->report();
         print('\n' + report.toText(std::identity()));

@@ -56,9 +56,13 @@ QJsonValue prepareSimulation(const LaunchSettings& settings, const QString& fold
     QJsonArray blocks;
     for (const auto& [first, last] : simulation.blocks)
         blocks.append(QJsonArray{first, last});
+    const std::optional<int> sample = simulation.profiling ? simulation.profiling->sample : std::nullopt;
+    const QJsonObject profile{{"sample", sample ? QJsonValue(*sample) : QJsonValue()}};
     return QJsonObject{{"target", simulation.target.toJson()},
                        {"gpu", probe::gpuProperties(simulation.target)},
                        {"blocks", blocks},
+                       {"counts", simulation.counts},
+                       {"profile", simulation.profiling ? profile : QJsonValue()},
                        {"seed", simulation.destination["seed"].toString()},
                        {"debugger", settings.isDebugged ? debugger : QJsonValue()},
                        {"cache", builds},

@@ -13,11 +13,19 @@ namespace tilescope {
 /// The first and the last of each run of blocks, counted along x first.
 using BlockRanges = std::vector<std::pair<qint64, qint64>>;
 
+/// A run whose purpose is its counts. It keeps the blocks' footprints, and may take samples.
+struct Profiling {
+    /// How many blocks stand for a larger grid; 0 for all. If it is empty, only a long launch is sampled.
+    std::optional<int> sample{};
+};
+
 struct Simulation {
     Target target;
     BlockRanges blocks{}; ///< Empty for all.
     /// For a debugged run: the write of a wrong element to stop at, as an earlier run's mismatch has named it.
     QJsonObject destination{};
+    bool counts = true; ///< What each line costs. A debugged run never does.
+    std::optional<Profiling> profiling{};
 };
 
 /// How a script is run under the debugger. What is empty has the default that docs/debugging.md gives.

@@ -2,6 +2,8 @@
 
 #include "analysis/runtime/storage/text_file.h"
 
+#include <QFileInfo>
+
 namespace tilescope {
 
 RunRecord::RunRecord(bool isSimulated, QStringList ignoredCodes) : m_ignoredCodes(std::move(ignoredCodes))
@@ -33,6 +35,9 @@ void RunRecord::assemble(std::optional<int> status, const std::function<void()>&
     start(m_assembling, m_log, [=, this](RunReport report) {
         report.isSimulated = m_report.isSimulated;
         report.scriptStatus = status;
+        // The lines of a file that was saved meanwhile may not be those that ran.
+        std::erase_if(report.countedFiles,
+                      [this](const CountedFile& file) { return QFileInfo(file.path).lastModified() > m_begun; });
         m_report = std::move(report);
         then();
     });

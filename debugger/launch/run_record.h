@@ -3,6 +3,8 @@
 #include "analysis/ide/run_report.h"
 #include "analysis/runtime/jobs/task.h"
 
+#include <QDateTime>
+
 namespace tilescope {
 
 /// The events of a run, and the report that is made of them on another thread.
@@ -25,6 +27,7 @@ private:
     void start(Task& task, simulation::Log log, const std::function<void(RunReport)>& then);
 
     QStringList m_ignoredCodes;
+    QDateTime m_begun = QDateTime::currentDateTimeUtc();
     simulation::Log m_log;
     size_t m_assembled = 0;
     QHash<QString, SnapshotPtr> m_files; ///< As they were first seen.

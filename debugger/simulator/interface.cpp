@@ -18,13 +18,17 @@ TilescopeOutcome TilescopeOutcome::of(const Outcome& outcome)
             outcome.findings.data(),
             outcome.findings.size(),
             outcome.writtenOnLines.empty() ? nullptr : outcome.writtenOnLines.data(),
-            outcome.dynamicSharedStart};
+            outcome.dynamicSharedStart,
+            outcome.counts.totals,
+            {outcome.counts.groups.data(), outcome.counts.groups.size()},
+            {outcome.counts.footprints.data(), outcome.counts.footprints.size()}};
 }
 
 Launch TilescopeLaunch::read(const Kernel& decoded) const
 {
     Launch launch{shape, {}, buffers.copy(), sharedLimits.copy(), chosenBlocks.copy(), firstBlocks.copy()};
     launch.keepsWriters = keepsWriters != 0;
+    launch.counting = {groups.copy(), lastFootprint};
     if (arguments.count != decoded.parameters.size())
         throw Unmodelled("the kernel takes " + std::to_string(decoded.parameters.size()) + " arguments, and is given "
                          + std::to_string(arguments.count));

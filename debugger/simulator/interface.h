@@ -8,6 +8,14 @@
 
 #define TILESCOPE_EXPORT extern "C" __attribute__((visibility("default")))
 
+template<typename T>
+struct TilescopeList {
+    const T* first;
+    uint64_t count;
+
+    std::vector<T> copy() const { return {first, first + count}; }
+};
+
 /// Its pointers hold until the module's next launch, or the stepper's next outcome.
 struct TilescopeOutcome {
     tilescope::simulator::Outcome::Status status;
@@ -19,16 +27,11 @@ struct TilescopeOutcome {
     uint64_t findingCount;
     const uint32_t* writtenOnLines; ///< Null if it did not start.
     uint32_t dynamicSharedStart;
+    tilescope::simulator::Totals totals;
+    TilescopeList<tilescope::simulator::Tally> groups;
+    TilescopeList<tilescope::simulator::Stripes> footprints;
 
     static TilescopeOutcome of(const tilescope::simulator::Outcome& outcome);
-};
-
-template<typename T>
-struct TilescopeList {
-    const T* first;
-    uint64_t count;
-
-    std::vector<T> copy() const { return {first, first + count}; }
 };
 
 struct TilescopeLaunch {
@@ -41,6 +44,8 @@ struct TilescopeLaunch {
     TilescopeList<uint64_t> firstBlocks;
     uint32_t isUndoable;
     uint32_t keepsWriters;
+    TilescopeList<uint32_t> groups;
+    int64_t lastFootprint;
 
     /// Throws `Unmodelled` if it does not suit the kernel.
     tilescope::simulator::Launch read(const tilescope::simulator::Kernel& decoded) const;

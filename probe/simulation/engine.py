@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+import array
 import ctypes
 import functools
+import math
 import threading
 import weakref
 from collections.abc import Callable, Sequence
 from ctypes import c_char_p, c_int32, c_int64, c_uint32, c_uint64, c_void_p
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 MOST_DIMENSIONS = 8
 STATUSES = ("ran", "faulted", "incomplete", "stopped")
@@ -19,6 +21,7 @@ KINDS = (
 )
 #: What a finding's `buffer` is, if that is negative.
 SPACES = {-1: "shared", -2: "local", -3: "parameters", -4: "variable", -5: "nowhere"}
+PIPES = ("f16", "f32", "f64", "tensor_f8", "tensor_f16", "tensor_tf32", "tensor_f64")
 
 Triple = tuple[int, int, int]
 
@@ -59,8 +62,28 @@ class Writer(ctypes.Structure):
     _fields_ = (("block", c_int64), *fields(c_uint32, "line warp"))
 
 
+class Tally(ctypes.Structure):
+    _fields_ = (
+        *fields(c_uint64, "instructions divergent flops global_bytes sectors excess_sectors bank_conflicts"),
+        *fields(c_uint32 * 2, "worst_global worst_shared"),
+    )
+
+
+class Stripes(ctypes.Structure):
+    _fields_ = (("block", c_uint64), *fields(c_uint32, "buffer is_write"), *fields(c_int64, "start bytes pitch count"))
+
+
+class Totals(ctypes.Structure):
+    _fields_ = (("blocks", c_uint64), ("flops", c_uint64 * len(PIPES)), ("distinct_bytes", c_uint64))
+
+
 class RawList(ctypes.Structure):
     _fields_ = (("first", c_void_p), ("count", c_uint64))
+
+    def copy(self, kind: Any) -> list[Any]:
+        return list(
+            (kind * self.count).from_buffer_copy(ctypes.string_at(self.first, self.count * ctypes.sizeof(kind)))
+        )
 
 
 class _Launch(ctypes.Structure):
@@ -69,6 +92,8 @@ class _Launch(ctypes.Structure):
         ("shape", Shape),
         *fields(RawList, "arguments buffers limits chosen first"),
         *fields(c_uint32, "is_undoable keeps_writers"),
+        ("groups", RawList),
+        ("last_footprint", c_int64),
     )
 
 
@@ -85,6 +110,8 @@ class RawOutcome(ctypes.Structure):
         ("finding_count", c_uint64),
         ("written_on_lines", ctypes.POINTER(c_uint32)),
         ("dynamic_shared_start", c_uint32),
+        ("totals", Totals),
+        *fields(RawList, "groups footprints"),
     )
 
 
@@ -101,6 +128,14 @@ class Launch:
     #: Then `Module.settle` must follow.
     is_undoable: bool = False
     keeps_writers: bool = False
+    #: For each line of the PTX, the tally that it counts for. With none, nothing is counted.
+    groups: array.array[int] = field(default_factory=lambda: array.array("I"))
+    #: Of how many blocks.
+    footprints: int = 0
+
+    def followed_blocks(self) -> Sequence[int]:
+        """Those that leave their footprints."""
+        return (self.chosen_blocks or range(math.prod(self.shape.grid)))[: self.footprints]
 
     def encoded(self) -> _Launch:
         kept: list[Any] = []
@@ -119,6 +154,8 @@ class Launch:
             listed(c_uint64, self.first_blocks),
             self.is_undoable,
             self.keeps_writers,
+            RawList(*self.groups.buffer_info()),
+            max(self.followed_blocks(), default=-1),
         )
         given.kept = kept
         return given
@@ -139,6 +176,12 @@ class Writers:
         return list(found)
 
 
+class Counts(NamedTuple):
+    totals: Totals
+    groups: list[Tally]
+    footprints: list[Stripes]
+
+
 @dataclass
 class Outcome:
     status: str
@@ -151,6 +194,8 @@ class Outcome:
     written_on_lines: list[int] = field(default_factory=list)
     dynamic_shared_start: int = 0
     writers: Writers | None = None
+    #: If it was counted, and got to its end.
+    counts: Counts | None = None
 
     @staticmethod
     def read(raw: RawOutcome, launch: Launch) -> Outcome:
@@ -162,6 +207,9 @@ class Outcome:
             [Finding.from_buffer_copy(raw.findings[index]) for index in range(raw.finding_count)],
             raw.written_on_lines[: len(launch.buffers)] if raw.written_on_lines else [],
             raw.dynamic_shared_start,
+            counts=Counts(Totals.from_buffer_copy(raw.totals), raw.groups.copy(Tally), raw.footprints.copy(Stripes))
+            if raw.groups.count
+            else None,
         )
 
 

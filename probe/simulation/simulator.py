@@ -24,9 +24,11 @@ from ..base.import_hooks import after_import
 from ..base.protocol import VERSION, Json
 from . import engine, findings
 from .builds import Builds
+from .counting import Counter
 from .debugging.debugger import Debugger
 from .debugging.subject import Subject
 from .program import Call, Program
+from .sampling import Sampler
 
 _HANGS = ("waits-at-barrier", "waits-at-mbarrier", "spins", "no-mbarrier")
 _LARGEST_GRID = (2**31 - 1, 65535, 65535)
@@ -65,6 +67,9 @@ class Simulator:
         self._blocks = settings["blocks"]
         self._seed = settings["seed"]
         self.debugger = Debugger(settings["debugger"]) if settings["debugger"] else None
+        counts, profile = settings["counts"] and not self.debugger, settings["profile"]
+        self._counter = Counter(self.gpu["name"], keeps_footprints=bool(profile)) if counts else None
+        self._sampler = Sampler(profile["sample"]) if profile else None
         self._events = None if self.debugger else os.open(settings["events"], os.O_WRONLY | os.O_APPEND)
         self._launches = itertools.count()
         self._said: set[str] = set()
@@ -86,6 +91,9 @@ class Simulator:
         runtime.install(self.gpu, functools.partial(self.note, "timing"), self.refuse)
         self._mismatches = mismatches.Mismatches(lambda found: self.send("mismatch", **found), self._seed)
         self._mismatches.install()
+        if self._sampler:
+            testing = sys.modules["torch"].testing
+            testing.assert_close = self._sampler.guard(testing.assert_close)
         world.World(self._outputs).install()
 
     def send(self, event: str, **fields: Any) -> None:
@@ -156,16 +164,19 @@ class Simulator:
         started = time.perf_counter()
 
         def goes_on(done: int) -> bool:
-            self.send(
-                "progress", **about, done=done, total=len(chosen) or blocks, seconds=time.perf_counter() - started
-            )
+            total = len(launch.chosen_blocks) or blocks
+            self.send("progress", **about, done=done, total=total, seconds=time.perf_counter() - started)
             return not stops
 
         launch = engine.Launch(program.symbol, shape, call.arguments, buffers, program.limits, chosen)
         launch.keeps_writers = bool(self._mismatches and self._mismatches.follows(call))
+        if self._counter:
+            self._counter.prepare(program, launch)
         number = next(self._launches)
         if self.debugger:
             outcome = self.debugger.run(Subject(number, program, call, launch, about, goes_on, lambda: bool(stops)))
+        elif self._sampler:
+            outcome = self._sampler.run(program.module, launch, goes_on)
         else:
             outcome = program.module.run(launch, goes_on)
         if self._mismatches:
@@ -175,11 +186,20 @@ class Simulator:
         seconds = time.perf_counter() - started
         sys.stdout.write(outcome.printed)
 
-        is_partial = 0 < len(chosen) < blocks
-        shown = [each for each in outcome.findings if findings.counts(each, program, is_partial)]
+        done = outcome.counts.totals.blocks if outcome.counts else len(launch.chosen_blocks) or blocks
+        is_partial, is_after_sample = done < blocks, bool(self._sampler and self._sampler.has_left_gaps)
+        if self._sampler and is_partial:
+            self._sampler.has_left_gaps = True
+            self.note("sample")
+        # What a launch does with unfinished inputs says nothing of its kernel.
+        shown = [
+            each for each in outcome.findings if findings.counts(each, program, is_partial) and not is_after_sample
+        ]
         found = [findings.describe(each, program, call, outcome) for each in shown]
         ending = {"reason": outcome.reason, "place": program.place_of(outcome.line)} if outcome.reason else {}
-        status = "incomplete" if is_partial and (outcome.status == "ran" or not found) else outcome.status
+        is_open = is_after_sample or (is_partial and (outcome.status == "ran" or not found))
+        status = "incomplete" if is_open else outcome.status
+        counts = self._counter and outcome.counts and self._counter.describe(program, call, launch, outcome.counts)
         self.send(
             "launch",
             **about,
@@ -187,8 +207,9 @@ class Simulator:
             status=status,
             seconds=seconds,
             findings=found,
-            done=len(chosen) or blocks,
+            done=done,
             total=blocks,
+            counts=counts and {**counts, "after_sample": is_after_sample},
         )
 
         spoilt = {each["buffer"] for each in found if each["kind"] == "uninitialized" and each["space"] == "global"}

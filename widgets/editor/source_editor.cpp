@@ -3,6 +3,7 @@
 #include "analysis/ide/diagnostics.h"
 #include "analysis/ide/hover.h"
 #include "widgets/editor/assistant.h"
+#include "widgets/editor/heat_bar.h"
 #include "widgets/style/notices.h"
 
 #include <QHelpEvent>
@@ -40,7 +41,8 @@ QColor Theme::*colourOf(Hint::Topic topic)
 
 SourceEditor::SourceEditor(QWidget* parent)
     : TextEditor(parent),
-      m_assistant(new Assistant(this, [this] { return isSnapshotCurrent() ? m_snapshot : nullptr; }))
+      m_assistant(new Assistant(this, [this] { return isSnapshotCurrent() ? m_snapshot : nullptr; })),
+      m_heat(new HeatBar(this, std::identity()))
 {
     setAnnotationDisplay(AnnotationStandard);
     for (int severity = 0; severity < 3; ++severity)
@@ -85,6 +87,7 @@ void SourceEditor::setSnapshot(const SnapshotPtr& snapshot)
             m_annotations[text.lineAt(diagnostic.range.begin)].labels.push_back(
                 {diagnostic.message, colourOf(diagnostic.severity)});
     }
+    m_heat->setHeat(heatOf(*snapshot));
     showSquiggles();
     placeAnnotations();
     m_assistant->refresh();
@@ -203,6 +206,7 @@ QColor SourceEditor::wash(int line) const
 
 void SourceEditor::paintOverlay(QPainter& painter)
 {
+    m_heat->paint(painter, firstLineShown(), lastLineShown());
     painter.setFont(labelFont());
     for (int line = firstLineShown(), last = lastLineShown(); line <= last; ++line) {
         if (m_linkedLines.contains(line))
@@ -267,7 +271,11 @@ bool SourceEditor::viewportEvent(QEvent* event)
     const auto* help = static_cast<QHelpEvent*>(event);
     const int offset = send(SCI_CHARPOSITIONFROMPOINTCLOSE, help->x(), help->y());
     const int line = send(SCI_LINEFROMPOSITION, send(SCI_POSITIONFROMPOINT, help->x(), help->y())) + 1;
-    QToolTip::showText(help->globalPos(), offset >= 0 ? toolTipAt(offset) : toolTipText(labelsOn(line).join('\n')),
+    const QString counts = m_heat->toolTipAt(help->x(), line);
+    QToolTip::showText(help->globalPos(),
+                       !counts.isEmpty() ? toolTipText(counts)
+                       : offset >= 0     ? toolTipAt(offset)
+                                         : toolTipText(labelsOn(line).join('\n')),
                        viewport());
     return true;
 }

@@ -7,6 +7,7 @@
 namespace tilescope {
 
 class Assistant;
+class HeatBar;
 
 /// The editor of a kernel's file. It shows what a snapshot says of its text, and holds no analysis of its own. Its
 /// `actions` are in its context menu.
@@ -72,6 +73,7 @@ private:
     void addFixes(QMenu& menu);
 
     Assistant* m_assistant;
+    HeatBar* m_heat;
     SnapshotPtr m_snapshot;
     std::vector<Diagnostic> m_diagnostics;
     std::map<int, Annotation> m_annotations;

@@ -155,14 +155,16 @@ bool FootprintView::event(QEvent* event)
     if (const qsizetype hidden = lines.size() - mostBoxesListed; hidden > 0)
         lines = lines.first(mostBoxesListed) << tr("and %1 more").arg(hidden);
     if (index && m_footprints[*index].isUpperBound)
-        lines.append(tr("This is an upper bound: an index or a condition is known only when the kernel runs"));
+        lines.append(m_footprints[*index].sites.empty()
+                         ? tr("This is an upper bound: the elements are too scattered to keep")
+                         : tr("This is an upper bound: an index or a condition is known only when the kernel runs"));
     QToolTip::showText(help->globalPos(), toolTipText(lines.join('\n')), this);
     return true;
 }
 
 void FootprintView::mousePressEvent(QMouseEvent* event)
 {
-    if (const auto index = cardAt(event->pos()))
+    if (const auto index = cardAt(event->pos()); index && !m_footprints[*index].sites.empty())
         emit siteChosen(m_footprints[*index].sites.front());
 }
 

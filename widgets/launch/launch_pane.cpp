@@ -2,6 +2,8 @@
 
 #include "analysis/base/format.h"
 #include "analysis/ide/explanations.h"
+#include "analysis/ide/heat.h"
+#include "analysis/profile/touched.h"
 #include "widgets/launch/block_view.h"
 #include "widgets/launch/footprint_view.h"
 #include "widgets/launch/grid_view.h"
@@ -119,6 +121,13 @@ void LaunchPane::setSnapshot(const SnapshotPtr& snapshot)
         kernel ? summariseLaunches(snapshot->file(), *kernel, Staleness::Allowed) : std::vector<LaunchSummary>();
     if (m_live)
         m_launches = {liveLaunch()};
+    const bool needsRun = kernel && !m_live && !kernel->plan->definition.dialect->abilities().reportsAccesses;
+    m_counts = needsRun ? countsOfShown(*snapshot) : nullptr;
+    m_counts = m_counts && !m_counts->followedBlocks.empty() ? m_counts : nullptr;
+    for (LaunchSummary& launch : m_launches) {
+        if (m_counts)
+            launch.grid = {Size::of(m_counts->grid[0]), Size::of(m_counts->grid[1]), Size::of(m_counts->grid[2])};
+    }
 
     const int shown = std::max(m_picker->currentIndex(), 0);
     m_picker->clear();
@@ -153,8 +162,9 @@ void LaunchPane::showLaunch()
     m_summary->setText(launch->compiled.isStale() ? tr("%1 (out of date)").arg(summary) : summary);
 
     const auto blocks = elementCount(launch->grid);
-    m_gridTitle->setText(blocks ? tr("Grid: %1 blocks").arg(formatCount(*blocks))
-                                : tr("A corner of the grid: its size is not fixed"));
+    m_gridTitle->setText(
+        blocks ? (m_counts ? tr("Grid as run: %1 blocks") : tr("Grid: %1 blocks")).arg(formatCount(*blocks))
+               : tr("A corner of the grid: its size is not fixed"));
     if (m_live) {
         qint64 resident = 0;
         for (const Interval& run : m_live->kernel.resident)
@@ -193,12 +203,16 @@ void LaunchPane::showBlock()
         m_coordinates.at(axis)->setValue(static_cast<int>(block.at(axis)));
     }
     m_grid->setSelected(block);
-    if (launch->launch)
+    if (m_counts)
+        m_footprints->setFootprints(footprintsInRun(*m_counts, block).value_or(std::vector<Footprint>()),
+                                    tr("The last profile did not follow this block. To see it, name it in the Run "
+                                       "pane's blocks, and profile again"));
+    else if (launch->launch)
         m_footprints->setFootprints(
             footprints(*launch->launch, block, m_live ? Bindings() : m_snapshot->shown()->plan->dynamicSizes()),
             m_live || m_snapshot->shown()->plan->definition.dialect->abilities().reportsAccesses
                 ? tr("The kernel names no global tensor")
-                : tr("What a block reads and writes is shown for TileLang only"));
+                : tr("Profile the file on the simulator to see what a block reads and writes"));
     else if (m_live)
         m_footprints->setFootprints({}, tr("%1 is not one of the script's own kernels").arg(m_live->kernel.name));
     else

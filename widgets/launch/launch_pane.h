@@ -53,6 +53,8 @@ private:
     SnapshotPtr m_snapshot;
     std::vector<LaunchSummary> m_launches;
     std::optional<Live> m_live;
+    /// Of the last profile, for a dialect whose compile does not say what a block touches.
+    std::shared_ptr<const simulation::Counts> m_counts;
     BlockIndex m_gridSize{1, 1, 1};
 
     QStackedWidget* m_pages;

@@ -4,6 +4,7 @@
 #include "analysis/ide/diagnostics.h"
 #include "analysis/ide/explanations.h"
 #include "widgets/editor/find_bar.h"
+#include "widgets/editor/heat_bar.h"
 #include "widgets/listing/listing_view.h"
 #include "widgets/listing/mix_bar.h"
 #include "widgets/selection.h"
@@ -76,6 +77,7 @@ void ListingPane::setSnapshot(const SnapshotPtr& snapshot, const std::vector<Cho
 {
     m_snapshot = snapshot;
     m_remedies = remedies;
+    m_view->heatBar().setHeat(snapshot ? heatOf(*snapshot) : Heat());
     updateTabs();
     showListing();
 }

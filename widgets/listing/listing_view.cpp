@@ -1,6 +1,7 @@
 #include "widgets/listing/listing_view.h"
 
 #include "analysis/listing/instruction_mix.h"
+#include "widgets/editor/heat_bar.h"
 #include "widgets/style/notices.h"
 #include "widgets/style/theme.h"
 
@@ -29,7 +30,8 @@ int startOf(const Listing& listing)
 
 } // namespace
 
-ListingView::ListingView(QWidget* parent) : CodeView(parent)
+ListingView::ListingView(QWidget* parent)
+    : CodeView(parent), m_heat(new HeatBar(this, [this](int line) { return sourceLineOf(line); }))
 {
     setReadOnly(true);
     send(SCI_SETUNDOCOLLECTION, 0);
@@ -153,6 +155,7 @@ void ListingView::paintOverlay(QPainter& painter)
     font.setPointSizeF(std::max(font.pointSizeF() + send(SCI_GETZOOM) - 1, 2.0));
     painter.setFont(font);
     const int first = firstLineShown();
+    m_heat->paint(painter, first, lastLineShown());
     for (int line = first, last = lastLineShown(); line <= last; ++line) {
         const int source = sourceLineOf(line);
         if (source == 0)
@@ -161,7 +164,7 @@ void ListingView::paintOverlay(QPainter& painter)
         painter.fillRect(QRect(marginsWidth() - 3, row.top(), 3, row.height()), theme().tint(source));
         painter.setPen(isSelected(line) ? theme().text : theme().comment);
         if (line == first || sourceLineOf(line - 1) != source)
-            painter.drawText(QRect(0, row.top(), marginsWidth() - 9, row.height()), Qt::AlignRight | Qt::AlignVCenter,
+            painter.drawText(QRect(0, row.top(), marginWidth(0) - 9, row.height()), Qt::AlignRight | Qt::AlignVCenter,
                              QString::number(source));
     }
 
@@ -228,7 +231,8 @@ bool ListingView::viewportEvent(QEvent* event)
         text += '\n'
                 + QString::fromUtf8(
                     source->text.split('\n').value(m_listing->sourceLines[line - 1] - 1).trimmed().left(160));
-    QToolTip::showText(help->globalPos(), toolTipText(text), viewport());
+    const QString counts = m_heat->toolTipAt(help->x(), line);
+    QToolTip::showText(help->globalPos(), toolTipText(counts.isEmpty() ? text : counts), viewport());
     return true;
 }
 

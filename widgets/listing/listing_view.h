@@ -5,6 +5,8 @@
 
 namespace tilescope {
 
+class HeatBar;
+
 /// Generated code, each line tinted like the Python line that made it and numbered with it.
 class ListingView : public CodeView {
     Q_OBJECT
@@ -15,6 +17,7 @@ public:
     /// It keeps its place for as long as the kind and the `kernel` stay the same.
     void setListing(const std::shared_ptr<const Listing>& listing, const CompiledView& view, const QString& syntax,
                     const QString& kernel);
+    HeatBar& heatBar() const { return *m_heat; }
     void setSelectedLine(int sourceLine);
     /// Scrolls to the selected statement's most telling line: its first matrix or memory instruction.
     void revealSelection();
@@ -43,6 +46,7 @@ private:
     /// Returns whether the cursor's line comes from another file.
     bool chooseOtherFile();
 
+    HeatBar* m_heat;
     QString m_kernel;
     std::shared_ptr<const Listing> m_listing;
     CompiledView m_view;

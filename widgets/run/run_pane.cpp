@@ -5,6 +5,7 @@
 #include "widgets/style/theme.h"
 
 #include <QBoxLayout>
+#include <QComboBox>
 #include <QFileInfo>
 #include <QKeyEvent>
 #include <QLineEdit>
@@ -19,6 +20,7 @@ namespace tilescope {
 RunPane::RunPane(const QList<QAction*>& controls, QWidget* parent)
     : QFrame(parent),
       m_blocks(new QLineEdit),
+      m_measures(new QComboBox),
       m_progress(new QProgressBar),
       m_status(new Caption("muted")),
       m_output(new QPlainTextEdit)
@@ -37,10 +39,17 @@ RunPane::RunPane(const QList<QAction*>& controls, QWidget* parent)
     m_blocks->setPlaceholderText(tr("All blocks"));
     m_blocks->setToolTip(tr("The blocks of each launch to run, such as 0,4-7. A run of only some is never a pass"));
     m_blocks->setFixedWidth(fontMetrics().averageCharWidth() * 14);
+    for (size_t index = 0; index < measureKeys.size(); ++index)
+        m_measures->addItem(measureTitle(static_cast<Measure>(index)));
+    m_measures->addItem(tr("No heat bar"));
+    m_measures->setToolTip(tr("What the heat bar beside the code shows"));
+    m_measures->setAccessibleName(m_measures->toolTip());
+    connect(m_measures, &QComboBox::currentIndexChanged, this, &RunPane::measureChosen);
     m_progress->setFixedSize(80, 8);
     m_progress->setTextVisible(false);
     m_progress->hide();
     heading->addWidget(m_blocks);
+    heading->addWidget(m_measures);
     heading->addWidget(m_progress);
     heading->addWidget(m_status, 1);
 
@@ -65,17 +74,25 @@ QString RunPane::blocks() const
     return m_blocks->text();
 }
 
-void RunPane::follow(Run& run, const QString& command, const QString& folder)
+std::optional<Measure> RunPane::measure() const
+{
+    const auto index = static_cast<size_t>(m_measures->currentIndex());
+    return index < measureKeys.size() ? std::optional(static_cast<Measure>(index)) : std::nullopt;
+}
+
+void RunPane::follow(Run& run, const QString& command, const QString& folder, bool isProfile)
 {
     m_folder = folder;
+    m_output->setLineWrapMode(isProfile ? QPlainTextEdit::NoWrap : QPlainTextEdit::WidgetWidth);
     m_output->setPlainText(command + '\n');
     showProgress(run);
     connect(&run, &Run::printed, this, &RunPane::print);
     connect(&run, &Run::progressed, this, [this, &run] { showProgress(run); });
-    connect(&run, &Run::ended, this, [this, &run] {
-        print('\n' + run.report().toText([this](const QString& path) {
+    connect(&run, &Run::ended, this, [this, &run, isProfile] {
+        const auto nameOf = [this](const QString& path) {
             return path.startsWith(m_folder + '/') ? path.mid(m_folder.size() + 1) : path;
-        }));
+        };
+        print('\n' + (isProfile ? run.report().profileText(nameOf) : QString()) + run.report().toText(nameOf));
         showProgress(run);
     });
 }

@@ -1,9 +1,10 @@
 #pragma once
 
-#include "analysis/base/location.h"
+#include "analysis/model/counts.h"
 
 #include <QFrame>
 
+class QComboBox;
 class QLineEdit;
 class QPlainTextEdit;
 class QProgressBar;
@@ -22,12 +23,15 @@ public:
     explicit RunPane(const QList<QAction*>& controls, QWidget* parent = nullptr);
 
     /// Shows it from now on. Paths in its output may be relative to `folder`.
-    void follow(Run& run, const QString& command, const QString& folder);
+    void follow(Run& run, const QString& command, const QString& folder, bool isProfile);
     /// As the user has typed them.
     QString blocks() const;
+    /// What the heat bar is to show, if anything.
+    std::optional<Measure> measure() const;
 
 signals:
     void placeChosen(const tilescope::Location& place);
+    void measureChosen();
 
 protected:
     bool eventFilter(QObject* watched, QEvent* event) override;
@@ -38,6 +42,7 @@ private:
     void chooseLine();
 
     QLineEdit* m_blocks;
+    QComboBox* m_measures;
     QProgressBar* m_progress;
     Caption* m_status;
     QPlainTextEdit* m_output;

@@ -73,7 +73,7 @@ std::vector<Work> workOf(const Program& program)
     return result;
 }
 
-std::pair<int, int> pointerWidth(const Access& access, int elementBits)
+PointerUse readPointer(const Access& access, int elementBits)
 {
     constexpr int matrixRows = 8;
     constexpr int rowBytes = 16;
@@ -81,9 +81,10 @@ std::pair<int, int> pointerWidth(const Access& access, int elementBits)
     static const QRegularExpression sized(R"(^(?:ld|st)[gs](\d+)$)");
     const QString function = access.via.value(0);
     if (function == "ptx_ldmatrix" || function == "ptx_stmatrix")
-        return {rowBytes, matrixRows * std::clamp(access.via.value(2).toInt(), 0, lanes / matrixRows)};
+        return {rowBytes, matrixRows * std::clamp(access.via.value(2).toInt(), 0, lanes / matrixRows),
+                PointerUse::Form::Rows};
     if (function == "ptx_cp_async")
-        return {access.via.value(3).toInt() * elementBits / 8, lanes};
+        return {access.via.value(3).toInt() * elementBits / 8, lanes, PointerUse::Form::Copy};
     return {sized.match(function).captured(1).toInt() / 8, lanes};
 }
 
@@ -187,7 +188,7 @@ void readFacts(const probe::Facts& facts, const Target& target, Compiled& compil
         const Program program = readProgram(raw);
         checkLoweredWaits(program, compiled.programFindings);
         if (target.architecture() && target.architecture()->isNvidia())
-            std::ranges::move(measureAccesses(program, pointerWidth), std::back_inserter(compiled.memoryAccesses));
+            std::ranges::move(measureAccesses(program, readPointer), std::back_inserter(compiled.memoryAccesses));
     }
     compiled.targetVerdicts.insert(facts.targetVerdicts);
 }

@@ -2,6 +2,7 @@
 
 #include "analysis/base/data_file.h"
 #include "analysis/dialects/dialects.h"
+#include "analysis/model/counts.h"
 #include "analysis/runtime/hosts/interpreter.h"
 #include "analysis/runtime/jobs/manifest.h"
 #include "analysis/runtime/storage/text_file.h"
@@ -404,6 +405,21 @@ void Workspace::setRunProblems(const std::vector<RunProblem>& problems)
         publish(path);
 }
 
+void Workspace::setRunCounts(const std::vector<CountedFile>& files)
+{
+    m_runCounts.clear();
+    for (const CountedFile& file : files)
+        m_runCounts[QFileInfo(file.path).canonicalFilePath()] = std::make_shared<const CountedFile>(file);
+    m_runCounts.remove({});
+    QStringList paths;
+    for (const auto& [path, document] : m_documents) {
+        if (document.snapshot->counted || m_runCounts.contains(QFileInfo(path).canonicalFilePath()))
+            paths.append(path);
+    }
+    for (const QString& path : paths)
+        publish(path);
+}
+
 void Workspace::publish(const QString& path)
 {
     // An analysis under way will publish, with all that has happened meanwhile.
@@ -431,6 +447,8 @@ void Workspace::publish(const QString& path)
     snapshot->api = isInteractive ? apiFor(*snapshot) : nullptr;
     if (!m_runProblems.isEmpty())
         snapshot->runProblems = m_runProblems.value(QFileInfo(path).canonicalFilePath());
+    if (!m_runCounts.isEmpty())
+        snapshot->counted = m_runCounts.value(QFileInfo(path).canonicalFilePath());
     document.snapshot = snapshot;
     m_baseline.offer(snapshot);
     if (m_baseline.snapshot() == snapshot)

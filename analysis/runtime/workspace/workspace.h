@@ -51,6 +51,8 @@ public:
 
     /// They take the place of the last run's, in the snapshots of their files.
     void setRunProblems(const std::vector<RunProblem>& problems);
+    /// What that run counted. It replaces what was there.
+    void setRunCounts(const std::vector<CountedFile>& files);
 
     /// Makes the document's selected variant the baseline, once its compile has ended. An empty path drops the
     /// baseline.
@@ -167,7 +169,8 @@ private:
     std::map<ProjectPtr, CallSearch> m_searches;
     QTimer m_searchPause;
     qint64 m_lastFocus = 0;
-    QHash<QString, std::vector<RunProblem>> m_runProblems; ///< By the real path.
+    QHash<QString, std::vector<RunProblem>> m_runProblems;          ///< By the real path.
+    QHash<QString, std::shared_ptr<const CountedFile>> m_runCounts; ///< Likewise.
     std::map<QString, Document> m_documents;
 };
 

@@ -1,6 +1,6 @@
 """What the commands report, as typed objects, for your own tests and scripts."""
 
-from ._commands import Error, check, inspect, kernels, layout, run
+from ._commands import Error, check, inspect, kernels, layout, profile, run
 from ._core import version as __version__
 from ._layout import Element, Layout, Owner
 from ._report import (
@@ -21,10 +21,11 @@ from ._report import (
     Role,
     SharedItem,
 )
-from ._run import Finding, Place, Run, RunLaunch
+from ._run import Bound, Finding, LineCost, Place, Run, RunLaunch, Sample
 
 __all__ = [
     "Access",
+    "Bound",
     "Buffer",
     "Call",
     "Check",
@@ -37,6 +38,7 @@ __all__ = [
     "Kernel",
     "Launch",
     "Layout",
+    "LineCost",
     "Listing",
     "OtherFile",
     "Owner",
@@ -47,11 +49,13 @@ __all__ = [
     "Role",
     "Run",
     "RunLaunch",
+    "Sample",
     "SharedItem",
     "__version__",
     "check",
     "inspect",
     "kernels",
     "layout",
+    "profile",
     "run",
 ]

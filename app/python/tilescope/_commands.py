@@ -125,10 +125,31 @@ def run(
     blocks: str | None = None,
 ) -> Run:
     """Runs a script, or with `module` a module such as pytest, in a process of its own. What it prints is printed."""
+    return _launch("run", script, arguments, module, on=on, target=target, python=python, blocks=blocks)
+
+
+def profile(
+    script: Path,
+    *arguments: str,
+    module: bool = False,
+    on: str = "simulator",
+    target: str | None = None,
+    python: Path | None = None,
+    blocks: str | None = None,
+    sample: int | None = None,
+) -> Run:
+    """As `run`, but a few blocks may stand for a large grid."""
+    size = None if sample is None else str(sample)
+    return _launch(
+        "profile", script, arguments, module, on=on, target=target, python=python, blocks=blocks, sample=size
+    )
+
+
+def _launch(command: str, script: Path, arguments: tuple[str, ...], module: bool, **options: Any) -> Run:
     with tempfile.TemporaryDirectory() as folder, _one_at_a_time:
         path = os.path.join(folder, "report.json")
-        options = _flags({"on": on, "target": target, "python": python, "blocks": blocks, "report": path})
-        status, _, err = _core.run(["run", *options, *["-m"] * module, "--", os.fspath(script), *arguments])
+        flags = _flags({**options, "report": path})
+        status, _, err = _core.run([command, *flags, *["-m"] * module, "--", os.fspath(script), *arguments])
         if status == 2:
             raise Error(err.strip().removeprefix("tilescope: "))
         with open(path, "rb") as file:

@@ -1,7 +1,34 @@
-"""What `tilescope run` reports. Fields have the names and meanings of the JSON's keys."""
+"""What `tilescope run` and `tilescope profile` report. Fields have the names and meanings of the JSON's keys."""
 
 from dataclasses import dataclass
 from typing import Optional
+
+
+@dataclass(frozen=True)
+class LineCost:
+    file: str
+    line: int
+    instructions: int
+    divergent: int
+    flops: int
+    global_bytes: int
+    sectors: int
+    excess_sectors: int
+    bank_conflicts: int
+    time_share: Optional[float]
+
+
+@dataclass(frozen=True)
+class Sample:
+    blocks: int
+    of: int
+
+
+@dataclass(frozen=True)
+class Bound:
+    gpu: str
+    seconds: float
+    limited_by: str
 
 
 @dataclass(frozen=True)
@@ -11,6 +38,12 @@ class RunLaunch:
     line: int
     status: str
     seconds: float
+    lines: tuple[LineCost, ...]
+    sample: Optional[Sample]
+    after_sample: bool
+    distinct_bytes: Optional[int]
+    arithmetic_intensity: Optional[float]
+    bound: Optional[Bound]
 
 
 @dataclass(frozen=True)

@@ -9,18 +9,42 @@
 namespace tilescope::simulator {
 namespace copies {
 
-enum Option : int8_t { Bytes, Dimensions, Reduces, Multicasts, Im2col };
+enum Option : int8_t { Bytes, Dimensions, Reduces, Multicasts, Im2col, IsCached };
+
+/// The rest of its bytes are zeros.
+uint32_t bytesWanted(const Warp& warp, const Instruction& in, int lane)
+{
+    const auto bytes = static_cast<uint32_t>(in.options[Bytes]);
+    const uint64_t given = in.operands.size() > 4 ? static_cast<uint32_t>(warp.get(in.operands[4], lane)) : bytes;
+    const bool isFlag = in.operands.size() > 4 && in.operands[4].isPredicate;
+    return static_cast<uint32_t>(isFlag ? (1 - given) * bytes : std::min<uint64_t>(given, bytes));
+}
+
+void countCopy(Warp& warp, const Instruction& in, Mask lanes)
+{
+    requests::Request from{{}, 0, static_cast<uint32_t>(in.options[Bytes])};
+    requests::Request to{{}, lanes, from.bytes};
+    std::array<uint32_t, warpSize> wanted{};
+    forLanes(lanes, [&](int lane) {
+        const auto at = static_cast<size_t>(lane);
+        wanted[at] = bytesWanted(warp, in, lane);
+        from.lanes |= Mask{wanted[at] > 0} << lane;
+        from.addresses[at] = addressAt(warp, in, 2, lane);
+        to.addresses[at] = addressAt(warp, in, 0, lane);
+    });
+    warp.meter->noteCopy(warp.indexOf(in), from, to, wanted, in.options[IsCached] != 0);
+}
 
 void copyAsync(Warp& warp, const Instruction& in, Mask lanes)
 {
+    if (warp.meter)
+        countCopy(warp, in, lanes);
     const auto bytes = static_cast<uint32_t>(in.options[Bytes]);
     Backlog& backlog = warp.backlog(Unit::Copies);
     Accessor reader(warp, in, Unit::Copies);
     Accessor writer(warp, in, Unit::Copies);
     forLanes(lanes, [&](int lane) {
-        const uint64_t given = in.operands.size() > 4 ? static_cast<uint32_t>(warp.get(in.operands[4], lane)) : bytes;
-        const bool isFlag = in.operands.size() > 4 && in.operands[4].isPredicate;
-        const auto wanted = static_cast<uint32_t>(isFlag ? (1 - given) * bytes : std::min<uint64_t>(given, bytes));
+        const uint32_t wanted = bytesWanted(warp, in, lane);
         const Spot from = wanted == 0
                               ? Spot()
                               : reader.locate(Space::Global, addressAt(warp, in, 2, lane), wanted, bytes, lane, false);
@@ -154,6 +178,20 @@ Plan planOf(Warp& warp, const Instruction& in, int lane)
             in.type};
 }
 
+void countPlan(Warp& warp, const Instruction& in, const Plan& plan, bool isStore)
+{
+    if (!warp.meter || (!isStore && in.sourceType.bits != 64))
+        return;
+    std::vector<ByteRun> runs;
+    for (const Piece& piece : plan.pieces) {
+        if (piece.isInside && !runs.empty() && runs.back().end == piece.other)
+            runs.back().end += piece.bytes;
+        else if (piece.isInside && piece.bytes > 0)
+            runs.push_back({piece.other, piece.other + piece.bytes});
+    }
+    warp.meter->noteBulkCopy(warp.indexOf(in), runs, !isStore || in.options[Reduces] >= 0, isStore);
+}
+
 uint32_t alignmentOf(const Instruction& in)
 {
     return in.options[Dimensions] > 0 ? 1 : 16;
@@ -203,6 +241,7 @@ void loadBulk(Warp& warp, const Instruction& in, Mask lanes)
 {
     forLanes(lanes, [&](int lane) {
         const Plan plan = planOf(warp, in, lane);
+        countPlan(warp, in, plan, false);
         if (in.options[Multicasts] == 0 || warp.cluster.blocks.size() == 1)
             return loadInto(warp, in, lane, plan, std::nullopt);
         forLanes(warp.get(in.operands.back(), lane) & 0xffff, [&](int rank) { loadInto(warp, in, lane, plan, rank); });
@@ -216,6 +255,7 @@ void storeBulk(Warp& warp, const Instruction& in, Mask lanes)
     Accessor writer(warp, in, Unit::BulkStores);
     forLanes(lanes, [&](int lane) {
         const Plan plan = planOf(warp, in, lane);
+        countPlan(warp, in, plan, true);
         const auto width = static_cast<uint32_t>(plan.type.bits / 8);
         for (const Piece& piece : plan.pieces) {
             const Spot from =
@@ -303,6 +343,7 @@ Handler decodeCopy(Decoder& d)
 {
     if (!d.take("async") || d.take("mbarrier"))
         return nullptr;
+    const bool isCached = d.take("ca");
     d.ignoreCacheHints();
     const bool isBulk = d.take("bulk");
     if (d.take("prefetch")) {
@@ -315,6 +356,7 @@ Handler decodeCopy(Decoder& d)
     if (isBulk)
         return decodeBulk(d);
     const int64_t bytes = d.instruction.options[Bytes] = d.literal(2);
+    d.instruction.options[IsCached] = isCached ? 1 : 0;
     d.require(d.takeSpace() == Space::Shared && d.takeSpace() == Space::Global
               && (bytes == 4 || bytes == 8 || bytes == 16));
     d.addressWithOffset(d.term(0), Space::Shared);

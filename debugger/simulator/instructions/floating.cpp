@@ -345,6 +345,11 @@ Handler decodeArithmetic(Decoder& d)
         return nullptr;
     d.require(type.format != tf32 && type.format.bits() >= 16);
     d.instruction.watchResults();
+    d.instruction.flops = static_cast<uint16_t>((named == Fma     ? 2
+                                                 : named < Negate ? 1
+                                                                  : 0)
+                                                * type.bits / type.format.bits());
+    d.instruction.pipe = type.format == f64 ? Pipe::Double : type.format == f32 ? Pipe::Single : Pipe::Half;
     const int approximation = d.takeOne({"approx", "full"});
     const Operation operation = named == Divide && approximation == 0 ? QuickDivide : named;
     auto& options = d.instruction.options = {operation, d.takeRounding(), d.take("ftz") ? 1 : 0,

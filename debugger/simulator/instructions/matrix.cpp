@@ -22,10 +22,19 @@ Words transposed(const Words& words)
     return std::bit_cast<Words>(turned);
 }
 
+/// Eight lanes give the rows of each.
+void countFragments(Warp& warp, const Instruction& in)
+{
+    if (warp.meter)
+        warp.meter->noteAccess(warp, in, allLanes >> (warpSize - 8 * (in.operands.size() - 1)), 16,
+                               Meter::Use::Fragments);
+}
+
 void loadFragments(Warp& warp, const Instruction& in, Mask lanes)
 {
     if (!warp.gather(lanes))
         return;
+    countFragments(warp, in);
     Accessor accessor(warp, in);
     std::array<Words, 4> fragments{};
     std::array<Taint, 4> taints{};
@@ -50,6 +59,7 @@ void storeFragments(Warp& warp, const Instruction& in, Mask lanes)
 {
     if (!warp.gather(lanes))
         return;
+    countFragments(warp, in);
     Accessor accessor(warp, in);
     for (size_t index = 1; index < in.operands.size(); ++index) {
         const Words words = in.options[0] != 0 ? transposed(warp.all<uint32_t>(in.operands[index]))
@@ -298,6 +308,13 @@ std::pair<size_t, size_t> decodeProduct(Decoder& d)
         typeOfB(in) == ofB && ofB.bits == in.sourceType.bits && in.type.isFloat() == ofB.isFloat() && ofB.bits >= 4
         && (!ofB.isFloat() || ofB.format == tf32 || ofB.bits == ofB.format.bits())
         && (in.type.isFloat() ? in.type == singleType || in.type.format == f16 || in.type == ofB : in.type.bits == 32));
+    // A warp has 16 rows at most, and a sparse product multiplies by half of A.
+    const unsigned products = std::min(shape[0], 16U) * shape[1] * shape[2] >> in.options[IsSparse];
+    in.flops = in.type.isFloat() ? static_cast<uint16_t>(2 * products / warpSize) : 0;
+    in.pipe = ofB.bits == 64   ? Pipe::TensorDouble
+              : ofB.bits == 32 ? Pipe::TensorTf32
+              : ofB.bits == 16 ? Pipe::TensorHalf
+                               : Pipe::TensorByte;
     return {shape[0], shape[1]};
 }
 

@@ -73,6 +73,8 @@ void load(Warp& warp, const Instruction& in, Mask lanes)
     constexpr auto width = static_cast<uint32_t>(sizeof(Element));
     const uint32_t size = width * in.results;
     const Use use = in.options[IsShared] != 0 ? Use::AtomicRead : Use::Read;
+    if (warp.meter)
+        warp.meter->noteAccess(warp, in, lanes, size, Meter::Use::Load);
     Accessor accessor(warp, in);
     std::array<Taint, widestAccess / width> taints{};
     Staged<Element> staged; // NOLINT(cppcoreguidelines-pro-type-member-init)
@@ -112,6 +114,8 @@ void store(Warp& warp, const Instruction& in, Mask lanes)
     const auto elements = static_cast<uint32_t>(in.operands.size() - 1);
     const uint32_t size = width * elements;
     const Use use = in.options[IsShared] != 0 ? Use::Atomic : Use::Write;
+    if (warp.meter)
+        warp.meter->noteAccess(warp, in, lanes, size, Meter::Use::Store);
     Mask tainted = 0;
     Staged<Element> staged; // NOLINT(cppcoreguidelines-pro-type-member-init)
     for (size_t index = 0; index < elements; ++index) {
@@ -249,6 +253,8 @@ void atomically(Warp& warp, const Instruction& in, Mask lanes)
     const auto width = static_cast<uint32_t>(in.type.bits / 8);
     const auto count = static_cast<uint32_t>(in.options[Count]);
     const auto reduction = static_cast<Reduction>(in.options[Which]);
+    if (warp.meter)
+        warp.meter->noteAccess(warp, in, lanes, width * count, Meter::Use::Atomic);
     Accessor accessor(warp, in);
     accessor.release(in.options[Releases] != 0);
     Taint taint;

@@ -15,7 +15,8 @@ constexpr uint64_t longestWaitingLoop = 16;
 
 } // namespace
 
-Block::Block(Cluster& cluster, uint32_t rank) : cluster(cluster), rank(rank)
+Block::Block(Cluster& cluster, uint32_t rank)
+    : cluster(cluster), rank(rank), meter(cluster.device.census ? &cluster.device.census->addMeter() : nullptr)
 {
     const Kernel& kernel = cluster.device.kernel;
     sharedBytes.resize(kernel.dynamicSharedStart + cluster.device.shape.dynamicSharedBytes);
@@ -75,6 +76,8 @@ void Cluster::finish()
             warp.backlog(Unit::BulkStores).finish(UINT32_MAX);
             device.instructions += warp.ticks;
         }
+        if (block.meter)
+            device.census->noteBlock(block);
     }
     device.control.blocksDone += blocks.size();
 }

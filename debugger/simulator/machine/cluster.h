@@ -75,6 +75,7 @@ struct Block : BlockState {
 
     Cluster& cluster;
     const uint32_t rank;
+    Meter* const meter; ///< Null unless the launch is counted.
     Region shared;
     std::deque<Warp> warps;
 

@@ -88,6 +88,8 @@ Device::Device(const Kernel& kernel, Launch launch, Control& control)
             region.cells =
                 m_shadows.emplace_back(((region.bytes >> region.granuleShift) + 1) * sizeof(uint32_t)).as<uint32_t>();
     }
+    if (!launch.counting.groups.empty())
+        census.emplace(*this, std::move(launch.counting));
 }
 
 void Device::addView(const Buffer& buffer, int32_t number, bool mayBeWritten)
@@ -236,6 +238,9 @@ Outcome Device::outcome()
         result.writtenOnLines.push_back(view.writtenOnLine == UINT32_MAX ? 0 : view.writtenOnLine);
     result.instructions = instructions;
     result.dynamicSharedStart = static_cast<uint32_t>(kernel.dynamicSharedStart - sharedStart);
+    if (census && !hasEnded())
+        result.counts = census->counts();
+    census.reset();
     return result;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "debugger/simulator/machine/census.h"
 #include "debugger/simulator/machine/history.h"
 #include "debugger/simulator/machine/launch.h"
 
@@ -129,6 +130,7 @@ public:
     /// For each instruction. An empty one limits nothing.
     std::vector<std::span<const SharedLimit>> sharedLimits;
     std::atomic<uint64_t> instructions = 0;
+    std::optional<Census> census; ///< If the launch is counted.
 
     // For a debugger.
     Journal* journal;

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "debugger/simulator/machine/counts.h"
 #include "debugger/simulator/machine/journal.h"
-#include "debugger/simulator/machine/program.h"
 
 #include <atomic>
 #include <memory>
@@ -114,6 +114,7 @@ struct Outcome {
     std::vector<uint32_t> writtenOnLines{}; ///< For each buffer, a line that wrote it, or 0.
     uint32_t dynamicSharedStart = 0;        ///< As a finding's offset.
     std::shared_ptr<const Device> device{}; ///< With `keepsWriters`, to be asked for those and nothing else.
+    Counts counts{};
 };
 
 /// Another thread may read and write it during a launch.
@@ -132,6 +133,7 @@ struct Launch {
     size_t ownBuffers = 0;                ///< Those before the module's variables.
     Journal* journal = nullptr;
     bool keepsWriters = false;
+    Counting counting{};
 };
 
 /// Whatever the kernel does, it touches no memory but the buffers' storage.

@@ -52,6 +52,10 @@ struct Operand {
     bool isNegated = false;
 };
 
+/// The kinds of arithmetic that have a peak rate of their own.
+enum class Pipe : uint8_t { Half, Single, Double, TensorByte, TensorHalf, TensorTf32, TensorDouble };
+inline constexpr size_t pipes = 7;
+
 class Warp;
 struct Instruction;
 /// `lanes` are never none.
@@ -70,6 +74,8 @@ struct Instruction {
     bool tracksOrigins = false; ///< Its handler says which results rest on unwritten memory.
     Role role = Role::Other;
     Space space = Space::Generic;
+    Pipe pipe = Pipe::Single;
+    uint16_t flops = 0; ///< Of each lane.
     Type type{};
     Type sourceType{};
     uint64_t offset = 0;              ///< Added to the address. For a branch, where it goes.

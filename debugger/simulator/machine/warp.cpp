@@ -41,6 +41,7 @@ Warp::Warp(Block& block, uint32_t number)
       device(block.cluster.device),
       kernel(device.kernel),
       number(number),
+      meter(block.meter),
       m_agent(static_cast<uint16_t>((block.rank * cluster.warpsOfBlock + number) * agentsOfWarp))
 {
     m_registers.resize(kernel.slots);
@@ -150,6 +151,8 @@ inline void Warp::run(const Instruction& instruction)
     const Mask lanes = instruction.isGuarded ? m_lanes & test(instruction.guard) : m_lanes;
     ++ticks;
     cluster.running = &instruction;
+    if (meter)
+        meter->noteRun(m_next - 1, lanes, m_lanes != alive);
     if (m_isTainted && instruction.isGuarded)
         steer(instruction);
     if (lanes != 0 && (m_isTainted || m_holdsResults))
@@ -197,6 +200,8 @@ bool Warp::gather(Mask lanes, Mask members)
 {
     // Those of the path whose guard is false are here as well.
     const bool areHere = (members & alive & ~m_lanes) == 0 || (lanes & m_givenUp) != 0;
+    if (meter && !areHere)
+        meter->noteRun(m_next - 1, lanes, true, -1);
     if (areHere)
         m_givenUp &= ~lanes;
     else

@@ -204,6 +204,7 @@ public:
     Device& device;
     const Kernel& kernel;
     const uint32_t number; ///< In its block.
+    Meter* const meter;    ///< Its block's.
 
 private:
     template<typename Word>
