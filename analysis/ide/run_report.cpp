@@ -98,7 +98,7 @@ private:
             auto file = std::ranges::find(files, path, &CountedFile::path);
             if (file == files.end())
                 file = files.insert(file, {path, qHash(m_files(path).text().bytes()), marksOf(m_files(path).file())});
-            std::erase_if(file->launches, [&launch](const CountedFile::Launch& earlier) {
+            std::erase_if(file->launches, [&](const CountedFile::Launch& earlier) {
                 return earlier.location == launch.location && earlier.symbol == symbol;
             });
             file->launches.push_back({launch.kernel, symbol, launch.location, launch.counts});

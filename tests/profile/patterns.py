@@ -69,6 +69,11 @@ def _forms():
         yield f"stmatrix {count}", 16, f"stmatrix.{shape} [%r9], {registers}"
 
 
+def _partner(index, count):
+    """The pattern of the destination, for a copy that has one on both sides."""
+    return (7 * index + 3) % count
+
+
 def _case(name, width, instruction):
     # Nsight Compute counts nothing for a `cp.async.cg` that has a guard.
     is_warp_wide = "matrix" in name or ".cg" in name or "both" in name
@@ -79,10 +84,17 @@ def _case(name, width, instruction):
     for index in range(len(places)):
         body += f"""
 ld.global.s32 %r8, [%mine+{128 * index}]; setp.ge.s32 %p1, %r8, 0; add.u32 %r9, %s, %r8; mad.wide.s32 %d2, %r8, 1, %out;
-and.b32 %r11, %r8, 16; ld.global.u32 %r12, [%mine+{128 * ((7 * index + 3) % len(places))}]; add.u32 %r12, %r12, %s;
+and.b32 %r11, %r8, 16; ld.global.u32 %r12, [%mine+{128 * _partner(index, len(places))}]; add.u32 %r12, %r12, %s;
 {"" if is_warp_wide else "@%p1"} {instruction}; // pattern
 cp.async.wait_all; bar.sync 0; xor.b32 %r6, %r1, %r2; xor.b32 %r7, %r3, %r4; mad.lo.u32 %r5, %r5, %r6, %r7;"""
     return Case(name, body + "\nst.global.u32 [%own], %r5;", table.view(np.uint32), np.zeros(BYTES // 4, np.uint32))
+
+
+def has_race(case, index):
+    """Whether two lanes of that pattern copy to one place."""
+    table = case.given.view(np.int32).reshape(-1, 32)
+    places = table[_partner(index, len(table)) if case.name.endswith("both") else index]
+    return case.name.endswith((" to", "both")) and len(set(places[places >= 0])) < (places >= 0).sum()
 
 
 def lines_of(case):

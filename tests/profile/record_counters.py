@@ -159,18 +159,22 @@ def join(folder, path):
     kernels, forms, tables = [], {}, instructions_of(folder)
     totals = list(csv.DictReader((folder / "raw.csv").read_text().splitlines()))[1:]
     for launch, rows, total in zip(_launches(folder), tables, totals, strict=True):
-        sums = {}
+        sums, worst = {}, {}
         for line, row in zip(launch["ptx_lines"], rows, strict=True):
             counts = [int(row.get(column, 0)) for column in COUNTERS.values()]
             place = line if "pattern" in launch else launch["places"][line]
             sums[place] = [sum(pair) for pair in zip(counts, sums.get(place, [0] * len(counts)))]
+            ratios = [needed / ideal if ideal else 0 for needed, ideal in (counts[:2], counts[2:])]
+            worst[place] = [max(pair) for pair in zip(ratios, worst.get(place, ratios))]
         if "pattern" in launch:
             forms[launch["pattern"]] = [sums[line] for line in launch["lines"]]
         else:
-            lines = {line: counts for line, counts in sorted(sums.items()) if any(counts)}
+            lines = {line: counts + worst[line] for line, counts in sorted(sums.items()) if any(counts)}
             time = int(float(total["gpu__time_duration.sum"].replace(",", "")))
             kernels.append({"file": launch["file"], "symbol": launch["symbol"], "nanoseconds": time, "lines": lines})
-    whole = {"gpu": (folder / "gpu").read_text(), "counters": list(COUNTERS), "kernels": kernels, "patterns": forms}
+    # A kernel's line also has the highest of its instructions' ratios to their ideal.
+    names = [*COUNTERS, "worst_wavefronts", "worst_sectors"]
+    whole = {"gpu": (folder / "gpu").read_text(), "counters": names, "kernels": kernels, "patterns": forms}
     text = json.dumps(whole, separators=(",", ":"))
     Path(path).write_text(re.sub(r'(\{"file"|"patterns"|"[a-z.]+(?: [^"]*)?":\[\[)', r"\n\1", text) + "\n")
 

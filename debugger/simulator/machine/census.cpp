@@ -13,7 +13,7 @@ void Census::Sectors::add(const std::vector<ByteRun>& runs)
     uint64_t next = 0;
     for (const ByteRun run : runs) {
         const uint64_t end = (run.end + sectorBytes - 1) / sectorBytes;
-        for (next = std::max(next, run.start / sectorBytes); next < end;) {
+        for (next = run.start / sectorBytes + (run.start / sectorBytes + 1 == next ? 1 : 0); next < end;) {
             const uint64_t count = std::min(end - next, 64 - next % 64);
             const uint64_t own = UINT64_MAX >> (64 - count) << (next % 64);
             auto& [once, twice] = bits.as<std::array<uint64_t, 2>>()[next / 64];
@@ -26,8 +26,11 @@ void Census::Sectors::add(const std::vector<ByteRun>& runs)
     }
 }
 
-Census::Census(const Device& device, Counting counting)
-    : m_device(device), m_counting(std::move(counting)), m_machineAccesses(machineAccessesOf(device.kernel))
+Census::Census(const Device& device, Counting counting, bool runsAllBlocks)
+    : m_device(device),
+      m_counting(std::move(counting)),
+      m_runsAllBlocks(runsAllBlocks),
+      m_machineAccesses(machineAccessesOf(device.kernel))
 {
 }
 
@@ -62,10 +65,11 @@ void Census::addFootprint(Stripes whose, uint64_t viewStart, const std::vector<B
 
 void Census::noteBlock(const Block& block)
 {
+    const bool isFollowed = std::cmp_less_equal(block.index, m_counting.lastFootprint);
     for (size_t index = 0; index < m_device.views.size(); ++index) {
         const View& view = m_device.views[index];
         for (const bool isWrite : {false, true}) {
-            const std::vector<ByteRun> runs = block.meter->takeRuns(index, isWrite);
+            const std::vector<ByteRun> runs = block.meter->takeRuns(index, isWrite, isFollowed || !m_runsAllBlocks);
             if (runs.empty())
                 continue;
             const std::scoped_lock lock(m_lock);
@@ -73,7 +77,7 @@ void Census::noteBlock(const Block& block)
             if (isNew)
                 entry->second.bits = LazyMemory((view.region->bytes / sectorBytes / 64 + 1) * 2 * sizeof(uint64_t));
             entry->second.add(runs);
-            if (view.number >= 0 && std::cmp_less_equal(block.index, m_counting.lastFootprint))
+            if (view.number >= 0 && isFollowed)
                 addFootprint({block.index, static_cast<uint32_t>(view.number), isWrite ? 1U : 0U}, view.buffer.start,
                              runs);
         }

@@ -15,7 +15,7 @@ struct Region;
 /// Brings together what the meters of one launch count. Any thread may call it.
 class Census {
 public:
-    Census(const Device& device, Counting counting);
+    Census(const Device& device, Counting counting, bool runsAllBlocks);
 
     Meter& addMeter();
     /// When it has ended.
@@ -30,7 +30,7 @@ private:
         uint64_t touched = 0;
         uint64_t common = 0;
 
-        /// Of one block.
+        /// Of one block. `common` is right only if they are in order and apart.
         void add(const std::vector<ByteRun>& runs);
     };
 
@@ -38,6 +38,7 @@ private:
 
     const Device& m_device;
     const Counting m_counting;
+    const bool m_runsAllBlocks;
     const std::vector<MachineAccess> m_machineAccesses;
 
     std::mutex m_lock;

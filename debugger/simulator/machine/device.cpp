@@ -89,7 +89,7 @@ Device::Device(const Kernel& kernel, Launch launch, Control& control)
                 m_shadows.emplace_back(((region.bytes >> region.granuleShift) + 1) * sizeof(uint32_t)).as<uint32_t>();
     }
     if (!launch.counting.groups.empty())
-        census.emplace(*this, std::move(launch.counting));
+        census.emplace(*this, std::move(launch.counting), m_chosenClusters.empty());
 }
 
 void Device::addView(const Buffer& buffer, int32_t number, bool mayBeWritten)

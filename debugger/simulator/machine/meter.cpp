@@ -134,8 +134,14 @@ void Meter::noteCopy(size_t instruction, const Request& from, const Request& to,
                      const std::array<uint32_t, warpSize>& wanted, bool isCached)
 {
     Tally& tally = m_tallies[instruction];
+    // On a GPU a storage starts with a line of the cache. Here it may start half way.
+    Request placed = from;
+    if (const View* view = m_device.viewAt(from.first(from.lanes != 0 ? from.lanes : to.lanes))) {
+        for (uint64_t& address : placed.addresses)
+            address -= reinterpret_cast<uint64_t>(view->buffer.storage) % requests::lineBytes;
+    }
     const auto [sectors, wavefronts] =
-        isCached ? requests::costOfCachedCopy(from, to) : requests::costOfUncachedCopy(from, to);
+        isCached ? requests::costOfCachedCopy(placed, to) : requests::costOfUncachedCopy(placed, to);
     tally.addWavefronts(wavefronts);
     if (from.lanes == 0)
         return;
@@ -182,10 +188,11 @@ Tally Meter::tallyOf(size_t instruction) const
     return tally;
 }
 
-std::vector<ByteRun> Meter::takeRuns(size_t view, bool isWrite)
+std::vector<ByteRun> Meter::takeRuns(size_t view, bool isWrite, bool tidies)
 {
     Touched& touched = m_touched[view][isWrite ? 1 : 0];
-    touched.tidy();
+    if (tidies)
+        touched.tidy();
     return std::exchange(touched, {}).runs;
 }
 

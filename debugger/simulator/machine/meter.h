@@ -41,8 +41,9 @@ public:
     void noteBulkCopy(size_t instruction, std::span<const ByteRun> pieces, bool reads, bool writes);
 
     Tally tallyOf(size_t instruction) const;
-    /// What the present block has read or written of a view, in order and apart. It is then forgotten.
-    std::vector<ByteRun> takeRuns(size_t view, bool isWrite);
+    /// What the present block has read or written of a view. It is then forgotten. With `tidies`, the runs are in order
+    /// and apart.
+    std::vector<ByteRun> takeRuns(size_t view, bool isWrite, bool tidies);
 
 private:
     struct Executions {

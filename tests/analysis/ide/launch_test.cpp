@@ -163,21 +163,6 @@ private slots:
         QCOMPARE(problemsOf(*analyse(path, text, options)), QStringList{"3:17 warning HIP004"});
     }
 
-    /// The degrees are those of Nsight Compute's counters on an H100: L1 wavefronts over their ideal.
-    void conflictsAreThoseOfTheCounters()
-    {
-        const QString path = sourcePath("tests/data/kernels/profiled_banks.py");
-        for (const auto& [kernel, degree] : {std::pair{"column", 32}, {"padded", 1}, {"row_sum", 2}}) {
-            Options options = compiling("sm_90a");
-            options.selectedKernel = kernel;
-            options.arguments.insert("n", "256");
-            const SnapshotPtr snapshot = analyse(path, readFile(path), options);
-            QCOMPARE(std::ranges::max(snapshot->selected()->current->memoryAccesses, {}, &MemoryAccess::conflictDegree)
-                         .conflictDegree,
-                     degree);
-        }
-    }
-
     void whatPythonAcceptsIsNoSyntaxError()
     {
         for (const char* text :

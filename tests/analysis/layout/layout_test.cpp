@@ -119,7 +119,7 @@ private slots:
             return std::pair{touched, fewest};
         };
         QCOMPARE(sectors([](qint64 lane) { return 4 * lane; }, 4), std::pair(4, 4));
-        QCOMPARE(sectors([](qint64 lane) { return 4 * lane + 4; }, 4), std::pair(5, 5));
+        QCOMPARE(sectors([](qint64 lane) { return 4 * lane + 4; }, 4), std::pair(5, 4));
         QCOMPARE(sectors([](qint64 lane) { return 8 * lane; }, 4), std::pair(8, 4));
         QCOMPARE(sectors([](qint64 lane) { return 4096 * (lane / 8) + 16 * (lane % 8); }, 16), std::pair(16, 16));
         QCOMPARE(sectors([](qint64) { return 64; }, 4), std::pair(1, 1));

@@ -106,7 +106,8 @@ private slots:
 
         QCOMPARE(hintOn(*snapshot, "a_tile = "), "f16[128, 32] shared 8 KiB x 2 stages, swizzled");
         QCOMPARE(hintOn(*snapshot, "acc = "), "f32[128, 128] fragment 64 KiB, 128/thread");
-        QCOMPARE(hintOn(*snapshot, "T.copy(A"), "cp.async 16 B, coalesced, no bank conflict");
+        // Its rows have 64 bytes, as those of pipelined_gemm in tests/data/profile, whose counters show the same.
+        QCOMPARE(hintOn(*snapshot, "T.copy(A"), "cp.async 16 B, coalesced, 2-way bank conflict");
         QCOMPARE(hintOn(*snapshot, "T.gemm"), "128x128x32, mma m16n8k16, ldmatrix, no bank conflict");
         QCOMPARE(hintOn(*snapshot, "T.copy(acc"), "global store 4 B, not coalesced (8 sectors for 4)");
         const LaunchSummary launch = launchOf(*snapshot);

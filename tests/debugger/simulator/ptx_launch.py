@@ -74,8 +74,8 @@ def _aligned(array):
     return copy
 
 
-def simulate(case, goes_on=lambda _: True, workers=2):
-    """Returns the result's array and the outcome."""
+def simulate(case, goes_on=lambda _: True, workers=2, counts=False):
+    """Returns the result's array and the outcome, whose counts are by the line of the PTX."""
     arrays = [_aligned(case.given), _aligned(case.result)]
     buffers = [
         engine.Buffer(each.ctypes.data, each.nbytes, 0, index, each.itemsize) for index, each in enumerate(arrays)
@@ -88,4 +88,6 @@ def simulate(case, goes_on=lambda _: True, workers=2):
         buffers[case.tensor_map.address].parameter = -1
     arguments = [*(bytes(ctypes.c_uint64(each.ctypes.data)) for each in arrays), described]
     shape = engine.Shape((case.blocks, 1, 1), (case.threads, 1, 1), (1, 1, 1), 0, 64, workers)
-    return arrays[1], engine.Module(LIBRARY, case.ptx).run(engine.Launch("k", shape, arguments, buffers), goes_on)
+    launch = engine.Launch("k", shape, arguments, buffers)
+    launch.groups.extend(range(case.ptx.count("\n") + 1 if counts else 0))
+    return arrays[1], engine.Module(LIBRARY, case.ptx).run(launch, goes_on)
