@@ -72,14 +72,16 @@ class Visit:
 
         outcome = subject.program.module.run(dataclasses.replace(subject.launch, is_undoable=True), goes_on)
         first: Sequence[int] | None = None
-        if outcome.status == "stopped" and not subject.is_interrupted():
-            workers = subject.launch.shape.workers
-            under_way = range(max(done - workers, 0), min(done + workers, math.prod(subject.call.grid)))
-            first = under_way if orders.wants_pause else moves.first_blocks() or []
-        elif outcome.status != "stopped" and (news := orders.news(subject, outcome)):
+        if subject.is_interrupted():
+            pass
+        elif news := orders.news(subject, outcome):
             found = news[0][0]
             first = [found.other_block, found.block] if engine.KINDS[found.kind] == "race" else [found.block]
             moves.awaits_finding = True
+        elif outcome.status == "stopped":
+            workers = subject.launch.shape.workers
+            under_way = range(max(done - workers, 0), min(done + workers, math.prod(subject.call.grid)))
+            first = under_way if orders.wants_pause else moves.first_blocks() or []
         subject.program.module.settle(undoes=first is not None)
         return outcome, first
 

@@ -44,6 +44,26 @@ def roots(rows):
     return main
 
 
+@tilelang.jit
+def stuck():
+    @T.prim_func
+    def main(Y: T.Tensor((64,), "int32")):
+        with T.Kernel(1, threads=64):
+            filled = T.alloc_barrier(64)
+            thread = T.get_thread_binding()
+            if thread < 32:
+                T.barrier_arrive(filled)
+            else:
+                T.barrier_wait(filled, 0)
+            Y[thread] = thread
+
+    return main
+
+
+def hang():
+    stuck()(torch.zeros(64, dtype=torch.int32, device="cuda"))
+
+
 def multiply():
     a, b = (torch.from_numpy(numpy.load(f"{sys.argv[1]}/{name}.npy")).cuda() for name in "ab")
     result = product(a.shape[0], b.shape[1], a.shape[1])(a, b)
