@@ -236,6 +236,75 @@
     </message>
 </context>
 <context>
+    <name>Console</name>
+    <message>
+        <source>&apos;%1&apos; is not an element such as acc[3, 5]</source>
+        <translation>“%1”不是 acc[3, 5] 这样的元素</translation>
+    </message>
+    <message>
+        <source>%1 has %2 stages, and its first index chooses one</source>
+        <translation>%1 有 %2 级，用第一个下标选择其中一级</translation>
+    </message>
+    <message>
+        <source>There is no tile or tensor %1 here. There are: %2</source>
+        <translation>这里没有分块或张量 %1。现有：%2</translation>
+    </message>
+    <message>
+        <source>Name a block, a thread or both: block (1,2) thread 5</source>
+        <translation>请指定线程块、线程或两者：block (1,2) thread 5</translation>
+    </message>
+    <message>
+        <source>Write: compare TILE FILE.npy [at INDEX] [within TOLERANCE]</source>
+        <translation>写法：compare 分块 文件.npy [at 下标] [within 容差]</translation>
+    </message>
+    <message>
+        <source>block (1,2) thread 5    move the focus
+writer acc[3, 5]        say which line, block and thread last wrote it
+goto acc[3, 5]          go back to that write
+watch acc[3, 5]         stop when it changes
+watch nan acc[3, 5]     stop when it turns NaN
+unwatch
+compare acc FILE.npy [at 128, 0] [within 0.01]
+Anything else is an expression.</source>
+        <translation>block (1,2) thread 5    移动焦点
+writer acc[3, 5]        最后写入它的行、线程块和线程
+goto acc[3, 5]          回到那次写入
+watch acc[3, 5]         在它变化时停止
+watch nan acc[3, 5]     在它变为 NaN 时停止
+unwatch
+compare acc FILE.npy [at 128, 0] [within 0.01]
+其他输入都是表达式。</translation>
+    </message>
+    <message>
+        <source>%1 is %2, and has no element %3</source>
+        <translation>%1 是 %2，没有元素 %3</translation>
+    </message>
+    <message>
+        <source>That needs a stop on the simulator</source>
+        <translation>这需要停在模拟器上</translation>
+    </message>
+    <message>
+        <source>%1 was last written at %2</source>
+        <translation>%1 最后一次写入于 %2</translation>
+    </message>
+    <message>
+        <source>Nothing in this launch has written %1</source>
+        <translation>本次启动尚未写入 %1</translation>
+    </message>
+    <message>
+        <source>Nothing is watched</source>
+        <translation>没有监视任何元素</translation>
+    </message>
+    <message>
+        <source>This launch will stop when %1 turns NaN</source>
+        <translation>本次启动将在 %1 变为 NaN 时停止</translation>
+    </message>
+    <message>
+        <source>This launch will stop when %1 changes</source>
+        <translation>本次启动将在 %1 变化时停止</translation>
+    </message>
+</context>
+<context>
     <name>CuTe</name>
     <message>
         <source>No @cute.jit function in this file launches %1, and it is compiled through one</source>
@@ -340,6 +409,37 @@
     <message>
         <source>Before your last edits: %1</source>
         <translation>在最近的修改之前：%1</translation>
+    </message>
+</context>
+<context>
+    <name>Differences</name>
+    <message>
+        <source>%1 has the shape %2, and the reference %3.</source>
+        <translation>%1 的形状是 %2，而参考数组是 %3。</translation>
+    </message>
+    <message>
+        <source>Say at which of the reference&apos;s elements it begins.</source>
+        <translation>请指明它从参考数组的哪个元素开始。</translation>
+    </message>
+    <message>
+        <source>It does not fit at %1.</source>
+        <translation>从 %1 开始放不下。</translation>
+    </message>
+    <message>
+        <source>All %1 elements are within %2 of the reference.</source>
+        <translation>全部 %1 个元素与参考值的差都在 %2 以内。</translation>
+    </message>
+    <message>
+        <source>%1 of %2 elements differ by more than %3. The first, %4, is %5 and should be %6.</source>
+        <translation>%2 个元素中有 %1 个相差超过 %3。第一个是 %4，值为 %5，应为 %6。</translation>
+    </message>
+    <message>
+        <source>The largest difference is %1.</source>
+        <translation>最大差值为 %1。</translation>
+    </message>
+    <message>
+        <source>Another %1 could not be read.</source>
+        <translation>另有 %1 个无法读取。</translation>
     </message>
 </context>
 <context>
@@ -993,6 +1093,10 @@
         <source>The simulator runs Python scripts and .cu files.</source>
         <translation>模拟器只能运行 Python 脚本和 .cu 文件。</translation>
     </message>
+    <message>
+        <source>The simulator runs the code of NVIDIA&apos;s GPUs, and the target is %1. Choose one such as sm_90a.</source>
+        <translation>模拟器运行的是 NVIDIA GPU 的代码，而当前目标是 %1。请选择 sm_90a 之类的目标。</translation>
+    </message>
 </context>
 <context>
     <name>LayoutFailure</name>
@@ -1259,10 +1363,6 @@ Warp %3 has %4.</source>
         <translation>各线程束停在不同的行（%1），分块可能只更新了一部分。</translation>
     </message>
     <message>
-        <source>%1 elements could not be read: their threads have exited.</source>
-        <translation>有 %1 个元素无法读取：它们的线程已退出。</translation>
-    </message>
-    <message>
         <source>min %1, max %2, mean %3</source>
         <translation>最小 %1，最大 %2，平均 %3</translation>
     </message>
@@ -1283,16 +1383,40 @@ Warp %3 has %4.</source>
         <translation>只有完整模式才能读取分块：仅有行号信息时，内核没有变量</translation>
     </message>
     <message>
-        <source>Stage %1 of %2, of the dtype %3, cannot be read</source>
-        <translation>无法读取 %2 的第 %1 级（数据类型 %3）</translation>
-    </message>
-    <message>
         <source>The size of %1 is not fixed</source>
         <translation>%1 的大小不固定</translation>
     </message>
     <message>
-        <source>The program has moved on</source>
-        <translation>程序已继续运行</translation>
+        <source>%1 elements could not be read: their threads have exited, or have not set them.</source>
+        <translation>有 %1 个元素无法读取：它们的线程已退出，或尚未赋值。</translation>
+    </message>
+    <message>
+        <source>These pointers are shown as elements from the lowest, 0x%1.</source>
+        <translation>这些指针显示为相对最低地址 0x%1 的元素数。</translation>
+    </message>
+    <message>
+        <source>No thread holds %1 now</source>
+        <translation>目前没有线程持有 %1</translation>
+    </message>
+    <message>
+        <source>This is the part from %1 to %2.</source>
+        <translation>这是从 %1 到 %2 的部分。</translation>
+    </message>
+    <message>
+        <source>%1 has the dtype %2, which cannot be read</source>
+        <translation>%1 的数据类型是 %2，无法读取</translation>
+    </message>
+    <message>
+        <source>now</source>
+        <translation>当前</translation>
+    </message>
+    <message>
+        <source>%1 differ from the reference</source>
+        <translation>%1 个与参考值不同</translation>
+    </message>
+    <message>
+        <source>%1 changed since the last stop</source>
+        <translation>自上次停止以来有 %1 个变化</translation>
     </message>
 </context>
 <context>
@@ -1343,6 +1467,48 @@ Warp %3 has %4.</source>
     <message>
         <source>Blocks are nested more than %1 deep, which Python refuses</source>
         <translation>代码块嵌套超过 %1 层，Python 不接受</translation>
+    </message>
+</context>
+<context>
+    <name>Mismatch</name>
+    <message>
+        <source>Each mark is %1 x %2 elements: # all are wrong, + some, . none</source>
+        <translation>每个符号代表 %1 x %2 个元素：# 全错，+ 部分错，. 无错</translation>
+    </message>
+    <message>
+        <source>Wrong elements in %1: %2 of %3. The first, %1%4, is %5 and should be %6.</source>
+        <translation>%1 的 %3 个元素中有 %2 个错误。第一个是 %1%4，值为 %5，应为 %6。</translation>
+    </message>
+    <message>
+        <source>The writers are those of a sample of %1.</source>
+        <translation>写入者来自 %1 个元素的抽样。</translation>
+    </message>
+    <message>
+        <source>Written by no recent launch: %1.</source>
+        <translation>不是由最近的启动写入的：%1 个。</translation>
+    </message>
+    <message>
+        <source>written here by these blocks of %1: %2</source>
+        <translation>由 %1 的这些线程块在此写入：%2</translation>
+    </message>
+</context>
+<context>
+    <name>NpyFile</name>
+    <message>
+        <source>Cannot read the file %1</source>
+        <translation>无法读取文件 %1</translation>
+    </message>
+    <message>
+        <source>%1 is not an array that numpy.save wrote</source>
+        <translation>%1 不是 numpy.save 写出的数组</translation>
+    </message>
+    <message>
+        <source>%1 does not hold plain numbers. Save it as float32</source>
+        <translation>%1 中不是普通数值。请以 float32 保存</translation>
+    </message>
+    <message>
+        <source>%1 is empty, or has been cut short</source>
+        <translation>%1 为空或不完整</translation>
     </message>
 </context>
 <context>
@@ -2074,6 +2240,17 @@ Warp %3 has %4.</source>
     </message>
 </context>
 <context>
+    <name>SimulatorInspector</name>
+    <message>
+        <source>Between 1 and %1 bytes can be read at once</source>
+        <translation>一次可以读取 1 至 %1 字节</translation>
+    </message>
+    <message>
+        <source>The simulator cannot read that</source>
+        <translation>模拟器无法读取该内容</translation>
+    </message>
+</context>
+<context>
     <name>Spills</name>
     <message>
         <source>%1 needs %2 registers per thread, and the limit is %3</source>
@@ -2116,6 +2293,10 @@ Warp %3 has %4.</source>
     <message>
         <source>CUDA line %1</source>
         <translation>CUDA 第 %1 行</translation>
+    </message>
+    <message>
+        <source>%1; block %2, thread %3</source>
+        <translation>%1；线程块 %2，线程 %3</translation>
     </message>
 </context>
 <context>
@@ -2377,6 +2558,33 @@ Warp %3 has %4.</source>
     <message>
         <source>%1 is written here</source>
         <translation>%1 在这里写入</translation>
+    </message>
+</context>
+<context>
+    <name>Wait</name>
+    <message>
+        <source>waits at the cluster&apos;s barrier: %1 of %2 threads</source>
+        <translation>在集群屏障处等待：%2 个线程中已到 %1 个</translation>
+    </message>
+    <message>
+        <source>waits at barrier %3: %1 of %2 threads</source>
+        <translation>在屏障 %3 处等待：%2 个线程中已到 %1 个</translation>
+    </message>
+    <message>
+        <source>waits for other lanes of its warp</source>
+        <translation>等待同一线程束的其他通道</translation>
+    </message>
+    <message>
+        <source>goes round a loop that waits</source>
+        <translation>在等待循环中空转</translation>
+    </message>
+    <message>
+        <source>the mbarrier at byte %1</source>
+        <translation>字节 %1 处的 mbarrier</translation>
+    </message>
+    <message>
+        <source>waits at %1: %2 of %3 arrivals, %4 bytes to come</source>
+        <translation>在 %1 处等待：%3 次到达中已有 %2 次，还差 %4 字节</translation>
     </message>
 </context>
 <context>
@@ -2819,6 +3027,26 @@ Warp %3 has %4.</source>
         <source>Breakpoint on line %1: %2</source>
         <translation>第 %1 行的断点：%2</translation>
     </message>
+    <message>
+        <source>Step Bac&amp;k by Python Line</source>
+        <translation>按 Python 行后退(&amp;K)</translation>
+    </message>
+    <message>
+        <source>Step Back by CU&amp;DA Line</source>
+        <translation>按 CUDA 行后退(&amp;D)</translation>
+    </message>
+    <message>
+        <source>Step Back by I&amp;nstruction</source>
+        <translation>按指令后退(&amp;N)</translation>
+    </message>
+    <message>
+        <source>Continue Back&amp;wards</source>
+        <translation>反向继续(&amp;W)</translation>
+    </message>
+    <message>
+        <source>Wrong Elements</source>
+        <translation>错误元素</translation>
+    </message>
 </context>
 <context>
     <name>tilescope::DebugDialog</name>
@@ -2855,10 +3083,6 @@ Warp %3 has %4.</source>
         <translation>脚本所在的文件夹</translation>
     </message>
     <message>
-        <source>Full debugging (-G): slower, with variables and tiles</source>
-        <translation>完整调试（-G）：较慢，可查看变量和分块</translation>
-    </message>
-    <message>
         <source>Stop as each of the script&apos;s kernels first starts</source>
         <translation>脚本的每个内核首次启动时停止</translation>
     </message>
@@ -2893,6 +3117,26 @@ Warp %3 has %4.</source>
     <message>
         <source>Debug folder, for all files</source>
         <translation>调试文件夹（所有文件）</translation>
+    </message>
+    <message>
+        <source>The GPU if there is one, or else the simulator</source>
+        <translation>有 GPU 则用 GPU，否则用模拟器</translation>
+    </message>
+    <message>
+        <source>The simulator</source>
+        <translation>模拟器</translation>
+    </message>
+    <message>
+        <source>The GPU, with cuda-gdb</source>
+        <translation>GPU，使用 cuda-gdb</translation>
+    </message>
+    <message>
+        <source>Debug on</source>
+        <translation>调试位置</translation>
+    </message>
+    <message>
+        <source>Full debugging: slower, with variables and tiles</source>
+        <translation>完整调试：较慢，有变量和分块</translation>
     </message>
 </context>
 <context>
@@ -2948,6 +3192,14 @@ Warp %3 has %4.</source>
     <message>
         <source>; block %1, thread %2</source>
         <translation>；线程块 %1，线程 %2</translation>
+    </message>
+    <message>
+        <source>An expression, or a command: try help</source>
+        <translation>表达式或命令：试试 help</translation>
+    </message>
+    <message>
+        <source>Running on the simulator...</source>
+        <translation>正在模拟器上运行…</translation>
     </message>
 </context>
 <context>
@@ -3288,6 +3540,17 @@ Warp %3 has %4.</source>
     </message>
 </context>
 <context>
+    <name>tilescope::Engine</name>
+    <message>
+        <source>The launcher&apos;s report of a compile could not be read, so that kernel has no breakpoints</source>
+        <translation>无法读取启动器的编译报告，所以那个内核没有断点</translation>
+    </message>
+    <message>
+        <source>The program is not stopped in a kernel</source>
+        <translation>程序没有停在内核中</translation>
+    </message>
+</context>
+<context>
     <name>tilescope::FileCommands</name>
     <message>
         <source>Open</source>
@@ -3466,16 +3729,16 @@ Warp %3 has %4.</source>
         <translation>程序被 %1 终止</translation>
     </message>
     <message>
-        <source>The launcher&apos;s report of a compile could not be read, so that kernel has no breakpoints</source>
-        <translation>无法读取启动器的编译报告，所以那个内核没有断点</translation>
-    </message>
-    <message>
         <source>The thread that was being stepped has ended, so the program runs on</source>
         <translation>正在单步执行的线程已结束，程序将继续运行</translation>
     </message>
     <message>
         <source>On this processor, this gdb would damage the program by calling into it, so TVM&apos;s dumps, Python&apos;s frames in C++ and calls in watches are off. Use gdb 14 or later.</source>
         <translation>在此处理器上，该 gdb 调用程序中的函数会破坏程序状态，因此已停用 TVM 对象的打印、C++ 中的 Python 栈帧以及监视中的函数调用。请使用 gdb 14 或更高版本。</translation>
+    </message>
+    <message>
+        <source>Thread %1 of block %2 is not on the GPU now</source>
+        <translation>线程块 %2 的线程 %1 目前不在 GPU 上</translation>
     </message>
 </context>
 <context>
@@ -4102,6 +4365,49 @@ Warp %3 has %4.</source>
     </message>
 </context>
 <context>
+    <name>tilescope::MismatchPane</name>
+    <message>
+        <source>Debug the First Block</source>
+        <translation>调试第一个线程块</translation>
+    </message>
+    <message>
+        <source>Block</source>
+        <translation>线程块</translation>
+    </message>
+    <message>
+        <source>Wrote at</source>
+        <translation>写入位置</translation>
+    </message>
+    <message>
+        <source>Wrong</source>
+        <translation>错误数</translation>
+    </message>
+    <message>
+        <source>Double-click a block to debug it</source>
+        <translation>双击线程块即可调试</translation>
+    </message>
+    <message>
+        <source>When torch.testing.assert_close fails on the simulator, the wrong elements are shown here</source>
+        <translation>torch.testing.assert_close 在模拟器上失败时，错误的元素会显示在这里</translation>
+    </message>
+    <message>
+        <source>From row %1, column %2: %3 x %4 elements.</source>
+        <translation>从第 %1 行、第 %2 列起：%3 x %4 个元素。</translation>
+    </message>
+    <message>
+        <source>None is wrong.</source>
+        <translation>没有错误。</translation>
+    </message>
+    <message>
+        <source>All are wrong.</source>
+        <translation>全部错误。</translation>
+    </message>
+    <message>
+        <source>Some are wrong.</source>
+        <translation>部分错误。</translation>
+    </message>
+</context>
+<context>
     <name>tilescope::MixBar</name>
     <message>
         <source>Each is counted once, however often it runs.</source>
@@ -4334,14 +4640,33 @@ Warp %3 has %4.</source>
     </message>
 </context>
 <context>
+    <name>tilescope::ReferenceBar</name>
+    <message>
+        <source>At 0, 0</source>
+        <translation>位于 0, 0</translation>
+    </message>
+    <message>
+        <source>Where the tile begins in a reference that is larger</source>
+        <translation>分块在更大的参考数组中的起点</translation>
+    </message>
+    <message>
+        <source>Tolerance</source>
+        <translation>容差</translation>
+    </message>
+    <message>
+        <source>Relative and absolute at once</source>
+        <translation>同时用作相对容差和绝对容差</translation>
+    </message>
+    <message>
+        <source>Stop comparing</source>
+        <translation>停止比较</translation>
+    </message>
+</context>
+<context>
     <name>tilescope::Run</name>
     <message>
         <source>Cannot make a temporary folder: %1</source>
         <translation>无法创建临时文件夹：%1</translation>
-    </message>
-    <message>
-        <source>The simulator runs the code of NVIDIA&apos;s GPUs, and the target is %1. Choose one such as sm_90a.</source>
-        <translation>模拟器运行的是 NVIDIA GPU 的代码，而当前目标是 %1。请选择 sm_90a 之类的目标。</translation>
     </message>
 </context>
 <context>
@@ -4479,8 +4804,16 @@ Warp %3 has %4.</source>
         <translation>无法创建临时文件夹：%1</translation>
     </message>
     <message>
-        <source>Thread %1 of block %2 is not on the GPU now</source>
-        <translation>线程块 %2 的线程 %1 目前不在 GPU 上</translation>
+        <source>A hybrid run needs gdb, so it cannot be on the simulator.</source>
+        <translation>混合运行需要 gdb，所以不能在模拟器上进行。</translation>
+    </message>
+    <message>
+        <source>%1, stage %2</source>
+        <translation>%1，第 %2 级</translation>
+    </message>
+    <message>
+        <source>The program has moved on</source>
+        <translation>程序已继续运行</translation>
     </message>
 </context>
 <context>
@@ -4550,6 +4883,56 @@ Warp %3 has %4.</source>
     </message>
 </context>
 <context>
+    <name>tilescope::SimulatorEngine</name>
+    <message>
+        <source>The script is in its own Python, and will stop as its next kernel starts</source>
+        <translation>脚本正在执行自己的 Python 代码，将在下一个内核开始时停止</translation>
+    </message>
+    <message>
+        <source>%1 is now %2</source>
+        <translation>%1 现在是 %2</translation>
+    </message>
+    <message>
+        <source>%1 went from %2 to %3</source>
+        <translation>%1 从 %2 变为 %3</translation>
+    </message>
+    <message>
+        <source>, by a copy or a product begun at %1</source>
+        <translation>，来自 %1 处发起的复制或矩阵乘</translation>
+    </message>
+    <message>
+        <source>%1 has just been written</source>
+        <translation>刚刚写入了 %1</translation>
+    </message>
+    <message>
+        <source>Nothing in this launch wrote %1 before now</source>
+        <translation>本次启动此前没有写入 %1</translation>
+    </message>
+    <message>
+        <source>There is nothing earlier</source>
+        <translation>已到最早的位置</translation>
+    </message>
+    <message>
+        <source>The thread is about to end</source>
+        <translation>线程即将结束</translation>
+    </message>
+    <message>
+        <source>The launch is about to end</source>
+        <translation>本次启动即将结束</translation>
+    </message>
+    <message>
+        <source>The breakpoint&apos;s condition has no value: %1</source>
+        <translation>无法对断点条件求值：%1</translation>
+    </message>
+</context>
+<context>
+    <name>tilescope::SimulatorLink</name>
+    <message>
+        <source>The program has ended</source>
+        <translation>程序已结束</translation>
+    </message>
+</context>
+<context>
     <name>tilescope::SourceEditor</name>
     <message>
         <source>Explain %1</source>
@@ -4598,32 +4981,12 @@ Warp %3 has %4.</source>
 <context>
     <name>tilescope::TilePane</name>
     <message>
-        <source>Save .npy</source>
-        <translation>保存 .npy</translation>
-    </message>
-    <message>
         <source>Stop in a kernel to see what its tiles hold</source>
         <translation>停在内核中即可查看各分块的内容</translation>
     </message>
     <message>
-        <source>%1, stage %2</source>
-        <translation>%1，第 %2 级</translation>
-    </message>
-    <message>
-        <source>This kernel has no fragment or shared buffer</source>
-        <translation>这个内核没有寄存器片段或共享缓冲区</translation>
-    </message>
-    <message>
         <source>The program is not in one of its own kernels</source>
         <translation>程序不在它自己的内核中</translation>
-    </message>
-    <message>
-        <source>now</source>
-        <translation>当前</translation>
-    </message>
-    <message>
-        <source>%1 changed since the last stop</source>
-        <translation>自上次停止以来有 %1 个变化</translation>
     </message>
     <message>
         <source>Blue is negative and red positive; NaN is magenta and Inf yellow.</source>
@@ -4644,6 +5007,66 @@ Warp %3 has %4.</source>
     <message>
         <source>NumPy (*.npy)</source>
         <translation>NumPy (*.npy)</translation>
+    </message>
+    <message>
+        <source>Element</source>
+        <translation>元素</translation>
+    </message>
+    <message>
+        <source>Type an index, such as 3, 5</source>
+        <translation>输入下标，例如 3, 5</translation>
+    </message>
+    <message>
+        <source>Actions</source>
+        <translation>操作</translation>
+    </message>
+    <message>
+        <source>Who &amp;Wrote This Element?</source>
+        <translation>谁写入了这个元素(&amp;W)</translation>
+    </message>
+    <message>
+        <source>&amp;Go Back to That Write</source>
+        <translation>回到那次写入(&amp;G)</translation>
+    </message>
+    <message>
+        <source>Stop When It &amp;Changes</source>
+        <translation>在它变化时停止(&amp;C)</translation>
+    </message>
+    <message>
+        <source>Stop When It Turns &amp;NaN</source>
+        <translation>在它变为 NaN 时停止(&amp;N)</translation>
+    </message>
+    <message>
+        <source>Watch N&amp;othing</source>
+        <translation>取消监视(&amp;O)</translation>
+    </message>
+    <message>
+        <source>Compare with a &amp;Reference...</source>
+        <translation>与参考数组比较(&amp;R)…</translation>
+    </message>
+    <message>
+        <source>Compare With</source>
+        <translation>选择参考数组</translation>
+    </message>
+    <message>
+        <source>&amp;Save as .npy...</source>
+        <translation>另存为 .npy(&amp;S)…</translation>
+    </message>
+    <message>
+        <source>There are no tiles to show here</source>
+        <translation>这里没有可显示的分块</translation>
+    </message>
+    <message>
+        <source>Show the First</source>
+        <translation>显示第一个</translation>
+    </message>
+    <message>
+        <source>%1 is %2, and has no such element.</source>
+        <translation>%1 是 %2，没有这个元素。</translation>
+    </message>
+    <message>
+        <source>; the reference has %1</source>
+        <translation>；参考值为 %1</translation>
     </message>
 </context>
 <context>

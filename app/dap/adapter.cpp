@@ -70,7 +70,8 @@ QString Adapter::readSettings(const QJsonObject& arguments)
         return tr("\"on\" must be \"simulator\" or \"gpu\", and is \"%1\"").arg(place);
     if (place == "gpu" && needsSimulator)
         return tr("\"target\" and \"stopAt\" are for the simulator");
-    if (place == "simulator" || needsSimulator || (place.isEmpty() && settings.isDebugged && suitsSimulator(settings))) {
+    if (place == "simulator" || needsSimulator
+        || (place.isEmpty() && settings.isDebugged && suitsSimulator(settings))) {
         const ProjectPtr project = readProject(projectFolderOf(QFileInfo(settings.script).absoluteFilePath()), true);
         for (const auto& [line, message] : project->problems)
             return project->file + ':' + QString::number(line) + ": " + message;
@@ -78,7 +79,8 @@ QString Adapter::readSettings(const QJsonObject& arguments)
         if (!target.isEmpty() && !parsed.error.isEmpty())
             return parsed.error;
         addProject(settings, *project);
-        settings.simulation = {target.isEmpty() ? simulatedTarget(settings.script, *project) : parsed.target, {}, destination};
+        settings.simulation = {
+            target.isEmpty() ? simulatedTarget(settings.script, *project) : parsed.target, {}, destination};
     }
     m_settings = settings;
     return {};
@@ -145,9 +147,9 @@ void Adapter::initialize(const QJsonObject& arguments, const Respond& respond)
 {
     m_firstLine = arguments["linesStartAt1"].toBool(true) ? 1 : 0;
     QJsonObject capabilities;
-    for (const char* name :
-         {"ConfigurationDoneRequest", "ConditionalBreakpoints", "FunctionBreakpoints", "EvaluateForHovers",
-          "RestartRequest", "TerminateRequest", "DisassembleRequest", "ReadMemoryRequest", "SteppingGranularity", "StepBack", "DataBreakpoints"})
+    for (const char* name : {"ConfigurationDoneRequest", "ConditionalBreakpoints", "FunctionBreakpoints",
+                             "EvaluateForHovers", "RestartRequest", "TerminateRequest", "DisassembleRequest",
+                             "ReadMemoryRequest", "SteppingGranularity", "StepBack", "DataBreakpoints"})
         capabilities["supports" + QString(name)] = true;
     respond(capabilities, {});
     notify("initialized");
@@ -272,7 +274,8 @@ void Adapter::announceBreakpoints()
 void Adapter::announceStop()
 {
     // In the order of Stop::Reason.
-    static const QStringList reasons{"breakpoint", "entry", "step", "pause", "exception", "exception", "data breakpoint"};
+    static const QStringList reasons{"breakpoint", "entry",     "step",           "pause",
+                                     "exception",  "exception", "data breakpoint"};
     const Stop& stop = m_session.stop();
     QJsonObject body{
         {"reason", reasons[static_cast<int>(stop.reason)]}, {"threadId", focusedThread()}, {"allThreadsStopped", true}};
@@ -286,8 +289,10 @@ void Adapter::announceStop()
 
 void Adapter::control(const QString& command, const QJsonObject& arguments, const Respond& respond)
 {
-    static const QHash<QString, Step> steps{
-        {"next", Step::PythonLine}, {"stepIn", Step::SourceLine}, {"stepOut", Step::Out}, {"stepBack", Step::PythonLine}};
+    static const QHash<QString, Step> steps{{"next", Step::PythonLine},
+                                            {"stepIn", Step::SourceLine},
+                                            {"stepOut", Step::Out},
+                                            {"stepBack", Step::PythonLine}};
     const bool isStep = steps.contains(command);
     const bool isBackwards = command == "stepBack" || command == "reverseContinue";
     if (command == "disconnect") {

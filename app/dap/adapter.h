@@ -88,7 +88,7 @@ private:
     QHash<QString, int> m_firstIds; ///< By file, the id of its first breakpoint.
     int m_lastId = 0;
     std::vector<Expander> m_references; ///< They last until the program runs.
-    QHash<int, QString> m_rowStarts; ///< By a row's reference, what its elements' names lack to be expressions.
+    QHash<int, QString> m_rowStarts;    ///< By a row's reference, what its elements' names lack to be expressions.
     std::vector<ThreadRun> m_runs;
     QHash<QString, LiveTile> m_earlierTiles;
     QHash<QString, LiveTile> m_tiles;

@@ -79,7 +79,8 @@ void Adapter::threads(const QJsonObject& /*arguments*/, const Respond& respond)
             if (thread == focusedThread())
                 name += tr(", thread %1").arg(formatIndex(stop.focus->thread));
             if (const ThreadRun* run = firstRunOf(runs, thread))
-                list.append(QJsonObject{{"id", thread}, {"name", run->wait.isEmpty() ? name : name + ": " + run->wait}});
+                list.append(
+                    QJsonObject{{"id", thread}, {"name", run->wait.isEmpty() ? name : name + ": " + run->wait}});
         }
         respond({{"threads", list}}, error);
     });

@@ -86,13 +86,16 @@ void Adapter::setDataBreakpoints(const QJsonObject& arguments, const Respond& re
     if (wanted.isEmpty())
         return watchElement(m_session, std::nullopt, false, finish);
     const QString condition = wanted.last()["condition"].toString().trimmed().toLower();
-    findElement(m_session, wanted.last()["dataId"].toString(), [=, this](const NamedElement& found, const QString& error) {
-        const QString problem = condition.isEmpty() || condition == "nan" ? error : tr("The only condition is \"nan\"");
-        if (problem.isEmpty())
-            watchElement(m_session, found.tile.placeOf(found.element), condition == "nan", finish);
-        else
-            watchElement(m_session, std::nullopt, false, [=](const QString&, const QString&) { finish({}, problem); });
-    });
+    findElement(m_session, wanted.last()["dataId"].toString(),
+                [=, this](const NamedElement& found, const QString& error) {
+                    const QString problem =
+                        condition.isEmpty() || condition == "nan" ? error : tr("The only condition is \"nan\"");
+                    if (problem.isEmpty())
+                        watchElement(m_session, found.tile.placeOf(found.element), condition == "nan", finish);
+                    else
+                        watchElement(m_session, std::nullopt, false,
+                                     [=](const QString&, const QString&) { finish({}, problem); });
+                });
 }
 
 } // namespace tilescope

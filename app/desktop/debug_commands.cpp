@@ -73,7 +73,8 @@ void DebugCommands::buildMenu(QMenu* menu)
         QAction* action = menu->addAction(text, key, this, act);
         action->setToolTip(action->iconText() + " (" + key.toString(QKeySequence::NativeText) + ')');
         action->setEnabled(false);
-        connect(&m_session, &Session::stateChanged, action, [=, this] { action->setEnabled(m_session.replay() != nullptr); });
+        connect(&m_session, &Session::stateChanged, action,
+                [=, this] { action->setEnabled(m_session.replay() != nullptr); });
         if (picture) {
             action->setIcon(icon(picture, &Theme::text));
             controls.append(action);

@@ -221,7 +221,7 @@ DeviceCode::Declaration DeviceCode::variableOf(const CompiledBuffer& buffer, int
         const bool isAnother =
             found != buffer.name && std::ranges::count(m_compiled.buffers, found, &CompiledBuffer::name) > 0;
         if (match.hasMatch() && !isAnother)
-            declared.push_back({found, match.hasCaptured(1)});
+            declared.push_back({found, match.hasCaptured(1), static_cast<int>(&each - m_lines.data()) + 1});
     }
     size_t earlier = 0;
     for (const CompiledBuffer* other = m_compiled.buffers.data(); other != &buffer; ++other)

@@ -37,6 +37,7 @@ public:
     struct Declaration {
         QString name; ///< Empty if the compiler has kept no array for it.
         bool isPointer = false;
+        int line = 0;
     };
     Declaration variableOf(const CompiledBuffer& buffer, int line) const;
 

@@ -43,8 +43,7 @@ std::vector<MarkTable::Assigned> MarkTable::assigned(const QByteArray& header, c
     return found;
 }
 
-MarkedTile gather(const MarkTable::Assignment& assignment, const std::vector<int>& threads,
-                  const QByteArrayList& words)
+MarkedTile gather(const MarkTable::Assignment& assignment, const std::vector<int>& threads, const QByteArrayList& words)
 {
     const auto count = static_cast<size_t>(
         std::accumulate(assignment.sizes.begin(), assignment.sizes.end(), qint64{1}, std::multiplies()));

@@ -33,10 +33,11 @@ void findSource(Session& session, const QString& text, const Answer<Subscripted>
         }
         const qsizetype stages = names.count(name);
         names.removeDuplicates();
-        answer({}, !error.isEmpty() ? error
-                   : stages > 0
-                       ? CommandText::tr("%1 has %2 stages, and its first index chooses one").arg(name).arg(stages)
-                       : CommandText::tr("There is no tile or tensor %1 here. There are: %2").arg(name, names.join(", ")));
+        answer({},
+               !error.isEmpty() ? error
+               : stages > 0
+                   ? CommandText::tr("%1 has %2 stages, and its first index chooses one").arg(name).arg(stages)
+                   : CommandText::tr("There is no tile or tensor %1 here. There are: %2").arg(name, names.join(", ")));
     });
 }
 
@@ -54,10 +55,10 @@ void moveFocus(Session& session, const QString& text, const Said& answer)
     if (!wanted.condition.isEmpty())
         return answer({}, CommandText::tr("Name a block, a thread or both: block (1,2) thread 5"));
     const Focus now = session.stop().focus.value_or(Focus());
-    session.setFocus({wanted.block.value_or(now.block), wanted.thread.value_or(now.thread)},
-                     [=, &session](const QString& error) {
-                         answer(error.isEmpty() ? describeWriter({*session.stop().focus, session.stop().place}) : QString(), error);
-                     });
+    session.setFocus(
+        {wanted.block.value_or(now.block), wanted.thread.value_or(now.thread)}, [=, &session](const QString& error) {
+            answer(error.isEmpty() ? describeWriter({*session.stop().focus, session.stop().place}) : QString(), error);
+        });
 }
 
 void compareWithFile(Session& session, const QString& text, const Said& answer)
@@ -68,7 +69,8 @@ void compareWithFile(Session& session, const QString& text, const Said& answer)
     bool isNumber = true;
     const auto array = std::make_shared<NpyFile>();
     const Reference reference{array, parseElement(match.captured(3)).value_or(Element()),
-                              match.hasCaptured(4) ? std::optional(match.captured(4).toDouble(&isNumber)) : std::nullopt};
+                              match.hasCaptured(4) ? std::optional(match.captured(4).toDouble(&isNumber))
+                                                   : std::nullopt};
     if (!match.hasMatch() || !isNumber || !(reference.tolerance.value_or(0) >= 0))
         return answer({}, CommandText::tr("Write: compare TILE FILE.npy [at INDEX] [within TOLERANCE]"));
     const LaunchSettings& settings = session.settings();
@@ -112,9 +114,10 @@ void findElement(Session& session, const QString& text, const Answer<NamedElemen
         readTile(session, found.first.around(found.second), [=](LiveTile tile, const QString& problem) {
             const std::optional<qint64> element = tile.elementOf(found.second);
             if (!problem.isEmpty() || !element)
-                return answer({}, !problem.isEmpty() ? problem
-                                                     : CommandText::tr("%1 is %2, and has no element %3")
-                                                           .arg(tile.name, found.first.type(), describeElement(found.second)));
+                return answer({}, !problem.isEmpty()
+                                      ? problem
+                                      : CommandText::tr("%1 is %2, and has no element %3")
+                                            .arg(tile.name, found.first.type(), describeElement(found.second)));
             answer({std::move(tile), *element}, {});
         });
     });
@@ -126,7 +129,8 @@ void evaluateAtStop(Session& session, const QString& expression, const Answer<Va
     if ((!session.stop().focus && !session.stop().place.code) || !expression.contains(element))
         return session.inspector().evaluate(expression, answer);
     findElement(session, expression, [=](const NamedElement& found, const QString& error) {
-        answer(error.isEmpty() ? Variable{expression, found.tile.valueOf(found.element), found.tile.dtype} : Variable(), error);
+        answer(error.isEmpty() ? Variable{expression, found.tile.valueOf(found.element), found.tile.dtype} : Variable(),
+               error);
     });
 }
 
@@ -177,7 +181,8 @@ void runCommand(Session& session, const QString& command, const Answer<QString>&
     if (word == "compare")
         return compareWithFile(session, rest, say);
     if (word.isEmpty() || word.startsWith('p'))
-        return evaluateAtStop(session, rest, [say](const Variable& found, const QString& error) { say(found.value, error); });
+        return evaluateAtStop(session, rest,
+                              [say](const Variable& found, const QString& error) { say(found.value, error); });
     withElement(session, rest, say, [=, &session](const ElementPlace& element) {
         if (word == "writer")
             return describeLastWriter(session, element, say);

@@ -56,7 +56,9 @@ void compareFrom(Session& session, const TileSource& source, const Reference& re
         else
             answer(sum, {});
     };
-    readTile(session, source, atSameStop<LiveTile>(session, [answer](const QString& error) { answer({}, error); }, goOn));
+    readTile(session, source,
+             atSameStop<LiveTile>(
+                 session, [answer](const QString& error) { answer({}, error); }, goOn));
 }
 
 } // namespace
@@ -102,17 +104,20 @@ bool Reference::differs(const LiveTile& tile, qint64 element) const
     const double wanted = expected(tile, element);
     if (!tile.isRead[element] || value == wanted || (std::isnan(value) && std::isnan(wanted)))
         return false;
-    return !std::isfinite(value - wanted) || std::abs(value - wanted) > toleranceFor(tile.dtype) * (1 + std::abs(wanted));
+    return !std::isfinite(value - wanted)
+           || std::abs(value - wanted) > toleranceFor(tile.dtype) * (1 + std::abs(wanted));
 }
 
 QString Differences::summary() const
 {
     QString text =
         different == 0
-            ? DifferencesText::tr("All %1 elements are within %2 of the reference.").arg(formatCount(compared)).arg(tolerance)
+            ? DifferencesText::tr("All %1 elements are within %2 of the reference.")
+                  .arg(formatCount(compared))
+                  .arg(tolerance)
             : DifferencesText::tr("%1 of %2 elements differ by more than %3. The first, %4, is %5 and should be %6.")
-                  .arg(formatCount(different), formatCount(compared), QString::number(tolerance), describeElement(first),
-                       firstValue, firstExpected);
+                  .arg(formatCount(different), formatCount(compared), QString::number(tolerance),
+                       describeElement(first), firstValue, firstExpected);
     text += ' ' + DifferencesText::tr("The largest difference is %1.").arg(largest, 0, 'g', 3);
     return unread == 0 ? text
                        : text + ' ' + DifferencesText::tr("Another %1 could not be read.").arg(formatCount(unread));

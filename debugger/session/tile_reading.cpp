@@ -19,7 +19,11 @@ LiveTile unread(const TileSource& source, Tile layout, ElementPlace::Kind kind)
             source.dtype,
             source.hasStages() ? std::optional(source.stage) : std::nullopt,
             std::move(layout),
-            {.kind = kind, .dtype = source.dtype, .name = source.name, .variable = source.marked.variable, .index = source.origin},
+            {.kind = kind,
+             .dtype = source.dtype,
+             .name = source.name,
+             .variable = source.marked.variable,
+             .index = source.origin},
             std::vector(count, std::nan("")),
             std::vector(count, false)};
 }
@@ -33,7 +37,8 @@ qint64 warnOfMissing(LiveTile& tile)
 {
     const qint64 missing = std::ranges::count(tile.isRead, false);
     if (missing > 0)
-        warn(tile, LiveTile::tr("%1 elements could not be read: their threads have exited, or have not set them.").arg(missing));
+        warn(tile, LiveTile::tr("%1 elements could not be read: their threads have exited, or have not set them.")
+                       .arg(missing));
     return missing;
 }
 
@@ -78,13 +83,13 @@ void readShared(Session& session, LiveTile tile, const DeviceCode::Declaration& 
         return own && own->name == buffer.name && own->shape == buffer.shape && own->dtype == buffer.dtype;
     });
     const qint64 needed = ceilDiv(std::ranges::max(tile.layout.bitOffsets) + *dtypeBits(tile.dtype), 8);
-    const qint64 start = tile.stage.value_or(0) * (allocation == all.end() ? needed : allocation->bytes / buffer.stages);
+    const qint64 start =
+        tile.stage.value_or(0) * (allocation == all.end() ? needed : allocation->bytes / buffer.stages);
     tile.start.name = variable.isPointer ? variable.name : '&' + variable.name + "[0]";
     tile.start.offset = 8 * start;
     // Whole words are read, from the buffer's aligned start.
-    session.inspector().memory(variable.isPointer ? AddressSpace::Generic : AddressSpace::Shared,
-                               tile.start.name, start + needed,
-                               [=](const QByteArray& bytes, const QString& error) mutable {
+    session.inspector().memory(variable.isPointer ? AddressSpace::Generic : AddressSpace::Shared, tile.start.name,
+                               start + needed, [=](const QByteArray& bytes, const QString& error) mutable {
                                    for (qint64 element = 0; element < tile.layout.count(); ++element)
                                        place(tile, element, bytes, 8 * start + tile.layout.bitOffsets[element]);
                                    answer(std::move(tile), error);
@@ -118,17 +123,16 @@ void readFragment(Session& session, LiveTile tile, const QString& variable, cons
         threads.push_back({indexAt(thread, blockSizeOf(session.stop())), runOf(thread)->place.frame});
     tile.start.name = variable;
     const int width = *dtypeBits(tile.dtype);
-    session.inspector().localArrays(
-        variable, ceilDiv((lastSlot + 1) * width, 8), threads,
-        [=](const QByteArrayList& arrays, const QString& error) mutable {
-            for (qsizetype index = 0; const auto& [thread, elements] : wanted) {
-                const QByteArray bytes = arrays.value(index++);
-                for (const auto& [element, slot] : elements)
-                    place(tile, element, bytes, qint64{slot} * width);
-            }
-            const qint64 missing = warnOfMissing(tile);
-            answer(tile, missing == tile.layout.count() ? error : QString());
-        });
+    session.inspector().localArrays(variable, ceilDiv((lastSlot + 1) * width, 8), threads,
+                                    [=](const QByteArrayList& arrays, const QString& error) mutable {
+                                        for (qsizetype index = 0; const auto& [thread, elements] : wanted) {
+                                            const QByteArray bytes = arrays.value(index++);
+                                            for (const auto& [element, slot] : elements)
+                                                place(tile, element, bytes, qint64{slot} * width);
+                                        }
+                                        const qint64 missing = warnOfMissing(tile);
+                                        answer(tile, missing == tile.layout.count() ? error : QString());
+                                    });
 }
 
 void readBuffer(Session& session, const TileSource& source, const Runs& runs, const Answer<LiveTile>& answer)
@@ -155,7 +159,8 @@ void readBuffer(Session& session, const TileSource& source, const Runs& runs, co
 void showAsDistances(LiveTile& tile, std::vector<std::optional<quint64>>& addresses)
 {
     const qint64 elementBytes = ceilDiv(dtypeBits(tile.dtype.mid(1)).value_or(8), 8);
-    const quint64 lowest = std::ranges::min(addresses, {}, [](const auto& each) { return each.value_or(~0ULL); }).value_or(0);
+    const quint64 lowest =
+        std::ranges::min(addresses, {}, [](const auto& each) { return each.value_or(~0ULL); }).value_or(0);
     for (std::optional<quint64>& address : addresses)
         address = address ? std::optional((*address - lowest) / static_cast<quint64>(elementBytes)) : std::nullopt;
     tile.dtype = tile.start.dtype = "int64";
@@ -223,15 +228,16 @@ void readTensor(Session& session, const TileSource& source, const Answer<LiveTil
     const int width = *dtypeBits(source.dtype);
     for (qint64 element = 0; element < count; ++element)
         layout.bitOffsets.push_back(element * width);
-    session.inspector().tensor(source.name, source.origin, layout.sizes, [=](const QByteArray& bytes, const QString& error) {
-        LiveTile tile = unread(source, layout, ElementPlace::Kind::Tensor);
-        for (qint64 element = 0; element < count; ++element)
-            place(tile, element, bytes, layout.bitOffsets[element]);
-        if (count < elementCount(source.shape))
-            tile.warning = LiveTile::tr("This is the part from %1 to %2.")
-                               .arg(describeElement(source.origin), describeElement(tile.indexOf(count - 1)));
-        answer(std::move(tile), error);
-    });
+    session.inspector().tensor(
+        source.name, source.origin, layout.sizes, [=](const QByteArray& bytes, const QString& error) {
+            LiveTile tile = unread(source, layout, ElementPlace::Kind::Tensor);
+            for (qint64 element = 0; element < count; ++element)
+                place(tile, element, bytes, layout.bitOffsets[element]);
+            if (count < elementCount(source.shape))
+                tile.warning = LiveTile::tr("This is the part from %1 to %2.")
+                                   .arg(describeElement(source.origin), describeElement(tile.indexOf(count - 1)));
+            answer(std::move(tile), error);
+        });
 }
 
 } // namespace
@@ -241,8 +247,9 @@ void readTile(Session& session, const TileSource& source, const Answer<LiveTile>
     using Kind = TileSource::Kind;
     const auto isOfStop = [&] {
         const DeviceCodePtr& code = session.stop().place.code;
-        return code
-               && std::ranges::any_of(code->compiled().buffers, [&](const auto& each) { return &each == source.buffer; });
+        return code && std::ranges::any_of(code->compiled().buffers, [&](const auto& each) {
+                   return &each == source.buffer;
+               });
     };
     if (session.state() != Session::State::Stopped || (source.kind == Kind::Buffer && !isOfStop()))
         return answer({}, LiveTile::tr("The program is not stopped in the kernel of %1").arg(source.name));
@@ -251,7 +258,9 @@ void readTile(Session& session, const TileSource& source, const Answer<LiveTile>
     if (source.kind == Kind::Tensor)
         return readTensor(session, source, answer);
     if (!session.settings().isFull)
-        return answer({}, LiveTile::tr("Tiles can be read only in full mode: with line information alone, the kernel has no variables"));
+        return answer(
+            {}, LiveTile::tr(
+                    "Tiles can be read only in full mode: with line information alone, the kernel has no variables"));
     session.inspector().threadsOfBlock(atSameStop<Runs>(
         session, [answer](const QString& error) { answer({}, error); },
         [=, &session](const Runs& runs) {

@@ -22,7 +22,11 @@ Sources buffersOf(const Place& place)
     for (const CompiledBuffer& buffer : place.code->compiled().buffers) {
         const bool isTile =
             buffer.scope == MemoryScope::Shared || (buffer.scope == MemoryScope::Fragment && buffer.layout);
-        const bool isKept = isTile && !place.code->variableOf(buffer, place.line).name.isEmpty();
+        const DeviceCode::Declaration variable =
+            isTile ? place.code->variableOf(buffer, place.line) : DeviceCode::Declaration();
+        // Shared memory is found through the thread in focus, and a fragment through each thread that holds it.
+        const bool isKept =
+            !variable.name.isEmpty() && (buffer.scope != MemoryScope::Shared || variable.line < place.line);
         for (int stage = 0; isKept && stage < buffer.stages; ++stage)
             sources.push_back({TileSource::Kind::Buffer, buffer.name, buffer.dtype, buffer.shape, &buffer, stage});
     }

@@ -152,9 +152,10 @@ void SimulatorEngine::goToWriter(const ElementPlace& element)
 
 void SimulatorEngine::lastWriter(const ElementPlace& element, const Answer<std::optional<Writer>>& answer)
 {
-    m_link.ask("writer", {{"element", elementToJson(element)}}, [=, this](const QJsonValue& value, const QString& error) {
-        answer(value.isObject() ? std::optional(writerIn(value)) : std::nullopt, error);
-    });
+    m_link.ask("writer", {{"element", elementToJson(element)}},
+               [=, this](const QJsonValue& value, const QString& error) {
+                   answer(value.isObject() ? std::optional(writerIn(value)) : std::nullopt, error);
+               });
 }
 
 void SimulatorEngine::watch(const std::optional<ElementPlace>& element, bool onlyNan, const Answer<bool>& answer)
@@ -233,9 +234,9 @@ void SimulatorEngine::announce(const QJsonObject& event)
     m_traps.endStep();
     // A step or a breakpoint may have stopped on the same line.
     m_traps.pass({event["trap"]["file"].toString(), event["trap"]["line"].toInt(), {}});
-    if (m_stop.reason == Fault)
-        emit printed(event["text"].toString() + '\n');
     emit stopped();
+    if (m_stop.reason == Fault)
+        emit noticed(event["text"].toString());
     if (const QString problem = event["problem"].toString(); !problem.isEmpty())
         emit noticed(event.contains("trap") ? tr("The breakpoint's condition has no value: %1").arg(problem) : problem);
 }

@@ -48,15 +48,13 @@ DebugPane::DebugPane(Session& session, const QList<QAction*>& controls, QWidget*
     m_tabs->addTab(new ThreadsView(session), tr("Threads"));
     m_tabs->addTab(new VariablesView(session, VariablesView::Content::Registers), tr("Registers"));
     m_tabs->addTab(new MemoryView(session), tr("Memory"));
-    m_console =
-        addLog("console", tr("Console"), {},
-               [this](const QString& command) {
-                   append(m_console, "> " + command + '\n');
-                   m_session.console(command, [log = QPointer(m_console)](const QString& text, const QString& error) {
-                       if (log)
-                           append(log, error.isEmpty() ? text : error + '\n');
-                   });
-               });
+    m_console = addLog("console", tr("Console"), {}, [this](const QString& command) {
+        append(m_console, "> " + command + '\n');
+        m_session.console(command, [log = QPointer(m_console)](const QString& text, const QString& error) {
+            if (log)
+                append(log, error.isEmpty() ? text : error + '\n');
+        });
+    });
     m_output = addLog("output", tr("Output"), tr("Input for the script"),
                       [this](const QString& line) { m_session.type(line + '\n'); });
     auto* column = new QVBoxLayout(this);
@@ -79,8 +77,9 @@ DebugPane::DebugPane(Session& session, const QList<QAction*>& controls, QWidget*
         m_output->clear();
         m_progress.clear();
         findChild<QLineEdit*>("consoleEntry")
-            ->setPlaceholderText(m_session.settings().simulation ? tr("An expression, or a command: try help")
-                                                                 : tr("A gdb command, or at a stop in Python a statement"));
+            ->setPlaceholderText(m_session.settings().simulation
+                                     ? tr("An expression, or a command: try help")
+                                     : tr("A gdb command, or at a stop in Python a statement"));
     });
     connect(&session, &Session::progressed, this, [this](const QString& text) {
         m_progress = text;
@@ -141,8 +140,10 @@ void DebugPane::showState()
         text = describePlace(stop.place);
         if (stop.focus)
             text += tr("; block %1, thread %2").arg(formatIndex(stop.focus->block), formatIndex(stop.focus->thread));
+        // A finding's words are too long for here, and have been noticed.
         if (!stop.description.isEmpty())
-            text = stop.description + (stop.description.endsWith('.') ? " " : ": ") + text;
+            text = (stop.reason == Stop::Reason::Fault ? stop.description.section(": ", 0, 0) : stop.description) + ": "
+                   + text;
     }
     m_status->setText(text);
 }

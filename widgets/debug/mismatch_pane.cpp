@@ -47,7 +47,6 @@ MismatchPane::MismatchPane()
     m_debug->setText(tr("Debug the First Block"));
     m_map->setObjectName("mismatchMap");
     m_caption->setObjectName("mismatchCaption");
-    m_writers->setObjectName("mismatchWriters");
     m_writers->setHeaderLabels({tr("Block"), tr("Wrote at"), tr("Wrong")});
     m_writers->header()->setSectionResizeMode(QHeaderView::ResizeToContents);
     m_writers->setToolTip(tr("Double-click a block to debug it"));
@@ -97,7 +96,8 @@ void MismatchPane::showPicked()
     const auto colour = [&map](qint64 cell) {
         return map.cells[cell] == 0 ? theme().raised : withAlpha(theme().error, 0.4 + 0.6 * shareOf(map, cell));
     };
-    m_map->setPanels({{{}, colour, [](qint64) { return std::pair<QString, QString>(); }}}, map.cells.size(), map.columns);
+    m_map->setPanels({{{}, colour, [](qint64) { return std::pair<QString, QString>(); }}}, map.cells.size(),
+                     map.cells.size() == map.columns ? std::min<qint64>(map.columns, 32) : map.columns);
     m_writers->clear();
     for (const Mismatch::Writer& writer : picked().writers)
         new QTreeWidgetItem(m_writers, {formatBlock(writer.block), lineOf(writer.place), formatCount(writer.count)});
@@ -118,7 +118,10 @@ void MismatchPane::describe(qint64 cell)
                               .arg(map.patch.at(0))
                               .arg(map.patch.at(1));
     const double share = shareOf(map, cell);
-    m_caption->setText(patch + '\n' + (share == 0 ? tr("None is wrong.") : share == 1 ? tr("All are wrong.") : tr("Some are wrong.")));
+    m_caption->setText(patch + '\n'
+                       + (share == 0   ? tr("None is wrong.")
+                          : share == 1 ? tr("All are wrong.")
+                                       : tr("Some are wrong.")));
 }
 
 void MismatchPane::debug(int writer)

@@ -108,13 +108,13 @@ void VariablesView::refresh()
         m_earlier = std::exchange(m_present, {});
     m_parts.clear();
     for (const Variable& watch : m_watches) {
-        evaluateAtStop(m_session,
-            watch.name, whileCurrent<Variable>([this, name = watch.name](const Variable& value, const QString& error) {
-                std::ranges::replace_if(
-                    m_watches, [&](const Variable& each) { return each.name == name; },
-                    error.isEmpty() ? value : Variable{name, error});
-                present();
-            }));
+        evaluateAtStop(m_session, watch.name,
+                       whileCurrent<Variable>([this, name = watch.name](const Variable& value, const QString& error) {
+                           std::ranges::replace_if(
+                               m_watches, [&](const Variable& each) { return each.name == name; },
+                               error.isEmpty() ? value : Variable{name, error});
+                           present();
+                       }));
     }
     const auto answer =
         whileCurrent<std::vector<Variable>>([this](const std::vector<Variable>& variables, const QString& error) {

@@ -24,7 +24,9 @@ namespace {
 qint64 appealOf(const TileSource& source)
 {
     if (source.kind == TileSource::Kind::Marked)
-        return source.dtype.contains("float") && !source.dtype.startsWith('*') ? 1 + elementCount(source.shape).value_or(0) : 1;
+        return source.dtype.contains("float") && !source.dtype.startsWith('*')
+                   ? 1 + elementCount(source.shape).value_or(0)
+                   : 1;
     return source.buffer && source.buffer->scope == MemoryScope::Fragment ? 1 : 0;
 }
 
@@ -67,7 +69,8 @@ TilePane::TilePane(Session& session)
         m_picked = m_picker->currentText();
         read();
     });
-    connect(m_index, &QLineEdit::returnPressed, this, [this] { choose(parseElement(m_index->text()).value_or(Element())); });
+    connect(m_index, &QLineEdit::returnPressed, this,
+            [this] { choose(parseElement(m_index->text()).value_or(Element())); });
     connect(m_referenceBar, &ReferenceBar::changed, this, &TilePane::read);
     connect(m_view, &TileView::elementHovered, this, &TilePane::describe);
     connect(m_view, &TileView::elementChosen, this, [this](qint64 element) { choose(m_tile->indexOf(element)); });
@@ -90,7 +93,8 @@ QMenu* TilePane::buildMenu()
 {
     auto* menu = new QMenu(this);
     const auto said = [this] {
-        return whileCurrent<QString>([this](const QString& text, const QString& error) { say(error.isEmpty() ? text : error); });
+        return whileCurrent<QString>(
+            [this](const QString& text, const QString& error) { say(error.isEmpty() ? text : error); });
     };
     const auto add = [&](const QString& text, const char* name, const std::function<void(const ElementPlace&)>& act) {
         m_elementActions.append(menu->addAction(text, this, [this, act] { act(m_tile->placeOf(*chosenElement())); }));
@@ -98,13 +102,14 @@ QMenu* TilePane::buildMenu()
     };
     add(tr("Who &Wrote This Element?"), "lastWriter",
         [=, this](const ElementPlace& element) { describeLastWriter(m_session, element, said()); });
-    add(tr("&Go Back to That Write"), "goToWriter", [this](const ElementPlace& element) { m_session.goToWriter(element); });
+    add(tr("&Go Back to That Write"), "goToWriter",
+        [this](const ElementPlace& element) { m_session.goToWriter(element); });
     add(tr("Stop When It &Changes"), "watchElement",
         [=, this](const ElementPlace& element) { watchElement(m_session, element, false, said()); });
     add(tr("Stop When It Turns &NaN"), "watchForNan",
         [=, this](const ElementPlace& element) { watchElement(m_session, element, true, said()); });
-    QAction* unwatch =
-        menu->addAction(tr("Watch N&othing"), this, [=, this] { watchElement(m_session, std::nullopt, false, said()); });
+    QAction* unwatch = menu->addAction(tr("Watch N&othing"), this,
+                                       [=, this] { watchElement(m_session, std::nullopt, false, said()); });
     connect(menu, &QMenu::aboutToShow, this, [=, this] { unwatch->setEnabled(m_session.replay() != nullptr); });
     menu->addSeparator();
     menu->addAction(tr("Compare with a &Reference..."), this, [this] {
@@ -232,7 +237,8 @@ void TilePane::describe(qint64 element)
     if (element >= 0) {
         place = m_tile->valueOf(element) + tr(" at ") + m_tile->describe(element);
         if (m_reference)
-            place += tr("; the reference has %1").arg(formatNumber(m_reference->expected(*m_tile, element), m_tile->dtype));
+            place +=
+                tr("; the reference has %1").arg(formatNumber(m_reference->expected(*m_tile, element), m_tile->dtype));
         else if (m_tile->differsFrom(m_before, element))
             place += tr("; it was %1").arg(m_before.valueOf(element));
     }

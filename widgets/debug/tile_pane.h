@@ -10,7 +10,6 @@ class QStackedWidget;
 
 namespace tilescope {
 
-
 class ReferenceBar;
 class TileView;
 

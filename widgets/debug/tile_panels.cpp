@@ -32,7 +32,9 @@ std::vector<TileView::Panel> panelsOf(const LiveTile& tile, const LiveTile& earl
     const double reach = std::max(std::abs(statistics.least), std::abs(statistics.greatest));
     std::vector<TileView::Panel> panels{
         {{},
-         [&tile, reach](qint64 element) { return tile.isRead[element] ? heat(tile.values[element], reach) : theme().border; },
+         [&tile, reach](qint64 element) {
+             return tile.isRead[element] ? heat(tile.values[element], reach) : theme().border;
+         },
          [&tile](qint64 element) { return labelOf(tile.isRead[element], tile.values[element]); }}};
 
     const auto differs = [&tile, &earlier, reference](qint64 element) {
@@ -45,11 +47,15 @@ std::vector<TileView::Panel> panelsOf(const LiveTile& tile, const LiveTile& earl
         return panels;
     panels.front().title = LiveTile::tr("now");
     panels.push_back(
-        {(reference ? LiveTile::tr("%1 differ from the reference") : LiveTile::tr("%1 changed since the last stop")).arg(formatCount(count)),
-         [=](qint64 element) { return !differs(element) ? theme().raised : reference ? theme().error : theme().good; },
+        {(reference ? LiveTile::tr("%1 differ from the reference") : LiveTile::tr("%1 changed since the last stop"))
+             .arg(formatCount(count)),
+         [=](qint64 element) { return !differs(element) ? theme().raised
+                                      : reference       ? theme().error
+                                                        : theme().good; },
          [=, &tile, &earlier](qint64 element) {
-             return !differs(element) ? labelOf(false, 0)
-                                      : labelOf(true, reference ? reference->expected(tile, element) : earlier.values[element]);
+             return !differs(element)
+                        ? labelOf(false, 0)
+                        : labelOf(true, reference ? reference->expected(tile, element) : earlier.values[element]);
          }});
     return panels;
 }

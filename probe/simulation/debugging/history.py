@@ -62,7 +62,12 @@ class History:
         """The time before the thread's previous one."""
         now, goal = self._stepper.now.time, goal_of([], AT_INSTRUCTION)
         goal.thread = Trap(0, thread, block)
-        found = self.earlier(goal, lambda progress: progress.happened & AT_INSTRUCTION or None, block)
+
+        def is_at_one(progress: Progress) -> bool | None:
+            positions = self._stepper.positions() if progress.happened & AT_INSTRUCTION else ()
+            return any(self._symbols.is_shown(each.line) for each in positions if each.holds(block, thread)) or None
+
+        found = self.earlier(goal, is_at_one, block)
         return next((time for time, _ in found if time < now), None)
 
     def statement(self, block: int, thread: int, follows: Mapping[int, Sequence[int]] | None) -> int | None:

@@ -206,7 +206,9 @@ class Moves:
             return self._here("watch", {**change, "writer": self._writer_facts(write) if write else None})
         positions = self.stepper.positions() if progress.happened & AT_TRAP else ()
         if hit := breakpoints.first_hit(placed, positions, self._frame, self._preferred_thread):
-            reason = "last" if hit.frame.line in self._symbols.ends and "file" not in hit.given else hit.given["purpose"]
+            reason = (
+                "last" if hit.frame.line in self._symbols.ends and "file" not in hit.given else hit.given["purpose"]
+            )
             return Stop(reason, hit.frame, {"trap": hit.given, "problem": hit.problem})
         return None
 
@@ -219,7 +221,7 @@ class Moves:
     ) -> Stop | None:
         orders, stepper, edition = self._orders, self.stepper, None
         self._look()
-        resident = stepper.resident()
+        resident, line = stepper.resident(), self.focus.line if is_one_instruction else 0
         while True:
             if edition != orders.edition:
                 edition, placed = orders.edition, steps + self._breakpoints(("user", "launch"))
@@ -239,7 +241,10 @@ class Moves:
             if stop := self._stop_for(progress, placed):
                 return stop
             if progress.happened & AT_INSTRUCTION:
-                return Stop("step", self._frame(self.focus.block, self.focus.thread))
+                frame = self._frame(self.focus.block, self.focus.thread)
+                if self._symbols.is_shown(line):
+                    return Stop("step", frame)
+                line = frame.line
             if progress.happened & BLOCK_ENDED:
                 edition = None
                 if self.focus.block not in resident:

@@ -15,6 +15,7 @@ from ..source import LINE_MARK, TURN_MARK
 _INSTRUCTION = re.compile(r"\s*(?:\{\s*)?(?:@!?\S+\s+)?[a-z][\w.:]*(?:\s|;|$)")
 _LABEL = re.compile(r"\s*[\w$]+:\s*(?://.*)?$")
 _MARK = re.compile(rf"({LINE_MARK}|{TURN_MARK}|{value_marks.STATEMENT}) (\d+)(?: (\d+))?|{value_marks.ASSIGNED}")
+_ADDED = re.compile(r"pmevent 0; // tilescope|%(?:mark|variable)\d")
 _real = functools.cache(os.path.realpath)
 #: So that an instruction's address is its line, and neighbours are as far apart as on a GPU.
 INSTRUCTION_BYTES = 16
@@ -25,6 +26,8 @@ class Symbols:
         self._program, self._source = program, program.source
         self.lines = ["", *program.module.ptx.split("\n")]
         self.instructions = [at for at, line in enumerate(self.lines) if _INSTRUCTION.match(line)]
+        #: Without those that only the debug build has, which are neither shown nor stepped to.
+        self._shown = [at for at in self.instructions if self.is_shown(at)]
         #: The order of each line of the PTX at which the warps wait for each other.
         self.marks: dict[int, int] = {}
         #: Those of them that begin a statement, with the file and the line of that.
@@ -75,6 +78,9 @@ class Symbols:
     def starts_of(self, file: str, line: int) -> list[int]:
         return self._starts.get((_real(file), line), [])
 
+    def is_shown(self, at: int) -> bool:
+        return not _ADDED.search(self.lines[at])
+
     def source_line(self, at: int) -> int:
         return self._source_lines[at] if self._source else 0
 
@@ -85,18 +91,19 @@ class Symbols:
 
     def place(self, at: int) -> Json:
         """debugger/simulated reads it."""
-        common = {"address": hex(at * INSTRUCTION_BYTES), "function": self._program.symbol}
+        shown = self._shown[min(bisect.bisect_left(self._shown, at), len(self._shown) - 1)]
+        common = {"address": hex(shown * INSTRUCTION_BYTES), "function": self._program.symbol}
         if self._source:
             return {**common, "file": self._source.path, "line": self.source_line(at)}
         return {**common, "own": self.frames(at)}
 
     def listing(self, address: int, before: int, after: int) -> list[Json]:
-        middle = bisect.bisect_left(self.instructions, address // INSTRUCTION_BYTES)
+        middle = bisect.bisect_left(self._shown, address // INSTRUCTION_BYTES)
         return [
             {
                 "address": hex(at * INSTRUCTION_BYTES),
                 "text": " ".join(self.lines[at].split()),
                 "line": self.source_line(at),
             }
-            for at in self.instructions[max(middle - before, 0) : middle + after]
+            for at in self._shown[max(middle - before, 0) : middle + after]
         ]

@@ -68,7 +68,9 @@ def test_a_tilelang_kernel_is_stepped_both_ways(folder, target, thread, ending):
         start, line = address(), client.frames()[-1]["line"]
         client.step("next", granularity="instruction")
         assert address() != start
-        assert client.ask("disassemble", memoryReference=address(), instructionCount=1)["instructions"][0]["instruction"]
+        assert client.ask("disassemble", memoryReference=address(), instructionCount=1)["instructions"][0][
+            "instruction"
+        ]
         client.step("stepBack", granularity="instruction")
         assert address() == start
         client.step("stepIn")

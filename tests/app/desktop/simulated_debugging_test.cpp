@@ -91,9 +91,12 @@ private slots:
         QTest::addColumn<QString>("target");
         QTest::addColumn<QByteArray>("line");
         QTest::addColumn<int>("side");
-        QTest::newRow("tilelang-sm_80") << "stepped_tilelang.py" << "sm_80" << QByteArray("T.gemm") << 128;
-        QTest::newRow("tilelang-sm_90a") << "stepped_tilelang.py" << "sm_90a" << QByteArray("T.gemm") << 128;
-        QTest::newRow("triton") << "stepped_triton.py" << "sm_90a" << QByteArray("tl.dot") << 64;
+        QTest::newRow("tilelang-sm_80") << "stepped_tilelang.py"
+                                        << "sm_80" << QByteArray("T.gemm") << 128;
+        QTest::newRow("tilelang-sm_90a") << "stepped_tilelang.py"
+                                         << "sm_90a" << QByteArray("T.gemm") << 128;
+        QTest::newRow("triton") << "stepped_triton.py"
+                                << "sm_90a" << QByteArray("tl.dot") << 64;
     }
 
     void theAccumulatorFollowsTheSteps()
@@ -104,7 +107,8 @@ private slots:
         QFETCH(int, side);
         const Factors factors;
         const auto product = [&](int x, int y, int depth) {
-            return factors.expected(QStringLiteral("a[%1 * %3:, :%4][:%3] @ b[:%4, %2 * %3:][:, :%3]").arg(y).arg(x).arg(side).arg(depth));
+            return factors.expected(
+                QStringLiteral("a[%1 * %3:, :%4][:%3] @ b[:%4, %2 * %3:][:, :%3]").arg(y).arg(x).arg(side).arg(depth));
         };
         Bench window(prepare(file, '"' + factors.folder + "\" multiply"), target);
         window.toggleBreakpoint(line);
@@ -124,7 +128,8 @@ private slots:
         QTRY_COMPARE(window.session().stop().focus->block, (BlockIndex{5, 6, 0}));
         QTRY_COMPARE(window.shownValues(), product(5, 6, 32));
 
-        window.findChild<TilePane*>()->compareWith(factors.saved("a[:, :32] @ b[:32] + 7 * np.eye(1024, k=-2 * " + QString::number(side / 2) + ")"));
+        window.findChild<TilePane*>()->compareWith(
+            factors.saved("a[:, :32] @ b[:32] + 7 * np.eye(1024, k=-2 * " + QString::number(side / 2) + ")"));
         QTRY_VERIFY(window.notices().contains("Say at which of the reference's elements it begins"));
         window.enter("referenceOrigin", QStringLiteral("%1, %2").arg(6 * side).arg(5 * side));
         QTRY_VERIFY2(window.notices().startsWith(QString::number(side) + " of "), qPrintable(window.notices()));
@@ -132,7 +137,8 @@ private slots:
 
         window.enter("liveIndex", "3, 5");
         window.findChild<QAction*>("lastWriter")->trigger();
-        QTRY_VERIFY(window.notices().contains(QStringLiteral("acc[3, 5] was last written at %1:%2").arg(file).arg(lineOf(window.text, line))));
+        QTRY_VERIFY(window.notices().contains(
+            QStringLiteral("acc[3, 5] was last written at %1:%2").arg(file).arg(lineOf(window.text, line))));
         window.findChild<QAction*>("goToWriter")->trigger();
         QTRY_VERIFY(window.labelled("debugStatus").startsWith("acc[3, 5] has just been written"));
 
@@ -148,7 +154,7 @@ private slots:
         Window::keys({"Ctrl+F5"});
         QTRY_VERIFY_WITH_TIMEOUT(window.findChild<MismatchPane*>()->isVisible(), patience);
         QVERIFY(window.labelled("mismatchCaption").startsWith("Wrong elements in y_ptr: 256 of 1,280"));
-        QCOMPARE(rowsOf(window.findChild<QTreeWidget*>("mismatchWriters")), (QStringList{"3", "8"}));
+        QCOMPARE(rowsOf(window.findChild<MismatchPane*>()->findChild<QTreeWidget*>()), (QStringList{"3", "8"}));
         QTest::qWait(100);
         window.keepPicture("mismatch");
         QTest::mouseClick(window.findChild<QToolButton*>("debugMismatch"), Qt::LeftButton);
@@ -163,7 +169,8 @@ private slots:
         Bench window(prepare("stepped_triton.py", "- overrun"), "sm_80");
         QVERIFY(window.pressUntil("F5", "tl.store(y_ptr"));
         QVERIFY(window.labelled("debugStatus").startsWith("RN001"));
-        QTRY_VERIFY(rowsOf(window.findChild<QTreeWidget*>("threads")).contains("Warp 3"));
+        QTRY_COMPARE(window.findChild<QTreeWidget*>("threads")->selectedItems().size(), 1);
+        QCOMPARE(window.findChild<QTreeWidget*>("threads")->selectedItems().front()->text(0), "Warp 3");
         window.keepPicture("finding");
         Window::keys({"F5"});
         QTRY_VERIFY_WITH_TIMEOUT(!problemsOf(*window.snapshot()).filter("RN001").isEmpty(), patience);
