@@ -7,8 +7,8 @@ class TouchedTest : public QObject {
     Q_OBJECT
 
     /// Of a tensor of 4-byte elements. The stripes are in elements.
-    static QString read(const Numbers& shape, const Numbers& strides, qint64 start, qint64 length, qint64 pitch = 0,
-                        qint64 count = 1)
+    static QString read(const simulation::Numbers& shape, const simulation::Numbers& strides, qint64 start,
+                        qint64 length, qint64 pitch = 0, qint64 count = 1)
     {
         const simulation::Counts counts{.gpu = {},
                                         .grid = {2, 1, 1},

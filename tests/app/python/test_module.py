@@ -118,6 +118,13 @@ def test_a_project_is_listed_and_checked(tmp_path):
         tilescope.check(tmp_path, static=True)
 
 
+def test_a_profile_gives_its_counts():
+    ran = tilescope.profile(ROOT / "tests/data/profile/long.cu", target="A100", sample=5)
+    launch = ran.launches[0]
+    assert (launch.sample, launch.bound.gpu) == (tilescope.Sample(5, 100), "NVIDIA A100")
+    assert sum(each.flops for each in launch.lines) == 100 * 32 * 3
+
+
 def test_a_run_gives_its_findings():
     ran = tilescope.run(ROOT / "tests/data/runs/choices.cu", "outside", target="A100")
     assert (ran.passed, ran.script_exit_code, ran.launches[0].status) == (False, 0, "faulted")
