@@ -28,10 +28,11 @@ public:
         while (first < end) {
             Box box = m_whole;
             qint64 rest = first;
-            for (auto axis = m_axes.rbegin(); axis != m_axes.rend(); ++axis) {
-                const qint64 index = std::min(rest / m_tensor.strides[*axis], m_whole[*axis].high);
-                box[*axis] = {index, index};
-                rest -= index * m_tensor.strides[*axis];
+            for (size_t rank = m_axes.size(); rank-- > 0;) {
+                const size_t axis = m_axes[rank];
+                const qint64 index = std::min(rest / m_tensor.strides[axis], m_whole[axis].high);
+                box[axis] = {index, index};
+                rest -= index * m_tensor.strides[axis];
             }
             if (first < 0 || rest != 0)
                 return false;

@@ -24,6 +24,7 @@ Outcome runUntilStopped(Module& module)
     Launch launch{{.grid = {2, 1, 1}, .block = {128, 1, 1}, .residentBlocks = 2},
                   std::vector<std::byte>(std::max<size_t>(kernel.parameterBytes, 192)),
                   {}};
+    launch.counting = {.groups = {0}, .lastFootprint = 0};
     for (std::vector<Slot>* array : {&given, &result}) {
         const auto address = reinterpret_cast<uint64_t>(array->data());
         const auto number = static_cast<int64_t>(launch.buffers.size());
