@@ -66,8 +66,19 @@ DeviceCode::DeviceCode(QString file, Compiled compiled)
         const bool isLoop = std::ranges::count(m_compiled.loops, site, &CompiledLoop::site) > 0;
         for (const int line :
              isLoop || !isSurrounding(site) ? entries([site](int other) { return other == site; }) : std::vector<int>())
-            m_lines[line - 1].isEntry = true;
+            m_lines[line - 1].isEntry = !isLoop || !isInsideItsOwnLoop(line);
     }
+}
+
+/// The compiler may split one loop into several, one inside another.
+bool DeviceCode::isInsideItsOwnLoop(int line) const
+{
+    for (int number = line, depth = at(line).depth; number > at(line).kernel; --number) {
+        if (at(number).depth < depth && at(number).isLoop() && siteAt(number) == siteAt(line))
+            return true;
+        depth = std::min(depth, at(number).depth);
+    }
+    return false;
 }
 
 const Site& DeviceCode::pythonAt(int line) const
@@ -182,18 +193,15 @@ std::set<int> DeviceCode::nextStatements(int line) const
     if (line <= 0 || line > std::ssize(m_lines))
         return found;
     const int own = siteAt(line);
-    // Going round a parallel loop, or one that the compiler made, is still the same statement.
-    const auto isSerial = [this](int opener) {
-        return std::ranges::any_of(
-            m_compiled.loops, [&](const CompiledLoop& loop) { return loop.site == siteAt(opener) && !loop.layout; });
-    };
     bool isInSerial = false;
     const auto isStop = [&](int number, bool isLoopedBack) {
         return at(number).isEntry && (!isLoopedBack || isInSerial || siteAt(number) != own);
     };
+    // A parallel loop is stepped through once. Going round one that the compiler made is still the same statement.
     const auto loopsBack = [&](int opener) {
-        isInSerial = isSerial(opener);
-        return true;
+        const auto loop = std::ranges::find(m_compiled.loops, siteAt(opener), &CompiledLoop::site);
+        isInSerial = loop != m_compiled.loops.end() && !loop->layout;
+        return isInSerial || loop == m_compiled.loops.end();
     };
     walk(line + 1, at(line).depth, isStop, loopsBack, false, found);
     return found;

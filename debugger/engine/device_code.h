@@ -56,6 +56,7 @@ private:
     const Line& at(int line) const { return m_lines[line - 1]; }
     int siteAt(int line) const { return m_listing->sites[line - 1]; }
     bool isSurrounding(int site) const;
+    bool isInsideItsOwnLoop(int line) const;
     std::vector<int> entries(const std::function<bool(int site)>& belongs) const;
     void walk(int from, int depth, const std::function<bool(int line, bool isLoopedBack)>& isStop,
               const std::function<bool(int opener)>& loopsBack, bool isLoopedBack, std::set<int>& found) const;

@@ -48,7 +48,11 @@ QJsonObject statementOrder(const DeviceCode& code)
 } // namespace
 
 SimulatorEngine::SimulatorEngine(const LaunchSettings& settings, Traps& traps, QObject* parent)
-    : Engine(parent), m_traps(traps), m_inspector(m_link, traps), m_record(true, settings.ignoredCodes)
+    : Engine(parent),
+      m_traps(traps),
+      m_inspector(m_link, traps),
+      m_record(true, settings.ignoredCodes),
+      m_breaksOnLaunch(settings.breaksOnLaunch)
 {
     connect(&m_link, &SimulatorLink::received, this, &SimulatorEngine::receive);
     connect(&m_link, &SimulatorLink::printed, this, &Engine::printed);
@@ -63,7 +67,7 @@ void SimulatorEngine::start(const PreparedLaunch& launch)
 {
     m_program = launch.program;
     m_link.start(launch);
-    order("traps");
+    order("traps", {{"breaks_on_launch", m_breaksOnLaunch}});
     if (m_pauseWatch.isActive())
         m_link.tell("pause");
 }
@@ -84,6 +88,9 @@ void SimulatorEngine::order(const QString& command, QJsonObject fields)
 {
     QJsonArray traps;
     for (const Trap& trap : m_traps.native()) {
+        // The simulator sees every launch, and so finds the first statements of other files' kernels too.
+        if (trap.purpose == Trap::Purpose::Launch && !m_traps.isGenerated(trap.file))
+            continue;
         traps.append(QJsonObject{{"file", trap.file},
                                  {"line", trap.line},
                                  {"condition", trap.condition},
@@ -232,7 +239,7 @@ void SimulatorEngine::announce(const QJsonObject& event)
               indexFromJson(event["block_size"])};
     m_pauseWatch.stop();
     m_traps.endStep();
-    // A step or a breakpoint may have stopped on the same line.
+    // A breakpoint on a kernel's first line stands for its launch too.
     m_traps.pass({event["trap"]["file"].toString(), event["trap"]["line"].toInt(), {}});
     emit stopped();
     if (m_stop.reason == Fault)

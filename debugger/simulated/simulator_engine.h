@@ -46,6 +46,7 @@ private:
     SimulatorLink m_link;
     SimulatorInspector m_inspector;
     RunRecord m_record;
+    bool m_breaksOnLaunch;
     QString m_program;
     QTimer m_pauseWatch;
 };

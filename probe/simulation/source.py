@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
-#: Instructions that do nothing, each followed by a line's number: the start of a statement, and the end of a loop's body.
+#: Instructions that do nothing, each with a line's number: the start of a statement, and the end of a loop's body.
 LINE_MARK, TURN_MARK = "pmevent 0; // tilescope line", "pmevent 0; // tilescope turn"
 
 

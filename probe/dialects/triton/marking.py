@@ -1,4 +1,4 @@
-"""Has Triton mark each statement and each assigned value of a debug build. Like `internals`, it rests on private API."""
+"""Has Triton mark each statement and each assigned value of a debug build. Like `internals`, it uses private API."""
 
 from __future__ import annotations
 
@@ -24,10 +24,17 @@ _tags = itertools.count()
 def install(is_wanted: Callable[[], bool], keeps_values: bool) -> None:
     #: For the first statement of a body: the names that its function or its loop has just given values.
     entering: weakref.WeakKeyDictionary[ast.AST, list[str]] = weakref.WeakKeyDictionary()
+    #: The generators that are inside an assignment, which may be translated as another.
+    assigning: set[int] = set()
 
     @contextlib.contextmanager
     def visiting(generator: Any, node: ast.AST, place: tuple[str, int]) -> Iterator[None]:
-        if not isinstance(node, ast.stmt) or not is_wanted() or not is_users_code(place[0]):
+        if (
+            not isinstance(node, ast.stmt)
+            or id(generator) in assigning
+            or not is_wanted()
+            or not is_users_code(place[0])
+        ):
             yield
             return
         marker = _Marker(generator, place, keeps_values)
@@ -38,11 +45,16 @@ def install(is_wanted: Callable[[], bool], keeps_values: bool) -> None:
             marker.mark_statement(0 if hasattr(node, "body") else (node.end_lineno or node.lineno) - node.lineno)
         if isinstance(node, ast.For):
             entering[node.body[0]] = _stored(node.target)
-        yield
-        if isinstance(node, (ast.Assign, ast.AnnAssign, ast.AugAssign)):
-            marker.mark_values(
-                [name for each in getattr(node, "targets", None) or [node.target] for name in _stored(each)]
-            )  # type: ignore[union-attr]
+        if not isinstance(node, (ast.Assign, ast.AnnAssign, ast.AugAssign)):
+            yield
+            return
+        assigning.add(id(generator))
+        try:
+            yield
+        finally:
+            assigning.remove(id(generator))
+        targets = node.targets if isinstance(node, ast.Assign) else [node.target]
+        marker.mark_values([name for each in targets for name in _stored(each)])
 
     internals.watch_visits(visiting)
 

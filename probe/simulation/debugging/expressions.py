@@ -43,10 +43,17 @@ _OPERATORS: dict[type, Callable[..., Any]] = {
     **{ast.LShift: _shift, ast.RShift: operator.rshift},
     **{ast.Eq: operator.eq, ast.NotEq: operator.ne, ast.Lt: operator.lt, ast.LtE: operator.le},
     **{ast.Gt: operator.gt, ast.GtE: operator.ge},
-    **{ast.Not: operator.not_, ast.USub: operator.neg, ast.UAdd: operator.pos, ast.Invert: operator.invert},
+    ast.Not: operator.not_,
+    ast.USub: operator.neg,
+    ast.UAdd: operator.pos,
+    ast.Invert: operator.invert,
 }
 _FUNCTIONS: dict[str, Callable[..., Any]] = {
-    **{"isnan": math.isnan, "isinf": math.isinf, "abs": abs, "min": min, "max": max},
+    "isnan": math.isnan,
+    "isinf": math.isinf,
+    "abs": abs,
+    "min": min,
+    "max": max,
     "address": lambda value: Pointer(value.address if isinstance(value, Pointer) else value, "uint8"),
 }
 
@@ -62,7 +69,7 @@ class Scope(Protocol):
 def _parse(text: str) -> ast.expr:
     spelt = text
     for pattern, replacement in _SPELLINGS:
-        spelt = re.sub(pattern, replacement, spelt)  # type: ignore[call-overload]
+        spelt = re.sub(pattern, replacement, spelt)
     try:
         return ast.parse(spelt.strip(), mode="eval").body
     except (SyntaxError, ValueError, RecursionError, MemoryError):

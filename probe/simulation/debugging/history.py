@@ -70,21 +70,33 @@ class History:
         found = self.earlier(goal, is_at_one, block)
         return next((time for time, _ in found if time < now), None)
 
-    def statement(self, block: int, thread: int, follows: Mapping[int, Sequence[int]] | None) -> int | None:
+    def own_line(self, block: int, thread: int, depth: int | None) -> int | None:
         """The time at which the thread began its previous line, or this one if it is inside it.
 
-        `follows` has each generated line that begins a Python statement, with those that a step from it ends on.
+        With a depth, the lines of deeper calls are passed over.
         """
-        now, statements = self._stepper.now.time, self._symbols.statements
-        lines = [at for at, (_, line) in statements.items() if follows is None or line in follows]
+        now, symbols = self._stepper.now.time, self._symbols
+        lines = [at for at in symbols.statements if depth is None or len(symbols.frames(at)) <= depth]
         later: tuple[int, int] | None = None
         for time, at in self._marks(lines, block, thread):
-            if later and follows is not None and later[1] in follows[statements[at][1]]:
+            if later and (symbols.has_exact_statements or symbols.frames(at) != symbols.frames(later[1])):
+                break
+            later = (time, at) if time < now else None
+        return later[0] if later else None
+
+    def statement(self, block: int, thread: int, follows: Mapping[int, Sequence[int]]) -> int | None:
+        """The same for Python's statements in a generated source.
+
+        `follows` has each line that begins one, with those that a step from it ends on.
+        """
+        now, statements = self._stepper.now.time, self._symbols.statements
+        lines = [at for at, (_, line) in statements.items() if line in follows]
+        later: tuple[int, int] | None = None
+        for time, at in self._marks(lines, block, thread):
+            if later and later[1] in follows[statements[at][1]]:
                 break
             if time < now:
                 later = (time, statements[at][1])
-                if follows is None:
-                    break
         return later[0] if later else None
 
     def write(self, element: InMemory | Marked, skips_present: bool) -> tuple[int, Write] | None:

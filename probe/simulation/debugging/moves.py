@@ -80,7 +80,9 @@ class Moves:
 
     def _breakpoints(self, purposes: Sequence[str]) -> list[Breakpoint]:
         traps = (each for each in self._orders.traps if each["purpose"] in purposes)
-        return breakpoints.placed(traps, self._subject, self._symbols)
+        entries = self._symbols.entries if "launch" in purposes and self._orders.awaits_entry(self._subject) else []
+        placed = breakpoints.placed(traps, self._subject, self._symbols)
+        return placed + [Breakpoint(Trap(line, -1, -1), given={"purpose": "launch"}) for line in entries]
 
     def _wanted_blocks(self) -> list[int]:
         """-1 stands for any."""
@@ -207,7 +209,9 @@ class Moves:
         positions = self.stepper.positions() if progress.happened & AT_TRAP else ()
         if hit := breakpoints.first_hit(placed, positions, self._frame, self._preferred_thread):
             reason = (
-                "last" if hit.frame.line in self._symbols.ends and "file" not in hit.given else hit.given["purpose"]
+                "last"
+                if hit.frame.line in self._symbols.ends and hit.given == {"purpose": "step"}
+                else hit.given["purpose"]
             )
             return Stop(reason, hit.frame, {"trap": hit.given, "problem": hit.problem})
         return None
@@ -294,8 +298,10 @@ class Moves:
         now, block, thread = self.stepper.now.time, self.focus.block, self.focus.thread
         if order["step"] == "instruction":
             return self._back_to(self._history.instruction(block, thread), now)
-        follows = {int(line): after for line, after in order["follows"].items()} if order.get("follows") else None
-        return self._back_to(self._history.statement(block, thread, follows), now)
+        if follows := {int(line): after for line, after in (order["follows"] or {}).items()}:
+            return self._back_to(self._history.statement(block, thread, follows), now)
+        depth = len(self._symbols.frames(self.focus.line)) if order["step"] == "over" else None
+        return self._back_to(self._history.own_line(block, thread, depth), now)
 
     def _reverse(self) -> Stop:
         now, placed = self.stepper.now.time, self._breakpoints(["user"])

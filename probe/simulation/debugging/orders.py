@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
+from ...base.callers import is_users_code
 from ...base.protocol import Json
 from .. import findings
 from ..engine import Finding, Outcome
@@ -20,6 +21,8 @@ class Orders:
         #: It counts up whenever those change.
         self.edition = 0
         self.wants_pause = False
+        self._breaks_on_launch = False
+        self._entered: set[tuple[Any, ...]] = set()
         #: For each finding, what to say of it. That is nothing once it has been shown, or if it is suppressed.
         self._texts: dict[tuple[Any, ...], str] = {}
 
@@ -28,6 +31,7 @@ class Orders:
         while message := self.channel.receive(seconds):
             if "traps" in message:
                 self.traps, self.edition = message["traps"], self.edition + 1
+            self._breaks_on_launch = message.get("breaks_on_launch", self._breaks_on_launch)
             if message["command"] == "pause":
                 self.wants_pause = True
             elif message["command"] != "traps":
@@ -48,6 +52,15 @@ class Orders:
         while not (message := self.receive(1)) or message["command"] != "reply":
             self._refuse(message or {})
         return message
+
+    def awaits_entry(self, subject: Subject) -> bool:
+        """Whether a kernel with no generated source is to stop as it starts."""
+        program = subject.program
+        is_new = self._breaks_on_launch and not program.source and tuple(program.place) not in self._entered
+        return is_new and any(is_users_code(file) for file, _ in program.place)
+
+    def note_entry(self, subject: Subject) -> None:
+        self._entered.add(tuple(subject.program.place))
 
     def _key(self, subject: Subject, found: Finding) -> tuple[Any, ...]:
         places = (tuple(subject.program.place_of(line)) if line else () for line in (found.line, found.other_line))

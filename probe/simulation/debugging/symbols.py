@@ -46,6 +46,11 @@ class Symbols:
             (at for at in range(start, len(self.lines)) if ".entry " in self.lines[at] and at > start), len(self.lines)
         )
         self.ends = [at for at in self.instructions if start < at < end and self.lines[at].strip() in ("ret;", "exit;")]
+        own = [at for at in self.statements if start < at < end]
+        #: The kernel's first statement, if it has any.
+        self.entries = [at for at in own if self.statements[at] not in program.place][:1]
+        outermost = (self._program.place_of(at)[:1] for at in own)
+        self._last_line = max((line for frames in outermost for _, line in frames), default=0)
         self.marks.update(dict.fromkeys(self.ends, 2**32 - 2))
 
     def _add(self, at: int, file: str, lines: range) -> None:
@@ -76,7 +81,11 @@ class Symbols:
             seen = set() if _LABEL.match(line) or re.search(r"\bbra\b", line) else seen.union(frames)
 
     def starts_of(self, file: str, line: int) -> list[int]:
-        return self._starts.get((_real(file), line), [])
+        """A line of the kernel that the compiler has left no instruction for has those of the next."""
+        file = _real(file)
+        own = [first for path, first in self._program.place if _real(path) == file and not self.has_exact_statements]
+        last = self._last_line if own and own[0] <= line else line
+        return next(filter(None, (self._starts.get((file, at)) for at in range(line, max(last, line) + 1))), [])
 
     def is_shown(self, at: int) -> bool:
         return not _ADDED.search(self.lines[at])

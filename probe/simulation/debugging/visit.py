@@ -9,6 +9,7 @@ from __future__ import annotations
 import dataclasses
 import math
 from collections.abc import Sequence
+from typing import Any
 
 from ...base.protocol import Json
 from .. import engine
@@ -38,7 +39,7 @@ class Visit:
         moves = self._moves
         self._orders.catch_up()
         try:
-            first = moves.first_blocks()
+            first: Sequence[int] | None = moves.first_blocks()
             while True:
                 try:
                     if first is not None:
@@ -103,10 +104,22 @@ class Visit:
             "place": self._symbols.place(frame.line),
         }
 
+    def _answer(self, request: Json, stop: Stop) -> Any:
+        moves = self._moves
+        if request["command"] == "focus":
+            moves.move_focus(request["block"], request["thread"])
+            return self._describe(stop)
+        if request["command"] == "watch":
+            return moves.watch(request)
+        if request["command"] == "writer":
+            return moves.last_writer(request)
+        return Reader(self._subject, self._symbols, moves.stepper, moves.focus).answer(request)
+
     def _halt(self, stop: Stop) -> Json:
         """Answers until it is told to move."""
         orders, moves = self._orders, self._moves
         moves.focus, orders.wants_pause = stop.frame, False
+        orders.note_entry(self._subject)
         orders.channel.send("stopped", **self._describe(stop))
         while True:
             self._check_interrupts()
@@ -116,13 +129,6 @@ class Visit:
             if not message:
                 continue
             try:
-                if message["command"] == "focus":
-                    moves.move_focus(message["block"], message["thread"])
-                    value = self._describe(stop)
-                elif message["command"] in ("watch", "writer"):
-                    value = moves.watch(message) if message["command"] == "watch" else moves.last_writer(message)
-                else:
-                    value = Reader(self._subject, self._symbols, moves.stepper, moves.focus).answer(message)
-                orders.channel.send("answer", id=message["id"], value=value)
+                orders.channel.send("answer", id=message["id"], value=self._answer(message, stop))
             except DebugError as error:
                 orders.channel.send("answer", id=message["id"], error=str(error))

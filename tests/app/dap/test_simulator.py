@@ -111,6 +111,10 @@ def follow_the_nan(client):
     client.break_at(("T.copy(X", "block 5"))
     assert client.move("reverseContinue") == "breakpoint"
     client.break_at()
+    assert [client.step().split()[-1] for _ in range(4)] == ["64):", "2", "j])", "0])"]
+    client.break_at(("T.copy(X", "block 5"))
+    assert client.move("reverseContinue") == "breakpoint"
+    client.break_at()
     row = client.children(client.scope("Tiles")["part"])["[3]"]
     data = client.ask("dataBreakpointInfo", variablesReference=row["variablesReference"], name="[3, 9]")["dataId"]
     (watch,) = client.ask("setDataBreakpoints", breakpoints=[{"dataId": data, "condition": "nan"}])["breakpoints"]

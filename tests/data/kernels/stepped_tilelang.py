@@ -37,7 +37,6 @@ def roots(rows):
             T.copy(X[block * 8, 0], part)
             for i, j in T.Parallel(8, 64):
                 part[i, j] = part[i, j] - 2
-            for i, j in T.Parallel(8, 64):
                 part[i, j] = T.sqrt(part[i, j])
             T.copy(part, Y[block * 8, 0])
 
