@@ -28,13 +28,14 @@ std::vector<MarkTable::Assigned> MarkTable::assigned(const QByteArray& header, c
 {
     std::vector<Assigned> found;
     QSet<QString> names;
-    for (auto frame = frames.rbegin(); frame != frames.rend(); ++frame) {
+    for (size_t depth = frames.size(); depth-- > 0;) {
+        const Location& frame = frames[depth];
         for (int number = 0; number < std::ssize(variables); ++number) {
             const Variable& variable = variables[number];
             const quint32 latest = wordAt(header, 1 + number);
-            if (latest == 0 || latest > variable.assignments.size() || frame->line < variable.lines.low
-                || frame->line > variable.lines.high || names.contains(variable.name)
-                || QFileInfo(frame->file) != QFileInfo(variable.file))
+            if (latest == 0 || latest > variable.assignments.size() || frame.line < variable.lines.low
+                || frame.line > variable.lines.high || names.contains(variable.name)
+                || QFileInfo(frame.file) != QFileInfo(variable.file))
                 continue;
             names.insert(variable.name);
             found.push_back({number, variable.assignments[latest - 1]});

@@ -67,7 +67,7 @@ QString Reference::problemWith(const TileSource& source) const
 {
     const std::vector<qint64> own = knownSizes(source.shape);
     const std::vector<qint64>& theirs = array->sizes();
-    const QString shapes = DifferencesText::tr("%1 has the shape %2, and the reference %3.")
+    QString shapes = DifferencesText::tr("%1 has the shape %2, and the reference %3.")
                                .arg(source.name, describeElement(own), describeElement(theirs));
     if (own == theirs && std::ranges::count(origin, 0) == std::ssize(origin))
         return {};

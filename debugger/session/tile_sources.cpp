@@ -105,7 +105,7 @@ void listTiles(Session& session, const Answer<std::vector<TileSource>>& answer)
 {
     const auto finish = atSameStop<Sources>(
         session, [answer](const QString& error) { answer({}, error); },
-        [answer](Sources sources) { answer(std::move(sources), {}); });
+        [answer](const Sources& sources) { answer(sources, {}); });
     listMarked(session, [=, &session](const Sources& marked) {
         session.inspector().tensors([=, &session](const std::vector<TensorInfo>& tensors, const QString&) {
             Sources sources = marked.empty() ? buffersOf(session.stop().place) : marked;

@@ -37,9 +37,9 @@ QString tileKey(const Stop& stop, const TileSource& source);
 
 /// Refuses the answer if the program has run since the question, or the focus has left the block.
 template<typename T, typename Then>
-Answer<T> atSameStop(Session& session, const std::function<void(const QString&)>& fail, Then then)
+Answer<T> atSameStop(Session& session, const std::function<void(const QString&)>& fail, const Then& then)
 {
-    return [=, &session, asked = session.stop()](T value, const QString& error) {
+    return [=, &session, asked = session.stop()](const T& value, const QString& error) {
         const Stop& now = session.stop();
         if (!error.isEmpty())
             fail(error);
@@ -47,7 +47,7 @@ Answer<T> atSameStop(Session& session, const std::function<void(const QString&)>
                  || now.focus.value_or(Focus()).block != asked.focus.value_or(Focus()).block)
             fail(Session::tr("The program has moved on"));
         else
-            then(std::move(value));
+            then(value);
     };
 }
 

@@ -6,6 +6,11 @@
 
 using namespace tilescope::simulator;
 
+// A function of C cannot return a type that has not been made yet.
+template struct TilescopeList<Position>;
+template struct TilescopeList<Finding>;
+template struct TilescopeList<std::byte>;
+
 /// A list that it returns holds until the next of its kind.
 struct TilescopeStepper {
     Stepper stepper;
