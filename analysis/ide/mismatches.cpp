@@ -58,12 +58,17 @@ QString formatBlock(const Numbers& block)
 QString summarise(const Mismatch& mismatch)
 {
     const qint64 size = std::accumulate(mismatch.shape.begin(), mismatch.shape.end(), qint64{1}, std::multiplies());
-    QString text = MismatchText::tr("Wrong elements in %1: %2 of %3. The first, %1%4, is %5 and should be %6.")
-                       .arg(mismatch.tensor, formatCount(mismatch.count), formatCount(size),
-                            describeElement(mismatch.first), mismatch.actual, mismatch.expected);
+    QString text = MismatchText::tr("Wrong elements in %1: %2 of %3. The first, at %4, is %5 and should be %6.")
+                       .arg(mismatch.isView ? MismatchText::tr("a view of %1").arg(mismatch.tensor) : mismatch.tensor,
+                            formatCount(mismatch.count), formatCount(size), describeElement(mismatch.first),
+                            mismatch.actual, mismatch.expected);
     if (mismatch.traced < mismatch.count)
         text += ' ' + MismatchText::tr("The writers are those of a sample of %1.").arg(formatCount(mismatch.traced));
-    if (mismatch.untraced > 0)
+    if (mismatch.untraced > 0 && mismatch.isChanged)
+        text += ' '
+                + MismatchText::tr("The script changed the tensor after the launch, so the writer of %1 is not known.")
+                      .arg(formatCount(mismatch.untraced));
+    else if (mismatch.untraced > 0)
         text += ' ' + MismatchText::tr("Written by no recent launch: %1.").arg(formatCount(mismatch.untraced));
     return text;
 }
@@ -72,9 +77,8 @@ QJsonObject destinationOf(const Mismatch& mismatch, const Mismatch::Writer& writ
 {
     Numbers block = writer.block;
     block.resize(3);
-    return {{"launch", writer.launch}, {"block", numberArray(block)},
-            {"buffer", writer.buffer}, {"offset", writer.offset},
-            {"seed", mismatch.seed},   {"label", mismatch.tensor + describeElement(writer.first)}};
+    return {{"launch", writer.launch}, {"block", numberArray(block)}, {"buffer", writer.buffer},
+            {"offset", writer.offset}, {"seed", mismatch.seed},       {"label", writer.element}};
 }
 
 QString mismatchText(const Mismatch& mismatch, const std::function<QString(const QString&)>& nameOf)

@@ -16,6 +16,7 @@ struct Mismatch {
         Site place;
         qint64 count = 0;
         Numbers first;
+        QString element;   ///< The same, by the launch's own name and index.
         int buffer = 0;    ///< Among the launch's.
         qint64 offset = 0; ///< Of the first, in bytes.
     };
@@ -38,6 +39,8 @@ struct Mismatch {
     Map map;
     qint64 blocks = 0;           ///< That wrote any.
     std::vector<Writer> writers; ///< By their first elements; not all, if there are hundreds.
+    bool isView = false;         ///< The indices are not those of the launch's tensor.
+    bool isChanged = false;      ///< By the script, after a launch wrote it.
     QString seed;                ///< PyTorch's, as the script began.
 };
 

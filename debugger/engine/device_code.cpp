@@ -1,5 +1,6 @@
 #include "debugger/engine/device_code.h"
 
+#include "analysis/base/data_file.h"
 #include "analysis/dialects/dialects.h"
 #include "analysis/runtime/jobs/variant.h"
 
@@ -37,13 +38,26 @@ DeviceCodePtr DeviceCode::fromReport(const QJsonObject& report)
         if (const auto event = probe::decode(json.toObject()))
             applyEvent(variant, *event, compiled);
     }
-    return compiled.listing("cuda") ? std::make_shared<const DeviceCode>(report["file"].toString(), std::move(compiled))
-                                    : nullptr;
+    const auto storage = readEach(report["storage"], [](const QJsonValue& each) {
+        return Storage{each["name"].toString(),
+                       each["launch"].isDouble() ? std::optional(each["launch"].toInt()) : std::nullopt};
+    });
+    return compiled.listing("cuda")
+               ? std::make_shared<const DeviceCode>(report["file"].toString(), std::move(compiled), storage)
+               : nullptr;
 }
 
-DeviceCode::DeviceCode(QString file, Compiled compiled)
-    : m_file(std::move(file)), m_compiled(std::move(compiled)), m_listing(m_compiled.listing("cuda"))
+DeviceCode::DeviceCode(QString file, Compiled compiled, std::vector<Storage> storage)
+    : m_file(std::move(file)),
+      m_compiled(std::move(compiled)),
+      m_listing(m_compiled.listing("cuda")),
+      m_storage(std::move(storage))
 {
+    if (m_storage.size() != m_compiled.buffers.size()) {
+        m_storage.clear();
+        for (const CompiledBuffer& buffer : m_compiled.buffers)
+            m_storage.push_back({buffer.name});
+    }
     for (Site& site : m_compiled.sites) {
         for (Location& frame : site)
             frame.file = QFileInfo::exists(frame.file) ? QFileInfo(frame.file).canonicalFilePath() : frame.file;
@@ -214,27 +228,6 @@ std::set<int> DeviceCode::nextLines(int line) const
         walk(
             line + 1, at(line).depth, [](int, bool) { return true; }, [](int) { return true; }, false, found);
     return found;
-}
-
-DeviceCode::Declaration DeviceCode::variableOf(const CompiledBuffer& buffer, int line) const
-{
-    // Of buffers with one name, the later ones get a number.
-    const QString name = QRegularExpression::escape(buffer.name) + R"((?:_\d+)?)";
-    const QRegularExpression declaration(R"(^(?:void\* ()" + name + R"() = |[\w:<>() ]+ ()" + name + R"()\[.*\];$))");
-    std::vector<Declaration> declared;
-    const int kernel = line > 0 && line <= std::ssize(m_lines) ? at(line).kernel : 0;
-    for (const Line& each : m_lines) {
-        const auto match = declaration.match(each.kernel == kernel ? QString::fromUtf8(each.code) : QString());
-        const QString found = match.captured(1) + match.captured(2);
-        const bool isAnother =
-            found != buffer.name && std::ranges::count(m_compiled.buffers, found, &CompiledBuffer::name) > 0;
-        if (match.hasMatch() && !isAnother)
-            declared.push_back({found, match.hasCaptured(1), static_cast<int>(&each - m_lines.data()) + 1});
-    }
-    size_t earlier = 0;
-    for (const CompiledBuffer* other = m_compiled.buffers.data(); other != &buffer; ++other)
-        earlier += other->name == buffer.name ? 1 : 0;
-    return declared.size() == 1 ? declared.front() : earlier < declared.size() ? declared[earlier] : Declaration();
 }
 
 } // namespace tilescope

@@ -11,8 +11,13 @@ class DeviceCode {
 public:
     /// Null if the launcher's report cannot be read.
     static std::shared_ptr<const DeviceCode> fromReport(const QJsonObject& report);
-    /// `compiled` has a listing of the kind `cuda`, and its sites name their files.
-    DeviceCode(QString file, Compiled compiled);
+    /// Of a buffer: what its memory is called, which a view may have changed, and the number of its launch.
+    struct Storage {
+        QString name;
+        std::optional<int> launch{};
+    };
+    /// `compiled` has a listing of the kind `cuda`, and its sites name their files. `storage` is in its buffers' order.
+    DeviceCode(QString file, Compiled compiled, std::vector<Storage> storage = {});
 
     const QString& file() const { return m_file; }
     const Compiled& compiled() const { return m_compiled; }
@@ -33,13 +38,15 @@ public:
     /// The same for lines of the source itself.
     std::set<int> nextLines(int line) const;
 
-    /// How the source declares a buffer.
+    /// A buffer, and how the source declares it.
     struct Declaration {
-        QString name; ///< Empty if the compiler has kept no array for it.
+        const CompiledBuffer* buffer = nullptr;
+        QString name;
         bool isPointer = false;
         int line = 0;
     };
-    Declaration variableOf(const CompiledBuffer& buffer, int line) const;
+    /// Of that line's kernel: for each name, the buffer that it means there, if the compiler has kept an array for it.
+    std::vector<Declaration> buffersAt(int line) const;
 
 private:
     struct Line {
@@ -61,9 +68,15 @@ private:
     void walk(int from, int depth, const std::function<bool(int line, bool isLoopedBack)>& isStop,
               const std::function<bool(int opener)>& loopsBack, bool isLoopedBack, std::set<int>& found) const;
 
+    // device_buffers.cpp
+    std::vector<Declaration> arraysNamed(const QString& name, int kernel) const;
+    Declaration meantAt(int line, const std::vector<const CompiledBuffer*>& buffers,
+                        const std::vector<Declaration>& arrays) const;
+
     QString m_file;
     Compiled m_compiled;
     std::shared_ptr<const Listing> m_listing;
+    std::vector<Storage> m_storage;
     std::vector<Line> m_lines;
 };
 

@@ -52,8 +52,8 @@ struct Stop {
     std::optional<BlockIndex> blockSize{}; ///< As the engine has it, for a kernel that no report tells of.
     /// On the host, the innermost first. A native stop of a hybrid run has Python's frames after its own.
     std::vector<StackFrame> stack{};
-    size_t selectedFrame = 0;
-    int number = 0; ///< It counts up each time that the program has run.
+    size_t selectedFrame = 0; ///< In that stack; on the simulator, among the place's own frames from the innermost.
+    int number = 0;           ///< It counts up each time that the program has run.
 };
 
 /// Takes out what lies below the script: our launcher and runpy.

@@ -68,7 +68,7 @@ QString Reference::problemWith(const TileSource& source) const
     const std::vector<qint64> own = knownSizes(source.shape);
     const std::vector<qint64>& theirs = array->sizes();
     QString shapes = DifferencesText::tr("%1 has the shape %2, and the reference %3.")
-                               .arg(source.name, describeElement(own), describeElement(theirs));
+                         .arg(source.name, describeElement(own), describeElement(theirs));
     if (own == theirs && std::ranges::count(origin, 0) == std::ssize(origin))
         return {};
     if (own.empty() || own.size() > theirs.size())
@@ -118,7 +118,7 @@ QString Differences::summary() const
             : DifferencesText::tr("%1 of %2 elements differ by more than %3. The first, %4, is %5 and should be %6.")
                   .arg(formatCount(different), formatCount(compared), QString::number(tolerance),
                        describeElement(first), firstValue, firstExpected);
-    text += ' ' + DifferencesText::tr("The largest difference is %1.").arg(largest, 0, 'g', 3);
+    text += ' ' + DifferencesText::tr("The largest finite difference is %1.").arg(largest, 0, 'g', 3);
     return unread == 0 ? text
                        : text + ' ' + DifferencesText::tr("Another %1 could not be read.").arg(formatCount(unread));
 }

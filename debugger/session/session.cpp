@@ -242,7 +242,8 @@ void Session::setFocus(const Focus& focus, const std::function<void(const QStrin
 
 void Session::selectFrame(size_t index)
 {
-    if (m_state != State::Stopped || index >= m_stop.stack.size() || index == m_stop.selectedFrame)
+    const size_t frames = replay() ? m_stop.place.own.size() : m_stop.stack.size();
+    if (m_state != State::Stopped || index >= frames || index == m_stop.selectedFrame)
         return;
     m_shown->selectFrame(index);
     copyStop();

@@ -148,7 +148,7 @@ void readBuffer(Session& session, const TileSource& source, const Runs& runs, co
         holders.insert(owner.thread);
     LiveTile tile = unread(source, *layout, ElementPlace::Kind::Memory);
     tile.warning = describeSpread(runs, [&](qint64 thread) { return isShared || holders.contains(thread); });
-    const DeviceCode::Declaration variable = session.stop().place.code->variableOf(buffer, session.stop().place.line);
+    const DeviceCode::Declaration& variable = source.variable;
     if (isShared)
         readShared(session, std::move(tile), variable, buffer, answer);
     else

@@ -17,18 +17,16 @@ Shape shapeOf(const std::vector<qint64>& sizes)
 Sources buffersOf(const Place& place)
 {
     Sources sources;
-    if (!place.code || !place.code->launchAt(place.line))
-        return sources;
-    for (const CompiledBuffer& buffer : place.code->compiled().buffers) {
-        const bool isTile =
-            buffer.scope == MemoryScope::Shared || (buffer.scope == MemoryScope::Fragment && buffer.layout);
-        const DeviceCode::Declaration variable =
-            isTile ? place.code->variableOf(buffer, place.line) : DeviceCode::Declaration();
+    for (const DeviceCode::Declaration& variable :
+         place.code ? place.code->buffersAt(place.line) : std::vector<DeviceCode::Declaration>()) {
+        const CompiledBuffer& buffer = *variable.buffer;
         // Shared memory is found through the thread in focus, and a fragment through each thread that holds it.
-        const bool isKept =
-            !variable.name.isEmpty() && (buffer.scope != MemoryScope::Shared || variable.line < place.line);
-        for (int stage = 0; isKept && stage < buffer.stages; ++stage)
-            sources.push_back({TileSource::Kind::Buffer, buffer.name, buffer.dtype, buffer.shape, &buffer, stage});
+        const bool isTile = buffer.scope == MemoryScope::Shared
+                                ? variable.line < place.line
+                                : buffer.scope == MemoryScope::Fragment && buffer.layout;
+        for (int stage = 0; isTile && stage < buffer.stages; ++stage)
+            sources.push_back(
+                {TileSource::Kind::Buffer, buffer.name, buffer.dtype, buffer.shape, &buffer, stage, variable});
     }
     return sources;
 }
@@ -47,7 +45,9 @@ void listMarked(Session& session, const std::function<void(Sources)>& then)
             return then({});
         const auto list = [=, table = found->second](const QByteArrayList& header, const QString&) {
             Sources sources;
-            for (const MarkTable::Assigned& each : table.assigned(header.value(0), stop.place.own)) {
+            for (const MarkTable::Assigned& each :
+                 table.assigned(header.value(0), {stop.place.own.begin(),
+                                                  stop.place.own.end() - static_cast<qsizetype>(stop.selectedFrame)})) {
                 if (!each.assignment.sizes.empty())
                     sources.push_back({.kind = TileSource::Kind::Marked,
                                        .name = table.variables[each.variable].name,

@@ -14,6 +14,7 @@ struct TileSource {
     Shape shape;
     const CompiledBuffer* buffer = nullptr; ///< Of the stop's code.
     int stage = 0;
+    DeviceCode::Declaration variable{};
     quint32 table = 0; ///< Of marks.
     MarkTable::Assigned marked{};
     Element origin{}; ///< Of the part of a tensor.

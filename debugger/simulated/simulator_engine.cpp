@@ -50,7 +50,7 @@ QJsonObject statementOrder(const DeviceCode& code)
 SimulatorEngine::SimulatorEngine(const LaunchSettings& settings, Traps& traps, QObject* parent)
     : Engine(parent),
       m_traps(traps),
-      m_inspector(m_link, traps),
+      m_inspector(m_link, traps, m_stop),
       m_record(true, settings.ignoredCodes),
       m_breaksOnLaunch(settings.breaksOnLaunch)
 {
@@ -132,6 +132,7 @@ void SimulatorEngine::setFocus(const Focus& focus, const std::function<void(cons
                        // Another block is brought by running the launch again.
                        if (now.focus.block != m_stop.focus->block)
                            m_stop = {.reason = Stop::Reason::Step, .blockSize = m_stop.blockSize};
+                       m_stop.selectedFrame = 0;
                        m_stop.focus = now.focus;
                        m_stop.place = now.place;
                        emit focusChanged();
@@ -177,6 +178,12 @@ void SimulatorEngine::receive(const QJsonObject& event, const QByteArray& line)
         return announce(event);
     if (event["event"] == "found")
         return describeFinding(event);
+    if (event["event"] == "unmet")
+        return emit noticed(
+            tr("A breakpoint names a block or a thread that %1 lacks: its grid is %2, and its blocks are %3")
+
+                .arg(event["symbol"].toString(), formatIndex(indexFromJson(event["grid"])),
+                     formatIndex(indexFromJson(event["block"]))));
     if (event["event"] == "compiled") {
         learnOfCompile(event, m_traps);
         return order("reply");
@@ -220,13 +227,15 @@ QString SimulatorEngine::describeStop(const QJsonObject& event) const
             text += tr(", by a copy or a product begun at %1").arg(describeWriter(writerIn(event["writer"])));
         return text;
     }
-    return reason == "finding"     ? event["text"].toString().section('\n', 0, 0)
-           : reason == "written"   ? tr("%1 has just been written").arg(label)
-           : reason == "unwritten" ? tr("Nothing in this launch wrote %1 before now").arg(label)
-           : reason == "start"     ? tr("There is nothing earlier")
-           : reason == "last"      ? tr("The thread is about to end")
-           : reason == "end"       ? tr("The launch is about to end")
-                                   : QString();
+    return reason == "finding"  ? event["text"].toString().section('\n', 0, 0)
+           : reason == "issued" ? tr("%1 is being written, and gets its value once that is waited for").arg(label)
+           : event["is_again"].toBool() ? tr("Paused in a repeat of the launch, with this block first")
+           : reason == "written"        ? tr("%1 has just been written").arg(label)
+           : reason == "unwritten"      ? tr("Nothing in this launch wrote %1 before now").arg(label)
+           : reason == "start"          ? tr("There is nothing earlier")
+           : reason == "last"           ? tr("The thread is about to end")
+           : reason == "end"            ? tr("The launch is about to end")
+                                        : QString();
 }
 
 void SimulatorEngine::announce(const QJsonObject& event)

@@ -35,8 +35,9 @@ QJsonArray threadsToJson(const std::vector<ThreadFrame>& threads)
 } // namespace
 
 template<typename T, typename Read>
-void SimulatorInspector::ask(const char* command, const QJsonObject& fields, const Answer<T>& answer, Read read)
+void SimulatorInspector::ask(const char* command, QJsonObject fields, const Answer<T>& answer, Read read)
 {
+    fields["frame"] = static_cast<int>(m_stop.selectedFrame);
     m_link.ask(command, fields, [=](const QJsonValue& value, const QString& error) {
         answer(error.isEmpty() ? read(value) : T(), error);
     });

@@ -12,8 +12,8 @@ class SimulatorInspector : public Inspector {
     Q_DECLARE_TR_FUNCTIONS(SimulatorInspector)
 
 public:
-    SimulatorInspector(SimulatorLink& link, const Traps& traps)
-        : Inspector(tr("The simulator cannot read that")), m_link(link), m_traps(traps)
+    SimulatorInspector(SimulatorLink& link, const Traps& traps, const Stop& stop)
+        : Inspector(tr("The simulator cannot read that")), m_link(link), m_traps(traps), m_stop(stop)
     {
     }
 
@@ -35,12 +35,13 @@ public:
 
 private:
     template<typename T, typename Read>
-    void ask(const char* command, const QJsonObject& fields, const Answer<T>& answer, Read read);
+    void ask(const char* command, QJsonObject fields, const Answer<T>& answer, Read read);
     template<typename T, typename Read>
     void askList(const char* command, const QJsonObject& fields, const Answer<T>& answer, Read readItem);
 
     SimulatorLink& m_link;
     const Traps& m_traps;
+    const Stop& m_stop;
 };
 
 } // namespace tilescope

@@ -18,7 +18,7 @@ def place_in(grid: engine.Triple, block: int) -> list[int]:
     return [block % grid[0], block // grid[0] % grid[1], block // grid[0] // grid[1]][:used]
 
 
-def _index_of(element: int, shape: Sequence[int], strides: Sequence[int]) -> list[int]:
+def index_of(element: int, shape: Sequence[int], strides: Sequence[int]) -> list[int]:
     """Empty if no index leads there."""
     index = [0] * len(shape)
     for axis in sorted(range(len(shape)), key=lambda axis: -strides[axis]):
@@ -35,7 +35,7 @@ def _in_tensor(found: engine.Finding, call: Call) -> Json:
     element = found.offset // width
     # A wide access may start inside, and end outside.
     last = max(found.farthest + found.bytes - 1, 0) // width if found.farthest >= 0 else found.farthest // width
-    place = {"first": element, "farthest": last, "index": _index_of(element, shape, strides)}
+    place = {"first": element, "farthest": last, "index": index_of(element, shape, strides)}
     return {"space": "global", "buffer": name, "shape": shape, "strides": strides, **place}
 
 
@@ -52,7 +52,7 @@ def _in_shared(found: engine.Finding, program: Program, start: int) -> Json:
     last = found.farthest - start + (found.bytes - 1 if found.farthest - start >= buffer.end else 0)
     element, farthest, size = (8 * (at - buffer.start) // buffer.element_bits for at in (offset, last, buffer.end))
     index = (
-        _index_of(element, buffer.shape, row_major(buffer.shape))
+        index_of(element, buffer.shape, row_major(buffer.shape))
         if len(buffer.shape) > 1
         else [element] * len(buffer.shape)
     )

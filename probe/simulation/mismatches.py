@@ -35,10 +35,20 @@ class _Output(NamedTuple):
     dtype: Any
     #: Its offset, shape and strides.
     view: tuple[int, tuple[int, ...], tuple[int, ...]]
+    #: Whether the script has changed it since.
+    is_changed: Callable[[], bool]
 
     def tensor(self) -> Any:
         storage = self.storage()
         return None if storage is None else torch.empty(0, dtype=self.dtype).set_(storage, *self.view)
+
+
+def _watched(tensor: Any) -> Callable[[], bool]:
+    """PyTorch counts its own writes to a tensor and its views, unless it is in inference mode."""
+    if tensor.is_inference():
+        return lambda: False
+    base, version = weakref.ref(tensor if tensor._base is None else tensor._base), tensor._version
+    return lambda: (alive := base()) is not None and alive._version != version
 
 
 def _wrong(actual: Any, expected: Any, options: Json) -> Any:
@@ -104,6 +114,7 @@ class Mismatches:
                 weakref.ref(tensor.untyped_storage()),
                 tensor.dtype,
                 (tensor.storage_offset(), tuple(tensor.shape), tensor.stride()),
+                _watched(tensor),
             )
             for index, ((name, _, tensor), line) in enumerate(zip(call.tensors, outcome.written_on_lines))
             if outcome.writers and tensor is not None and line
@@ -164,7 +175,7 @@ class Mismatches:
         elements = ((indices * torch.tensor(view.stride())).sum(dim=1) + view.storage_offset()).tolist()
         writers: dict[tuple[Any, ...], Json] = {}
         left = dict(enumerate(elements))
-        for output in outputs:
+        for output in (each for each in outputs if not each.is_changed()):
             asked = {at: (element - output.view[0]) * view.element_size() for at, element in left.items()}
             asked = {at: offset for at, offset in asked.items() if offset >= 0}
             place_of = functools.cache(output.program.place_of)
@@ -181,6 +192,8 @@ class Mismatches:
                         "place": place_of(writer.line),
                         "count": 0,
                         "first": indices[at].tolist(),
+                        "element": output.name
+                        + str(findings.index_of(offset // view.element_size(), *output.view[1:]) or ""),
                         "buffer": output.buffer,
                         "offset": offset,
                     }
@@ -189,6 +202,8 @@ class Mismatches:
         return {
             "place": user_frames()[-1:],
             "tensor": outputs[0].name,
+            "is_view": (view.storage_offset(), tuple(view.shape), view.stride()) != outputs[0].view,
+            "is_changed": any(each.is_changed() for each in outputs),
             "shape": list(wrong.shape),
             "count": len(flat),
             "traced": len(traced),

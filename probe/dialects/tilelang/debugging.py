@@ -31,7 +31,8 @@ def report_of(folder: str, listing: Json, shapes: Json, layouts: Json, source: J
     stage_facts = (("shapes", shapes), ("layouts", layouts), ("source", source))
     events = [{"event": "stage", "stage": stage, **facts} for stage, facts in stage_facts]
     events.append({"event": "facts", **(stages.programs() if stages else {})})
-    return {"dialect": "tilelang", "file": debug_source.keep(folder, name, listing["text"]), "events": events}
+    file = debug_source.keep(folder, name, listing["text"])
+    return {"dialect": "tilelang", "file": file, "events": events, "storage": stages.storage() if stages else []}
 
 
 class _Lowering(threading.local):

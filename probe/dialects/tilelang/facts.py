@@ -14,13 +14,29 @@ def _scope(buffer: Any) -> str:
     return str(buffer.scope())
 
 
-def buffers(function: Any) -> list[Json]:
-    found = [(function.buffer_map[name], True) for name in function.params if name in function.buffer_map]
-    for statement in ir.statements(function.body):
+def _allocated(body: Any) -> list[Any]:
+    found = []
+    for statement in ir.statements(body):
         if isinstance(statement, tirx.SBlock):
-            found += [(buffer, False) for buffer in statement.alloc_buffers]
+            found += list(statement.alloc_buffers)
         elif isinstance(statement, tirx.AllocBuffer):
-            found.append((statement.buffer, False))
+            found.append(statement.buffer)
+    return found
+
+
+def _buffers(function: Any) -> list[tuple[Any, bool]]:
+    """With whether each is a parameter."""
+    parameters = [(function.buffer_map[name], True) for name in function.params if name in function.buffer_map]
+    return parameters + [(buffer, False) for buffer in _allocated(function.body)]
+
+
+def storage(function: Any) -> list[Json]:
+    """For each of `buffers`, the name of its memory, which a view takes over, and the number of its launch."""
+    launches = {buffer: at for at, launch in enumerate(ir.launches(function.body)) for buffer in _allocated(launch)}
+    return [{"name": str(buffer.data.name), "launch": launches.get(buffer)} for buffer, _ in _buffers(function)]
+
+
+def buffers(function: Any) -> list[Json]:
     return [
         {
             "name": str(buffer.name),
@@ -30,7 +46,7 @@ def buffers(function: Any) -> list[Json]:
             "dtype": str(buffer.dtype),
             "scope": _scope(buffer),
         }
-        for buffer, is_parameter in found
+        for buffer, is_parameter in _buffers(function)
     ]
 
 

@@ -45,6 +45,11 @@ class Stages:
             found["listings"] = [listings.tir("tir", [function], found["buffers"])]
         return found
 
+    def storage(self) -> list[Json]:
+        with self.optional("the buffers' memory"):
+            return facts.storage(self._function)
+        return []
+
     def before_pass(self, name: str, module: Any) -> None:
         if name == internals.MERGE_PASS:
             with self.optional("shared memory"):

@@ -90,6 +90,8 @@ class _Marker:
     def mark_values(self, names: Sequence[str]) -> None:
         for name in names if self._keeps_values else ():
             value = internals.local(self._generator, name)
+            if isinstance(value, tl.constexpr) and isinstance(value.value, (int, float)) and abs(value.value) < 2**63:
+                value = tl.core.to_tensor(value, **self._context)
             if isinstance(value, tl.tensor) and _is_plain(value.dtype):
                 self._mark_value(name, value)
 

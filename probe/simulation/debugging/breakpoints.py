@@ -35,7 +35,10 @@ def _only(condition: str, name: str, size: Sequence[int]) -> int | None:
     return -1 if None in axes else linear_index([at or 0 for at in axes], size)
 
 
-def placed(traps: Iterable[Json], subject: Subject, symbols: Symbols) -> list[Breakpoint]:
+def placed(
+    traps: Iterable[Json], subject: Subject, symbols: Symbols, unmet: Callable[[Json], None]
+) -> list[Breakpoint]:
+    """`unmet` gets those in this kernel that name a block or a thread which the launch lacks."""
     found = []
     for given in traps:
         condition = given["condition"]
@@ -43,9 +46,11 @@ def placed(traps: Iterable[Json], subject: Subject, symbols: Symbols) -> list[Br
             _only(condition, "blockIdx", subject.call.grid),
             _only(condition, "threadIdx", subject.call.block),
         )
+        lines = symbols.starts_of(given["file"], given["line"])
         if block is not None and thread is not None:
-            lines = symbols.starts_of(given["file"], given["line"])
             found += [Breakpoint(Trap(line, thread, block), condition, given) for line in lines]
+        elif lines:
+            unmet(given)
     return found
 
 

@@ -20,7 +20,8 @@ _SPELLINGS = (
     (r"\((?:int|uint|int64_t|long)\)(?=[\w(])", ""),
     (r"\b(\d+(?:\.\d*)?(?:e[-+]?\d+)?)(?:f|[uU]|[lL]+)\b", r"\1"),
     (r"^\s*&(\w+)\[(.*)\]\s*$", r"\1 + (\2)"),
-    (r"^\s*\*(\w+)", r"\1[0]"),
+    (r"^\s*\*(\w+)", r"(\1 + 0)[0]"),
+    (r"^\s*\*(\(.*\))\s*$", r"\1[0]"),
     (r"(^|[-+*/(\[,=<>&|]\s*)[%$](?=[a-z])", r"\1__register_"),
     (r"\b(?:tl\.)?program_id\((?:axis=)?([012])\)", lambda found: f"blockIdx.{'xyz'[int(found[1])]}"),
 )
@@ -33,7 +34,9 @@ def _divide(left: Any, right: Any) -> Any:
 
 
 def _shift(left: int, right: int) -> int:
-    return left << min(right, 64)
+    if right > 64:
+        raise ValueError("the shift is too large")
+    return left << right
 
 
 _OPERATORS: dict[type, Callable[..., Any]] = {
@@ -64,6 +67,8 @@ class Scope(Protocol):
 
     def element(self, name: str, index: list[int]) -> Value: ...
 
+    def load(self, pointer: Pointer, offset: int) -> Value: ...
+
 
 @functools.lru_cache(256)
 def _parse(text: str) -> ast.expr:
@@ -91,13 +96,15 @@ def _value(node: ast.expr, scope: Scope) -> Any:
     if isinstance(node, ast.Subscript) and isinstance(node.value, ast.Name):
         parts = node.slice.elts if isinstance(node.slice, ast.Tuple) else [node.slice]
         return scope.element(node.value.id, [operator.index(_value(part, scope)) for part in parts])
+    if isinstance(node, ast.Subscript) and isinstance(pointer := _value(node.value, scope), Pointer):
+        return scope.load(pointer, operator.index(_value(node.slice, scope)))
     if isinstance(node, ast.BoolOp):
         return (all if isinstance(node.op, ast.And) else any)(_value(each, scope) for each in node.values)
     if isinstance(node, ast.UnaryOp):
         return _apply(node.op, _value(node.operand, scope))
-    if isinstance(node, ast.BinOp):
+    if isinstance(node, ast.BinOp) and type(node.op) in _OPERATORS:
         return _apply(node.op, _value(node.left, scope), _value(node.right, scope))
-    if isinstance(node, ast.Compare):
+    if isinstance(node, ast.Compare) and all(type(each) in _OPERATORS for each in node.ops):
         values = [_value(each, scope) for each in (node.left, *node.comparators)]
         return all(map(_apply, node.ops, values, values[1:]))
     if isinstance(node, ast.Call) and getattr(node.func, "id", "") in _FUNCTIONS:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import math
 import re
 
@@ -51,6 +52,12 @@ class Frame:
         """`line` is of the PTX."""
         self._subject, self._symbols, self._stepper = subject, symbols, stepper
         self.block, self.thread, self.line = block, thread, line
+        self._hidden_calls = 0
+
+    def caller(self, depth: int) -> Frame:
+        frame = copy.copy(self)
+        frame._hidden_calls = depth
+        return frame
 
     def _register(self, name: str) -> int:
         if name not in self._stepper.register_table:
@@ -70,9 +77,10 @@ class Frame:
     def _marked_variables(self) -> dict[str, tuple[int, Json]]:
         """Those of the innermost function hide its callers'."""
         variables = _marked(self._subject)
+        frames = self._symbols.frames(self.line) if variables else []
         return {
             variable["name"]: (number, assignment)
-            for file, line in (self._symbols.frames(self.line) if variables else ())
+            for file, line in frames[: len(frames) - self._hidden_calls]
             for number, variable in enumerate(variables)
             if variable["file"] == file and variable["first"] <= line <= variable["last"]
             if (assignment := _assignment(self._stepper, self._subject, self.block, self.thread, number))
@@ -133,14 +141,14 @@ class Frame:
             if found is None:
                 raise DebugError(f"No thread holds {name}{index}")
             return found[0]
-        pointer = self.tensors().get(name) if len(index) > 1 else None
-        pointer = pointer or self.named(name)  # type: ignore[assignment]
+        # A kernel may move its pointer, and an element must be the one that the tensor's tile shows.
+        pointer = self.tensors().get(name) or self.named(name)
         if not isinstance(pointer, Pointer):
             raise DebugError(f"{name} has no elements")
         is_flat = len(index) == 1 and len(pointer.shape) != 1
-        return self._load(pointer, index[0] if is_flat else _offset(name, index, pointer.shape, pointer.strides))
+        return self.load(pointer, index[0] if is_flat else _offset(name, index, pointer.shape, pointer.strides))
 
-    def _load(self, pointer: Pointer, offset: int) -> Value:
+    def load(self, pointer: Pointer, offset: int) -> Value:
         width = bits_of(pointer.dtype) // 8
         found = self._stepper.read(self.extent("generic", pointer.address + offset * width, width))
         if len(found) < width:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import dataclasses
+import functools
 import math
 import time
 from collections.abc import Callable, Sequence
@@ -62,6 +63,8 @@ class Moves:
         self._preferred_thread = 0
         self._last_report = time.monotonic()
         self.awaits_finding = False
+        #: Blocks that had run have been undone for a pause.
+        self.is_repeat = False
         destination = orders.destination
         self._destination = destination if destination and destination["launch"] == subject.number else None
 
@@ -81,7 +84,8 @@ class Moves:
     def _breakpoints(self, purposes: Sequence[str]) -> list[Breakpoint]:
         traps = (each for each in self._orders.traps if each["purpose"] in purposes)
         entries = self._symbols.entries if "launch" in purposes and self._orders.awaits_entry(self._subject) else []
-        placed = breakpoints.placed(traps, self._subject, self._symbols)
+        unmet = functools.partial(self._orders.note_unmet, self._subject)
+        placed = breakpoints.placed(traps, self._subject, self._symbols, unmet)
         return placed + [Breakpoint(Trap(line, -1, -1), given={"purpose": "launch"}) for line in entries]
 
     def _wanted_blocks(self) -> list[int]:
@@ -145,7 +149,15 @@ class Moves:
         try:
             return move()
         except _PausedError:
-            return self._here("pause") if not self.stepper.now.happened & ENDED else self._last_moment()
+            self._reach_statement()
+            facts, self.is_repeat = {"is_again": self.is_repeat}, False
+            return self._here("pause", facts) if not self.stepper.now.happened & ENDED else self._last_moment()
+
+    def _reach_statement(self) -> None:
+        """If one comes soon. What lies before a block's first has no line."""
+        goal = goal_of([Trap(line, -1, -1) for line in self._symbols.statements])
+        goal.counts_present, goal.time = True, self.stepper.now.time + 4096
+        self.stepper.advance(goal)
 
     def make(self, order: Json) -> Stop | None:
         """None once the launch has ended."""
@@ -223,9 +235,9 @@ class Moves:
         is_one_instruction: bool = False,
         goes_to_end: bool = False,
     ) -> Stop | None:
-        orders, stepper, edition = self._orders, self.stepper, None
+        orders, edition = self._orders, None
         self._look()
-        resident, line = stepper.resident(), self.focus.line if is_one_instruction else 0
+        resident, line = self.stepper.resident(), self.focus.line if is_one_instruction else 0
         while True:
             if edition != orders.edition:
                 edition, placed = orders.edition, steps + self._breakpoints(("user", "launch"))
@@ -234,9 +246,9 @@ class Moves:
                 goal = self._goal(placed, FOUND | BLOCK_ENDED | (AT_INSTRUCTION if is_one_instruction else 0))
                 goal.thread = Trap(0, self.focus.thread, self.focus.block) if is_one_instruction else Trap()
             goal.counts_present, counts_present = counts_present, False
-            progress = stepper.advance(goal)
+            progress = self.stepper.advance(goal)
             if progress.happened & BLOCK_ENDED:
-                earlier, resident = resident, stepper.resident()
+                earlier, resident = resident, self.stepper.resident()
                 self._history.ends.update(dict.fromkeys(earlier - resident, progress.time))
             if progress.happened & (FOUND | ENDED) and (stop := self._stop_for_finding()):
                 return stop
@@ -251,7 +263,7 @@ class Moves:
                 line = frame.line
             if progress.happened & BLOCK_ENDED:
                 edition = None
-                if self.focus.block not in resident:
+                if (steps or is_one_instruction) and self.focus.block not in resident:
                     steps, is_one_instruction = [], False
             self._between()
 
@@ -259,8 +271,39 @@ class Moves:
         self.stepper.seek(self.stepper.now.time - 1)
         return self._here("end")
 
+    def _is_true(self, found: engine.Finding) -> bool:
+        """A read that races is no mistake if its value goes unused, as when Triton has every warp load the same.
+
+        That can be told only if the write comes first, and warps that keep in step have all read by then.
+        """
+        is_global_race = engine.KINDS[found.kind] == "race" and found.buffer >= 0
+        if not is_global_race or found.block != found.other_block or not found.is_write or found.is_other_write:
+            return True
+        subject, verdicts, key = self._subject, self._orders.verdicts, self._orders.key(self._subject, found)
+        if key not in verdicts:
+            now = self.stepper.now.time
+            self.close(undoes=True)
+            alone = dataclasses.replace(subject.launch, chosen_blocks=[found.block], is_undoable=True)
+            plain = subject.program.module.run(alone, lambda _: not subject.is_interrupted())
+            subject.program.module.settle(undoes=True)
+            verdicts[key] = plain.status not in ("ran", "faulted") or any(
+                self._orders.key(subject, each) == key for each in plain.findings
+            )
+            self.open(self._first)
+            self.stepper.seek(now)
+        return verdicts[key]
+
+    def outcome(self) -> engine.Outcome:
+        """So far."""
+        outcome = self.stepper.outcome()
+        true = [each for each in outcome.findings if self._is_true(each)]
+        if len(true) < len(outcome.findings) and all(engine.KINDS[each.kind] == "not-finite" for each in true):
+            outcome.status = "ran" if outcome.status == "faulted" else outcome.status
+        outcome.findings = true
+        return outcome
+
     def _stop_for_finding(self) -> Stop | None:
-        news = self._orders.news(self._subject, self.stepper.outcome())
+        news = self._orders.news(self._subject, self.outcome())
         if not news:
             return None
         (found, text), self.awaits_finding = news[0], False
@@ -310,12 +353,15 @@ class Moves:
         )
         time, stop = next((each for each in stops if each[0] < now), (0, None)) if placed or self._watch else (0, None)
         self.stepper.seek(time)
+        if not stop:
+            self._reach_statement()
         return stop or self._here("start")
 
     def _stop_at_write(self, time: int, write: Write, label: str) -> Stop:
         self.stepper.seek(time)
         self._at_write = time
-        return Stop("written", self._frame(write.block, write.thread, write.line), {"label": label})
+        reason = "issued" if self._symbols.is_asynchronous(write.line) else "written"
+        return Stop(reason, self._frame(write.block, write.thread, write.line), {"label": label})
 
     def _go_to_writer(self, order: Json) -> Stop:
         now = self.stepper.now.time

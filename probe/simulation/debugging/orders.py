@@ -23,6 +23,9 @@ class Orders:
         self.wants_pause = False
         self._breaks_on_launch = False
         self._entered: set[tuple[Any, ...]] = set()
+        self._unmet: set[str] = set()
+        #: For the races that only a plain run can confirm, whether it has.
+        self.verdicts: dict[tuple[Any, ...], bool] = {}
         #: For each finding, what to say of it. That is nothing once it has been shown, or if it is suppressed.
         self._texts: dict[tuple[Any, ...], str] = {}
 
@@ -62,7 +65,14 @@ class Orders:
     def note_entry(self, subject: Subject) -> None:
         self._entered.add(tuple(subject.program.place))
 
-    def _key(self, subject: Subject, found: Finding) -> tuple[Any, ...]:
+    def note_unmet(self, subject: Subject, trap: Json) -> None:
+        call = subject.call
+        key = repr((subject.program.symbol, trap["condition"]))
+        if key not in self._unmet:
+            self._unmet.add(key)
+            self.channel.send("unmet", symbol=subject.program.symbol, grid=call.grid, block=call.block)
+
+    def key(self, subject: Subject, found: Finding) -> tuple[Any, ...]:
         places = (tuple(subject.program.place_of(line)) if line else () for line in (found.line, found.other_line))
         return (subject.program.symbol, found.kind, found.buffer, frozenset(places))
 
@@ -70,7 +80,7 @@ class Orders:
         """The findings that are yet to be shown, with their words."""
         found = []
         for each in outcome.findings:
-            key = self._key(subject, each)
+            key = self.key(subject, each)
             if key not in self._texts and findings.counts(each, subject.program, bool(subject.launch.chosen_blocks)):
                 facts = findings.describe(each, subject.program, subject.call, outcome)
                 self._texts[key] = self.ask("found", **subject.about, **facts)["text"]
@@ -78,4 +88,4 @@ class Orders:
         return sorted(found, key=lambda each: (each[0].time, each[0].thread))
 
     def note_shown(self, subject: Subject, found: Finding) -> None:
-        self._texts[self._key(subject, found)] = ""
+        self._texts[self.key(subject, found)] = ""

@@ -36,7 +36,7 @@ class Reader:
         self._subject, self._symbols, self._stepper, self._frame = subject, symbols, stepper, frame
 
     def answer(self, request: Json) -> Any:
-        frame = self._frame
+        frame = self._frame.caller(request["frame"])
         readers: dict[str, Callable[[], Any]] = {
             "kernel": self._kernel,
             "threads": self._threads,

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import bisect
 import functools
+import linecache
 import os
 import re
 
@@ -19,6 +20,13 @@ _ADDED = re.compile(r"pmevent 0; // tilescope|%(?:mark|variable)\d")
 _real = functools.cache(os.path.realpath)
 #: So that an instruction's address is its line, and neighbours are as far apart as on a GPU.
 INSTRUCTION_BYTES = 16
+
+
+def _function_at(file: str, line: int) -> str:
+    heads = (
+        re.match(r"\s*(?:def|.*__device__.*?) (\w+)\(", each) for each in reversed(linecache.getlines(file)[:line])
+    )
+    return next((head[1] for head in heads if head), "??")
 
 
 class Symbols:
@@ -90,6 +98,9 @@ class Symbols:
     def is_shown(self, at: int) -> bool:
         return not _ADDED.search(self.lines[at])
 
+    def is_asynchronous(self, at: int) -> bool:
+        return ".async" in self.lines[at] or "mma_async" in self.lines[at]
+
     def source_line(self, at: int) -> int:
         return self._source_lines[at] if self._source else 0
 
@@ -104,7 +115,8 @@ class Symbols:
         common = {"address": hex(shown * INSTRUCTION_BYTES), "function": self._program.symbol}
         if self._source:
             return {**common, "file": self._source.path, "line": self.source_line(at)}
-        return {**common, "own": self.frames(at)}
+        frames = self.frames(at)
+        return {**common, "own": frames, **({"function": _function_at(*frames[-1])} if len(frames) > 1 else {})}
 
     def listing(self, address: int, before: int, after: int) -> list[Json]:
         middle = bisect.bisect_left(self._shown, address // INSTRUCTION_BYTES)

@@ -82,6 +82,7 @@ class Visit:
         elif outcome.status == "stopped":
             workers = subject.launch.shape.workers
             under_way = range(max(done - workers, 0), min(done + workers, math.prod(subject.call.grid)))
+            moves.is_repeat = orders.wants_pause
             first = under_way if orders.wants_pause else moves.first_blocks() or []
         subject.program.module.settle(undoes=first is not None)
         return outcome, first
@@ -91,7 +92,7 @@ class Visit:
         stop = self._moves.start()
         while stop:
             stop = self._moves.make(self._halt(stop))
-        return self._moves.stepper.outcome()
+        return self._moves.outcome()
 
     def _describe(self, stop: Stop) -> Json:
         call, frame = self._subject.call, self._moves.focus

@@ -105,6 +105,20 @@ def test_a_tilelang_kernel_is_stepped_both_ways(folder, target, thread, ending):
         (follow_the_nan if ending == "take_roots" else look_at_the_hang)(client)
 
 
+def test_a_name_means_the_buffer_of_its_own_kernel_and_macro_call(tmp_path):
+    values = np.arange(512).reshape(16, 32)
+    with Client(tmp_path, TILELANG) as client:
+        client.break_at("T.copy(held, Y", "T.copy(tall")
+        assert client.launch("-", "share_names", target="sm_80") == "breakpoint", client.printed
+        for expected in (2 * values, 3 * values[:8], values):
+            np.testing.assert_array_equal(client.tile("held"), expected)
+            assert client.say("held[1, 2]") == str(expected[1, 2])
+            if expected is values:
+                np.testing.assert_array_equal(client.tile("wide"), values)
+            ending = client.move("continue")
+        assert ending == 0
+
+
 def follow_the_nan(client):
     assert "RN008" in client.stop["description"] and "T.sqrt" in client.here()
     assert client.say("blockIdx.x") == "5"
@@ -126,7 +140,7 @@ def follow_the_nan(client):
     assert client.stop["description"] == "part[3, 9] went from 1 to -1"
     client.say("unwatch")
     assert client.move("continue") == 1
-    assert "The first, Y[43, 9], is nan and should be 2" in client.printed
+    assert "The first, at [43, 9], is nan and should be 2" in client.printed
 
 
 def look_at_the_hang(client):
@@ -186,6 +200,30 @@ def test_a_wrong_element_leads_to_its_write(user):
         assert client.move("continue") == 1
     # Both runs drew the same random numbers.
     assert re.search(r"The first, .*", result.stderr)[0] in client.printed
+
+
+def test_a_writer_is_named_only_if_it_is_known(user):
+    result, report = run(user, "--on", "simulator", TRITON, "-", "disagree")
+    view, changed = report["mismatches"]
+    assert (view["first"], view["writers"][0]["stop_at"]["label"]) == ([84], "y_ptr[384]")
+    assert "Wrong elements in a view of y_ptr" in result.stderr
+    assert (changed["first"], changed["writers"]) == ([5], [])
+    assert "The script changed the tensor after the launch" in result.stderr
+
+
+def test_a_stop_in_a_later_block_changes_no_finding(tmp_path):
+    with Client(tmp_path, TRITON) as client:
+        client.break_at("half = values", ("x_ptr +=", "block 7"))
+        assert client.launch("-", "update") == "breakpoint", client.printed
+        inner, outer = client.frames()
+        assert inner["name"] == "halve"
+        values = (client.ask("evaluate", expression="values[1]", frameId=each["id"]) for each in (inner, outer))
+        assert [each["result"] for each in values] == ["67", "65"]
+        assert [client.say(each) for each in ("WIDTH", "x_ptr[1]", "*(x_ptr + 1)")] == ["32", "2", "65"]
+        assert "names a block or a thread that add_one lacks" in client.printed
+        # Only the second launch has a race.
+        assert client.move("continue") == "exception"
+        assert client.stop["description"].startswith("RN002") and client.say("WIDTH") == "128"
 
 
 def test_a_finding_stops_with_its_thread_in_focus(tmp_path):

@@ -59,6 +59,39 @@ def stuck():
     return main
 
 
+@T.macro
+def scaled(X, Y, rows, factor):
+    held = T.alloc_fragment((rows, 32), "float32")
+    T.copy(X[0, 0], held)
+    for i, j in T.Parallel(rows, 32):
+        held[i, j] *= factor
+    T.copy(held, Y[0, 0])
+
+
+@tilelang.jit
+def namesakes():
+    @T.prim_func
+    def main(X: T.Tensor((16, 32), "float32"), Y: T.Tensor((16, 32), "float32"), Z: T.Tensor((32, 16), "float32")):
+        with T.Kernel(1, threads=32):
+            scaled(X, Y, 16, 2)
+            scaled(X, Y, 8, 3)
+        with T.Kernel(1, threads=32):
+            held = T.alloc_fragment((16, 32), "float32")
+            T.annotate_layout({held: T.Fragment((16, 32), forward_fn=lambda i, j: (j, 15 - i))})
+            wide = T.alloc_shared((16, 32), "float32")
+            T.copy(X, held)
+            T.copy(held, wide)
+            tall = T.view(wide, (32, 16))
+            T.copy(tall, Z)
+
+    return main
+
+
+def share_names():
+    values = torch.arange(512.0, device="cuda").reshape(16, 32)
+    namesakes()(values, torch.zeros_like(values), torch.zeros(32, 16, device="cuda"))
+
+
 def hang():
     stuck()(torch.zeros(64, dtype=torch.int32, device="cuda"))
 

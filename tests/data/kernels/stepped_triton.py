@@ -1,5 +1,6 @@
 """For the debugger's tests: `stepped_triton.py FOLDER SCENE...`. The folder has a.npy and b.npy."""
 
+import contextlib
 import sys
 
 import numpy
@@ -35,6 +36,34 @@ def double(x_ptr, y_ptr, n):
     x = tl.load(x_ptr + at, mask=at < n)
     factor = tl.where(tl.program_id(0) % 5 == 3, 3.0, 2.0)
     tl.store(y_ptr + at, x * factor)
+
+
+@triton.jit
+def add_one(x_ptr, WIDTH: tl.constexpr, RACES: tl.constexpr):
+    x_ptr += tl.program_id(0) * WIDTH
+    values = tl.load(x_ptr + tl.arange(0, WIDTH))
+    if tl.program_id(0) == 2:
+        values = halve(values + 2)
+    tl.store(x_ptr + (tl.arange(0, WIDTH) + RACES * 32) % WIDTH, values + 1)
+
+
+def update():
+    """With 32 elements, each warp loads them all, and only one stores."""
+    for width, races in (32, 0), (128, 1):
+        add_one[3,](torch.arange(3.0 * width, device="cuda"), width, races)
+
+
+def disagree():
+    x = torch.ones(1280, device="cuda")
+    for compared in ("view", "changed"):
+        y = torch.empty_like(x)
+        double[10,](x, y, 1280)
+        if compared == "changed":
+            y[5] = 77
+        with contextlib.suppress(AssertionError):
+            torch.testing.assert_close(y[300:], x[300:] * 2) if compared == "view" else torch.testing.assert_close(
+                y, x * 2
+            )
 
 
 def multiply():
