@@ -90,7 +90,7 @@ Mismatch mismatchIn(const QJsonObject& json)
     for (const QJsonValue each : json["writers"].toArray())
         writers.push_back({each["launch"].toInteger(), each["symbol"].toString(), numbersIn(each["block"]),
                            siteIn(each["place"]), each["count"].toInteger(), numbersIn(each["first"]),
-                           each["buffer"].toInt(), each["offset"].toInteger()});
+                           each["element"].toString(), each["buffer"].toInt(), each["offset"].toInteger()});
     const QJsonValue map = json["map"];
     return {.place = siteIn(json["place"]),
             .tensor = json["tensor"].toString(),
