@@ -4,6 +4,7 @@
 function(tilescope_simulator target kind)
     add_library(${target} ${kind})
     tilescope_sources(${target} simulator)
+    target_link_libraries(${target} PUBLIC tilescope_requests)
     set_target_properties(${target} PROPERTIES AUTOMOC OFF UNITY_BUILD OFF CXX_VISIBILITY_PRESET hidden)
     target_compile_options(${target} PRIVATE -fno-math-errno -fno-trapping-math -ffp-contract=off -Wno-psabi)
 endfunction()

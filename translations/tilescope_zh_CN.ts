@@ -305,6 +305,89 @@ compare acc FILE.npy [at 128, 0] [within 0.01]
     </message>
 </context>
 <context>
+    <name>Costs</name>
+    <message>
+        <source>%1 GB/s of memory</source>
+        <translation>%1 GB/s 显存带宽</translation>
+    </message>
+    <message>
+        <source>%1 TFLOP/s of %2 on tensor cores</source>
+        <translation>Tensor Core 上 %1 TFLOP/s 的 %2</translation>
+    </message>
+    <message>
+        <source>%1 TFLOP/s of %2</source>
+        <translation>%1 TFLOP/s 的 %2</translation>
+    </message>
+    <message>
+        <source>Bound on %1, by the sample: at least %2, at its peak of %3.</source>
+        <translation>据抽样，%1 上的下界：至少 %2（按其峰值 %3）。</translation>
+    </message>
+    <message>
+        <source>Bound on %1: at least %2, at its peak of %3.</source>
+        <translation>%1 上的下界：至少 %2（按其峰值 %3）。</translation>
+    </message>
+    <message>
+        <source>parts of %1</source>
+        <translation>%1 的若干部分</translation>
+    </message>
+    <message>
+        <source>nothing</source>
+        <translation>无</translation>
+    </message>
+    <message>
+        <source>Block (%1, %2, %3) reads %4 and writes %5.</source>
+        <translation>线程块 (%1, %2, %3) 读取：%4；写入：%5。</translation>
+    </message>
+    <message>
+        <source>Instructions</source>
+        <translation>指令</translation>
+    </message>
+    <message>
+        <source>Divergent</source>
+        <translation>分支发散</translation>
+    </message>
+    <message>
+        <source>FLOPs</source>
+        <translation>浮点运算</translation>
+    </message>
+    <message>
+        <source>Global bytes</source>
+        <translation>全局字节</translation>
+    </message>
+    <message>
+        <source>Sectors</source>
+        <translation>扇区</translation>
+    </message>
+    <message>
+        <source>Excess sectors</source>
+        <translation>多余扇区</translation>
+    </message>
+    <message>
+        <source>Bank conflicts</source>
+        <translation>bank 冲突</translation>
+    </message>
+    <message>
+        <source>grid %1</source>
+        <translation>网格 %1</translation>
+    </message>
+    <message>
+        <source>scaled from a sample of %1 of its %2 blocks</source>
+        <translation>由 %2 个线程块中抽样的 %1 个推算</translation>
+    </message>
+    <message>
+        <source>after a sample, so on inputs that may be unfinished</source>
+        <translation>在抽样之后，输入可能不完整</translation>
+    </message>
+    <message>
+        <source>Total</source>
+        <translation>合计</translation>
+    </message>
+    <message>
+        <source>Arithmetic intensity: %1 FLOP/B, over %2 of distinct sectors.</source>
+        <translation>算术强度：%1 FLOP/B，按 %2 不重复的扇区计。</translation>
+    </message>
+</context>
+<context>
     <name>CuTe</name>
     <message>
         <source>No @cute.jit function in this file launches %1, and it is compiled through one</source>
@@ -434,12 +517,12 @@ compare acc FILE.npy [at 128, 0] [within 0.01]
         <translation>%2 个元素中有 %1 个相差超过 %3。第一个是 %4，值为 %5，应为 %6。</translation>
     </message>
     <message>
-        <source>The largest difference is %1.</source>
-        <translation>最大差值为 %1。</translation>
-    </message>
-    <message>
         <source>Another %1 could not be read.</source>
         <translation>另有 %1 个无法读取。</translation>
+    </message>
+    <message>
+        <source>The largest finite difference is %1.</source>
+        <translation>最大的有限差值为 %1。</translation>
     </message>
 </context>
 <context>
@@ -844,6 +927,17 @@ compare acc FILE.npy [at 128, 0] [within 0.01]
     </message>
 </context>
 <context>
+    <name>Heat</name>
+    <message>
+        <source>Before your last edits, in a launch of %1 (%2)</source>
+        <translation>在最近的修改之前，%1 的一次启动中（%2）</translation>
+    </message>
+    <message>
+        <source>In the last launch of %1 (%2)</source>
+        <translation>在 %1 的最近一次启动中（%2）</translation>
+    </message>
+</context>
+<context>
     <name>Hints</name>
     <message>
         <source>, %1 dynamic shared</source>
@@ -880,6 +974,10 @@ compare acc FILE.npy [at 128, 0] [within 0.01]
     <message>
         <source>, %1/thread</source>
         <translation>，%1/线程</translation>
+    </message>
+    <message>
+        <source>as run: %1</source>
+        <translation>运行时：%1</translation>
     </message>
 </context>
 <context>
@@ -1476,10 +1574,6 @@ Warp %3 has %4.</source>
         <translation>每个符号代表 %1 x %2 个元素：# 全错，+ 部分错，. 无错</translation>
     </message>
     <message>
-        <source>Wrong elements in %1: %2 of %3. The first, %1%4, is %5 and should be %6.</source>
-        <translation>%1 的 %3 个元素中有 %2 个错误。第一个是 %1%4，值为 %5，应为 %6。</translation>
-    </message>
-    <message>
         <source>The writers are those of a sample of %1.</source>
         <translation>写入者来自 %1 个元素的抽样。</translation>
     </message>
@@ -1490,6 +1584,18 @@ Warp %3 has %4.</source>
     <message>
         <source>written here by these blocks of %1: %2</source>
         <translation>由 %1 的这些线程块在此写入：%2</translation>
+    </message>
+    <message>
+        <source>Wrong elements in %1: %2 of %3. The first, at %4, is %5 and should be %6.</source>
+        <translation>%1 的 %3 个元素中有 %2 个错误。第一个位于 %4，值为 %5，应为 %6。</translation>
+    </message>
+    <message>
+        <source>a view of %1</source>
+        <translation>%1 的一个视图</translation>
+    </message>
+    <message>
+        <source>The script changed the tensor after the launch, so the writer of %1 is not known.</source>
+        <translation>脚本在启动之后修改了该张量，所以有 %1 个元素的写入者未知。</translation>
     </message>
 </context>
 <context>
@@ -2237,6 +2343,18 @@ Warp %3 has %4.</source>
     <message>
         <source>The script ran to its end, but errors were found.</source>
         <translation>脚本已运行结束，但发现了错误。</translation>
+    </message>
+    <message>
+        <source>A sample leaves its launch&apos;s outputs unfinished. Later launches were not checked, and the script&apos;s own checks mean nothing.</source>
+        <translation>抽样使该次启动的输出不完整。之后的启动未经检查，脚本自己的检查也没有意义。</translation>
+    </message>
+    <message>
+        <source>The script ended with status %1.</source>
+        <translation>脚本以状态 %1 结束。</translation>
+    </message>
+    <message>
+        <source>%1, each of %2 launches</source>
+        <translation>%1，%2 次启动均如此</translation>
     </message>
 </context>
 <context>
@@ -3706,6 +3824,10 @@ Warp %3 has %4.</source>
         <source>This is an upper bound: an index or a condition is known only when the kernel runs</source>
         <translation>这是上界：有下标或条件要到内核运行时才能确定</translation>
     </message>
+    <message>
+        <source>This is an upper bound: the elements are too scattered to keep</source>
+        <translation>这是上界：元素过于分散，无法逐一记录</translation>
+    </message>
 </context>
 <context>
     <name>tilescope::Gdb</name>
@@ -4144,12 +4266,20 @@ Warp %3 has %4.</source>
         <translation>内核没有用到全局张量</translation>
     </message>
     <message>
-        <source>What a block reads and writes is shown for TileLang only</source>
-        <translation>线程块的读写范围仅对 TileLang 显示</translation>
-    </message>
-    <message>
         <source>%1 is not one of the script&apos;s own kernels</source>
         <translation>%1 不是脚本自己的内核</translation>
+    </message>
+    <message>
+        <source>Grid as run: %1 blocks</source>
+        <translation>运行时的网格：%1 块</translation>
+    </message>
+    <message>
+        <source>The last profile did not follow this block. To see it, name it in the Run pane&apos;s blocks, and profile again</source>
+        <translation>上次性能分析没有跟踪这个线程块。要查看它，请在“运行”窗格中指定该线程块，再分析一次</translation>
+    </message>
+    <message>
+        <source>Profile the file on the simulator to see what a block reads and writes</source>
+        <translation>在模拟器上分析此文件，即可看到线程块的读写范围</translation>
     </message>
 </context>
 <context>
@@ -4719,6 +4849,14 @@ Warp %3 has %4.</source>
         <source>failed</source>
         <translation>失败</translation>
     </message>
+    <message>
+        <source>Pro&amp;file on the Simulator</source>
+        <translation>在模拟器上分析性能(&amp;F)</translation>
+    </message>
+    <message>
+        <source>Profile</source>
+        <translation>分析</translation>
+    </message>
 </context>
 <context>
     <name>tilescope::RunPane</name>
@@ -4741,6 +4879,14 @@ Warp %3 has %4.</source>
     <message>
         <source>%1. Use smaller sizes, or choose a few blocks</source>
         <translation>%1。请使用更小的尺寸，或者只选几个线程块</translation>
+    </message>
+    <message>
+        <source>No heat bar</source>
+        <translation>不显示热度条</translation>
+    </message>
+    <message>
+        <source>What the heat bar beside the code shows</source>
+        <translation>代码旁的热度条所显示的内容</translation>
     </message>
 </context>
 <context>
@@ -4923,6 +5069,18 @@ Warp %3 has %4.</source>
     <message>
         <source>The breakpoint&apos;s condition has no value: %1</source>
         <translation>无法对断点条件求值：%1</translation>
+    </message>
+    <message>
+        <source>A breakpoint names a block or a thread that %1 lacks: its grid is %2, and its blocks are %3</source>
+        <translation>某个断点指定了 %1 中不存在的线程块或线程：它的网格是 %2，线程块大小是 %3</translation>
+    </message>
+    <message>
+        <source>%1 is being written, and gets its value once that is waited for</source>
+        <translation>正在写入 %1，等待该操作完成后才有值</translation>
+    </message>
+    <message>
+        <source>Paused in a repeat of the launch, with this block first</source>
+        <translation>已在重新执行的启动中暂停，此线程块最先运行</translation>
     </message>
 </context>
 <context>

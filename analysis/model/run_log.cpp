@@ -106,6 +106,8 @@ Mismatch mismatchIn(const QJsonObject& json)
                     QByteArray::fromBase64(map["cells"].toString().toLatin1())},
             .blocks = json["blocks"].toInteger(),
             .writers = std::move(writers),
+            .isView = json["is_view"].toBool(),
+            .isChanged = json["is_changed"].toBool(),
             .seed = json["seed"].toString()};
 }
 

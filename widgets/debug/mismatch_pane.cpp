@@ -98,6 +98,7 @@ void MismatchPane::showPicked()
     };
     m_map->setPanels({{{}, colour, [](qint64) { return std::pair<QString, QString>(); }}}, map.cells.size(),
                      map.cells.size() == map.columns ? std::min<qint64>(map.columns, 32) : map.columns);
+    m_map->setColumnsOfCell(map.patch.at(1));
     m_writers->clear();
     for (const Mismatch::Writer& writer : picked().writers)
         new QTreeWidgetItem(m_writers, {formatBlock(writer.block), lineOf(writer.place), formatCount(writer.count)});

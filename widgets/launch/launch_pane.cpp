@@ -213,6 +213,8 @@ void LaunchPane::showBlock()
             m_live || m_snapshot->shown()->plan->definition.dialect->abilities().reportsAccesses
                 ? tr("The kernel names no global tensor")
                 : tr("Profile the file on the simulator to see what a block reads and writes"));
+    else if (m_live && !m_live->place.own.empty())
+        m_footprints->setFootprints({}, tr("Profile the file on the simulator to see what a block reads and writes"));
     else if (m_live)
         m_footprints->setFootprints({}, tr("%1 is not one of the script's own kernels").arg(m_live->kernel.name));
     else

@@ -135,7 +135,7 @@ void TileView::paintBand(QPainter& painter, int panel, qint64 band) const
         painter.setFont(font);
         painter.setPen(theme().muted);
         painter.drawText(QRectF(cellRect(start).left() - 64, corner.y() - 1, 60, 14), Qt::AlignRight,
-                         QString::number(start));
+                         QString::number(start * m_columnsOfCell));
     }
     if (scale() >= 1.5 * smallestCell) {
         for (qint64 column = firstColumn + 1; column < lastColumn; ++column)

@@ -25,6 +25,8 @@ public:
 
     /// The zoom is kept if the shape is the same.
     void setPanels(std::vector<Panel> panels, qint64 count, qint64 columns);
+    /// For the numbers of the bands, if a cell stands for several columns.
+    void setColumnsOfCell(qint64 columns) { m_columnsOfCell = columns; }
     /// -1 for none.
     void setSelected(qint64 element);
 
@@ -60,6 +62,7 @@ private:
     qint64 m_count = 1;
     qint64 m_columns = 1;
     qint64 m_bandColumns = 1;
+    qint64 m_columnsOfCell = 1;
     qint64 m_selected = -1;
 };
 

@@ -12,12 +12,12 @@ from typing import NamedTuple
 
 from ...base.protocol import Json
 from .. import engine
-from . import breakpoints
+from . import breakpoints, races
 from .breakpoints import Breakpoint
 from .elements import InMemory, Watch, Write, element_of
 from .frame import Frame
 from .history import History
-from .orders import Orders
+from .orders import Orders, key_of
 from .stepper import AT_INSTRUCTION, AT_TRAP, BLOCK_ENDED, ENDED, FOUND, Extent, Goal, Progress, Stepper, Trap, goal_of
 from .subject import Subject, index_at, linear_index
 from .symbols import Symbols
@@ -58,6 +58,7 @@ class Moves:
         self._is_open = False
         self._first: list[int] = []
         self._visited: set[int] = set()
+        self._verdicts: dict[object, bool] = {}
         self._watch: Watch | None = None
         self._at_write: int | None = None
         self._preferred_thread = 0
@@ -272,26 +273,15 @@ class Moves:
         return self._here("end")
 
     def _is_true(self, found: engine.Finding) -> bool:
-        """A read that races is no mistake if its value goes unused, as when Triton has every warp load the same.
-
-        That can be told only if the write comes first, and warps that keep in step have all read by then.
-        """
-        is_global_race = engine.KINDS[found.kind] == "race" and found.buffer >= 0
-        if not is_global_race or found.block != found.other_block or not found.is_write or found.is_other_write:
+        if not races.is_in_doubt(found):
             return True
-        subject, verdicts, key = self._subject, self._orders.verdicts, self._orders.key(self._subject, found)
-        if key not in verdicts:
+        if (key := key_of(self._subject, found)) not in self._verdicts:
             now = self.stepper.now.time
             self.close(undoes=True)
-            alone = dataclasses.replace(subject.launch, chosen_blocks=[found.block], is_undoable=True)
-            plain = subject.program.module.run(alone, lambda _: not subject.is_interrupted())
-            subject.program.module.settle(undoes=True)
-            verdicts[key] = plain.status not in ("ran", "faulted") or any(
-                self._orders.key(subject, each) == key for each in plain.findings
-            )
+            self._verdicts[key] = races.is_confirmed(self._subject, found)
             self.open(self._first)
             self.stepper.seek(now)
-        return verdicts[key]
+        return self._verdicts[key]
 
     def outcome(self) -> engine.Outcome:
         """So far."""

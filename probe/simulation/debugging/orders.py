@@ -12,6 +12,11 @@ from .channel import Channel
 from .subject import Subject
 
 
+def key_of(subject: Subject, found: Finding) -> tuple[Any, ...]:
+    places = (tuple(subject.program.place_of(line)) if line else () for line in (found.line, found.other_line))
+    return (subject.program.symbol, found.kind, found.buffer, frozenset(places))
+
+
 class Orders:
     def __init__(self, channel: Channel, destination: Json | None) -> None:
         self.channel = channel
@@ -24,8 +29,6 @@ class Orders:
         self._breaks_on_launch = False
         self._entered: set[tuple[Any, ...]] = set()
         self._unmet: set[str] = set()
-        #: For the races that only a plain run can confirm, whether it has.
-        self.verdicts: dict[tuple[Any, ...], bool] = {}
         #: For each finding, what to say of it. That is nothing once it has been shown, or if it is suppressed.
         self._texts: dict[tuple[Any, ...], str] = {}
 
@@ -72,15 +75,11 @@ class Orders:
             self._unmet.add(key)
             self.channel.send("unmet", symbol=subject.program.symbol, grid=call.grid, block=call.block)
 
-    def key(self, subject: Subject, found: Finding) -> tuple[Any, ...]:
-        places = (tuple(subject.program.place_of(line)) if line else () for line in (found.line, found.other_line))
-        return (subject.program.symbol, found.kind, found.buffer, frozenset(places))
-
     def news(self, subject: Subject, outcome: Outcome) -> list[tuple[Finding, str]]:
         """The findings that are yet to be shown, with their words."""
         found = []
         for each in outcome.findings:
-            key = self.key(subject, each)
+            key = key_of(subject, each)
             if key not in self._texts and findings.counts(each, subject.program, bool(subject.launch.chosen_blocks)):
                 facts = findings.describe(each, subject.program, subject.call, outcome)
                 self._texts[key] = self.ask("found", **subject.about, **facts)["text"]
@@ -88,4 +87,4 @@ class Orders:
         return sorted(found, key=lambda each: (each[0].time, each[0].thread))
 
     def note_shown(self, subject: Subject, found: Finding) -> None:
-        self._texts[self.key(subject, found)] = ""
+        self._texts[key_of(subject, found)] = ""

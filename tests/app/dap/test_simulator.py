@@ -122,11 +122,11 @@ def test_a_name_means_the_buffer_of_its_own_kernel_and_macro_call(tmp_path):
 def follow_the_nan(client):
     assert "RN008" in client.stop["description"] and "T.sqrt" in client.here()
     assert client.say("blockIdx.x") == "5"
-    client.break_at(("T.copy(X", "block 5"))
+    client.break_at(("T.copy(X[block", "block 5"))
     assert client.move("reverseContinue") == "breakpoint"
     client.break_at()
     assert [client.step().split()[-1] for _ in range(4)] == ["64):", "2", "j])", "0])"]
-    client.break_at(("T.copy(X", "block 5"))
+    client.break_at(("T.copy(X[block", "block 5"))
     assert client.move("reverseContinue") == "breakpoint"
     client.break_at()
     row = client.children(client.scope("Tiles")["part"])["[3]"]

@@ -130,7 +130,7 @@ private slots:
         QTRY_VERIFY_WITH_TIMEOUT(window.snapshot()->api, patience);
         window.typeOver("0.5", "T.");
         QTRY_VERIFY(!window.editor()->assistant().offered().isEmpty());
-        QVERIFY(asked.waitForFinished(patience));
+        QTRY_COMPARE_WITH_TIMEOUT(asked.state(), QProcess::NotRunning, patience);
         QStringList lacking = QString::fromUtf8(asked.readAllStandardOutput()).trimmed().section('\n', -1).split(' ');
         QVERIFY(lacking.size() > 170);
         lacking.removeIf(
