@@ -335,10 +335,6 @@ compare acc FILE.npy [at 128, 0] [within 0.01]
         <translation>无</translation>
     </message>
     <message>
-        <source>Block (%1, %2, %3) reads %4 and writes %5.</source>
-        <translation>线程块 (%1, %2, %3) 读取：%4；写入：%5。</translation>
-    </message>
-    <message>
         <source>Instructions</source>
         <translation>指令</translation>
     </message>
@@ -385,6 +381,10 @@ compare acc FILE.npy [at 128, 0] [within 0.01]
     <message>
         <source>Arithmetic intensity: %1 FLOP/B, over %2 of distinct sectors.</source>
         <translation>算术强度：%1 FLOP/B，按 %2 不重复的扇区计。</translation>
+    </message>
+    <message>
+        <source>Of the launch&apos;s tensors, block (%1, %2, %3) reads %4 and writes %5.</source>
+        <translation>在本次启动的张量中，线程块 (%1, %2, %3) 读取：%4；写入：%5。</translation>
     </message>
 </context>
 <context>
@@ -929,12 +929,12 @@ compare acc FILE.npy [at 128, 0] [within 0.01]
 <context>
     <name>Heat</name>
     <message>
-        <source>Before your last edits, in a launch of %1 (%2)</source>
-        <translation>在最近的修改之前，%1 的一次启动中（%2）</translation>
+        <source>Before your last changes, in a launch of %1 on %3 (%2)</source>
+        <translation>在最近的更改之前，%1 在 %3 上的一次启动中（%2）</translation>
     </message>
     <message>
-        <source>In the last launch of %1 (%2)</source>
-        <translation>在 %1 的最近一次启动中（%2）</translation>
+        <source>In a launch of %1 on %3 (%2)</source>
+        <translation>%1 在 %3 上的一次启动中（%2）</translation>
     </message>
 </context>
 <context>

@@ -61,7 +61,7 @@ QString describeFirstFootprint(const Counts& counts)
     const auto listed = [](const QStringList& parts) {
         return parts.isEmpty() ? CostText::tr("nothing") : parts.join(", ");
     };
-    return CostText::tr("Block (%1, %2, %3) reads %4 and writes %5.")
+    return CostText::tr("Of the launch's tensors, block (%1, %2, %3) reads %4 and writes %5.")
         .arg(QString::number(block[0]), QString::number(block[1]), QString::number(block[2]), listed(uses[0]),
              listed(uses[1]));
 }

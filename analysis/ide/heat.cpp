@@ -2,6 +2,8 @@
 
 #include "analysis/base/arithmetic.h"
 #include "analysis/ide/costs.h"
+#include "analysis/ide/kernel_summary.h"
+#include "analysis/model/messages.h"
 
 #include <QCoreApplication>
 
@@ -17,6 +19,36 @@ bool isOfShown(const CountedFile::Launch& launch, const Snapshot& snapshot)
     const KernelState* shown = snapshot.shown();
     return shown && launch.kernel == shown->plan->definition.name
            && snapshot.isVisitor(shown) != (launch.location.file == snapshot.counted->path);
+}
+
+/// Those of the kernel that is shown come last. If some of them have the grid that is shown, its others are left out.
+std::vector<const CountedFile::Launch*> launchesToShow(const Snapshot& snapshot)
+{
+    std::vector<const CountedFile::Launch*> others;
+    std::vector<const CountedFile::Launch*> own;
+    for (const CountedFile::Launch& launch : snapshot.counted->launches)
+        (isOfShown(launch, snapshot) ? own : others).push_back(&launch);
+    const std::vector<LaunchSummary> shown =
+        own.empty() ? std::vector<LaunchSummary>()
+                    : summariseLaunches(snapshot.file(), *snapshot.shown(), Staleness::Allowed);
+    const auto hasOtherGrid = [&shown](const CountedFile::Launch* launch) {
+        return shown.size() != 1 || knownSizes(threeAxes(shown.front().grid)) != launch->counts->grid;
+    };
+    if (!std::ranges::all_of(own, hasOtherGrid))
+        std::erase_if(own, hasOtherGrid);
+    others.insert(others.end(), own.begin(), own.end());
+    return others;
+}
+
+bool isStale(const Snapshot& snapshot)
+{
+    const CountedFile& file = *snapshot.counted;
+    const auto isOnOtherGpu = [&snapshot](const CountedFile::Launch& launch) {
+        return isOfShown(launch, snapshot)
+               && probe::gpuProperties(snapshot.shown()->plan->target.target)["name"] != launch.counts->gpu;
+    };
+    return file.isOutdated || file.text != qHash(snapshot.text().bytes())
+           || std::ranges::any_of(file.launches, isOnOtherGpu);
 }
 
 std::map<int, Heat::Line> heatOfLaunch(const CountedFile& file, const CountedFile::Launch& launch)
@@ -46,14 +78,14 @@ Heat heatOf(const Snapshot& snapshot)
     if (!snapshot.counted)
         return {};
     const CountedFile& file = *snapshot.counted;
-    Heat heat{snapshot.counted, {}, file.text != qHash(snapshot.text().bytes())};
+    Heat heat{snapshot.counted, {}, isStale(snapshot)};
     const auto moves = heat.isStale ? std::optional(LineMap(file.marks, marksOf(snapshot.file()))) : std::nullopt;
-    for (const bool isShown : {false, true}) {
-        for (const CountedFile::Launch& launch : file.launches) {
-            if (isOfShown(launch, snapshot) != isShown)
-                continue;
-            for (const auto& [number, line] : heatOfLaunch(file, launch))
-                heat.lines[moves ? moves->map(number) : number] = line;
+    for (const CountedFile::Launch* launch : launchesToShow(snapshot)) {
+        for (auto [number, line] : heatOfLaunch(file, *launch)) {
+            Heat::Line& kept = heat.lines[moves ? moves->map(number) : number];
+            if (kept.launch && kept.launch->location == launch->location)
+                line.cost += {{}, kept.cost.worstGlobal, kept.cost.worstShared};
+            kept = line;
         }
     }
     heat.lines.erase(0);
@@ -66,9 +98,9 @@ QString Heat::describe(int line) const
     if (found == lines.end())
         return {};
     const CountedFile::Launch& launch = *found->second.launch;
-    return (isStale ? HeatText::tr("Before your last edits, in a launch of %1 (%2)")
-                    : HeatText::tr("In the last launch of %1 (%2)"))
-               .arg(launch.kernel, describeCounted(*launch.counts))
+    return (isStale ? HeatText::tr("Before your last changes, in a launch of %1 on %3 (%2)")
+                    : HeatText::tr("In a launch of %1 on %3 (%2)"))
+               .arg(launch.kernel, describeCounted(*launch.counts), launch.counts->gpu)
            + '\n' + describeCost(found->second.cost);
 }
 
@@ -87,12 +119,10 @@ std::vector<MemoryAccess> Heat::accessesOn(int line) const
 
 std::shared_ptr<const simulation::Counts> countsOfShown(const Snapshot& snapshot)
 {
-    std::shared_ptr<const simulation::Counts> counts;
-    if (!snapshot.counted || snapshot.counted->text != qHash(snapshot.text().bytes()))
-        return counts;
-    for (const CountedFile::Launch& launch : snapshot.counted->launches)
-        counts = isOfShown(launch, snapshot) ? launch.counts : counts;
-    return counts;
+    if (!snapshot.counted || isStale(snapshot))
+        return nullptr;
+    const std::vector<const CountedFile::Launch*> launches = launchesToShow(snapshot);
+    return !launches.empty() && isOfShown(*launches.back(), snapshot) ? launches.back()->counts : nullptr;
 }
 
 } // namespace tilescope

@@ -16,7 +16,7 @@ struct Heat {
 
     std::shared_ptr<const CountedFile> counted{};
     std::map<int, Line> lines{}; ///< A call has what its callee does in another file.
-    bool isStale = false;        ///< The text has changed since.
+    bool isStale = false;        ///< The code or the target has changed since.
 
     /// Empty for a line that has no counts.
     QString describe(int line) const;
@@ -24,10 +24,11 @@ struct Heat {
     std::vector<MemoryAccess> accessesOn(int line) const;
 };
 
-/// Where kernels share a line, the one that is shown has its say.
+/// Where kernels share a line, the one that is shown has its say. Of a kernel's launches that is the last with the grid
+/// that is shown, if any has it; a line's worst requests are those of all such launches.
 Heat heatOf(const Snapshot& snapshot);
 
-/// The last launch of the kernel that is shown; null if there is none, or the text has changed since.
+/// That launch of the kernel that is shown; null if there is none, or it is stale.
 std::shared_ptr<const simulation::Counts> countsOfShown(const Snapshot& snapshot);
 
 } // namespace tilescope

@@ -98,9 +98,16 @@ private:
             auto file = std::ranges::find(files, path, &CountedFile::path);
             if (file == files.end())
                 file = files.insert(file, {path, qHash(m_files(path).text().bytes()), marksOf(m_files(path).file())});
-            std::erase_if(file->launches, [&](const CountedFile::Launch& earlier) {
+            constexpr int mostOfKernel = 16;
+            const auto isOfKernel = [&](const CountedFile::Launch& earlier) {
                 return earlier.location == launch.location && earlier.symbol == symbol;
+            };
+            std::erase_if(file->launches, [&](const CountedFile::Launch& earlier) {
+                return isOfKernel(earlier) && earlier.counts->grid == launch.counts->grid
+                       && earlier.counts->sites == launch.counts->sites;
             });
+            if (std::ranges::count_if(file->launches, isOfKernel) == mostOfKernel)
+                file->launches.erase(std::ranges::find_if(file->launches, isOfKernel));
             file->launches.push_back({launch.kernel, symbol, launch.location, launch.counts});
         }
     }
@@ -199,26 +206,25 @@ QString RunReport::toText(const Namer& nameOf) const
 
 QString RunReport::profileText(const Namer& nameOf) const
 {
-    std::vector<std::pair<const Launch*, int>> distinct;
+    using Table = std::pair<QString, QString>;
+    std::vector<Table> distinct;
+    QHash<Table, int> times;
     for (const Launch& launch : launches) {
         if (!launch.counts)
             continue;
-        const auto same = std::ranges::find_if(distinct, [&launch](const auto& known) {
-            return known.first->location == launch.location && known.first->lines == launch.lines
-                   && known.first->counts->grid == launch.counts->grid;
-        });
-        if (same == distinct.end())
-            distinct.emplace_back(&launch, 1);
-        else
-            ++same->second;
+        const Table table{QStringLiteral("%1:%2: %3, %4")
+                              .arg(nameOf(launch.location.file), QString::number(launch.location.line), launch.kernel,
+                                   describeCounted(*launch.counts)),
+                          costTable(*launch.counts, launch.lines, nameOf).join("\n  ")};
+        if (++times[table] == 1)
+            distinct.push_back(table);
     }
     QString text;
-    for (const auto& [launch, times] : distinct) {
-        const QString heading = QStringLiteral("%1:%2: %3, %4")
-                                    .arg(nameOf(launch->location.file), QString::number(launch->location.line),
-                                         launch->kernel, describeCounted(*launch->counts));
-        text += (times > 1 ? RunReporter::tr("%1, each of %2 launches").arg(heading, formatCount(times)) : heading)
-                + "\n  " + costTable(*launch->counts, launch->lines, nameOf).join("\n  ") + "\n\n";
+    for (const Table& table : distinct) {
+        const int count = times[table];
+        text +=
+            (count > 1 ? RunReporter::tr("%1, each of %2 launches").arg(table.first, formatCount(count)) : table.first)
+            + "\n  " + table.second + "\n\n";
     }
     return text;
 }

@@ -80,7 +80,8 @@ struct CountedFile {
     QString path;    ///< As the run spells it.
     size_t text = 0; ///< Its hash, as it was then.
     StatementMarks marks{};
-    std::vector<Launch> launches{}; ///< The last of each kernel, in their order.
+    std::vector<Launch> launches{}; ///< For each kernel its latest few that differ, in their order.
+    bool isOutdated = false;        ///< A file that its kernels rest on has changed.
     /// The one that the heat bar shows, if any.
     std::optional<Measure> shown = Measure::Instructions;
 };

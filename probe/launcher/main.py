@@ -22,6 +22,7 @@ from typing import NoReturn
 from .. import dialects
 from ..base.import_hooks import after_import
 from ..base.protocol import VERSION, Json
+from ..simulation.sampling import NoResultError
 from ..simulation.simulator import Simulator
 from . import cuda_program
 
@@ -154,6 +155,8 @@ def main() -> None:
         _test(script, sys.argv[1:])
     try:
         runpy.run_path(script, run_name="__main__")
+    except NoResultError as skipped:
+        print(f"tilescope: {skipped}", file=sys.stderr)
     except Exception as error:
         frames = error.__traceback__
         while frames is not None and frames.tb_frame.f_code.co_filename != script:

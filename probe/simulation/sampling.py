@@ -16,6 +16,10 @@ _FOR_INSTRUCTION, _FOR_FLOP, _FOR_BYTE, _LONGEST = 20e-9, 0.6e-9, 4e-9, 60
 _GOLDEN = (math.sqrt(5) - 1) / 2
 
 
+class NoResultError(unittest.SkipTest):
+    """It skips a test, and ends a script."""
+
+
 def spread(size: int, blocks: int) -> list[int]:
     """One of each equal part of the grid, at another place in each: a fixed step could stay in one column."""
     starts = [blocks * part // size for part in range(size + 1)]
@@ -60,7 +64,7 @@ class Sampler:
         def guarded(*args: Any, **kwargs: Any) -> None:
             __tracebackhide__ = True
             if self.has_left_gaps:
-                raise unittest.SkipTest("Only a sample of blocks ran, so there is no result to check")
+                raise NoResultError("Only a sample of blocks ran, so there is no result to check")
             check(*args, **kwargs)
 
         return guarded

@@ -154,8 +154,11 @@ def ptxas_options(nvcc_options: list[str]) -> list[str]:
     return forwarded
 
 
-def run(command: list[str], folder: str) -> str:
-    """Returns what the program prints. If it fails, that is the detail of a ProbeError."""
+def run(command: list[str], folder: str, keeps_paths: bool = False) -> str:
+    """Returns what the program prints. If it fails, that is the detail of a ProbeError.
+
+    A worker's temporary folder is cut from the paths. In the user's own process it may hold their files, and must stay.
+    """
     tool = os.path.basename(command[0])
     try:
         # No pipe: the children of a killed nvcc would hold it open.
@@ -165,7 +168,8 @@ def run(command: list[str], folder: str) -> str:
             printed = log.read()
     except OSError as error:
         raise ProbeError("missing-tool", f"Cannot start {command[0]}: {error.strerror}") from error
-    output = printed.decode(errors="replace").replace(tempfile.gettempdir() + os.sep, "")
+    output = printed.decode(errors="replace")
+    output = output if keeps_paths else output.replace(tempfile.gettempdir() + os.sep, "")
     if result.returncode == 0:
         return output
     if result.returncode < 0:

@@ -38,8 +38,8 @@ def test_each_line_the_intensity_the_bound_and_a_footprint(user):
     (printed,) = [line for line in result.stdout.splitlines() if f"sampled.py:{moved['line']}:" in line]
     assert printed.split()[2:9] == ["-", "-", "524,288", "16,384", "-", "-", "tl.store(y"]
     assert "Bound on NVIDIA A100: at least 257 ns, at its peak of 2,039 GB/s of memory." in result.stdout
-    assert "Block (0, 0, 0) reads x[0:32, 0:32] and writes y[0:32, 0:32]." in result.stdout
-    assert "Block (0, 0, 0) reads y[:, 0] and writes z[:]." in result.stdout
+    assert "block (0, 0, 0) reads x[0:32, 0:32] and writes y[0:32, 0:32]." in result.stdout
+    assert "block (0, 0, 0) reads y[:, 0] and writes z[:]." in result.stdout
 
 
 def test_after_a_sample_nothing_is_called_right_or_wrong(user):
@@ -84,3 +84,9 @@ def test_a_gpu_with_no_known_rates_has_no_bound(user):
 def test_wrong_usage(user, options):
     result = user.run("profile", *options, PROGRAM)
     assert (result.returncode, options[0] in result.stderr) == (2, True)
+
+
+def test_launches_share_a_table_only_if_their_bounds_are_equal(user):
+    result, _ = profile(user, DATA / "aliased.py")
+    assert result.stdout.count("Bound on") == 2
+    assert result.stdout.count("each of 2 launches") == 1

@@ -160,6 +160,7 @@ void Workspace::outdateDependents(const QString& edited)
             isAffected = true;
         }
         if (isAffected) {
+            outdateCounts(path);
             document.renewed.clear();
             analyse(path, edited.isEmpty() ? 0ms : typingPause);
         }
@@ -407,9 +408,13 @@ void Workspace::setRunProblems(const std::vector<RunProblem>& problems)
 
 void Workspace::setRunCounts(const std::vector<CountedFile>& files)
 {
-    m_runCounts.clear();
-    for (const CountedFile& file : files)
-        m_runCounts[QFileInfo(file.path).canonicalFilePath()] = std::make_shared<const CountedFile>(file);
+    // A run's counts are set again when another measure is chosen, and a new run begins with none.
+    const auto earlier = std::exchange(m_runCounts, {});
+    for (CountedFile file : files) {
+        const QString path = QFileInfo(file.path).canonicalFilePath();
+        file.isOutdated = earlier.contains(path) && earlier[path]->isOutdated;
+        m_runCounts[path] = std::make_shared<const CountedFile>(std::move(file));
+    }
     m_runCounts.remove({});
     QStringList paths;
     for (const auto& [path, document] : m_documents) {
@@ -418,6 +423,15 @@ void Workspace::setRunCounts(const std::vector<CountedFile>& files)
     }
     for (const QString& path : paths)
         publish(path);
+}
+
+void Workspace::outdateCounts(const QString& path)
+{
+    if (const auto found = m_runCounts.find(QFileInfo(path).canonicalFilePath()); found != m_runCounts.end()) {
+        auto outdated = std::make_shared<CountedFile>(**found);
+        outdated->isOutdated = true;
+        *found = std::move(outdated);
+    }
 }
 
 void Workspace::publish(const QString& path)

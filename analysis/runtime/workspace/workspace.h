@@ -124,6 +124,7 @@ private:
     void adopt(const QString& path, std::shared_ptr<const StaticAnalysis> analysis, std::vector<KernelOrder> orders);
     /// Outdates what rests on the document `edited`, or if that is empty, on files that have changed on disk.
     void outdateDependents(const QString& edited);
+    void outdateCounts(const QString& path);
     void watch(const QJsonObject& manifest, const Document& document);
     probe::Texts unsavedTexts() const;
     void startWaiting();

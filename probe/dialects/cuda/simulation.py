@@ -101,7 +101,7 @@ def _build(simulator: Simulator, source: str, flags: list[str]) -> tuple[Path, P
             Path(folder, "program.cu").write_text(text, encoding="utf-8", errors="surrogateescape")
             Path(folder, "runtime.cpp").write_text(runtime_source.SOURCE, encoding="utf-8")
             named = [word.format(folder) for word in ("{}/program.cu", "-o", "{}/made", *options)]
-            cuda_tools.run([*common, *named], os.path.dirname(source))
+            cuda_tools.run([*common, *named], os.path.dirname(source), keeps_paths=True)
             path.write_bytes(Path(folder, "made").read_bytes())
             if "-ptx" in options:
                 inputs[:] = [each for each in cuda_tools.prerequisites(f"{folder}/headers") if folder not in each]

@@ -70,7 +70,8 @@ def _compile(simulator: Simulator, kernel: Any, signature: Any, arch: str) -> tu
     lines, block = cubin.ptx_in(binary), binary.block(compiler.symbol())
     if not any(lines) or not block:
         simulator.refuse("what this tileiras makes, since that has no PTX")
-    sass = cuda_tools.run([cuda_tools.Toolkit("").find("nvdisasm"), "-c", "-gi", "-gp", str(path)], os.curdir)
+    nvdisasm = cuda_tools.Toolkit("").find("nvdisasm")
+    sass = cuda_tools.run([nvdisasm, "-c", "-gi", "-gp", str(path)], os.curdir, keeps_paths=True)
     ptx = cubin.with_line_table(lines, cubin.ptx_origins(sass))
     place_of = ptx_lines.places(ptx, internals.LIBRARY)
     code = internals.function_of(kernel).__code__

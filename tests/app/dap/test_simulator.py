@@ -2,6 +2,7 @@
 
 import base64
 import re
+import shutil
 import time
 
 import numpy as np
@@ -290,7 +291,8 @@ def test_each_kernel_stops_once_on_launch(tmp_path):
 
 
 def test_cutile_is_stepped_by_its_lines(tmp_path):
-    with Client(tmp_path, ROOT / "examples/cutile_matmul.py") as client:
+    """From the temporary folder, whose name the tools' output must keep."""
+    with Client(tmp_path, shutil.copy(ROOT / "examples/cutile_matmul.py", tmp_path)) as client:
         client.break_at(("ct.mma", "block (1,2)"))
         assert client.launch() == "breakpoint", client.printed
         client.break_at()

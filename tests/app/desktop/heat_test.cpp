@@ -55,7 +55,7 @@ private slots:
         window.editor()->setFocus();
         window.typeOver("import torch", "import torch\r");
         QTRY_COMPARE(bar->labelOn(adds + 1), "100%");
-        QVERIFY(bar->toolTipAt(onBar, adds + 1).startsWith("Before your last edits"));
+        QVERIFY(bar->toolTipAt(onBar, adds + 1).startsWith("Before your last changes"));
         QCOMPARE(footprints->count(), 0);
         window.typeOver("tile + tile", "tile * 3");
         QTRY_COMPARE(bar->labelOn(adds + 1), "");
@@ -63,6 +63,43 @@ private slots:
         QVERIFY(window.editor()->marginWidth(2) > plainMargin);
         measures->setCurrentText("No heat bar");
         QTRY_COMPARE(window.editor()->marginWidth(2), plainMargin);
+    }
+
+    void countsAreOfTheLaunchThatIsShownAndFadeWithWhatItRestsOn()
+    {
+        const QByteArray text = R"(import torch, triton, triton.language as tl
+from strides import WIDE
+
+@triton.jit
+def gather(x, y, STRIDE: tl.constexpr, SIZE: tl.constexpr):
+    at = tl.program_id(0) * SIZE + tl.arange(0, SIZE)
+    values = tl.load(x + at * STRIDE)
+    tl.store(y + at, values)
+
+if __name__ == "__main__":
+    x, y = torch.ones(8192, device="cuda"), torch.ones(1024, device="cuda")
+    gather[(8,)](x, y, WIDE, 128)
+    gather[(2,)](x, y, 1, 512)
+)";
+        writeFile("faded/strides.py", "WIDE = 8\n");
+        Window window(writeFile("faded/gather.py", text),
+                      {"--trusted", "--target", "sm_80", "--up-to", "ttir", "--python", python()});
+        const int loads = lineOf(text, "tl.load");
+        QVERIFY(window.settle());
+        window.pointAt("tl.load");
+        Window::keys({"Ctrl+F7"});
+        QTRY_VERIFY_WITH_TIMEOUT(!heatOf(*window.snapshot()).lines.empty(), patience);
+        QVERIFY(heatOf(*window.snapshot()).describe(loads).startsWith("In a launch of gather on NVIDIA A100 (grid 8)"));
+        QTRY_VERIFY(window.editor()->labelsOn(loads).join(' ').contains("as run: not coalesced (32 sectors for 4)"));
+
+        Snapshot retargeted = *window.snapshot();
+        KernelPlan plan = *retargeted.shown()->plan;
+        plan.target.target = parseTarget("sm_90a").target;
+        retargeted.kernels.front().plan = &plan;
+        QVERIFY(heatOf(retargeted).isStale);
+
+        writeFile("faded/strides.py", "WIDE = 2  # another\n");
+        QTRY_VERIFY_WITH_TIMEOUT(heatOf(*window.snapshot()).isStale, patience);
     }
 };
 
