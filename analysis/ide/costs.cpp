@@ -1,6 +1,7 @@
 #include "analysis/ide/costs.h"
 
 #include "analysis/base/format.h"
+#include "analysis/base/number_lists.h"
 #include "analysis/profile/bound.h"
 #include "analysis/profile/touched.h"
 
@@ -104,9 +105,7 @@ QString describeCost(const LineCost& cost)
 
 QString describeCounted(const Counts& counts)
 {
-    Shape grid;
-    std::ranges::transform(counts.grid, std::back_inserter(grid), Size::of);
-    QStringList parts{CostText::tr("grid %1").arg(formatAxes(grid))};
+    QStringList parts{CostText::tr("grid %1").arg(formatAxes(shapeOfSizes(counts.grid)))};
     if (counts.isSample())
         parts.append(CostText::tr("scaled from a sample of %1 of its %2 blocks")
                          .arg(formatCount(counts.countedBlocks), formatCount(counts.blocks())));

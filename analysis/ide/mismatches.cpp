@@ -2,6 +2,7 @@
 
 #include "analysis/base/arithmetic.h"
 #include "analysis/base/format.h"
+#include "analysis/base/number_lists.h"
 
 #include <QCoreApplication>
 #include <QJsonArray>
@@ -15,13 +16,6 @@ using simulation::Numbers;
 class MismatchText {
     Q_DECLARE_TR_FUNCTIONS(Mismatch)
 };
-
-QJsonArray numberArray(const Numbers& numbers)
-{
-    QJsonArray array;
-    std::ranges::copy(numbers, std::back_inserter(array));
-    return array;
-}
 
 QString drawnMap(const Mismatch::Map& map)
 {
@@ -77,8 +71,8 @@ QJsonObject destinationOf(const Mismatch& mismatch, const Mismatch::Writer& writ
 {
     Numbers block = writer.block;
     block.resize(3);
-    return {{"launch", writer.launch}, {"block", numberArray(block)}, {"buffer", writer.buffer},
-            {"offset", writer.offset}, {"seed", mismatch.seed},       {"label", writer.element}};
+    return {{"launch", writer.launch}, {"block", numbersToJson(block)}, {"buffer", writer.buffer},
+            {"offset", writer.offset}, {"seed", mismatch.seed},         {"label", writer.element}};
 }
 
 QString mismatchText(const Mismatch& mismatch, const std::function<QString(const QString&)>& nameOf)
@@ -109,15 +103,15 @@ QJsonObject mismatchJson(const Mismatch& mismatch, const std::function<QString(c
     QJsonArray writers;
     for (const Mismatch::Writer& writer : mismatch.writers)
         writers.append(placed(writer.place, {{"launch", writer.launch},
-                                             {"block", numberArray(writer.block)},
+                                             {"block", numbersToJson(writer.block)},
                                              {"count", writer.count},
-                                             {"first", numberArray(writer.first)},
+                                             {"first", numbersToJson(writer.first)},
                                              {"stop_at", destinationOf(mismatch, writer)}}));
     return placed(mismatch.place, {{"tensor", mismatch.tensor},
-                                   {"shape", numberArray(mismatch.shape)},
+                                   {"shape", numbersToJson(mismatch.shape)},
                                    {"count", mismatch.count},
                                    {"traced", mismatch.traced},
-                                   {"first", numberArray(mismatch.first)},
+                                   {"first", numbersToJson(mismatch.first)},
                                    {"blocks", mismatch.blocks},
                                    {"writers", writers}});
 }

@@ -1,6 +1,7 @@
 #include "analysis/profile/touched.h"
 
 #include "analysis/base/arithmetic.h"
+#include "analysis/base/number_lists.h"
 
 namespace tilescope {
 namespace {
@@ -87,10 +88,8 @@ std::optional<std::vector<Footprint>> footprintsInRun(const Counts& counts, cons
     if (placeInGrid(counts, number) != block || std::ranges::count(counts.followedBlocks, number) == 0)
         return std::nullopt;
     std::vector<Footprint> found;
-    for (const Counts::Tensor& tensor : counts.tensors) {
-        Footprint& footprint = found.emplace_back(Footprint{tensor.name, {}});
-        std::ranges::transform(tensor.shape, std::back_inserter(footprint.shape), Size::of);
-    }
+    for (const Counts::Tensor& tensor : counts.tensors)
+        found.push_back({tensor.name, shapeOfSizes(tensor.shape)});
     for (const Counts::Stripes& stripes : std::ranges::equal_range(counts.stripes, number, {}, &Counts::Stripes::block))
         addStripes(stripes, counts.tensors.at(stripes.tensor), found.at(stripes.tensor));
     return found;

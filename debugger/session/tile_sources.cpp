@@ -1,18 +1,12 @@
 #include "debugger/session/tile_sources.h"
 
 #include "analysis/base/format.h"
+#include "analysis/base/number_lists.h"
 
 namespace tilescope {
 namespace {
 
 using Sources = std::vector<TileSource>;
-
-Shape shapeOf(const std::vector<qint64>& sizes)
-{
-    Shape shape;
-    std::ranges::transform(sizes, std::back_inserter(shape), Size::of);
-    return shape;
-}
 
 Sources buffersOf(const Place& place)
 {
@@ -52,7 +46,7 @@ void listMarked(Session& session, const std::function<void(Sources)>& then)
                     sources.push_back({.kind = TileSource::Kind::Marked,
                                        .name = table.variables[each.variable].name,
                                        .dtype = each.assignment.dtype,
-                                       .shape = shapeOf(each.assignment.sizes),
+                                       .shape = shapeOfSizes(each.assignment.sizes),
                                        .table = table.id,
                                        .marked = each});
             }
@@ -113,7 +107,7 @@ void listTiles(Session& session, const Answer<std::vector<TileSource>>& answer)
                 sources.push_back({.kind = TileSource::Kind::Tensor,
                                    .name = each.name,
                                    .dtype = each.dtype,
-                                   .shape = shapeOf(each.sizes),
+                                   .shape = shapeOfSizes(each.sizes),
                                    .origin = Element(each.sizes.size())});
             finish(sources, {});
         });

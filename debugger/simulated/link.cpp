@@ -65,14 +65,6 @@ void SimulatorLink::read()
     }
 }
 
-QJsonArray numbersToJson(std::span<const qint64> numbers)
-{
-    QJsonArray array;
-    for (const qint64 number : numbers)
-        array.append(number);
-    return array;
-}
-
 BlockIndex indexFromJson(const QJsonValue& json)
 {
     return {json[0].toInteger(), json[1].toInteger(), json[2].toInteger()};

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "analysis/base/number_lists.h"
 #include "analysis/runtime/hosts/host.h"
 #include "debugger/engine/inspector.h"
 #include "debugger/launch/launch.h"
@@ -35,7 +36,6 @@ private:
     int m_lastId = 0;
 };
 
-QJsonArray numbersToJson(std::span<const qint64> numbers);
 BlockIndex indexFromJson(const QJsonValue& json);
 Place placeFromJson(const QJsonValue& json, const std::vector<DeviceCodePtr>& codes);
 

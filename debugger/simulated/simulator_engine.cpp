@@ -181,7 +181,6 @@ void SimulatorEngine::receive(const QJsonObject& event, const QByteArray& line)
     if (event["event"] == "unmet")
         return emit noticed(
             tr("A breakpoint names a block or a thread that %1 lacks: its grid is %2, and its blocks are %3")
-
                 .arg(event["symbol"].toString(), formatIndex(indexFromJson(event["grid"])),
                      formatIndex(indexFromJson(event["block"]))));
     if (event["event"] == "compiled") {

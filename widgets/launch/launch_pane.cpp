@@ -1,6 +1,7 @@
 #include "widgets/launch/launch_pane.h"
 
 #include "analysis/base/format.h"
+#include "analysis/base/number_lists.h"
 #include "analysis/ide/explanations.h"
 #include "analysis/ide/heat.h"
 #include "analysis/profile/touched.h"
@@ -126,7 +127,7 @@ void LaunchPane::setSnapshot(const SnapshotPtr& snapshot)
     m_counts = m_counts && !m_counts->followedBlocks.empty() ? m_counts : nullptr;
     for (LaunchSummary& launch : m_launches) {
         if (m_counts)
-            launch.grid = {Size::of(m_counts->grid[0]), Size::of(m_counts->grid[1]), Size::of(m_counts->grid[2])};
+            launch.grid = shapeOfSizes(m_counts->grid);
     }
 
     const int shown = std::max(m_picker->currentIndex(), 0);

@@ -1,3 +1,4 @@
+#include "analysis/base/number_lists.h"
 #include "widgets/launch/block_view.h"
 #include "widgets/launch/grid_view.h"
 #include "widgets/launch/launch_pane.h"
@@ -58,11 +59,8 @@ void LaunchPane::showLive(std::optional<Live> live)
 
 LaunchSummary LaunchPane::liveLaunch() const
 {
-    const auto shapeOf = [](const BlockIndex& sizes) {
-        return Shape{Size::of(sizes[0]), Size::of(sizes[1]), Size::of(sizes[2])};
-    };
     const DeviceCodePtr& code = m_live->place.code;
-    LaunchSummary summary{0, shapeOf(m_live->kernel.grid), shapeOf(m_live->kernel.block)};
+    LaunchSummary summary{0, shapeOfSizes(m_live->kernel.grid), shapeOfSizes(m_live->kernel.block)};
     summary.launch = code ? code->launchAt(m_live->place.line) : nullptr;
     summary.warps = warpsOf(summary.block, summary.launch, Architecture().warpSize);
     summary.sharedBytes = summary.launch ? summary.launch->dynamicSharedBytes : std::nullopt;
