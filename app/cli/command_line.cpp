@@ -137,8 +137,17 @@ private:
             ->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);
     }
 
+    void addPlace(CLI::App& app)
+    {
+        addText(app, "--on", "WHERE", m_result.place,
+                tr("simulator, gpu, a name in [hosts], or ssh://[USER@]NAME. By default this machine's GPU, and if it "
+                   "has none, the simulator"));
+    }
+
     void addScriptOptions(CLI::App& app)
     {
+        addPlace(app);
+        app.add_flag("-m", m_isModule, help(tr("SCRIPT is a module, such as pytest")));
         addText(app, "--python", "PATH", m_result.options.python, tr("The interpreter that has the kernel compiler"));
         addText(app, "--cwd", "DIR", m_result.launch.workingFolder, tr("The script's working folder"));
         app.add_option("--env", m_variables, help(tr("Set a variable for the script; may be repeated")))
@@ -152,14 +161,10 @@ private:
     {
         CLI::App& run = addCommand(
             "run", Command::Run, tr("Run a script or its tests with no GPU, and find races, hangs and bad addresses"));
-        addText(run, "--on", "WHERE", m_result.place,
-                tr("By default this machine's GPU, and if it has none, the simulator"))
-            ->check(CLI::IsMember({"simulator", "gpu"}));
         addRunOptions(run);
 
         CLI::App& profile = addCommand("profile", Command::Profile,
                                        tr("Run a script with no GPU, and count what each line of its kernels costs"));
-        addText(profile, "--on", "WHERE", m_result.place, tr("Where it runs"))->check(CLI::IsMember({"simulator"}));
         addRunOptions(profile);
         profile
             .add_option(
@@ -178,14 +183,11 @@ private:
         addText(run, "--blocks", "LIST", m_blocks,
                 tr("Simulate only these blocks of each launch, such as 0,4-7. That is never a pass"));
         addIgnore(run);
-        run.add_flag("-m", m_isModule, help(tr("SCRIPT is a module, such as pytest")));
         addScriptOptions(run);
     }
 
     void finishRun()
     {
-        if (m_isModule)
-            m_result.launch.module = std::exchange(m_result.launch.script, {});
         const auto blocks = parseBlocks(m_blocks);
         if (!blocks)
             throw CLI::ValidationError("--blocks",
@@ -224,6 +226,8 @@ private:
     {
         LaunchSettings& launch = m_result.launch;
         launch.script = m_result.paths.front();
+        if (m_isModule)
+            launch.module = std::exchange(launch.script, {});
         launch.arguments = m_result.paths.mid(1);
         launch.python = m_result.options.python;
         if (launch.workingFolder.isEmpty())
@@ -245,6 +249,8 @@ private:
 
     void addPython(CLI::App& app)
     {
+        addText(app, "--on", "WHERE", m_result.place,
+                tr("Compile on this host: a name in [hosts], or ssh://[USER@]NAME"));
         addText(app, "--python", "PATH", m_result.options.python, tr("The interpreter that has the kernel compiler"));
         app.add_option("--time-limit", m_result.timeLimit, help(tr("Stop a compile after this long")))
             ->type_name("SECONDS")

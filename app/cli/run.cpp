@@ -1,8 +1,8 @@
 #include "debugger/launch/run.h"
 
-#include "analysis/runtime/hosts/host.h"
 #include "analysis/runtime/storage/save_file.h"
 #include "app/cli/commands.h"
+#include "app/cli/place.h"
 #include "app/cli/text_report.h"
 #include "debugger/launch/run_settings.h"
 
@@ -17,16 +17,6 @@ namespace {
 class RunText {
     Q_DECLARE_TR_FUNCTIONS(Run)
 };
-
-bool hasLocalGpu()
-{
-    const LocalGpu gpu;
-    QEventLoop waiting;
-    QObject::connect(&gpu, &LocalGpu::settled, &waiting, &QEventLoop::quit);
-    if (!gpu.isSettled())
-        waiting.exec();
-    return gpu.target().has_value();
-}
 
 } // namespace
 
@@ -46,7 +36,11 @@ ExitStatus runScript(const CommandLine& commandLine, const Console& console)
     const bool needsSimulator = isProfile || !commandLine.blocks.empty() || commandLine.options.target;
     if (commandLine.place == "gpu" && needsSimulator)
         return console.fail(RunText::tr("--blocks and --target are for the simulator."));
-    if (commandLine.place == "simulator" || needsSimulator || !hasLocalGpu()) {
+    const Machine machine =
+        chooseMachine(commandLine, *project, commandLine.place != "simulator" && !needsSimulator, settings);
+    if (!machine.error.isEmpty())
+        return console.fail(machine.error);
+    if (!machine.hasGpu) {
         if (commandLine.place == "gpu")
             return console.fail(RunText::tr("This machine has no GPU. Use --on simulator."));
         const std::optional<Target>& chosen = commandLine.options.target;
@@ -76,7 +70,7 @@ ExitStatus runScript(const CommandLine& commandLine, const Console& console)
         }
     });
     // An interrupt is for the script, and what has been found by then is still reported.
-    Host::local().passInterruptsOn(run.processId(), [&waiting] { waiting.exec(); });
+    run.passInterruptsOn([&waiting] { waiting.exec(); });
 
     if (isProfile)
         console.out << run.report().profileText(nearbyPath) << Qt::flush;

@@ -50,9 +50,7 @@ QJsonValue prepareSimulation(const LaunchSettings& settings, const QString& fold
     const QByteArray version = QCryptographicHash::hash(simulatorLibrary(), QCryptographicHash::Md5).toHex().left(8);
     const QString builds = cacheFolder() + "/simulator";
     const QString library = builds + "/engine-" + QString::fromLatin1(version) + "/libtilescope_simulator.so";
-    launch.events = launch.reports + "/events";
-    launch.error = storeFile(launch.events, {})
-                   + (QFileInfo::exists(library) ? QString() : storeFile(library, simulatorLibrary()));
+    launch.error = QFileInfo::exists(library) ? QString() : storeFile(library, simulatorLibrary());
     QJsonArray blocks;
     for (const auto& [first, last] : simulation.blocks)
         blocks.append(QJsonArray{first, last});
@@ -184,6 +182,10 @@ PreparedLaunch prepareLaunch(const LaunchSettings& settings, const QString& repo
     const QString folder = QDir::cleanPath(settings.debugFolder.isEmpty()
                                                ? cacheFolder() + "/debug"
                                                : QDir(launch.workingFolder).absoluteFilePath(settings.debugFolder));
+    if (launch.error.isEmpty() && (settings.simulation || settings.gpu)) {
+        launch.events = reports + "/events";
+        launch.error = storeFile(launch.events, {});
+    }
     const QJsonValue simulation =
         settings.simulation && launch.error.isEmpty() ? prepareSimulation(settings, folder, launch) : QJsonValue();
     if (!launch.error.isEmpty())
@@ -199,6 +201,8 @@ PreparedLaunch prepareLaunch(const LaunchSettings& settings, const QString& repo
                               {"hybrid", settings.isHybrid && settings.isDebugged && !isPlain},
                               {"debugged", settings.isDebugged && !settings.simulation},
                               {"simulation", simulation},
+                              {"gpu", settings.gpu ? settings.gpu->toJson(std::identity()) : QJsonValue()},
+                              {"events", launch.events},
                               {"import_roots", QJsonArray::fromStringList(settings.importRoots)},
                               {"flags", flagsOf(script)},
                               {"launch_commands", launch.launchCommands}};

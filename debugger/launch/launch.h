@@ -1,6 +1,7 @@
 #pragma once
 
 #include "analysis/target/target.h"
+#include "debugger/launch/gpu_work.h"
 
 #include <QJsonObject>
 #include <QMap>
@@ -46,7 +47,8 @@ struct LaunchSettings {
     QString module{};          ///< If not empty, it is run in the script's place, as by `python -m`.
     QStringList importRoots{}; ///< Searched after all other places.
     std::optional<Simulation> simulation{};
-    QStringList ignoredCodes{}; ///< Of the simulator's findings.
+    QStringList ignoredCodes{};   ///< Of a run's findings.
+    std::optional<GpuWork> gpu{}; ///< For a run with neither a debugger nor the simulator.
 };
 
 /// All that it takes to start the debugger on a script.
@@ -56,7 +58,7 @@ struct PreparedLaunch {
     QStringList arguments{};
     bool runsPython = false;
     QString reports{};  ///< The folder in which the launcher leaves what it has to say.
-    QString events{};   ///< The file to which a simulation appends.
+    QString events{};   ///< The file to which a simulation, or work on a GPU, appends.
     QString terminal{}; ///< For the program, if it is to have one of its own.
     QString workingFolder{};
     QProcessEnvironment environment{};

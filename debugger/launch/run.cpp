@@ -13,8 +13,8 @@ QString Run::start(LaunchSettings settings, bool takesTerminal)
     if (!launch.error.isEmpty())
         return launch.error;
 
-    m_record = std::make_unique<RunRecord>(settings.simulation.has_value(), settings.ignoredCodes);
-    if (settings.simulation) {
+    m_record = std::make_unique<RunRecord>(settings);
+    if (!launch.events.isEmpty()) {
         m_events.setFileName(launch.events);
         if (!m_events.open(QIODevice::ReadOnly))
             return m_events.errorString();

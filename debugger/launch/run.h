@@ -20,6 +20,8 @@ public:
     QString start(LaunchSettings settings, bool takesTerminal = false);
     void stop();
     qint64 processId() const { return m_process ? m_process->id() : 0; }
+    /// While `during` runs, a SIGINT is for the program.
+    void passInterruptsOn(const std::function<void()>& during) { Host::local().passInterruptsOn(processId(), during); }
 
     // Once it has been started.
     bool hasEnded() const { return report().scriptStatus.has_value(); }

@@ -6,9 +6,9 @@
 
 namespace tilescope {
 
-RunRecord::RunRecord(bool isSimulated, QStringList ignoredCodes) : m_ignoredCodes(std::move(ignoredCodes))
+RunRecord::RunRecord(const LaunchSettings& settings) : m_ignoredCodes(settings.ignoredCodes)
 {
-    m_report.isSimulated = isSimulated;
+    m_report.isSimulated = settings.simulation.has_value();
 }
 
 void RunRecord::start(Task& task, simulation::Log log, const std::function<void(RunReport)>& then)

@@ -2,6 +2,7 @@
 
 #include "analysis/ide/run_report.h"
 #include "analysis/runtime/jobs/task.h"
+#include "debugger/launch/launch.h"
 
 #include <QDateTime>
 
@@ -10,7 +11,7 @@ namespace tilescope {
 /// The events of a run, and the report that is made of them on another thread.
 class RunRecord {
 public:
-    RunRecord(bool isSimulated, QStringList ignoredCodes);
+    explicit RunRecord(const LaunchSettings& settings);
 
     void read(const QByteArray& event) { m_log.read(event); }
     const simulation::Log& log() const { return m_log; }

@@ -51,7 +51,7 @@ SimulatorEngine::SimulatorEngine(const LaunchSettings& settings, Traps& traps, Q
     : Engine(parent),
       m_traps(traps),
       m_inspector(m_link, traps, m_stop),
-      m_record(true, settings.ignoredCodes),
+      m_record(settings),
       m_breaksOnLaunch(settings.breaksOnLaunch)
 {
     connect(&m_link, &SimulatorLink::received, this, &SimulatorEngine::receive);

@@ -19,6 +19,8 @@ public:
     QString replace(const QString& file, const StaticAnalysis& analysis, const DryRunRequest& request,
                     const DryRunOutcome& outcome);
     QString forget(const QString& file);
+    /// What is stored has changed.
+    void reread() { m_runs.clear(); }
     /// How to make that run again, if that is known. A script's arguments are not stored.
     std::optional<DryRunRequest> requestOf(const QString& file, const QString& name);
     /// Notes which runs rest on files that have changed on disk, or on `edited`. Returns whether any newly does.

@@ -49,6 +49,8 @@ public:
     /// Returns why, if the record could not be removed from disk.
     QString forgetDryRuns(const QString& path);
 
+    /// Reads the stored calls again, after a run on a GPU has added its own.
+    void rereadRecordedCalls();
     /// They take the place of the last run's, in the snapshots of their files.
     void setRunProblems(const std::vector<RunProblem>& problems);
     /// What that run counted. It replaces what was there.

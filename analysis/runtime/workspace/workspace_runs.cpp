@@ -74,6 +74,13 @@ QString Workspace::forgetDryRuns(const QString& path)
     return error;
 }
 
+void Workspace::rereadRecordedCalls()
+{
+    m_records.reread();
+    for (const auto& [path, document] : m_documents)
+        analyse(path);
+}
+
 Surroundings Workspace::surroundingsOf(const QString& path)
 {
     const Document& document = m_documents[path];
