@@ -35,6 +35,13 @@ def is_users_code(path: str) -> bool:
     return owns(path) and not path.startswith(folders)
 
 
+def imported_files() -> list[str]:
+    """The user's own modules so far."""
+    modules = [getattr(module, "__dict__", {}) for module in list(sys.modules.values())]
+    files = (each.get("__file__") for each in modules if str(each.get("__name__")).partition(".")[0] not in _COMPILERS)
+    return sorted({os.path.abspath(file) for file in files if str(file).endswith(".py") and owns(file)})
+
+
 def _package_of(frame: types.FrameType) -> str:
     return str(frame.f_globals.get("__name__", "")).partition(".")[0]
 

@@ -17,7 +17,10 @@ NAMES = ("tilelang", "cutile", "triton", "cute", "cuda", "hip")
 
 
 class Dialect(Protocol):
-    """One that has a `MODULE` also has `simulation.py`, whose `install(simulator)` runs once that is imported."""
+    """One that has a `MODULE` also has `simulation.py` and `gpu.py`, whose `install` runs once that is imported.
+
+    It may have a `GPU_ENVIRONMENT`, the variables that a run on a GPU starts with.
+    """
 
     __name__: str
     #: The module after whose import `instrument` runs, or "" if there is none.

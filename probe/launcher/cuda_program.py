@@ -9,11 +9,12 @@ from typing import NoReturn
 
 from ..base.failure import ProbeError
 from ..base.protocol import Json
-from ..dialects.cuda import flags, pipeline, simulation
+from ..dialects.cuda import flags, gpu, pipeline, simulation
+from ..gpu.session import Session
 from ..simulation.simulator import Simulator
 
 
-def run(source: str, arguments: list[str], settings: Json) -> NoReturn:
+def run(source: str, arguments: list[str], settings: Json, session: Session | None) -> NoReturn:
     try:
         nvcc = pipeline.toolkit().find("nvcc")
         given = flags.read({"flags": settings["flags"] or '""'}, flags.NVCC)
@@ -21,6 +22,8 @@ def run(source: str, arguments: list[str], settings: Json) -> NoReturn:
         sys.exit(f"tilescope: {error}")
     if settings["simulation"]:
         simulation.run(Simulator(settings["simulation"]), source, arguments, given)
+    if session:
+        gpu.run(session, source, arguments, given, settings["reports"])
     program = os.path.join(settings["folder"], os.path.splitext(os.path.basename(source))[0])
     # pip's toolkit keeps its libraries in lib, where nvcc does not look.
     libraries = os.path.join(os.path.dirname(os.path.dirname(nvcc)), "lib")

@@ -1,4 +1,4 @@
-"""Runs the user's script, unedited, for debugging or on the simulator: `python launcher.py SETTINGS SCRIPT ...`.
+"""Runs the user's script, unedited, for debugging, on the simulator or on a GPU: `python launcher.py SETTINGS SCRIPT ...`.
 
 debugger/launch/launch.cpp writes the settings. When it is debugged, each compile leaves a source file in the debug
 folder and a report, which this process then stops for by a signal that does nothing when no debugger is there.
@@ -22,6 +22,7 @@ from typing import NoReturn
 from .. import dialects
 from ..base.import_hooks import after_import
 from ..base.protocol import VERSION, Json
+from ..gpu.session import Session, start_session
 from ..simulation.sampling import NoResultError
 from ..simulation.simulator import Simulator
 from . import cuda_program
@@ -70,6 +71,13 @@ def _simulate(name: str, dialect: dialects.Dialect, simulator: Simulator) -> Non
     except Exception:
         traceback.print_exc()
         simulator.refuse(f"this release of {name}")
+
+
+def _follow(name: str, dialect: dialects.Dialect, session: Session) -> None:
+    try:
+        importlib.import_module(f"{dialect.__name__}.gpu").install(session)
+    except Exception as error:
+        session.complain(f"the launches of this release of {name}", error)
 
 
 def _join_python_debugger(reports: str) -> None:
@@ -125,8 +133,9 @@ def _test(script: str, arguments: list[str]) -> NoReturn:
 def main() -> None:
     with open(sys.argv[1], encoding="utf-8") as file:
         settings = json.load(file)
+    session = start_session(settings)
     if sys.argv[2].endswith(".cu"):
-        cuda_program.run(sys.argv[2], sys.argv[3:], settings)
+        cuda_program.run(sys.argv[2], sys.argv[3:], settings, session)
     debugger = Debugger(settings)
     for name in dialects.NAMES if settings["debugged"] else ():
         dialect = dialects.load(name)
@@ -141,6 +150,11 @@ def main() -> None:
         for name, dialect in ((name, dialects.load(name)) for name in dialects.NAMES):
             if dialect.MODULE:
                 after_import(dialect.MODULE, functools.partial(_simulate, name, dialect, simulator))
+
+    for name, dialect in ((name, dialects.load(name)) for name in dialects.NAMES):
+        if session and dialect.MODULE:
+            os.environ.update(getattr(dialect, "GPU_ENVIRONMENT", {}))
+            after_import(dialect.MODULE, functools.partial(_follow, name, dialect, session))
 
     if settings["hybrid"]:
         _join_python_debugger(settings["reports"])

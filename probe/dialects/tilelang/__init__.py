@@ -16,6 +16,8 @@ from ...user_code.job import Job
 
 MODULE = "tilelang"
 LANGUAGES = ("tilelang.language", "tilelang.layout")
+#: A kernel out of the autotuner's cache was never traced, so it has neither arguments nor lines.
+GPU_ENVIRONMENT = {"TILELANG_AUTO_TUNING_DISABLE_CACHE": "1"}
 
 
 def prepare() -> None:

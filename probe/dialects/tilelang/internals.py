@@ -52,7 +52,7 @@ _MAKES_SPANS = hasattr(tilelang.ir, "make_span")
 LINKS_SOURCE = hasattr(tilelang.PassConfigKey, "TL_EMIT_LINE_DIRECTIVES")
 _DIRECTIVES = {"tl.emit_line_directives": 2} if LINKS_SOURCE else {}
 
-_Hook = Callable[[str, Any], None]
+_Hook = Callable[[str, Any], object]
 
 
 def make_span(file: str, line: int) -> Any:

@@ -6,7 +6,7 @@ import functools
 import inspect
 import re
 import types
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 from unittest import mock
 
@@ -32,6 +32,24 @@ with mock.patch("torch.cuda.is_available", return_value=False):
     from tilelang.carver.arch.driver import cuda_driver
 
 
+def dynamic_sizes(function: Any, outputs: list[int], inputs: tuple[Any, ...]) -> dict[Any, Any]:
+    """What a launch's arguments give the sizes that are not compiled in."""
+    given, sizes = iter(inputs), dict[Any, int]()
+    for index, parameter in enumerate(function.params):
+        value = None if index in outputs else next(given, None)
+        if parameter in function.buffer_map:
+            buffer = function.buffer_map[parameter]
+            sizes.update(zip(buffer.shape, getattr(value, "shape", ())))
+            sizes.update(zip(buffer.strides, value.stride() if isinstance(value, torch.Tensor) else ()))
+        elif isinstance(value, int):
+            sizes[parameter] = value
+    return {
+        name: tirx.IntImm("int64", size) if size >> 31 else tirx.IntImm(name.dtype, size)
+        for name, size in sizes.items()
+        if isinstance(name, tirx.Var) and str(name.dtype) in ("int32", "int64", "uint32")
+    }
+
+
 class FakeKernel(stand_ins.StandIn):
     """What a compile returns in a worker. Calling it launches nothing, and gives outputs of the right shapes."""
 
@@ -42,21 +60,8 @@ class FakeKernel(stand_ins.StandIn):
         self.out_idx = [int(index) % count for index in ([outputs] if isinstance(outputs, int) else outputs or [])]
 
     def __call__(self, *inputs: Any, **options: Any) -> Any:
-        function, given = self.prim_func, iter(inputs)
-        sizes: dict[Any, int] = {}
-        for index, parameter in enumerate(function.params):
-            value = None if index in self.out_idx else next(given, None)
-            if parameter in function.buffer_map:
-                buffer = function.buffer_map[parameter]
-                sizes.update(zip(buffer.shape, getattr(value, "shape", ())))
-                sizes.update(zip(buffer.strides, value.stride() if isinstance(value, torch.Tensor) else ()))
-            elif isinstance(value, int):
-                sizes[parameter] = value
-        known = {
-            name: tirx.IntImm("int64", size) if size >> 31 else tirx.IntImm(name.dtype, size)
-            for name, size in sizes.items()
-            if isinstance(name, tirx.Var) and str(name.dtype) in ("int32", "int64", "uint32")
-        }
+        function = self.prim_func
+        known = dynamic_sizes(function, self.out_idx, inputs)
         if self._on_launch:
             self._on_launch({str(name.name): int(size) for name, size in known.items()})
         results = []
@@ -122,9 +127,13 @@ def rewrite_lazily(path: str) -> None:
     builder.mutate = lazily
 
 
-def watch_kernels(on_definition: Callable[[Any], None], on_call: Callable[[Any, Any, Any], Any]) -> None:
+def watch_kernels(
+    on_definition: Callable[[Any], object],
+    on_call: Callable[[Any, Any, Any], Any],
+    methods: Sequence[str] = ("__call__", "compile", "get_tir"),
+) -> None:
     """`on_definition` gets each function that becomes a kernel. `on_call(function, args, kwargs)` gives
-    the context in which a jitted one is traced. Autotuners try their first configuration only."""
+    the context in which a jitted one is traced."""
 
     def noting_definition(function: Any) -> Any:
         on_definition(function)
@@ -137,6 +146,15 @@ def watch_kernels(on_definition: Callable[[Any], None], on_call: Callable[[Any, 
 
         return call
 
+    mutate = builder.mutate
+    builder.mutate = noting_definition
+    for name in methods:
+        setattr(JITImpl, name, noting_call(getattr(JITImpl, name)))
+
+
+def tune_nothing() -> None:
+    """Autotuners try their first configuration only, and benchmarks call their function once."""
+
     def first(configurations: Any, *args: Any, **kwargs: Any) -> Json:
         listed = configurations(*args, **kwargs) if callable(configurations) else configurations
         return {name: value for name, value in next(iter(listed)).items() if name != "pass_configs"}
@@ -147,16 +165,12 @@ def watch_kernels(on_definition: Callable[[Any], None], on_call: Callable[[Any, 
         chosen = {name: value for name, value in first(self.configs, *args, **kwargs).items() if name not in given}
         return run(*args, **{**chosen, **kwargs})
 
-    def tune_nothing(self: Any, *args: Any, **kwargs: Any) -> Any:
+    def run_first(self: Any, *args: Any, **kwargs: Any) -> Any:
         chosen = first(self.configs)
         made = self.fn(**script.accepted(self.fn, chosen))
         kernel = FakeKernel(made, self.compile_args.out_idx) if isinstance(made, tirx.PrimFunc) else made
         return types.SimpleNamespace(kernel=kernel, config=chosen, latency=1.0, ref_latency=1.0)
 
-    mutate = builder.mutate
-    builder.mutate = noting_definition
-    for name in ("__call__", "compile", "get_tir"):
-        setattr(JITImpl, name, noting_call(getattr(JITImpl, name)))
     tuner.AutoTuneImpl.__call__ = call_untuned
-    tuner.AutoTuner.run = tune_nothing
+    tuner.AutoTuner.run = run_first
     stand_ins.replace_everywhere(tilelang.profiler.do_bench, stand_ins.run_once, "tilelang")

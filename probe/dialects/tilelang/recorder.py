@@ -24,6 +24,7 @@ def run(job: Job) -> None:
     no_gpu.stand_in_for_gpu(job.request.gpu, target, recorder.compiled)
     no_gpu.rewrite_lazily(job.request.path)
     no_gpu.watch_kernels(recorder.defined, recorder.called)
+    no_gpu.tune_nothing()
     with target:
         dry_run.run()
 
@@ -39,6 +40,15 @@ def spell(value: Any, scope: dict[str, Any]) -> str | None:
         return None
     alias = next((name for name, module in scope.items() if module is tilelang.language), "tilelang.language")
     return f"{alias}.{value}" if hasattr(tilelang.language, value) else f'{alias}.dtype("{value}")'
+
+
+def settings_in(options: Json) -> Json:
+    """Those of a compile's options that a call keeps."""
+    target = options.get("target")
+    return {
+        "options": {name: options[name] for name in ("pass_configs", "compile_flags") if options.get(name)},
+        "target": json.dumps(target, default=str) if isinstance(target, (str, dict)) else "",
+    }
 
 
 class _Recorder:
@@ -65,8 +75,5 @@ class _Recorder:
         self._forgiver.note_stand_in()
         function = getattr(prim_func, "orig_func", None)
         if function is not None and not self._forgiver.is_tracing:
-            chosen = {name: options[name] for name in ("pass_configs", "compile_flags") if options.get(name)}
-            target = options.get("target")
-            spelled = json.dumps(target, default=str) if isinstance(target, (str, dict)) else ""
-            return self._calls.called(function, {}, options=chosen, target=spelled, is_launch=False)
+            return self._calls.called(function, {}, **settings_in(options), is_launch=False)
         return self._launched

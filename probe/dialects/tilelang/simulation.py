@@ -65,6 +65,7 @@ def install(simulator: Simulator) -> None:
     stand_ins.replace_everywhere(tilelang.profiler.do_bench, simulator.benchmark, "tilelang")
     cached, tune = tilelang.cache.cached, tuner.AutoTuner.run
 
+    @functools.wraps(cached)
     def compile_for_simulator(func: Any, out_idx: Any = None, **options: Any) -> Any:
         chosen = options.get("target")
         own = target if chosen in (None, "auto", "cuda") else internals.determine_target(chosen, return_object=True)

@@ -17,6 +17,7 @@ from ...user_code.job import Job
 
 MODULE = "triton"
 LANGUAGES = ("triton.language", "triton.experimental.gluon", "triton.experimental.gluon.language")
+GPU_ENVIRONMENT = {"TRITON_DISABLE_LINE_INFO": "0"}
 
 
 def prepare() -> None:

@@ -8,6 +8,7 @@ import functools
 import importlib
 import importlib.util
 import inspect
+import io
 import math
 import os
 import re
@@ -247,6 +248,12 @@ def option_names(target: Any) -> set[str]:
     return set(vars(make_backend(target).parse_options({})))
 
 
+def tell_files_apart(build: str = "") -> None:
+    """Triton's cache knows a function by its text and its line, and would give one file the lines of another."""
+    key = JITFunction.cache_key.fget
+    JITFunction.cache_key = property(lambda function: key(function) + function.fn.__code__.co_filename + build)
+
+
 def mend_line_tables() -> None:
     """From 3.9 on, a load would be given the line after its own. The instructions stay the same."""
     change_ptx(ptx_lines.without_lines_of_inline_assembly)
@@ -351,7 +358,16 @@ def linear_layout(module: Any, value: Any, shape: list[int], arch: str) -> Json 
 
 
 def ptxas(target: Any) -> str:
-    return (target.arch >= 100 and program("ptxas_blackwell")) or program("ptxas")
+    return str(_nvidia.get_ptxas(target.arch).path) if knobs and program("ptxas_blackwell") else program("ptxas")
+
+
+def assemble(ptx: str, metadata: Any) -> bytes:
+    """With the options of the kernel that has this metadata."""
+    try:
+        with contextlib.redirect_stdout(io.StringIO()):  # it would print all the PTX
+            return bytes(make_backend(metadata.target).make_cubin(ptx, {}, metadata, metadata.target.arch))
+    except Exception as error:
+        raise ProbeError("device-compiler", f"ptxas: {error}") from error
 
 
 def _bulk(configuration: Any) -> int:

@@ -70,17 +70,20 @@ class _Recorder:
         return stand_ins.Inert()
 
     def bound(self, args: tuple[Any, ...], kwargs: dict[str, Any], grid: Any) -> None:
-        kernel = self._kernel
-        values = {**kernel.by_name(args), **kwargs}
-        if grid is not None and "grid" not in kernel.parameters:
-            defaults = {name: p.default for name, p in kernel.parameters.items() if p.default is not p.empty}
-            # A grid may be computed from data that a dry run does not have. The other arguments are still of use.
-            with contextlib.suppress(Exception):
-                values["grid"] = tuple(map(operator.index, grid({**defaults, **values}) if callable(grid) else grid))
-        # Heuristics are left to follow whichever values the other parameters finally get. A descriptor is copied,
-        # since the next configuration's hook changes it.
-        kept = {name: value for name, value in values.items() if name not in kernel.computed}
-        for name, parameter in kernel.parameters.items():
-            if isinstance(kept.get(name), tl.constexpr) and "constexpr" not in str(parameter.annotation):
-                kept[name] = _Constant(kept[name].value)
-        self._variants.append({n: copy.copy(v) if hasattr(v, "block_shape") else v for n, v in kept.items()})
+        self._variants.append(arguments_of(self._kernel, args, kwargs, grid))
+
+
+def arguments_of(kernel: internals.Kernel, args: tuple[Any, ...], kwargs: dict[str, Any], grid: Any) -> dict[str, Any]:
+    values = {**kernel.by_name(args), **kwargs}
+    if grid is not None and "grid" not in kernel.parameters:
+        defaults = {name: p.default for name, p in kernel.parameters.items() if p.default is not p.empty}
+        # A grid may be computed from data that a dry run does not have. The other arguments are still of use.
+        with contextlib.suppress(Exception):
+            values["grid"] = tuple(map(operator.index, grid({**defaults, **values}) if callable(grid) else grid))
+    # Heuristics are left to follow whichever values the other parameters finally get. A descriptor is copied,
+    # since the next configuration's hook changes it.
+    kept = {name: value for name, value in values.items() if name not in kernel.computed}
+    for name, parameter in kernel.parameters.items():
+        if isinstance(kept.get(name), tl.constexpr) and "constexpr" not in str(parameter.annotation):
+            kept[name] = _Constant(kept[name].value)
+    return {name: copy.copy(value) if hasattr(value, "block_shape") else value for name, value in kept.items()}

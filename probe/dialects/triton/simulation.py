@@ -14,7 +14,6 @@ import triton.testing
 from triton.compiler.compiler import CompiledKernel
 from triton.runtime import _allocation, driver
 from triton.runtime.autotuner import Autotuner
-from triton.runtime.jit import JITFunction
 
 from ...no_gpu.stand_ins import returning
 from ...simulation.program import Call, Program
@@ -47,7 +46,7 @@ def install(simulator: Simulator) -> None:
     triton.testing.do_bench = triton.testing.do_bench_cudagraph = simulator.benchmark
     os.environ.update(TRITON_CACHE_DIR=str(simulator.builds.folder), TRITON_DISABLE_LINE_INFO="0", TRITON_INTERPRET="0")
     debugger = simulator.debugger
-    _tell_files_apart(f"debugged {debugger.is_full}" if debugger else "")
+    internals.tell_files_apart(f"debugged {debugger.is_full}" if debugger else "")
     if debugger:
         marking.install(returning(True), debugger.is_full)
     internals.mend_line_tables()
@@ -66,12 +65,6 @@ def install(simulator: Simulator) -> None:
 
 def _values_of(configuration: Any) -> list[Any]:
     return [*configuration.kwargs.values(), configuration.num_stages]
-
-
-def _tell_files_apart(build: str) -> None:
-    """Triton's cache knows a function by its text and its line, and would give one file the lines of another."""
-    key = JITFunction.cache_key.fget
-    JITFunction.cache_key = property(lambda function: key(function) + function.fn.__code__.co_filename + build)
 
 
 def _load_binary(name: str, cubin: bytes, shared: int, device: int) -> tuple[Any, ...]:

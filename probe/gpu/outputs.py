@@ -1,0 +1,93 @@
+"""Whether a launch and its baseline's leave the same in their tensors. The two are in different processes."""
+
+from __future__ import annotations
+
+import importlib
+import importlib.util
+from pathlib import Path
+from typing import Any
+
+from ..base.protocol import Json
+from . import driver
+from .launch import Tensor
+from .replay import Replay
+
+#: Of an element's size plus the tensor's usual size. Another order of summing stays well within them.
+_TOLERANCES = {"float64": 1e-7, "float32": 1e-3, "float16": 1e-2, "bfloat16": 3e-2}
+_NARROWEST = 0.25
+
+
+def describe(replay: Replay, result: Any, written: list[str]) -> dict[str, Json]:
+    """By name: what each tensor holds after the script's own launch, and held before if that was otherwise."""
+    given = replay.launch.tensors()
+    before = {change.tensor: change.before for change in replay.changes}
+    return {
+        each.name: {
+            "form": [list(each.shape), list(each.strides), each.element_bytes, each.dtype],
+            "is_output": each not in given or each in before or each.name in written,
+            "tensor": each,
+            "before": before.get(each),
+        }
+        for each in replay.launch.tensors(result)
+    }
+
+
+def save(tensors: dict[str, Json], folder: str) -> dict[str, Json]:
+    saved = {}
+    for number, (name, each) in enumerate(tensors.items()):
+        paths = {}
+        for when, data in (("after", _read(each["tensor"])), ("before", each["before"])):
+            if data is not None:
+                paths[when] = f"{folder}/{number}-{when}"
+                Path(paths[when]).write_bytes(data)
+        saved[name] = {"form": each["form"], "is_output": each["is_output"], **paths}
+    return saved
+
+
+def _read(tensor: Tensor) -> bytearray:
+    return driver.read(tensor.address, tensor.span)
+
+
+def differences(form: list[Any], ours: list[Any], theirs: list[Any]) -> Json:
+    """Each side has its bytes after the launch, and those before it or None. The count is None if it cannot be told."""
+    shape, strides, width, dtype = form
+    if ours[0] == theirs[0]:
+        return {"count": 0, "largest": 0}
+    torch = importlib.import_module("torch") if importlib.util.find_spec("torch") else None
+    if not dtype or torch is None or not hasattr(torch, dtype):
+        return {"count": None}
+
+    def elements(data: bytearray, kind: Any) -> Any:
+        return torch.frombuffer(data, dtype=kind).as_strided(shape, strides)
+
+    kind, bits = getattr(torch, dtype), getattr(torch, f"int{8 * width}", None)
+    if bits is None or "x2" in dtype:
+        return {"count": None}
+    differs = elements(ours[0], bits) != elements(theirs[0], bits)
+    if ours[1] is not None and theirs[1] is not None:  # what neither has written is whatever was there
+        differs &= (elements(ours[0], bits) != elements(ours[1], bits)) | (
+            elements(theirs[0], bits) != elements(theirs[1], bits)
+        )
+    if not kind.is_floating_point:
+        return {"count": int(differs.sum())}
+    wide = torch.float64 if width == 8 else torch.float32
+    new, old = (elements(side[0], kind).to(wide) for side in (ours, theirs))
+    usual = old[old.isfinite() & (old != 0)].abs().median().nan_to_num()
+    new, old, tolerance = new[differs], old[differs], _TOLERANCES.get(dtype, _NARROWEST)
+    is_close = torch.isclose(new, old, tolerance, tolerance * float(usual), equal_nan=True)
+    gaps = (new - old).abs()
+    gaps = gaps[gaps.isfinite()]
+    return {"count": int((~is_close).sum()), "largest": float(gaps.max()) if gaps.numel() else None}
+
+
+def compare(ours: dict[str, Json], theirs: dict[str, Json]) -> list[Json]:
+    """`theirs` is what `save` has returned."""
+    found = []
+    for name in dict.fromkeys([*ours, *theirs]):
+        new, old = ours.get(name, {}), theirs.get(name, {})
+        row = {"name": name, "is_output": new.get("is_output") or old.get("is_output"), "count": None}
+        if new.get("form") == old.get("form"):
+            stored = [bytearray(Path(old[when]).read_bytes()) if when in old else None for when in ("after", "before")]
+            row.update(differences(new["form"], [_read(new["tensor"]), new["before"]], stored), shape=new["form"][0])
+        found.append(row)
+    return found
