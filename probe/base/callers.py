@@ -38,8 +38,10 @@ def is_users_code(path: str) -> bool:
 def imported_files() -> list[str]:
     """The user's own modules so far."""
     modules = [getattr(module, "__dict__", {}) for module in list(sys.modules.values())]
-    files = (each.get("__file__") for each in modules if str(each.get("__name__")).partition(".")[0] not in _COMPILERS)
-    return sorted({os.path.abspath(file) for file in files if str(file).endswith(".py") and owns(file)})
+    files = (
+        str(each.get("__file__")) for each in modules if str(each.get("__name__")).partition(".")[0] not in _COMPILERS
+    )
+    return sorted({os.path.abspath(file) for file in files if file.endswith(".py") and owns(file)})
 
 
 def _package_of(frame: types.FrameType) -> str:

@@ -82,6 +82,14 @@ class Graph:
         nodes = (ctypes.c_uint64 * count.value)()
         driver.call("cuGraphGetNodes", self._handle, nodes if nodes else None, ctypes.byref(count))
         self.nodes = [Node(node) for node in nodes if _kind_of(node) == _KERNEL_NODE]
+        if not self.nodes:
+            raise GpuError("it does not run on the stream that it is given")
+
+    @classmethod
+    def for_changing(cls, launch: Launch, device: Device) -> Graph:
+        if launch.binary.code.obstacle:
+            raise GpuError(launch.binary.code.obstacle)
+        return cls(launch, device)
 
     def __enter__(self) -> Graph:
         return self
@@ -96,8 +104,6 @@ class Graph:
 
     def replace(self, node: Node, ptx: str) -> None:
         code = self._launch.binary.code
-        if code.obstacle:
-            raise GpuError(code.obstacle)
         for text in (ptx, _with_most_registers(ptx, node.symbol, min(-(-node.registers // 8) * 8, 255))):
             self._modules.append(driver.ask("cuModuleLoadData", code.assemble(text)))
             if node.replace(self._modules[-1], "setmaxnreg" in ptx):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import ctypes
 import functools
 import math
 import os
@@ -11,14 +12,16 @@ import tempfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from ..base.callers import Frames, is_users_code
 from ..base.protocol import Json
-from ..toolchain import cuda_tools, ptx_lines
+from ..toolchain import cuda_tools, elf, embedded_ptx, ptx_lines
+from . import driver
 
 
-class Tensor(NamedTuple):
+@dataclass(frozen=True)
+class Tensor:
     name: str
     address: int
     shape: tuple[int, ...]
@@ -26,6 +29,8 @@ class Tensor(NamedTuple):
     element_bytes: int
     #: PyTorch's name for it; empty if only the bytes are known.
     dtype: str
+    #: If it is PyTorch's.
+    owner: Any = field(default=None, compare=False)
 
     @property
     def span(self) -> int:
@@ -35,6 +40,14 @@ class Tensor(NamedTuple):
     @property
     def bytes(self) -> int:
         return self.element_bytes * math.prod(size for size, step in zip(self.shape, self.strides) if step)
+
+
+def allocation_at(name: str, address: int) -> Tensor | None:
+    """For a bare pointer, all that it may reach."""
+    start, size = ctypes.c_uint64(), ctypes.c_uint64()
+    if not address or driver.status_of("cuMemGetAddressRange_v2", ctypes.byref(start), ctypes.byref(size), address):
+        return None
+    return Tensor(f"the bytes behind {name}", start.value, (size.value,), (1,), 1, "")
 
 
 def tensors_in(values: Iterable[tuple[str, Any]]) -> Iterator[Tensor]:
@@ -47,7 +60,8 @@ def tensors_in(values: Iterable[tuple[str, Any]]) -> Iterator[Tensor]:
         elif hasattr(value, "untyped_storage"):
             if value.numel() > 0 and (value.is_cuda or value.is_pinned()):
                 dtype = str(value.dtype).removeprefix("torch.")
-                yield Tensor(name, value.data_ptr(), tuple(value.shape), value.stride(), value.element_size(), dtype)
+                form = (tuple(value.shape), value.stride(), value.element_size())
+                yield Tensor(name, value.data_ptr(), *form, dtype, value)
         elif hasattr(value, "__cuda_array_interface__"):
             width = value.dtype.itemsize
             if 0 not in value.shape and min(value.strides, default=0) >= 0:
@@ -61,7 +75,7 @@ def on_stream(stream: int) -> contextlib.AbstractContextManager[Any]:
     """For a launch that takes PyTorch's current stream."""
     cuda = sys.modules["torch"].cuda
     is_current = cuda.current_stream().cuda_stream == stream
-    return contextlib.nullcontext() if is_current else cuda.stream(cuda.ExternalStream(stream))  # type: ignore[no-any-return]
+    return contextlib.nullcontext() if is_current else cuda.stream(cuda.ExternalStream(stream))
 
 
 def disassemble(cubin: bytes, *options: str, program: str = "") -> str:
@@ -86,7 +100,7 @@ def assembler(toolkit: cuda_tools.Toolkit, arch: str, nvcc_options: list[str]) -
 class Code:
     """PTX and SASS with their line tables."""
 
-    ptx: str
+    make_ptx: Callable[[], str]
     sass: Callable[[], str]
     #: Makes of PTX what the driver loads, with the compiler's own ptxas and options if they can be had.
     assemble: Callable[[str], bytes] = str.encode
@@ -94,6 +108,17 @@ class Code:
     source: Sequence[Frames] | None = None
     #: Why a changed copy of the PTX could not stand in for it, if so.
     obstacle: str = ""
+
+    @classmethod
+    def of_cubin(cls, image: bytes) -> Code:
+        sass = disassemble(image, "-gi", "-gp")
+        ptx = embedded_ptx.with_line_table(embedded_ptx.ptx_in(elf.Cubin(image)), embedded_ptx.ptx_origins(sass))
+        obstacle = "" if ".entry" in ptx else "its binary holds no PTX"
+        return cls(lambda: ptx, lambda: embedded_ptx.without_ptx_lines(sass), obstacle=obstacle)
+
+    @functools.cached_property
+    def ptx(self) -> str:
+        return self.make_ptx()
 
     def places(self) -> list[Frames]:
         """By the number of a line of the PTX."""

@@ -14,7 +14,7 @@ from typing import Any
 from ..base.callers import imported_files, user_frames
 from ..base.failure import ProbeError, summary
 from ..base.protocol import Json
-from . import baseline, driver, outputs, stamps, tools, work
+from . import baseline, checks, driver, outputs, stamps, tools, work
 from .driver import Device, GpuError, Interval
 from .events import Events
 from .graphs import Graph
@@ -23,7 +23,7 @@ from .replay import Replay, in_turns
 
 #: Of one binary: the launches with other sizes that are told of.
 _MOST_SIZES = 16
-_HOLD_SECONDS, _ROUNDS, _COMPARED_ROUNDS = 1e-3, 10, 16
+_HOLD_SECONDS, _ROUNDS, _COMPARED_ROUNDS = 0.01, 10, 16
 
 
 def start_session(settings: Json) -> Session | None:
@@ -51,7 +51,10 @@ class Session:
         self._last: Launch | None = None
         self._device: Device | None = None
         self._has_faulted = False
-        self._baseline = self._server = None
+        self._baseline: baseline.Baseline | None = None
+        self._server: baseline.Server | None = None
+        self._reports = checks.Reports(self._work.get("log", ""))
+        self._unwritten = checks.Unwritten() if self._work.get("tool") == "initcheck" else None
         if not self._role:
             self._begin(settings)
         elif self._role == "baseline":
@@ -236,23 +239,24 @@ class Session:
         return None
 
     def _check(self, launch: Launch) -> Any:
-        """What the sanitizer writes between the launch and its end is about this launch."""
-
-        def written() -> int:
-            return os.path.getsize(self._work["records"]) if os.path.exists(self._work["records"]) else 0
-
         about, result = self._about(launch), None
-        driver.status_of("cuCtxSynchronize")
-        start = written()
+        with self._trying(about, "check"):
+            if self._unwritten:
+                self._unwritten.before(launch)
+        first = self._reports.count()
         try:
             result = launch.go(launch.stream)
         finally:
-            about.update(self._fault(), tool=self._work["tool"], records=[start, written()])
-            if written() > start:
-                about["tensors"] = [each._asdict() for each in launch.tensors(result)]
-                with self._trying(about, "lines"):
-                    about["code"] = self._code_of(launch.binary)
-            self._events.send("gpu-launch", **about)
+            about.update(self._fault(), tool=self._work["tool"], reports=[first, last := self._reports.count()])
+            with self._trying(about, "check"):
+                if last > first:
+                    about.update(tensors=checks.describe_tensors(launch, result))
+                    about.update(source=launch.binary.code.source)
+                if self._unwritten and not self._has_faulted:
+                    self._unwritten.after(launch, result)
+            # An autotuner makes thousands.
+            if last > first or "reason" in about or not self._tuners:
+                self._events.send("gpu-launch", **about)
         return result
 
     def _finish(self, process: int) -> None:

@@ -1,7 +1,7 @@
 """Clock stamps between the user's statements, for a GPU whose counters may not be read.
 
-A copy of the PTX is cut into *stretches*, each of one line and one kind of work. In a few blocks, the first lane of each
-warp logs the clock whenever it enters another stretch.
+A copy of the PTX is cut into *stretches*, each of one line and one kind of work. In a few blocks, the first lane of
+each warp logs the clock whenever it enters another stretch.
 """
 
 from __future__ import annotations
@@ -28,7 +28,7 @@ _BLOCKS, _ROUNDS = 16, 4
 LOG_BYTES = 1 << 18
 _END = 0xFFFF_FFFF
 #: Without a branch between them. Lines that a compiler has interleaved would otherwise be mostly stamps.
-_MOST_STRETCHES, _LEAST_WEIGHT = 24, 8
+_MOST_STRETCHES, _LEAST_WEIGHT = 24, 24
 _MOST_SHOWN = 4000
 
 #: The first that fits counts.
@@ -48,6 +48,15 @@ class Stretch(NamedTuple):
     kind: str
 
 
+class _Run(NamedTuple):
+    """Instructions of one stretch that stand together."""
+
+    first: Statement
+    stretch: Stretch
+    #: Infinite for a wait.
+    weight: float
+
+
 def _kind_of(opcode: str) -> str:
     return next((kind for kind, pattern in _KINDS.items() if re.match(pattern, opcode)), "")
 
@@ -63,9 +72,7 @@ def _straight_parts(function: Function) -> Iterator[list[Statement]]:
     yield from [part] if part else []
 
 
-def _stretches_of(part: list[Statement], places: Sequence[Frames]) -> list[tuple[Statement, Stretch]]:
-    """Each with its first statement. Runs that are too light stay in the stretch before them."""
-    runs: list[tuple[Statement, Stretch, float]] = []
+def _runs_of(part: list[Statement], places: Sequence[Frames]) -> Iterator[_Run]:
     # A branch back to a wait is a part of it.
     useful = (each for each in part if places[each.line] and not each.opcode.startswith(("bra", "ret")))
     for place, of_line in itertools.groupby(useful, lambda each: tuple(places[each.line])):
@@ -74,15 +81,21 @@ def _stretches_of(part: list[Statement], places: Sequence[Frames]) -> list[tuple
             members = list(group)
             kinds = [kind for _, kind in members if kind]
             weight = math.inf if waits else len(members) + _LEAST_WEIGHT * len(kinds)
-            runs.append((members[0][0], Stretch(place, kinds[0] if kinds else ""), weight))
+            yield _Run(members[0][0], Stretch(place, kinds[0] if kinds else ""), weight)
+
+
+def _stamped_runs(runs: list[_Run], follows_wait: bool) -> list[_Run]:
+    """A run that is too light stays in the stretch before it, unless that is a wait: then it joins the next."""
     least = _LEAST_WEIGHT
     while True:
-        kept: list[tuple[Statement, Stretch]] = []
-        for first, stretch, weight in runs:
-            # What follows a wait is never counted as waiting.
-            if (weight >= least or not kept or kept[-1][1].kind in _WAITS) and (not kept or kept[-1][1] != stretch):
-                kept.append((first, stretch))
-        if len(kept) <= _MOST_STRETCHES or all(weight < least or weight == math.inf for _, _, weight in runs):
+        kept: list[_Run] = []
+        for run in runs:
+            last = kept[-1] if kept else None
+            if last and last.weight < least <= run.weight < math.inf:
+                kept[-1] = run._replace(first=last.first)
+            elif run.weight >= least or (last.weight == math.inf if last else follows_wait):
+                kept += [] if last and last.stretch == run.stretch else [run]
+        if len(kept) <= _MOST_STRETCHES or not any(least <= run.weight < math.inf for run in runs):
             return kept
         least *= 2
 
@@ -97,14 +110,16 @@ mov.b32 %ts_last, %ts_id; cvt.u64.u32 %ts_at, %ts_next; add.s64 %ts_at, %ts_at, 
 
 
 def _prologue(blocks: Sequence[int], warps: int) -> str:
-    def linear(result: str, index: str, size: str) -> str:
+    def linear(sum_: str, index: str, size: str) -> str:
         steps = (
-            f"mov.u32 %ts_a, %{size}.{axis}; mov.u32 %ts_b, %{index}.{axis}; mad.lo.u32 {result}, {result}, %ts_a, %ts_b;"
+            f"mov.u32 %ts_a, %{size}.{axis}; mov.u32 %ts_b, %{index}.{axis}; mad.lo.u32 {sum_}, {sum_}, %ts_a, %ts_b;"
             for axis in "yx"
         )
-        return f"mov.u32 {result}, %{index}.z; " + " ".join(steps)
+        return f"mov.u32 {sum_}, %{index}.z; " + " ".join(steps)
 
-    choices = (f"setp.eq.u32 %ts_is, %ts_block, {block}; @%ts_is mov.u32 %ts_a, {at};" for at, block in enumerate(blocks))
+    choices = (
+        f"setp.eq.u32 %ts_is, %ts_block, {block}; @%ts_is mov.u32 %ts_a, {at};" for at, block in enumerate(blocks)
+    )
     return f""".reg .b32 %ts_next, %ts_last; mov.b32 %ts_last, 0;
 {{ .reg .pred %ts_is; .reg .b32 %ts_a, %ts_b, %ts_block, %ts_thread;
 {linear("%ts_block", "ctaid", "nctaid")}
@@ -129,8 +144,10 @@ class Stamped:
     def ptx(self, logs: int) -> str:
         function = self._function
         added = [(function.start, _prologue(self._blocks, self._warps)), (function.start, _stamp(1, logs))]
+        follows_wait = False
         for part in _straight_parts(function):
-            for first, stretch in _stretches_of(part, self._places):
+            for first, stretch, weight in _stamped_runs(list(_runs_of(part, self._places)), follows_wait):
+                follows_wait = weight == math.inf
                 added.append((first.start, _stamp(self._numbers.setdefault(stretch, len(self._numbers) + 1), logs)))
         added += [(offset, _stamp(_END, logs, when)) for offset, when in function.ends()]
         return with_insertions(self._ptx, added)
@@ -165,7 +182,7 @@ def take(replay: Replay) -> Json:
     launch = replay.launch
     code = launch.binary.code
     with contextlib.ExitStack() as held:
-        plain, graph = (held.enter_context(Graph(launch, replay.device)) for _ in range(2))
+        plain, graph = (held.enter_context(Graph.for_changing(launch, replay.device)) for _ in range(2))
         kernels = []
         for node in graph.nodes:
             stamped = Stamped(code.ptx, code.places(), node.symbol, math.prod(node.grid), node.threads)

@@ -21,10 +21,15 @@ from .events import Events
 #: The GPU's clocks are left alone, as in any other run. The script says which launches count.
 _NCU = ["--clock-control", "none", "--profile-from-start", "off", "--section", "SourceCounters"]
 _NCU += ["--page", "source", "--print-source", "sass", "--csv"]
-_SANITIZER = ["--xml", "--strip-paths", "no", "--show-backtrace", "device", "--demangle", "no", "--print-limit", "10000"]
+_SANITIZER = ["--xml", "--strip-paths", "no", "--show-backtrace", "device", "--print-limit", "10000"]
 _SANITIZER += ["--check-exit-code", "no", "--require-cuda-init", "no", "--report-api-errors", "no"]
+#: PyTorch's own kernels and cuBLAS's would take most of the time.
+_SANITIZER += [
+    word for name in ("at6native", "nvjet", "cublas", "cudnn") for word in ("--kernel-name-exclude", f"kns={name}")
+]
 #: A byte just past a tensor must not lie in the next one.
 _OF_TOOL = {"memcheck": ["--padding", "1024"], "racecheck": ["--racecheck-report", "analysis"]}
+_OF_TOOL["initcheck"] = ["--check-api-memory-access", "no"]
 _TRIAL = """
 import sys
 sys.path.insert(0, sys.argv[1])
@@ -39,7 +44,9 @@ driver.call("cuCtxSynchronize")
 def find(name: str) -> str | None:
     homes = [*filter(None, map(os.environ.get, ("CUDA_HOME", "CUDA_PATH"))), sys.prefix, "/usr/local/cuda"]
     folders = [*os.get_exec_path(), *(os.path.join(home, "bin") for home in homes)]
-    return shutil.which(name, path=os.pathsep.join([*folders, *sorted(glob.glob("/opt/nvidia/nsight-compute/*"))[::-1]]))
+    return shutil.which(
+        name, path=os.pathsep.join([*folders, *sorted(glob.glob("/opt/nvidia/nsight-compute/*"))[::-1]])
+    )
 
 
 def again(settings: Json, **changes: object) -> list[str]:
@@ -110,7 +117,7 @@ def sanitize(settings: Json, events: Events) -> NoReturn:
     for tool in settings["gpu"]["sanitizers"]:
         records, log = (Path(settings["reports"], f"{tool}.{kind}") for kind in ("xml", "log"))
         files = ["--save", str(records).replace("%", "%%"), "--log-file", str(log).replace("%", "%%")]
-        inner = again(settings, role="sanitized", records=str(records), tool=tool)
+        inner = again(settings, role="sanitized", log=str(log), tool=tool)
         # PyTorch would cut its tensors from a few large allocations, within which nothing is out of bounds.
         status, is_stopped = _run(
             [sanitizer, "--tool", tool, *_SANITIZER, *_OF_TOOL.get(tool, []), *files, *inner],

@@ -54,7 +54,9 @@ def _flops(opcode: str) -> tuple[str, int]:
     if shape and (name == "mma" or parts[0] in ("mma", "mma_async")):
         types = [part for part in parts if re.fullmatch(r"(b?f|tf|[sub])\d+|e\dm\d", part)]
         factors = types[1] if len(types) > 2 else "f16"
-        products = int(shape[1]) * int(shape[2]) * int(shape[3]) * (4 if shape[0] == ".m8n8k4" and factors == "f16" else 1)
+        products = (
+            int(shape[1]) * int(shape[2]) * int(shape[3]) * (4 if shape[0] == ".m8n8k4" and factors == "f16" else 1)
+        )
         share = 2 * products // (128 if name == "wgmma" else 32)
         return (f"tensor_{_TENSOR_PIPES[factors]}", share) if factors in _TENSOR_PIPES else ("", 0)
     kind = re.fullmatch(r"b?(f16|f32|f64)(x2)?", parts[-1]) if name in _ARITHMETIC and parts else None
@@ -77,11 +79,14 @@ def _marking(access: Statement, window: Window) -> Iterator[str]:
         steps.append("isspacep.global %ts_far, %ts_at; and.pred %ts_is, %ts_is, %ts_far;")
     sizes = [each.strip() for each in access.operands[place.end() :].split(",")[2:]] if is_copy else []
     if sizes and not sizes[0].startswith("%rd"):  # how much of it is read, or whether none is
-        test = f"eq.and.u32 %ts_is, 0, 0, !{sizes[0]}" if "p" in sizes[0] else f"ne.and.u32 %ts_is, {sizes[0]}, 0, %ts_is"
+        test = (
+            f"eq.and.u32 %ts_is, 0, 0, !{sizes[0]}" if "p" in sizes[0] else f"ne.and.u32 %ts_is, {sizes[0]}, 0, %ts_is"
+        )
         steps.append(f"@%ts_is setp.{test};")
     steps += [
         f"sub.s64 %ts_at, %ts_at, {window.start}; shr.u64 %ts_at, %ts_at, 5;",
-        f"setp.ge.and.u64 %ts_far, %ts_at, {window.sectors}, %ts_is; setp.lt.and.u64 %ts_is, %ts_at, {window.sectors}, %ts_is;",
+        f"setp.ge.and.u64 %ts_far, %ts_at, {window.sectors}, %ts_is;",
+        f"setp.lt.and.u64 %ts_is, %ts_at, {window.sectors}, %ts_is;",
         "cvt.u32.u64 %ts_bit, %ts_at; and.b32 %ts_bit, %ts_bit, 31; shl.b32 %ts_bit, 1, %ts_bit;",
         "shr.u64 %ts_at, %ts_at, 5; shl.b64 %ts_at, %ts_at, 2;",
     ]
@@ -129,7 +134,7 @@ def summary(ptx: str, window: Window, notes: bytes, tensors: list[Tensor]) -> Js
 
     # What a descriptor moves cannot be seen.
     unmarked = [each for each in tensors if _BULK.search(ptx) and not marks(each, False) and not marks(each, True)]
-    whole = {each[1:4]: each for each in unmarked}.values()
+    whole = {(each.address, each.shape, each.strides): each for each in unmarked}.values()
     moved = _SECTOR * sum(map(_ones, maps)) + sum(each.bytes for each in whole)
     return {
         "flops": None if _UNSEEN_FLOPS.search(ptx) else {pipe: count for pipe, count in zip(PIPES, sums) if count},
@@ -142,7 +147,7 @@ def summary(ptx: str, window: Window, notes: bytes, tensors: list[Tensor]) -> Js
 def count(replay: Replay) -> Json:
     launch = replay.launch
     ptx = launch.binary.code.ptx
-    with Graph(launch, replay.device) as graph:
+    with Graph.for_changing(launch, replay.device) as graph:
         tensors = launch.tensors(graph.result)
         start = max(min((each.address for each in tensors), default=0) // 256 * 256 - _MARGIN, 0)
         end = max((each.address + each.span for each in tensors), default=0) + _MARGIN

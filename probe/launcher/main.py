@@ -1,4 +1,4 @@
-"""Runs the user's script, unedited, for debugging, on the simulator or on a GPU: `python launcher.py SETTINGS SCRIPT ...`.
+"""Runs the user's script, unedited, for debugging, simulating or measuring: `python launcher.py SETTINGS SCRIPT ...`.
 
 debugger/launch/launch.cpp writes the settings. When it is debugged, each compile leaves a source file in the debug
 folder and a report, which this process then stops for by a signal that does nothing when no debugger is there.

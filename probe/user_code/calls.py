@@ -89,7 +89,9 @@ class RealCalls(CallWriter):
         """What a factory was given for a parameter that it has since assigned to is lost."""
         code = frame.f_code
         names = inspect.getargs(code).args
-        stores = (each.argval for each in dis.get_instructions(code) if re.search("(STORE|DELETE)_(FAST|DEREF)", each.opname))
+        stores = (
+            each.argval for each in dis.get_instructions(code) if re.search("(STORE|DELETE)_(FAST|DEREF)", each.opname)
+        )
         assigned = {name for each in stores for name in (each if isinstance(each, tuple) else [each])}
         return {name: _LOST if name in assigned else frame.f_locals[name] for name in names}
 

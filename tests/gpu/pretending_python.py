@@ -1,4 +1,4 @@
-"""Stands for Python on a machine with a GPU. NVIDIA's driver is imitated over the simulator, and an instruction is 10 µs."""
+"""Stands for Python on a machine with a GPU. The driver is imitated over the simulator, at 10 µs an instruction."""
 
 import ctypes
 import dataclasses
@@ -58,7 +58,9 @@ class Driver:
             return self.captured.append(node)
         simulator, program, call = node
         # No pointer carries its buffer, so addresses are as plain as a GPU's.
-        buffers = [self.engine.Buffer(each.buffer.storage, each.buffer.storage_bytes, 0, -1, 1) for each in call.tensors]
+        buffers = [
+            self.engine.Buffer(each.buffer.storage, each.buffer.storage_bytes, 0, -1, 1) for each in call.tensors
+        ]
         buffers += [self.engine.Buffer(start, len(region), 0, -1, 1) for start, region in self.memory.items()]
         launch = self.engine.Launch(program.symbol, simulator._shape_of(program, call), call.arguments, buffers)
         launch.shape.workers = 1

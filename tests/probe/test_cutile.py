@@ -2,9 +2,9 @@
 
 import pytest
 
-from probe.dialects.cutile import cubin, remarks
+from probe.dialects.cutile import remarks
 from probe.no_gpu import dlpack
-from probe.toolchain import elf, mlir
+from probe.toolchain import elf, embedded_ptx, mlir
 
 
 def test_an_operation_with_a_region_takes_the_location_after_it():
@@ -40,7 +40,7 @@ def test_ptx_gets_the_lines_of_the_instructions_that_it_became():
 	//## File ".nv_debug_ptx_txt", line 5
         /*0000*/                   FMNMX R2, RZ, R2, !PT ;
 """
-    assert cubin.with_line_table(ptx, cubin.ptx_origins(sass)).split("\n") == [
+    assert embedded_ptx.with_line_table(ptx, embedded_ptx.ptx_origins(sass)).split("\n") == [
         ".entry k()",
         "{",
         "\t.loc\t1 19 0",
@@ -95,5 +95,6 @@ def test_a_mock_tensor_is_spelled_with_strides_only_if_it_needs_them():
 def test_a_line_with_no_operation_leaves_the_table():
     kept, stray = '//## File "/w/caf\\303\\251.py", line 18', '//## File "/w/caf\\303\\251.py", line 21'
     assert (
-        cubin.without_strays(f"{kept}\n{stray}\nHGMMA", lambda place: place != ("/w/café.py", 18)) == f"{kept}\nHGMMA"
+        embedded_ptx.without_strays(f"{kept}\n{stray}\nHGMMA", lambda place: place != ("/w/café.py", 18))
+        == f"{kept}\nHGMMA"
     )

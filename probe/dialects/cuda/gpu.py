@@ -16,7 +16,7 @@ from typing import Any, NoReturn
 
 from ...base.failure import ProbeError
 from ...gpu import driver
-from ...gpu.launch import Binary, Code, Launch, Tensor, assembler, disassemble
+from ...gpu.launch import Binary, Code, Launch, Tensor, allocation_at, assembler, disassemble
 from ...gpu.session import Session
 from ...toolchain import cuda_tools, ptx_functions
 from . import pipeline, sources
@@ -39,7 +39,8 @@ static cudaError_t follow(const void* stub, dim3 grid, void** arguments, cudaStr
 }
 #define WRAP(name) cudaError_t __real_##name(const void*, dim3, dim3, void**, size_t, cudaStream_t); \
     cudaError_t __wrap_##name(const void* f, dim3 grid, dim3 block, void** list, size_t shared, cudaStream_t stream) \
-    { return follow(f, grid, list, stream, [&](cudaStream_t on) { return __real_##name(f, grid, block, list, shared, on); }); }
+    { return follow(f, grid, list, stream, \
+                    [&](cudaStream_t on) { return __real_##name(f, grid, block, list, shared, on); }); }
 WRAP(cudaLaunchKernel) WRAP(cudaLaunchCooperativeKernel)
 #if CUDART_VERSION >= 13000
 WRAP(__cudaLaunchKernel)
@@ -66,7 +67,9 @@ void __wrap___cudaRegisterFunction(void** a, const char* stub, char* b, const ch
 """
 _HOOK = CFUNCTYPE(c_int, c_char_p, POINTER(ctypes.c_uint), POINTER(c_void_p), c_void_p, c_void_p)
 #: Each copy of the code has variables of its own, but for the compiler's, which never change.
-_VARIABLE = re.compile(r"^(?:\.\w+ )*\.(?:global|const) [^=;]*? (?!\$str|__cudart|__unnamed)([\w$]+)(?:\[\d*\])* *[=;]", re.MULTILINE)
+_VARIABLE = re.compile(
+    r"^(?:\.\w+ )*\.(?:global|const) [^=;]*? (?!\$str|__cudart|__unnamed)([\w$]+)(?:\[\d*\])* *[=;]", re.MULTILINE
+)
 
 
 def _build(source: str, text: str, flags: list[str], folder: str) -> Code:
@@ -77,32 +80,39 @@ def _build(source: str, text: str, flags: list[str], folder: str) -> Code:
     has_arch = any(re.match(r"--?(arch|gencode|gpu-architecture|generate-code)", flag) for flag in flags)
     arch = driver.current_device().arch
     arch += "a" if int(arch[3:]) >= 90 else ""
-    options = ["-lineinfo", "-w", "-Xcompiler", "-iquote.", *([] if has_arch else [f"-gencode=arch=compute{arch[2:]},code={arch}"])]
+    options = [
+        "-lineinfo",
+        "-w",
+        "-Xcompiler",
+        "-iquote.",
+        *([] if has_arch else [f"-gencode=arch=compute{arch[2:]},code={arch}"]),
+    ]
     # pip's toolkit keeps its libraries in lib, where nvcc does not look.
     options += ["-L", os.path.join(os.path.dirname(os.path.dirname(nvcc)), "lib"), "--keep", "--keep-dir", folder]
     options += ["-shared", "-Xcompiler=-fPIC", f"-Xlinker=-Bsymbolic,{wrapped}", *flags, "-o", f"{folder}/program.so"]
-    cuda_tools.run([nvcc, *options, f"{folder}/program.cu", f"{folder}/wrappers.cpp"], os.path.dirname(source), keeps_paths=True)
+    cuda_tools.run(
+        [nvcc, *options, f"{folder}/program.cu", f"{folder}/wrappers.cpp"], os.path.dirname(source), keeps_paths=True
+    )
     ptx = cuda_tools.with_plain_paths(max(Path(folder).glob("program*.ptx")).read_text("utf-8", "replace"))
     cubin = max((each for each in Path(folder).glob("program*.cubin") if "dlink" not in each.name), default=None)
     variable = _VARIABLE.search(ptx)
     return Code(
-        ptx,
+        lambda: ptx,
         lambda: disassemble(cubin.read_bytes(), "-gi") if cubin else "",
         assembler(pipeline.toolkit(), arch, flags),
-        obstacle=f"a copy of its code would not share the variable {sources.function_name(variable[1])}" if variable else "",
+        obstacle=f"a copy of its code would not share the variable {sources.function_name(variable[1])}"
+        if variable
+        else "",
     )
 
 
-def _allocations(ptx: str, symbol: str, values: Any) -> Iterator[tuple[str, Tensor]]:
+def _allocations(ptx: str, symbol: str, values: Any) -> Iterator[tuple[str, Tensor | None]]:
     """Those that its arguments point into, also from inside a structure."""
     (entry,) = re.finditer(rf"\.entry {re.escape(symbol)}\(([^)]*)\)", ptx)
     for index, (bits, count) in enumerate(re.findall(r"\.[busf](\d+) [^,\[]*(?:\[(\d+)\])?", entry[1])):
         words = int(bits) // 8 * int(count or 1) // 8
         for word, address in enumerate((ctypes.c_uint64 * words).from_address(values[index])):
-            start, size = ctypes.c_uint64(), ctypes.c_uint64()
-            if address and not driver.status_of("cuMemGetAddressRange_v2", ctypes.byref(start), ctypes.byref(size), address):
-                name = f"the bytes behind argument {index + 1}" + (f", word {word}" if words > 1 else "")
-                yield name, Tensor(name, start.value, (size.value,), (1,), 1, "")
+            yield "", allocation_at(f"argument {index + 1}" + (f", word {word}" if words > 1 else ""), address)
 
 
 def run(session: Session, source: str, arguments: list[str], flags: list[str], scratch: str) -> NoReturn:
@@ -119,7 +129,10 @@ def run(session: Session, source: str, arguments: list[str], flags: list[str], s
 
     @functools.cache
     def binary_of(symbol: str) -> Binary:
-        function, places = next(each for each in ptx_functions.functions(code.ptx) if each.name == symbol), code.places()
+        function, places = (
+            next(each for each in ptx_functions.functions(code.ptx) if each.name == symbol),
+            code.places(),
+        )
         place = next((places[each.line][:1] for each in function.statements if places[each.line]), [(source, 1)])
         return Binary(sources.function_name(symbol), place, lambda: code)
 

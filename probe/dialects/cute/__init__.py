@@ -12,6 +12,7 @@ from ...user_code.job import Job
 
 MODULE = "cutlass"
 LANGUAGES = ("cutlass.cute", "cutlass.utils", "cutlass.pipeline")
+GPU_ENVIRONMENT = {"CUTE_DSL_LINEINFO": "1", "CUTE_DSL_DISABLE_FILE_CACHING": "1"}
 
 
 def prepare() -> None:
@@ -59,7 +60,7 @@ def silence(job: Job) -> None:
 
 
 def debug_environment(is_full: bool) -> dict[str, str]:
-    return {"CUTE_DSL_LINEINFO": "1", "CUTE_DSL_DISABLE_FILE_CACHING": "1"}
+    return GPU_ENVIRONMENT
 
 
 def instrument(debugger: Any) -> None:

@@ -4,11 +4,14 @@ from __future__ import annotations
 
 import contextlib
 import functools
+import importlib
+import importlib.util
 import inspect
 import os
 import shlex
 import tempfile
-from collections.abc import Callable, Iterator
+import threading
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -223,7 +226,17 @@ def error_text(error: Any) -> str:
 
 def watch_calls(on_definition: Callable[[Any], object], on_call: Callable[[Any, Any, Json], Any]) -> None:
     """`on_call(function, args, kwargs)` takes the place of each compile, and of each call of a `@cute.jit` function."""
-    record = dsl.record_jit_decoration
+
+    def call(function: Any, args: Any, kwargs: Json, _go: Callable[[], Any], is_compile: bool) -> Any:
+        result = on_call(function, args, kwargs)
+        return result if is_compile else None
+
+    _surround_calls(on_definition, call)
+
+
+def _surround_calls(on_definition: Callable[[Any], object], around: Callable[..., Any]) -> None:
+    """`around(function, args, kwargs, go, is_compile)`"""
+    record, compile_ = dsl.record_jit_decoration, CompileCallable._compile
     run: Any = getattr(dsl.BaseDSL, "_call_jit_target", None)
 
     def noting(function: Any) -> Any:
@@ -231,22 +244,97 @@ def watch_calls(on_definition: Callable[[Any], object], on_call: Callable[[Any, 
         return record(function)
 
     def call(function: Any, executor: str, args: Any, kwargs: Json) -> Any:
-        if function._decorator_kind != "jit":
-            return run(function, executor, args, kwargs)
-        on_call(function, args, kwargs)
-        return None
+        go = functools.partial(run, function, executor, args, kwargs)
+        return around(function, args, kwargs, go, False) if function._decorator_kind == "jit" else go()
 
-    def compile_nothing(_: Any, target: Any, /, *args: Any, **kwargs: Any) -> Any:
+    def call_in_old_way(self: Any, function: Any, /, *args: Any, **kwargs: Any) -> Any:
+        return around(function, args, kwargs, lambda: old(self, function, *args, **kwargs), False)
+
+    def compiling(self: Any, target: Any, /, *args: Any, **kwargs: Any) -> Any:
         method = target if inspect.isroutine(target) else target.__call__
         receiver = [method.__self__] if inspect.ismethod(method) else []
-        return on_call(function_of(method), (*receiver, *args), kwargs)
+        go = functools.partial(compile_, self, target, *args, **kwargs)
+        return around(function_of(method), (*receiver, *args), kwargs, go, True)
 
     dsl.record_jit_decoration = noting
     if run:
         dsl.BaseDSL._call_jit_target = staticmethod(call)
     else:
-        CuTeDSL._func = lambda _, function, /, *args, **kwargs: call(function, "_func", args, kwargs)
-    CompileCallable._compile = compile_nothing
+        old, CuTeDSL._func = CuTeDSL._func, call_in_old_way
+    CompileCallable._compile = compiling
+
+
+class _UnderWay(threading.local):
+    #: The outermost `@cute.jit` function that is being called or compiled, and its arguments.
+    call: tuple[Any, tuple[Any, ...], Json] | None = None
+    #: The arguments that a compiled function was last given.
+    values: Sequence[tuple[str, Any]] = ()
+
+
+def watch_real_calls(
+    on_definition: Callable[[Any], object], compiled: Callable[..., Any], launch: Callable[..., Any]
+) -> None:
+    """`compiled(function, args, kwargs, result)` gives what `launch(that, values, run, takes_torchs_stream)` gets."""
+    now = _UnderWay()
+
+    def named(signature: inspect.Signature, args: Any, kwargs: Json) -> list[tuple[str, Any]]:
+        return [*zip(signature.parameters, args), *kwargs.items()]
+
+    def around(function: Any, args: Any, kwargs: Json, go: Callable[[], Any], _is_compile: bool) -> Any:
+        outer, now.call = now.call, now.call or (function, args, kwargs)
+        now.values = now.values if outer else named(inspect.signature(function), args, kwargs)
+        try:
+            return go()
+        finally:
+            now.call, now.values = outer, now.values if outer else ()
+
+    def initialised(self: Any, *args: Any, **kwargs: Any) -> None:
+        initialise(self, *args, **kwargs)
+        if now.call and self.kernel_info and hasattr(self, "execution_args"):
+            self.execution_args.tilescope_known = compiled(*now.call, self)
+
+    def packing(self: Any, args: Any, kwargs: Json) -> Any:
+        now.values = named(self.signature, args, kwargs)
+        return pack(self, args, kwargs)
+
+    def running(self: Any, packed: Any) -> Any:
+        known = getattr(getattr(self.jit_module, "execution_args", None), "tilescope_known", None)
+        values, now.values = now.values, ()
+        return launch(known, values, lambda: run(self, packed), False) if known else run(self, packed)
+
+    def following(call: Callable[..., Any]) -> Callable[..., Any]:
+        def called(self: Any, *args: Any, **kwargs: Any) -> Any:
+            known = getattr(self.execution_args, "tilescope_known", None)
+            go = functools.partial(call, self, *args, **kwargs)
+            if not known:
+                return go()
+            return launch(known, named(self.execution_args.signature, args, kwargs), go, True)
+
+        return called
+
+    executors = importlib.import_module("cutlass.base_dsl.jit_executor")
+    initialise, executors.JitCompiledFunction.__init__ = executors.JitCompiledFunction.__init__, initialised
+    pack, executors.ExecutionArgs.generate_execution_args = executors.ExecutionArgs.generate_execution_args, packing
+    run, executors.JitExecutor.run_compiled_program = executors.JitExecutor.run_compiled_program, running
+    if importlib.util.find_spec("tvm_ffi"):
+        provider = importlib.import_module("cutlass.cutlass_dsl.tvm_ffi_provider")
+        for kind in (provider.TVMFFIJitCompiledFunction, provider.TVMFFIJitCompiledFunctionWithKwargs):
+            kind.__call__ = following(kind.__call__)
+    _surround_calls(on_definition, around)
+
+
+def cubin_in(module: Any) -> bytes:
+    """Asking the DSL to keep it would turn its cache off, also the one in memory."""
+    for operation in module.body.operations:
+        if "sym_name" in operation.attributes and operation.attributes["sym_name"].value == "kernels_binary":
+            image = bytes(operation.attributes["value"].value_bytes)
+            if (start := image.find(b"\x7fELF")) >= 0:
+                return image[start:]
+    raise ProbeError("compiler", "the CuTe DSL has not kept its binary")
+
+
+def address_of(pointer: Any) -> int:
+    return int(pointer._pointer)
 
 
 @dataclass
@@ -258,22 +346,28 @@ class Origin:
     marks: list[tuple[str, tuple[Any, ...], Json]] = field(default_factory=list)
 
 
-def watch_tensors() -> Callable[[Any], Origin]:
-    """Lets `from_dlpack` take stand-ins. Returns the function that tells of a tensor that it has made."""
+def watch_tensors(stands_in: bool) -> Callable[[Any], Origin | None]:
+    """Returns the function that tells of a tensor that `from_dlpack` has made, of stand-ins if it `stands_in`."""
     create = RuntimeTensor.__init__
 
     def creating(tensor: Any, source: Any, assumed_align: int | None = None, *args: Any, **options: Any) -> None:
-        storage = dlpack.mock_of(source)
-        if storage is None:
+        storage = None
+        with contextlib.nullcontext() if stands_in else contextlib.suppress(ValueError):  # a dtype that we lack
+            storage = dlpack.mock_of(source)
+        if not stands_in:
+            create(tensor, source, assumed_align, *args, **options)
+        elif storage is None:
             raise TypeError(f"from_dlpack cannot take a {type(source).__name__}")
-        create(tensor, storage, assumed_align, *args, **{**options, "enable_tvm_ffi": False})
-        tensor.tilescope_origin = Origin(storage, assumed_align)
+        else:
+            create(tensor, storage, assumed_align, *args, **{**options, "enable_tvm_ffi": False})
+        tensor.tilescope_origin = storage and Origin(storage, assumed_align)
 
     def marking(method: Callable[..., Any]) -> Callable[..., Any]:
         @functools.wraps(method)
         def mark(tensor: Any, *args: Any, **kwargs: Any) -> Any:
             result = method(tensor, *args, **kwargs)
-            tensor.tilescope_origin.marks.append((method.__name__, args, kwargs))
+            if tensor.tilescope_origin:
+                tensor.tilescope_origin.marks.append((method.__name__, args, kwargs))
             return result
 
         return mark

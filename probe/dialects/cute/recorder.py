@@ -8,14 +8,15 @@ import importlib
 import inspect
 import sys
 import types
+import weakref
 from typing import Any
 
 import cutlass
 from cutlass import cute
 
+from ...base.callers import is_users_code
 from ...base.protocol import Json
 from ...no_gpu import dlpack, stand_ins
-from ...user_code import forgiveness
 from ...user_code.dry_run import DryRun
 from ...user_code.job import Job
 from ...user_code.spelling import source_of
@@ -26,16 +27,21 @@ from .ir_types import dtype_name
 
 def run(job: Job) -> None:
     internals.isolate(surroundings.cuda_arch(job.request.target, "CuTe DSL"))
-    recorder = _Recorder(job)
-    recorder.install()
+    dry_run = DryRun(job, Speller(stands_in=True).spell)
+
+    def called(function: Any, args: tuple[Any, ...], kwargs: Json) -> Any:
+        dry_run.calls.called(function, arguments_of(function, args, kwargs))
+        return stand_ins.Inert()
+
+    internals.watch_calls(dry_run.calls.defined, called)
     surroundings.pretend_gpu(job)
     _stand_in_for_driver(job.request.gpu)
-    recorder.dry_run.run()
+    dry_run.run()
 
 
 def silence(job: Job) -> None:
     internals.isolate(surroundings.cuda_arch(job.request.target, "CuTe DSL"))
-    internals.watch_tensors()
+    internals.watch_tensors(stands_in=True)
     internals.watch_calls(stand_ins.returning(None), stand_ins.returning(stand_ins.Inert()))
     _stand_in_for_driver(job.request.gpu)
 
@@ -78,45 +84,47 @@ def spell_numeric(value: Any, scope: dict[str, Any]) -> str | None:
     )
 
 
-class _Recorder:
-    def __init__(self, job: Job) -> None:
-        self.dry_run = DryRun(job, self._spell)
-        self._calls = self.dry_run.calls
-        self._origin_of = internals.watch_tensors()
-        #: By id: an object of one of the user's classes, and the arguments that it was made with.
-        self._made: dict[int, tuple[Any, tuple[Any, ...], Json]] = {}
+def arguments_of(function: Any, args: tuple[Any, ...], kwargs: Json) -> Json:
+    signature = inspect.signature(function)
+    values = signature.bind(*args, **{name: value for name, value in kwargs.items() if name in signature.parameters})
+    return {name: value for name, value in values.arguments.items() if not _is_stream(value)}
 
-    def install(self) -> None:
+
+class Speller:
+    """From its creation on, it notes how tensors and the user's objects are made."""
+
+    def __init__(self, stands_in: bool) -> None:
+        self._origin_of = internals.watch_tensors(stands_in)
+        #: By the id of an object of one of the user's classes: what keeps that id its own, and its arguments.
+        self._made: dict[int, tuple[Any, tuple[Any, ...], Json]] = {}
         build = builtins.__build_class__
 
         def building(body: Any, /, *args: Any, **kwargs: Any) -> Any:
             built = build(body, *args, **kwargs)
-            if forgiveness.HOOK in body.__globals__ and inspect.isfunction(vars(built).get("__init__")):
+            if inspect.isfunction(vars(built).get("__init__")) and is_users_code(body.__code__.co_filename):
                 built.__init__ = self._noting(built.__init__)
             return built
 
         builtins.__build_class__ = building
-        internals.watch_calls(self._calls.defined, self._called)
 
     def _noting(self, initialise: types.FunctionType) -> Any:
         @functools.wraps(initialise)
         def noting(instance: Any, /, *args: Any, **kwargs: Any) -> Any:
-            self._made.setdefault(id(instance), (instance, args, kwargs))  # before those of its base classes
+            if id(instance) not in self._made:  # before those of its base classes
+                try:
+                    # On a GPU, what is kept alive holds real memory.
+                    keeper = weakref.finalize(instance, self._made.pop, id(instance), None)
+                except TypeError:
+                    keeper = instance
+                self._made[id(instance)] = (keeper, args, kwargs)
             return initialise(instance, *args, **kwargs)
 
         return noting
 
-    def _called(self, function: Any, args: tuple[Any, ...], kwargs: Json) -> Any:
-        signature = inspect.signature(function)
-        own = {name: value for name, value in kwargs.items() if name in signature.parameters}
-        values = signature.bind(*args, **own).arguments
-        self._calls.called(function, {name: value for name, value in values.items() if not _is_stream(value)})
-        return stand_ins.Inert()
-
-    def _spell(self, value: Any, scope: dict[str, Any]) -> str | None:
+    def spell(self, value: Any, scope: dict[str, Any]) -> str | None:
         def call(callee: str | None, args: tuple[Any, ...], kwargs: Json) -> str | None:
             given = [*(("", item) for item in args), *((f"{name}=", item) for name, item in kwargs.items())]
-            parts = [(prefix, source_of(item, scope, self._spell)) for prefix, item in given]
+            parts = [(prefix, source_of(item, scope, self.spell)) for prefix, item in given]
             if callee is None or any(text is None for _, text in parts):
                 return None
             return f"{callee}({', '.join(f'{prefix}{text}' for prefix, text in parts)})"
@@ -125,7 +133,8 @@ class _Recorder:
         if isinstance(value, (type, cutlass.Numeric)):
             return spell_numeric(value, scope)
         if kind is internals.RuntimeTensor:
-            origin = self._origin_of(value)
+            if (origin := self._origin_of(value)) is None:
+                return None
             text: str | None = _mock(origin.storage.shape, value.element_type, origin.storage.strides, origin.alignment)
             for method, args, kwargs in origin.marks:
                 text = call(text and f"{text}.{method}", args, kwargs)
@@ -145,7 +154,7 @@ class _Recorder:
             # What the DSL does with a tensor that is passed as it is.
             return storage.source("assumed_align=None") + ".mark_layout_dynamic()"
         if id(value) in self._made:
-            return call(source_of(kind, scope, self._spell), *self._made[id(value)][1:])
+            return call(source_of(kind, scope, self.spell), *self._made[id(value)][1:])
         if kind.__init__ is object.__init__ and scope.get(kind.__name__) is kind and kind.__new__ is object.__new__:
             return f"{kind.__name__}()"
         return None

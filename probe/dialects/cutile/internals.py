@@ -215,13 +215,29 @@ class Compile:
             _compile.compile_cubin = assemble
 
 
-def watch_launches(on_definition: Callable[[Any], object], on_launch: Callable[..., None]) -> None:
-    """`on_launch` takes the place of `ct.launch`. A search for the best configuration tries the first only."""
+def compile_again(kernel: Any, values: tuple[Any, ...], arch: str) -> bytes:
+    """The cubin that a launch with these values has got."""
+    try:
+        compiler = Compile(kernel, signature(kernel, values), arch)
+        compiler.trace()
+        with tempfile.TemporaryDirectory() as folder:
+            return compiler.cubin(os.path.join(folder, "remarks"))
+    except (ct.TileError, TypeError, ValueError) as error:
+        raise ProbeError("compiler", f"cuTile cannot compile it again: {error}") from error
+
+
+def watch_definitions(on_definition: Callable[[Any], object]) -> None:
     define = ct.kernel.__init__
 
     def noting(kernel: Any, function: Any = None, /, **options: Any) -> None:
         define(kernel, function, **options)
         on_definition(function)
+
+    ct.kernel.__init__ = noting
+
+
+def watch_launches(on_definition: Callable[[Any], object], on_launch: Callable[..., None]) -> None:
+    """`on_launch` takes the place of `ct.launch`. A search for the best configuration tries the first only."""
 
     def search(search_space: Any, stream: Any, grid_fn: Any, kernel: Any, args_fn: Any, *_: Any, **__: Any) -> Any:
         config = next(iter(search_space))
@@ -229,6 +245,6 @@ def watch_launches(on_definition: Callable[[Any], object], on_launch: Callable[.
         best = ct.tune.Measurement(config=config, mean_us=1.0, num_samples=1, error_margin_us=0.0)
         return ct.tune.TuningResult(best=best, successes=[best], failures=[])
 
-    ct.kernel.__init__ = noting
+    watch_definitions(on_definition)
     ct.launch = on_launch
     ct.tune.exhaustive_search = search

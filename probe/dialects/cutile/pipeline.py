@@ -17,12 +17,12 @@ from ...base.failure import ProbeError
 from ...base.protocol import Json
 from ...no_gpu import dlpack
 from ...no_gpu.stand_ins import returning
-from ...toolchain import elf, mlir
+from ...toolchain import elf, embedded_ptx, mlir
 from ...user_code import script
 from ...user_code.job import Job
 from ...user_code.stages import Chain, Stages
 from .. import surroundings
-from . import cubin, internals, recorder, remarks
+from . import internals, recorder, remarks
 
 
 def run(job: Job) -> None:
@@ -104,9 +104,9 @@ class _Compile:
         except ct.TileError as error:
             raise self._explain_tileiras(error) from error
         binary = elf.Cubin(path.read_bytes())
-        ptx = cubin.ptx_in(binary)
+        ptx = embedded_ptx.ptx_in(binary)
         places = {place for chain in self._sites.chains() for place in chain}
-        sass = cubin.without_strays(
+        sass = embedded_ptx.without_strays(
             surroundings.disassemble(self._job, str(path), "-gi", "-gp"),
             lambda place: place not in places and bool(self._sites.chain([place])),
         )
@@ -120,14 +120,14 @@ class _Compile:
         self._stages.send("source", launches=[launch], listings=[], instructions=instructions)
         if not any(ptx):
             self._job.send("degraded", message="This tileiras leaves no PTX in the cubin")
-        origins = cubin.ptx_origins(sass)
+        origins = embedded_ptx.ptx_origins(sass)
         # The line tables often miss a matrix instruction. Where one statement alone has any, they are all its own.
         products = {site for site, label in labels if "mma" in label}
         if len(products) == 1:
-            origins.update(dict.fromkeys(cubin.matrix_lines(ptx), self._sites.chains()[products.pop()]))
-        self._stages.send("ptx", text=cubin.with_line_table(ptx, origins))
+            origins.update(dict.fromkeys(embedded_ptx.matrix_lines(ptx), self._sites.chains()[products.pop()]))
+        self._stages.send("ptx", text=embedded_ptx.with_line_table(ptx, origins))
         self._stages.send("resources", log="")
-        self._stages.send("sass", text=cubin.without_ptx_lines(sass))
+        self._stages.send("sass", text=embedded_ptx.without_ptx_lines(sass))
 
     def _sites_at(self, place: Chain) -> list[int]:
         """A remark names a helper's line, but not its callers."""

@@ -12,8 +12,8 @@ from ...no_gpu import dlpack
 from ...no_gpu.stand_ins import returning
 from ...simulation.program import Call, Program
 from ...simulation.simulator import Simulator
-from ...toolchain import cuda_tools, elf, ptx_lines
-from . import cubin, internals
+from ...toolchain import cuda_tools, elf, embedded_ptx, ptx_lines
+from . import internals
 
 #: From Hopper on, the driver adds TMA descriptors to the arguments, in a way that only it knows.
 _NEWEST = 89
@@ -67,12 +67,12 @@ def _compile(simulator: Simulator, kernel: Any, signature: Any, arch: str) -> tu
 
     path = simulator.builds.file("kernel.cubin", (compiler.bytecode(), arch, repr(kernel._compiler_options)), build)
     binary = elf.Cubin(path.read_bytes())
-    lines, block = cubin.ptx_in(binary), binary.block(compiler.symbol())
+    lines, block = embedded_ptx.ptx_in(binary), binary.block(compiler.symbol())
     if not any(lines) or not block:
         simulator.refuse("what this tileiras makes, since that has no PTX")
     nvdisasm = cuda_tools.Toolkit("").find("nvdisasm")
     sass = cuda_tools.run([nvdisasm, "-c", "-gi", "-gp", str(path)], os.curdir, keeps_paths=True)
-    ptx = cubin.with_line_table(lines, cubin.ptx_origins(sass))
+    ptx = embedded_ptx.with_line_table(lines, embedded_ptx.ptx_origins(sass))
     place_of = ptx_lines.places(ptx, internals.LIBRARY)
     code = internals.function_of(kernel).__code__
     return Program(

@@ -62,7 +62,10 @@ def install(session: Session) -> None:
 
 @contextlib.contextmanager
 def _compiling(function: Any, args: tuple[Any, ...], kwargs: Json) -> Iterator[None]:
-    outer, _jitted.call = _jitted.call, (function, {**dict(zip(inspect.signature(function).parameters, args)), **kwargs})
+    outer, _jitted.call = (
+        _jitted.call,
+        (function, {**dict(zip(inspect.signature(function).parameters, args)), **kwargs}),
+    )
     try:
         yield
     finally:
@@ -85,11 +88,15 @@ def _follow(session: Session, kernel: Any, traced: Any, function: Any, values: J
 
         def calls_with_sizes() -> list[Json]:
             sizes = no_gpu.dynamic_sizes(traced, outputs, args)
-            return [{**call, "sizes": {str(name.name): str(int(size)) for name, size in sizes.items()}} for call in calls]
+            return [
+                {**call, "sizes": {str(name.name): str(int(size)) for name, size in sizes.items()}} for call in calls
+            ]
 
         given = kwargs.get("stream")
         own = torch.cuda.current_stream().cuda_stream if given is None else getattr(given, "cuda_stream", given)
-        return session.launch(Launch(binary, list(zip(inputs, args)), own, go, calls_with_sizes, results, given is None))
+        return session.launch(
+            Launch(binary, list(zip(inputs, args)), own, go, calls_with_sizes, results, given is None)
+        )
 
     vars(launch)["unfollowed"] = run
     kernel.torch_function = kernel.adapter.func = launch
@@ -105,11 +112,15 @@ def _code_of(kernel: Any, function: Any, options: Json) -> Code:
     except Exception as error:
         raise ProbeError("compiler", f"TileLang cannot lower it again: {summary(error)}") from error
     source = listings.source("cuda", str(artifact.kernel_source))
-    if source["text"].split() != listings.source("cuda", kernel.get_kernel_source())["text"].split():
+    if source["text"].rstrip() != kernel.get_kernel_source().rstrip():
         raise ProbeError("compiler", "TileLang gives other code when it lowers it again")
     flags, arch = internals.nvcc_options(traced), str(kernel.target.attrs["arch"])
-    with cuda_tools.Build(internals.toolkit(), source["text"] + "\n", {"arch": arch}, flags) as build:
-        ptx = build.ptx()
+
+    @functools.cache
+    def ptx() -> str:
+        with cuda_tools.Build(internals.toolkit(), source["text"] + "\n", {"arch": arch}, flags) as build:
+            return build.ptx()
+
     assemble = assembler(internals.toolkit(), arch, flags)
     places = [list(_sites.chains[site]) for site in source["sites"]]
-    return Code(ptx, lambda: disassemble(assemble(ptx), "-gi"), assemble, places)
+    return Code(ptx, lambda: disassemble(assemble(ptx()), "-gi"), assemble, places)

@@ -114,4 +114,4 @@ def _code_of(made: Any, metadata: Any) -> Code:
         # ptxas does not take the tables as they were mended.
         return internals.assemble(re.sub(r"\n\s*\.loc\s.*", "", changed), metadata)
 
-    return Code(mended.ptx() if mended else ptx, sass, assemble)
+    return Code(mended.ptx if mended else lambda: ptx, sass, assemble)

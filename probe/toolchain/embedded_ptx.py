@@ -1,4 +1,4 @@
-"""Reads what tileiras leaves in a cubin: the PTX, and the lines that its instructions come from."""
+"""Reads what a compile with line information leaves in a cubin: the PTX, and where its instructions come from."""
 
 from __future__ import annotations
 
@@ -7,8 +7,9 @@ import collections
 import re
 from collections.abc import Callable, Iterator
 
-from ...toolchain.elf import Cubin
-from ...user_code.stages import Chain
+from .elf import Cubin
+
+Chain = tuple[tuple[str, int], ...]
 
 PTX_SECTION = ".nv_debug_ptx_txt"
 
