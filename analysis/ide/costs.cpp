@@ -2,6 +2,8 @@
 
 #include "analysis/base/format.h"
 #include "analysis/base/number_lists.h"
+#include "analysis/ide/measurements.h"
+#include "analysis/ide/stalls.h"
 #include "analysis/profile/bound.h"
 #include "analysis/profile/touched.h"
 
@@ -31,14 +33,9 @@ QString describeBound(const Counts& counts)
     const std::optional<Bound> bound = boundOf(counts);
     if (!bound)
         return {};
-    const QString teraflops = QString::number(bound->rate / 1e12);
-    const QString limit =
-        bound->dtype.isEmpty()   ? CostText::tr("%1 GB/s of memory").arg(formatCount(qRound64(bound->rate / 1e9)))
-        : bound->isOnTensorCores ? CostText::tr("%1 TFLOP/s of %2 on tensor cores").arg(teraflops, bound->dtype)
-                                 : CostText::tr("%1 TFLOP/s of %2").arg(teraflops, bound->dtype);
     return (counts.isSample() ? CostText::tr("Bound on %1, by the sample: at least %2, at its peak of %3.")
                               : CostText::tr("Bound on %1: at least %2, at its peak of %3."))
-        .arg(counts.gpu, formatLeast(bound->seconds), limit);
+        .arg(counts.gpu, formatLeast(bound->seconds), describeRate(*bound));
 }
 
 QString describeFirstFootprint(const Counts& counts)
@@ -67,6 +64,25 @@ QString describeFirstFootprint(const Counts& counts)
              listed(uses[1]));
 }
 
+double timeShare(const LineCost& cost, const LineCost& total)
+{
+    return static_cast<double>(cost[Measure::Time]) / static_cast<double>(std::max<qint64>(total[Measure::Time], 1));
+}
+
+/// Of the time, what is on no line of the user's.
+double unplacedShare(const Counts& counts)
+{
+    LineCost unplaced;
+    for (const auto& [site, cost] : counts.sites)
+        unplaced += site.empty() ? cost : LineCost();
+    return timeShare(unplaced, counts.total());
+}
+
+QString formatMeasure(Measure measure, const LineCost& cost, const LineCost& total)
+{
+    return measure == Measure::Time ? formatShare(timeShare(cost, total)) : formatCount(cost[measure]);
+}
+
 QStringList aligned(const QList<QStringList>& rows)
 {
     QList<qsizetype> widths(rows.front().size());
@@ -89,23 +105,35 @@ QString measureTitle(Measure measure)
 {
     return std::array{CostText::tr("Instructions"),  CostText::tr("Divergent"), CostText::tr("FLOPs"),
                       CostText::tr("Global bytes"),  CostText::tr("Sectors"),   CostText::tr("Excess sectors"),
-                      CostText::tr("Bank conflicts")}
+                      CostText::tr("Bank conflicts"), CostText::tr("Time")}
         .at(static_cast<size_t>(measure));
 }
 
-QString describeCost(const LineCost& cost)
+QString describeCost(const LineCost& cost, const Counts& counts)
 {
+    const LineCost total = counts.total();
     QStringList parts;
-    for (size_t index = 0; index < cost.sums.size(); ++index) {
-        if (cost.sums.at(index) > 0)
-            parts.append(measureTitle(static_cast<Measure>(index)) + ": " + formatCount(cost.sums.at(index)));
+    for (const Measure measure : counts.measures) {
+        if (cost[measure] > 0)
+            parts.append(measureTitle(measure) + ": " + formatMeasure(measure, cost, total));
+        if (const std::optional<Stall> stall = mainStall(cost); stall && measure == Measure::Time && !parts.isEmpty())
+            parts.last() = CostText::tr("%1, most of all %2").arg(parts.last(), stallTitle(*stall));
     }
     return parts.join('\n');
 }
 
+QString describeGrid(const simulation::Numbers& grid)
+{
+    return CostText::tr("grid %1").arg(formatAxes(shapeOfSizes(grid)));
+}
+
 QString describeCounted(const Counts& counts)
 {
-    QStringList parts{CostText::tr("grid %1").arg(formatAxes(shapeOfSizes(counts.grid)))};
+    QStringList parts;
+    if (!counts.grid.empty())
+        parts.append(describeGrid(counts.grid));
+    if (!counts.isSimulated())
+        parts.append(counts.table ? CostText::tr("by Nsight Compute") : CostText::tr("by clock stamps"));
     if (counts.isSample())
         parts.append(CostText::tr("scaled from a sample of %1 of its %2 blocks")
                          .arg(formatCount(counts.countedBlocks), formatCount(counts.blocks())));
@@ -118,27 +146,30 @@ QStringList costTable(const Counts& counts, const std::vector<CountedLine>& line
                       const std::function<QString(const QString&)>& nameOf)
 {
     QList<QStringList> rows{{QString()}};
-    for (size_t index = 0; index < measureKeys.size(); ++index)
-        rows.front().append(measureTitle(static_cast<Measure>(index)));
+    std::ranges::transform(counts.measures, std::back_inserter(rows.front()), measureTitle);
     rows.front().append(QString());
-    const auto addRow = [&rows](const QString& head, const LineCost& cost, const QString& source) {
+    const LineCost total = counts.total();
+    const auto addRow = [&](const QString& head, const LineCost& cost, const QString& source) {
         QStringList& row = rows.emplaceBack(QStringList{head});
-        for (const qint64 sum : cost.sums)
-            row.append(sum == 0 ? "-" : formatCount(sum));
+        for (const Measure measure : counts.measures)
+            row.append(cost[measure] == 0 ? "-" : formatMeasure(measure, cost, total));
         row.append(source);
     };
     constexpr qsizetype longestSource = 60;
     for (const auto& [location, source, cost] : lines)
         addRow(QStringLiteral("%1:%2:").arg(nameOf(location.file), QString::number(location.line)), cost,
                source.size() > longestSource ? source.first(longestSource - 3) + "..." : source);
-    addRow(CostText::tr("Total"), counts.total(), {});
+    addRow(CostText::tr("Total"), total, {});
 
     QStringList text = aligned(rows);
+    if (const double unplaced = unplacedShare(counts); unplaced >= 0.01)
+        text.append(CostText::tr("The compiler names no line for %1 of the time, which is on the kernel's own.")
+                        .arg(formatShare(unplaced)));
     if (const std::optional<double> intensity = arithmeticIntensity(counts))
         text.append(CostText::tr("Arithmetic intensity: %1 FLOP/B, over %2 of distinct sectors.")
                         .arg(QString::number(*intensity, *intensity < 100 ? 'g' : 'f', *intensity < 100 ? 3 : 0),
                              formatBytes(counts.distinctBytes)));
-    text << describeBound(counts) << describeFirstFootprint(counts);
+    text << describeHottest(lines, total, nameOf) << describeBound(counts) << describeFirstFootprint(counts);
     text.removeAll(QString());
     return text;
 }
@@ -147,18 +178,31 @@ QJsonObject costsJson(const Counts* counts, const std::vector<CountedLine>& line
                       const std::function<QString(const QString&)>& nameOf)
 {
     QJsonArray rows;
-    for (const CountedLine& line : lines) {
-        QJsonObject row{{"file", nameOf(line.location.file)}, {"line", line.location.line}, {"time_share", {}}};
-        for (size_t index = 0; index < measureKeys.size(); ++index)
-            row[measureKeys.at(index)] = line.cost.sums.at(index);
+    const LineCost total = counts ? counts->total() : LineCost();
+    const auto reasonFor = [](const LineCost& cost) {
+        const std::optional<Stall> stall = mainStall(cost);
+        return stall ? stallKey(*stall) : QJsonValue();
+    };
+    for (const auto& [location, source, cost] : lines) {
+        QJsonObject row{{"file", nameOf(location.file)}, {"line", location.line}, {"reason", reasonFor(cost)}};
+        for (size_t index = 0; counts && index < measureKeys.size(); ++index) {
+            const auto measure = static_cast<Measure>(index);
+            row[measureKeys.at(index)] = !counts->has(measure)      ? QJsonValue()
+                                         : measure == Measure::Time ? QJsonValue(timeShare(cost, total))
+                                                                    : QJsonValue(cost[measure]);
+        }
         rows.append(row);
     }
-    QJsonObject json{{"lines", rows}};
+    QJsonObject json{{"lines", rows}, {"reason", reasonFor(total)}, {"unplaced_share", {}}};
     for (const char* key : {"sample", "distinct_bytes", "arithmetic_intensity", "bound"})
         json[key] = QJsonValue();
     json["after_sample"] = counts && counts->isAfterSample;
     if (!counts)
         return json;
+    if (!counts->isSimulated()) {
+        json["unplaced_share"] = unplacedShare(*counts);
+        return json;
+    }
     json["distinct_bytes"] = counts->distinctBytes;
     if (counts->isSample())
         json["sample"] = QJsonObject{{"blocks", counts->countedBlocks}, {"of", counts->blocks()}};

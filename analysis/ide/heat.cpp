@@ -4,6 +4,7 @@
 #include "analysis/ide/costs.h"
 #include "analysis/ide/kernel_summary.h"
 #include "analysis/model/messages.h"
+#include "analysis/profile/counters.h"
 
 #include <QCoreApplication>
 
@@ -44,11 +45,25 @@ bool isStale(const Snapshot& snapshot)
 {
     const CountedFile& file = *snapshot.counted;
     const auto isOnOtherGpu = [&snapshot](const CountedFile::Launch& launch) {
-        return isOfShown(launch, snapshot)
-               && probe::gpuProperties(snapshot.shown()->plan->target.target)["name"] != launch.counts->gpu;
+        if (!isOfShown(launch, snapshot))
+            return false;
+        const Target& target = snapshot.shown()->plan->target.target;
+        return launch.counts->isSimulated() ? probe::gpuProperties(target)["name"] != launch.counts->gpu
+                                            : target.hardware() != findArchitecture(launch.counts->arch);
     };
     return file.isOutdated || file.text != qHash(snapshot.text().bytes())
            || std::ranges::any_of(file.launches, isOnOtherGpu);
+}
+
+void measure(std::map<int, Heat::Line>& lines, const CountedFile& file, const CountedFile::Launch& launch)
+{
+    const auto valueOf = [&file](const LineCost& cost) { return file.shown ? double(cost[*file.shown]) : 0; };
+    const double total = std::max(valueOf(launch.counts->total()), 1.0);
+    double hottest = 1;
+    for (const auto& [number, line] : lines)
+        hottest = std::max(hottest, valueOf(line.cost));
+    for (auto& [number, line] : lines)
+        line = {line.cost, &launch, valueOf(line.cost) / total, valueOf(line.cost) / hottest};
 }
 
 std::map<int, Heat::Line> heatOfLaunch(const CountedFile& file, const CountedFile::Launch& launch)
@@ -61,13 +76,7 @@ std::map<int, Heat::Line> heatOfLaunch(const CountedFile& file, const CountedFil
         if (line > 0)
             lines[line].cost += cost;
     }
-    const auto valueOf = [&file](const LineCost& cost) { return file.shown ? double(cost[*file.shown]) : 0; };
-    const double total = std::max(valueOf(launch.counts->total()), 1.0);
-    double hottest = 1;
-    for (const auto& [number, line] : lines)
-        hottest = std::max(hottest, valueOf(line.cost));
-    for (auto& [number, line] : lines)
-        line = {line.cost, &launch, valueOf(line.cost) / total, valueOf(line.cost) / hottest};
+    measure(lines, file, launch);
     return lines;
 }
 
@@ -92,6 +101,24 @@ Heat heatOf(const Snapshot& snapshot)
     return heat;
 }
 
+Heat heatOf(const Snapshot& snapshot, const Listing& listing)
+{
+    if (!snapshot.counted || listing.kind != "sass" || isStale(snapshot))
+        return heatOf(snapshot);
+    Heat heat{snapshot.counted, {}, false, true};
+    for (const CountedFile::Launch* launch : launchesToShow(snapshot)) {
+        const auto& table = launch->counts->table;
+        const std::vector<int> numbers = table ? linesOfRows(*table, listing, true) : std::vector<int>();
+        std::map<int, Heat::Line> lines;
+        for (size_t row = 0; row < numbers.size(); ++row)
+            lines[numbers[row]].cost = table->rows[row].cost;
+        measure(lines, *heat.counted, *launch);
+        lines.merge(heat.lines);
+        heat.lines = std::move(lines);
+    }
+    return heat.lines.empty() ? heatOf(snapshot) : heat;
+}
+
 QString Heat::describe(int line) const
 {
     const auto found = lines.find(line);
@@ -101,7 +128,7 @@ QString Heat::describe(int line) const
     return (isStale ? HeatText::tr("Before your last changes, in a launch of %1 on %3 (%2)")
                     : HeatText::tr("In a launch of %1 on %3 (%2)"))
                .arg(launch.kernel, describeCounted(*launch.counts), launch.counts->gpu)
-           + '\n' + describeCost(found->second.cost);
+           + '\n' + describeCost(found->second.cost, *launch.counts);
 }
 
 std::vector<MemoryAccess> Heat::accessesOn(int line) const

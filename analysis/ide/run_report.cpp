@@ -1,8 +1,10 @@
 #include "analysis/ide/run_report.h"
 
 #include "analysis/base/format.h"
+#include "analysis/ide/measurements.h"
 #include "analysis/ide/mismatches.h"
 #include "analysis/ide/run_findings.h"
+#include "analysis/ide/timelines.h"
 
 #include <QCoreApplication>
 #include <QFileInfo>
@@ -52,18 +54,52 @@ public:
         return m_report;
     }
 
-private:
-    void addLaunch(const simulation::Launch& launch)
+    RunReport report(const GpuFindings& findings)
     {
-        const Site& site = launch.context.kernel.empty() ? launch.context.caller : launch.context.kernel;
-        RunReport::Launch row{launch.context.symbol, site.empty() ? Location() : site.front(), launch.status,
-                              launch.seconds, launch.counts};
+        for (const auto& [context, launch, counts, kernel] : findings.rows) {
+            RunReport::Launch row = rowFor(context);
+            row.status = launch && launch->isFaulted ? LaunchStatus::Faulted : LaunchStatus::Ran;
+            row.seconds = launch && kernel == 0 ? launch->seconds : std::nullopt;
+            row.counts = counts;
+            row.onGpu = launch;
+            row.part = kernel;
+            if (counts)
+                addCounts(row, context.symbol + QString::number(kernel));
+            m_report.launches.push_back(row);
+        }
+        for (const RunProblem& problem : findings.problems) {
+            Site others;
+            for (const RelatedPlace& place : problem.code == codes::ranIntoRace ? problem.related : std::vector<RelatedPlace>())
+                others.push_back(place.location);
+            add(problem, others);
+        }
+        std::ranges::stable_sort(m_report.problems, {}, &RunProblem::severity);
+        m_report.isSimulated = false;
+        m_report.notices = findings.notices;
+        m_report.isIncomplete = findings.isIncomplete;
+        m_report.refusal = findings.refusal;
+        return m_report;
+    }
+
+private:
+    RunReport::Launch rowFor(const simulation::Context& context) const
+    {
+        const Site& site = context.kernel.empty() ? context.caller : context.kernel;
+        RunReport::Launch row{context.symbol, site.empty() ? Location() : site.front()};
         const Snapshot& file = m_files(row.location.file);
-        if (const KernelState* kernel =
-                launch.context.kernel.empty() ? nullptr : file.kernelAt(rangeOf(row.location).begin)) {
+        if (const KernelState* kernel = context.kernel.empty() ? nullptr : file.kernelAt(rangeOf(row.location).begin)) {
             row.kernel = kernel->plan->definition.name;
             row.location.line = file.text().lineAt(kernel->plan->definition.nameRange.begin);
         }
+        return row;
+    }
+
+    void addLaunch(const simulation::Launch& launch)
+    {
+        RunReport::Launch row = rowFor(launch.context);
+        row.status = launch.status;
+        row.seconds = launch.seconds;
+        row.counts = launch.counts;
         if (row.counts)
             addCounts(row, launch.context.symbol);
         m_report.launches.push_back(row);
@@ -155,9 +191,15 @@ RunReport reportOf(const simulation::Log& log, const RunFiles& files, const QStr
     return RunReporter(files, ignoredCodes).report(log);
 }
 
+RunReport reportOf(const GpuFindings& findings, const RunFiles& files, const QStringList& ignoredCodes)
+{
+    return RunReporter(files, ignoredCodes).report(findings);
+}
+
 int RunReport::exitStatus() const
 {
-    return std::ranges::count(problems, Severity::Error, &RunProblem::severity) > 0 ? 1
+    return !refusal.isEmpty() ? 2
+           : std::ranges::count(problems, Severity::Error, &RunProblem::severity) > 0 ? 1
            : isIncomplete                                                           ? 3
            : scriptStatus == 0                                                      ? 0
                                                                                     : 1;
@@ -175,8 +217,22 @@ QString RunReport::summary() const
                            : scriptStatus == 0 ? RunReporter::tr("The script succeeded.")
                            : scriptStatus > 0  ? RunReporter::tr("The script failed with status %1.").arg(*scriptStatus)
                                                : RunReporter::tr("The script was stopped.");
-    if (!isSimulated)
-        return script + ' ' + RunReporter::tr("It ran on the GPU, where Tilescope checks nothing.");
+    if (!refusal.isEmpty())
+        return refusal + '.';
+    if (isImported)
+        return RunReporter::tr("The report is of this code. Nothing was run.");
+    if (!isSimulated) {
+        const QString seen = gpu.isEmpty() ? RunReporter::tr("No launch of your own kernels was seen.")
+                                           : RunReporter::tr("Launches on %1: %2.").arg(gpu, formatCount(gpuLaunches));
+        const QString checked = sanitizers.isEmpty()
+                                    ? RunReporter::tr("Their accesses were not checked.")
+                                    : RunReporter::tr("Checked by %1. Errors: %2. Warnings: %3.")
+                                          .arg(sanitizers.join(", "))
+                                          .arg(count(Severity::Error))
+                                          .arg(count(Severity::Warning));
+        return script + ' ' + seen + (gpu.isEmpty() ? QString() : ' ' + checked)
+               + (isIncomplete ? ' ' + RunReporter::tr("Not all that was asked for could be done.") : QString());
+    }
     if (launches.empty() && problems.empty())
         return script + ' ' + RunReporter::tr("No launch reached the simulator, so nothing was checked.");
     return script + ' '
@@ -210,12 +266,23 @@ QString RunReport::profileText(const Namer& nameOf) const
     std::vector<Table> distinct;
     QHash<Table, int> times;
     for (const Launch& launch : launches) {
-        if (!launch.counts)
+        const std::vector<gpu::Launch::Kernel> none;
+        const auto& kernels = launch.onGpu ? launch.onGpu->kernels : none;
+        QStringList head{launch.kernel};
+        if (launch.counts && kernels.size() > 1 && launch.part < std::ssize(kernels))
+            head.append(kernels[launch.part].symbol);
+        if (launch.counts || kernels.size() == 1)
+            head.append(launch.counts ? describeCounted(*launch.counts) : describeGrid(kernels.front().grid));
+        QStringList lines = launch.onGpu && launch.part == 0 ? describeMeasured(*launch.onGpu, gpu) : QStringList();
+        if (launch.counts)
+            lines += costTable(*launch.counts, launch.lines, nameOf);
+        if (const gpu::Stamps* stamps = launch.stamps())
+            lines += timelineText(*launch.onGpu, *stamps);
+        if (lines.isEmpty())
             continue;
-        const Table table{QStringLiteral("%1:%2: %3, %4")
-                              .arg(nameOf(launch.location.file), QString::number(launch.location.line), launch.kernel,
-                                   describeCounted(*launch.counts)),
-                          costTable(*launch.counts, launch.lines, nameOf).join("\n  ")};
+        const Table table{QStringLiteral("%1:%2: %3")
+                              .arg(nameOf(launch.location.file), QString::number(launch.location.line), head.join(", ")),
+                          lines.join("\n  ")};
         if (++times[table] == 1)
             distinct.push_back(table);
     }
@@ -241,7 +308,11 @@ QJsonObject RunReport::toJson(const Namer& nameOf) const
         QJsonObject row = placed(launch.location, costsJson(launch.counts.get(), launch.lines, nameOf));
         row["kernel"] = launch.kernel;
         row["status"] = std::array{"ran", "faulted", "incomplete"}.at(static_cast<size_t>(launch.status));
-        row["seconds"] = launch.seconds;
+        row["seconds"] = launch.seconds ? QJsonValue(*launch.seconds) : QJsonValue();
+        row["stamps"] = launch.stamps() ? stampsJson(*launch.onGpu, *launch.stamps()) : QJsonValue();
+        const QJsonObject measured = measuredJson(launch.part == 0 ? launch.onGpu.get() : nullptr, gpu);
+        for (const QString& key : measured.keys())
+            row[key] = measured[key];
         rows.append(row);
     }
     QJsonArray found;
@@ -260,6 +331,7 @@ QJsonObject RunReport::toJson(const Namer& nameOf) const
         wrong.append(mismatchJson(mismatch, nameOf));
     return {{"version", 1},
             {"on", isSimulated ? "simulator" : "gpu"},
+            {"gpu", gpu.isEmpty() ? QJsonValue() : gpu},
             {"exit_code", exitStatus()},
             {"script_exit_code", scriptStatus >= 0 ? QJsonValue(*scriptStatus) : QJsonValue()},
             {"launches", rows},

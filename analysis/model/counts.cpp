@@ -10,6 +10,7 @@ LineCost& LineCost::operator+=(const LineCost& other)
         return std::pair(request.second == 0 ? 0 : double(request.first) / request.second, request.first);
     };
     std::ranges::transform(sums, other.sums, sums.begin(), std::plus());
+    std::ranges::transform(stalls, other.stalls, stalls.begin(), std::plus());
     worstGlobal = std::ranges::max(worstGlobal, other.worstGlobal, {}, waste);
     worstShared = std::ranges::max(worstShared, other.worstShared, {}, waste);
     return *this;

@@ -5,12 +5,29 @@
 
 namespace tilescope {
 
-/// What is counted for a line: docs/profiling.md.
-enum class Measure { Instructions, Divergent, Flops, GlobalBytes, Sectors, ExcessSectors, BankConflicts };
+/// What is counted for a line: docs/profiling.md. Its time is in samples or cycles, so only its share means anything.
+enum class Measure { Instructions, Divergent, Flops, GlobalBytes, Sectors, ExcessSectors, BankConflicts, Time };
+
+/// What a warp spends its time on.
+enum class Stall {
+    Other,
+    Issuing,
+    BusyPipe,
+    Result,
+    GlobalLoad,
+    SharedLoad,
+    GlobalQueue,
+    SharedQueue,
+    Barrier,
+    Product,
+    Copy,
+    Stores,
+    Fetch,
+};
 
 /// By `Measure`, as the probe and the report spell them.
 inline constexpr std::array measureKeys{"instructions", "divergent",      "flops",         "global_bytes",
-                                        "sectors",      "excess_sectors", "bank_conflicts"};
+                                        "sectors",      "excess_sectors", "bank_conflicts", "time_share"};
 
 struct LineCost {
     /// What a warp's request needed, and the ideal. Both are 0 if there was none.
@@ -19,15 +36,30 @@ struct LineCost {
     std::array<qint64, measureKeys.size()> sums{};
     Request worstGlobal{}; ///< In sectors.
     Request worstShared{}; ///< In wavefronts.
+    std::array<qint64, static_cast<size_t>(Stall::Fetch) + 1> stalls{};
 
+    qint64& operator[](Measure measure) { return sums.at(static_cast<size_t>(measure)); }
+    qint64& operator[](Stall stall) { return stalls.at(static_cast<size_t>(stall)); }
+    qint64 operator[](Stall stall) const { return stalls.at(static_cast<size_t>(stall)); }
     qint64 operator[](Measure measure) const { return sums.at(static_cast<size_t>(measure)); }
     LineCost& operator+=(const LineCost& other);
     bool operator==(const LineCost&) const = default;
 };
 
+/// What Nsight Compute has counted in one launch, instruction by instruction.
+struct CounterTable {
+    struct Row {
+        QByteArray text;
+        LineCost cost;
+    };
+
+    QString kernel;
+    std::vector<Row> rows;
+};
+
 namespace simulation {
 
-/// Of a launch that got to its end. probe/simulation/counting.py is the other side.
+/// Of a launch that got to its end. For the simulator's, probe/simulation/counting.py is the other side.
 struct Counts {
     struct Tensor {
         QString name;
@@ -47,7 +79,7 @@ struct Counts {
     };
 
     QString gpu;
-    Numbers grid;
+    Numbers grid;               ///< Empty if it is not known.
     qint64 countedBlocks = 0;   ///< If they are not all, the counts are scaled from them.
     bool isAfterSample = false; ///< So its inputs may be unfinished.
     std::vector<std::pair<Site, LineCost>> sites{};
@@ -58,8 +90,16 @@ struct Counts {
     std::vector<Tensor> tensors{};
     std::vector<Stripes> stripes{};
 
+    /// Those that are known, in the order of their columns.
+    std::vector<Measure> measures{Measure::Instructions, Measure::Divergent, Measure::Flops, Measure::GlobalBytes,
+                                  Measure::Sectors, Measure::ExcessSectors, Measure::BankConflicts};
+    QString arch{}; ///< Of a real GPU.
+    std::shared_ptr<const CounterTable> table{};
+
+    bool has(Measure measure) const { return std::ranges::count(measures, measure) > 0; }
+    bool isSimulated() const { return !has(Measure::Time); }
     qint64 blocks() const { return grid.at(0) * grid.at(1) * grid.at(2); }
-    bool isSample() const { return countedBlocks < blocks(); }
+    bool isSample() const { return isSimulated() && countedBlocks < blocks(); }
     LineCost total() const;
 };
 

@@ -24,17 +24,17 @@ Numbers numbersIn(const QJsonValue& list)
     return numbers;
 }
 
+Context contextIn(const QJsonObject& event)
+{
+    return {event["symbol"].toString(), siteIn(event["kernel"]), siteIn(event["caller"]), event["test"].toString()};
+}
+
 namespace {
 
 template<typename Enum>
 Enum among(const QJsonValue& name, const char* names)
 {
     return static_cast<Enum>(std::max<qsizetype>(QString(names).split(' ').indexOf(name.toString()), 0));
-}
-
-Context contextIn(const QJsonObject& event)
-{
-    return {event["symbol"].toString(), siteIn(event["kernel"]), siteIn(event["caller"]), event["test"].toString()};
 }
 
 Finding findingOf(const QJsonObject& json, Context context)

@@ -99,6 +99,8 @@ struct Log {
 /// Pairs of a file and a line.
 Site siteIn(const QJsonValue& frames);
 Numbers numbersIn(const QJsonValue& list);
+/// From among the keys of an event.
+Context contextIn(const QJsonObject& event);
 /// With its launch among its own keys, if it has one.
 Finding findingIn(const QJsonObject& json);
 

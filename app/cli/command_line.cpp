@@ -160,12 +160,26 @@ private:
     void addRunCommands()
     {
         CLI::App& run = addCommand(
-            "run", Command::Run, tr("Run a script or its tests with no GPU, and find races, hangs and bad addresses"));
+            "run", Command::Run, tr("Run a script or its tests, with a GPU or none, and find races, hangs and bad addresses"));
+        run.add_option("--sanitize", m_sanitizers, help(tr("On a GPU, run it under each of these tools of compute-sanitizer")))
+            ->type_name("TOOLS")
+            ->allow_extra_args(false)
+            ->delimiter(',')
+            ->check(CLI::IsMember({"all", "memcheck", "racecheck", "initcheck", "synccheck"}));
+        addSimulatorOptions(run);
         addRunOptions(run);
 
+        CLI::App& benchmark = addCommand("benchmark", Command::Benchmark, tr("Time a script's kernels on a GPU, on the arguments that it gives them"));
+        addText(benchmark, "--baseline", "REVISION|FILE", m_result.baseline,
+                tr("Compare with the text as it was in this git revision, or with this copy of the script"));
+        addChoiceOfLaunch(benchmark);
+        addRunOptions(benchmark);
+
         CLI::App& profile = addCommand("profile", Command::Profile,
-                                       tr("Run a script with no GPU, and count what each line of its kernels costs"));
-        addRunOptions(profile);
+                                       tr("Run a script, with a GPU or none, and show what each line of its kernels costs"));
+        addSimulatorOptions(profile);
+        addChoiceOfLaunch(profile);
+        profile.add_flag("--stamps", m_result.gpu.wantsStamps, help(tr("On a GPU, take clock stamps and not Nsight Compute's counters, and draw a timeline")));
         profile
             .add_option(
                 "--sample", m_result.sample,
@@ -174,14 +188,29 @@ private:
             ->type_name("N")
             ->check(CLI::Range(0, 1'000'000).description({}))
             ->excludes("--blocks");
+        addText(profile, "--import", "REPORT", m_result.imported, tr("Run nothing, and show this report of Nsight Compute on the script's lines"))
+            ->excludes("--blocks", "--sample", "--stamps", "--launch");
+        addRunOptions(profile);
+    }
+
+    void addChoiceOfLaunch(CLI::App& app)
+    {
+        addText(app, "--kernel", "NAME", m_result.options.selectedKernel, tr("Only this kernel"));
+        app.add_option("--launch", m_launch, help(tr("Of a kernel's launches on a GPU, take this one and not the first")))
+            ->type_name("N")
+            ->check(CLI::Range(1, 1'000'000'000).description({}));
+    }
+
+    void addSimulatorOptions(CLI::App& run)
+    {
+        addTarget(run);
+        addText(run, "--blocks", "LIST", m_blocks,
+                tr("Simulate only these blocks of each launch, such as 0,4-7. That is never a pass"));
     }
 
     void addRunOptions(CLI::App& run)
     {
-        addTarget(run);
         addText(run, "--report", "FILE", m_result.report, tr("Write the launches and the findings there, as JSON"));
-        addText(run, "--blocks", "LIST", m_blocks,
-                tr("Simulate only these blocks of each launch, such as 0,4-7. That is never a pass"));
         addIgnore(run);
         addScriptOptions(run);
     }
@@ -193,6 +222,21 @@ private:
             throw CLI::ValidationError("--blocks",
                                        help(tr("'%1' is not a list of blocks such as 0,4-7").arg(m_blocks)));
         m_result.blocks = *blocks;
+
+        using Task = GpuWork::Task;
+        GpuWork& work = m_result.gpu;
+        for (const QString& tool : GpuWork::allSanitizers()) {
+            if (std::ranges::count(m_sanitizers, "all") + std::ranges::count(m_sanitizers, tool.toStdString()) > 0)
+                work.sanitizers.append(tool);
+        }
+        work.task = m_result.command == Command::Benchmark ? Task::Benchmark
+                    : m_result.command == Command::Profile ? Task::Profile
+                    : work.sanitizers.isEmpty()            ? Task::Run
+                                                           : Task::Sanitize;
+        work.kernel = m_result.options.selectedKernel;
+        work.launch = m_launch.value_or(1);
+        m_result.needsGpu = work.task == Task::Benchmark || work.task == Task::Sanitize || work.wantsStamps || m_launch
+                            || !work.kernel.isEmpty();
     }
 
     void addTarget(CLI::App& app)
@@ -323,7 +367,7 @@ private:
         std::ranges::transform(m_paths, std::back_inserter(m_result.paths), QString::fromStdString);
         for (const auto& [option, path] :
              {std::pair{"--svg", m_result.svg}, {"--screenshot", m_result.screenshot}, {"--report", m_result.report}}) {
-            if (const QString reason = whyNoOutputTo(path, m_result.paths); !reason.isEmpty())
+            if (const QString reason = whyNoOutputTo(path, m_result.paths + QStringList{m_result.imported, m_result.baseline}); !reason.isEmpty())
                 throw CLI::ValidationError(option, help(reason));
         }
         options.mayRun = !m_isStatic;
@@ -343,7 +387,7 @@ private:
         if (options.isPythonUsual = options.python.isEmpty(); options.isPythonUsual)
             options.python = Settings().value("python").toString();
 
-        const bool runs = m_result.command == Command::Run || m_result.command == Command::Profile;
+        const bool runs = m_result.command == Command::Run || m_result.command == Command::Profile || m_result.command == Command::Benchmark;
         if (runs || m_result.command == Command::Debug)
             finishScript();
         if (runs)
@@ -384,6 +428,8 @@ private:
     std::vector<std::string> m_settings;
     std::vector<std::string> m_variables;
     std::vector<std::string> m_ignored;
+    std::vector<std::string> m_sanitizers;
+    std::optional<int> m_launch;
     std::string m_layoutFile;
     QString m_element;
     QString m_target;

@@ -21,6 +21,7 @@ struct CommandLine {
         Trust,
         Run,
         Profile,
+        Benchmark,
         Debug,
         Dap,
         Lsp,
@@ -42,6 +43,10 @@ struct CommandLine {
     QString report;
     BlockRanges blocks;
     std::optional<int> sample;
+    GpuWork gpu;           ///< For a run that turns out to be on one.
+    bool needsGpu = false; ///< The simulator would not do.
+    QString baseline;
+    QString imported;
     bool writesDirectives = false;
     int timeLimit = 0;
     bool wantsJson = false;

@@ -47,7 +47,8 @@ ExitStatus dispatch(const CommandLine& commandLine, Compiler& compiler, const Co
         return runKernels(commandLine, console);
     case CommandLine::Command::Run:
     case CommandLine::Command::Profile:
-        return runScript(commandLine, console);
+    case CommandLine::Command::Benchmark:
+        return runScript(commandLine, compiler, console);
     case CommandLine::Command::Debug:
         return runDebug(commandLine, console);
     case CommandLine::Command::GdbCommands:

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "analysis/ide/run_report.h"
 #include "analysis/runtime/workspace/workspace.h"
 #include "app/cli/command_line.h"
 
@@ -32,7 +33,10 @@ ExitStatus runKernels(const CommandLine& commandLine, const Console& console);
 ExitStatus runLayout(const CommandLine& commandLine, Compiler& compiler, const Console& console);
 
 // run.cpp
-ExitStatus runScript(const CommandLine& commandLine, const Console& console);
+ExitStatus runScript(const CommandLine& commandLine, Compiler& compiler, const Console& console);
+
+// import_profile.cpp
+RunReport importProfile(CommandLine commandLine, Compiler& compiler, const Console& console);
 
 // debug.cpp
 ExitStatus runDebug(const CommandLine& commandLine, const Console& console);

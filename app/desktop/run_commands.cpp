@@ -22,6 +22,7 @@ void RunCommands::buildMenu(QMenu* menu)
     QAction* tests =
         m_tabs.addPageAction(menu, tr("Run the Tests That Reach This &Kernel"), Qt::CTRL | Qt::Key_F6,
                              [this](DocumentPage& page) { page.whenAnalysed([this, &page] { runTests(page); }); });
+    QAction* gpu = addGpuMenu(menu)->menuAction();
     m_stop = menu->addAction(tr("Stop the R&un"), Qt::CTRL | Qt::SHIFT | Qt::Key_F6, this, [this] { m_run->stop(); });
     m_stop->setEnabled(false);
     menu->addSeparator();
@@ -33,7 +34,9 @@ void RunCommands::buildMenu(QMenu* menu)
         action->setIconText(text);
         action->setIcon(icon(picture, &Theme::text));
     }
-    m_pane = new RunPane({file, tests, profile, m_stop});
+    gpu->setIconText(tr("GPU"));
+    gpu->setIcon(icon("grid", &Theme::text));
+    m_pane = new RunPane({file, tests, profile, gpu, m_stop});
     m_panes.add(m_pane, "run", tr("Run"), Panes::Spot::Lists);
     connect(m_pane, &RunPane::measureChosen, this, &RunCommands::showCounts);
     connect(m_pane, &RunPane::placeChosen, this, [this](const Location& place) {
@@ -56,10 +59,10 @@ bool RunCommands::prepare(const DocumentPage& page)
 void RunCommands::runFile(DocumentPage& page, bool isProfile)
 {
     if (prepare(page))
-        start(storedLaunch(page.path()), *page.snapshot(), isProfile);
+        simulate(storedLaunch(page.path()), *page.snapshot(), isProfile);
 }
 
-void RunCommands::runTests(DocumentPage& page)
+void RunCommands::runTests(DocumentPage& page, const std::optional<GpuWork>& work)
 {
     if (!prepare(page))
         return;
@@ -70,16 +73,16 @@ void RunCommands::runTests(DocumentPage& page)
     const QString file = snapshot->isVisitor(kernel) ? snapshot->visitor->home->path : snapshot->path;
     const ProjectIndexPtr index = m_workspace.indexOf(projectFolderOf(file), snapshot->options.environmentHomes);
     if (!index) {
-        m_awaitingIndex = connect(&m_workspace, &Workspace::indexed, &page, [this, &page] { runTests(page); });
+        m_awaitingIndex = connect(&m_workspace, &Workspace::indexed, &page, [this, &page, work] { runTests(page, work); });
         return;
     }
     if (const auto settings = testsReaching(*index, file, kernel->plan->definition))
-        start(*settings, *snapshot);
+        work ? startOnGpu(*settings, *snapshot, *work) : simulate(*settings, *snapshot);
     else
         m_messages.complain(tr("No test of this project is known to reach %1.").arg(kernel->plan->definition.name));
 }
 
-void RunCommands::start(const LaunchSettings& given, const Snapshot& snapshot, bool isProfile)
+void RunCommands::simulate(const LaunchSettings& given, const Snapshot& snapshot, bool isProfile)
 {
     m_panes.raise(m_pane);
     const auto blocks = parseBlocks(m_pane->blocks());
@@ -88,6 +91,11 @@ void RunCommands::start(const LaunchSettings& given, const Snapshot& snapshot, b
     LaunchSettings settings = simulatedWith(given, snapshot);
     settings.simulation->blocks = *blocks;
     settings.simulation->profiling = isProfile ? std::optional(Profiling()) : std::nullopt;
+    start(settings, describeSimulation(settings), isProfile);
+}
+
+void RunCommands::start(const LaunchSettings& settings, const QString& title, bool isProfile)
+{
     auto run = std::make_unique<Run>();
     if (const QString error = run->start(settings); !error.isEmpty())
         return m_messages.complain(error);
@@ -95,10 +103,11 @@ void RunCommands::start(const LaunchSettings& given, const Snapshot& snapshot, b
     m_run = std::move(run);
     m_messages.present({});
     m_workspace.setRunProblems({});
+    m_counted.clear();
     showCounts();
     m_stop->setEnabled(true);
     m_panes.setBadge(m_pane, "...", "");
-    m_pane->follow(*m_run, describeSimulation(settings),
+    m_pane->follow(*m_run, title,
                    settings.workingFolder.isEmpty() ? QFileInfo(settings.script).absolutePath()
                                                     : settings.workingFolder,
                    isProfile);
@@ -111,7 +120,7 @@ void RunCommands::start(const LaunchSettings& given, const Snapshot& snapshot, b
 
 void RunCommands::showCounts()
 {
-    std::vector<CountedFile> files = m_run ? m_run->report().countedFiles : std::vector<CountedFile>();
+    std::vector<CountedFile> files = m_counted;
     for (CountedFile& file : files)
         file.shown = m_pane->measure();
     m_workspace.setRunCounts(files);
@@ -119,9 +128,14 @@ void RunCommands::showCounts()
 
 void RunCommands::showEnd()
 {
-    showCounts();
     const RunReport& report = m_run->report();
-    const bool isChecked = report.exitStatus() == 0 && !report.launches.empty();
+    m_counted = report.countedFiles;
+    showCounts();
+    if (!report.isSimulated)
+        m_workspace.rereadRecordedCalls();
+    if (!report.refusal.isEmpty())
+        m_messages.complain(report.summary());
+    const bool isChecked = report.exitStatus() == 0 && !report.launches.empty() && (report.isSimulated || !report.sanitizers.isEmpty());
     m_stop->setEnabled(false);
     m_panes.setBadge(m_pane,
                      isChecked                                               ? tr("passed")

@@ -7,7 +7,7 @@ namespace tilescope {
 QJsonObject GpuWork::toJson(const std::function<QString(const QString&)>& there) const
 {
     QJsonObject texts;
-    for (const auto& [path, text] : baseline.asKeyValueRange())
+    for (const auto& [path, text] : baseline.value_or(QMap<QString, QString>()).toStdMap())
         texts[there(path)] = text;
     return {{"task", std::array{"run", "benchmark", "profile", "sanitize"}.at(static_cast<size_t>(task))},
             {"kernel", kernel},
@@ -15,6 +15,7 @@ QJsonObject GpuWork::toJson(const std::function<QString(const QString&)>& there)
             {"launch", launch},
             {"stamps", wantsStamps},
             {"sanitizers", QJsonArray::fromStringList(sanitizers)},
+            {"compares", baseline.has_value()},
             {"baseline", texts}};
 }
 

@@ -9,15 +9,18 @@ namespace tilescope {
 
 /// What is done with a script's launches on a real GPU: docs/gpu.md.
 struct GpuWork {
+    static QStringList allSanitizers() { return {"memcheck", "racecheck", "initcheck", "synccheck"}; }
+
     enum class Task { Run, Benchmark, Profile, Sanitize };
 
     Task task = Task::Run;
-    QString kernel{};     ///< The one to time or profile. If it is empty, the script's first.
+    QString kernel{};     ///< The one to time or profile. If it is empty, each.
     QString kernelFile{}; ///< If not empty, the kernel is defined there.
     int launch = 1;       ///< Which of its launches, not counting an autotuner's trials.
     bool wantsStamps = false;
     QStringList sanitizers{};
-    QMap<QString, QString> baseline{}; ///< The texts that a benchmark is compared with, by their paths.
+    /// For a benchmark that is compared: the earlier texts of the files that have changed, by their paths.
+    std::optional<QMap<QString, QString>> baseline{};
 
     /// For the launcher. `there` gives a path of this machine as the launcher will see it.
     QJsonObject toJson(const std::function<QString(const QString&)>& there) const;

@@ -8,12 +8,12 @@
 
 namespace tilescope {
 
-/// The events of a run, and the report that is made of them on another thread.
+/// The events of a run, and the report that is made of them on another thread. A run on a GPU also stores its calls.
 class RunRecord {
 public:
     explicit RunRecord(const LaunchSettings& settings);
 
-    void read(const QByteArray& event) { m_log.read(event); }
+    void read(const QByteArray& event) { m_settings.gpu ? m_gpuLog.read(event) : m_log.read(event); }
     const simulation::Log& log() const { return m_log; }
     const RunReport& report() const { return m_report; }
     /// Whether the report lacks a finding or a mismatch.
@@ -25,11 +25,15 @@ public:
     void describe(const simulation::Finding& finding, const std::function<void(const std::vector<RunProblem>&)>& then);
 
 private:
-    void start(Task& task, simulation::Log log, const std::function<void(RunReport)>& then);
+    using Maker = std::function<RunReport(const RunFiles&)>;
 
-    QStringList m_ignoredCodes;
+    Maker makerFor(simulation::Log log) const;
+    void start(Task& task, Maker make, const std::function<void(RunReport)>& then);
+
+    LaunchSettings m_settings;
     QDateTime m_begun = QDateTime::currentDateTimeUtc();
     simulation::Log m_log;
+    gpu::Log m_gpuLog;
     size_t m_assembled = 0;
     QHash<QString, SnapshotPtr> m_files; ///< As they were first seen.
     RunReport m_report;

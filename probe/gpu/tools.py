@@ -23,13 +23,14 @@ _NCU = ["--clock-control", "none", "--profile-from-start", "off", "--section", "
 _NCU += ["--page", "source", "--print-source", "sass", "--csv"]
 _SANITIZER = ["--xml", "--strip-paths", "no", "--show-backtrace", "device", "--print-limit", "10000"]
 _SANITIZER += ["--check-exit-code", "no", "--require-cuda-init", "no", "--report-api-errors", "no"]
-#: PyTorch's own kernels and cuBLAS's would take most of the time.
-_SANITIZER += [
-    word for name in ("at6native", "nvjet", "cublas", "cudnn") for word in ("--kernel-name-exclude", f"kns={name}")
-]
-#: A byte just past a tensor must not lie in the next one.
-_OF_TOOL = {"memcheck": ["--padding", "1024"], "racecheck": ["--racecheck-report", "analysis"]}
-_OF_TOOL["initcheck"] = ["--check-api-memory-access", "no"]
+_OF_TOOL = {
+    # A byte just past a tensor must not lie in the next one.
+    "memcheck": ["--padding", "1024"],
+    "racecheck": ["--racecheck-report", "analysis"],
+    # PyTorch's kernels would fill the log with reads of what TMA has written. racecheck crashes if they are left out.
+    "initcheck": ["--check-api-memory-access", "no"]
+    + [word for name in ("at6native", "nvjet", "cublas", "cudnn") for word in ("--kernel-name-exclude", f"kns={name}")],
+}
 _TRIAL = """
 import sys
 sys.path.insert(0, sys.argv[1])

@@ -39,7 +39,7 @@ int HeatBar::left() const
 
 const Heat::Line* HeatBar::heatOn(int line) const
 {
-    const auto found = m_heat.lines.find(m_sourceLineOf(line));
+    const auto found = m_heat.lines.find(keyOf(line));
     return found == m_heat.lines.end() || found->second.share == 0 ? nullptr : &found->second;
 }
 
@@ -55,7 +55,7 @@ QString HeatBar::labelOn(int line) const
 
 QString HeatBar::toolTipAt(int x, int line) const
 {
-    return x >= left() && x < left() + m_view->marginWidth(heatMargin) ? m_heat.describe(m_sourceLineOf(line))
+    return x >= left() && x < left() + m_view->marginWidth(heatMargin) ? m_heat.describe(keyOf(line))
                                                                        : QString();
 }
 

@@ -26,6 +26,7 @@ public:
     void paint(QPainter& painter, int firstLine, int lastLine) const;
 
 private:
+    int keyOf(int line) const { return m_heat.isOfListing ? line : m_sourceLineOf(line); }
     const Heat::Line* heatOn(int line) const;
     int left() const;
     void fit();

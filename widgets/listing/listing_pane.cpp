@@ -77,7 +77,6 @@ void ListingPane::setSnapshot(const SnapshotPtr& snapshot, const std::vector<Cho
 {
     m_snapshot = snapshot;
     m_remedies = remedies;
-    m_view->heatBar().setHeat(snapshot ? heatOf(*snapshot) : Heat());
     updateTabs();
     showListing();
 }
@@ -145,6 +144,7 @@ void ListingPane::showListing()
                      .arg(m_snapshot->text().lineAt(problem->range.begin))
                      .arg(problem->code);
 
+    m_view->heatBar().setHeat(listing ? heatOf(*m_snapshot, *listing) : Heat());
     if (listing)
         m_view->setListing(listing, compiled, kind.syntax, compiled->path + ':' + kernel->plan->definition.name);
     else

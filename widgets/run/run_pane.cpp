@@ -1,6 +1,7 @@
 #include "widgets/run/run_pane.h"
 
 #include "debugger/launch/run.h"
+#include "widgets/run/timeline_view.h"
 #include "widgets/style/caption.h"
 #include "widgets/style/theme.h"
 
@@ -23,7 +24,9 @@ RunPane::RunPane(const QList<QAction*>& controls, QWidget* parent)
       m_measures(new QComboBox),
       m_progress(new QProgressBar),
       m_status(new Caption("muted")),
-      m_output(new QPlainTextEdit)
+      m_output(new QPlainTextEdit),
+      m_stamped(new QComboBox),
+      m_timeline(new TimelineView)
 {
     setProperty("role", "page");
     setFocusProxy(m_output);
@@ -34,14 +37,13 @@ RunPane::RunPane(const QList<QAction*>& controls, QWidget* parent)
         auto* button = new QToolButton;
         button->setDefaultAction(action);
         button->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
+        button->setPopupMode(QToolButton::InstantPopup);
         heading->addWidget(button);
     }
     m_blocks->setPlaceholderText(tr("All blocks"));
-    m_blocks->setToolTip(tr("The blocks of each launch to run, such as 0,4-7. A run of only some is never a pass"));
+    m_blocks->setToolTip(tr("The blocks of each launch to simulate, such as 0,4-7. A run of only some is never a pass"));
     m_blocks->setFixedWidth(fontMetrics().averageCharWidth() * 14);
-    for (size_t index = 0; index < measureKeys.size(); ++index)
-        m_measures->addItem(measureTitle(static_cast<Measure>(index)));
-    m_measures->addItem(tr("No heat bar"));
+    offerMeasures({.gpu = {}, .grid = {}});
     m_measures->setToolTip(tr("What the heat bar beside the code shows"));
     m_measures->setAccessibleName(m_measures->toolTip());
     connect(m_measures, &QComboBox::currentIndexChanged, this, &RunPane::measureChosen);
@@ -50,6 +52,7 @@ RunPane::RunPane(const QList<QAction*>& controls, QWidget* parent)
     m_progress->hide();
     heading->addWidget(m_blocks);
     heading->addWidget(m_measures);
+    heading->addWidget(m_stamped);
     heading->addWidget(m_progress);
     heading->addWidget(m_status, 1);
 
@@ -62,10 +65,21 @@ RunPane::RunPane(const QList<QAction*>& controls, QWidget* parent)
         tr("Run the file on the simulator, with no GPU, to find races, hangs and bad addresses."));
     m_output->installEventFilter(this);
     m_output->viewport()->installEventFilter(this);
+    m_stamped->setToolTip(tr("The kernel whose timeline is shown"));
+    m_stamped->setAccessibleName(m_stamped->toolTip());
+    m_stamped->setSizeAdjustPolicy(QComboBox::AdjustToContents);
+    m_stamped->hide();
+    m_timeline->hide();
+    connect(m_stamped, &QComboBox::currentIndexChanged, this, [this](int index) {
+        m_timeline->setVisible(index >= 0);
+        m_timeline->setStamps(index >= 0 ? m_stamps[index] : gpu::Stamps());
+    });
+    connect(m_timeline, &TimelineView::placeChosen, this, &RunPane::placeChosen);
     auto* column = new QVBoxLayout(this);
     column->setContentsMargins({});
     column->setSpacing(0);
     column->addLayout(heading);
+    column->addWidget(m_timeline);
     column->addWidget(m_output, 1);
 }
 
@@ -76,23 +90,65 @@ QString RunPane::blocks() const
 
 std::optional<Measure> RunPane::measure() const
 {
-    const auto index = static_cast<size_t>(m_measures->currentIndex());
-    return index < measureKeys.size() ? std::optional(static_cast<Measure>(index)) : std::nullopt;
+    const QVariant chosen = m_measures->currentData();
+    return chosen.isValid() ? std::optional(static_cast<Measure>(chosen.toInt())) : std::nullopt;
+}
+
+void RunPane::offerMeasures(const simulation::Counts& counts)
+{
+    const QSignalBlocker blocker(m_measures);
+    const bool isSameKind = m_measures->count() > 0 && m_measures->itemData(0) == static_cast<int>(counts.measures.front());
+    const QString chosen = m_measures->currentText();
+    m_measures->clear();
+    for (const Measure measure : counts.measures)
+        m_measures->addItem(measureTitle(measure), static_cast<int>(measure));
+    m_measures->addItem(tr("No heat bar"));
+    m_measures->setCurrentIndex(isSameKind ? std::max(m_measures->findText(chosen), 0) : 0);
+}
+
+void RunPane::begin(const QString& title, const QString& folder, bool isProfile)
+{
+    m_folder = folder;
+    m_output->setLineWrapMode(isProfile ? QPlainTextEdit::NoWrap : QPlainTextEdit::WidgetWidth);
+    m_output->setPlainText(title + '\n');
+    m_stamped->clear();
+    m_stamped->hide();
+    m_stamps.clear();
+}
+
+void RunPane::showReport(const RunReport& report, bool isProfile)
+{
+    const auto nameOf = [this](const QString& path) {
+        return path.startsWith(m_folder + '/') ? path.mid(m_folder.size() + 1) : path;
+    };
+    print('\n' + (isProfile || !report.isSimulated ? report.profileText(nameOf) : QString()) + report.toText(nameOf));
+    for (const RunReport::Launch& launch : report.launches) {
+        if (const gpu::Stamps* stamps = launch.stamps()) {
+            m_stamps.push_back(*stamps);
+            m_stamped->addItem(launch.kernel);
+        }
+    }
+    m_stamped->setVisible(m_stamped->count() > 1);
+    if (!report.countedFiles.empty())
+        offerMeasures(*report.countedFiles.front().launches.front().counts);
+}
+
+void RunPane::present(const RunReport& report, const QString& title, const QString& folder)
+{
+    begin(title, folder, true);
+    showReport(report, true);
+    m_progress->hide();
+    m_status->setText(report.summary());
 }
 
 void RunPane::follow(Run& run, const QString& command, const QString& folder, bool isProfile)
 {
-    m_folder = folder;
-    m_output->setLineWrapMode(isProfile ? QPlainTextEdit::NoWrap : QPlainTextEdit::WidgetWidth);
-    m_output->setPlainText(command + '\n');
+    begin(command, folder, isProfile);
     showProgress(run);
     connect(&run, &Run::printed, this, &RunPane::print);
     connect(&run, &Run::progressed, this, [this, &run] { showProgress(run); });
     connect(&run, &Run::ended, this, [this, &run, isProfile] {
-        const auto nameOf = [this](const QString& path) {
-            return path.startsWith(m_folder + '/') ? path.mid(m_folder.size() + 1) : path;
-        };
-        print('\n' + (isProfile ? run.report().profileText(nameOf) : QString()) + run.report().toText(nameOf));
+        showReport(run.report(), isProfile);
         showProgress(run);
     });
 }
@@ -117,6 +173,7 @@ void RunPane::showProgress(const Run& run)
     if (launch)
         m_progress->setValue(static_cast<int>(1000 * launch->blocksRun / std::max<qint64>(launch->blocks, 1)));
     m_status->setText(run.hasEnded() ? run.report().summary()
+                      : !run.report().isSimulated ? tr("Running")
                       : !launch      ? tr("Running. Launches so far: %1").arg(run.launchCount())
                       : isTooLarge(*launch)
                           ? tr("%1. Use smaller sizes, or choose a few blocks").arg(describeRunning(*launch))

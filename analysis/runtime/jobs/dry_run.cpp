@@ -13,25 +13,25 @@ class DryRunText {
     Q_DECLARE_TR_FUNCTIONS(DryRun)
 };
 
-/// A call says more than the provisional one that it extends.
-void addCall(std::vector<probe::Called>& calls, const probe::Called& call)
+} // namespace
+
+void DryRunOutcome::add(const probe::Called& call)
 {
-    for (probe::Called& earlier : calls) {
+    std::vector<probe::Called>& known = calls[call.file];
+    for (probe::Called& earlier : known) {
         if (!call.sizes.isEmpty() && earlier.kernel == call.kernel && earlier.arguments == call.arguments
             && earlier.options == call.options && earlier.target == call.target && !earlier.isProvisional) {
             earlier = call;
             return;
         }
     }
-    std::erase_if(calls, [&call](const probe::Called& earlier) {
+    std::erase_if(known, [&call](const probe::Called& earlier) {
         const auto isKept = [&](const QString& name) { return call.arguments.value(name) == earlier.arguments[name]; };
         return earlier.kernel == call.kernel && earlier.isProvisional
                && std::ranges::all_of(earlier.arguments.keys(), isKept);
     });
-    calls.push_back(call);
+    known.push_back(call);
 }
-
-} // namespace
 
 DryRunRequest DryRunRequest::parse(const QString& entry, const QStringList& arguments)
 {
@@ -100,7 +100,7 @@ qint64 startDryRun(ProbePool& pool, const Interpreter& interpreter, const Dialec
     outcome->unsaved = run.unsaved.keys();
     return pool.submit(interpreter, {dialect.name(), run}, [finished, seen, outcome](const probe::Event& event) {
         if (const auto* call = event.as<probe::Called>()) {
-            addCall(outcome->calls[call->file], *call);
+            outcome->add(*call);
             if (seen)
                 seen(*call);
         } else if (const auto* uncalled = event.as<probe::Uncalled>()) {

@@ -26,6 +26,8 @@ struct DryRunOutcome {
     QStringList unsaved; ///< The documents whose unsaved text it was given.
     QString storageError;
 
+    /// A call says more than the provisional one that it extends.
+    void add(const probe::Called& call);
     std::vector<probe::Called> callsIn(const QString& file) const;
     /// Of any file but that one.
     bool usedUnsavedText(const QString& file) const;
