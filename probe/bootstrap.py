@@ -42,4 +42,4 @@ with open(0, "rb", buffering=0, closefd=False) as pipe:
     while len(payload) < size:
         payload += pipe.read(size - len(payload)) or sys.exit(0)
 sys.meta_path.insert(0, MemoryImporter(json.loads(payload)))
-importlib.import_module(PACKAGE + ".server.main").main()
+importlib.import_module(PACKAGE + (".host.main" if sys.argv[1] == "--host" else ".server.main")).main()

@@ -95,7 +95,7 @@ TargetChoice chooseTarget(const KernelDefinition& kernel, const Slice& slice, co
     offer(qEnvironmentVariable(kernel.dialect->targetVariable().constData()), Origin::Environment, kernel.nameRange);
     const size_t named = candidates.size();
     if (sources.localGpu && kernel.dialect->suits(*sources.localGpu))
-        candidates.push_back({*sources.localGpu, Origin::LocalGpu});
+        candidates.push_back({*sources.localGpu, sources.isOnHost ? Origin::HostGpu : Origin::LocalGpu});
     candidates.push_back({kernel.dialect->fallbackTarget(slice), Origin::Assumed});
 
     // An `auto` in the file defers to what follows it; one that the user picks means this machine.

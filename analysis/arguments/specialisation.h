@@ -24,6 +24,7 @@ struct TargetSources {
     std::vector<const Directive*> directives;
     const Invocation* invocation = nullptr;
     QString decorator;
+    bool isOnHost = false; ///< The local GPU is then that of a host.
 };
 
 TargetChoice chooseTarget(const KernelDefinition& kernel, const Slice& slice, const TargetSources& sources);

@@ -2,6 +2,7 @@
 
 #include "analysis/ide/budget.h"
 #include "analysis/ide/explanations.h"
+#include "analysis/ide/tests.h"
 
 #include <QCoreApplication>
 
@@ -60,6 +61,10 @@ std::vector<Lens> lenses(const Snapshot& snapshot)
         }
         add(LensText::tr("Debug"), Debug);
         add(LensText::tr("Open in Tilescope"), OpenWindow);
+    }
+    for (const Test& test : isFileOfGpuTests(snapshot) ? testsIn(snapshot.file()) : std::vector<Test>()) {
+        if (!test.isClass)
+            result.push_back({test.nameRange, LensText::tr("Debug this test"), DebugTest, {}});
     }
     return result;
 }

@@ -4,9 +4,20 @@
 
 namespace tilescope {
 
-/// Something to click, above a kernel.
+/// Something to click, above a kernel or a test.
 struct Lens {
-    enum class Action { ShowResources, Trust, Recompile, OpenListing, DryRun, Run, RunTests, Debug, OpenWindow };
+    enum class Action {
+        ShowResources,
+        Trust,
+        Recompile,
+        OpenListing,
+        DryRun,
+        Run,
+        RunTests,
+        Debug,
+        OpenWindow,
+        DebugTest
+    };
 
     Range range;
     QString title;

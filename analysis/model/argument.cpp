@@ -12,7 +12,7 @@ struct OriginWords {
     const char* phrase;
 };
 
-constexpr std::array<OriginWords, 11> originWords{{
+constexpr std::array<OriginWords, 12> originWords{{
     {"user", QT_TRANSLATE_NOOP("Origin", "set by you")},
     {"directive", QT_TRANSLATE_NOOP("Origin", "from the directive on line %1")},
     {"dry-run", QT_TRANSLATE_NOOP("Origin", "from a dry run")},
@@ -23,6 +23,7 @@ constexpr std::array<OriginWords, 11> originWords{{
     {"user", QT_TRANSLATE_NOOP("Origin", "from the project's settings")},
     {"environment", QT_TRANSLATE_NOOP("Origin", "from the environment")},
     {"gpu", QT_TRANSLATE_NOOP("Origin", "this machine's GPU")},
+    {"gpu", QT_TRANSLATE_NOOP("Origin", "the host's GPU")},
     {"assumed", QT_TRANSLATE_NOOP("Origin", "assumed: no target is named and no GPU was found")},
 }};
 

@@ -16,6 +16,7 @@ enum class Origin {
     Project,
     Environment,
     LocalGpu,
+    HostGpu,
     Assumed
 };
 

@@ -98,7 +98,7 @@ private:
     {
         for (const auto& [key, node] : table) {
             const QString name = textOf(key.str());
-            if (!isKnown(key, {"python", "targets", "exclude", "ignore", "tests", "env", "limits"}))
+            if (!isKnown(key, {"python", "targets", "exclude", "ignore", "tests", "env", "limits", "hosts"}))
                 continue;
             if (name == "python") {
                 const QString python = stringIn(node, name);
@@ -114,7 +114,7 @@ private:
             } else if (name == "tests") {
                 readSearched(node);
             } else if (const toml::table* inner = tableIn(node, name)) {
-                name == "env" ? readEnvironment(*inner) : readLimits(*inner);
+                name == "env" ? readEnvironment(*inner) : name == "hosts" ? readHosts(*inner) : readLimits(*inner);
             }
         }
     }
@@ -155,6 +155,33 @@ private:
             else
                 complain(node.source(), tr("%1 must be a whole number, 0 or more").arg(textOf(key.str())));
         }
+    }
+
+    void readHosts(const toml::table& table)
+    {
+        for (const auto& [key, node] : table) {
+            const QString name = textOf(key.str());
+            if (name.isEmpty() || name.startsWith('-') || name.startsWith("ssh:") || name == "simulator"
+                || name == "gpu")
+                complain(key.source(),
+                         tr("A host cannot be named simulator or gpu, nor begin with - or ssh:, and this is '%1'")
+                             .arg(name));
+            else if (const toml::table* fields = tableIn(node, "hosts." + name))
+                readHost(m_project.hosts[name] = {name}, *fields);
+        }
+    }
+
+    void readHost(HostSpec& host, const toml::table& table)
+    {
+        const size_t before = m_project.problems.size();
+        for (const auto& [key, node] : table) {
+            if (isKnown(key, {"command", "python"}) && key == "command")
+                host.command = listIn(node, "command");
+            else if (key == "python")
+                host.python = stringIn(node, "python");
+        }
+        if (host.command.isEmpty() && m_project.problems.size() == before)
+            complain(table.source(), tr("hosts.%1 needs a command, such as [\"ssh\", \"gpu1\"]").arg(host.name));
     }
 
     bool isKnown(const toml::key& key, const QStringList& names)

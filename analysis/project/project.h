@@ -1,5 +1,6 @@
 #pragma once
 
+#include "analysis/project/host_spec.h"
 #include "analysis/target/target.h"
 
 #include <QMap>
@@ -26,6 +27,7 @@ struct Project {
     std::optional<QStringList> searched{}; ///< Where to look for calls; if absent, everywhere.
     QMap<QString, QString> environment{};
     QMap<QString, qint64> limits{};
+    QMap<QString, HostSpec> hosts{};
 
     QStringList importRoots{};  ///< Where its own modules are imported from. The root comes first.
     QStringList requirements{}; ///< The packages that it asks for, as it spells them.

@@ -25,6 +25,8 @@ struct Options {
     QString python;
     bool isPythonUsual = false;        ///< It is only the setting for all projects, so a project's own comes first.
     QStringList environmentHomes{"/"}; ///< A `.venv`, or the script of a stored dry run, is started only inside these.
+    /// Where all is run, if not here. It is chosen by name, and the workspace looks that up.
+    std::optional<HostSpec> host;
     std::optional<Target> target;
     QMap<QString, QString> arguments; ///< For every kernel that has such a parameter.
     int invocation = 0;               ///< For every kernel that is called in that many ways.

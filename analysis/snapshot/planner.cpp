@@ -231,9 +231,9 @@ void Planner::choose(KernelPlan& kernel, const Usage& usage, const std::vector<c
     moment.mayBeCalled =
         moment.calledAt < 0 && m_file.uses(definition.path.front()) && m_slicer.mayBeCalled(offsetOf(definition));
     kernel.slice = m_slicer.slice(offsetOf(definition), tree ? usedNames(tree->expression()) : NameSet(), moment, seen);
-    kernel.target =
-        chooseTarget(definition, kernel.slice,
-                     {m_options.target, m_surroundings.localGpu, directives, invocation, usage.decoratorTarget});
+    kernel.target = chooseTarget(definition, kernel.slice,
+                                 {m_options.target, m_surroundings.localGpu, directives, invocation,
+                                  usage.decoratorTarget, m_options.host.has_value()});
 }
 
 } // namespace tilescope

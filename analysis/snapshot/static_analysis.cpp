@@ -78,7 +78,8 @@ void StaticAnalysis::readCpp(const CppFile& file, const Options& options, const 
         applying.push_back(&directive);
     KernelPlan common;
     common.arguments = chooseArguments(whole, options.arguments, applying, nullptr, {});
-    common.target = chooseTarget(whole, {}, {options.target, surroundings.localGpu, applying, nullptr, {}});
+    common.target = chooseTarget(
+        whole, {}, {options.target, surroundings.localGpu, applying, nullptr, {}, options.host.has_value()});
     for (const LogicalLine& line : file.linesIn({0, file.text().size()}))
         common.slice.marks.push_back(
             {file.text().lineAt(line.range.begin), file.text().lineAt(line.range.begin), line.hash});

@@ -2,18 +2,22 @@
 
 #include "analysis/dialects/dialects.h"
 #include "analysis/ide/explanations.h"
+#include "analysis/runtime/hosts/host_names.h"
 #include "analysis/runtime/storage/storage.h"
 #include "analysis/runtime/storage/trust.h"
-#include "app/cli/commands.h"
+#include "app/cli/place.h"
 
 #include <QDir>
 #include <QEventLoop>
 
 namespace tilescope {
 
-Doctor::Doctor(Interpreter interpreter, ProbePool& pool) : m_interpreter(std::move(interpreter)), m_pool(pool)
+Doctor::Doctor(Interpreter interpreter, ProbePool& pool)
+    : m_interpreter(std::move(interpreter)), m_pool(pool), m_remote(RemoteHost::of(m_interpreter.host))
 {
     add(true, "Tilescope", QStringLiteral(TILESCOPE_VERSION " (Qt %1)").arg(qVersion()));
+    if (m_remote)
+        add(true, tr("Host"), QStringLiteral("%1, %2").arg(m_remote->spec().name, m_remote->facts().system));
     examine(0);
 }
 
@@ -54,11 +58,11 @@ void Doctor::finish()
     const auto note = [this](const QString& name, const QString& text) {
         m_rows.push_back({Row::Verdict::Note, name, text});
     };
-    if (m_gpu.target())
-        add(true, "GPU", m_gpu.target()->gpu + ", " + m_gpu.target()->shortName());
+    if (const std::optional<Target>& gpu = m_remote ? m_remote->facts().gpu : m_gpu.target())
+        add(true, "GPU", gpu->gpu + ", " + gpu->shortName());
     else
         note("GPU", tr("none found; none is needed, and the default target is %1").arg(defaultTarget().shortName()));
-    if (const QString debugger = findCudaGdb(); !debugger.isEmpty())
+    if (const QString debugger = m_remote ? m_remote->findProgram("cuda-gdb") : findCudaGdb(); !debugger.isEmpty())
         add(true, "cuda-gdb", debugger);
     else
         note("cuda-gdb", tr("not found; only debugging needs it"));
@@ -66,13 +70,15 @@ void Doctor::finish()
         add(true, tr("Window"), windowProgram());
     else
         note(tr("Window"), tr("not built; the commands work without it"));
-    if (Compiler::canConfine())
+    if (m_remote ? m_remote->facts().canConfine : Compiler::canConfine())
         add(true, tr("Confinement"), tr("compiles and dry runs write only to scratch space, and have no network"));
     else
         note(tr("Confinement"), tr("this kernel has no Landlock, so only Python's own writes and connections are "
                                    "refused, and scripts are dry-run only when asked"));
     note(tr("Settings"), configFolder());
     note(tr("Cache"), cacheFolder());
+    if (m_remote)
+        note(tr("Copies"), m_remote->spec().name + ':' + m_remote->placeOf({}));
     m_isDone = true;
     emit progressed();
 }
@@ -80,8 +86,13 @@ void Doctor::finish()
 ExitStatus runDoctor(const CommandLine& commandLine, Compiler& compiler, const Console& console)
 {
     using Verdict = Doctor::Row::Verdict;
-    const QString python = findInterpreter(commandLine.options.python, QDir::currentPath(), trustedFolders());
-    const Doctor doctor({python}, compiler.pool());
+    const ProjectPtr project = readProject(projectFolderOf(QDir::currentPath()), true);
+    const std::optional<HostSpec> host = resolveHost(namedHost(commandLine), project.get());
+    if (const QString error = host ? reachHost(*host) : QString(); !error.isEmpty())
+        return console.fail(error);
+    const QString python =
+        host ? host->python : findInterpreter(commandLine.options.python, QDir::currentPath(), trustedFolders());
+    const Doctor doctor({.python = python, .host = host}, compiler.pool());
     for (QEventLoop loop; !doctor.isDone();)
         loop.processEvents(QEventLoop::WaitForMoreEvents);
 
@@ -89,7 +100,8 @@ ExitStatus runDoctor(const CommandLine& commandLine, Compiler& compiler, const C
     for (const auto& [verdict, name, text] : doctor.rows())
         rows.append({verdict == Verdict::Fine ? "ok" : verdict == Verdict::Missing ? "MISSING" : "-", name, text});
     printTable(console.out, rows);
-    if (const QString nearby = findInterpreter(commandLine.options.python, QDir::currentPath()); nearby != python)
+    if (const QString nearby = findInterpreter(commandLine.options.python, QDir::currentPath());
+        !host && nearby != python)
         console.out << '\n'
                     << nearby
                     << " was not started, since its folder is not trusted. Name it with --python, or use tilescope "

@@ -1,11 +1,11 @@
 #pragma once
 
-#include "analysis/runtime/hosts/local_gpu.h"
+#include "analysis/runtime/hosts/remote_host.h"
 #include "analysis/runtime/probe/probe_pool.h"
 
 namespace tilescope {
 
-/// Finds out, in the background, which compilers and tools an interpreter has.
+/// Finds out, in the background, which compilers and tools an interpreter has. Its host must be ready.
 class Doctor : public QObject {
     Q_OBJECT
 
@@ -34,6 +34,7 @@ private:
 
     Interpreter m_interpreter;
     ProbePool& m_pool;
+    RemoteHost* m_remote;
     LocalGpu m_gpu;
     qint64 m_request = 0;
     std::vector<Row> m_rows;

@@ -6,6 +6,7 @@
 #include "analysis/runtime/projects/indexer.h"
 #include "analysis/runtime/storage/source_walker.h"
 #include "analysis/runtime/storage/text_file.h"
+#include "app/cli/place.h"
 #include "app/cli/text_report.h"
 
 #include <QDir>
@@ -20,8 +21,9 @@ ExitStatus statusOf(const std::vector<Diagnostic>& diagnostics)
 }
 
 Inputs::Inputs(const CommandLine& commandLine, Compiler& compiler, const Console& console)
-    : m_commandLine(commandLine), m_console(console), m_workspace(compiler)
+    : m_commandLine(commandLine), m_options(commandLine.options), m_console(console), m_workspace(compiler)
 {
+    m_options.host = namedHost(commandLine);
     for (const QString& path : commandLine.paths) {
         if (commandLine.command == CommandLine::Command::Check && QFileInfo(path).isDir())
             addFolder(path);
@@ -36,6 +38,25 @@ Inputs::Inputs(const CommandLine& commandLine, Compiler& compiler, const Console
     m_hasBadProject =
         std::ranges::any_of(m_projects, [](const ProjectPtr& project) { return !project->problems.empty(); });
     checkOptions();
+    if (!m_hasBadProject)
+        reachHosts();
+}
+
+void Inputs::reachHosts()
+{
+    QHash<QString, std::pair<HostSpec, QStringList>> wanted; // each project may have its own by that name
+    for (const File& file : m_options.mayRun ? m_files : std::vector<File>()) {
+        if (const std::optional<HostSpec> host = snapshot(file)->options.host) {
+            wanted[host->key()].first = *host;
+            wanted[host->key()].second.append(file.path);
+        }
+    }
+    for (const auto& [host, files] : std::as_const(wanted)) {
+        if (const QString error = reachHost(host, files); !error.isEmpty()) {
+            complain(error);
+            m_hasBadProject = true;
+        }
+    }
 }
 
 void Inputs::complain(const QString& message)
@@ -80,7 +101,7 @@ void Inputs::addFile(const QString& name, bool isNamed)
             return isCppPath(path) || dialect->mayBeIn(file.utf8);
         }))
         return;
-    Options options = m_commandLine.options;
+    Options options = m_options;
     if (m_commandLine.dryRun) // any script may call the kernels of any file, so no compile starts before all have run
         options.lastStage = options.lastStageOfOthers = Stage::None;
     m_workspace.open(path, file.utf8, options);
@@ -179,7 +200,7 @@ void Inputs::makeDryRuns()
     m_workspace.waitUntilSettled();
     QObject::disconnect(connection);
     for (const File& file : m_files)
-        m_workspace.setOptions(file.path, m_commandLine.options);
+        m_workspace.setOptions(file.path, m_options);
     m_workspace.waitUntilAnalysed();
 }
 
@@ -242,7 +263,7 @@ void Inputs::applyFixes()
 void Inputs::retarget(const QHash<QString, Target>& targets)
 {
     for (const auto& [path, target] : targets.asKeyValueRange()) {
-        Options options = m_commandLine.options;
+        Options options = m_options;
         options.target = target;
         m_workspace.setOptions(path, options);
     }

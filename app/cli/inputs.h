@@ -28,7 +28,7 @@ public:
 
     /// Something could not be read, or an option fits no kernel. The console has been told.
     bool hasMistake() const { return m_hasMistake; }
-    /// Then nothing is to be checked, since it would be checked by other rules.
+    /// Then nothing is to be checked, since it would be checked by other rules, or its host cannot be reached.
     bool hasBadProject() const { return m_hasBadProject; }
     /// A dry run that was asked for stopped early. The console has been told.
     bool hasFailedRun() const { return m_hasFailedRun; }
@@ -54,12 +54,14 @@ private:
     bool rewrite(const File& file, std::vector<TextEdit> edits);
     void settle();
     void checkOptions();
+    void reachHosts();
     void checkCallNumber();
     void makeDryRuns();
     void showProgress(const QString& text);
     void complain(const QString& message);
 
     const CommandLine& m_commandLine;
+    Options m_options;
     const Console& m_console;
     Workspace m_workspace;
     QHash<QString, ProjectPtr> m_projects;       ///< By root.

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "app/cli/command_line.h"
+#include "app/cli/commands.h"
 
 namespace tilescope {
 
@@ -12,5 +12,10 @@ struct Machine {
 
 /// Has `settings` run there. It waits until it knows of the GPU, unless that is not `wantsGpu`.
 Machine chooseMachine(const CommandLine& commandLine, const Project& project, bool wantsGpu, LaunchSettings& settings);
+
+/// As `--on` names it, with the Python that `--python` names there. Empty for this machine.
+std::optional<HostSpec> namedHost(const CommandLine& commandLine);
+/// Connects, and sends the projects of those files. Returns why, if it could not.
+QString reachHost(const HostSpec& spec, const QStringList& files = {});
 
 } // namespace tilescope

@@ -1,10 +1,12 @@
 #include "app/dap/adapter.h"
 
 #include "analysis/base/data_file.h"
+#include "analysis/runtime/hosts/host_names.h"
+#include "analysis/runtime/hosts/remote_host.h"
 #include "analysis/runtime/storage/storage.h"
 #include "debugger/launch/run_settings.h"
 
-#include <QFileInfo>
+#include <QDir>
 #include <QJsonArray>
 
 namespace tilescope {
@@ -26,8 +28,22 @@ LaunchSettings launchSettings(const QJsonObject& arguments)
     const QJsonObject environment = arguments["env"].toObject();
     for (auto variable = environment.begin(); variable != environment.end(); ++variable)
         settings.environment.insert(variable.key(), variable->toVariant().toString());
+    settings.module = arguments["module"].toString();
     settings.isDebugged = !arguments["noDebug"].toBool();
     return settings;
+}
+
+LaunchSettings attachSettings(const QJsonObject& arguments)
+{
+    // An editor's process picker gives it as text.
+    return {.script = {},
+            .cudaGdb = arguments["cudaGdbPath"].toString(),
+            .process = arguments["processId"].toVariant().toLongLong()};
+}
+
+bool namesProgram(const QJsonObject& arguments)
+{
+    return !arguments["program"].toString().isEmpty() || !arguments["module"].toString().isEmpty();
 }
 
 } // namespace
@@ -59,29 +75,53 @@ Adapter::Adapter()
     connect(&m_session, &Session::ended, this, &Adapter::announceEnd);
 }
 
-QString Adapter::readSettings(const QJsonObject& arguments)
+void Adapter::configure(const QJsonObject& arguments, const Respond& respond, const std::function<void()>& then)
 {
-    LaunchSettings settings = launchSettings(arguments);
+    LaunchSettings settings = arguments.contains("processId") && !namesProgram(arguments) ? attachSettings(arguments)
+                                                                                          : launchSettings(arguments);
+    if (!settings.script.isEmpty() && !settings.module.isEmpty())
+        return respond({}, tr("The launch configuration has both a \"program\" and a \"module\": take one out"));
+    const QString subject =
+        settings.process != 0 ? QDir(arguments["cwd"].toString()).absolutePath() : subjectOf(settings);
+    const ProjectPtr project = readProject(projectFolderOf(subject), true);
+    settings.host = resolveHost(namedHost(arguments["on"].toString()), project.get());
+    const auto finish = [=, this](QString error) {
+        if (error.isEmpty() && settings.process != 0)
+            m_settings = settings;
+        else if (error.isEmpty())
+            error = chooseEngine(arguments, settings, *project);
+        error.isEmpty() ? then() : respond({}, error);
+    };
+    RemoteHost* host = RemoteHost::of(settings.host);
+    if (!host)
+        return finish({});
+    host->forgetFailure();
+    host->whenReady(this, finish);
+}
+
+QString Adapter::chooseEngine(const QJsonObject& arguments, LaunchSettings settings, const Project& project)
+{
     const QString place = arguments["on"].toString();
     const QString target = arguments["target"].toString();
     const QJsonObject destination = arguments["stopAt"].toObject();
     const bool needsSimulator = !target.isEmpty() || !destination.isEmpty();
-    if (!QStringList{"", "simulator", "gpu"}.contains(place))
-        return tr("\"on\" must be \"simulator\" or \"gpu\", and is \"%1\"").arg(place);
     if (place == "gpu" && needsSimulator)
         return tr("\"target\" and \"stopAt\" are for the simulator");
-    if (place == "simulator" || needsSimulator
-        || (place.isEmpty() && settings.isDebugged && suitsSimulator(settings))) {
-        const ProjectPtr project = readProject(projectFolderOf(QFileInfo(settings.script).absoluteFilePath()), true);
-        for (const auto& [line, message] : project->problems)
-            return project->file + ':' + QString::number(line) + ": " + message;
+    // On a host, a run with no debugger goes where `tilescope run --on` would.
+    const bool isChosenForIt = settings.host || (place.isEmpty() && settings.isDebugged);
+    if (place == "simulator" || needsSimulator || (isChosenForIt && suitsSimulator(settings))) {
+        for (const auto& [line, message] : project.problems)
+            return project.file + ':' + QString::number(line) + ": " + message;
         const ParsedTarget parsed = parseTarget(target);
         if (!target.isEmpty() && !parsed.error.isEmpty())
             return parsed.error;
-        addProject(settings, *project);
         settings.simulation = {
-            target.isEmpty() ? simulatedTarget(settings.script, *project) : parsed.target, {}, destination};
+            target.isEmpty() ? simulatedTarget(subjectOf(settings), project) : parsed.target, {}, destination};
     }
+    // Tests must reach the files that have the breakpoints, and not a copy that is installed.
+    settings.prefersOwnModules = settings.module == "pytest";
+    if (settings.simulation || !settings.module.isEmpty())
+        addProject(settings, project);
     m_settings = settings;
     return {};
 }
@@ -157,37 +197,42 @@ void Adapter::initialize(const QJsonObject& arguments, const Respond& respond)
 
 void Adapter::launch(const QJsonObject& arguments, const Respond& respond)
 {
-    if (arguments["program"].toString().isEmpty())
-        return respond({}, tr("The launch configuration needs a \"program\": the script or executable to run"));
-    if (const QString error = readSettings(arguments); !error.isEmpty())
-        return respond({}, error);
-    m_launchResponse = respond;
-    startIfReady();
-}
-
-void Adapter::restart(const QJsonObject& arguments, const Respond& respond)
-{
-    const QJsonObject latest = arguments["arguments"].toObject();
-    if (const QString error = latest.contains("program") ? readSettings(latest) : QString(); !error.isEmpty())
-        return respond({}, error);
-    if (m_settings && !latest.contains("program") && latest.contains("processId"))
-        m_settings->process = latest["processId"].toVariant().toLongLong();
-    if (!m_settings)
-        return respond({}, tr("Nothing has been launched yet"));
-    m_isRestarting = true;
-    respond({}, start());
-    m_isRestarting = false;
+    if (!namesProgram(arguments))
+        return respond({}, tr("The launch configuration needs a \"program\", the script or executable to run, or a "
+                              "\"module\" such as pytest"));
+    startWith(arguments, respond);
 }
 
 void Adapter::attach(const QJsonObject& arguments, const Respond& respond)
 {
-    // An editor's process picker gives it as text.
-    const qint64 process = arguments["processId"].toVariant().toLongLong();
-    if (process <= 0)
+    if (attachSettings(arguments).process <= 0)
         return respond({}, tr("The configuration needs a \"processId\": the number of the process to attach to"));
-    m_settings = LaunchSettings{.script = {}, .cudaGdb = arguments["cudaGdbPath"].toString(), .process = process};
-    m_launchResponse = respond;
-    startIfReady();
+    QJsonObject own = arguments;
+    own["program"] = own["module"] = QJsonValue();
+    startWith(own, respond);
+}
+
+void Adapter::startWith(const QJsonObject& arguments, const Respond& respond)
+{
+    configure(arguments, respond, [this, respond] {
+        m_launchResponse = respond;
+        startIfReady();
+    });
+}
+
+void Adapter::restart(const QJsonObject& arguments, const Respond& respond)
+{
+    const auto startAgain = [this, respond] {
+        m_isRestarting = true;
+        respond({}, start());
+        m_isRestarting = false;
+    };
+    const QJsonObject latest = arguments["arguments"].toObject();
+    if (namesProgram(latest))
+        return configure(latest, respond, startAgain);
+    if (m_settings && latest.contains("processId"))
+        m_settings->process = attachSettings(latest).process;
+    m_settings ? startAgain() : respond({}, tr("Nothing has been launched yet"));
 }
 
 void Adapter::setFunctionBreakpoints(const QJsonObject& arguments, const Respond& respond)

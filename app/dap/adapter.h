@@ -1,5 +1,6 @@
 #pragma once
 
+#include "analysis/project/project.h"
 #include "app/protocol/message_stream.h"
 #include "debugger/launch/run.h"
 #include "debugger/session/tile_reading.h"
@@ -31,8 +32,11 @@ private:
     void announceStop();
     void announceBreakpoints();
     QJsonObject describe(const QString& file, const Breakpoint& breakpoint, int id) const;
+    /// Reads the settings, for which a host must say what it has. If they are wrong it responds, in place of `then`.
+    void configure(const QJsonObject& arguments, const Respond& respond, const std::function<void()>& then);
     /// Returns what is wrong with them.
-    QString readSettings(const QJsonObject& arguments);
+    QString chooseEngine(const QJsonObject& arguments, LaunchSettings settings, const Project& project);
+    void startWith(const QJsonObject& arguments, const Respond& respond);
     void startIfReady();
     /// Ends any earlier run. Returns why, if it cannot start.
     QString start();

@@ -1,5 +1,6 @@
 #include "app/desktop/debug_commands.h"
 
+#include "analysis/ide/tests.h"
 #include "analysis/listing/device_listings.h"
 #include "app/desktop/debug_dialog.h"
 #include "debugger/launch/run_settings.h"
@@ -92,6 +93,10 @@ void DebugCommands::buildMenu(QMenu* menu)
             m_messages.complain(m_session.restart());
     });
     add(tr("S&top"), "stop", Qt::SHIFT | Qt::Key_F5, {State::Running, State::Stopped}, [this] { m_session.end(); });
+    m_tabs
+        .addPageAction(menu, tr("Debug T&his Test"), Qt::ALT | Qt::SHIFT | Qt::Key_F5,
+                       [this](DocumentPage&) { startDebugging(true); })
+        ->setObjectName("debugTest");
     menu->addAction(tr("&Attach to Process..."), this, &DebugCommands::askToAttach)->setObjectName("attach");
     menu->addSeparator();
     m_tabs.addPageAction(menu, tr("Toggle &Breakpoint"), Qt::Key_F9,
@@ -150,7 +155,7 @@ bool DebugCommands::saveForDebugging()
     });
 }
 
-void DebugCommands::startDebugging()
+void DebugCommands::startDebugging(bool isTest)
 {
     DocumentPage* page = m_tabs.current();
     if (!page || !page->options().mayRun)
@@ -158,11 +163,37 @@ void DebugCommands::startDebugging()
                                         : tr("Open the script to debug."));
     if (!saveForDebugging())
         return;
-    LaunchSettings settings = storedLaunch(page->path());
-    settings.python = page->options().python;
-    if (!isDebuggedOnSimulator(page->path(), settings))
-        return startSession(settings);
-    page->whenAnalysed([this, page, settings] { startSession(simulatedWith(settings, *page->snapshot())); });
+    page->whenAnalysed([this, page, isTest] {
+        const Snapshot& snapshot = *page->snapshot();
+        const LaunchSettings stored = storedLaunch(page->path());
+        if (!isTest)
+            return startFor(*page, stored);
+        const std::optional<Test> test = testOn(snapshot.file(), page->editor()->cursorLine());
+        if (!test)
+            return m_messages.complain(tr("Put the cursor in a test first: a function whose name begins with test."));
+        LaunchSettings settings = runningTest(stored, page->path(), test->name);
+        if (snapshot.options.project)
+            addProject(settings, *snapshot.options.project);
+        startFor(*page, settings);
+    });
+}
+
+void DebugCommands::startFor(const DocumentPage& page, LaunchSettings settings)
+{
+    settings.python = page.options().python;
+    settings.host = page.snapshot()->options.host;
+    if (settings.host)
+        settings.cudaGdb.clear(); // it is a path of this machine
+    const auto start = [this, settings, snapshot = page.snapshot()](const QString& error) {
+        if (!error.isEmpty())
+            return m_messages.complain(error);
+        startSession(isDebuggedOnSimulator(snapshot->path, settings) ? simulatedWith(settings, *snapshot) : settings);
+    };
+    RemoteHost* host = RemoteHost::of(settings.host);
+    if (!host)
+        return start({});
+    host->forgetFailure();
+    host->whenReady(this, start);
 }
 
 void DebugCommands::showMismatches(const RunReport& report, const LaunchSettings& settings)
@@ -191,8 +222,11 @@ void DebugCommands::askToAttach()
     bool isGiven = false;
     const int process = QInputDialog::getInt(&m_window, tr("Attach to Process"), tr("Its number"), 1, 1,
                                              std::numeric_limits<int>::max(), 1, &isGiven);
+    const DocumentPage* page = m_tabs.current();
+    const auto host = page && page->options().mayRun ? page->snapshot()->options.host : std::nullopt;
     if (isGiven && saveForDebugging())
-        startSession({.script = {}, .cudaGdb = storedLaunch({}).cudaGdb, .process = process});
+        startSession(
+            {.script = {}, .cudaGdb = host ? QString() : storedLaunch({}).cudaGdb, .process = process, .host = host});
 }
 
 void DebugCommands::startSession(const LaunchSettings& settings)

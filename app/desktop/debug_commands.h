@@ -24,7 +24,9 @@ public:
 private:
     void adoptBreakpoints(DocumentPage* page);
     bool saveForDebugging();
-    void startDebugging();
+    void startDebugging(bool isTest = false);
+    /// With the document's host and interpreter, on the GPU or the simulator.
+    void startFor(const DocumentPage& page, LaunchSettings settings);
     void debugMismatch(const QJsonObject& destination);
     void askToAttach();
     void startSession(const LaunchSettings& settings);

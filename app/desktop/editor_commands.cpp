@@ -101,7 +101,8 @@ void EditorCommands::format(DocumentPage& page)
     const SnapshotPtr snapshot = page.snapshot();
     if (!page.path().endsWith(".py") && !page.path().endsWith(".pyi"))
         return page.remark(tr("Only Python files are formatted."));
-    m_formatter.format(interpreterFor(snapshot->options, page.path()).python, page.path(), snapshot->text().bytes(),
+    m_formatter.format(findInterpreter(snapshot->options.python, page.path(), snapshot->options.environmentHomes),
+                       page.path(), snapshot->text().bytes(),
                        [page = QPointer(&page), snapshot](const std::vector<TextEdit>& edits, const QString& error) {
                            if (!page)
                                return;

@@ -1,10 +1,12 @@
 #include "app/desktop/file_commands.h"
 
 #include "analysis/listing/device_listings.h"
+#include "analysis/runtime/hosts/host_names.h"
 #include "analysis/runtime/hosts/interpreter.h"
 #include "analysis/runtime/storage/storage.h"
 #include "analysis/runtime/storage/trust.h"
 #include "analysis/runtime/storage/typed_arguments.h"
+#include "app/cli/place.h"
 #include "app/desktop/recents.h"
 #include "app/desktop/settings_dialog.h"
 #include "widgets/editor/source_editor.h"
@@ -19,9 +21,9 @@
 namespace tilescope {
 namespace {
 
-QString interpreterKey(const QString& folder)
+QString keyOf(const char* group, const QString& folder)
 {
-    return "interpreter/" + QCryptographicHash::hash(folder.toUtf8(), QCryptographicHash::Sha256).toHex().left(16);
+    return group + ('/' + QCryptographicHash::hash(folder.toUtf8(), QCryptographicHash::Sha256).toHex().left(16));
 }
 
 bool holds(const QString& folder, const QString& path)
@@ -39,7 +41,11 @@ FileCommands::FileCommands(const Desk& desk, Compiler& compiler, CommandLine com
         page->updateTrust(folderToTrust(*page), m_commandLine.options.mayRun);
     });
     connect(&m_tabs, &DocumentTabs::currentChanged, this, &FileCommands::followCurrent);
-    connect(&m_tabs, &DocumentTabs::saved, this, &FileCommands::updateTerms);
+    connect(&m_tabs, &DocumentTabs::saved, this, [this] {
+        updateTerms();
+        if (m_tabs.current() && m_tabs.current()->path() == ownHostsFile())
+            m_workspace.checkDependencies();
+    });
     connect(&m_tabs, &DocumentTabs::failed, this, [this](const QString& reason) { m_messages.complain(reason); });
 }
 
@@ -156,8 +162,9 @@ void FileCommands::followCurrent()
     const DocumentPage* page = m_tabs.current();
     if (!page || !QFileInfo::exists(page->path()))
         return;
-    // A look into the compiler's own source is no change of project.
-    if (folder().isEmpty() || (!holds(folder(), page->path()) && !isInstalled(page->path())))
+    // A look into the compiler's own source, or at the user's hosts, is no change of project.
+    if (page->path() != ownHostsFile()
+        && (folder().isEmpty() || (!holds(folder(), page->path()) && !isInstalled(page->path()))))
         setFolder(folderAround(page->path()));
     if (m_commandLine.screenshot.isEmpty())
         addRecent(Recent::Files, page->path());
@@ -201,7 +208,12 @@ void FileCommands::newFile()
 QString FileCommands::homeOf(const QString& path) const
 {
     const QString project = folderAround(path);
-    return holds(folder(), project) ? folder() : project;
+    return holds(folder(), project) || path == ownHostsFile() ? folder() : project;
+}
+
+QString FileCommands::homeInView() const
+{
+    return m_tabs.current() ? homeOf(m_tabs.current()->path()) : folder();
 }
 
 QString FileCommands::folderToTrust(const DocumentPage& page) const
@@ -212,9 +224,11 @@ QString FileCommands::folderToTrust(const DocumentPage& page) const
 void FileCommands::setPython(Options& options, const QString& home) const
 {
     const Options& given = m_commandLine.options;
-    const QString chosen = given.isPythonUsual ? Settings().value(interpreterKey(home)).toString() : QString();
+    const QString chosen = given.isPythonUsual ? Settings().value(keyOf("interpreter", home)).toString() : QString();
     options.python = chosen.isEmpty() ? given.python : chosen;
     options.isPythonUsual = given.isPythonUsual && chosen.isEmpty();
+    options.host = m_commandLine.place.isEmpty() ? namedHost(Settings().value(keyOf("host", home)).toString())
+                                                 : namedHost(m_commandLine);
 }
 
 Options FileCommands::optionsInFolder() const
@@ -242,12 +256,26 @@ QString FileCommands::chosenPython() const
 
 void FileCommands::choosePython(const QString& python)
 {
-    const QString home = m_tabs.current() ? homeOf(m_tabs.current()->path()) : folder();
-    if (const QString error = Settings::store({{home.isEmpty() ? "python" : interpreterKey(home), python}});
+    const QString home = homeInView();
+    if (const QString error = Settings::store({{home.isEmpty() ? "python" : keyOf("interpreter", home), python}});
         !error.isEmpty())
         return m_messages.complain(error);
     m_commandLine.options.python = Settings().value("python").toString();
     m_commandLine.options.isPythonUsual = true;
+    updateTerms();
+}
+
+void FileCommands::chooseHost(const QString& name)
+{
+    if (homeInView().isEmpty())
+        return m_messages.complain(tr("Open a file or a folder first: a host is chosen for a project."));
+    if (const QString error = Settings::store({{keyOf("host", homeInView()), name}}); !error.isEmpty())
+        return m_messages.complain(error);
+    if (namedHost(m_commandLine)) { // its --python was that host's
+        m_commandLine.options.python = Settings().value("python").toString();
+        m_commandLine.options.isPythonUsual = true;
+    }
+    m_commandLine.place.clear();
     updateTerms();
 }
 

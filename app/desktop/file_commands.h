@@ -33,13 +33,15 @@ public:
     /// What the user has chosen for it; empty for none.
     QString chosenPython() const;
     void choosePython(const QString& python);
+    /// For the project in view, from now on. The empty name is this machine.
+    void chooseHost(const QString& name);
 
     QString folderToTrust(const DocumentPage& page) const;
     void trust(const QString& folder);
     void editSettings();
 
 signals:
-    /// The folder, its trust or its interpreter.
+    /// The folder, its trust, its interpreter or its host.
     void termsChanged();
 
 private:
@@ -49,6 +51,8 @@ private:
     void newFile();
     void recoverText();
     QString homeOf(const QString& path) const;
+    QString homeInView() const;
+    /// And the host, whose Python is its own.
     void setPython(Options& options, const QString& home) const;
     void updateTerms();
 

@@ -38,6 +38,8 @@ void InterpreterPicker::showPresent()
 {
     m_shownFor = m_tabs.current() ? m_tabs.current()->snapshot()->options : Options();
     const QString python = present();
+    m_button->setEnabled(!m_shownFor.host); // a host's Python is in its settings
+    m_menu->setEnabled(!m_shownFor.host);
     m_button->setText(
         m_button->fontMetrics().elidedText(python.section('/', -3), Qt::ElideMiddle, 190).replace('&', "&&"));
     m_button->setToolTip(toolTipText(tr("Kernels are compiled by %1. Click to choose another Python").arg(python)));

@@ -33,7 +33,7 @@ KernelCommands::KernelCommands(const Desk& desk, FileCommands& files, CursorLink
     connect(m_panes.arguments, &ArgumentsPane::argumentsTyped, this, &KernelCommands::typeArguments);
 }
 
-void KernelCommands::buildMenu(QMenu* menu)
+void KernelCommands::buildMenu(QMenu* menu, QWidget* hostPicker)
 {
     QAction* again = m_tabs.addPageAction(menu, tr("Compile &Again"), Qt::CTRL | Qt::Key_B,
                                           [this](DocumentPage& page) { m_workspace.recompile(page.path()); });
@@ -65,6 +65,7 @@ void KernelCommands::buildMenu(QMenu* menu)
     for (QAction* action : {again, dryRun, pin, cancel})
         action->setIconText(plainTitle(*action));
     m_kernelBar = new KernelBar({again, dryRun, pin}, cancel);
+    m_kernelBar->insertWidget(m_kernelBar->actions().first(), hostPicker);
     m_window.addToolBar(m_kernelBar);
     connectBar();
 }

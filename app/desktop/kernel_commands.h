@@ -14,7 +14,8 @@ class KernelCommands : public DeskPart {
 public:
     KernelCommands(const Desk& desk, FileCommands& files, CursorLink& cursor);
 
-    void buildMenu(QMenu* menu);
+    /// And the toolbar, which begins with `hostPicker`.
+    void buildMenu(QMenu* menu, QWidget* hostPicker);
     /// In the toolbar and the panes.
     void showCurrent();
 

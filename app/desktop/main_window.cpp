@@ -14,6 +14,7 @@
 #include <QStackedWidget>
 #include <QStatusBar>
 #include <QTimer>
+#include <QToolButton>
 
 namespace tilescope {
 
@@ -26,6 +27,7 @@ MainWindow::MainWindow(Compiler& compiler, CommandLine commandLine)
       m_files(desk(), compiler, std::move(commandLine)),
       m_cursor(desk(), m_selection),
       m_interpreter(desk(), m_files),
+      m_host(desk(), m_files),
       m_navigation(desk(), m_files),
       m_project(desk(), m_files),
       m_help(desk(), m_files),
@@ -91,7 +93,9 @@ void MainWindow::buildMenus()
     QMenu* go = menuBar()->addMenu(tr("&Go"));
     m_navigation.buildMenu(go);
     m_project.buildMenu(go);
-    m_kernel.buildMenu(menuBar()->addMenu(tr("&Kernel")));
+    QMenu* kernel = menuBar()->addMenu(tr("&Kernel"));
+    m_kernel.buildMenu(kernel, m_host.button());
+    kernel->addMenu(m_host.menu());
     QMenu* debug = menuBar()->addMenu(tr("&Debug"));
     m_running.buildMenu(debug);
     m_debugging.buildMenu(debug);

@@ -3,6 +3,7 @@
 #include "app/desktop/debug_commands.h"
 #include "app/desktop/editor_commands.h"
 #include "app/desktop/help_commands.h"
+#include "app/desktop/host_picker.h"
 #include "app/desktop/interpreter_picker.h"
 #include "app/desktop/kernel_commands.h"
 #include "app/desktop/navigation.h"
@@ -48,6 +49,7 @@ private:
     FileCommands m_files;
     CursorLink m_cursor;
     InterpreterPicker m_interpreter;
+    HostPicker m_host;
     Navigation m_navigation;
     ProjectCommands m_project;
     HelpCommands m_help;

@@ -1,6 +1,7 @@
 #include "app/lsp/configuration.h"
 
 #include "analysis/base/data_file.h"
+#include "analysis/runtime/hosts/host_names.h"
 #include "analysis/runtime/storage/storage.h"
 #include "analysis/runtime/storage/trust.h"
 #include "app/lsp/rpc.h"
@@ -33,6 +34,8 @@ QStringList Configuration::apply(const QJsonObject& values)
     readSwitch("codeLens", showsLenses, true);
     if (isGiven("pythonPath", QJsonValue::String, Rpc::tr("a path")))
         m_python = values["pythonPath"].toString();
+    if (isGiven("host", QJsonValue::String, Rpc::tr("a name in [hosts], or ssh://[USER@]NAME")))
+        m_host = values["host"].toString();
 
     if (isGiven("ignore", QJsonValue::Array, Rpc::tr("a list of codes")))
         m_ignored = toStringList(values["ignore"]);
@@ -77,11 +80,13 @@ QString Configuration::interpreter() const
 
 QString Configuration::untrustedHomeOfInterpreter() const
 {
-    // The workspace's own settings may have named it, so a file that is trusted elsewhere must not start it.
-    if (m_python.isEmpty() || !interpreter().contains('/'))
+    // The workspace's own settings may have named it, so a file that is trusted elsewhere must not start it, nor be
+    // sent to a host of theirs.
+    const bool hasHost = namedHost(m_host).has_value();
+    if (!hasHost && (m_python.isEmpty() || !interpreter().contains('/')))
         return {};
-    const auto home = std::ranges::find_if(folders, [this](const QString& folder) {
-        return leadsThrough(interpreter(), folder) && !isVouchedFor(folder);
+    const auto home = std::ranges::find_if(folders, [this, hasHost](const QString& folder) {
+        return (hasHost || leadsThrough(interpreter(), folder)) && !isVouchedFor(folder);
     });
     return home == folders.end() ? QString() : *home;
 }
@@ -112,6 +117,7 @@ Options Configuration::optionsFor(const QString& path) const
     options.environmentHomes = trustedFolders();
     if (m_isTrusted)
         options.environmentHomes += folders.isEmpty() ? QStringList{"/"} : folders;
+    options.host = namedHost(m_host);
     options.target = m_target;
     options.lastStageOfOthers = Stage::Resources;
     options.isInteractive = true;

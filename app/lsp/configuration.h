@@ -30,6 +30,7 @@ private:
 
     QString m_usualPython;
     QString m_python;
+    QString m_host;
     std::optional<Target> m_target;
     QStringList m_ignored;
     bool m_isTrusted = false;

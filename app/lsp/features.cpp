@@ -235,10 +235,12 @@ QJsonValue codeLenses(const View& view, const QJsonObject& /*params*/)
 {
     // In the order of Lens::Action.
     static const QStringList commands{"showResources", "trust",    "recompile", "openListing", "dryRun",
-                                      "run",           "runTests", "debug",     "openWindow"};
+                                      "run",           "runTests", "debug",     "openWindow",  "debugTest"};
     QJsonArray json;
     for (const Lens& lens : lenses(view.snapshot)) {
         QJsonObject argument{{"uri", view.uri}, {"kernel", lens.kernel}};
+        if (lens.action == Lens::Action::DebugTest)
+            argument = {{"uri", view.uri}, {"position", view.positions.toJson(lens.range)["start"]}};
         if (!lens.listing.isEmpty())
             argument["kind"] = lens.listing;
         json.append(QJsonObject{{"range", view.positions.toJson(lens.range)},

@@ -2,6 +2,7 @@
 
 #include "analysis/base/data_file.h"
 #include "analysis/ide/project_kernels.h"
+#include "analysis/ide/tests.h"
 #include "analysis/runtime/storage/text_file.h"
 #include "analysis/runtime/storage/trust.h"
 
@@ -125,7 +126,8 @@ void Server::handleRequest(const QString& method, const QJsonObject& params, con
     if (const auto feature = features.value(method); feature || wantsHints || method == "textDocument/definition") {
         // A request may cross the closing of its document.
         const auto found = m_documents.find(nameOf(params["textDocument"]["uri"]));
-        if (found == m_documents.end() || !m_workspace.snapshot(found->first)->hasDeviceCode()
+        const SnapshotPtr snapshot = found == m_documents.end() ? nullptr : m_workspace.snapshot(found->first);
+        if (!snapshot || !(snapshot->hasDeviceCode() || (feature == codeLenses && isFileOfGpuTests(*snapshot)))
             || (wantsHints && !m_configuration.showsHints) || (feature == codeLenses && !m_configuration.showsLenses))
             m_rpc.respond(id, QJsonValue::Null);
         else if (wantsHints)
@@ -140,6 +142,11 @@ void Server::handleRequest(const QString& method, const QJsonObject& params, con
         Document& document = documentAt(params["textDocument"]["uri"]);
         document.hasListingReader = true;
         awaitListing(document, params, id, [this, id](const QJsonObject& listing) { m_rpc.respond(id, listing); });
+    } else if (method == "tilescope/testLaunch") {
+        const LaunchSettings test = testAt(documentAt(params["textDocument"]["uri"]), params["position"]);
+        m_rpc.respond(id, QJsonObject{{"module", test.module},
+                                      {"args", QJsonArray::fromStringList(test.arguments)},
+                                      {"cwd", test.workingFolder}});
     } else if (method == "tilescope/kernels") {
         listKernels(params, id);
     } else if (method == "shutdown") {

@@ -100,6 +100,8 @@ private:
     void serveListings();
     void show(const Document& document, const QString& suffix, const QString& text);
     void requireTrust(const Document& document);
+    /// What debugs the test at that position.
+    LaunchSettings testAt(const Document& document, const QJsonValue& position) const;
     void dryRun(const Document& document, const QJsonObject& argument);
     void openWindow(const Document& document, const KernelState& kernel) const;
 

@@ -1,21 +1,32 @@
 #include "analysis/base/data_file.h"
 #include "analysis/ide/explanations.h"
 #include "analysis/ide/lenses.h"
+#include "analysis/ide/tests.h"
 #include "analysis/runtime/storage/storage.h"
 #include "app/lsp/server.h"
-#include "debugger/launch/launch.h"
+#include "debugger/launch/run_settings.h"
 
 #include <QCryptographicHash>
 #include <QDir>
 #include <QUrl>
 
 namespace tilescope::lsp {
+namespace {
+
+QString debugWords(const LaunchSettings& test)
+{
+    QStringList words{"--cwd", shellQuoted(test.workingFolder), "-m", test.module};
+    std::ranges::transform(test.arguments, std::back_inserter(words), shellQuoted);
+    return words.join(' ');
+}
+
+} // namespace
 
 QJsonArray Server::commandNames()
 {
     QJsonArray names;
     for (const char* name : {"showResources", "trust", "recompile", "openListing", "dryRun", "run", "runTests",
-                             "stopRun", "debug", "openWindow", "showDetail"})
+                             "stopRun", "debug", "debugTest", "openWindow", "showDetail"})
         names.append("tilescope." + QString(name));
     return names;
 }
@@ -58,8 +69,18 @@ void Server::execute(const QJsonObject& params, const QJsonValue& id)
     else // the client has no way of its own to start the adapter
         showMessage(MessageType::Info,
                     tr("Start the debug adapter `tilescope dap` from your editor, or run: tilescope debug %1")
-                        .arg(shellQuoted(document.name)));
+                        .arg(command == "debug" ? shellQuoted(document.name)
+                                                : debugWords(testAt(document, argument["position"]))));
     m_rpc.respond(id, QJsonValue::Null);
+}
+
+LaunchSettings Server::testAt(const Document& document, const QJsonValue& position) const
+{
+    const Snapshot& snapshot = viewOf(document).snapshot;
+    const auto test = testOn(snapshot.file(), snapshot.text().lineAt(document.text.offsetOf(position)));
+    if (!test || document.path.isEmpty())
+        throw RpcError{RpcError::Failed, tr("Put the cursor in a test of a saved file first")};
+    return runningTest({}, document.path, test->name);
 }
 
 const KernelState& Server::kernelFor(const Document& document, const QJsonObject& params, bool mayVisit) const
@@ -185,13 +206,15 @@ void Server::openWindow(const Document& document, const KernelState& kernel) con
     QStringList arguments{document.path, "--kernel", kernel.plan->definition.name};
     if (options.target)
         arguments += {"--target", options.target->spelling()};
+    if (options.host)
+        arguments += {"--on", options.host->name};
     if (options.mayRun)
-        arguments +=
-            options.python.isEmpty() ? QStringList{"--trusted"} : QStringList{"--trusted", "--python", options.python};
+        arguments += options.python.isEmpty() || options.host ? QStringList{"--trusted"}
+                                                              : QStringList{"--trusted", "--python", options.python};
 
     if (std::ranges::all_of(std::array{"DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"}, qEnvironmentVariableIsEmpty))
         throw RpcError{RpcError::Failed, tr("There is no display where the server runs, so it cannot open the window")};
-    if (!Host::local().startDetached(m_windowProgram, arguments))
+    if (!Host::startDetached(m_windowProgram, arguments))
         throw RpcError{RpcError::Failed, tr("Cannot start the window, %1").arg(m_windowProgram)};
 }
 

@@ -1,5 +1,6 @@
 #include "debugger/debugpy/debugpy_engine.h"
 
+#include "analysis/runtime/hosts/remote_host.h"
 #include "analysis/runtime/storage/save_file.h"
 #include "analysis/syntax/source_file.h"
 
@@ -30,19 +31,24 @@ void DebugpyEngine::start(const PreparedLaunch& launch)
 {
     m_reports = launch.reports;
     // That folder holds nothing that Python could import.
-    m_adapter = std::make_unique<Process>(Host::local(),
-                                          ProcessSpec{launch.program, {"-m", "debugpy.adapter"}, m_reports}, this);
+    m_host = launch.host;
+    ProcessSpec spec{launch.program, {"-m", "debugpy.adapter"}, m_host->placeOf(m_reports)};
+    spec.remote.isVerbatim = true; // its messages say how long they are
+    m_adapter = std::make_unique<Process>(*m_host, spec, this);
     connect(m_adapter.get(), &Process::printed, this, [this] {
         m_buffer.append(m_adapter->output().readAll());
         for (std::optional<MessageBuffer::Message> message; m_adapter && (message = m_buffer.take());)
-            receive(message->object);
+            receive(QJsonDocument::fromJson(m_host->here(QJsonDocument(message->object).toJson())).object());
     });
-    connect(m_adapter.get(), &Process::ended, this, [this, python = launch.program] {
+    connect(m_adapter.get(), &Process::ended, this, [this, python = launch.program](const Exit& exit) {
         if (m_isConnected)
             return;
         const QString said = QString::fromUtf8(m_adapter->takeErrors()).trimmed().section('\n', -1);
-        emit noticed(
-            tr("Breakpoints in host Python need debugpy: %1 -m pip install debugpy. %2").arg(python, said).trimmed());
+        emit noticed(exit.way == Exit::Way::Lost
+                         ? exit.error
+                         : tr("Breakpoints in host Python need debugpy: %1 -m pip install debugpy. %2")
+                               .arg(python, said)
+                               .trimmed());
         emit ended(-1);
     });
 
@@ -80,7 +86,15 @@ void DebugpyEngine::receive(const QJsonObject& message)
         if (const QString error = saveFile(m_reports + "/debugpy-port", QByteArray::number(body["port"].toInt()));
             !error.isEmpty())
             emit noticed(error);
-        emit ready();
+        auto* remote = qobject_cast<RemoteHost*>(m_host);
+        if (!remote)
+            return emit ready();
+        remote->send({.temporary = {m_reports}}, this, [this](const QString& error) {
+            if (error.isEmpty())
+                return emit ready();
+            emit noticed(error);
+            emit ended(-1);
+        });
     } else if (message["event"] == "initialized") {
         m_isConnected = true;
         for (const QString& file : m_traps.breakpoints().keys())
@@ -102,7 +116,7 @@ void DebugpyEngine::updateTraps(const QString& file)
             json["condition"] = breakpoint.condition;
         wanted.append(json);
     }
-    request("setBreakpoints", {{"source", QJsonObject{{"path", file}}}, {"breakpoints", wanted}});
+    request("setBreakpoints", {{"source", QJsonObject{{"path", m_host->there(file)}}}, {"breakpoints", wanted}});
 }
 
 void DebugpyEngine::handleStop(const QJsonObject& event)

@@ -41,6 +41,7 @@ private:
     int selectedFrame() const { return m_stop.stack.at(m_stop.selectedFrame).number; }
 
     const Traps& m_traps;
+    Host* m_host = nullptr;
     QString m_reports;
     std::unique_ptr<Process> m_adapter;
     MessageBuffer m_buffer;

@@ -12,6 +12,16 @@ mi::Record failure(const QString& message)
     return {mi::Record::Form::Result, 0, "error", {{"msg", message}}};
 }
 
+// A program that gdb has started dies with its tracer.
+ProcessSpec specOfGdb(const PreparedLaunch& launch, bool detaches)
+{
+    ProcessSpec spec = launch.specFor(launch.gdb, {"--nx", "--quiet", "--interpreter=mi3"});
+    spec.streams = ProcessSpec::Streams::Merged;
+    spec.tidiesUp = detaches;
+    spec.grace = std::chrono::seconds(detaches ? 10 : 0);
+    return spec;
+}
+
 } // namespace
 
 bool isTvmCommand(const QString& command)
@@ -20,24 +30,15 @@ bool isTvmCommand(const QString& command)
     return command.contains(name);
 }
 
-// A program that gdb has started dies with its tracer.
-Gdb::Gdb(const QString& program, const QString& workingFolder, const QProcessEnvironment& environment, bool detaches)
-    : m_process(Host::local(),
-                {program,
-                 {"--nx", "--quiet", "--interpreter=mi3"},
-                 workingFolder,
-                 environment,
-                 ProcessSpec::Streams::Merged,
-                 detaches,
-                 std::chrono::seconds(detaches ? 10 : 0)},
-                this),
-      m_log(qEnvironmentVariable("TILESCOPE_MI_LOG"))
+Gdb::Gdb(const PreparedLaunch& launch, bool detaches)
+    : m_process(*launch.host, specOfGdb(launch, detaches), this), m_log(qEnvironmentVariable("TILESCOPE_MI_LOG"))
 {
     if (!m_log.fileName().isEmpty())
         m_log.open(QIODevice::Append | QIODevice::Unbuffered);
     connect(&m_process, &Process::printed, this, &Gdb::read);
-    connect(&m_process, &Process::ended, this,
-            [this, program](const Exit& exit) { end((exit.describe(program) + ". " + m_lastWords).trimmed()); });
+    connect(&m_process, &Process::ended, this, [this, program = launch.gdb](const Exit& exit) {
+        end(exit.way == Exit::Way::Lost ? exit.error : (exit.describe(program) + ". " + m_lastWords).trimmed());
+    });
 }
 
 void Gdb::send(const QString& command, Reply reply)

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "analysis/runtime/hosts/host.h"
 #include "debugger/gdb/mi.h"
+#include "debugger/launch/launch.h"
 
 #include <QFile>
 
@@ -22,7 +22,7 @@ public:
     using Reply = std::function<void(const mi::Record&)>;
 
     /// With `detaches`, it gets the time to take its breakpoints out of a process that is to live on.
-    Gdb(const QString& program, const QString& workingFolder, const QProcessEnvironment& environment, bool detaches);
+    Gdb(const PreparedLaunch& launch, bool detaches);
 
     /// Each reply is called exactly once while this lives; with an error, if gdb ends first.
     void send(const QString& command, Reply reply = {});

@@ -11,9 +11,10 @@ namespace tilescope {
 GdbEngine::GdbEngine(const LaunchSettings& settings, const PreparedLaunch& launch, Traps& traps, QObject* parent)
     : Engine(parent),
       m_settings(settings),
+      m_host(*launch.host),
       m_reports(launch.reports),
       m_traps(traps),
-      m_gdb(launch.gdb, launch.workingFolder, launch.environment, settings.process != 0),
+      m_gdb(launch, settings.process != 0),
       m_inspector(m_gdb, traps, m_stop, m_isStopped)
 {
     m_gdb.setParent(this);
@@ -37,7 +38,7 @@ GdbEngine::GdbEngine(const LaunchSettings& settings, const PreparedLaunch& launc
                                                     "set print repeats 0", "set max-value-size unlimited",
                                                     "set print frame-arguments none", "set debuginfod enabled off"})
         m_gdb.console(command);
-    m_gdb.console("source " + installGdbScript().path, [this](const mi::Record& reply) {
+    m_gdb.console("source " + m_host.placeOf(installGdbScript().path), [this](const mi::Record& reply) {
         if (reply.isError() && !m_hasEnded && m_settings.isHybrid)
             emit noticed(tr("tvm_dump and TVM's variables need a debugger that has Python: %1").arg(reply.error()));
     });
@@ -56,7 +57,7 @@ void GdbEngine::start(const PreparedLaunch& launch)
     std::ranges::transform(launch.arguments, std::back_inserter(words), shellQuoted);
     m_gdb.console("set args " + words.join(' '));
     if (!launch.terminal.isEmpty())
-        m_gdb.send("-inferior-tty-set " + launch.terminal);
+        m_gdb.send("-inferior-tty-set " + (m_settings.host ? mi::quoted(launch.terminal) : launch.terminal));
     send("-file-exec-and-symbols " + mi::quoted(launch.program), [this, launch](const mi::Record& reply) {
         if (reply.isError())
             return giveUp(reply.error());
@@ -73,14 +74,14 @@ void GdbEngine::end()
     m_isStopped = m_isOnTheMove = false;
     m_gdb.disconnect(this);
     // With a terminal of its own the program leads a process group, which holds whatever it has started.
-    Host::local().killGroup(m_pid);
+    m_host.killGroup(m_pid);
     if (m_isAlive)
-        Host::local().signal(m_pid, SIGKILL);
+        m_host.signal(m_pid, SIGKILL);
 }
 
 bool GdbEngine::terminate()
 {
-    Host::local().signal(m_pid, SIGTERM);
+    m_host.signal(m_pid, SIGTERM);
     return m_isTerminating = m_pid > 0;
 }
 
@@ -157,9 +158,9 @@ void GdbEngine::synchronise(const std::function<void()>& then)
         if (!m_installed.emplace(trap, QString()).second)
             continue;
         const QString condition = trap.condition.isEmpty() ? QString() : "-c " + mi::quoted(trap.condition) + ' ';
-        const QString place = trap.line == 0
-                                  ? "--function " + mi::quoted(trap.file)
-                                  : "--source " + mi::quoted(trap.file) + " --line " + QString::number(trap.line);
+        const QString place = trap.line == 0 ? "--function " + mi::quoted(trap.file)
+                                             : "--source " + mi::quoted(m_host.there(trap.file)) + " --line "
+                                                   + QString::number(trap.line);
         send("-break-insert -f " + condition + place, [this, trap](const mi::Record& reply) {
             if (reply.isError())
                 emit noticed(tr("No breakpoint at %1: %2")

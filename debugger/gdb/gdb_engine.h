@@ -52,6 +52,7 @@ private:
     void addPythonStack(const std::function<void()>& then);
 
     LaunchSettings m_settings;
+    Host& m_host;
     QString m_reports;
     Traps& m_traps;
     Gdb m_gdb;

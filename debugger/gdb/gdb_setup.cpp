@@ -1,5 +1,6 @@
 #include "debugger/gdb/gdb_setup.h"
 
+#include "analysis/runtime/hosts/remote_host.h"
 #include "analysis/runtime/storage/storage.h"
 #include "analysis/runtime/storage/text_file.h"
 
@@ -29,7 +30,8 @@ QString libraryPattern(const LaunchSettings& settings)
     // gdb's patterns are POSIX's basic ones. An extension module of the user's is likely to lie beside the script.
     const auto literal = [](QString text) { return text.replace(QRegularExpression(R"(([.*\[\\^$]))"), R"(\\1)"); };
     QStringList parts{"libtvm", "libtilelang", "tvm_ffi", "libpython",
-                      '^' + literal(QFileInfo(settings.script).absolutePath()) + "/[^.]"};
+                      '^' + literal(hostOf(settings.host).placeOf(QFileInfo(subjectOf(settings)).absolutePath()))
+                          + "/[^.]"};
     std::ranges::transform(settings.libraries, std::back_inserter(parts), literal);
     parts.removeAll(QString());
     return parts.join(R"(\|)");
@@ -43,8 +45,8 @@ QStringList commonGdbSettings(const LaunchSettings& settings)
                          "handle SIGPIPE nostop noprint pass"};
     // The variables are the script's: gdb has a Python and libraries of its own.
     QString wrapper;
-    for (auto variable = settings.environment.begin(); variable != settings.environment.end(); ++variable)
-        wrapper += ' ' + shellQuoted(variable.key() + '=' + variable.value());
+    for (const auto& [name, value] : scriptVariables(settings).asKeyValueRange())
+        wrapper += ' ' + shellQuoted(name + '=' + value);
     if (!wrapper.isEmpty())
         commands.append("set exec-wrapper env" + wrapper);
     return commands;

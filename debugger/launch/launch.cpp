@@ -2,7 +2,8 @@
 
 #include "analysis/model/messages.h"
 #include "analysis/runtime/hosts/interpreter.h"
-#include "analysis/runtime/probe/probe_process.h"
+#include "analysis/runtime/hosts/probe_sources.h"
+#include "analysis/runtime/hosts/remote_host.h"
 #include "analysis/runtime/storage/storage.h"
 #include "analysis/runtime/storage/text_file.h"
 #include "analysis/snapshot/snapshot.h"
@@ -43,14 +44,17 @@ QString saveLauncher(const QString& entry)
 QJsonValue prepareSimulation(const LaunchSettings& settings, const QString& folder, PreparedLaunch& launch)
 {
     const Simulation& simulation = *settings.simulation;
+    const Host& host = *launch.host;
     const QJsonObject debugger{{"full", settings.isFull},
-                               {"folder", folder},
+                               {"folder", host.placeOf(folder)},
                                {"terminal", launch.terminal},
                                {"destination", simulation.destination}};
     const QByteArray version = QCryptographicHash::hash(simulatorLibrary(), QCryptographicHash::Md5).toHex().left(8);
     const QString builds = cacheFolder() + "/simulator";
     const QString library = builds + "/engine-" + QString::fromLatin1(version) + "/libtilescope_simulator.so";
     launch.error = QFileInfo::exists(library) ? QString() : storeFile(library, simulatorLibrary());
+    launch.simulator = host.placeOf(library);
+    launch.cargo.ownFolders.append(QFileInfo(library).path());
     QJsonArray blocks;
     for (const auto& [first, last] : simulation.blocks)
         blocks.append(QJsonArray{first, last});
@@ -63,9 +67,9 @@ QJsonValue prepareSimulation(const LaunchSettings& settings, const QString& fold
                        {"profile", simulation.profiling ? profile : QJsonValue()},
                        {"seed", simulation.destination["seed"].toString()},
                        {"debugger", settings.isDebugged ? debugger : QJsonValue()},
-                       {"cache", builds},
-                       {"library", library},
-                       {"events", launch.events}};
+                       {"cache", host.placeOf(builds)},
+                       {"library", launch.simulator},
+                       {"events", host.placeOf(launch.events)}};
 }
 
 QString executable(const QString& name)
@@ -94,12 +98,15 @@ QString flagsOf(const QFileInfo& script)
 void chooseGdb(const LaunchSettings& settings, PreparedLaunch& launch)
 {
     const QString advice = Launcher::tr("It comes with the CUDA toolkit, and is on conda-forge as cuda-gdb.");
-    launch.gdb = settings.cudaGdb.isEmpty() ? findCudaGdb() : executable(settings.cudaGdb);
+    if (settings.host)
+        launch.gdb = settings.cudaGdb.isEmpty() ? launch.host->findProgram("cuda-gdb") : settings.cudaGdb;
+    else
+        launch.gdb = settings.cudaGdb.isEmpty() ? findCudaGdb() : executable(settings.cudaGdb);
     if (launch.gdb.isEmpty() && !settings.cudaGdb.isEmpty()) {
         launch.error = Launcher::tr("There is no debugger at %1.").arg(settings.cudaGdb);
         return;
     }
-    launch.gdb = launch.gdb.isEmpty() ? executable("gdb") : launch.gdb;
+    launch.gdb = launch.gdb.isEmpty() ? launch.host->findProgram("gdb") : launch.gdb;
     if (launch.gdb.isEmpty())
         launch.error = Launcher::tr("cuda-gdb was not found. %1").arg(advice);
     if (launch.gdb.isEmpty() || isNative(settings)) // it may well have no device code
@@ -109,15 +116,59 @@ void chooseGdb(const LaunchSettings& settings, PreparedLaunch& launch)
             Launcher::tr(
                 "This is plain gdb, which runs the script but cannot stop in a kernel; that needs cuda-gdb. %1")
                 .arg(advice));
-    if (!hasNvidiaGpu())
+    if (!hasNvidiaGpu(settings.host))
         launch.notices.append(
             Launcher::tr("No NVIDIA GPU was found, so the script gets no further than its first use of one."));
 }
 
+QStringList wordsFor(const Host& host, const QStringList& given)
+{
+    QStringList words;
+    std::ranges::transform(given, std::back_inserter(words), [&host](const QString& word) { return host.there(word); });
+    return words;
+}
+
 } // namespace
 
-bool hasNvidiaGpu()
+QMap<QString, QString> scriptVariables(const LaunchSettings& settings)
 {
+    const Host& host = hostOf(settings.host);
+    QMap<QString, QString> variables = settings.environment;
+    for (QString& value : variables)
+        value = host.there(value);
+    if (settings.prefersOwnModules) {
+        const QString others = variables.value("PYTHONPATH", host.variable("PYTHONPATH"));
+        variables["PYTHONPATH"] =
+            (wordsFor(host, settings.importRoots) + others.split(':', Qt::SkipEmptyParts)).join(':');
+    }
+    return variables;
+}
+
+ProcessSpec PreparedLaunch::specFor(const QString& executable, const QStringList& words) const
+{
+    return {.program = executable,
+            .arguments = words,
+            .workingFolder = workingFolder,
+            .variables = variables,
+            .remote = {.reports = reports}};
+}
+
+QString subjectOf(const LaunchSettings& settings)
+{
+    if (settings.module.isEmpty())
+        return settings.script.isEmpty() ? QString() : QFileInfo(settings.script).absoluteFilePath();
+    const QDir folder(settings.workingFolder);
+    for (const QString& word : settings.arguments) {
+        if (const QFileInfo file(folder, word.section("::", 0, 0)); file.suffix() == "py" && file.isFile())
+            return QDir::cleanPath(file.absoluteFilePath());
+    }
+    return folder.absolutePath();
+}
+
+bool hasNvidiaGpu(const std::optional<HostSpec>& host)
+{
+    if (host)
+        return RemoteHost::of(host)->facts().hasNvidiaDriver;
     return QFileInfo::exists("/dev/nvidiactl") || QFileInfo::exists("/dev/dxg"); // WSL has the second
 }
 
@@ -137,20 +188,21 @@ QString findCudaGdb()
 PreparedLaunch prepareLaunch(const LaunchSettings& settings, const QString& reports, bool isPlain,
                              const QString& terminal)
 {
-    PreparedLaunch launch{.reports = reports, .terminal = terminal};
-    launch.environment = QProcessEnvironment::systemEnvironment();
-    launch.environment.insert("SHELL", "/bin/sh"); // gdb starts the program through it
+    Host& host = hostOf(settings.host);
+    PreparedLaunch launch{
+        .host = &host, .reports = reports, .terminal = terminal.isEmpty() ? terminal : host.placeOf(terminal)};
+    launch.variables.insert("SHELL", "/bin/sh"); // gdb starts the program through it
     if (settings.process != 0) {
         chooseGdb(settings, launch);
-        if (settings.process < 0 || !QFileInfo::exists("/proc/" + QString::number(settings.process)))
+        if (settings.process < 0
+            || (!settings.host && !QFileInfo::exists("/proc/" + QString::number(settings.process))))
             launch.error = Launcher::tr("There is no process %1.").arg(settings.process);
         return launch;
     }
     // gdb has commands of its own for the program's environment.
     if (!settings.isDebugged || settings.simulation) {
-        launch.environment.insert("PYTHONUNBUFFERED", "1");
-        for (const auto& [name, value] : settings.environment.asKeyValueRange())
-            launch.environment.insert(name, value);
+        launch.variables.insert("PYTHONUNBUFFERED", "1");
+        launch.variables.insert(scriptVariables(settings));
     }
     // A module is taken to lie in the working folder.
     const QFileInfo script(settings.module.isEmpty() ? settings.script
@@ -158,7 +210,8 @@ PreparedLaunch prepareLaunch(const LaunchSettings& settings, const QString& repo
     const bool isExecutable = isNative(settings);
     const QString wantedPython =
         isExecutable ? script.absoluteFilePath() : findInterpreter(settings.python, script.absoluteFilePath());
-    launch.program = executable(wantedPython);
+    launch.program =
+        settings.host && !isExecutable ? RemoteHost::of(settings.host)->facts().python : executable(wantedPython);
     launch.workingFolder =
         settings.workingFolder.isEmpty() ? script.absolutePath() : QDir(settings.workingFolder).absolutePath();
     if (settings.module.isEmpty() && !script.isFile())
@@ -193,34 +246,40 @@ PreparedLaunch prepareLaunch(const LaunchSettings& settings, const QString& repo
 
     const QByteArray version = QCryptographicHash::hash(probeSources(), QCryptographicHash::Md5).toHex().left(8);
     const QString entry = cacheFolder() + "/launcher-" + QString::fromLatin1(version) + "/launch.py";
-    launch.launchCommands = reports + "/launch.gdb";
-    const QJsonObject options{{"folder", folder},
-                              {"reports", reports},
+    launch.cargo.ownFolders.append(QFileInfo(entry).path());
+    launch.cargo.places.append(launch.workingFolder);
+    launch.cargo.outputs.append(folder);
+    launch.workingFolder = host.placeOf(launch.workingFolder);
+    launch.program = isExecutable ? host.placeOf(launch.program) : launch.program;
+    const auto there = [&host](const QString& path) { return host.there(path); };
+    const QJsonObject options{{"folder", host.placeOf(folder)},
+                              {"reports", host.placeOf(reports)},
                               {"full", settings.isFull},
                               {"plain", isPlain},
                               {"hybrid", settings.isHybrid && settings.isDebugged && !isPlain},
                               {"debugged", settings.isDebugged && !settings.simulation},
                               {"simulation", simulation},
-                              {"gpu", settings.gpu ? settings.gpu->toJson(std::identity()) : QJsonValue()},
-                              {"events", launch.events},
-                              {"import_roots", QJsonArray::fromStringList(settings.importRoots)},
-                              {"flags", flagsOf(script)},
-                              {"launch_commands", launch.launchCommands}};
+                              {"gpu", settings.gpu ? settings.gpu->toJson(there) : QJsonValue()},
+                              {"events", launch.events.isEmpty() ? QString() : host.placeOf(launch.events)},
+                              {"import_roots", QJsonArray::fromStringList(wordsFor(host, settings.importRoots))},
+                              {"flags", there(flagsOf(script))},
+                              {"launch_commands", host.placeOf(launchCommandsIn(reports))}};
     launch.error = !makePrivateFolder(folder) || !QFileInfo(folder).isWritable()
                        ? Launcher::tr("Cannot write into the debug folder %1.").arg(folder)
-                       : saveLauncher(entry) + storeFile(launch.launchCommands, {})
+                       : saveLauncher(entry) + storeFile(launchCommandsIn(reports), {})
                              + storeFile(reports + "/settings", QJsonDocument(options).toJson());
     launch.runsPython = !isExecutable && !isCppPath(settings.script);
-    const QStringList subject =
-        settings.module.isEmpty() ? QStringList{script.absoluteFilePath()} : QStringList{"-m", settings.module};
+    const QStringList subject = settings.module.isEmpty() ? QStringList{host.placeOf(script.absoluteFilePath())}
+                                                          : QStringList{"-m", settings.module};
     launch.arguments =
-        (isExecutable ? QStringList() : QStringList{entry, reports + "/settings"} + subject) + settings.arguments;
+        (isExecutable ? QStringList() : QStringList{host.placeOf(entry), host.placeOf(reports + "/settings")} + subject)
+        + wordsFor(host, settings.arguments);
     return launch;
 }
 
 void resolveShim(const PreparedLaunch& launch, QObject* owner, const std::function<void(const PreparedLaunch&)>& then)
 {
-    if (launch.program.isEmpty() || isBinary(QFileInfo(launch.program)))
+    if (launch.program.isEmpty() || launch.host != &Host::local() || isBinary(QFileInfo(launch.program)))
         return then(launch);
     auto* shim = new Process(
         Host::local(), {launch.program, {"-c", "import sys; print(sys.executable)"}, launch.workingFolder}, owner);
@@ -232,11 +291,6 @@ void resolveShim(const PreparedLaunch& launch, QObject* owner, const std::functi
         then(resolved);
     });
     QTimer::singleShot(std::chrono::seconds(10), shim, [shim] { shim->signal(SIGKILL); });
-}
-
-QString shellQuoted(QString word)
-{
-    return '\'' + word.replace('\'', R"('\'')") + '\'';
 }
 
 bool isNative(const LaunchSettings& settings)

@@ -1,11 +1,11 @@
 #pragma once
 
+#include "analysis/runtime/hosts/mirror.h"
 #include "analysis/target/target.h"
 #include "debugger/launch/gpu_work.h"
 
 #include <QJsonObject>
 #include <QMap>
-#include <QProcessEnvironment>
 
 #include <functional>
 
@@ -49,10 +49,14 @@ struct LaunchSettings {
     std::optional<Simulation> simulation{};
     QStringList ignoredCodes{};   ///< Of a run's findings.
     std::optional<GpuWork> gpu{}; ///< For a run with neither a debugger nor the simulator.
+    std::optional<HostSpec>
+        host{}; ///< Where it runs, if not here. `python` is then not used, and `cudaGdb` is the host's.
+    bool prefersOwnModules = false; ///< `importRoots` are searched first, and not last.
 };
 
-/// All that it takes to start the debugger on a script.
+/// All that it takes to start the debugger on a script. Only `reports` and `events` are paths of this machine.
 struct PreparedLaunch {
+    Host* host = &Host::local();
     QString gdb{};
     QString program{}; ///< The interpreter, or the user's own executable.
     QStringList arguments{};
@@ -61,18 +65,35 @@ struct PreparedLaunch {
     QString events{};   ///< The file to which a simulation, or work on a GPU, appends.
     QString terminal{}; ///< For the program, if it is to have one of its own.
     QString workingFolder{};
-    QProcessEnvironment environment{};
-    QString launchCommands{}; ///< At a plain prompt, a file of gdb commands that stop in the latest kernel.
-    QStringList notices{};    ///< What is missing, though the script can still be run.
+    QMap<QString, QString> variables{};
+    QStringList notices{}; ///< What is missing, though the script can still be run.
+    QString simulator{};   ///< Its library, if it is used.
+    Cargo cargo{};         ///< What another machine needs of Tilescope's own.
     QString error{};
+
+    /// For the one process that runs the program, or its debugger.
+    ProcessSpec specFor(const QString& executable, const QStringList& words) const;
 };
 
 /// Writes the launcher into the debug folder. It will leave its reports in `reports`, which must exist.
+/// A host must be ready, and have the project: see delivery.h.
 PreparedLaunch prepareLaunch(const LaunchSettings& settings, const QString& reports, bool isPlain,
                              const QString& terminal = {});
 
-/// By the driver's devices, so at once.
-bool hasNvidiaGpu();
+/// At a plain prompt, a file of gdb commands that stop in the latest kernel.
+inline QString launchCommandsIn(const QString& reports)
+{
+    return reports + "/launch.gdb";
+}
+
+/// Those that the script gets on top of its host's, with their paths as it must see them.
+QMap<QString, QString> scriptVariables(const LaunchSettings& settings);
+/// The script; for a module, the first of its arguments that names a file, as a test's does, or else its working
+/// folder.
+QString subjectOf(const LaunchSettings& settings);
+
+/// By the driver's devices, so at once. A host must be ready.
+bool hasNvidiaGpu(const std::optional<HostSpec>& host = {});
 
 /// gdb cannot start a script, such as a shim of pyenv's, so that is asked which interpreter it stands for.
 /// `then` gets the launch with a real program, unless `owner` goes first.
@@ -80,8 +101,6 @@ void resolveShim(const PreparedLaunch& launch, QObject* owner, const std::functi
 
 /// Whether it is a program of the host's, rather than a script or a source.
 bool isNative(const LaunchSettings& settings);
-/// As one word for /bin/sh.
-QString shellQuoted(QString word);
 
 /// Empty if there is none.
 QString findCudaGdb();

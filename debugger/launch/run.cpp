@@ -1,5 +1,9 @@
 #include "debugger/launch/run.h"
 
+#include "analysis/runtime/hosts/own_streams.h"
+#include "analysis/runtime/hosts/remote_host.h"
+#include "debugger/launch/delivery.h"
+
 #include <csignal>
 
 namespace tilescope {
@@ -9,11 +13,25 @@ QString Run::start(LaunchSettings settings, bool takesTerminal)
     if (!m_reports.isValid())
         return tr("Cannot make a temporary folder: %1").arg(m_reports.errorString());
     settings.isDebugged = false;
-    PreparedLaunch launch = prepareLaunch(settings, m_reports.path(), false);
+    m_record = std::make_unique<RunRecord>(settings);
+    m_host = &hostOf(settings.host);
+    if (!settings.host || takesTerminal)
+        return begin(awaitLaunch(settings, {m_reports.path()}), takesTerminal);
+    m_delivery = std::make_unique<QObject>();
+    deliverLaunch(settings, {m_reports.path()}, m_delivery.get(), [this](const PreparedLaunch& launch) {
+        m_delivery.release()->deleteLater();
+        if (const QString error = begin(launch, false); !error.isEmpty()) {
+            emit printed(error + '\n');
+            assemble(-1);
+        }
+    });
+    return {};
+}
+
+QString Run::begin(const PreparedLaunch& launch, bool takesTerminal)
+{
     if (!launch.error.isEmpty())
         return launch.error;
-
-    m_record = std::make_unique<RunRecord>(settings);
     if (!launch.events.isEmpty()) {
         m_events.setFileName(launch.events);
         if (!m_events.open(QIODevice::ReadOnly))
@@ -21,10 +39,10 @@ QString Run::start(LaunchSettings settings, bool takesTerminal)
         m_poll.callOnTimeout(this, &Run::readEvents);
         m_poll.start(std::chrono::milliseconds(200));
     }
-    const auto streams = takesTerminal ? ProcessSpec::Streams::Ours : ProcessSpec::Streams::Merged;
-    m_process =
-        std::make_unique<Process>(Host::local(), ProcessSpec{launch.program, launch.arguments, launch.workingFolder,
-                                                             launch.environment, streams, takesTerminal});
+    ProcessSpec spec = launch.specFor(launch.program, launch.arguments);
+    spec.streams = takesTerminal ? ProcessSpec::Streams::Ours : ProcessSpec::Streams::Merged;
+    spec.tidiesUp = takesTerminal;
+    m_process = std::make_unique<Process>(*m_host, spec);
     m_process->closeInput();
     connect(m_process.get(), &Process::printed, this,
             [this] { emit printed(m_text.decode(m_process->output().readAll())); });
@@ -40,13 +58,22 @@ QString Run::start(LaunchSettings settings, bool takesTerminal)
 
 void Run::stop()
 {
-    const qint64 leader = processId();
-    if (leader == 0)
+    if (std::exchange(m_delivery, nullptr))
+        return assemble(-1);
+    if (!m_process)
         return;
     m_process->signal(SIGTERM);
     // A script may catch that, and a compiler that it has started would go on.
-    connect(m_process.get(), &Process::ended, this, [leader] { Host::local().killGroup(leader); });
+    connect(m_process.get(), &Process::ended, this, [this, leader = processId()] { m_host->killGroup(leader); });
     QTimer::singleShot(std::chrono::seconds(2), this, [this] { m_process->signal(SIGKILL); });
+}
+
+void Run::passInterruptsOn(const std::function<void()>& during)
+{
+    if (m_host == &Host::local())
+        Host::passInterruptsOn(processId(), during);
+    else
+        catchInterrupts([this] { m_process->signalGroup(SIGINT); }, during);
 }
 
 void Run::readEvents()

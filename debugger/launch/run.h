@@ -16,12 +16,13 @@ class Run : public QObject {
     Q_OBJECT
 
 public:
-    /// Returns why, if it cannot start. With `takesTerminal`, the program has our streams and nothing is `printed`.
+    /// Returns why, if it cannot start. With `takesTerminal`, the program has our streams and nothing is `printed`,
+    /// and a host is waited for. Otherwise what goes wrong with a host is printed, and ends the run.
     QString start(LaunchSettings settings, bool takesTerminal = false);
     void stop();
     qint64 processId() const { return m_process ? m_process->id() : 0; }
     /// While `during` runs, a SIGINT is for the program.
-    void passInterruptsOn(const std::function<void()>& during) { Host::local().passInterruptsOn(processId(), during); }
+    void passInterruptsOn(const std::function<void()>& during);
 
     // Once it has been started.
     bool hasEnded() const { return report().scriptStatus.has_value(); }
@@ -39,12 +40,15 @@ signals:
     void ended(int status);
 
 private:
+    QString begin(const PreparedLaunch& launch, bool takesTerminal);
     void readEvents();
     void assemble(std::optional<int> status);
 
     QTemporaryDir m_reports;
     QFile m_events;
     QTimer m_poll;
+    Host* m_host = nullptr;
+    std::unique_ptr<QObject> m_delivery; ///< While files are on their way.
     std::unique_ptr<Process> m_process;
     PlainText m_text;
     std::unique_ptr<RunRecord> m_record;

@@ -34,6 +34,12 @@ Terminal::Terminal(QObject* parent) : QObject(parent), m_ours(posix_openpt(O_RDW
             &Terminal::drain);
 }
 
+Terminal::Terminal(Host& host, const QString& path, QObject* parent)
+    : QObject(parent), m_remote(new Process(host, {.program = {}, .remote = {.terminal = path}}, this)), m_path(path)
+{
+    connect(m_remote, &Process::printed, this, [this] { emit printed(m_text.decode(m_remote->output().readAll())); });
+}
+
 Terminal::~Terminal()
 {
     delete findChild<QSocketNotifier*>();
@@ -57,6 +63,8 @@ void Terminal::drain()
 void Terminal::type(const QString& text) const
 {
     const QByteArray bytes = text.toUtf8();
+    if (m_remote)
+        return m_remote->write(bytes);
     [[maybe_unused]] const ssize_t written = write(m_ours, bytes.constData(), static_cast<size_t>(bytes.size()));
 }
 

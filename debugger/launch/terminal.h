@@ -1,6 +1,7 @@
 #pragma once
 
-#include <QObject>
+#include "analysis/runtime/hosts/host.h"
+
 #include <QStringDecoder>
 
 namespace tilescope {
@@ -21,6 +22,8 @@ class Terminal : public QObject {
 
 public:
     explicit Terminal(QObject* parent);
+    /// On another machine, where it gets that path.
+    Terminal(Host& host, const QString& path, QObject* parent);
     ~Terminal() override;
 
     /// Empty if none could be opened.
@@ -33,7 +36,8 @@ signals:
     void printed(const QString& text);
 
 private:
-    int m_ours;
+    Process* m_remote = nullptr;
+    int m_ours = -1;
     int m_theirs = -1; ///< Held open, or ours would read as hung up until the program starts.
     QString m_path;
     PlainText m_text;

@@ -1,7 +1,10 @@
 #include "debugger/session/session.h"
 
+#include "analysis/runtime/storage/storage.h"
 #include "debugger/debugpy/debugpy_engine.h"
 #include "debugger/gdb/gdb_engine.h"
+#include "debugger/gdb/gdb_setup.h"
+#include "debugger/launch/delivery.h"
 #include "debugger/launch/terminal.h"
 #include "debugger/session/commands.h"
 #include "debugger/simulated/simulator_engine.h"
@@ -27,26 +30,52 @@ QString Session::start(const LaunchSettings& settings)
     m_reports = std::make_unique<QTemporaryDir>(QDir::tempPath() + "/tilescope-XXXXXX");
     if (!m_reports->isValid())
         return tr("Cannot make a temporary folder: %1").arg(m_reports->errorString());
-    auto terminal = std::make_unique<Terminal>(this);
-    const PreparedLaunch launch = prepareLaunch(settings, m_reports->path(), false, terminal->path());
-    if (!launch.error.isEmpty())
-        return launch.error;
+    if (settings.host) {
+        deliver();
+    } else {
+        auto terminal = std::make_unique<Terminal>(this);
+        const PreparedLaunch launch = prepareLaunch(settings, m_reports->path(), false, terminal->path());
+        if (!launch.error.isEmpty())
+            return launch.error;
+        startEngine(launch, terminal.release());
+    }
+    return {};
+}
 
-    m_terminal = terminal.release();
+void Session::deliver()
+{
+    LaunchOrder order{m_reports->path(), false, m_reports->filePath("terminal")};
+    if (!m_settings.simulation)
+        order.ownFolders.append(QFileInfo(installGdbScript().path).path());
+    m_delivery = std::make_unique<QObject>();
+    deliverLaunch(m_settings, order, m_delivery.get(), [this](const PreparedLaunch& launch) {
+        m_sourceFolder = launch.cargo.outputs.value(0);
+        if (launch.error.isEmpty())
+            return startEngine(launch, new Terminal(*launch.host, launch.terminal, this));
+        emit noticed(launch.error);
+        finish(-1);
+    });
+    emit started();
+    setState(State::Running);
+}
+
+void Session::startEngine(const PreparedLaunch& launch, Terminal* terminal)
+{
+    m_terminal = terminal;
     connect(m_terminal, &Terminal::printed, this, &Session::programPrinted);
-    m_runner = settings.simulation ? adopt(new SimulatorEngine(settings, m_traps, this))
-                                   : adopt(new GdbEngine(settings, launch, m_traps, this));
+    m_runner = m_settings.simulation ? adopt(new SimulatorEngine(m_settings, m_traps, this))
+                                     : adopt(new GdbEngine(m_settings, launch, m_traps, this));
     resolveShim(launch, m_runner, [this, runner = QPointer(m_runner)](const PreparedLaunch& resolved) {
         whenFilesAreRead([=, this] {
             if (runner && runner == m_runner)
                 begin(resolved);
         });
     });
-    emit started();
+    if (m_state == State::Idle)
+        emit started();
     setState(State::Running);
     for (const QString& notice : launch.notices)
         emit noticed(notice);
-    return {};
 }
 
 void Session::begin(const PreparedLaunch& launch)
@@ -60,7 +89,11 @@ void Session::begin(const PreparedLaunch& launch)
 
 Engine* Session::adopt(Engine* engine)
 {
-    connect(engine, &Engine::codeLoaded, this, &Session::codeLoaded);
+    connect(engine, &Engine::codeLoaded, this, [this] {
+        if (m_settings.host)
+            keepSource(*codes().back());
+        emit codeLoaded();
+    });
     connect(engine, &Engine::printed, this, &Session::debuggerPrinted);
     connect(engine, &Engine::noticed, this, &Session::noticed);
     connect(engine, &Engine::progressed, this, &Session::progressed);
@@ -87,6 +120,15 @@ Engine* Session::adopt(Engine* engine)
     return engine;
 }
 
+// The launcher has saved it on the host, and an editor needs it here.
+void Session::keepSource(const DeviceCode& code)
+{
+    if (QFileInfo(code.file()).path() != m_sourceFolder || !code.file().endsWith(".cu"))
+        return;
+    if (const QString error = storeFile(code.file(), code.listing().text + '\n'); !error.isEmpty())
+        emit noticed(error);
+}
+
 void Session::show(Engine* engine)
 {
     setState(State::Running);
@@ -107,7 +149,8 @@ void Session::copyStop()
 
 QString Session::scriptPath() const
 {
-    return m_settings.script.isEmpty() ? QString() : QFileInfo(m_settings.script).absoluteFilePath();
+    const QString subject = subjectOf(m_settings);
+    return QFileInfo(subject).isDir() ? QString() : subject;
 }
 
 void Session::whenFilesAreRead(const std::function<void()>& then)
@@ -137,7 +180,7 @@ void Session::whenFilesAreRead(const std::function<void()>& then)
 
 void Session::end()
 {
-    if (m_runner)
+    if (m_runner || m_delivery)
         finish(-1);
 }
 
@@ -159,9 +202,12 @@ void Session::finish(int status)
             engine->deleteLater();
         }
     }
-    m_terminal->drain();
-    m_terminal->disconnect(this);
-    std::exchange(m_terminal, nullptr)->deleteLater();
+    if (m_terminal) {
+        m_terminal->drain();
+        m_terminal->disconnect(this);
+        std::exchange(m_terminal, nullptr)->deleteLater();
+    }
+    m_delivery.reset();
     m_reports.reset();
     m_shown = nullptr;
     m_isPythonWaiting = false;
@@ -217,7 +263,7 @@ void Session::goToWriter(const ElementPlace& element)
 
 void Session::pause()
 {
-    if (m_state == State::Running)
+    if (m_state == State::Running && m_runner)
         m_runner->pause();
 }
 

@@ -20,7 +20,8 @@ public:
     using QObject::QObject;
     ~Session() override;
 
-    /// Ends any earlier run. Returns why, if it cannot start.
+    /// Ends any earlier run. Returns why, if it cannot start. What goes wrong with a host is noticed later, and ends
+    /// it.
     QString start(const LaunchSettings& settings);
     /// Asks the program to end, by SIGTERM, and lets it run to do so.
     void terminate();
@@ -88,6 +89,9 @@ signals:
 
 private:
     Engine* adopt(Engine* engine);
+    void deliver();
+    void startEngine(const PreparedLaunch& launch, Terminal* terminal);
+    void keepSource(const DeviceCode& code);
     void begin(const PreparedLaunch& launch);
     /// Once the traps know the lines of the script, of the files with breakpoints and of those of the stop.
     void whenFilesAreRead(const std::function<void()>& then);
@@ -111,6 +115,8 @@ private:
     bool m_isPythonWaiting = false; ///< Its stop outlasts a native stop of another thread.
     Terminal* m_terminal = nullptr;
     std::unique_ptr<QTemporaryDir> m_reports;
+    std::unique_ptr<QObject> m_delivery; ///< Owns the work of bringing the run to a host.
+    QString m_sourceFolder;
     Task m_reading;
     std::vector<std::function<void()>> m_afterReading;
 };

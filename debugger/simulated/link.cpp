@@ -5,12 +5,13 @@
 #include <QJsonArray>
 #include <QJsonDocument>
 
+#include <csignal>
+
 namespace tilescope {
 
 void SimulatorLink::start(const PreparedLaunch& launch)
 {
-    m_process = std::make_unique<Process>(
-        Host::local(), ProcessSpec{launch.program, launch.arguments, launch.workingFolder, launch.environment});
+    m_process = std::make_unique<Process>(*launch.host, launch.specFor(launch.program, launch.arguments));
     connect(m_process.get(), &Process::printed, this, &SimulatorLink::read);
     connect(m_process.get(), &Process::printedErrors, this,
             [this] { emit printed(QString::fromUtf8(m_process->takeErrors())); });
@@ -24,7 +25,7 @@ void SimulatorLink::end()
 {
     blockSignals(true);
     if (m_process)
-        Host::local().killGroup(m_process->id());
+        m_process->signalGroup(SIGKILL);
     for (const auto& [id, answer] : std::exchange(m_asked, {}))
         answer({}, tr("The program has ended"));
 }

@@ -1,5 +1,7 @@
 #include "debugger/simulated/simulator_engine.h"
 
+#include "analysis/runtime/hosts/remote_host.h"
+
 #include <QFileInfo>
 #include <QJsonArray>
 
@@ -49,6 +51,7 @@ QJsonObject statementOrder(const DeviceCode& code)
 
 SimulatorEngine::SimulatorEngine(const LaunchSettings& settings, Traps& traps, QObject* parent)
     : Engine(parent),
+      m_host(hostOf(settings.host)),
       m_traps(traps),
       m_inspector(m_link, traps, m_stop),
       m_record(settings),
@@ -91,7 +94,7 @@ void SimulatorEngine::order(const QString& command, QJsonObject fields)
         // The simulator sees every launch, and so finds the first statements of other files' kernels too.
         if (trap.purpose == Trap::Purpose::Launch && !m_traps.isGenerated(trap.file))
             continue;
-        traps.append(QJsonObject{{"file", trap.file},
+        traps.append(QJsonObject{{"file", m_host.there(trap.file)},
                                  {"line", trap.line},
                                  {"condition", trap.condition},
                                  {"purpose", purposeNames()[static_cast<int>(trap.purpose)]}});

@@ -42,6 +42,7 @@ private:
     Writer writerIn(const QJsonValue& json) const;
     void finish(const Exit& exit);
 
+    const Host& m_host;
     Traps& m_traps;
     SimulatorLink m_link;
     SimulatorInspector m_inspector;

@@ -14,10 +14,10 @@ from typing import Any
 
 from ..base import callers
 from ..base.protocol import Json
+from ..base.stamps import ENTRIES
+from ..base.stamps import stamp as stamp
 from .syntax import statements
 
-#: After a folder's path, it asks for a stamp that changes with the folder's entries.
-_ENTRIES = "/."
 _CHANGED = "changed"
 _HEADERS = (".h", ".hpp", ".cuh", ".inl", ".inc")
 _HOOK = "__tilescope_untracked__"
@@ -25,22 +25,7 @@ _EVER_CHANGING = {"time", "datetime", "random", "uuid", "secrets"}
 _IMPORTS_EVER_CHANGING = re.compile(rf"\b(import|from)\b[\w \t,.\\]*(\\\n[\w \t,.]*)*\b({'|'.join(_EVER_CHANGING)})\b")
 _OUT_OF_SIGHT = {*callers.SPAWNS, "os.fork", "ctypes.dlopen", "sqlite3.connect"}
 _MOST_ENTRIES = 1000
-_stat, _lstat, _listdir = os.stat, os.lstat, os.listdir
-
-
-def stamp(path: str) -> str:
-    """Must agree with `stampOf` in analysis/runtime/jobs/manifest.cpp."""
-    link = ""
-    try:
-        status = _lstat(path)
-        if stat.S_ISLNK(status.st_mode):
-            link = f"{status.st_ino}:{status.st_ctime_ns}>"
-            status = _stat(path)
-    except (OSError, ValueError):
-        return link + "absent"
-    if stat.S_ISDIR(status.st_mode) and not path.endswith(_ENTRIES):
-        return link + "folder"
-    return f"{link}{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}"
+_stat, _listdir = os.stat, os.listdir
 
 
 def installation(package_folder: str) -> dict[str, str]:
@@ -50,7 +35,7 @@ def installation(package_folder: str) -> dict[str, str]:
         with open("/proc/self/maps", encoding="utf-8", errors="replace") as maps:
             files += [line.rstrip("\n").split(maxsplit=5)[-1] for line in maps]
     paths = [file for file in files if file.startswith(package_folder) or "libtilelang" in file or "libtvm" in file]
-    paths += [entry + _ENTRIES for entry in sys.path if os.path.basename(entry) in ("site-packages", "dist-packages")]
+    paths += [entry + ENTRIES for entry in sys.path if os.path.basename(entry) in ("site-packages", "dist-packages")]
     return {path: stamp(path) for path in [sys.executable, *paths]}
 
 
@@ -113,7 +98,7 @@ class Manifest:
                 self.add([os.fsdecode(arguments[0])], is_own=callers.is_user())
         elif event in ("os.listdir", "os.scandir"):
             if not isinstance(arguments[0], int) and callers.is_user():
-                self.add([os.fsdecode(arguments[0] or os.curdir)], is_own=True, suffix=_ENTRIES)
+                self.add([os.fsdecode(arguments[0] or os.curdir)], is_own=True, suffix=ENTRIES)
                 if event == "os.scandir":
                     self._add_entries(os.fsdecode(arguments[0] or os.curdir))
         elif event in ("os.putenv", "os.unsetenv"):

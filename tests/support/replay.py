@@ -17,7 +17,7 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parents[2]))
 
-from probe.user_code.manifest import stamp
+from probe.base.stamps import stamp
 
 HERE = "<the folder>"
 VARIABLES = re.compile(r"TILELANG|TL_|TVM|TRITON|CUDA|NVCC|ROCM|HIP|PYTHON|MY_")

@@ -1,7 +1,9 @@
 #include "analysis/runtime/hosts/host.h"
 
+#include <QAbstractEventDispatcher>
 #include <QCoreApplication>
 #include <QPointer>
+#include <QStandardPaths>
 #include <QTimer>
 
 #include <atomic>
@@ -10,9 +12,118 @@
 #include <unistd.h>
 
 namespace tilescope {
+namespace {
+
+class LocalChannel : public Channel {
+public:
+    LocalChannel(Process& owner, const ProcessSpec& spec)
+        : m_host(Host::local()), m_owner(owner), m_process(new QProcess), m_grace(spec.grace), m_isLink(spec.isLink)
+    {
+        QObject::connect(m_process, &QProcess::readyReadStandardOutput, &owner, &Process::printed);
+        QObject::connect(m_process, &QProcess::readyReadStandardError, &owner, &Process::printedErrors);
+        QObject::connect(m_process, &QProcess::finished, &owner, [&owner](int code, QProcess::ExitStatus status) {
+            emit owner.ended({status == QProcess::CrashExit ? Exit::Way::Killed : Exit::Way::Returned, code});
+        });
+        QObject::connect(
+            m_process, &QProcess::errorOccurred, &owner,
+            [this](QProcess::ProcessError error) {
+                if (error == QProcess::FailedToStart)
+                    emit m_owner.ended({Exit::Way::NotStarted, 0, m_process->errorString()});
+            },
+            Qt::QueuedConnection);
+        start(spec);
+    }
+    Q_DISABLE_COPY_MOVE(LocalChannel)
+
+    ~LocalChannel() override
+    {
+        m_process->disconnect(&m_owner);
+        m_process->setParent(&m_host);
+        if (m_process->state() == QProcess::NotRunning)
+            m_process->deleteLater();
+        else
+            end();
+    }
+
+    qint64 id() const override { return m_process->processId(); }
+    void closeInput() override { m_process->closeWriteChannel(); }
+    QIODevice& output() override { return *m_process; }
+    QByteArray takeErrors() override { return m_process->readAllStandardError(); }
+
+    void write(const QByteArray& bytes) override
+    {
+        if (m_process->state() != QProcess::NotRunning)
+            m_process->write(bytes);
+    }
+
+    void signal(int number, bool isForGroup) override
+    {
+        if (const auto pid = static_cast<pid_t>(m_process->processId()); pid > 1)
+            kill(isForGroup ? -pid : pid, number);
+    }
+
+private:
+    void start(const ProcessSpec& spec)
+    {
+        QProcessEnvironment environment = spec.environment;
+        for (const auto& [name, value] : spec.variables.asKeyValueRange())
+            environment.insert(name, value);
+        m_process->setWorkingDirectory(spec.workingFolder);
+        m_process->setProcessEnvironment(environment);
+        if (spec.streams == ProcessSpec::Streams::Ours) {
+            m_process->setProcessChannelMode(QProcess::ForwardedChannels);
+            m_process->setInputChannelMode(QProcess::ForwardedInputChannel);
+            if (spec.tidiesUp)
+                m_process->setChildProcessModifier([] { prctl(PR_SET_PDEATHSIG, SIGTERM); });
+        } else {
+            m_process->setProcessChannelMode(spec.streams == ProcessSpec::Streams::Merged ? QProcess::MergedChannels
+                                                                                          : QProcess::SeparateChannels);
+            m_process->setChildProcessModifier([isLink = m_isLink, farewell = spec.tidiesUp ? SIGTERM : SIGKILL] {
+                isLink ? setsid() : setpgid(0, 0); // Ctrl+C in a terminal is for us
+                prctl(PR_SET_PDEATHSIG, farewell);
+            });
+        }
+        m_process->start(spec.program, spec.arguments);
+    }
+
+    void end()
+    {
+        QProcess* process = m_process;
+        QObject::connect(process, &QProcess::stateChanged, process, [process](QProcess::ProcessState state) {
+            if (state == QProcess::NotRunning)
+                process->deleteLater();
+        });
+        // The program may be a wrapper script, with helpers of its own. One that has just forked has no group yet.
+        const auto killAll = [&host = m_host, process] {
+            host.killGroup(process->processId());
+            host.signal(process->processId(), SIGKILL);
+        };
+        if (m_grace.count() == 0)
+            return killAll();
+        if (m_isLink)
+            process->closeWriteChannel();
+        else
+            kill(-static_cast<pid_t>(process->processId()), SIGTERM);
+        auto* timer = new QTimer(process);
+        timer->callOnTimeout(process, killAll);
+        timer->setInterval(m_grace);
+        if (QAbstractEventDispatcher::instance()) // or the application is ending, and its host keeps the time
+            timer->start();
+    }
+
+    Host& m_host;
+    Process& m_owner;
+    QProcess* m_process;
+    std::chrono::seconds m_grace;
+    bool m_isLink;
+};
+
+} // namespace
 
 QString Exit::describe(const QString& program) const
 {
+    if (way == Way::Lost)
+        return error;
     if (way == Way::NotStarted)
         return Host::tr("Cannot start %1: %2").arg(program, error);
     return (way == Way::Killed ? Host::tr("%1 was killed by signal %2") : Host::tr("%1 exited with status %2"))
@@ -29,6 +140,7 @@ Host& Host::local()
 
 Host::~Host()
 {
+    qDeleteAll(findChildren<Host*>(Qt::FindDirectChildrenOnly)); // their links are processes of ours
     for (QProcess* process : findChildren<QProcess*>()) {
         const auto* grace = process->findChild<QTimer*>();
         process->disconnect();
@@ -41,16 +153,16 @@ Host::~Host()
 void Host::signal(qint64 process, int number) const
 {
     if (process > 1)
-        kill(static_cast<pid_t>(process), number);
+        sendSignal(process, number);
 }
 
 void Host::killGroup(qint64 leader) const
 {
     if (leader > 1)
-        kill(-static_cast<pid_t>(leader), SIGKILL);
+        sendSignal(-leader, SIGKILL);
 }
 
-void Host::passInterruptsOn(qint64 process, const std::function<void()>& during) const
+void Host::passInterruptsOn(qint64 process, const std::function<void()>& during)
 {
     static std::atomic<pid_t> receiver;
     receiver = static_cast<pid_t>(process);
@@ -66,7 +178,7 @@ void Host::passInterruptsOn(qint64 process, const std::function<void()>& during)
     sigaction(SIGINT, &previous, nullptr);
 }
 
-bool Host::startDetached(const QString& program, const QStringList& arguments) const
+bool Host::startDetached(const QString& program, const QStringList& arguments)
 {
     QProcess process;
     process.setProgram(program);
@@ -77,76 +189,29 @@ bool Host::startDetached(const QString& program, const QStringList& arguments) c
     return process.startDetached();
 }
 
-void Host::start(QProcess& process, const ProcessSpec& spec) const
+QString Host::variable(const QString& name, const QString& usual) const
 {
-    process.setWorkingDirectory(spec.workingFolder);
-    process.setProcessEnvironment(spec.environment);
-    if (spec.streams == ProcessSpec::Streams::Ours) {
-        process.setProcessChannelMode(QProcess::ForwardedChannels);
-        process.setInputChannelMode(QProcess::ForwardedInputChannel);
-        if (spec.tidiesUp)
-            process.setChildProcessModifier([] { prctl(PR_SET_PDEATHSIG, SIGTERM); });
-    } else {
-        process.setProcessChannelMode(spec.streams == ProcessSpec::Streams::Merged ? QProcess::MergedChannels
-                                                                                   : QProcess::SeparateChannels);
-        process.setChildProcessModifier([farewell = spec.tidiesUp ? SIGTERM : SIGKILL] {
-            setpgid(0, 0); // Ctrl+C in a terminal is for us
-            prctl(PR_SET_PDEATHSIG, farewell);
-        });
-    }
-    process.start(spec.program, spec.arguments);
+    return qEnvironmentVariable(qPrintable(name), usual);
 }
 
-void Host::end(QProcess* process, std::chrono::seconds grace)
+QString Host::findProgram(const QString& name) const
 {
-    process->setParent(this);
-    if (process->state() == QProcess::NotRunning)
-        return process->deleteLater();
-    connect(process, &QProcess::stateChanged, process, [process](QProcess::ProcessState state) {
-        if (state == QProcess::NotRunning)
-            process->deleteLater();
-    });
-    // The program may be a wrapper script, with helpers of its own. One that has just forked has no group yet.
-    const auto killAll = [this, process] {
-        killGroup(process->processId());
-        signal(process->processId(), SIGKILL);
-    };
-    if (grace.count() == 0)
-        return killAll();
-    kill(-static_cast<pid_t>(process->processId()), SIGTERM);
-    auto* timer = new QTimer(process);
-    timer->callOnTimeout(process, killAll);
-    timer->start(grace);
+    return QStandardPaths::findExecutable(name);
 }
 
-Process::Process(Host& host, const ProcessSpec& spec, QObject* parent)
-    : QObject(parent), m_host(host), m_process(new QProcess), m_grace(spec.grace)
+std::unique_ptr<Channel> Host::open(Process& process, const ProcessSpec& spec)
 {
-    connect(m_process, &QProcess::readyReadStandardOutput, this, &Process::printed);
-    connect(m_process, &QProcess::readyReadStandardError, this, &Process::printedErrors);
-    connect(m_process, &QProcess::finished, this, [this](int code, QProcess::ExitStatus status) {
-        emit ended({status == QProcess::CrashExit ? Exit::Way::Killed : Exit::Way::Returned, code});
-    });
-    connect(
-        m_process, &QProcess::errorOccurred, this,
-        [this](QProcess::ProcessError error) {
-            if (error == QProcess::FailedToStart)
-                emit ended({Exit::Way::NotStarted, 0, m_process->errorString()});
-        },
-        Qt::QueuedConnection);
-    host.start(*m_process, spec);
+    return std::make_unique<LocalChannel>(process, spec);
 }
 
-Process::~Process()
+void Host::sendSignal(qint64 receiver, int number) const
 {
-    m_process->disconnect(this);
-    m_host.end(m_process, m_grace);
+    kill(static_cast<pid_t>(receiver), number);
 }
 
-void Process::write(const QByteArray& bytes)
+QString shellQuoted(QString word)
 {
-    if (m_process->state() != QProcess::NotRunning)
-        m_process->write(bytes);
+    return '\'' + word.replace('\'', R"('\'')") + '\'';
 }
 
 } // namespace tilescope

@@ -65,11 +65,17 @@ QStringList knownInterpreters(const QString& root)
 
 Interpreter interpreterFor(const Options& options, const QString& file)
 {
-    const QString python = findInterpreter(options.python, file, options.environmentHomes);
-    const ProjectPtr& project = options.project;
-    return project ? Interpreter{python, project->environment, project->importRoots, project->requirements,
-                                 options.isBackground}
-                   : Interpreter{.python = python, .isBackground = options.isBackground};
+    Interpreter interpreter{.python = options.host ? options.host->python
+                                                   : findInterpreter(options.python, file, options.environmentHomes),
+                            .isBackground = options.isBackground,
+                            .host = options.host,
+                            .subject = file};
+    if (const ProjectPtr& project = options.project) {
+        interpreter.environment = project->environment;
+        interpreter.importRoots = project->importRoots;
+        interpreter.requirements = project->requirements;
+    }
+    return interpreter;
 }
 
 } // namespace tilescope

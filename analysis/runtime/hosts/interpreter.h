@@ -20,9 +20,15 @@ struct Interpreter {
     QStringList importRoots{};
     QStringList requirements{};
     bool isBackground = false; ///< Its work gives way to all other.
+    std::optional<HostSpec> host{};
+    QString subject{}; ///< The file that it is for, whose project a host must have.
 
     /// What a server depends on.
-    QString key() const { return (QStringList{python} + environment.keys() + environment.values()).join('\n'); }
+    QString key() const
+    {
+        return (QStringList{python} + environment.keys() + environment.values()).join('\n')
+               + (host ? '\n' + host->key() : QString());
+    }
 };
 
 Interpreter interpreterFor(const Options& options, const QString& file);

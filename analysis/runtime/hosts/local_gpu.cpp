@@ -1,7 +1,6 @@
 #include "analysis/runtime/hosts/local_gpu.h"
 
 #include <QRegularExpression>
-#include <QStandardPaths>
 
 namespace tilescope {
 namespace {
@@ -37,7 +36,7 @@ std::optional<Target> firstVisible(const std::vector<Device>& devices, const QSt
     return std::nullopt;
 }
 
-std::optional<Target> chooseNvidia(const QString& answer)
+std::optional<Target> chooseNvidia(const Host& host, const QString& answer)
 {
     std::vector<Device> devices;
     for (const QString& row : answer.split('\n', Qt::SkipEmptyParts)) {
@@ -48,31 +47,30 @@ std::optional<Target> chooseNvidia(const QString& answer)
         devices.push_back({target, field(2), (gpu ? gpu->smCount : 0) * lanes * std::max(field(3).toDouble(), 1.0)});
     }
     // nvidia-smi counts along the bus. CUDA moves the GPU with the most float32 operations a second to the front.
-    if (!devices.empty() && qEnvironmentVariable("CUDA_DEVICE_ORDER") != "PCI_BUS_ID") {
+    if (!devices.empty() && host.variable("CUDA_DEVICE_ORDER") != "PCI_BUS_ID") {
         const auto fastest = std::ranges::max_element(devices, {}, &Device::speed);
         std::rotate(devices.begin(), fastest, fastest + 1);
     }
-    return firstVisible(devices, qEnvironmentVariable("CUDA_VISIBLE_DEVICES", "0"));
+    return firstVisible(devices, host.variable("CUDA_VISIBLE_DEVICES", "0"));
 }
 
-std::optional<Target> chooseAmd(const QString& answer)
+std::optional<Target> chooseAmd(const Host& host, const QString& answer)
 {
     static const QRegularExpression agent(R"(\n +Name: +(gfx\w+)\s+Uuid: +(\S+)\s+Marketing Name: *(.*))");
     std::vector<Device> devices;
     for (const QRegularExpressionMatch& match : agent.globalMatch(answer))
         devices.push_back(
             {targetOf(match.captured(1), match.captured(3).trimmed()).value_or(Target()), match.captured(2)});
-    return firstVisible(devices,
-                        qEnvironmentVariable("HIP_VISIBLE_DEVICES", qEnvironmentVariable("CUDA_VISIBLE_DEVICES", "0")));
+    return firstVisible(devices, host.variable("HIP_VISIBLE_DEVICES", host.variable("CUDA_VISIBLE_DEVICES", "0")));
 }
 
 } // namespace
 
-LocalGpu::LocalGpu(QObject* parent) : QObject(parent)
+LocalGpu::LocalGpu(Host& host) : m_host(host)
 {
-    m_programs = {QStandardPaths::findExecutable("nvidia-smi"), QStandardPaths::findExecutable("rocminfo")};
+    m_programs = {host.findProgram("nvidia-smi"), host.findProgram("rocminfo")};
     m_programs.removeAll(QString());
-    if (!qEnvironmentVariableIsSet("HIP_VISIBLE_DEVICES") && qgetenv("CUDA_VISIBLE_DEVICES").startsWith('-'))
+    if (host.variable("HIP_VISIBLE_DEVICES").isNull() && host.variable("CUDA_VISIBLE_DEVICES").startsWith('-'))
         m_programs.clear();
 
     m_patience.setSingleShot(true);
@@ -96,10 +94,10 @@ void LocalGpu::askNext()
     const QStringList query{"--query-gpu=compute_cap,name,uuid,clocks.max.sm", "--format=csv,noheader,nounits"};
     m_patience.start(std::chrono::seconds(10));
     const bool isAmd = program.endsWith("rocminfo");
-    m_process = std::make_unique<Process>(Host::local(), ProcessSpec{program, isAmd ? QStringList() : query});
+    m_process = std::make_unique<Process>(m_host, ProcessSpec{program, isAmd ? QStringList() : query});
     connect(m_process.get(), &Process::ended, this, [this, isAmd] {
         const QString answer = QString::fromUtf8(m_process->output().readAll());
-        m_target = isAmd ? chooseAmd(answer) : chooseNvidia(answer);
+        m_target = isAmd ? chooseAmd(m_host, answer) : chooseNvidia(m_host, answer);
         askNext();
     });
 }

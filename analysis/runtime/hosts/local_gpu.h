@@ -9,12 +9,12 @@
 
 namespace tilescope {
 
-/// Asks nvidia-smi and then rocminfo, in the background, which GPU a program would get here.
+/// Asks nvidia-smi and then rocminfo, in the background, which GPU a program would get on a host.
 class LocalGpu : public QObject {
     Q_OBJECT
 
 public:
-    explicit LocalGpu(QObject* parent = nullptr);
+    explicit LocalGpu(Host& host = Host::local());
 
     bool isSettled() const { return m_isSettled; }
     const std::optional<Target>& target() const { return m_target; }
@@ -25,6 +25,7 @@ signals:
 private:
     void askNext();
 
+    Host& m_host;
     std::unique_ptr<Process> m_process;
     QTimer m_patience;
     QStringList m_programs;

@@ -15,7 +15,10 @@ std::shared_ptr<const InstalledApi> ApiListings::of(const Interpreter& interpret
 
 void ApiListings::ask(const Interpreter& interpreter, const Dialect& dialect)
 {
-    const Interpreter plain{.python = interpreter.python, .environment = interpreter.environment, .isBackground = true};
+    const Interpreter plain{.python = interpreter.python,
+                            .environment = interpreter.environment,
+                            .isBackground = true,
+                            .host = interpreter.host};
     const QByteArray key = CompileCache::keyFor("api of " + dialect.name().toUtf8(), plain);
     const auto [entry, isNew] = m_questions.try_emplace(key);
     if (!isNew)

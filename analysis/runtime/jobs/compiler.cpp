@@ -2,6 +2,7 @@
 
 #include "analysis/base/data_file.h"
 #include "analysis/listing/device_listings.h"
+#include "analysis/runtime/hosts/remote_host.h"
 #include "analysis/runtime/jobs/manifest.h"
 #include "analysis/runtime/storage/storage.h"
 #include "analysis/runtime/storage/text_file.h"
@@ -78,8 +79,28 @@ qint64 Compiler::compile(const Variant& variant, const Terms& terms, Listener li
     m_tickets.insert(++m_lastTicket,
                      {variant, terms, std::move(listener),
                       terms.usesCache ? CompileCache::keyFor(variant, terms.interpreter) : QByteArray()});
-    startSoon(m_lastTicket);
+    if (RemoteHost* remote = RemoteHost::of(terms.interpreter.host)) {
+        // That also tells whether what a stored result rests on is still there.
+        m_tickets[m_lastTicket].awaitsFiles = true;
+        remote->send({{variant.path}}, this, std::bind_front(&Compiler::proceedOnHost, this, m_lastTicket));
+    } else {
+        startSoon(m_lastTicket);
+    }
     return m_lastTicket;
+}
+
+void Compiler::proceedOnHost(qint64 ticket, const QString& error)
+{
+    if (!m_tickets.contains(ticket))
+        return;
+    m_tickets[ticket].awaitsFiles = false;
+    if (error.isEmpty())
+        return startSoon(ticket);
+    const Ticket failed = m_tickets.take(ticket);
+    auto compiled = std::make_shared<Compiled>();
+    compiled->marks = failed.variant.marks;
+    applyEvent(failed.variant, {0, probe::Failed{{Failure::Cause::MissingTool, error}}}, *compiled);
+    failed.listener(compiled, true);
 }
 
 void Compiler::startSoon(qint64 ticket)
@@ -94,7 +115,7 @@ void Compiler::readCache()
 {
     while (!m_unread.isEmpty() && std::ssize(m_reading) < 2 * qsizetype{QThread::idealThreadCount()}) {
         const qint64 id = m_unread.takeFirst();
-        if (!m_tickets.contains(id) || m_tickets[id].request != 0)
+        if (!m_tickets.contains(id) || m_tickets[id].request != 0 || m_tickets[id].awaitsFiles)
             continue;
         const Ticket& ticket = m_tickets[id];
         const auto read = [cache = m_cache, stamps = m_stamps, variant = ticket.variant, terms = ticket.terms,
@@ -116,7 +137,7 @@ void Compiler::proceed(qint64 ticket, const std::shared_ptr<Compiled>& stored)
 {
     if (!m_tickets.contains(ticket))
         return;
-    const auto [variant, terms, listener, key, request] = m_tickets[ticket];
+    const auto [variant, terms, listener, key, request, awaitsFiles] = m_tickets[ticket];
     const auto report = [this, ticket, listener = listener](std::shared_ptr<const Compiled> compiled, bool isFinal) {
         if (isFinal)
             forget(ticket);
@@ -184,7 +205,7 @@ qint64 Compiler::run(const Variant& variant, const Terms& terms, const QByteArra
         listener(std::make_shared<const Compiled>(compiled), isFinal);
     };
     return m_pool.submit(terms.interpreter, variant.toMessage(terms.lastStage, terms.unsavedTexts, terms.isInteractive),
-                         std::move(receive), terms.isUrgent);
+                         std::move(receive), terms.isUrgent, true);
 }
 
 void Compiler::cancel(qint64 ticket)

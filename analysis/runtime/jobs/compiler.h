@@ -46,12 +46,14 @@ private:
         Listener listener;
         QByteArray key;
         qint64 request = 0; ///< Its id in the pool, once it has one.
+        bool awaitsFiles = false;
     };
 
     /// Returns a ticket for `cancel`, which is never 0.
     qint64 compile(const Variant& variant, const Terms& terms, Listener listener);
     /// Does nothing for 0 or a finished compile.
     void cancel(qint64 ticket);
+    void proceedOnHost(qint64 ticket, const QString& error);
     void startSoon(qint64 ticket);
     void readCache();
     /// With what the cache had, if anything.

@@ -9,8 +9,6 @@
 #include <QJsonDocument>
 #include <QRegularExpression>
 
-#include <sys/stat.h>
-
 namespace tilescope {
 namespace {
 
@@ -25,27 +23,6 @@ QString fingerprintOf(const QStringList& variables)
 }
 
 } // namespace
-
-QString stampOf(const QString& path)
-{
-    const auto nanoseconds = [](const timespec& time) {
-        return QString::number(qint64{time.tv_sec} * 1'000'000'000 + time.tv_nsec);
-    };
-    const QByteArray name = QFile::encodeName(path);
-    struct stat status {};
-    if (lstat(name.constData(), &status) != 0)
-        return "absent";
-    QString link;
-    if (S_ISLNK(status.st_mode)) {
-        link = QString::number(status.st_ino) + ':' + nanoseconds(status.st_ctim) + '>';
-        if (stat(name.constData(), &status) != 0)
-            return link + "absent";
-    }
-    if (S_ISDIR(status.st_mode) && !path.endsWith("/."))
-        return link + "folder";
-    return link + QString::number(status.st_size) + ':' + nanoseconds(status.st_mtim) + ':'
-           + nanoseconds(status.st_ctim);
-}
 
 QJsonObject packManifest(const QJsonObject& manifest)
 {

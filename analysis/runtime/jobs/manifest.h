@@ -1,14 +1,12 @@
 #pragma once
 
+#include "analysis/runtime/hosts/stamps.h"
+
 #include <QJsonObject>
 
 #include <mutex>
 
 namespace tilescope {
-
-/// Changes whenever the file does. It must agree with `stamp` in probe/user_code/manifest.py. The change time catches
-/// tools that put the modification time back.
-QString stampOf(const QString& path);
 
 /// The probe's `manifest` event lists the files and environment variables that a compile read. This adds
 /// what the variables hold now.

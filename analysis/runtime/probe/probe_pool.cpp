@@ -12,7 +12,8 @@ constexpr int mostWorkers = 8;
 
 } // namespace
 
-qint64 ProbePool::submit(const Interpreter& interpreter, probe::Request request, Listener listener, bool isUrgent)
+qint64 ProbePool::submit(const Interpreter& interpreter, probe::Request request, Listener listener, bool isUrgent,
+                         bool hasFiles)
 {
     ++m_lastId;
     request.importRoots = interpreter.importRoots;
@@ -20,6 +21,18 @@ qint64 ProbePool::submit(const Interpreter& interpreter, probe::Request request,
     request.isBackground = interpreter.isBackground;
     m_jobs[m_lastId] = {interpreter, interpreter.key() + '\n' + request.dialect,
                         probe::encode(m_lastId, request, m_limits.confinement), std::move(listener), isUrgent};
+    if (RemoteHost* remote = RemoteHost::of(interpreter.host); remote && !hasFiles) {
+        Job& job = m_jobs[m_lastId];
+        job.awaitsFiles = true;
+        remote->send({{interpreter.subject, job.request.value("path").toString()}}, this,
+                     [this, id = m_lastId](const QString& error) {
+                         if (!error.isEmpty())
+                             return fail(id, {{Failure::Cause::MissingTool, error}});
+                         if (m_jobs.contains(id))
+                             m_jobs[id].awaitsFiles = false;
+                         dispatch();
+                     });
+    }
     dispatch();
     return m_lastId;
 }
@@ -55,16 +68,20 @@ void ProbePool::replace(const QString& key)
 void ProbePool::dispatch()
 {
     // Work in the background starts only on a free core, and other work does not wait for it to end.
-    qsizetype free = std::clamp(QThread::idealThreadCount(), 1, mostWorkers);
+    QHash<const RemoteHost*, int> busy;
     for (const bool isBackground : {false, true}) {
-        free -= std::ranges::count_if(m_jobs, [isBackground](const auto& entry) {
-            return entry.second.isSent && entry.second.interpreter.isBackground == isBackground;
-        });
+        for (const auto& [id, job] : m_jobs)
+            busy[RemoteHost::of(job.interpreter.host)] += job.isSent && job.interpreter.isBackground == isBackground;
         for (const bool urgent : {true, false}) {
             for (auto& [id, job] : m_jobs) {
-                if (free > 0 && !job.isSent && job.isUrgent == urgent && job.interpreter.isBackground == isBackground) {
+                if (job.isSent || job.awaitsFiles || job.isUrgent != urgent
+                    || job.interpreter.isBackground != isBackground)
+                    continue;
+                const RemoteHost* remote = RemoteHost::of(job.interpreter.host);
+                if (const int cores = remote ? remote->facts().cores : QThread::idealThreadCount();
+                    busy[remote] < std::clamp(cores, 1, mostWorkers)) {
                     send(id, job);
-                    --free;
+                    ++busy[remote];
                 }
             }
         }
@@ -75,12 +92,7 @@ void ProbePool::send(qint64 id, Job& job)
 {
     ProbeProcess*& server = m_servers[job.server];
     if (!server) {
-        QProcessEnvironment environment = probeEnvironment(m_limits.trustsWorkingFolder);
-        for (const auto& [name, value] : job.interpreter.environment.asKeyValueRange()) {
-            if (!name.endsWith("_VISIBLE_DEVICES"))
-                environment.insert(name, value);
-        }
-        server = new ProbeProcess(Host::local(), job.interpreter.python, environment, this);
+        server = new ProbeProcess(job.interpreter, m_limits.trustsWorkingFolder, this);
         connect(server, &ProbeProcess::received, this, &ProbePool::deliver);
         connect(server, &ProbeProcess::died, this,
                 [this, key = job.server](const Failure& failure) { failAll(key, {failure}); });
@@ -128,7 +140,7 @@ void ProbePool::failAll(const QString& key, const probe::Failed& failed)
     if (ProbeProcess* server = m_servers.take(key))
         server->retire();
     // If the server never got as far as forking, those that wait would only meet the same end.
-    const auto isThere = [&key](const auto& entry) { return entry.second.server == key; };
+    const auto isThere = [&key](const auto& entry) { return entry.second.server == key && !entry.second.awaitsFiles; };
     const bool hadStarted =
         std::ranges::any_of(m_jobs, [&](const auto& entry) { return isThere(entry) && entry.second.hasStarted; });
     std::vector<qint64> ids;

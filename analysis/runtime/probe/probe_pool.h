@@ -13,7 +13,7 @@ namespace tilescope {
 
 class ProbeProcess;
 
-/// Runs probe requests, as many at once as there are cores, on one resident server for each interpreter and
+/// Runs probe requests, as many at once as each host has cores, on one resident server for each interpreter and
 /// dialect: two compilers in one process would clash over their copies of LLVM.
 class ProbePool : public QObject {
     Q_OBJECT
@@ -33,8 +33,10 @@ public:
     void setLimits(const Limits& limits) { m_limits = limits; }
     const Limits& limits() const { return m_limits; }
 
-    /// Returns the request's id. An urgent one goes before those that wait.
-    qint64 submit(const Interpreter& interpreter, probe::Request request, Listener listener, bool isUrgent = false);
+    /// Returns the request's id. An urgent one goes before those that wait. A host is first sent the files,
+    /// unless the caller says that it `hasFiles`.
+    qint64 submit(const Interpreter& interpreter, probe::Request request, Listener listener, bool isUrgent = false,
+                  bool hasFiles = false);
     /// Its listener hears nothing more.
     void cancel(qint64 id);
     /// The next request to that interpreter imports the compiler afresh.
@@ -47,6 +49,7 @@ private:
         QJsonObject request;
         Listener listener;
         bool isUrgent = false;
+        bool awaitsFiles = false;
         bool isSent = false;
         bool hasStarted = false;
     };

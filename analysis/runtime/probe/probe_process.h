@@ -1,25 +1,24 @@
 #pragma once
 
 #include "analysis/model/messages.h"
-#include "analysis/runtime/hosts/host.h"
+#include "analysis/runtime/hosts/interpreter.h"
+#include "analysis/runtime/hosts/probe_sources.h"
+#include "analysis/runtime/hosts/remote_host.h"
 
 #include <QTemporaryDir>
 
 namespace tilescope {
 
-/// The sources of probe/, which are compiled into the program, as the JSON that its bootstrap reads.
-const QByteArray& probeSources();
-
 /// Search paths lose their empty entries, which mean the working folder and are there by accident. Other relative ones
 /// stay only if that folder is trusted.
 QProcessEnvironment probeEnvironment(bool trustsWorkingFolder);
 
-/// One interpreter that runs the probe's fork server.
+/// One interpreter that runs the probe's fork server. Its messages have the paths of this machine, wherever it runs.
 class ProbeProcess : public QObject {
     Q_OBJECT
 
 public:
-    ProbeProcess(Host& host, const QString& python, const QProcessEnvironment& environment, QObject* parent);
+    ProbeProcess(const Interpreter& interpreter, bool trustsWorkingFolder, QObject* parent);
     ~ProbeProcess() override { end(); }
 
     void send(const QJsonObject& message);
@@ -33,17 +32,19 @@ signals:
     void died(const tilescope::Failure& failure);
 
 private:
+    Host& host() const { return m_remote ? *m_remote : Host::local(); }
     void readEvents();
     void reportDeath(const Exit& exit);
     void end();
 
-    Host& m_host;
+    RemoteHost* m_remote;
     QString m_python;
-    QTemporaryDir m_scratch; ///< For the files of all its workers.
+    std::optional<QTemporaryDir> m_scratch; ///< For the files of all its workers.
     std::unique_ptr<Process> m_process;
     QByteArray m_errorTail;
     bool m_hasAnswered = false;
     QHash<qint64, qint64> m_workers; ///< Their process groups, by request.
+    QHash<qint64, QDateTime> m_copiedAt;
 };
 
 } // namespace tilescope

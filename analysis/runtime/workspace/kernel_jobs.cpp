@@ -18,7 +18,7 @@ std::vector<KernelOrder> ordersFor(const QString& path, const StaticAnalysis& an
             order.identity = QByteArray::number(kernel.runDigest);
         } else if (order.stage != Stage::None && kernel.isCompilable()) {
             order.variant = variantOf(path, analysis.file(), kernel);
-            order.identity = order.variant->identity() + options.python.toUtf8()
+            order.identity = order.variant->identity() + (options.host ? options.host->key() : options.python).toUtf8()
                              + (options.project ? options.project->digest : QByteArray());
             order.stage = std::min(order.stage, order.variant->finalStage());
         }

@@ -94,6 +94,8 @@ void Workspace::markSaved(const QString& path, bool isSaved)
 {
     if (snapshot(path) && !std::exchange(m_documents[path].isUnsaved, !isSaved) && !isSaved)
         outdateDependents(path);
+    if (snapshot(path) && isSaved)
+        retryHost(path);
 }
 
 void Workspace::setOptions(const QString& path, const Options& options)
@@ -173,6 +175,7 @@ void Workspace::checkDependencies()
     rereadProjects();
     refreshIndices(0ms);
     outdateDependents({});
+    askHostsForChanges();
 }
 
 void Workspace::watch(const QJsonObject& manifest, const Document& document)
@@ -218,6 +221,9 @@ void Workspace::recompile(const QString& path)
     for (auto& [name, jobs] : document.kernels)
         jobs.outdate();
     document.ownRuns.clear();
+    if (document.host)
+        document.host->doubtCopies();
+    retryHost(path);
     for (auto& [project, search] : m_searches)
         search.forgetAccidents();
     document.isCancelledMeanwhile = document.isSearchCancelled = false;
@@ -263,8 +269,9 @@ bool Workspace::isAnalysed(const QString& path) const
 
 bool Workspace::isSettled() const
 {
-    return m_gpu.isSettled() && isAnalysed()
-           && std::ranges::all_of(m_documents, [](const auto& entry) { return entry.second.snapshot->isSettled(); });
+    return m_gpu.isSettled() && isAnalysed() && std::ranges::all_of(m_documents, [](const auto& entry) {
+               return !entry.second.awaitsHost && entry.second.snapshot->isSettled();
+           });
 }
 
 void Workspace::waitUntilAnalysed()
@@ -321,10 +328,12 @@ void Workspace::adopt(const QString& path, std::shared_ptr<const StaticAnalysis>
 void Workspace::startWaiting()
 {
     // Each analysis that ends comes back here.
-    if (!m_gpu.isSettled() || !isAnalysed())
+    if (!isAnalysed())
         return;
     QStringList started;
     for (auto& [path, document] : m_documents) {
+        if (!knowsMachine(document))
+            continue;
         if (document.waitingDryRun)
             startDryRun(path);
         if (document.isDryRunning())
@@ -474,7 +483,8 @@ void Workspace::publish(const QString& path)
 
 std::shared_ptr<const InstalledApi> Workspace::apiFor(const Snapshot& snapshot)
 {
-    if (!snapshot.options.mayRun || !snapshot.file().python() || !snapshot.hasDeviceCode())
+    if (!snapshot.options.mayRun || !snapshot.file().python() || !snapshot.hasDeviceCode()
+        || m_documents[snapshot.path].awaitsHost)
         return nullptr;
     const Interpreter interpreter = interpreterFor(snapshot.options, snapshot.path);
     for (const Dialect* dialect : dialects()) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "analysis/runtime/hosts/local_gpu.h"
+#include "analysis/runtime/hosts/remote_host.h"
 #include "analysis/runtime/jobs/api_listings.h"
 #include "analysis/runtime/projects/call_search.h"
 #include "analysis/runtime/workspace/baseline.h"
@@ -36,7 +36,7 @@ public:
     /// opened, edited or looked at is that file's visitor.
     void focus(const QString& path);
 
-    /// Compiles again even if nothing has changed: after a failure, a cancel, or installing a tool.
+    /// Compiles again even if nothing has changed: after a failure, a cancel, a lost link, or installing a tool.
     void recompile(const QString& path);
     /// Stops the document's compiles and its dry run.
     void cancel(const QString& path);
@@ -89,7 +89,9 @@ private:
     struct Document {
         QByteArray text;
         Options chosen;
-        Options options; ///< With the project's.
+        Options options;            ///< With the project's.
+        RemoteHost* host = nullptr; ///< Null also if it may not run.
+        bool awaitsHost = false;    ///< To say which GPU it has, and what has changed there.
         std::optional<Macros> macros;
         Task analysing;
         bool isCancelledMeanwhile = false;
@@ -149,6 +151,18 @@ private:
     bool seekCalls(const QString& path);
     void followSearches();
 
+    // workspace_hosts.cpp
+    /// Follows the document's options.
+    void applyHost(const QString& path);
+    void meetHost(const QString& path);
+    void followHost(const RemoteHost* host);
+    /// For something that the user has done: a host that has failed gets another try.
+    void retryHost(const QString& path);
+    void askHostsForChanges();
+    bool knowsMachine(const Document& document) const;
+    std::optional<Target> gpuOf(const Document& document) const;
+    static bool canConfine(const Document& document);
+
     // workspace_runs.cpp
     Surroundings surroundingsOf(const QString& path);
     void startDryRun(const QString& path);
@@ -161,6 +175,7 @@ private:
 
     Compiler& m_compiler;
     LocalGpu m_gpu;
+    QHash<const RemoteHost*, bool> m_wasReady;
     ApiListings m_apis;
     RecordedCalls m_records;
     Baseline m_baseline;

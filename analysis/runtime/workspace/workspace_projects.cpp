@@ -47,9 +47,11 @@ void Workspace::applyProject(const QString& path)
     Document& document = m_documents[path];
     Options& options = document.options = document.chosen;
     const QString root = projectRootOf(QFileInfo(path).path());
-    if (root.isEmpty() || !path.startsWith('/'))
+    const ProjectPtr project = options.project =
+        root.isEmpty() || !path.startsWith('/') ? nullptr : projectAt(root, options.environmentHomes);
+    applyHost(path);
+    if (!project)
         return;
-    const ProjectPtr project = options.project = projectAt(root, options.environmentHomes);
     if (!project->python.isEmpty() && (options.python.isEmpty() || options.isPythonUsual))
         options.python = project->python;
     if (!options.target && !project->targets.empty())
@@ -67,9 +69,9 @@ void Workspace::rereadProjects()
         return hasChanged;
     });
     for (auto& [path, document] : m_documents) {
-        const ProjectPtr before = document.options.project;
+        const auto before = std::pair(document.options.project, document.options.host);
         applyProject(path);
-        if (document.options.project != before)
+        if (std::pair(document.options.project, document.options.host) != before)
             analyse(path);
     }
     if (dropped > 0)
@@ -88,8 +90,8 @@ bool Workspace::seekCalls(const QString& path)
     const Options& options = document.options;
     const ProjectPtr& project = options.project;
     // Tests are run unasked only where all of them may be.
-    const bool maySearch = project && options.mayRun && !document.isSearchCancelled && Compiler::canConfine()
-                           && m_gpu.isSettled() && isInside(project->root, options.environmentHomes)
+    const bool maySearch = project && options.mayRun && !document.isSearchCancelled && canConfine(document)
+                           && knowsMachine(document) && isInside(project->root, options.environmentHomes)
                            && project->searched != QStringList();
     std::vector<CallSearch::Query> queries;
     for (const KernelPlan& kernel : document.analysis->kernels()) {

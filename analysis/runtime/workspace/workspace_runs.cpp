@@ -84,7 +84,7 @@ void Workspace::rereadRecordedCalls()
 Surroundings Workspace::surroundingsOf(const QString& path)
 {
     const Document& document = m_documents[path];
-    Surroundings surroundings{m_gpu.target(), m_records.of(path), document.options.mayRun && Compiler::canConfine(),
+    Surroundings surroundings{gpuOf(document), m_records.of(path), document.options.mayRun && canConfine(document),
                               document.macros};
     for (const auto& [kernel, own] : document.ownRuns)
         surroundings.recorded[kernel].push_back(own.run);
@@ -137,7 +137,7 @@ void Workspace::startDryRun(const QString& path)
             analyseAll, [=, this](const Analyses& found) { recordDryRun(path, run, outcome, found, open); });
     };
     const KernelState* kernel = document.snapshot->selected();
-    const Target target = kernel ? kernel->plan->target.target : m_gpu.target().value_or(defaultTarget());
+    const Target target = kernel ? kernel->plan->target.target : gpuOf(document).value_or(defaultTarget());
     document.dryRunTicket =
         tilescope::startDryRun(m_compiler.pool(), interpreterFor(document.options, path),
                                *(kernel ? kernel->plan->definition.dialect : dialects().front()),
@@ -169,7 +169,7 @@ void Workspace::renewOutdatedRun(const QString& path)
     for (const KernelPlan& kernel : document.analysis->kernels()) {
         const QString name = kernel.outdatedRun();
         const std::optional<DryRunRequest> request = name.isEmpty() ? std::nullopt : m_records.requestOf(path, name);
-        if (!request || document.isDryRunning() || !Compiler::canConfine()
+        if (!request || document.isDryRunning() || !canConfine(document)
             || document.kernels[kernel.definition.name].wanted() == Stage::None || kernel.awaitsRun
             || !isInside(request->script, document.options.environmentHomes) || !QFileInfo(request->script).isFile())
             continue;

@@ -30,5 +30,8 @@ return {
     ["tilescope.debug"] = function(command)
       require("tilescope.dap").debug(vim.uri_to_fname(command.arguments[1].uri))
     end,
+    ["tilescope.debugTest"] = function(command, context)
+      require("tilescope.dap").debug_test(context.bufnr, command.arguments[1].position)
+    end,
   },
 }

@@ -45,6 +45,10 @@ for name, entry in pairs({
   end, { nargs = "*", desc = entry[2] })
 end
 
+vim.api.nvim_create_user_command("TilescopeDebugTest", function()
+  require("tilescope.dap").debug_test(0)
+end, { desc = "Debug the test at the cursor" })
+
 if not vim.filetype.match({ filename = "kernel.hip" }) then
   vim.filetype.add({ extension = { hip = "cuda" } })
 end

@@ -1,6 +1,6 @@
 import * as vscode from "vscode";
 import { ExecuteCommandRequest, type Middleware } from "vscode-languageclient/node";
-import { debugFile } from "./debugging";
+import { debugFile, debugTest } from "./debugging";
 import { documentSelector } from "./languages";
 import type { Listings } from "./listings";
 import { requireTrust, showError } from "./messages";
@@ -14,13 +14,15 @@ async function saveAndRun(run: () => unknown): Promise<void> {
 }
 
 /** Takes over those commands of the server's code lenses that the editor does better. */
-export function lensMiddleware(listings: () => Listings): Middleware {
+export function lensMiddleware(server: () => Server, listings: () => Listings): Middleware {
   return {
     async executeCommand(command, args, next) {
-      const { uri = "", kernel, kind } = (args[0] ?? {}) as Partial<CommandArgument>;
+      const { uri = "", kernel, kind, position } = (args[0] ?? {}) as Partial<CommandArgument>;
       try {
         if (command === "tilescope.openListing") await listings().open(vscode.Uri.parse(uri), { kernel, kind });
         else if (command === "tilescope.debug") await debugFile(vscode.Uri.parse(uri));
+        else if (command === "tilescope.debugTest" && position)
+          await debugTest(await server().client(), vscode.Uri.parse(uri), position);
         else if (command === "tilescope.trust" && !vscode.workspace.isTrusted)
           await vscode.commands.executeCommand("workbench.trust.manage");
         else if (command.startsWith("tilescope.run")) await saveAndRun(() => next(command, args));
@@ -65,6 +67,11 @@ export function registerCommands(server: Server, listings: Listings): vscode.Dis
       if (chosen) await listings.open(uri, { kernel: listing.kernel, kind: chosen.listingKind });
     },
     debugKernel: () => debugFile(activeKernel().uri),
+    async debugThisTest() {
+      const { uri, choice } = activeKernel();
+      if (!choice.position) throw new Error("Put the cursor in a test first.");
+      await debugTest(await server.client(), uri, choice.position);
+    },
     async dryRunScript() {
       requireTrust("A dry run");
       await askServer("tilescope.dryRun");

@@ -1,7 +1,9 @@
 import * as vscode from "vscode";
+import type { LanguageClient, Position } from "vscode-languageclient/node";
 import { findBinary } from "./binary";
 import type { Environment } from "./environment";
 import { requireTrust, showError } from "./messages";
+import { testLaunchRequest } from "./protocol";
 import { completeLaunch, expandHome } from "./settings";
 
 const defaultLaunch = { type: "tilescope", request: "launch", name: "Debug CUDA Kernel" };
@@ -12,6 +14,17 @@ export async function debugFile(uri: vscode.Uri): Promise<void> {
   await vscode.debug.startDebugging(vscode.workspace.getWorkspaceFolder(uri), {
     ...defaultLaunch,
     program: uri.fsPath,
+  });
+}
+
+export async function debugTest(client: LanguageClient, uri: vscode.Uri, position: Position): Promise<void> {
+  requireTrust("Debugging");
+  const textDocument = { uri: client.code2ProtocolConverter.asUri(uri) };
+  const launch = await client.sendRequest(testLaunchRequest, { textDocument, position });
+  await vscode.debug.startDebugging(vscode.workspace.getWorkspaceFolder(uri), {
+    ...defaultLaunch,
+    name: "Debug This Test",
+    ...launch,
   });
 }
 

@@ -12,7 +12,12 @@ let server: Server | undefined;
 export async function activate(extension: vscode.ExtensionContext): Promise<void> {
   const environment = new Environment();
   await environment.followPython();
-  server = new Server(environment, { ...lensMiddleware(() => listings), ...semanticTokenMiddleware(environment) });
+  const lenses = lensMiddleware(
+    () => created,
+    () => listings,
+  );
+  const created: Server = new Server(environment, { ...lenses, ...semanticTokenMiddleware(environment) });
+  server = created;
   const listings: Listings = new Listings(server);
   extension.subscriptions.push(
     environment,

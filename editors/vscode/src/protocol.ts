@@ -29,6 +29,13 @@ export const listingRequest = new RequestType<ListingChoice & { textDocument: { 
   "tilescope/listing",
 );
 
+/** The part of a launch configuration that runs the test at a position. */
+export const testLaunchRequest = new RequestType<
+  { textDocument: { uri: string }; position: Position },
+  { module: string; args: string[]; cwd: string },
+  void
+>("tilescope/testLaunch");
+
 export const listingsChanged = new NotificationType<{ uri: string }>("tilescope/listingsChanged");
 
 export const runOutput = new NotificationType<{ text: string; first: boolean }>("tilescope/runOutput");

@@ -21,6 +21,7 @@ export interface Context {
 export const restricted = [
   "path",
   "pythonPath",
+  "host",
   "target",
   "debug.args",
   "debug.env",
@@ -92,6 +93,11 @@ export function interpreter(context: Context): string | undefined {
   return context.isTrusted ? (programSetting(context, "pythonPath") ?? context.interpreter) : undefined;
 }
 
+function host(context: Context): string | undefined {
+  const name = explicit(context, "host", isString)[0];
+  return name === "" ? undefined : name;
+}
+
 export function scopeColors(context: Context): string {
   return explicit(context, "scopeColors", isString)[0] ?? "overlay";
 }
@@ -100,6 +106,7 @@ export function scopeColors(context: Context): string {
 export function serverOptions(context: Context) {
   return {
     pythonPath: interpreter(context) ?? "",
+    host: host(context) ?? "",
     target: explicit(context, "target", isString)[0] ?? "",
     inlayHints: explicit(context, "inlayHints", isBoolean)[0] ?? true,
     codeLens: explicit(context, "codeLens", isBoolean)[0] ?? true,
@@ -111,14 +118,18 @@ export function serverOptions(context: Context) {
 
 /** A launch configuration, with what it leaves out taken from the settings. */
 export function completeLaunch<T extends Variables>(context: Context, launch: T): T & Variables {
-  if (launch.request === "attach") return { cudaGdbPath: programSetting(context, "debug.cudaGdbPath"), ...launch };
+  const on = launch.on ?? host(context);
+  // The setting names a debugger of this machine.
+  const isHere = on === undefined || on === "gpu" || on === "simulator";
+  const place = isHere ? { cudaGdbPath: programSetting(context, "debug.cudaGdbPath") } : { on };
+  if (launch.request === "attach") return { ...place, ...launch };
   const environments = [launch.env, ...explicit(context, "debug.env", isVariables)].filter(isVariables);
   return {
-    program: "${file}",
+    ...(launch.module === undefined && { program: "${file}" }),
     args: explicit(context, "debug.args", isStrings)[0],
     cwd: folderSetting(context, "debug.cwd"),
     pythonPath: interpreter(context),
-    cudaGdbPath: programSetting(context, "debug.cudaGdbPath"),
+    ...place,
     debugDir: folderSetting(context, "debug.debugDir"),
     deviceDebug: explicit(context, "debug.deviceDebug", isBoolean)[0],
     breakOnLaunch: explicit(context, "debug.breakOnLaunch", isBoolean)[0],

@@ -61,6 +61,7 @@ test("Restricted Mode is static, whatever the settings say", () => {
   };
   assert.deepEqual(serverOptions(contextWith(settings, { isTrusted: false, interpreter: "/project/.venv" })), {
     pythonPath: "",
+    host: "",
     target: "sm_80",
     inlayHints: false,
     codeLens: true,
@@ -105,6 +106,22 @@ test("a launch configuration wins over the settings, variable by variable", () =
   const launch = completeLaunch(contextWith(tlspDebugging), { args: [], breakOnLaunch: false, env: { C: "launch" } });
   assert.deepEqual([launch.args, launch.breakOnLaunch], [[], false]);
   assert.deepEqual(launch.env, { A: "user", B: "project", C: "launch" });
+});
+
+test("a module takes the place of the open file", () => {
+  assert.equal("program" in completeLaunch(contextWith({}), { module: "pytest" }), false);
+});
+
+test("the host serves launches that name no place, without this machine's debugger, and only with trust", () => {
+  const settings = { ...tlspDebugging, "tilescope.host": { workspaceValue: "box" } };
+  const place = (launch: object, isTrusted = true) => {
+    const { on, cudaGdbPath } = completeLaunch(contextWith(settings, { isTrusted }), { ...launch });
+    return [on, cudaGdbPath];
+  };
+  assert.deepEqual(place({}), ["box", undefined]);
+  assert.deepEqual(place({ on: "gpu" }), ["gpu", "/home/me/cuda-gdb"]);
+  assert.deepEqual(place({}, false), [undefined, undefined]);
+  assert.equal(serverOptions(contextWith(settings)).host, "box");
 });
 
 test("attaching takes only the debugger from the settings", () => {

@@ -55,8 +55,8 @@ class Client:
 
     def launch(self, *arguments, **options):
         self.ask("configurationDone")
-        options = {"on": "simulator", **options}
-        self.ask("launch", program=self.script, args=arguments, pythonPath=sys.executable, **options)
+        options = {"on": "simulator", **({} if "module" in options else {"program": self.script}), **options}
+        self.ask("launch", args=arguments, pythonPath=sys.executable, **options)
         return self.wait()
 
     def wait(self):

@@ -284,3 +284,30 @@ async def test_positions_and_random_edits(tmp_path, encoding, line_end):
             assert all(gemm.index(it.range.start) <= gemm.index(it.range.end) for it in await gemm.diagnostics())
             assert await gemm.tokens() == await fresh.tokens()
             fresh.close()
+
+
+async def test_each_test_can_be_debugged(editor):
+    text = (
+        "import torch\n\n"
+        "def helper():\n    def test_inner(): ...\n\n"
+        "@pytest.mark.parametrize('n', [1])\nasync def test_top(n):\n    top = 1\n\n"
+        "class TestOuter:\n    size = 1\n    class TestInner:\n        def test_deep(self):\n            deep = 1\n\n"
+        "if torch:\n    class Old(unittest.TestCase):\n        def test_old(self): ...\n"
+    )
+    tests = editor.open("test_ops.py", text)
+
+    async def launch(position):
+        params = {"textDocument": {"uri": tests.uri}, "position": position}
+        found = await editor.client.protocol.send_request_async("tilescope/testLaunch", params)
+        assert (found.module, found.cwd) == ("pytest", str(editor.folder))
+        return found.args[0].removeprefix("test_ops.py::")
+
+    lenses = await tests.lenses()
+    assert {(lens.title, lens.command) for lens in lenses} == {("Debug this test", "tilescope.debugTest")}
+    names = ["test_top", "TestOuter::TestInner::test_deep", "Old::test_old"]
+    assert [await launch(lens.arguments[0]["position"]) for lens in lenses] == names
+    places = ["@pytest", "top = 1", "size = 1", "deep = 1"]
+    assert [await launch(tests.at(place)) for place in places] == [names[0], names[0], "TestOuter", names[1]]
+    with pytest.raises(Exception, match="Put the cursor in a test"):
+        await launch(tests.at("def test_inner"))
+    assert not await editor.open("test_other.py", "def test_plain(): ...\n").lenses()

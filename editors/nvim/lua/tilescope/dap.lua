@@ -1,4 +1,4 @@
--- The entries for nvim-dap. They take the command and the interpreter from the language server's configuration.
+-- The entries for nvim-dap. They take the command, the interpreter and the host from the language server's configuration.
 local M = {}
 
 local function server_config()
@@ -13,7 +13,8 @@ function M.adapter(callback)
     command = type(config.cmd) == "table" and config.cmd[1] or "tilescope",
     args = { "dap" },
     enrich_config = function(launch, on_config)
-      on_config(vim.tbl_extend("keep", launch, { pythonPath = require("tilescope.options").of(config).pythonPath }))
+      local options = require("tilescope.options").of(config)
+      on_config(vim.tbl_extend("keep", launch, { pythonPath = options.pythonPath, on = options.host }))
     end,
   })
 end
@@ -40,13 +41,36 @@ function M.setup(options)
   return configuration
 end
 
-function M.debug(file)
+local function start(launch)
   local has_dap, dap = pcall(require, "dap")
   if has_dap then
-    dap.run(vim.tbl_extend("force", M.setup(), { program = file }))
+    local configuration = vim.tbl_extend("force", M.setup(), launch)
+    configuration.program = launch.program
+    dap.run(configuration)
   else
     vim.notify("Tilescope: debugging needs nvim-dap; or run `tilescope debug` in a terminal", vim.log.levels.ERROR)
   end
+end
+
+function M.debug(file)
+  start({ program = file })
+end
+
+--- The test at that position of the buffer, or else at the cursor.
+function M.debug_test(buffer, position)
+  local client = vim.lsp.get_clients({ bufnr = buffer, name = "tilescope" })[1]
+  if not client then
+    return vim.notify("Tilescope is not attached to this buffer", vim.log.levels.WARN)
+  end
+  client:request("tilescope/testLaunch", {
+    textDocument = vim.lsp.util.make_text_document_params(buffer),
+    position = position or vim.lsp.util.make_position_params(0, client.offset_encoding).position,
+  }, function(err, launch)
+    if err then
+      return vim.notify(err.message, vim.log.levels.ERROR)
+    end
+    start(launch)
+  end, buffer)
 end
 
 return M
