@@ -10,7 +10,6 @@
 namespace tilescope {
 namespace {
 
-using Kind = gpu::Stamps::Kind;
 
 class TimelineText {
     Q_DECLARE_TR_FUNCTIONS(Timelines)
@@ -39,7 +38,7 @@ QString roleTitle(const TimelineRole& role)
         .arg(name, runs.join(','));
 }
 
-QString kindTitle(Kind kind)
+QString kindTitle(gpu::Stamps::Kind kind)
 {
     return std::array{TimelineText::tr("other work"),     TimelineText::tr("tensor cores"),
                       TimelineText::tr("issuing loads"),  TimelineText::tr("issuing stores"),
@@ -62,10 +61,10 @@ QString describeOverlap(const gpu::Stamps& stamps)
 {
     constexpr double mostIfHidden = 0.2;
     for (const TimelineRole& role : rolesOf(stamps)) {
-        if (role.share(Kind::Math) == 0 || role.share(Kind::Wait) == 0)
+        if (role.share(gpu::Stamps::Kind::Math) == 0 || role.share(gpu::Stamps::Kind::Wait) == 0)
             continue;
         // With no producer, a warp waits for its own copies, and then at a barrier for those of the others.
-        const double waiting = role.share(Kind::Wait) + (role.name == TimelineRole::Name::All ? role.share(Kind::Barrier) : 0);
+        const double waiting = role.share(gpu::Stamps::Kind::Wait) + (role.name == TimelineRole::Name::All ? role.share(gpu::Stamps::Kind::Barrier) : 0);
         return (waiting <= mostIfHidden
                     ? TimelineText::tr("The loads overlap the math: the warps that multiply wait for %1 of their time.")
                     : TimelineText::tr("The loads hold up the math: the warps that multiply wait for %1 of their time."))
@@ -91,7 +90,7 @@ QStringList timelineText(const gpu::Launch& launch, const gpu::Stamps& stamps)
     }
     QStringList legend;
     for (int kind = 0; kind < letters.size(); ++kind)
-        legend.append(letters[kind] + (' ' + kindTitle(static_cast<Kind>(kind))));
+        legend.append(letters[kind] + (' ' + kindTitle(static_cast<gpu::Stamps::Kind>(kind))));
     lines << "  " + legend.join("   ") << describeOverlap(stamps);
     lines.removeAll(QString());
     return lines;

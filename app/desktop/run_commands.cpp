@@ -78,6 +78,8 @@ void RunCommands::runTests(DocumentPage& page, const std::optional<GpuWork>& wor
     }
     if (const auto settings = testsReaching(*index, file, kernel->plan->definition))
         work ? startOnGpu(*settings, *snapshot, *work) : simulate(*settings, *snapshot);
+    else if (work)
+        startOnGpu(storedLaunch(file), *snapshot, *work);
     else
         m_messages.complain(tr("No test of this project is known to reach %1.").arg(kernel->plan->definition.name));
 }

@@ -24,7 +24,7 @@ private:
     /// False if it must not be run, or the files could not be saved.
     bool prepare(const DocumentPage& page);
     void runFile(DocumentPage& page, bool isProfile);
-    /// With `work`, they run on the GPU.
+    /// With `work`, they run on the GPU; and if there are none, the file does.
     void runTests(DocumentPage& page, const std::optional<GpuWork>& work = {});
     void simulate(const LaunchSettings& given, const Snapshot& snapshot, bool isProfile = false);
     void start(const LaunchSettings& settings, const QString& title, bool isProfile);

@@ -10,6 +10,15 @@
 #include <QMenu>
 
 namespace tilescope {
+namespace {
+
+/// Of the file that defines the kernel which is shown.
+const Snapshot& homeOf(const Snapshot& snapshot)
+{
+    return snapshot.isVisitor(snapshot.shown()) ? *snapshot.visitor->home : snapshot;
+}
+
+} // namespace
 
 QMenu* RunCommands::addGpuMenu(QMenu* menu)
 {
@@ -34,17 +43,16 @@ void RunCommands::workOnGpu(DocumentPage& page, GpuWork work)
 {
     const SnapshotPtr snapshot = page.snapshot();
     const KernelState* kernel = snapshot->shown();
-    const bool isVisitor = snapshot->isVisitor(kernel);
+    const Snapshot& home = homeOf(*snapshot);
     if (kernel && work.task != GpuWork::Task::Run && work.task != GpuWork::Task::Sanitize) {
         const QStringList& path = kernel->plan->definition.path;
         work.kernel = isCppPath(page.path()) ? path.value(path.size() - 1).section("::", -1) : path.join('.');
-        work.kernelFile = isVisitor ? snapshot->visitor->home->path : page.path();
+        work.kernelFile = home.path;
     }
     // A library's file launches nothing itself.
-    const LaunchSettings stored = storedLaunch(isVisitor ? snapshot->visitor->home->path : page.path());
-    const KernelState* atHome = isVisitor ? snapshot->visitor->atHome : kernel;
-    const bool hasOwnScript = stored.script != (isVisitor ? snapshot->visitor->home->path : page.path());
-    if (atHome && !hasOwnScript && !isCppPath(page.path()) && atHome->plan->needsCallers)
+    const LaunchSettings stored = storedLaunch(home.path);
+    if (kernel && stored.script == home.path && !isCppPath(home.path) && !home.text().bytes().contains("__main__")
+        && std::ranges::count(kernel->plan->invocations, Origin::CallSite, &Invocation::origin) == 0)
         runTests(page, work);
     else if (prepare(page))
         startOnGpu(stored, *snapshot, work);
@@ -65,9 +73,7 @@ void RunCommands::compare(DocumentPage& page)
     const SnapshotPtr baseline = m_workspace.baseline().snapshot();
     if (!baseline)
         return m_messages.complain(tr("There is no baseline. Pin one with Ctrl+Alt+P, and then change the text."));
-    const SnapshotPtr snapshot = page.snapshot();
-    const QString home = snapshot->isVisitor(snapshot->shown()) ? snapshot->visitor->home->path : page.path();
-    if (baseline->path != home)
+    if (baseline->path != homeOf(*page.snapshot()).path)
         return m_messages.complain(tr("The baseline is of another file, %1.").arg(baseline->path));
     QMap<QString, QString> texts{{baseline->path, QString::fromUtf8(baseline->text().bytes())}};
     for (const auto& [path, text] : baseline->selected()->current->otherFiles.asKeyValueRange())

@@ -12,11 +12,10 @@
 namespace tilescope {
 namespace {
 
-using Kind = gpu::Stamps::Kind;
 
 constexpr int gap = 8;
 
-QColor colourOf(Kind kind)
+QColor colourOf(gpu::Stamps::Kind kind)
 {
     return std::array{withAlpha(theme().accent, 0.55), withAlpha(theme().good, 0.7),   withAlpha(theme().warning, 0.8),
                       withAlpha(theme().keyword, 0.7), withAlpha(theme().muted, 0.15), withAlpha(theme().error, 0.55)}
@@ -108,7 +107,7 @@ void TimelineView::paintScaleAndLegend(QPainter& painter) const
     painter.drawText(scale, Qt::AlignVCenter | Qt::AlignRight, tr("%1 cycles").arg(formatCount(qRound64(m_from + m_length))));
     QRect legend = rowRect(static_cast<int>(m_roles.size()));
     legend.setLeft(gap);
-    for (const Kind kind : {Kind::Math, Kind::Load, Kind::Store, Kind::Other, Kind::Wait, Kind::Barrier}) {
+    for (const gpu::Stamps::Kind kind : {gpu::Stamps::Kind::Math, gpu::Stamps::Kind::Load, gpu::Stamps::Kind::Store, gpu::Stamps::Kind::Other, gpu::Stamps::Kind::Wait, gpu::Stamps::Kind::Barrier}) {
         if (std::ranges::count(m_stamps.stretches, kind, &gpu::Stamps::Stretch::kind) == 0)
             continue;
         painter.fillRect(QRect(legend.left(), legend.center().y() - 4, 10, 10), colourOf(kind));
