@@ -103,8 +103,8 @@ QStringList aligned(const QList<QStringList>& rows)
 
 QString measureTitle(Measure measure)
 {
-    return std::array{CostText::tr("Instructions"),  CostText::tr("Divergent"), CostText::tr("FLOPs"),
-                      CostText::tr("Global bytes"),  CostText::tr("Sectors"),   CostText::tr("Excess sectors"),
+    return std::array{CostText::tr("Instructions"),   CostText::tr("Divergent"), CostText::tr("FLOPs"),
+                      CostText::tr("Global bytes"),   CostText::tr("Sectors"),   CostText::tr("Excess sectors"),
                       CostText::tr("Bank conflicts"), CostText::tr("Time")}
         .at(static_cast<size_t>(measure));
 }

@@ -21,7 +21,8 @@ QString describeCost(const LineCost& cost, const simulation::Counts& counts);
 QString describeGrid(const simulation::Numbers& grid);
 /// `grid 8x8`, and whether it is a sample.
 QString describeCounted(const simulation::Counts& counts);
-/// A row for each line, and then the hottest, or else the launch's intensity, its bound, and its first block's footprint.
+/// A row for each line, and then the hottest, or else the launch's intensity, its bound, and its first block's
+/// footprint.
 QStringList costTable(const simulation::Counts& counts, const std::vector<CountedLine>& lines,
                       const std::function<QString(const QString&)>& nameOf);
 /// The keys that a launch of the report has for them. `counts` may be null.

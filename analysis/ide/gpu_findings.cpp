@@ -50,9 +50,9 @@ private:
             seen.append(kernel + " (" + formatCount(launches) + ')');
         if (seen.isEmpty())
             return tr("The script launched no kernel of your own, outside of CUDA graphs and autotuners");
-        return (m_question.kernel.isEmpty() ? tr("No kernel has a launch %2. The script's launches are: %3")
-                                            : tr("There is no launch %2 of %1. The script's launches are: %3"))
-            .arg(m_question.kernel, QString::number(m_question.launch), seen.join(", "));
+        return tr("There is no launch %1 of %2. The script's launches are: %3")
+            .arg(QString::number(m_question.launch), m_question.kernel.isEmpty() ? tr("any kernel") : m_question.kernel,
+                 seen.join(", "));
     }
 
     /// The tables come in the order of the launches, and the script may have had others profiled.
@@ -94,7 +94,8 @@ private:
     void addLaunch(gpu::Launch launch)
     {
         std::vector<simulation::Counts> counts;
-        std::ranges::transform(launch.stamps, std::back_inserter(counts), [](const auto& each) { return countsOf(each); });
+        std::ranges::transform(launch.stamps, std::back_inserter(counts),
+                               [](const auto& each) { return countsOf(each); });
         if (launch.code != 0)
             counts = countsByNcu(launch);
         if (launch.code != 0 && counts.empty())
@@ -133,7 +134,9 @@ private:
             add(codes::differsFromBaseline, disagreement);
         const bool isUncompared = !launch.baselineRounds.empty() && agreementOf(launch.compared) == Agreement::Unknown;
         const QStringList lacks = launch.lacks.keys();
-        const auto isNeeded = [this](const QString& part) { return part != "work" && (part != "time" || !m_question.wantsLines); };
+        const auto isNeeded = [this](const QString& part) {
+            return part != "work" && (part != "time" || !m_question.wantsLines);
+        };
         m_found.isIncomplete = m_found.isIncomplete || isUncompared || std::ranges::any_of(lacks, isNeeded)
                                || (m_question.wantsLines && launch.code == 0 && launch.stamps.empty());
     }

@@ -18,7 +18,7 @@ struct Heat {
     std::map<int, Line> lines{}; ///< A call has what its callee does in another file.
     bool isStale = false;        ///< The code or the target has changed since.
 
-    bool isOfListing = false;    ///< The lines are a listing's own.
+    bool isOfListing = false; ///< The lines are a listing's own.
 
     /// Empty for a line that has no counts.
     QString describe(int line) const;

@@ -18,8 +18,10 @@ class MeasuredText {
 
 QString threeFigures(double value)
 {
-    return value >= 999.5 ? formatCount(qRound64(value))
-                          : QString::number(value, 'f', std::clamp(2 - static_cast<int>(std::floor(std::log10(value * 1.0005))), 0, 4));
+    return value >= 999.5
+               ? formatCount(qRound64(value))
+               : QString::number(value, 'f',
+                                 std::clamp(2 - static_cast<int>(std::floor(std::log10(value * 1.0005))), 0, 4));
 }
 
 /// What a launch achieves each second, and the share of the GPU's peak that that is.
@@ -44,16 +46,18 @@ Rate arithmeticOf(const gpu::Launch& launch, const QString& gpuName, double seco
     if (!launch.work || !launch.work->flops)
         return {};
     const QMap<QString, qint64>& flops = *launch.work->flops;
-    return {static_cast<double>(std::reduce(flops.begin(), flops.end())) / seconds, boundOf(gpuName, flops, 0), seconds};
+    return {static_cast<double>(std::reduce(flops.begin(), flops.end())) / seconds, boundOf(gpuName, flops, 0),
+            seconds};
 }
 
 QStringList describeRates(const gpu::Launch& launch, const QString& gpuName, double seconds)
 {
     QStringList lines;
     const auto add = [&lines](const QString& text, const Rate& rate) {
-        lines.append(rate.least ? MeasuredText::tr("%1, %2 of the peak of %3.")
-                                      .arg(text, formatShare(rate.least->seconds / rate.seconds), describeRate(*rate.least))
-                                : text + '.');
+        lines.append(rate.least
+                         ? MeasuredText::tr("%1, %2 of the peak of %3.")
+                               .arg(text, formatShare(rate.least->seconds / rate.seconds), describeRate(*rate.least))
+                         : text + '.');
     };
     if (const Rate rate = arithmeticOf(launch, gpuName, seconds); rate.achieved > 0)
         add(MeasuredText::tr("Arithmetic: %1 TFLOP/s").arg(threeFigures(*rate.achieved / 1e12)), rate);
@@ -90,8 +94,9 @@ QString describeAgreement(const gpu::Launch& launch)
     double largest = 0;
     for (const gpu::ComparedTensor& tensor : launch.compared)
         largest = std::max(largest, tensor.isOutput ? tensor.largestDifference : 0);
-    return largest == 0 ? MeasuredText::tr("The outputs are the same.")
-                        : MeasuredText::tr("The outputs agree. Their largest difference is %1.").arg(largest, 0, 'g', 3);
+    return largest == 0
+               ? MeasuredText::tr("The outputs are the same.")
+               : MeasuredText::tr("The outputs agree. Their largest difference is %1.").arg(largest, 0, 'g', 3);
 }
 
 QStringList describeComparison(const gpu::Launch& launch)
@@ -124,7 +129,9 @@ QJsonValue comparisonJson(const gpu::Launch& launch)
         {"seconds", baseline->median},
         {"speedup", speedup->ratio},
         {"noise", speedup->noise},
-        {"verdict", speedup->isWithinNoise() ? "no-difference" : speedup->ratio > 1 ? "faster" : "slower"},
+        {"verdict", speedup->isWithinNoise() ? "no-difference"
+                    : speedup->ratio > 1     ? "faster"
+                                             : "slower"},
         {"outputs", std::array{"agree", "differ", "unknown"}.at(static_cast<size_t>(agreementOf(launch.compared)))}};
 }
 

@@ -69,7 +69,8 @@ public:
         }
         for (const RunProblem& problem : findings.problems) {
             Site others;
-            for (const RelatedPlace& place : problem.code == codes::ranIntoRace ? problem.related : std::vector<RelatedPlace>())
+            for (const RelatedPlace& place :
+                 problem.code == codes::ranIntoRace ? problem.related : std::vector<RelatedPlace>())
                 others.push_back(place.location);
             add(problem, others);
         }
@@ -198,11 +199,11 @@ RunReport reportOf(const GpuFindings& findings, const RunFiles& files, const QSt
 
 int RunReport::exitStatus() const
 {
-    return !refusal.isEmpty() ? 2
+    return !refusal.isEmpty()                                                         ? 2
            : std::ranges::count(problems, Severity::Error, &RunProblem::severity) > 0 ? 1
-           : isIncomplete                                                           ? 3
-           : scriptStatus == 0                                                      ? 0
-                                                                                    : 1;
+           : isIncomplete                                                             ? 3
+           : scriptStatus == 0                                                        ? 0
+                                                                                      : 1;
 }
 
 QString RunReport::summary() const
@@ -224,12 +225,11 @@ QString RunReport::summary() const
     if (!isSimulated) {
         const QString seen = gpu.isEmpty() ? RunReporter::tr("No launch of your own kernels was seen.")
                                            : RunReporter::tr("Launches on %1: %2.").arg(gpu, formatCount(gpuLaunches));
-        const QString checked = sanitizers.isEmpty()
-                                    ? RunReporter::tr("Their accesses were not checked.")
-                                    : RunReporter::tr("Checked by %1. Errors: %2. Warnings: %3.")
-                                          .arg(sanitizers.join(", "))
-                                          .arg(count(Severity::Error))
-                                          .arg(count(Severity::Warning));
+        const QString checked = sanitizers.isEmpty() ? RunReporter::tr("Their accesses were not checked.")
+                                                     : RunReporter::tr("Checked by %1. Errors: %2. Warnings: %3.")
+                                                           .arg(sanitizers.join(", "))
+                                                           .arg(count(Severity::Error))
+                                                           .arg(count(Severity::Warning));
         return script + ' ' + seen + (gpu.isEmpty() ? QString() : ' ' + checked)
                + (isIncomplete ? ' ' + RunReporter::tr("Not all that was asked for could be done.") : QString());
     }
@@ -280,9 +280,10 @@ QString RunReport::profileText(const Namer& nameOf) const
             lines += timelineText(*launch.onGpu, *stamps);
         if (lines.isEmpty())
             continue;
-        const Table table{QStringLiteral("%1:%2: %3")
-                              .arg(nameOf(launch.location.file), QString::number(launch.location.line), head.join(", ")),
-                          lines.join("\n  ")};
+        const Table table{
+            QStringLiteral("%1:%2: %3")
+                .arg(nameOf(launch.location.file), QString::number(launch.location.line), head.join(", ")),
+            lines.join("\n  ")};
         if (++times[table] == 1)
             distinct.push_back(table);
     }

@@ -20,7 +20,10 @@ struct RunReport {
         std::shared_ptr<const gpu::Launch> onGpu{};
         int part = 0; ///< Which of that one's kernels it is. The first has the time of all.
 
-        const gpu::Stamps* stamps() const { return onGpu && part < std::ssize(onGpu->stamps) ? &onGpu->stamps[part] : nullptr; }
+        const gpu::Stamps* stamps() const
+        {
+            return onGpu && part < std::ssize(onGpu->stamps) ? &onGpu->stamps[part] : nullptr;
+        }
     };
     using Namer = std::function<QString(const QString& path)>;
 
@@ -34,7 +37,7 @@ struct RunReport {
     bool hasSample = false; ///< So how the script ended says nothing of its kernels.
     std::vector<CountedFile> countedFiles{};
 
-    QString gpu{};         ///< The real one's name, if that is known.
+    QString gpu{};          ///< The real one's name, if that is known.
     qint64 gpuLaunches = 0; ///< Also those that are not listed.
     QStringList sanitizers{};
     QString refusal{}; ///< What was wrong with the usage or the set-up.

@@ -44,7 +44,8 @@ public:
         for (size_t depth = 0; depth + 1 < site.size(); ++depth)
             relate({site[depth]}, tr("called from here"));
         if (const QString test = m_launch ? m_launch->context.test : QString(); m_launch)
-            relate(m_launch->context.caller, test.isEmpty() ? tr("launched here") : tr("launched here, in %1").arg(test));
+            relate(m_launch->context.caller,
+                   test.isEmpty() ? tr("launched here") : tr("launched here, in %1").arg(test));
         return m_problem;
     }
 
@@ -88,8 +89,8 @@ private:
             return tr("address 0x%1").arg(m_report.address, 0, 16);
         const qint64 size = std::reduce(nearest->shape.begin(), nearest->shape.end(), qint64{1}, std::multiplies());
         const qint64 element = (m_report.address - nearest->address) / nearest->elementBytes;
-        return (givesSize ? tr("element %1 of %2, which has %3") : tr("element %1 of %2"))
-            .arg(formatCount(element), nearest->name, formatCount(size));
+        return tr("element %1 of %2").arg(formatCount(element), nearest->name)
+               + (givesSize ? tr(", which has %1").arg(formatCount(size)) : QString());
     }
 
     QString access(bool givesSize = false) const
@@ -141,7 +142,8 @@ private:
         case Kind::Trap:
             return set(codes::trapped, "", tr("The kernel stops itself in %1").arg(thread()));
         case Kind::Other:
-            return set(codes::gpuFault, "", tr("compute-sanitizer reports this of %1: %2").arg(thread(), m_report.text));
+            return set(codes::gpuFault, "",
+                       tr("compute-sanitizer reports this of %1: %2").arg(thread(), m_report.text));
         }
     }
 
@@ -161,12 +163,15 @@ SanitizerFindings sanitizerFindings(const gpu::Log& log, const Location& script)
         const auto reports = readSanitizerReports(xml);
         // A GPU that it cannot check is an error of its own, in the log alone.
         const QRegularExpressionMatch failure =
-            QRegularExpression("^=+ (?:Internal Sanitizer )?Error: (?!Race )(.*)", QRegularExpression::MultilineOption).match(end);
+            QRegularExpression("^=+ (?:Internal Sanitizer )?Error: (?!Race )(.*)", QRegularExpression::MultilineOption)
+                .match(end);
         if (!reports || failure.hasMatch() || !end.contains("SUMMARY")) {
-            found.gaps.append(text(QT_TRANSLATE_NOOP("SanitizerFindings", "%1 did not check the run to its end: %2"))
-                                  .arg(tool, failure.hasMatch() ? failure.captured(1) : end.trimmed().section('\n', -1)));
+            found.gaps.append(
+                text(QT_TRANSLATE_NOOP("SanitizerFindings", "%1 did not check the run to its end: %2"))
+                    .arg(tool, failure.hasMatch() ? failure.captured(1) : end.trimmed().section('\n', -1)));
         } else if (end.contains("not printed")) {
-            found.gaps.append(text(QT_TRANSLATE_NOOP("SanitizerFindings", "%1 made more reports than are kept.")).arg(tool));
+            found.gaps.append(
+                text(QT_TRANSLATE_NOOP("SanitizerFindings", "%1 made more reports than are kept.")).arg(tool));
         }
         bool hasPassedOver = false;
         for (qint64 index = 0; reports && index < std::ssize(*reports); ++index) {
@@ -185,7 +190,8 @@ SanitizerFindings sanitizerFindings(const gpu::Log& log, const Location& script)
                 found.problems.push_back(problem);
         }
         if (hasPassedOver)
-            found.notices.append(text(QT_TRANSLATE_NOOP("SanitizerFindings", "What initcheck said of other libraries' kernels is left out.")));
+            found.notices.append(text(QT_TRANSLATE_NOOP(
+                "SanitizerFindings", "What initcheck said of other libraries' kernels is left out.")));
     }
     return found;
 }

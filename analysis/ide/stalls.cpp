@@ -25,7 +25,8 @@ StallWords wordsFor(Stall stall)
     case Stall::Issuing:
         return {"issuing", T::tr("issuing instructions"), T::tr("Only fewer instructions would make it faster.")};
     case Stall::BusyPipe:
-        return {"busy-pipe", T::tr("waiting for a busy arithmetic unit"), T::tr("Less or cheaper arithmetic would help.")};
+        return {"busy-pipe", T::tr("waiting for a busy arithmetic unit"),
+                T::tr("Less or cheaper arithmetic would help.")};
     case Stall::Result:
         return {"result", T::tr("waiting for the result of the instruction before"),
                 T::tr("More warps, or more independent work in each thread, would hide that.")};
@@ -43,7 +44,8 @@ StallWords wordsFor(Stall stall)
         return {"shared-queue", T::tr("waiting for room in the queue to shared memory"),
                 T::tr("Look for bank conflicts, and make fewer and wider accesses.")};
     case Stall::Barrier:
-        return {"barrier", T::tr("waiting at a barrier"), T::tr("Give the warps equal work before it, or have fewer barriers.")};
+        return {"barrier", T::tr("waiting at a barrier"),
+                T::tr("Give the warps equal work before it, or have fewer barriers.")};
     case Stall::Product:
         return {"tensor-cores", T::tr("waiting for the tensor cores"),
                 T::tr("If the arithmetic is far from its peak, try larger tiles, or more warps that multiply.")};

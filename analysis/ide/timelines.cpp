@@ -10,7 +10,6 @@
 namespace tilescope {
 namespace {
 
-
 class TimelineText {
     Q_DECLARE_TR_FUNCTIONS(Timelines)
 };
@@ -40,9 +39,12 @@ QString roleTitle(const TimelineRole& role)
 
 QString kindTitle(gpu::Stamps::Kind kind)
 {
-    return std::array{TimelineText::tr("other work"),     TimelineText::tr("tensor cores"),
-                      TimelineText::tr("issuing loads"),  TimelineText::tr("issuing stores"),
-                      TimelineText::tr("waiting in the pipeline"), TimelineText::tr("at a barrier")}
+    return std::array{TimelineText::tr("other work"),
+                      TimelineText::tr("tensor cores"),
+                      TimelineText::tr("issuing loads"),
+                      TimelineText::tr("issuing stores"),
+                      TimelineText::tr("waiting in the pipeline"),
+                      TimelineText::tr("at a barrier")}
         .at(static_cast<size_t>(kind));
 }
 
@@ -64,10 +66,12 @@ QString describeOverlap(const gpu::Stamps& stamps)
         if (role.share(gpu::Stamps::Kind::Math) == 0 || role.share(gpu::Stamps::Kind::Wait) == 0)
             continue;
         // With no producer, a warp waits for its own copies, and then at a barrier for those of the others.
-        const double waiting = role.share(gpu::Stamps::Kind::Wait) + (role.name == TimelineRole::Name::All ? role.share(gpu::Stamps::Kind::Barrier) : 0);
+        const double waiting = role.share(gpu::Stamps::Kind::Wait)
+                               + (role.name == TimelineRole::Name::All ? role.share(gpu::Stamps::Kind::Barrier) : 0);
         return (waiting <= mostIfHidden
                     ? TimelineText::tr("The loads overlap the math: the warps that multiply wait for %1 of their time.")
-                    : TimelineText::tr("The loads hold up the math: the warps that multiply wait for %1 of their time."))
+                    : TimelineText::tr(
+                        "The loads hold up the math: the warps that multiply wait for %1 of their time."))
             .arg(formatShare(waiting));
     }
     return {};
@@ -78,8 +82,9 @@ QStringList timelineText(const gpu::Launch& launch, const gpu::Stamps& stamps)
     constexpr int columns = 80;
     const QString letters = "+MLS.|";
     const double step = static_cast<double>(lengthOf(stamps)) / columns;
-    QStringList lines{describeStamps(launch, stamps),
-                      TimelineText::tr("Block %1 takes %2 cycles:").arg(formatCount(stamps.block), formatCount(lengthOf(stamps)))};
+    QStringList lines{
+        describeStamps(launch, stamps),
+        TimelineText::tr("Block %1 takes %2 cycles:").arg(formatCount(stamps.block), formatCount(lengthOf(stamps)))};
     for (const TimelineRole& role : rolesOf(stamps)) {
         QString strip;
         for (int column = 0; column < columns; ++column) {

@@ -26,7 +26,7 @@ enum class Stall {
 };
 
 /// By `Measure`, as the probe and the report spell them.
-inline constexpr std::array measureKeys{"instructions", "divergent",      "flops",         "global_bytes",
+inline constexpr std::array measureKeys{"instructions", "divergent",      "flops",          "global_bytes",
                                         "sectors",      "excess_sectors", "bank_conflicts", "time_share"};
 
 struct LineCost {
@@ -91,8 +91,9 @@ struct Counts {
     std::vector<Stripes> stripes{};
 
     /// Those that are known, in the order of their columns.
-    std::vector<Measure> measures{Measure::Instructions, Measure::Divergent, Measure::Flops, Measure::GlobalBytes,
-                                  Measure::Sectors, Measure::ExcessSectors, Measure::BankConflicts};
+    std::vector<Measure> measures{Measure::Instructions, Measure::Divergent, Measure::Flops,
+                                  Measure::GlobalBytes,  Measure::Sectors,   Measure::ExcessSectors,
+                                  Measure::BankConflicts};
     QString arch{}; ///< Of a real GPU.
     std::shared_ptr<const CounterTable> table{};
 

@@ -114,7 +114,7 @@ struct Log {
     QString whyNoCounters;
     std::vector<Sanitized> sanitized;
     std::vector<probe::Called> calls;
-    QStringList imports; ///< The user's modules that those calls came after.
+    QStringList imports;                           ///< The user's modules that those calls came after.
     QList<std::pair<QString, QString>> unfollowed; ///< What, and why.
     QString refusal;
 

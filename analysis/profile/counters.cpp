@@ -24,22 +24,23 @@ QByteArray opcodeOf(const QByteArray& instruction)
 Stall stallNamed(const QByteArray& name)
 {
     static const QHash<QByteArray, Stall> stalls{
-        {"selected", Stall::Issuing},    {"not_selected", Stall::Issuing}, {"dispatch", Stall::Issuing},
-        {"math", Stall::BusyPipe},       {"wait", Stall::Result},          {"long_sb", Stall::GlobalLoad},
-        {"short_sb", Stall::SharedLoad}, {"lg", Stall::GlobalQueue},       {"tex", Stall::GlobalQueue},
-        {"mio", Stall::SharedQueue},     {"barrier", Stall::Barrier},      {"gmma", Stall::Product},
-        {"drain", Stall::Stores},        {"membar", Stall::Stores},        {"no_inst", Stall::Fetch},
+        {"selected", Stall::Issuing},    {"not_selected", Stall::Issuing},  {"dispatch", Stall::Issuing},
+        {"math", Stall::BusyPipe},       {"wait", Stall::Result},           {"long_sb", Stall::GlobalLoad},
+        {"short_sb", Stall::SharedLoad}, {"lg", Stall::GlobalQueue},        {"tex", Stall::GlobalQueue},
+        {"mio", Stall::SharedQueue},     {"barrier", Stall::Barrier},       {"gmma", Stall::Product},
+        {"drain", Stall::Stores},        {"membar", Stall::Stores},         {"no_inst", Stall::Fetch},
         {"imc", Stall::Fetch},           {"branch_resolving", Stall::Fetch}};
     return stalls.value(name, Stall::Other);
 }
 
 CounterTable::Row rowOf(const QByteArrayList& heads, const QByteArrayList& fields)
 {
-    static const QHash<QByteArray, Measure> measures{{"# Samples", Measure::Time},
-                                                     {"Instructions Executed", Measure::Instructions},
-                                                     {"L2 Theoretical Sectors Global", Measure::Sectors},
-                                                     {"L2 Theoretical Sectors Global Excessive", Measure::ExcessSectors},
-                                                     {"L1 Wavefronts Shared Excessive", Measure::BankConflicts}};
+    static const QHash<QByteArray, Measure> measures{
+        {"# Samples", Measure::Time},
+        {"Instructions Executed", Measure::Instructions},
+        {"L2 Theoretical Sectors Global", Measure::Sectors},
+        {"L2 Theoretical Sectors Global Excessive", Measure::ExcessSectors},
+        {"L1 Wavefronts Shared Excessive", Measure::BankConflicts}};
     const auto number = [&](const QByteArray& head) {
         return QByteArray(fields.value(heads.indexOf(head))).replace(',', "").toLongLong();
     };
@@ -85,7 +86,9 @@ void giveWaitsToTheirCauses(std::vector<CounterTable::Row>& rows)
             move(cost, Stall::GlobalLoad, rows[opcode == "DEPBAR" ? index : index - 1].cost, Stall::Copy);
         if (opcode == "BRA" && test && index - *test <= farthestTest)
             move(cost, Stall::GlobalLoad, rows[*test].cost, Stall::Copy);
-        test = opcode == "SYNCS" && rows[index].text.contains("PHASECHK") ? index : opcode == "BRA" ? std::nullopt : test;
+        test = opcode == "SYNCS" && rows[index].text.contains("PHASECHK") ? index
+               : opcode == "BRA"                                          ? std::nullopt
+                                                                          : test;
     }
 }
 

@@ -67,13 +67,13 @@ SanitizerReport reportIn(const XmlNode& record)
     const auto says = [&text](const char* part) { return text.contains(part, Qt::CaseInsensitive); };
     const bool isRace = !what["source"].children.empty();
     SanitizerReport report{
-        .kind = isRace                                                  ? Race
-                : source == "Initcheck"                                 ? Uninitialized
-                : source == "Synccheck" || says("deadlock")             ? Barrier
-                : says("misaligned")                                    ? Misaligned
+        .kind = isRace                                                                     ? Race
+                : source == "Initcheck"                                                    ? Uninitialized
+                : source == "Synccheck" || says("deadlock")                                ? Barrier
+                : says("misaligned")                                                       ? Misaligned
                 : says("out of bounds") || says("out-of-range") || says("illegal address") ? OutOfBounds
-                : says("trap") || says("assert")                        ? Trap
-                                                                        : Other,
+                : says("trap") || says("assert")                                           ? Trap
+                                                                                           : Other,
         .isWarning = record["level"].text.startsWith("Warn"),
         .text = text,
         .access = isRace ? accessIn(what["source"], what["source"]["direction"]) : accessIn(record, what["direction"]),

@@ -18,11 +18,15 @@ std::vector<TimelineRole> rolesOf(const gpu::Stamps& stamps)
     }
     const auto multiplies = [](const TimelineRole& warp) { return warp.share(Math) > 0; };
     const auto moves = [](const TimelineRole& warp) { return warp.share(Load) > 0 || warp.share(Store) > 0; };
-    const bool isSplit = std::ranges::any_of(warps, multiplies)
-                         && std::ranges::any_of(warps, [&](const auto& warp) { return moves(warp) && !multiplies(warp); });
+    const bool isSplit = std::ranges::any_of(warps, multiplies) && std::ranges::any_of(warps, [&](const auto& warp) {
+                             return moves(warp) && !multiplies(warp);
+                         });
     std::vector<TimelineRole> roles;
     for (TimelineRole& warp : warps) {
-        warp.name = !isSplit ? Name::All : multiplies(warp) ? Name::Consumer : moves(warp) ? Name::Producer : Name::Idle;
+        warp.name = !isSplit           ? Name::All
+                    : multiplies(warp) ? Name::Consumer
+                    : moves(warp)      ? Name::Producer
+                                       : Name::Idle;
         if (const auto known = std::ranges::find(roles, warp.name, &TimelineRole::name); known != roles.end())
             known->warps.push_back(warp.warps.front());
         else

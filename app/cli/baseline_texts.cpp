@@ -35,10 +35,12 @@ BaselineTexts readRevision(const QString& revision, const QString& script, const
     const auto commit = askGit(folder, {"rev-parse", "--verify", "--end-of-options", revision + "^{commit}"});
     const QString root = QFile::decodeName(askGit(folder, {"rev-parse", "--show-toplevel"}).value_or("\n").chopped(1));
     const QString name = QString::fromLatin1(commit.value_or("")).trimmed();
-    const auto changes = commit ? askGit(root, {"diff", "-z", "--name-status", "--no-renames", name, "--"}) : std::nullopt;
+    const auto changes =
+        commit ? askGit(root, {"diff", "-z", "--name-status", "--no-renames", name, "--"}) : std::nullopt;
     if (!changes)
         return {.error = BaselineText::tr("--baseline: '%1' is neither a file nor a git revision here").arg(revision)};
-    if (!script.isEmpty() && isCppPath(script) && !askGit(folder, {"cat-file", "-e", name + ":./" + QFileInfo(script).fileName()}))
+    if (!script.isEmpty() && isCppPath(script)
+        && !askGit(folder, {"cat-file", "-e", name + ":./" + QFileInfo(script).fileName()}))
         return {.error = BaselineText::tr("--baseline: %1 is not in %2").arg(script, revision)};
 
     BaselineTexts found;
@@ -53,7 +55,8 @@ BaselineTexts readRevision(const QString& revision, const QString& script, const
         if (isCppPath(script) && !isScript) {
             if (!file.endsWith(".cu"))
                 found.error = BaselineText::tr("--baseline: the header %1 has changed since %2, and only the script's "
-                                               "own text can be put back").arg(file, revision);
+                                               "own text can be put back")
+                                  .arg(file, revision);
             continue;
         }
         // As a file, it is decoded as the present one is.

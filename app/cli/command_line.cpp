@@ -159,9 +159,11 @@ private:
 
     void addRunCommands()
     {
-        CLI::App& run = addCommand(
-            "run", Command::Run, tr("Run a script or its tests, with a GPU or none, and find races, hangs and bad addresses"));
-        run.add_option("--sanitize", m_sanitizers, help(tr("On a GPU, run it under each of these tools of compute-sanitizer")))
+        CLI::App& run =
+            addCommand("run", Command::Run,
+                       tr("Run a script or its tests, with a GPU or none, and find races, hangs and bad addresses"));
+        run.add_option("--sanitize", m_sanitizers,
+                       help(tr("On a GPU, run it under each of these tools of compute-sanitizer")))
             ->type_name("TOOLS")
             ->allow_extra_args(false)
             ->delimiter(',')
@@ -169,17 +171,21 @@ private:
         addSimulatorOptions(run);
         addRunOptions(run);
 
-        CLI::App& benchmark = addCommand("benchmark", Command::Benchmark, tr("Time a script's kernels on a GPU, on the arguments that it gives them"));
+        CLI::App& benchmark = addCommand("benchmark", Command::Benchmark,
+                                         tr("Time a script's kernels on a GPU, on the arguments that it gives them"));
         addText(benchmark, "--baseline", "REVISION|FILE", m_result.baseline,
                 tr("Compare with the text as it was in this git revision, or with this copy of the script"));
         addChoiceOfLaunch(benchmark);
         addRunOptions(benchmark);
 
-        CLI::App& profile = addCommand("profile", Command::Profile,
-                                       tr("Run a script, with a GPU or none, and show what each line of its kernels costs"));
+        CLI::App& profile =
+            addCommand("profile", Command::Profile,
+                       tr("Run a script, with a GPU or none, and show what each line of its kernels costs"));
         addSimulatorOptions(profile);
         addChoiceOfLaunch(profile);
-        profile.add_flag("--stamps", m_result.gpu.wantsStamps, help(tr("On a GPU, take clock stamps and not Nsight Compute's counters, and draw a timeline")));
+        profile.add_flag(
+            "--stamps", m_result.gpu.wantsStamps,
+            help(tr("On a GPU, take clock stamps and not Nsight Compute's counters, and draw a timeline")));
         profile
             .add_option(
                 "--sample", m_result.sample,
@@ -188,7 +194,8 @@ private:
             ->type_name("N")
             ->check(CLI::Range(0, 1'000'000).description({}))
             ->excludes("--blocks");
-        addText(profile, "--import", "REPORT", m_result.imported, tr("Run nothing, and show this report of Nsight Compute on the script's lines"))
+        addText(profile, "--import", "REPORT", m_result.imported,
+                tr("Run nothing, and show this report of Nsight Compute on the script's lines"))
             ->excludes("--blocks", "--sample", "--stamps", "--launch");
         addRunOptions(profile);
     }
@@ -196,7 +203,8 @@ private:
     void addChoiceOfLaunch(CLI::App& app)
     {
         addText(app, "--kernel", "NAME", m_result.options.selectedKernel, tr("Only this kernel"));
-        app.add_option("--launch", m_launch, help(tr("Of a kernel's launches on a GPU, take this one and not the first")))
+        app.add_option("--launch", m_launch,
+                       help(tr("Of a kernel's launches on a GPU, take this one and not the first")))
             ->type_name("N")
             ->check(CLI::Range(1, 1'000'000'000).description({}));
     }
@@ -367,7 +375,9 @@ private:
         std::ranges::transform(m_paths, std::back_inserter(m_result.paths), QString::fromStdString);
         for (const auto& [option, path] :
              {std::pair{"--svg", m_result.svg}, {"--screenshot", m_result.screenshot}, {"--report", m_result.report}}) {
-            if (const QString reason = whyNoOutputTo(path, m_result.paths + QStringList{m_result.imported, m_result.baseline}); !reason.isEmpty())
+            if (const QString reason =
+                    whyNoOutputTo(path, m_result.paths + QStringList{m_result.imported, m_result.baseline});
+                !reason.isEmpty())
                 throw CLI::ValidationError(option, help(reason));
         }
         options.mayRun = !m_isStatic;
@@ -387,7 +397,8 @@ private:
         if (options.isPythonUsual = options.python.isEmpty(); options.isPythonUsual)
             options.python = Settings().value("python").toString();
 
-        const bool runs = m_result.command == Command::Run || m_result.command == Command::Profile || m_result.command == Command::Benchmark;
+        const bool runs = m_result.command == Command::Run || m_result.command == Command::Profile
+                          || m_result.command == Command::Benchmark;
         if (runs || m_result.command == Command::Debug)
             finishScript();
         if (runs)

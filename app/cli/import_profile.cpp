@@ -46,12 +46,15 @@ RunReport importProfile(CommandLine commandLine, Compiler& compiler, const Conso
     QStringList arguments = commandLine.launch.arguments;
     const auto isFile = [](const QString& word) { return QFileInfo(word.section("::", 0, 0)).isFile(); };
     const auto named = std::ranges::find_if(arguments, isFile);
-    const QString entry = commandLine.launch.module.isEmpty() ? commandLine.launch.script : named == arguments.end() ? QString() : *named;
+    const QString entry = commandLine.launch.module.isEmpty() ? commandLine.launch.script
+                          : named == arguments.end()          ? QString()
+                                                              : *named;
     if (entry.isEmpty())
         return {.refusal = Inputs::tr("--import needs the script, or a file of tests after the module")};
     commandLine.paths = isFile(entry) ? kernelFilesOf(entry.section("::", 0, 0)) : QStringList{entry};
     if (!isCppPath(entry) && (!arguments.isEmpty() || commandLine.paths.size() > 1))
-        commandLine.dryRun = DryRunRequest::parse(entry, commandLine.launch.module.isEmpty() ? arguments : QStringList());
+        commandLine.dryRun =
+            DryRunRequest::parse(entry, commandLine.launch.module.isEmpty() ? arguments : QStringList());
     if (!commandLine.options.target && !counters.arch.isEmpty())
         commandLine.options.target = parseTarget(findArchitecture(counters.arch)->fullName()).target;
 

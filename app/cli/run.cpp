@@ -38,8 +38,9 @@ QString chooseEngine(const CommandLine& commandLine, const Project& project, Lau
         return {};
     }
     if (needsGpu)
-        return commandLine.needsGpu ? RunText::tr("That needs a GPU, and there is none. --on names a host that has one.")
-                                    : RunText::tr("This machine has no GPU. Use --on simulator.");
+        return commandLine.needsGpu
+                   ? RunText::tr("That needs a GPU, and there is none. --on names a host that has one.")
+                   : RunText::tr("This machine has no GPU. Use --on simulator.");
     const std::optional<Target>& chosen = commandLine.options.target;
     settings.simulation = {chosen ? *chosen : simulatedTarget(settings.script, project), commandLine.blocks};
     settings.simulation->counts = isProfile || !commandLine.report.isEmpty();
@@ -88,7 +89,8 @@ ExitStatus runScript(const CommandLine& commandLine, Compiler& compiler, const C
         if (!baseline.error.isEmpty())
             return console.fail(baseline.error);
         if (baseline.texts.isEmpty())
-            console.fail(RunText::tr("No file has changed since %1, so the text is compared with itself.").arg(commandLine.baseline));
+            console.fail(RunText::tr("No file has changed since %1, so the text is compared with itself.")
+                             .arg(commandLine.baseline));
         settings.gpu->baseline = baseline.texts;
     }
 

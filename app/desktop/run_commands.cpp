@@ -73,7 +73,8 @@ void RunCommands::runTests(DocumentPage& page, const std::optional<GpuWork>& wor
     const QString file = snapshot->isVisitor(kernel) ? snapshot->visitor->home->path : snapshot->path;
     const ProjectIndexPtr index = m_workspace.indexOf(projectFolderOf(file), snapshot->options.environmentHomes);
     if (!index) {
-        m_awaitingIndex = connect(&m_workspace, &Workspace::indexed, &page, [this, &page, work] { runTests(page, work); });
+        m_awaitingIndex =
+            connect(&m_workspace, &Workspace::indexed, &page, [this, &page, work] { runTests(page, work); });
         return;
     }
     if (const auto settings = testsReaching(*index, file, kernel->plan->definition))
@@ -137,7 +138,8 @@ void RunCommands::showEnd()
         m_workspace.rereadRecordedCalls();
     if (!report.refusal.isEmpty())
         m_messages.complain(report.summary());
-    const bool isChecked = report.exitStatus() == 0 && !report.launches.empty() && (report.isSimulated || !report.sanitizers.isEmpty());
+    const bool isChecked =
+        report.exitStatus() == 0 && !report.launches.empty() && (report.isSimulated || !report.sanitizers.isEmpty());
     m_stop->setEnabled(false);
     m_panes.setBadge(m_pane,
                      isChecked                                               ? tr("passed")

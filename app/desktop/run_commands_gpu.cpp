@@ -25,15 +25,20 @@ QMenu* RunCommands::addGpuMenu(QMenu* menu)
     using Task = GpuWork::Task;
     QMenu* gpu = menu->addMenu(tr("On the &GPU"));
     const auto add = [&](const QString& title, const QKeySequence& key, const std::function<void(DocumentPage&)>& act) {
-        m_tabs.addPageAction(gpu, title, key, [act](DocumentPage& page) { page.whenAnalysed([act, &page] { act(page); }); });
+        m_tabs.addPageAction(gpu, title, key,
+                             [act](DocumentPage& page) { page.whenAnalysed([act, &page] { act(page); }); });
     };
-    const auto doing = [this](const GpuWork& work) { return [this, work](DocumentPage& page) { workOnGpu(page, work); }; };
+    const auto doing = [this](const GpuWork& work) {
+        return [this, work](DocumentPage& page) { workOnGpu(page, work); };
+    };
     add(tr("&Run on the GPU"), Qt::SHIFT | Qt::ALT | Qt::Key_R, doing({}));
     add(tr("&Benchmark the Kernel"), Qt::Key_F7, doing({Task::Benchmark}));
-    add(tr("&Compare Its Time with the Baseline's"), Qt::SHIFT | Qt::Key_F7, [this](DocumentPage& page) { compare(page); });
+    add(tr("&Compare Its Time with the Baseline's"), Qt::SHIFT | Qt::Key_F7,
+        [this](DocumentPage& page) { compare(page); });
     add(tr("&Profile on the GPU"), Qt::CTRL | Qt::SHIFT | Qt::Key_F7, doing({Task::Profile}));
     add(tr("Draw a &Timeline from Clock Stamps"), {}, doing({.task = Task::Profile, .wantsStamps = true}));
-    add(tr("Check with compute-&sanitizer"), {}, doing({.task = Task::Sanitize, .sanitizers = GpuWork::allSanitizers()}));
+    add(tr("Check with compute-&sanitizer"), {},
+        doing({.task = Task::Sanitize, .sanitizers = GpuWork::allSanitizers()}));
     gpu->addSeparator();
     add(tr("&Import a Report of Nsight Compute..."), {}, [this](DocumentPage& page) { importReport(page); });
     return gpu;
@@ -64,7 +69,8 @@ void RunCommands::startOnGpu(const LaunchSettings& given, const Snapshot& snapsh
     LaunchSettings settings = simulatedWith(given, snapshot);
     settings.simulation.reset();
     settings.gpu = work;
-    const QStringList words = QStringList{given.module.isEmpty() ? given.script.section('/', -1) : given.module} + given.arguments;
+    const QStringList words =
+        QStringList{given.module.isEmpty() ? given.script.section('/', -1) : given.module} + given.arguments;
     start(settings, tr("%1, on the GPU").arg(words.join(' ')), work.task == GpuWork::Task::Profile);
 }
 
@@ -83,15 +89,17 @@ void RunCommands::compare(DocumentPage& page)
 
 void RunCommands::importReport(DocumentPage& page)
 {
-    const QString path = QFileDialog::getOpenFileName(&m_window, tr("Import a Report of Nsight Compute"), QFileInfo(page.path()).path(),
-                                                      tr("Reports (*.ncu-rep *.csv);;All files (*)"));
+    const QString path =
+        QFileDialog::getOpenFileName(&m_window, tr("Import a Report of Nsight Compute"), QFileInfo(page.path()).path(),
+                                     tr("Reports (*.ncu-rep *.csv);;All files (*)"));
     if (path.isEmpty())
         return;
     readCounterReport(path, &page, [this, &page, path](const CounterReport& counters) {
         if (!counters.error.isEmpty())
             return m_messages.complain(counters.error);
         const SnapshotPtr shown = page.snapshot();
-        const RunReport report = importCounters(counters, {shown->isVisitor(shown->shown()) ? shown->visitor->home : shown});
+        const RunReport report =
+            importCounters(counters, {shown->isVisitor(shown->shown()) ? shown->visitor->home : shown});
         if (!report.refusal.isEmpty())
             return m_messages.complain(report.summary());
         m_run.reset();

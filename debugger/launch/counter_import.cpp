@@ -21,17 +21,21 @@ const auto sourcePage = QStringLiteral("--page source --print-source sass --csv"
 QString findNcu()
 {
     QStringList folders = qEnvironmentVariable("PATH").split(':', Qt::SkipEmptyParts);
-    for (const QString& home : {qEnvironmentVariable("CUDA_HOME"), qEnvironmentVariable("CUDA_PATH"), QString("/usr/local/cuda")})
+    for (const QString& home :
+         {qEnvironmentVariable("CUDA_HOME"), qEnvironmentVariable("CUDA_PATH"), QString("/usr/local/cuda")})
         folders += home.isEmpty() ? QStringList() : QStringList{home + "/bin"};
-    for (const QFileInfo& release : QDir("/opt/nvidia/nsight-compute").entryInfoList(QDir::Dirs | QDir::NoDotAndDotDot, QDir::Name | QDir::Reversed))
+    for (const QFileInfo& release : QDir("/opt/nvidia/nsight-compute")
+                                        .entryInfoList(QDir::Dirs | QDir::NoDotAndDotDot, QDir::Name | QDir::Reversed))
         folders.append(release.filePath());
     return QStandardPaths::findExecutable("ncu", folders);
 }
 
-void askNcu(const QString& path, const QString& options, QObject* owner, const std::function<void(const QByteArray&)>& then)
+void askNcu(const QString& path, const QString& options, QObject* owner,
+            const std::function<void(const QByteArray&)>& then)
 {
     const QStringList arguments = QStringList{"--import", QFileInfo(path).absoluteFilePath()} + options.split(' ');
-    auto* ncu = new Process(Host::local(), {.program = findNcu(), .arguments = arguments, .streams = ProcessSpec::Streams::Merged}, owner);
+    auto* ncu = new Process(
+        Host::local(), {.program = findNcu(), .arguments = arguments, .streams = ProcessSpec::Streams::Merged}, owner);
     QObject::connect(ncu, &Process::ended, owner, [=] {
         ncu->deleteLater();
         then(ncu->output().readAll());
@@ -43,11 +47,12 @@ CounterReport reportIn(const QByteArray& csv, const QString& path)
     CounterReport report{readCounters(csv)};
     const auto complaint = QRegularExpression("==ERROR== (.*)").match(QString::fromUtf8(csv.left(1 << 16)));
     if (report.tables.empty())
-        report.error = complaint.hasMatch()
-                           ? ImportText::tr("ncu cannot read %1: %2").arg(path, complaint.captured(1))
-                           : ImportText::tr("%1 has no counts for instructions. Profile with ncu's --section "
-                                            "SourceCounters or --set full, and give the .ncu-rep, or what it prints with %2")
-                                 .arg(path, sourcePage);
+        report.error =
+            complaint.hasMatch()
+                ? ImportText::tr("ncu cannot read %1: %2").arg(path, complaint.captured(1))
+                : ImportText::tr("%1 has no counts for instructions. Profile with ncu's --section "
+                                 "SourceCounters or --set full, and give the .ncu-rep, or what it prints with %2")
+                      .arg(path, sourcePage);
     return report;
 }
 
@@ -88,7 +93,8 @@ RunReport importCounters(const CounterReport& report, const std::vector<Snapshot
         const size_t before = findings.rows.size();
         for (const SnapshotPtr& document : documents) {
             for (const KernelState& kernel : document->kernels) {
-                const auto sass = kernel.current && !kernel.current.isStale() ? kernel.current->listing("sass") : nullptr;
+                const auto sass =
+                    kernel.current && !kernel.current.isStale() ? kernel.current->listing("sass") : nullptr;
                 const Target& target = kernel.plan->target.target;
                 if (!sass || !target.hardware() || findings.rows.size() > before)
                     continue;
@@ -99,7 +105,11 @@ RunReport importCounters(const CounterReport& report, const std::vector<Snapshot
                     sites.push_back(kernel.current.site(site));
                 // One listing of a C++ file has all its kernels.
                 const auto isItsOwn = [&](int line) {
-                    return document->kernelAt(document->text().trimmedLine(std::max(kernel.current.lineOf(sass->sites[line - 1]), 1)).begin) == &kernel;
+                    return document->kernelAt(
+                               document->text()
+                                   .trimmedLine(std::max(kernel.current.lineOf(sass->sites[line - 1]), 1))
+                                   .begin)
+                           == &kernel;
                 };
                 if (lines.empty() || (isCppPath(document->path) && std::ranges::none_of(lines, isItsOwn)))
                     continue;
@@ -107,7 +117,9 @@ RunReport importCounters(const CounterReport& report, const std::vector<Snapshot
                 counts.arch = target.hardware()->name;
                 counts.gpu = report.gpu.isEmpty() ? counts.arch : report.gpu;
                 const Location place{document->path, document->text().lineAt(kernel.plan->definition.nameRange.begin)};
-                findings.rows.push_back({{table->kernel, {place}, {}, {}}, nullptr, std::make_shared<const simulation::Counts>(std::move(counts))});
+                findings.rows.push_back({{table->kernel, {place}, {}, {}},
+                                         nullptr,
+                                         std::make_shared<const simulation::Counts>(std::move(counts))});
             }
         }
         if (findings.rows.size() == before)
@@ -116,13 +128,16 @@ RunReport importCounters(const CounterReport& report, const std::vector<Snapshot
     compiled.removeDuplicates();
     unmatched.removeDuplicates();
     if (compiled.isEmpty())
-        findings.refusal = ImportText::tr("No kernel here is compiled to SASS, so there is nothing to join the report to");
+        findings.refusal =
+            ImportText::tr("No kernel here is compiled to SASS, so there is nothing to join the report to");
     else if (findings.rows.empty())
-        findings.refusal = ImportText::tr("The report is of other code: its %1 is not %2 as that is compiled here. The "
-                                          "text, the arguments, the target and the compilers' releases must be the same")
-                               .arg(unmatched.mid(0, 5).join(", "), compiled.mid(0, 5).join(", "));
+        findings.refusal =
+            ImportText::tr("The report is of other code: its %1 is not %2 as that is compiled here. The "
+                           "text, the arguments, the target and the compilers' releases must be the same")
+                .arg(unmatched.mid(0, 5).join(", "), compiled.mid(0, 5).join(", "));
     else if (!unmatched.isEmpty())
-        findings.notices.append(ImportText::tr("Left out, being of other code: %1.").arg(unmatched.mid(0, 5).join(", ")));
+        findings.notices.append(
+            ImportText::tr("Left out, being of other code: %1.").arg(unmatched.mid(0, 5).join(", ")));
 
     QHash<QString, SnapshotPtr> files;
     for (const SnapshotPtr& document : documents)

@@ -47,13 +47,17 @@ RunReport reportOnGpu(const gpu::Log& log, const LaunchSettings& settings, std::
 {
     const GpuWork& work = *settings.gpu;
     const bool isProfile = work.task == GpuWork::Task::Profile;
-    const GpuQuestion question{{scriptOf(settings), 1}, isProfile || work.task == GpuWork::Task::Benchmark, isProfile,
-                               work.kernel, work.launch};
+    const GpuQuestion question{{scriptOf(settings), 1},
+                               isProfile || work.task == GpuWork::Task::Benchmark,
+                               isProfile,
+                               work.kernel,
+                               work.launch};
     RunReport report = reportOf(gpuFindings(log, question, status == 0), files, settings.ignoredCodes);
     report.gpu = log.name;
     for (const gpu::Log::Total& total : log.totals)
         report.gpuLaunches += total.launches;
-    report.gpuLaunches = log.totals.empty() ? std::ssize(log.launches) : report.gpuLaunches;
+    report.gpuLaunches =
+        std::max<qint64>(report.gpuLaunches, log.totals.empty() ? std::ssize(log.launches) : !log.launches.empty());
     for (const gpu::Log::Sanitized& run : log.sanitized)
         report.sanitizers.append(run.tool);
     return report;

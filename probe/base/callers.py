@@ -19,13 +19,15 @@ _PYTHON = sysconfig.get_path("stdlib") + os.sep
 #: An environment may take in the packages of another, through PYTHONPATH or a .pth file.
 _BORROWED = [folder for folder in sys.path if folder.endswith(("/site-packages", "/dist-packages"))]
 _PACKAGES = tuple(folder + os.sep for folder in {*site.getsitepackages(), site.getusersitepackages(), *_BORROWED})
+#: Beside the probe's package, where that is on disk.
+_LAUNCHER = os.path.normpath(os.path.join(globals().get("__file__") or "", "../../../launch.py"))
 _COMPILER_MODULES = ("tilelang", "tvm", "tvm_ffi", "triton", "cutlass", "cuda.tile", "torch")
 _COMPILERS = {name.partition(".")[0] for name in (*_COMPILER_MODULES, __name__)}
 
 
 def owns(path: str) -> bool:
     """Whether the file is the user's own."""
-    return not path.startswith((_PYTHON, "<", *_PACKAGES))
+    return not path.startswith((_PYTHON, "<", *_PACKAGES)) and path != _LAUNCHER
 
 
 def is_users_code(path: str) -> bool:

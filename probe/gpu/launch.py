@@ -82,7 +82,7 @@ def disassemble(cubin: bytes, *options: str, program: str = "") -> str:
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "kernel.cubin").write_bytes(cubin)
         command = [program or cuda_tools.Toolkit("").find("nvdisasm"), "-c", *options, "kernel.cubin"]
-        return cuda_tools.with_plain_paths(cuda_tools.run(command, folder, keeps_paths=True))
+        return cuda_tools.run(command, folder, keeps_paths=True)
 
 
 def assembler(toolkit: cuda_tools.Toolkit, arch: str, nvcc_options: list[str]) -> Callable[[str], bytes]:

@@ -14,6 +14,7 @@ from typing import Any
 from ..base.callers import imported_files, user_frames
 from ..base.failure import ProbeError, summary
 from ..base.protocol import Json
+from ..toolchain.cuda_tools import with_plain_paths
 from . import baseline, checks, driver, outputs, stamps, tools, work
 from .driver import Device, GpuError, Interval
 from .events import Events
@@ -180,7 +181,7 @@ class Session:
     def _code_of(self, binary: Binary) -> int:
         if binary not in self._codes:
             code = binary.code
-            listings = {"ptx": code.ptx, "sass": code.sass(), "source": code.source}
+            listings = {"ptx": code.ptx, "sass": with_plain_paths(code.sass()), "source": code.source}
             self._codes[binary] = number = os.getpid() << 16 | len(self._codes)
             self._events.send("code", number=number, **listings)
         return self._codes[binary]

@@ -55,8 +55,7 @@ QString HeatBar::labelOn(int line) const
 
 QString HeatBar::toolTipAt(int x, int line) const
 {
-    return x >= left() && x < left() + m_view->marginWidth(heatMargin) ? m_heat.describe(keyOf(line))
-                                                                       : QString();
+    return x >= left() && x < left() + m_view->marginWidth(heatMargin) ? m_heat.describe(keyOf(line)) : QString();
 }
 
 void HeatBar::paint(QPainter& painter, int firstLine, int lastLine) const

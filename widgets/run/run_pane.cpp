@@ -41,7 +41,8 @@ RunPane::RunPane(const QList<QAction*>& controls, QWidget* parent)
         heading->addWidget(button);
     }
     m_blocks->setPlaceholderText(tr("All blocks"));
-    m_blocks->setToolTip(tr("The blocks of each launch to simulate, such as 0,4-7. A run of only some is never a pass"));
+    m_blocks->setToolTip(
+        tr("The blocks of each launch to simulate, such as 0,4-7. A run of only some is never a pass"));
     m_blocks->setFixedWidth(fontMetrics().averageCharWidth() * 14);
     offerMeasures({.gpu = {}, .grid = {}});
     m_measures->setToolTip(tr("What the heat bar beside the code shows"));
@@ -97,7 +98,8 @@ std::optional<Measure> RunPane::measure() const
 void RunPane::offerMeasures(const simulation::Counts& counts)
 {
     const QSignalBlocker blocker(m_measures);
-    const bool isSameKind = m_measures->count() > 0 && m_measures->itemData(0) == static_cast<int>(counts.measures.front());
+    const bool isSameKind =
+        m_measures->count() > 0 && m_measures->itemData(0) == static_cast<int>(counts.measures.front());
     const QString chosen = m_measures->currentText();
     m_measures->clear();
     for (const Measure measure : counts.measures)
@@ -172,9 +174,9 @@ void RunPane::showProgress(const Run& run)
     m_progress->setRange(0, launch ? 1000 : 0);
     if (launch)
         m_progress->setValue(static_cast<int>(1000 * launch->blocksRun / std::max<qint64>(launch->blocks, 1)));
-    m_status->setText(run.hasEnded() ? run.report().summary()
+    m_status->setText(run.hasEnded()              ? run.report().summary()
                       : !run.report().isSimulated ? tr("Running")
-                      : !launch      ? tr("Running. Launches so far: %1").arg(run.launchCount())
+                      : !launch                   ? tr("Running. Launches so far: %1").arg(run.launchCount())
                       : isTooLarge(*launch)
                           ? tr("%1. Use smaller sizes, or choose a few blocks").arg(describeRunning(*launch))
                           : describeRunning(*launch));

@@ -12,7 +12,6 @@
 namespace tilescope {
 namespace {
 
-
 constexpr int gap = 8;
 
 QColor colourOf(gpu::Stamps::Kind kind)
@@ -84,7 +83,8 @@ void TimelineView::zoomAt(double x, double factor)
 void TimelineView::paintRow(QPainter& painter, int role) const
 {
     const QRect row = rowRect(role);
-    painter.drawText(QRect(gap, row.top(), m_titleWidth + gap, row.height()), Qt::AlignVCenter, roleTitle(m_roles[role]));
+    painter.drawText(QRect(gap, row.top(), m_titleWidth + gap, row.height()), Qt::AlignVCenter,
+                     roleTitle(m_roles[role]));
     for (int left = row.left(), right = left + 1; left <= row.right(); left = right++) {
         const gpu::Stamps::Stretch* stretch = stretchAt({left, row.top()});
         while (right <= row.right() && stretchAt({right, row.top()}) == stretch)
@@ -104,10 +104,13 @@ void TimelineView::paintScaleAndLegend(QPainter& painter) const
     const QRect scale(rowRect(0).left(), 0, rowRect(0).width(), rowRect(0).top());
     painter.setPen(theme().muted);
     painter.drawText(scale, Qt::AlignVCenter, formatCount(qRound64(m_from)));
-    painter.drawText(scale, Qt::AlignVCenter | Qt::AlignRight, tr("%1 cycles").arg(formatCount(qRound64(m_from + m_length))));
+    painter.drawText(scale, Qt::AlignVCenter | Qt::AlignRight,
+                     tr("%1 cycles").arg(formatCount(qRound64(m_from + m_length))));
     QRect legend = rowRect(static_cast<int>(m_roles.size()));
     legend.setLeft(gap);
-    for (const gpu::Stamps::Kind kind : {gpu::Stamps::Kind::Math, gpu::Stamps::Kind::Load, gpu::Stamps::Kind::Store, gpu::Stamps::Kind::Other, gpu::Stamps::Kind::Wait, gpu::Stamps::Kind::Barrier}) {
+    for (const gpu::Stamps::Kind kind :
+         {gpu::Stamps::Kind::Math, gpu::Stamps::Kind::Load, gpu::Stamps::Kind::Store, gpu::Stamps::Kind::Other,
+          gpu::Stamps::Kind::Wait, gpu::Stamps::Kind::Barrier}) {
         if (std::ranges::count(m_stamps.stretches, kind, &gpu::Stamps::Stretch::kind) == 0)
             continue;
         painter.fillRect(QRect(legend.left(), legend.center().y() - 4, 10, 10), colourOf(kind));
@@ -138,7 +141,8 @@ bool TimelineView::event(QEvent* event)
             parts.append(QFileInfo(frame.file).fileName() + ':' + QString::number(frame.line));
         parts.append(kindTitle(stretch->kind));
     }
-    QToolTip::showText(help->globalPos(), parts.isEmpty() ? QString() : Qt::convertFromPlainText(parts.join('\n')), this);
+    QToolTip::showText(help->globalPos(), parts.isEmpty() ? QString() : Qt::convertFromPlainText(parts.join('\n')),
+                       this);
     return true;
 }
 
@@ -173,7 +177,8 @@ void TimelineView::mouseMoveEvent(QMouseEvent* event)
 
 void TimelineView::mouseReleaseEvent(QMouseEvent* event)
 {
-    if (const gpu::Stamps::Stretch* stretch = stretchAt(event->pos()); stretch && !stretch->place.empty() && !m_hasDragged)
+    if (const gpu::Stamps::Stretch* stretch = stretchAt(event->pos());
+        stretch && !stretch->place.empty() && !m_hasDragged)
         emit placeChosen(stretch->place.back());
 }
 

@@ -1,6 +1,6 @@
 """What the commands report, as typed objects, for your own tests and scripts."""
 
-from ._commands import Error, check, inspect, kernels, layout, profile, run
+from ._commands import Error, benchmark, check, inspect, kernels, layout, profile, run
 from ._core import version as __version__
 from ._layout import Element, Layout, Owner
 from ._report import (
@@ -21,10 +21,11 @@ from ._report import (
     Role,
     SharedItem,
 )
-from ._run import Bound, Finding, LineCost, Place, Run, RunLaunch, Sample
+from ._run import Baseline, Bound, Finding, LineCost, Place, Run, RunLaunch, Sample, StampedRole, Stamps, Timing
 
 __all__ = [
     "Access",
+    "Baseline",
     "Bound",
     "Buffer",
     "Call",
@@ -51,7 +52,11 @@ __all__ = [
     "RunLaunch",
     "Sample",
     "SharedItem",
+    "StampedRole",
+    "Stamps",
+    "Timing",
     "__version__",
+    "benchmark",
     "check",
     "inspect",
     "kernels",

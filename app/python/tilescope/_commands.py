@@ -123,9 +123,27 @@ def run(
     target: str | None = None,
     python: Path | None = None,
     blocks: str | None = None,
+    sanitize: str | None = None,
 ) -> Run:
     """Runs a script, or with `module` a module such as pytest, in a process of its own. What it prints is printed."""
-    return _launch("run", script, arguments, module, on=on, target=target, python=python, blocks=blocks)
+    return _launch(
+        "run", script, arguments, module, on=on, target=target, python=python, blocks=blocks, sanitize=sanitize
+    )
+
+
+def benchmark(
+    script: Path,
+    *arguments: str,
+    module: bool = False,
+    on: str = "gpu",
+    python: Path | None = None,
+    kernel: str | None = None,
+    launch: int | None = None,
+    baseline: Path | None = None,
+) -> Run:
+    """Times the script's kernels on a GPU. `baseline` is a git revision, or a copy of the script."""
+    choice = {"kernel": kernel, "launch": None if launch is None else str(launch)}
+    return _launch("benchmark", script, arguments, module, on=on, python=python, baseline=baseline, **choice)
 
 
 def profile(
@@ -137,12 +155,14 @@ def profile(
     python: Path | None = None,
     blocks: str | None = None,
     sample: int | None = None,
+    kernel: str | None = None,
+    launch: int | None = None,
+    stamps: bool = False,
 ) -> Run:
-    """As `run`, but a few blocks may stand for a large grid."""
-    size = None if sample is None else str(sample)
-    return _launch(
-        "profile", script, arguments, module, on=on, target=target, python=python, blocks=blocks, sample=size
-    )
+    """As `run`, with what each line costs. On the simulator, a few blocks may stand for a large grid."""
+    numbers = {name: str(value) for name, value in (("sample", sample), ("launch", launch)) if value is not None}
+    options = {"on": on, "target": target, "python": python, "blocks": blocks, "kernel": kernel, "stamps": stamps}
+    return _launch("profile", script, arguments, module, **options, **numbers)
 
 
 def _launch(command: str, script: Path, arguments: tuple[str, ...], module: bool, **options: Any) -> Run:

@@ -1,4 +1,4 @@
-"""What `tilescope run` and `tilescope profile` report. Fields have the names and meanings of the JSON's keys."""
+"""What `run`, `profile` and `benchmark` report. Fields have the names and meanings of the JSON's keys."""
 
 from dataclasses import dataclass
 from typing import Optional
@@ -8,14 +8,15 @@ from typing import Optional
 class LineCost:
     file: str
     line: int
-    instructions: int
-    divergent: int
-    flops: int
-    global_bytes: int
-    sectors: int
-    excess_sectors: int
-    bank_conflicts: int
+    instructions: Optional[int]
+    divergent: Optional[int]
+    flops: Optional[int]
+    global_bytes: Optional[int]
+    sectors: Optional[int]
+    excess_sectors: Optional[int]
+    bank_conflicts: Optional[int]
     time_share: Optional[float]
+    reason: Optional[str]
 
 
 @dataclass(frozen=True)
@@ -32,18 +33,62 @@ class Bound:
 
 
 @dataclass(frozen=True)
+class Timing:
+    runs: int
+    low: float
+    high: float
+    bytes_per_second: Optional[float]
+    bandwidth_share: Optional[float]
+    flops_per_second: Optional[float]
+    flops_share: Optional[float]
+
+
+@dataclass(frozen=True)
+class Baseline:
+    seconds: float
+    speedup: float
+    noise: float
+    verdict: str
+    outputs: str
+
+
+@dataclass(frozen=True)
+class StampedRole:
+    role: str
+    warps: tuple[int, ...]
+    math: float
+    load: float
+    store: float
+    wait: float
+    barrier: float
+    other: float
+
+
+@dataclass(frozen=True)
+class Stamps:
+    overhead: Optional[float]
+    blocks: int
+    roles: tuple[StampedRole, ...]
+
+
+@dataclass(frozen=True)
 class RunLaunch:
     kernel: str
     file: str
     line: int
     status: str
-    seconds: float
+    seconds: Optional[float]
     lines: tuple[LineCost, ...]
     sample: Optional[Sample]
     after_sample: bool
     distinct_bytes: Optional[int]
     arithmetic_intensity: Optional[float]
     bound: Optional[Bound]
+    reason: Optional[str]
+    unplaced_share: Optional[float]
+    timing: Optional[Timing]
+    baseline: Optional[Baseline]
+    stamps: Optional[Stamps]
 
 
 @dataclass(frozen=True)
@@ -71,6 +116,7 @@ class Run:
     script_exit_code: Optional[int]
     launches: tuple[RunLaunch, ...]
     diagnostics: tuple[Finding, ...]
+    gpu: Optional[str]
 
     @property
     def passed(self) -> bool:
