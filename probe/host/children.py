@@ -159,6 +159,7 @@ class Child:
         return []
 
     def _report_stream(self, name: str) -> Stream:
+        self._wire.send("report", id=self._id, name=name)  # an empty one is a file too
         return Stream(self._root, lambda data: self._wire.send("report", data, id=self._id, name=name))
 
     def tick(self) -> float | None:

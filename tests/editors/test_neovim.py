@@ -302,6 +302,15 @@ def test_the_debug_lens_starts_the_adapter(compiling, tmp_path):
     assert f"ran ['two words'] in {ROOT / '.venv'}" in output
 
 
+def test_the_lens_of_a_test_debugs_it_alone(compiling):
+    compiling.open(ROOT / "tests/data/debugged/test_scaling.py")
+    compiling.lua(DAP_STAND_IN)
+    compiling.run_lens("tilescope.debugTest")
+    launch = until(lambda: compiling.lua("return started"))["launch"]
+    assert (launch["module"], "program" in launch) == ("pytest", False)
+    assert launch["args"][0].endswith("test_scaling.py::test_is_not_the_one")
+
+
 def test_a_run_shows_its_output_and_marks_what_it_found(compiling):
     source = compiling.open(ROOT / "tests/data/runs/choices.cu")
     compiling.nvim.command("TilescopeRun outside")

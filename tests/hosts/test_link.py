@@ -50,7 +50,7 @@ def test_words_stay_text_and_the_streams_and_the_status_come_through(reached):
     script = far.write(
         "script.py",
         "import json, os, sys\n"
-        "print(json.dumps([sys.argv, os.getcwd(), os.environ['GIVEN'], os.environ.get('MY_TOKEN'), sys.stdin.read()]))\n"
+        "print(json.dumps([sys.argv, os.getcwd(), os.getenv('GIVEN'), os.getenv('MY_TOKEN'), sys.stdin.read()]))\n"
         "print(open(sys.argv[-1].partition('=')[2]).name.count('tilescope-host'), file=sys.stderr)\n"
         "sys.exit(5)\n",
     )

@@ -123,15 +123,22 @@ def test_gdb_stops_in_the_local_file_of_a_program_that_runs_there(reached, monke
     until(far.is_left_clean)
 
 
-def test_host_python_is_debugged_there_too(far):
-    script = far.write("script.py", "answer = 6 * 7\nprint(answer, __file__)\n")
+def test_a_hybrid_run_stops_in_python_and_in_the_compiler_and_brings_the_generated_source(far):
+    script = far.write("script.py", (ROOT / "tests/data/kernels/lowered_then_run.py").read_text())
+    line, sources = 'source = lower("sm_80")', far.user.home / "sources"
     with Client(far.user.home, script) as client:
-        client.break_at("print")
-        assert client.launch(on="far", hybrid=True) == "breakpoint", client.printed
-        assert client.frames()[0]["source"]["path"] == str(script)
-        assert client.ask("evaluate", expression="answer", frameId=client.frames()[0]["id"])["result"] == "42"
-        assert client.move("continue") == 0
-        assert f"42 {script}\n" in client.printed
+        client.break_at(line)
+        assert client.launch(on="far", hybrid=True, debugDir=str(sources)) == "breakpoint", client.printed
+        assert client.here() == line
+        client.ask("setFunctionBreakpoints", breakpoints=[{"name": "tvm::arith::Analyzer::Simplify"}])
+        assert client.move("continue") == "breakpoint"
+        outermost = client.frames()[-1]
+        assert (outermost["source"]["path"], outermost["line"]) == (str(script), client.line(line))
+        client.ask("setFunctionBreakpoints", breakpoints=[])
+        assert client.move("continue") == 0, client.printed
+    there = {path.name: path.read_text() for path in far.home.rglob("sources/*.cu")}
+    assert there
+    assert {path.name: path.read_text() for path in sources.iterdir()} == there
 
 
 @pytest.mark.parametrize("place", [[], ["--on", "far"]])

@@ -8,6 +8,7 @@ import { contextWith } from "./context";
 test("with nothing set, every option is sent, so that the server forgets earlier values", () => {
   assert.deepEqual(serverOptions(contextWith({})), {
     pythonPath: "",
+    host: "",
     target: "",
     inlayHints: true,
     codeLens: true,

@@ -8,6 +8,13 @@ const python = path.join(repository, ".venv/bin/python");
 const gemm = fs.readFileSync(path.join(repository, "examples/gemm.py"), "utf8");
 const notCleared = gemm.replace(/ +T\.clear\(acc\)\n/, "");
 const reporter = "import os, sys\nprint('ran with', sys.argv[1:], os.environ['FLAVOUR'])\n";
+const twoTests = `# A test of torch code.
+def test_first():
+    print("the first has run")
+class TestIt:
+    def test_second(self):
+        print("the second has run")
+`;
 
 /** An interpreter that leaves a file NAME.ran beside itself. */
 const recorder = `#!/bin/sh\ntouch "$0.ran"\nexec '${python}' "$@"\n`;
@@ -29,6 +36,7 @@ test("a trusted workspace", async (context) => {
     files: {
       "gemm.py": notCleared,
       "report.py": reporter,
+      "test_two.py": twoTests,
       ".vscode/settings.json": JSON.stringify(tlspSettings),
     },
   });
@@ -139,6 +147,19 @@ test("a trusted workspace", async (context) => {
     await workbench.click("report.py", "import");
     await page.keyboard.press("F5");
     await output.waitFor();
+  });
+
+  await context.test("debugs one test, by its lens and by the command", async () => {
+    await page.locator(".debug-toolbar").waitFor({ state: "hidden" });
+    await workbench.openFile("test_two.py");
+    const said = (text: string) => page.locator(".repl .monaco-list-row", { hasText: text });
+    await page.locator(".codelens-decoration a", { hasText: "Debug this test" }).first().click();
+    await said("the first has run").waitFor();
+    await page.locator(".debug-toolbar").waitFor({ state: "hidden" });
+    assert.equal(await said("the second has run").count(), 0);
+    await workbench.click("test_two.py", "second has");
+    await workbench.run("Tilescope: Debug This Test");
+    await said("the second has run").waitFor();
   });
 });
 
