@@ -6,6 +6,7 @@
 #include "analysis/profile/sanitizer.h"
 
 #include <QCoreApplication>
+#include <QFileInfo>
 
 #include <numeric>
 #include <set>
@@ -18,7 +19,7 @@ class SanitizerWording {
     using Kind = SanitizerReport::Kind;
 
 public:
-    /// `launch` is null for a kernel that is not the user's own.
+    /// `launch` is null for a kernel that was not followed.
     SanitizerWording(const SanitizerReport& report, const gpu::Launch* launch) : m_report(report), m_launch(launch) {}
 
     Site siteOf(const SanitizerReport::Access& access) const
@@ -28,7 +29,9 @@ public:
             const int line = site.empty() || !site.front().file.endsWith(".cu") ? 0 : site.front().line;
             return line > 0 && line <= std::ssize(m_launch->source) ? m_launch->source[line - 1] : Site();
         }
-        std::erase_if(site, [this](const Location& frame) { return !m_launch || isInstalled(frame.file); });
+        std::erase_if(site, [this](const Location& frame) {
+            return isInstalled(frame.file) || (!m_launch && !QFileInfo::exists(frame.file));
+        });
         return site;
     }
 
@@ -179,8 +182,11 @@ SanitizerFindings sanitizerFindings(const gpu::Log& log, const Location& script)
             const auto launch = std::ranges::find_if(log.launches, [&, &tool = tool](const gpu::Launch& each) {
                 return each.sanitizer == tool && each.reports.first <= index && index < each.reports.second;
             });
-            // It does not see what TMA writes, and only before the user's own launches is that made up for.
-            const bool isDoubtful = launch == log.launches.end() && report.kind == SanitizerReport::Kind::Uninitialized;
+            // racecheck faults cuBLAS. initcheck does not see what TMA writes, which is made up for only before the
+            // launches that are followed.
+            const bool isForeign = std::ranges::all_of(report.access.frames, isInstalled, &Location::file);
+            const bool isDoubtful =
+                launch == log.launches.end() && (tool == "initcheck" || (isForeign && tool != "memcheck"));
             hasPassedOver = hasPassedOver || isDoubtful;
             if (isDoubtful || report.access.function.isEmpty())
                 continue;
@@ -190,8 +196,9 @@ SanitizerFindings sanitizerFindings(const gpu::Log& log, const Location& script)
                 found.problems.push_back(problem);
         }
         if (hasPassedOver)
-            found.notices.append(text(QT_TRANSLATE_NOOP(
-                "SanitizerFindings", "What initcheck said of other libraries' kernels is left out.")));
+            found.notices.append(
+                text(QT_TRANSLATE_NOOP("SanitizerFindings", "What %1 said of other libraries' kernels is left out."))
+                    .arg(tool));
     }
     return found;
 }

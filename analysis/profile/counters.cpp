@@ -92,8 +92,8 @@ void giveWaitsToTheirCauses(std::vector<CounterTable::Row>& rows)
     }
 }
 
-/// Its registers and numbers.
-QStringList operandsOf(QString instruction)
+/// Its registers and numbers, which releases print in different orders.
+QStringList operandsOf(const QString& instruction)
 {
     static const QRegularExpression operand(R"(\bU?[RP]\d+|(?<![\w.])(?:0x[\da-f]+|\d[\d.]*(?:e[-+]\d+)?))");
     QStringList operands;
@@ -102,19 +102,21 @@ QStringList operandsOf(QString instruction)
         const double value = match.captured().toDouble(&isDecimal);
         operands.append(isDecimal ? QString::number(value) : match.captured());
     }
+    operands.sort();
     return operands;
 }
 
 bool isSame(const QByteArray& ours, const QByteArray& theirs, bool isExact)
 {
-    if (opcodeOf(ours) != opcodeOf(theirs))
-        return false;
+    if (opcodeOf(ours) != opcodeOf(theirs) || !isExact)
+        return opcodeOf(ours) == opcodeOf(theirs);
     // From a label or a symbol on, ncu has the address that it was loaded at.
     static const QRegularExpression unloaded(R"(`\(|32@|c\[0x4\]|\(\*)");
     const QString text = QString::fromUtf8(ours);
     const qsizetype cut = text.indexOf(unloaded);
-    const QStringList known = isExact ? operandsOf(text.left(cut)) : QStringList();
-    return !isExact || known == operandsOf(QString::fromUtf8(theirs)).mid(0, cut < 0 ? -1 : known.size());
+    const QStringList known = operandsOf(text.left(cut));
+    const QStringList counted = operandsOf(QString::fromUtf8(theirs));
+    return cut < 0 ? known == counted : std::ranges::includes(counted, known);
 }
 
 } // namespace

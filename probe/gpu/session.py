@@ -167,7 +167,8 @@ class Session:
                 with contextlib.suppress(GpuError):
                     seconds = interval.seconds()
                     about["seconds"] = None if interval.has_gap else seconds
-                self._events.send("gpu-launch", **about, **({} if "seconds" in about else self._fault()))
+                about.update({} if "seconds" in about else self._fault())
+                self._events.send("gpu-launch", **about)
 
     def _fault(self) -> Json:
         """After one, the driver gives the same answer to everything."""

@@ -78,10 +78,6 @@ def _end(status: int, is_stopped: bool) -> NoReturn:
     sys.exit(status)
 
 
-def _errors_in(log: str) -> str:
-    return " ".join(re.findall(r"^==ERROR== (.*)", log, re.MULTILINE)[:1])
-
-
 def _why_no_counters(ncu: str | None) -> str:
     """By a trial of a second or two, so that the script itself runs only once."""
     if ncu is None:
@@ -91,7 +87,10 @@ def _why_no_counters(ncu: str | None) -> str:
         trial = subprocess.run(command, capture_output=True, text=True, errors="replace", timeout=120, check=False)
         if '"Address"' in trial.stdout:
             return ""
-        return _errors_in(trial.stdout + trial.stderr).partition(". For instructions")[0] or "ncu has counted nothing"
+        error = re.search(
+            r"^==ERROR== (.*:\n+)?(?:==ERROR== )?(.*?)(\. |\.?$)", trial.stdout + trial.stderr, re.MULTILINE
+        )
+        return error[2] if error else "ncu has counted nothing"
     return "ncu does not answer"
 
 
@@ -105,7 +104,7 @@ def profile(settings: Json, events: Events) -> None:
     command = [str(ncu), *_NCU, "--log-file", str(log).replace("%", "%%"), *again(settings, role="profiled")]
     ending = _run(command, {})
     text = log.read_text(encoding="utf-8", errors="replace") if log.exists() else ""
-    events.send("counters", csv=text, problem=_errors_in(text))
+    events.send("counters", csv=text)
     _end(*ending)
 
 

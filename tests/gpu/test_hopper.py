@@ -82,7 +82,7 @@ def test_stamps(on_gpu, name):
     assert name != "gemm" or hottest(launch)["line"] in marked(script, "hottest")
 
 
-@pytest.mark.parametrize(("name", "tensor"), zip(KERNELS, ("Bias", "Gates", "y_ptr"), strict=True))
+@pytest.mark.parametrize(("name", "tensor"), [("gemm", "Bias"), ("attention", "Gates"), ("softmax", "y_ptr")])
 def test_bad_address(on_gpu, name, tensor):
     script = DATA / f"{name}.py"
     _, report = on_gpu("run", "--sanitize", "memcheck", script, "address")
