@@ -110,7 +110,7 @@ void HostPicker::fillMenu()
     const Options options = present();
     const QString chosen = options.host ? options.host->name : QString();
     const auto add = [&](const QString& text, const QString& name) {
-        QAction* action = m_menu->addAction(text, this, [this, name] { m_files.chooseHost(name); });
+        QAction* action = m_menu->addAction(text, this, [this, name] { choose(name); });
         action->setCheckable(true);
         action->setChecked(name == chosen);
     };
@@ -127,6 +127,15 @@ void HostPicker::fillMenu()
     m_menu->addAction(tr("Edit Your Hosts"), this, &HostPicker::editHosts);
 }
 
+void HostPicker::choose(const QString& name)
+{
+    RemoteHost* earlier = RemoteHost::of(m_shown);
+    m_files.chooseHost(name);
+    if (earlier && earlier != RemoteHost::of(m_shown) && !m_tabs.current())
+        earlier->closeIfUnused(); // with a document, the workspace has seen to that
+    connectAgain();
+}
+
 void HostPicker::askForAddress()
 {
     const QString given =
@@ -136,7 +145,7 @@ void HostPicker::askForAddress()
     if (given.isEmpty())
         return;
     if (const QString error = resolveHost(HostSpec{name}, nullptr)->error; error.isEmpty())
-        m_files.chooseHost(name);
+        choose(name);
     else
         m_messages.complain(error);
 }
@@ -153,10 +162,10 @@ void HostPicker::editHosts()
 
 void HostPicker::connectAgain()
 {
-    if (const DocumentPage* page = m_tabs.current())
-        m_workspace.recompile(page->path());
-    else if (RemoteHost* host = RemoteHost::of(m_shown))
+    if (RemoteHost* host = m_mayRun ? RemoteHost::of(m_shown) : nullptr) {
         host->forgetFailure();
+        host->whenReady(this, [](const QString& /*error*/) {}); // the workspace follows, and so do we
+    }
 }
 
 } // namespace tilescope

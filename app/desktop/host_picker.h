@@ -22,6 +22,7 @@ private:
     void follow();
     void showState();
     void fillMenu();
+    void choose(const QString& name);
     void askForAddress();
     void editHosts();
     void connectAgain();

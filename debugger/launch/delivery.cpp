@@ -38,7 +38,7 @@ void deliverLaunch(const LaunchSettings& settings, const LaunchOrder& order, QOb
     host->forgetFailure();
     host->doubtCopies();
     const QString subject = subjectOf(settings);
-    const Cargo project{QFileInfo::exists(subject) ? QStringList{subject} : QStringList()};
+    const Cargo project{.named = QFileInfo::exists(subject) ? QStringList{subject} : QStringList()};
     host->send(project, owner, [=](const QString& error) {
         const PreparedLaunch launch = error.isEmpty()
                                           ? prepareLaunch(settings, order.reports, order.isPlain, order.terminal)

@@ -136,10 +136,14 @@ QMap<QString, QString> scriptVariables(const LaunchSettings& settings)
     QMap<QString, QString> variables = settings.environment;
     for (QString& value : variables)
         value = host.there(value);
-    if (settings.prefersOwnModules) {
+    // A host may have the project installed from a copy of its own, which is not the text that is being edited.
+    const QString root = settings.host && settings.process == 0 ? projectRootOf(subjectOf(settings)) : QString();
+    const QStringList first = !root.isEmpty()              ? wordsFor(host, readProject(root, false)->importRoots)
+                              : settings.prefersOwnModules ? wordsFor(host, settings.importRoots)
+                                                           : QStringList();
+    if (!first.isEmpty()) {
         const QString others = variables.value("PYTHONPATH", host.variable("PYTHONPATH"));
-        variables["PYTHONPATH"] =
-            (wordsFor(host, settings.importRoots) + others.split(':', Qt::SkipEmptyParts)).join(':');
+        variables["PYTHONPATH"] = (first + others.split(':', Qt::SkipEmptyParts)).join(':');
     }
     return variables;
 }

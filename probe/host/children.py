@@ -145,7 +145,7 @@ class Child:
         folder = self._order["scratch"]
         for name in self._report_names():
             offset, stream = self._reports.get(name) or (0, self._report_stream(name))
-            with contextlib.suppress(FileNotFoundError), open(os.path.join(folder, name), "rb") as file:
+            with contextlib.suppress(OSError), open(os.path.join(folder, name), "rb") as file:
                 file.seek(offset)
                 while data := file.read(_PIECE):
                     stream.add(data)

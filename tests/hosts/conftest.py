@@ -38,11 +38,11 @@ def write_program(path, commands):
 class Far(User):
     """It is the host `far` of a project."""
 
-    def __init__(self, home, user):
+    def __init__(self, home, user, project=ODD):
         home.mkdir()
         super().__init__(home)
         self.user = user
-        self.project = user.home / ODD
+        self.project = user.home / project
         self.project.mkdir()
         own = {name: value for name, value in self.environment.items() if value.startswith(str(home))}
         tools = [home / "bin", ROOT / ".venv/tools/bin", "/usr/bin", "/bin"]

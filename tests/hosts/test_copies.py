@@ -103,6 +103,13 @@ def test_a_project_may_be_reached_through_a_link(far):
     assert result.stdout == f"{far.user.home}/short/script.py {far.project}/script.py\n", result.stderr
 
 
+def test_the_text_here_comes_before_a_copy_that_the_host_has_installed(far):
+    far.write("src/ops/__init__.py", "print('as edited')")
+    (far.home / "ops.py").write_text("print('as installed')")
+    far.define([*far.plain_prefix(), f"PYTHONPATH={far.home}"])
+    assert far.script("import ops").stdout == "as edited\n"
+
+
 def test_a_huge_file_is_named_and_not_sent(far):
     with open(far.project / "model.bin", "wb") as file:
         file.truncate(3 << 30)

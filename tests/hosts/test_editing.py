@@ -40,14 +40,25 @@ async def shows(document, text):
     await until(listed)
 
 
+def messages(log):
+    for line in log.read_text().split("\n")[:-1]:
+        message = json.loads(line[2:]) if line.startswith(('> {"', '< {"')) else {}
+        if message.get("type", "alive") != "alive":
+            data = zlib.decompress(base64.b64decode(message["data"])[4:]) if "data" in message else b""
+            yield line[0], message["type"], data
+
+
+def is_quiet(log):
+    """The list of the compiler's names is the last thing that an editor asks for."""
+    output = b"".join(data for _, kind, data in messages(log) if kind == "output")
+    return b'"event":"done"' in output.partition(b'"event":"api"')[2]
+
+
 def round_trips(log):
     """Until the compiler's first facts come: how often the link has turned from sending to receiving."""
     ways = []
-    for line in log.read_text().splitlines():
-        message = json.loads(line[2:] or "{}")
-        data = zlib.decompress(base64.b64decode(message["data"])[4:]) if "data" in message else b""
-        if message.get("type", "alive") != "alive":
-            ways.append(line[0])
+    for way, kind, data in messages(log):
+        ways += [] if kind == "watch" else [way]  # it has no answer, and belongs to the compile before
         if b'"event":"stage"' in data:
             return sum(way == ">" for way, _ in itertools.groupby(ways))
     raise AssertionError("Nothing was compiled")
@@ -60,10 +71,12 @@ async def test_edits_take_few_round_trips_and_outlive_a_cut(far):
     far.define([*far.plain_prefix(), sys.executable, ROOT / "tests/hosts/tap.py", log])
     far.write("sizes.py", SIZES)
     async with editing(far.project, far.user.home, {"trusted": True, "host": "far"}) as editor:
+        await editor.open("plain.py", "print(1)").hints()
+        assert not log.exists()  # nothing needs the host yet
         kernel = editor.open("kernel.py", KERNEL)
         await shows(kernel, "tensor<32xf32>")
         assert (await kernel.status()).startswith("sm_80: ")
-        await until(lambda: len([each for each in far.commands() if "--host" not in each]) <= 3)
+        await until(lambda: is_quiet(log))
 
         # A local edit takes one: the request, and its events.
         log.write_text("")
@@ -82,10 +95,16 @@ async def test_edits_take_few_round_trips_and_outlive_a_cut(far):
         await shows(kernel, "tensor<64xf32>")
         assert (far.copy() / "sizes.py").read_text() == SIZES
 
+        far.write(".gitignore", "keys.py\n")
+        editor.open("keys.py", "KEY = 'saved secret'").replace("saved", "unsaved")
+        kernel.replace("3.5", "3.25")
+        await shows(kernel, "3.25")
+        assert not any(b"secret" in data for _, _, data in messages(log))
+
         (link,) = (pid for pid, parent in far.processes().items() if parent not in far.processes())
         far.kill(link)
         await until(far.is_left_clean)
-        kernel.replace("3.5", "4.5")
+        kernel.replace("3.25", "4.5")
         await status_with(kernel, "failed: compile again")
         assert any("The link to far was lost" in each.message for each in await kernel.diagnostics())
         await editor.execute("recompile", uri=kernel.uri)

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.app.dap.debug_client import Client
 from tests.conftest import BINARY
 from tests.hosts.conftest import ODD, until, write_program
 
@@ -45,7 +46,16 @@ def link_of(far, tilescope):
 
 def test_words_stay_text_and_the_streams_and_the_status_come_through(reached):
     far = reached
-    (far.home / ".bashrc").write_text("echo Welcome; printf 'no line break'; echo 'quota: 90%' >&2\n")
+    noise = (
+        """echo Welcome; echo '{"type": "motd"}'; printf 'no line break'; echo 'quota: 90%' >&2; touch ~/greeted\n"""
+    )
+    (far.home / ".bashrc").write_text(noise)
+    login = ["sh", "-c", '. ~/.bashrc; exec "$0"']
+    far.define(
+        ["ssh", "gpu1", ". ~/.bashrc;"]
+        if "gpu1" in (far.project / "tilescope.toml").read_text()
+        else [*far.plain_prefix(), *login]
+    )
     far.user.environment["MY_TOKEN"] = "secret"
     script = far.write(
         "script.py",
@@ -61,7 +71,8 @@ def test_words_stay_text_and_the_streams_and_the_status_come_through(reached):
     result = subprocess.run(command, input=typed, check=False, **options)
     assert json.loads(result.stdout) == [arguments, str(far.project), ODD, None, typed]
     assert (result.returncode, result.stderr.split("\n")[0]) == (1, "1")
-    assert "5" in result.stderr
+    assert "status 5" in result.stderr
+    assert (far.home / "greeted").exists()
 
 
 def test_an_address_needs_no_settings_and_one_login_serves_all(far, sshd):
@@ -168,6 +179,22 @@ def test_a_cut_link_ends_the_processes_and_says_how_to_go_on(reached, work):
     until(far.is_left_clean)
     assert script.read_text() == text
     assert far.script("print('again')").stdout == "again\n"
+
+
+@pytest.mark.parametrize("debugger", [{}, {"cudaGdbPath": "gdb"}], ids=["simulator", "gdb"])
+def test_a_cut_link_ends_a_debugged_run(far, debugger):
+    script = far.write("script.py", "import os; os.system('sleep 987')")
+    with Client(far.user.home, script) as client:
+        client.ask("configurationDone")
+        client.ask("launch", program=str(script), on="far", **debugger)
+        until(lambda: "sleep 987" in far.commands())
+        (link,) = (pid for pid, parent in far.processes().items() if parent not in far.processes())
+        far.kill(link)
+        assert "The link to far was lost" in client.wait_for_end()
+        until(far.is_left_clean)
+        script.write_text("")
+        client.ask("restart")
+        assert client.wait() == 0
 
 
 def test_a_link_that_falls_silent_is_given_up_at_both_ends(far, sshd):

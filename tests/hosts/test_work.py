@@ -9,7 +9,7 @@ import pytest
 
 from tests.app.dap.debug_client import Client
 from tests.conftest import BINARY, ROOT
-from tests.hosts.conftest import ODD, until
+from tests.hosts.conftest import ODD, Far, until
 from tests.runs.running import DATA, lines_with
 
 DEBUGGED = ROOT / "tests/data/debugged"
@@ -53,6 +53,20 @@ def test_the_report_is_the_local_one_but_for_the_hosts_gpu(far):
     assert {each.pop("target_origin") for each in here["kernels"]} == {"user"}
     assert there["kernels"] == here["kernels"]
     assert all(each["status"] == "compiled" for each in there["kernels"])
+
+
+def test_one_command_uses_several_hosts_at_once(far):
+    """Each project has its own host by that name, with another GPU."""
+    near = Far(far.user.home / "near", far.user, "second")
+    far.suit_compilers()
+    far.give_gpu()
+    near.give_gpu("9.0, NVIDIA H100 80GB HBM3, GPU-2, 1980")
+    files = [each.write("k.cu", "__global__ void k(int* x) { *x = 1; }\n") for each in (far, near)]
+    result = far.user.run("check", "--json", "--on", "far", *files)
+    found = [(kernel["target"], kernel["status"]) for file in json.loads(result.stdout) for kernel in file["kernels"]]
+    assert found == [("sm_80", "compiled"), ("sm_90a", "compiled")]
+    assert far.copied() == near.copied() == {"k.cu", "tilescope.toml"}
+    assert not (far.copy().parent / "second").exists()
 
 
 def test_a_stored_result_is_of_that_host_and_of_what_it_has_now(far):

@@ -43,9 +43,11 @@ HostSpec definedHost(const QString& name, const Project* project)
             return source->hosts[name];
     }
     const QStringList names = hostNames(project);
-    QString error = HostNames::tr("No host is named '%1'. Use ssh://[USER@]NAME, or define [hosts.NAME] in %2 or in "
-                                  "the settings of a trusted project")
-                        .arg(name, ownHostsFile());
+    QString error =
+        HostNames::tr(
+            "No host is named '%1'. Use simulator, gpu or ssh://[USER@]NAME, or define [hosts.NAME] in %2 or in "
+            "the settings of a trusted project")
+            .arg(name, ownHostsFile());
     if (!names.isEmpty())
         error += ". " + HostNames::tr("The hosts are: %1").arg(names.join(", "));
     return {.name = name, .error = error};

@@ -85,7 +85,8 @@ void Mirror::inBackground(Work work, Done done)
 
 void Mirror::send(const Cargo& cargo, const Then& then)
 {
-    for (const auto part : {&Cargo::subjects, &Cargo::ownFolders, &Cargo::temporary, &Cargo::places, &Cargo::outputs})
+    for (const auto part :
+         {&Cargo::subjects, &Cargo::named, &Cargo::ownFolders, &Cargo::temporary, &Cargo::places, &Cargo::outputs})
         m_next.cargo.*part += cargo.*part;
     m_next.waiting.push_back(then);
     QTimer::singleShot(0, this, &Mirror::begin);
@@ -102,6 +103,11 @@ void Mirror::begin()
         return;
     Round& round = m_round.emplace(std::exchange(m_next, {}));
     round.begun = QDateTime::currentDateTimeUtc();
+    for (const QString& file : std::as_const(round.cargo.named)) {
+        if (QFileInfo(file).isFile())
+            round.namedFiles.append(realPlaceOf(file));
+    }
+    round.cargo.subjects += round.cargo.named;
     round.cargo.subjects.removeDuplicates();
     round.cargo.subjects.removeAll({});
     for (const QString& subject : std::as_const(round.cargo.subjects))
@@ -138,8 +144,6 @@ void Mirror::place(const QString& subject)
         m_round->projects.insert(root, {});
     else if (!m_round->looseFolders.contains(root))
         m_round->looseFolders.append(root);
-    if (info.isFile())
-        m_round->namedFiles.append(realPlaceOf(subject));
 }
 
 void Mirror::stampAll()
@@ -155,7 +159,6 @@ void Mirror::stampAll()
             sets[folder] = stamped(listSources(folder, mostLooseFiles));
         for (const QString& folder : own)
             sets[folder] = stamped(allFilesIn(folder));
-        // The very file that the user has opened or named goes, even if git ignores it.
         for (const QString& file : named) {
             if (std::ranges::none_of(sets, [&file](const Files& set) { return set.contains(file); }))
                 sets[file] = stamped({file});

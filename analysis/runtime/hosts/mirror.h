@@ -11,6 +11,7 @@ namespace tilescope {
 /// What some work needs on a host. All paths are absolute, and of this machine.
 struct Cargo {
     QStringList subjects{};   ///< Files or folders. The project of each goes along.
+    QStringList named{};      ///< The same, and such a file goes even if git ignores it: it is to be compiled or run.
     QStringList ownFolders{}; ///< Tilescope's, with all that is in them.
     QStringList temporary{};  ///< The same, for this link only.
     QStringList places{};     ///< Folders that must exist there, if only empty.

@@ -82,7 +82,7 @@ qint64 Compiler::compile(const Variant& variant, const Terms& terms, Listener li
     if (RemoteHost* remote = RemoteHost::of(terms.interpreter.host)) {
         // That also tells whether what a stored result rests on is still there.
         m_tickets[m_lastTicket].awaitsFiles = true;
-        remote->send({{variant.path}}, this, std::bind_front(&Compiler::proceedOnHost, this, m_lastTicket));
+        remote->send({.named = {variant.path}}, this, std::bind_front(&Compiler::proceedOnHost, this, m_lastTicket));
     } else {
         startSoon(m_lastTicket);
     }

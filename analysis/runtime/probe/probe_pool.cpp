@@ -24,7 +24,7 @@ qint64 ProbePool::submit(const Interpreter& interpreter, probe::Request request,
     if (RemoteHost* remote = RemoteHost::of(interpreter.host); remote && !hasFiles) {
         Job& job = m_jobs[m_lastId];
         job.awaitsFiles = true;
-        remote->send({{interpreter.subject, job.request.value("path").toString()}}, this,
+        remote->send({{interpreter.subject}, {job.request.value("path").toString()}}, this,
                      [this, id = m_lastId](const QString& error) {
                          if (!error.isEmpty())
                              return fail(id, {{Failure::Cause::MissingTool, error}});

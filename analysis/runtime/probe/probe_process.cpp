@@ -154,6 +154,8 @@ void ProbeProcess::reportDeath(const Exit& exit)
     if (exit.way == Exit::Way::Lost) {
         failure.cause = Failure::Cause::MissingTool;
         m_workers.clear(); // they have gone with the link, and their numbers mean nothing on the next
+    } else if (exit.way == Exit::Way::NotStarted && m_remote) {
+        failure.cause = Failure::Cause::MissingTool; // Python is there, so it is the disk or a limit
     } else if (exit.way == Exit::Way::NotStarted) {
         failure.cause = Failure::Cause::MissingCompiler;
         failure.message =

@@ -270,7 +270,7 @@ bool Workspace::isAnalysed(const QString& path) const
 bool Workspace::isSettled() const
 {
     return m_gpu.isSettled() && isAnalysed() && std::ranges::all_of(m_documents, [](const auto& entry) {
-               return !entry.second.awaitsHost && entry.second.snapshot->isSettled();
+               return entry.second.meeting != Meeting::Awaited && entry.second.snapshot->isSettled();
            });
 }
 
@@ -317,6 +317,8 @@ void Workspace::adopt(const QString& path, std::shared_ptr<const StaticAnalysis>
         document.kernels.insert(before.extract(name));
         document.kernels[name].take(m_compiler, std::move(orders[i]));
     }
+    if (!orders.empty() || !document.analysis->helpers().empty())
+        needHost(path);
     if (document.isCancelledMeanwhile)
         return cancel(path);
     if (seekCalls(path))
@@ -484,7 +486,7 @@ void Workspace::publish(const QString& path)
 std::shared_ptr<const InstalledApi> Workspace::apiFor(const Snapshot& snapshot)
 {
     if (!snapshot.options.mayRun || !snapshot.file().python() || !snapshot.hasDeviceCode()
-        || m_documents[snapshot.path].awaitsHost)
+        || (m_documents[snapshot.path].host && m_documents[snapshot.path].meeting != Meeting::Over))
         return nullptr;
     const Interpreter interpreter = interpreterFor(snapshot.options, snapshot.path);
     for (const Dialect* dialect : dialects()) {

@@ -91,7 +91,8 @@ private:
         Options chosen;
         Options options;            ///< With the project's.
         RemoteHost* host = nullptr; ///< Null also if it may not run.
-        bool awaitsHost = false;    ///< To say which GPU it has, and what has changed there.
+        /// A host is met once there is work for it. It then says which GPU it has, and what has changed there.
+        enum class Meeting { Unneeded, Awaited, Over } meeting = Meeting::Unneeded;
         std::optional<Macros> macros;
         Task analysing;
         bool isCancelledMeanwhile = false;
@@ -121,6 +122,7 @@ private:
 
         bool isDryRunning() const { return waitingDryRun || dryRunTicket != 0 || recording.isRunning(); }
     };
+    using Meeting = Document::Meeting;
     using Analyses = std::map<QString, std::shared_ptr<const StaticAnalysis>>;
 
     /// Compiles may start `delay` after it has ended.
@@ -154,6 +156,8 @@ private:
     // workspace_hosts.cpp
     /// Follows the document's options.
     void applyHost(const QString& path);
+    /// Unless it has been met, or there is none.
+    void needHost(const QString& path);
     void meetHost(const QString& path);
     void followHost(const RemoteHost* host);
     /// For something that the user has done: a host that has failed gets another try.

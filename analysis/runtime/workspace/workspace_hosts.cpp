@@ -17,7 +17,7 @@ void Workspace::applyHost(const QString& path)
     stopOwnRun(document);
     document.ownRuns.clear();
     document.macros.reset();
-    document.awaitsHost = false;
+    document.meeting = Meeting::Unneeded;
     // It may hold a GPU that others are waiting for. The survey follows the documents in a moment.
     if (earlier && std::ranges::none_of(m_documents, [earlier](const auto& entry) {
             return entry.second.host == earlier && !entry.second.options.isBackground;
@@ -29,19 +29,30 @@ void Workspace::applyHost(const QString& path)
         m_wasReady[host] = host->state() == RemoteHost::State::Ready;
         connect(host, &RemoteHost::changed, this, [this, host] { followHost(host); });
     }
-    if (!options.isBackground)
-        host->forgetFailure();
+    if (document.waitingDryRun)
+        needHost(path);
+}
+
+void Workspace::needHost(const QString& path)
+{
+    const Document& document = m_documents[path];
+    if (!document.host || document.meeting != Meeting::Unneeded)
+        return;
+    if (document.options.isInteractive)
+        document.host->forgetFailure();
     meetHost(path);
 }
 
 void Workspace::meetHost(const QString& path)
 {
     RemoteHost* host = m_documents[path].host;
-    m_documents[path].awaitsHost = true;
+    m_documents[path].meeting = Meeting::Awaited;
     // If it fails, so will each compile, with the reason.
     host->send({{path}}, this, [this, path, host](const QString& /*error*/) {
-        if (snapshot(path) && m_documents[path].host == host && std::exchange(m_documents[path].awaitsHost, false))
+        if (snapshot(path) && m_documents[path].host == host && m_documents[path].meeting == Meeting::Awaited) {
+            m_documents[path].meeting = Meeting::Over;
             analyse(path);
+        }
     });
 }
 
@@ -52,12 +63,12 @@ void Workspace::followHost(const RemoteHost* host)
         return;
     // A new link may lead to another machine. What still holds comes back from the cache.
     for (auto& [path, document] : m_documents) {
-        if (document.host != host)
+        if (document.host != host || document.meeting == Meeting::Unneeded)
             continue;
         for (auto& [name, jobs] : document.kernels)
             jobs.outdate();
         document.ownRuns.clear();
-        if (!document.awaitsHost)
+        if (document.meeting == Meeting::Over)
             meetHost(path);
     }
     for (auto& [project, search] : m_searches)
@@ -69,7 +80,10 @@ void Workspace::retryHost(const QString& path)
 {
     if (RemoteHost* host = m_documents[path].host; host && host->state() == RemoteHost::State::Failed) {
         host->forgetFailure();
-        meetHost(path);
+        for (const auto& [other, document] : m_documents) {
+            if (document.host == host && document.meeting == Meeting::Over)
+                meetHost(other);
+        }
     }
 }
 
@@ -77,7 +91,7 @@ void Workspace::askHostsForChanges()
 {
     QHash<RemoteHost*, Cargo> wanted;
     for (const auto& [path, document] : m_documents) {
-        if (document.host && document.host->state() == RemoteHost::State::Ready)
+        if (document.meeting == Meeting::Over && document.host->state() == RemoteHost::State::Ready)
             wanted[document.host].subjects.append(path);
     }
     for (const auto& [host, cargo] : wanted.asKeyValueRange()) {
@@ -90,7 +104,7 @@ void Workspace::askHostsForChanges()
 
 bool Workspace::knowsMachine(const Document& document) const
 {
-    return document.host ? !document.awaitsHost : m_gpu.isSettled();
+    return document.host ? document.meeting == Meeting::Over : m_gpu.isSettled();
 }
 
 std::optional<Target> Workspace::gpuOf(const Document& document) const

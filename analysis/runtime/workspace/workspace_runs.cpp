@@ -61,6 +61,7 @@ void Workspace::dryRun(const QString& path, const DryRunRequest& request)
 {
     if (snapshot(path) && options(path).mayRun && !m_documents[path].isDryRunning() && !isCppPath(path)) {
         m_documents[path].waitingDryRun = request;
+        needHost(path);
         m_pause.start(0ms);
         publish(path);
     }

@@ -66,6 +66,12 @@ class Client:
         self.stop = dict(event.body)
         return event.body["reason" if event.event == "stopped" else "exitCode"]
 
+    def wait_for_end(self):
+        """Returns all that has been printed."""
+        while (event := self._events.get(timeout=120)).event != "terminated":
+            self.printed += event.body["output"] if event.event == "output" else ""
+        return self.printed
+
     def move(self, command, **arguments):
         self.ask(command, threadId=self.stop["threadId"], **arguments)
         return self.wait()
