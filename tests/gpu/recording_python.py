@@ -21,6 +21,7 @@ digest = hashlib.sha256(b"".join(script.read_bytes() for script in scripts)).hex
 if os.environ.get("TILESCOPE_TEST_GPU") == "1":
     run = subprocess.run([sys.executable, *words], stdout=subprocess.PIPE, text=True, check=False)
     said = events.read_text().replace(str(ROOT), "$ROOT").replace(os.environ["TMPDIR"], "/tmp")
+    said = said.replace(os.getcwd(), "/home")
     said = INSTALLED.sub("/site-packages/", said)
     printed = "".join(line for line in run.stdout.splitlines(keepends=True) if line.startswith("seconds"))
     recorded = {"version": 1, "scripts": digest, "status": run.returncode, "printed": printed, "events": said}
