@@ -127,7 +127,7 @@ void Server::handleRequest(const QString& method, const QJsonObject& params, con
         // A request may cross the closing of its document.
         const auto found = m_documents.find(nameOf(params["textDocument"]["uri"]));
         const SnapshotPtr snapshot = found == m_documents.end() ? nullptr : m_workspace.snapshot(found->first);
-        if (!snapshot || !(snapshot->hasDeviceCode() || (feature == codeLenses && isFileOfGpuTests(*snapshot)))
+        if (!snapshot || (!snapshot->hasDeviceCode() && (feature != codeLenses || !isFileOfGpuTests(*snapshot)))
             || (wantsHints && !m_configuration.showsHints) || (feature == codeLenses && !m_configuration.showsLenses))
             m_rpc.respond(id, QJsonValue::Null);
         else if (wantsHints)

@@ -4,12 +4,13 @@ import json
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
 from tests.app.dap.debug_client import Client
 from tests.conftest import BINARY, ROOT
-from tests.hosts.conftest import ODD, Far, until
+from tests.hosts.conftest import ODD, Far, until, write_program
 from tests.runs.running import DATA, lines_with
 
 DEBUGGED = ROOT / "tests/data/debugged"
@@ -67,6 +68,27 @@ def test_one_command_uses_several_hosts_at_once(far):
     assert found == [("sm_80", "compiled"), ("sm_90a", "compiled")]
     assert far.copied() == near.copied() == {"k.cu", "tilescope.toml"}
     assert not (far.copy().parent / "second").exists()
+
+
+def test_work_on_the_hosts_gpu_lands_on_local_lines(far):
+    """Its driver is imitated over the simulator."""
+    python = write_program(
+        far.home / "bin/pretending",
+        f'case $1 in -*) ;; *) set -- {ROOT}/tests/gpu/pretending_python.py "$@";; esac; exec {sys.executable} "$@"',
+    )
+    (far.home / "sitecustomize.py").write_text(f"import sys; sys.executable = '{python}'")
+    library = Path(BINARY).parents[1] / "debugger/libtilescope_simulator.so"
+    far.variables.update(PYTHONPATH=far.home, PRETENDING_PYTHON=python, TILESCOPE_SIMULATOR=library)
+    far.suit_compilers()
+    far.give_gpu("9.0, NVIDIA H100 80GB HBM3, GPU-1, 1980")
+    script = far.write("in_place.py", (ROOT / "tests/data/gpu/in_place.py").read_text())
+    report = far.user.home / "report.json"
+    result = far.user.run("profile", "--on", "far", "--report", report, "--kernel", "step", script)
+    assert result.returncode == 0, result.stderr
+    found = json.loads(report.read_text())
+    (launch,) = found["launches"]
+    assert (found["on"], {line["file"] for line in launch["lines"]}) == ("gpu", {f"{far.project.name}/in_place.py"})
+    assert sum(line["time_share"] for line in launch["lines"]) == pytest.approx(1)
 
 
 def test_a_stored_result_is_of_that_host_and_of_what_it_has_now(far):

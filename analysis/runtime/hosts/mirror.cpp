@@ -8,6 +8,7 @@
 
 #include <QDirIterator>
 #include <QFutureWatcher>
+#include <QJsonArray>
 #include <QJsonDocument>
 #include <QPromise>
 #include <QThreadPool>

@@ -4,6 +4,7 @@
 #include "analysis/syntax/source_file.h"
 
 #include <QDir>
+#include <QJsonArray>
 #include <QLocale>
 
 namespace tilescope {

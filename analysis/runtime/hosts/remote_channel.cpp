@@ -1,6 +1,7 @@
 #include "analysis/runtime/hosts/remote_channel.h"
 
 #include <QFile>
+#include <QJsonArray>
 
 #include <csignal>
 

@@ -4,7 +4,9 @@
 #include "analysis/runtime/hosts/remote_channel.h"
 
 #include <QFileInfo>
+#include <QJsonArray>
 #include <QJsonDocument>
+#include <QRegularExpression>
 
 namespace tilescope {
 namespace {

@@ -1,6 +1,7 @@
 #include "analysis/runtime/probe/probe_process.h"
 
 #include <QDir>
+#include <QJsonArray>
 #include <QJsonDocument>
 
 namespace tilescope {
