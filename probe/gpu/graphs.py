@@ -13,6 +13,7 @@ from .launch import Launch
 
 _RELAXED, _KERNEL_NODE = 2, 0
 _REGISTERS, _DYNAMIC_SHARED, _CARVE_OUT, _LARGE_CLUSTERS = 4, 8, 9, 14
+_SEES_OTHER_BLOCKS = re.compile(r"\batom\.|\bld\.[\w.:]*\b(volatile|acquire|relaxed|cv|cg|mmio)\b|\bcall\b")
 
 
 class _Parameters(ctypes.Structure):
@@ -44,12 +45,13 @@ class Node:
     def _occupancy(self, function: int) -> int:
         return int(driver.ask("cuOccupancyMaxActiveBlocksPerMultiprocessor", function, self.threads, self._shared))
 
-    def replace(self, module: int, shares_registers: bool) -> bool:
+    def replace(self, module: int, shares_registers: bool, may_thin: bool) -> bool:
         """False if that might not end: blocks may wait for each other, and warps for each other's registers."""
         function = driver.ask("cuModuleGetFunction", module, self.symbol.encode())
         for key in (_DYNAMIC_SHARED, _CARVE_OUT, _LARGE_CLUSTERS):
             driver.status_of("cuFuncSetAttribute", function, key, _attribute(self._function, key))
-        if self._occupancy(function) != self._occupancy(self._function):
+        resident = self._occupancy(function)
+        if resident != self._occupancy(self._function) and not (may_thin and resident):
             return False
         if shares_registers and _attribute(function, _REGISTERS) != self.registers:
             return False
@@ -104,9 +106,10 @@ class Graph:
 
     def replace(self, node: Node, ptx: str) -> None:
         code = self._launch.binary.code
-        for text in (ptx, _with_most_registers(ptx, node.symbol, min(-(-node.registers // 8) * 8, 255))):
+        limited = _with_most_registers(ptx, node.symbol, min(-(-node.registers // 8) * 8, 255))
+        for text, may_thin in ((ptx, False), (limited, False), (ptx, not _SEES_OTHER_BLOCKS.search(code.ptx()))):
             self._modules.append(driver.ask("cuModuleLoadData", code.assemble(text)))
-            if node.replace(self._modules[-1], "setmaxnreg" in ptx):
+            if node.replace(self._modules[-1], "setmaxnreg" in ptx, may_thin):
                 return
         raise GpuError("added instructions would change how many of its blocks run at once")
 
