@@ -92,6 +92,15 @@ def test_an_unknown_key_is_not_accepted(far, sshd, place):
     assert ((sshd.folder / "known_hosts").read_text(), sshd.logins()) == ("", 0)
 
 
+def test_the_users_askpass_is_asked_about_an_unknown_key(far, sshd):
+    (sshd.folder / "known_hosts").write_text("")
+    askpass = write_program(far.user.home / "askpass", f'echo "$1" >{far.user.home}/asked; echo yes')
+    far.user.environment.update(SSH_ASKPASS=str(askpass), SSH_ASKPASS_REQUIRE="force")
+    result = far.user.run("run", "--on", "ssh://gpu1", far.write("script.py", "print('it ran')"))
+    assert result.stdout == "it ran\n", result.stderr
+    assert "fingerprint" in (far.user.home / "asked").read_text()
+
+
 @pytest.mark.parametrize(
     ("place", "words"),
     [

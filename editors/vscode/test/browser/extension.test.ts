@@ -118,7 +118,7 @@ test("a trusted workspace", async (context) => {
 
   await context.test("passes a dry run and the window on to the server", async () => {
     await workbench.run("Tilescope: Dry Run");
-    await workbench.notification("A dry run starts gemm.py").getByRole("button", { name: "Not Now" }).click();
+    await workbench.notification("Kernel calls recorded by the dry run").waitFor();
     await workbench.run("Tilescope: Open in Tilescope");
     await workbench.notification("There is no display").waitFor();
   });
@@ -151,6 +151,7 @@ test("a trusted workspace", async (context) => {
 
   await context.test("debugs one test, by its lens and by the command", async () => {
     await page.locator(".debug-toolbar").waitFor({ state: "hidden" });
+    await workbench.run("View: Show Explorer");
     await workbench.openFile("test_two.py");
     const said = (text: string) => page.locator(".repl .monaco-list-row", { hasText: text });
     await page.locator(".codelens-decoration a", { hasText: "Debug this test" }).first().click();
