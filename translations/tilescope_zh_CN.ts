@@ -2,6 +2,105 @@
 <!DOCTYPE TS>
 <TS version="2.1" language="zh_CN">
 <context>
+    <name></name>
+    <message>
+        <source>issuing instructions</source>
+        <translation>发射指令</translation>
+    </message>
+    <message>
+        <source>Only fewer instructions would make it faster.</source>
+        <translation>只有减少指令才能更快。</translation>
+    </message>
+    <message>
+        <source>waiting for a busy arithmetic unit</source>
+        <translation>等待繁忙的运算单元</translation>
+    </message>
+    <message>
+        <source>Less or cheaper arithmetic would help.</source>
+        <translation>减少运算或改用更廉价的运算会有帮助。</translation>
+    </message>
+    <message>
+        <source>waiting for the result of the instruction before</source>
+        <translation>等待前一条指令的结果</translation>
+    </message>
+    <message>
+        <source>More warps, or more independent work in each thread, would hide that.</source>
+        <translation>增加 warp，或让每个线程有更多互不依赖的工作，可以掩盖这段等待。</translation>
+    </message>
+    <message>
+        <source>waiting for a load from global memory</source>
+        <translation>等待全局内存的加载</translation>
+    </message>
+    <message>
+        <source>That shows on the line that first uses the value. Unless the bandwidth is near its peak, have more loads under way at once.</source>
+        <translation>它显示在首次使用该值的那一行。除非带宽已接近峰值，否则请让更多加载同时进行。</translation>
+    </message>
+    <message>
+        <source>waiting for shared memory, a shuffle or a function such as exp</source>
+        <translation>等待共享内存、shuffle 或 exp 之类的函数</translation>
+    </message>
+    <message>
+        <source>Look for bank conflicts, and keep values in registers.</source>
+        <translation>请检查 bank 冲突，并把值保留在寄存器中。</translation>
+    </message>
+    <message>
+        <source>waiting for room in the queue to global memory</source>
+        <translation>等待全局内存队列的空位</translation>
+    </message>
+    <message>
+        <source>Fewer and wider accesses would help, and so would having no spills.</source>
+        <translation>更少、更宽的访问会有帮助，消除寄存器溢出也是。</translation>
+    </message>
+    <message>
+        <source>waiting for room in the queue to shared memory</source>
+        <translation>等待共享内存队列的空位</translation>
+    </message>
+    <message>
+        <source>Look for bank conflicts, and make fewer and wider accesses.</source>
+        <translation>请检查 bank 冲突，并使用更少、更宽的访问。</translation>
+    </message>
+    <message>
+        <source>waiting at a barrier</source>
+        <translation>在屏障处等待</translation>
+    </message>
+    <message>
+        <source>Give the warps equal work before it, or have fewer barriers.</source>
+        <translation>请让各 warp 在屏障之前的工作量相等，或减少屏障。</translation>
+    </message>
+    <message>
+        <source>waiting for the tensor cores</source>
+        <translation>等待张量核心</translation>
+    </message>
+    <message>
+        <source>If the arithmetic is far from its peak, try larger tiles, or more warps that multiply.</source>
+        <translation>如果运算速率远低于峰值，请尝试更大的分块，或更多执行乘法的 warp。</translation>
+    </message>
+    <message>
+        <source>waiting for the other side of a pipeline</source>
+        <translation>等待流水线的另一端</translation>
+    </message>
+    <message>
+        <source>A producer that waits is ahead, which is well. If the math waits, try more stages.</source>
+        <translation>生产者等待说明它领先，这是好事。如果是运算在等待，请尝试更多级数。</translation>
+    </message>
+    <message>
+        <source>waiting for stores to finish</source>
+        <translation>等待存储完成</translation>
+    </message>
+    <message>
+        <source>More work for each block would hide that.</source>
+        <translation>增加每个线程块的工作量可以掩盖这段等待。</translation>
+    </message>
+    <message>
+        <source>waiting for instructions or constants to be fetched</source>
+        <translation>等待取指令或常量</translation>
+    </message>
+    <message>
+        <source>That is usual in a very short launch. Otherwise unroll less.</source>
+        <translation>这在很短的启动中很常见。否则请减少循环展开。</translation>
+    </message>
+</context>
+<context>
     <name>BoundsCheck</name>
     <message>
         <source>%1 reaches index %2</source>
@@ -385,6 +484,61 @@ compare acc FILE.npy [at 128, 0] [within 0.01]
     <message>
         <source>Of the launch&apos;s tensors, block (%1, %2, %3) reads %4 and writes %5.</source>
         <translation>在本次启动的张量中，线程块 (%1, %2, %3) 读取：%4；写入：%5。</translation>
+    </message>
+    <message>
+        <source>Time</source>
+        <translation>时间</translation>
+    </message>
+    <message>
+        <source>%1, most of all %2</source>
+        <translation>%1，主要在%2</translation>
+    </message>
+    <message>
+        <source>by Nsight Compute</source>
+        <translation>来自 Nsight Compute</translation>
+    </message>
+    <message>
+        <source>by clock stamps</source>
+        <translation>来自时钟戳</translation>
+    </message>
+    <message>
+        <source>The compiler names no line for %1 of the time, which is on the kernel&apos;s own.</source>
+        <translation>有 %1 的时间编译器没有给出行号，已计入内核定义所在的行。</translation>
+    </message>
+</context>
+<context>
+    <name>CounterImport</name>
+    <message>
+        <source>ncu cannot read %1: %2</source>
+        <translation>ncu 无法读取 %1：%2</translation>
+    </message>
+    <message>
+        <source>%1 has no counts for instructions. Profile with ncu&apos;s --section SourceCounters or --set full, and give the .ncu-rep, or what it prints with %2</source>
+        <translation>%1 没有逐指令的计数。请用 ncu 的 --section SourceCounters 或 --set full 进行分析，并提供 .ncu-rep，或它在 %2 下的输出</translation>
+    </message>
+    <message>
+        <source>Cannot read the report %1</source>
+        <translation>无法读取报告 %1</translation>
+    </message>
+    <message>
+        <source>Reading %1 needs ncu, which was not found. Or import what this prints where there is one: ncu --import REPORT %2</source>
+        <translation>读取 %1 需要 ncu，但没有找到。也可以在装有 ncu 的机器上运行此命令，再导入其输出：ncu --import REPORT %2</translation>
+    </message>
+    <message>
+        <source>%1 for %2</source>
+        <translation>%1（%2）</translation>
+    </message>
+    <message>
+        <source>No kernel here is compiled to SASS, so there is nothing to join the report to</source>
+        <translation>这里没有已编译到 SASS 的内核，因此报告无从对应</translation>
+    </message>
+    <message>
+        <source>The report is of other code: its %1 is not %2 as that is compiled here. The text, the arguments, the target and the compilers&apos; releases must be the same</source>
+        <translation>报告来自其他代码：其中的 %1 不是这里编译出的 %2。文本、参数、目标和编译器版本都必须相同</translation>
+    </message>
+    <message>
+        <source>Left out, being of other code: %1.</source>
+        <translation>因来自其他代码而略去：%1。</translation>
     </message>
 </context>
 <context>
@@ -927,6 +1081,45 @@ compare acc FILE.npy [at 128, 0] [within 0.01]
     </message>
 </context>
 <context>
+    <name>GpuFindings</name>
+    <message>
+        <source>The GPU&apos;s counters cannot be read, so clock stamps were taken: %1.</source>
+        <translation>无法读取 GPU 的计数器，因此改用了时钟戳：%1。</translation>
+    </message>
+    <message>
+        <source>Tilescope could not follow %1: %2</source>
+        <translation>Tilescope 无法跟踪 %1：%2</translation>
+    </message>
+    <message>
+        <source>The script launched no kernel of your own, outside of CUDA graphs and autotuners</source>
+        <translation>在 CUDA 图和自动调优器之外，脚本没有启动你自己的内核</translation>
+    </message>
+    <message>
+        <source>There is no launch %1 of %2. The script&apos;s launches are: %3</source>
+        <translation>%2 没有第 %1 次启动。脚本的启动有：%3</translation>
+    </message>
+    <message>
+        <source>any kernel</source>
+        <translation>任何内核</translation>
+    </message>
+    <message>
+        <source>ncu has counted nothing</source>
+        <translation>ncu 没有统计到任何内容</translation>
+    </message>
+    <message>
+        <source>ncu has counted other code than Tilescope has the lines of. Try --stamps</source>
+        <translation>ncu 统计的代码与 Tilescope 有行号的代码不同。请尝试 --stamps</translation>
+    </message>
+    <message>
+        <source>launched here</source>
+        <translation>在这里启动</translation>
+    </message>
+    <message>
+        <source>The GPU has faulted in this launch or before it: %1. To find the line, run with --sanitize memcheck, or on the simulator</source>
+        <translation>GPU 在这次启动或之前出错：%1。要找到出错的行，请加 --sanitize memcheck 运行，或在模拟器上运行</translation>
+    </message>
+</context>
+<context>
     <name>Heat</name>
     <message>
         <source>Before your last changes, in a launch of %1 on %3 (%2)</source>
@@ -978,6 +1171,25 @@ compare acc FILE.npy [at 128, 0] [within 0.01]
     <message>
         <source>as run: %1</source>
         <translation>运行时：%1</translation>
+    </message>
+</context>
+<context>
+    <name>Host</name>
+    <message>
+        <source>&apos;%1&apos; is not ssh://[USER@]NAME[:PORT]. USER and NAME begin with a letter or a digit, and have no spaces</source>
+        <translation>“%1”不是 ssh://[USER@]NAME[:PORT] 的形式。USER 和 NAME 须以字母或数字开头，且不含空格</translation>
+    </message>
+    <message>
+        <source>No host is named &apos;%1&apos;. Use simulator, gpu or ssh://[USER@]NAME, or define [hosts.NAME] in %2 or in the settings of a trusted project</source>
+        <translation>没有名为“%1”的主机。请使用 simulator、gpu 或 ssh://[USER@]NAME，或在 %2 或受信任项目的设置中定义 [hosts.NAME]</translation>
+    </message>
+    <message>
+        <source>The hosts are: %1</source>
+        <translation>现有主机：%1</translation>
+    </message>
+    <message>
+        <source>Neither a host&apos;s name nor its Python may begin with -</source>
+        <translation>主机的名称及其 Python 都不能以 - 开头</translation>
     </message>
 </context>
 <context>
@@ -1438,6 +1650,10 @@ Warp %3 has %4.</source>
         <source>Run</source>
         <translation>运行</translation>
     </message>
+    <message>
+        <source>Debug this test</source>
+        <translation>调试此测试</translation>
+    </message>
 </context>
 <context>
     <name>LineTableDialect</name>
@@ -1522,6 +1738,89 @@ Warp %3 has %4.</source>
     <message>
         <source>There is no display for the window. Use: tilescope inspect FILE, or --screenshot PNG</source>
         <translation>没有可用于窗口的显示器。请使用 tilescope inspect FILE 或 --screenshot PNG</translation>
+    </message>
+</context>
+<context>
+    <name>Measurements</name>
+    <message>
+        <source>%1, %2 of the peak of %3.</source>
+        <translation>%1，为峰值 %3 的 %2。</translation>
+    </message>
+    <message>
+        <source>Arithmetic: %1 TFLOP/s</source>
+        <translation>运算：%1 TFLOP/s</translation>
+    </message>
+    <message>
+        <source>Memory: %1 GB/s</source>
+        <translation>内存：%1 GB/s</translation>
+    </message>
+    <message>
+        <source>That takes TMA to move all of %1.</source>
+        <translation>这里假定 TMA 搬运了 %1 的全部内容。</translation>
+    </message>
+    <message>
+        <source>The outputs are not compared: they are not the same, and differ in name or form, or have no known type (%1).</source>
+        <translation>未比较输出：它们并不相同，且名称或形式不同，或类型未知（%1）。</translation>
+    </message>
+    <message>
+        <source>The outputs are not compared: the two runs gave the launch other values of %1. Seed whatever draws those.</source>
+        <translation>未比较输出：两次运行传入的 %1 的值不同。请为生成它们的随机源设定种子。</translation>
+    </message>
+    <message>
+        <source>The outputs are the same.</source>
+        <translation>输出完全相同。</translation>
+    </message>
+    <message>
+        <source>The outputs agree. Their largest difference is %1.</source>
+        <translation>输出一致。最大差值为 %1。</translation>
+    </message>
+    <message>
+        <source>no difference</source>
+        <translation>没有差别</translation>
+    </message>
+    <message>
+        <source>%1 times as fast</source>
+        <translation>速度为其 %1 倍</translation>
+    </message>
+    <message>
+        <source>takes %1 times as long</source>
+        <translation>耗时为其 %1 倍</translation>
+    </message>
+    <message>
+        <source>Against the baseline&apos;s %1: %2. The noise is %3.</source>
+        <translation>与基线的 %1 相比：%2。噪声为 %3。</translation>
+    </message>
+    <message>
+        <source>%1 in %2 elements</source>
+        <translation>%1 的 %2 个元素</translation>
+    </message>
+    <message>
+        <source>The outputs differ from the baseline&apos;s: %1</source>
+        <translation>输出与基线不同：%1</translation>
+    </message>
+    <message>
+        <source>Time: %1, the median of %2 runs. Eight in ten took from %3 to %4.</source>
+        <translation>时间：%1，为 %2 次运行的中位数。其中八成在 %3 到 %4 之间。</translation>
+    </message>
+    <message>
+        <source>It could not be timed: %1.</source>
+        <translation>无法计时：%1。</translation>
+    </message>
+    <message>
+        <source>Its FLOPs and bytes could not be counted: %1.</source>
+        <translation>无法统计其 FLOP 和字节数：%1。</translation>
+    </message>
+    <message>
+        <source>It could not be compared: %1.</source>
+        <translation>无法比较：%1。</translation>
+    </message>
+    <message>
+        <source>It could not be profiled: %1.</source>
+        <translation>无法进行性能分析：%1。</translation>
+    </message>
+    <message>
+        <source>It was checked only in part: %1.</source>
+        <translation>只检查了一部分：%1。</translation>
     </message>
 </context>
 <context>
@@ -1734,6 +2033,10 @@ Warp %3 has %4.</source>
         <source>from the project&apos;s settings</source>
         <translation>来自项目的设置</translation>
     </message>
+    <message>
+        <source>the host&apos;s GPU</source>
+        <translation>主机的 GPU</translation>
+    </message>
 </context>
 <context>
     <name>PaddingCheck</name>
@@ -1858,6 +2161,14 @@ Warp %3 has %4.</source>
     <message>
         <source>%1 must be a table</source>
         <translation>%1 必须是一个表</translation>
+    </message>
+    <message>
+        <source>A host cannot be named simulator or gpu, nor begin with - or ssh:, and this is &apos;%1&apos;</source>
+        <translation>主机不能命名为 simulator 或 gpu，也不能以 - 或 ssh: 开头，而这里是“%1”</translation>
+    </message>
+    <message>
+        <source>hosts.%1 needs a command, such as [&quot;ssh&quot;, &quot;gpu1&quot;]</source>
+        <translation>hosts.%1 需要 command，例如 [&quot;ssh&quot;, &quot;gpu1&quot;]</translation>
     </message>
 </context>
 <context>
@@ -2305,10 +2616,6 @@ Warp %3 has %4.</source>
         <translation>脚本已被停止。</translation>
     </message>
     <message>
-        <source>It ran on the GPU, where Tilescope checks nothing.</source>
-        <translation>它是在 GPU 上运行的，Tilescope 在那里不做检查。</translation>
-    </message>
-    <message>
         <source>No launch reached the simulator, so nothing was checked.</source>
         <translation>没有任何启动到达模拟器，所以没有检查任何内容。</translation>
     </message>
@@ -2356,6 +2663,145 @@ Warp %3 has %4.</source>
         <source>%1, each of %2 launches</source>
         <translation>%1，%2 次启动均如此</translation>
     </message>
+    <message>
+        <source>The report is of this code. Nothing was run.</source>
+        <translation>报告与这份代码相符。没有运行任何内容。</translation>
+    </message>
+    <message>
+        <source>No launch of your own kernels was seen.</source>
+        <translation>没有看到你自己的内核被启动。</translation>
+    </message>
+    <message>
+        <source>Launches on %1: %2.</source>
+        <translation>在 %1 上的启动：%2。</translation>
+    </message>
+    <message>
+        <source>Their accesses were not checked.</source>
+        <translation>未检查它们的访问。</translation>
+    </message>
+    <message>
+        <source>Checked by %1. Errors: %2. Warnings: %3.</source>
+        <translation>已由 %1 检查。错误：%2。警告：%3。</translation>
+    </message>
+    <message>
+        <source>Not all that was asked for could be done.</source>
+        <translation>所请求的工作未能全部完成。</translation>
+    </message>
+</context>
+<context>
+    <name>SanitizerFindings</name>
+    <message>
+        <source>. It is in %1, on a line that is not known</source>
+        <translation>。它位于 %1 中，行号未知</translation>
+    </message>
+    <message>
+        <source>called from here</source>
+        <translation>从这里调用</translation>
+    </message>
+    <message>
+        <source>launched here</source>
+        <translation>在这里启动</translation>
+    </message>
+    <message>
+        <source>launched here, in %1</source>
+        <translation>在这里启动，位于 %1</translation>
+    </message>
+    <message>
+        <source>a thread</source>
+        <translation>某个线程</translation>
+    </message>
+    <message>
+        <source>thread %1 of block %2</source>
+        <translation>线程块 %2 的线程 %1</translation>
+    </message>
+    <message>
+        <source>byte %1 of shared memory</source>
+        <translation>共享内存的第 %1 字节</translation>
+    </message>
+    <message>
+        <source>address 0x%1</source>
+        <translation>地址 0x%1</translation>
+    </message>
+    <message>
+        <source>element %1 of %2</source>
+        <translation>%2 的第 %1 个元素</translation>
+    </message>
+    <message>
+        <source>, which has %1</source>
+        <translation>，而它只有 %1</translation>
+    </message>
+    <message>
+        <source>%1 is stopped (%2)</source>
+        <translation>%1 被停止（%2）</translation>
+    </message>
+    <message>
+        <source>%1 writes %2</source>
+        <translation>%1 写入 %2</translation>
+    </message>
+    <message>
+        <source>%1 reads %2</source>
+        <translation>%1 读取 %2</translation>
+    </message>
+    <message>
+        <source>Race: a thread reads shared memory here while another writes it</source>
+        <translation>数据竞争：一个线程在此读取共享内存，同时另一个线程在写入</translation>
+    </message>
+    <message>
+        <source>Race: a thread writes shared memory here while another writes it</source>
+        <translation>数据竞争：一个线程在此写入共享内存，同时另一个线程也在写入</translation>
+    </message>
+    <message>
+        <source>Race: a thread writes shared memory here while another reads it</source>
+        <translation>数据竞争：一个线程在此写入共享内存，同时另一个线程在读取</translation>
+    </message>
+    <message>
+        <source>. Put a barrier that all threads reach between the two, or use an atomic</source>
+        <translation>。请在两者之间放一个所有线程都会到达的屏障，或使用原子操作</translation>
+    </message>
+    <message>
+        <source>the other access, a write</source>
+        <translation>另一次访问（写）</translation>
+    </message>
+    <message>
+        <source>the other access, a read</source>
+        <translation>另一次访问（读）</translation>
+    </message>
+    <message>
+        <source>Out of bounds: %1. Guard or mask the access, or make the buffer larger</source>
+        <translation>越界：%1。请为该访问加上条件或掩码，或增大缓冲区</translation>
+    </message>
+    <message>
+        <source>Misaligned: %1, and the access must start at a multiple of its size. Pass a tensor whose start and rows are aligned, or use narrower accesses</source>
+        <translation>未对齐：%1，而访问必须从其大小的整数倍处开始。请传入起点和各行都已对齐的张量，或使用更窄的访问</translation>
+    </message>
+    <message>
+        <source>Unwritten memory: %1, which nothing has written. Fill the buffer first, or leave that part out</source>
+        <translation>未写入的内存：%1，而它从未被写入。请先填充缓冲区，或避开那一部分</translation>
+    </message>
+    <message>
+        <source>A barrier is misused by %1, which may hang (%2). Have all the threads that it names reach it, and no others</source>
+        <translation>%1 误用了屏障，可能导致死锁（%2）。请让屏障指定的线程全部到达，且没有其他线程到达</translation>
+    </message>
+    <message>
+        <source>The kernel stops itself in %1</source>
+        <translation>内核在 %1 中自行终止</translation>
+    </message>
+    <message>
+        <source>compute-sanitizer reports this of %1: %2</source>
+        <translation>compute-sanitizer 对 %1 的报告：%2</translation>
+    </message>
+    <message>
+        <source>%1 did not check the run to its end: %2</source>
+        <translation>%1 没有检查到运行结束：%2</translation>
+    </message>
+    <message>
+        <source>%1 made more reports than are kept.</source>
+        <translation>%1 的报告数量超过了保留上限。</translation>
+    </message>
+    <message>
+        <source>What %1 said of other libraries&apos; kernels is left out.</source>
+        <translation>已略去 %1 对其他库的内核的报告。</translation>
+    </message>
 </context>
 <context>
     <name>SimulatorInspector</name>
@@ -2397,6 +2843,21 @@ Warp %3 has %4.</source>
     <message>
         <source>It needs more than its %1 registers per thread, and spills %2 bytes. Give each thread less to hold.</source>
         <translation>它每线程的 %1 个寄存器不够用，溢出了 %2 字节。请减少每个线程持有的数据。</translation>
+    </message>
+</context>
+<context>
+    <name>Stalls</name>
+    <message>
+        <source>The hottest lines:</source>
+        <translation>最耗时的行：</translation>
+    </message>
+    <message>
+        <source>%1, most of all %2</source>
+        <translation>%1，主要在%2</translation>
+    </message>
+    <message>
+        <source>The main reason: the warps spend %1 of their time %2. %3</source>
+        <translation>主要原因：warp 有 %1 的时间在%2。%3</translation>
     </message>
 </context>
 <context>
@@ -2599,6 +3060,81 @@ Warp %3 has %4.</source>
     <message>
         <source>The grid is %1, but must be a tuple of integers. Divide with // or cdiv.</source>
         <translation>网格是 %1，但它必须是整数元组。请用 // 或 cdiv 做除法。</translation>
+    </message>
+</context>
+<context>
+    <name>Timelines</name>
+    <message>
+        <source>All</source>
+        <translation>全部</translation>
+    </message>
+    <message>
+        <source>Producer</source>
+        <translation>生产者</translation>
+    </message>
+    <message>
+        <source>Consumer</source>
+        <translation>消费者</translation>
+    </message>
+    <message>
+        <source>Idle</source>
+        <translation>空闲</translation>
+    </message>
+    <message>
+        <source>%1, warp %2</source>
+        <translation>%1，warp %2</translation>
+    </message>
+    <message>
+        <source>%1, warps %2</source>
+        <translation>%1，warp %2</translation>
+    </message>
+    <message>
+        <source>other work</source>
+        <translation>其他工作</translation>
+    </message>
+    <message>
+        <source>tensor cores</source>
+        <translation>张量核心</translation>
+    </message>
+    <message>
+        <source>issuing loads</source>
+        <translation>发出加载</translation>
+    </message>
+    <message>
+        <source>issuing stores</source>
+        <translation>发出存储</translation>
+    </message>
+    <message>
+        <source>waiting in the pipeline</source>
+        <translation>在流水线中等待</translation>
+    </message>
+    <message>
+        <source>at a barrier</source>
+        <translation>在屏障处</translation>
+    </message>
+    <message>
+        <source>The shares are from clock stamps in %1 blocks.</source>
+        <translation>占比来自 %1 个线程块中的时钟戳。</translation>
+    </message>
+    <message>
+        <source>The stamps change the launch&apos;s time by %1.</source>
+        <translation>时钟戳使启动的耗时变化了 %1。</translation>
+    </message>
+    <message>
+        <source>Those blocks ran so long that only their first part was stamped.</source>
+        <translation>这些线程块运行太久，只有开头部分记录了时钟戳。</translation>
+    </message>
+    <message>
+        <source>The loads overlap the math: the warps that multiply wait for %1 of their time.</source>
+        <translation>加载与运算重叠：执行乘法的 warp 有 %1 的时间在等待。</translation>
+    </message>
+    <message>
+        <source>The loads hold up the math: the warps that multiply wait for %1 of their time.</source>
+        <translation>加载拖慢了运算：执行乘法的 warp 有 %1 的时间在等待。</translation>
+    </message>
+    <message>
+        <source>Block %1 takes %2 cycles:</source>
+        <translation>线程块 %1 用时 %2 个周期：</translation>
     </message>
 </context>
 <context>
@@ -3165,6 +3701,14 @@ Warp %3 has %4.</source>
         <source>Wrong Elements</source>
         <translation>错误元素</translation>
     </message>
+    <message>
+        <source>Debug T&amp;his Test</source>
+        <translation>调试此测试(&amp;H)</translation>
+    </message>
+    <message>
+        <source>Put the cursor in a test first: a function whose name begins with test.</source>
+        <translation>请先把光标放在测试中，即名称以 test 开头的函数。</translation>
+    </message>
 </context>
 <context>
     <name>tilescope::DebugDialog</name>
@@ -3387,6 +3931,14 @@ Warp %3 has %4.</source>
     <message>
         <source>Cache</source>
         <translation>缓存</translation>
+    </message>
+    <message>
+        <source>Host</source>
+        <translation>主机</translation>
+    </message>
+    <message>
+        <source>Copies</source>
+        <translation>副本</translation>
     </message>
 </context>
 <context>
@@ -3730,6 +4282,10 @@ Warp %3 has %4.</source>
         <source>Open &amp;Recent</source>
         <translation>最近打开(&amp;R)</translation>
     </message>
+    <message>
+        <source>Open a file or a folder first: a host is chosen for a project.</source>
+        <translation>请先打开文件或文件夹：主机是按项目选择的。</translation>
+    </message>
 </context>
 <context>
     <name>tilescope::FindBar</name>
@@ -3954,6 +4510,85 @@ Warp %3 has %4.</source>
     <message>
         <source>%1 exited with status %2</source>
         <translation>%1 已退出，状态为 %2</translation>
+    </message>
+    <message>
+        <source>%1 has %2 to send, and the limit is %3. Name in .gitignore what the host does not need; the largest file is %4.</source>
+        <translation>%1 有 %2 需要发送，而上限是 %3。请在 .gitignore 中列出主机不需要的内容；最大的文件是 %4。</translation>
+    </message>
+    <message>
+        <source>git must say which files of %1 to send. %2</source>
+        <translation>需要由 git 列出 %1 中要发送的文件。%2</translation>
+    </message>
+    <message>
+        <source>The link to %1 has been closed.</source>
+        <translation>与 %1 的连接已关闭。</translation>
+    </message>
+    <message>
+        <source>Cannot write %1: %2</source>
+        <translation>无法写入 %1：%2</translation>
+    </message>
+    <message>
+        <source>%1 (%2) cannot load the simulator, which was built for this machine (%3): %4. Simulate here, or use a Tilescope that was built on a system like that one.</source>
+        <translation>%1（%2）无法加载为本机（%3）构建的模拟器：%4。请在本机模拟，或使用在同类系统上构建的 Tilescope。</translation>
+    </message>
+</context>
+<context>
+    <name>tilescope::HostPicker</name>
+    <message>
+        <source>connecting...</source>
+        <translation>正在连接...</translation>
+    </message>
+    <message>
+        <source>no GPU</source>
+        <translation>无 GPU</translation>
+    </message>
+    <message>
+        <source>failed</source>
+        <translation>失败</translation>
+    </message>
+    <message>
+        <source>not connected</source>
+        <translation>未连接</translation>
+    </message>
+    <message>
+        <source>&amp;Host</source>
+        <translation>主机(&amp;H)</translation>
+    </message>
+    <message>
+        <source>This machine</source>
+        <translation>本机</translation>
+    </message>
+    <message>
+        <source>Where kernels are compiled, run and debugged. Click to choose another host</source>
+        <translation>编译、运行和调试内核的位置。点击可选择其他主机</translation>
+    </message>
+    <message>
+        <source>It is used once the folder is trusted.</source>
+        <translation>信任该文件夹后才会使用它。</translation>
+    </message>
+    <message>
+        <source>Connect Again</source>
+        <translation>重新连接</translation>
+    </message>
+    <message>
+        <source>Use This Machine</source>
+        <translation>使用本机</translation>
+    </message>
+    <message>
+        <source>Connect by SSH...</source>
+        <translation>通过 SSH 连接...</translation>
+    </message>
+    <message>
+        <source>Edit Your Hosts</source>
+        <translation>编辑你的主机</translation>
+    </message>
+    <message>
+        <source>Connect by SSH</source>
+        <translation>通过 SSH 连接</translation>
+    </message>
+    <message>
+        <source>[USER@]NAME, as you would give it to ssh</source>
+        <translation>[USER@]NAME，与传给 ssh 的写法相同</translation>
     </message>
 </context>
 <context>
@@ -4342,6 +4977,49 @@ Warp %3 has %4.</source>
     </message>
 </context>
 <context>
+    <name>tilescope::Link</name>
+    <message>
+        <source>Name another with `python` in its settings, or with --python.</source>
+        <translation>请用其设置中的 `python` 或 --python 指定另一个。</translation>
+    </message>
+    <message>
+        <source>The command of %1 makes a terminal, which changes what passes through it. Take out -t or --pty.</source>
+        <translation>%1 的命令会创建终端，而终端会改动经过它的数据。请去掉 -t 或 --pty。</translation>
+    </message>
+    <message>
+        <source>%1 has no Python at %2. %3</source>
+        <translation>%1 在 %2 处没有 Python。%3</translation>
+    </message>
+    <message>
+        <source>On %1, %2 is Python %3, and 3.9 or later is needed. %4</source>
+        <translation>%1 上的 %2 是 Python %3，而需要 3.9 或更高版本。%4</translation>
+    </message>
+    <message>
+        <source>No private folder can be made on %1: %2. Free some space, or set XDG_CACHE_HOME there.</source>
+        <translation>无法在 %1 上创建私有文件夹：%2。请释放一些空间，或在那里设置 XDG_CACHE_HOME。</translation>
+    </message>
+    <message>
+        <source>nothing came from it for %1 s</source>
+        <translation>已有 %1 秒没有收到任何数据</translation>
+    </message>
+    <message>
+        <source>The link to %1 was lost (%2). Its processes there are being ended, and your text is untouched. To connect again, repeat the command, save, or compile again.</source>
+        <translation>与 %1 的连接已断开（%2）。那里的进程正在结束，你的文本未受影响。要重新连接，请重复该命令、保存或重新编译。</translation>
+    </message>
+    <message>
+        <source>%1 does not work on %2 (%3).</source>
+        <translation>%1 在 %2 上无法运行（%3）。</translation>
+    </message>
+    <message>
+        <source>The command of %1 ended without reading its input. It must pass that on, as docker exec does with -i.</source>
+        <translation>%1 的命令未读取输入就结束了。它必须转发输入，就像带 -i 的 docker exec 那样。</translation>
+    </message>
+    <message>
+        <source>Cannot reach %1 (%2). Try `%3 true` in a terminal: it must work without asking anything.</source>
+        <translation>无法连接 %1（%2）。请在终端中试运行 `%3 true`：它必须无需任何询问即可成功。</translation>
+    </message>
+</context>
+<context>
     <name>tilescope::ListingPane</name>
     <message>
         <source>out of date</source>
@@ -4492,6 +5170,13 @@ Warp %3 has %4.</source>
     <message>
         <source>Dismiss</source>
         <translation>关闭提示</translation>
+    </message>
+</context>
+<context>
+    <name>tilescope::Mirror</name>
+    <message>
+        <source>A file could not be copied to %1: %2. The copies are in %3; free some space, or set XDG_CACHE_HOME there.</source>
+        <translation>有文件无法复制到 %1：%2。副本位于 %3；请释放一些空间，或在那里设置 XDG_CACHE_HOME。</translation>
     </message>
 </context>
 <context>
@@ -4793,6 +5478,13 @@ Warp %3 has %4.</source>
     </message>
 </context>
 <context>
+    <name>tilescope::RemoteHost</name>
+    <message>
+        <source>The link to %1 has been closed.</source>
+        <translation>与 %1 的连接已关闭。</translation>
+    </message>
+</context>
+<context>
     <name>tilescope::Run</name>
     <message>
         <source>Cannot make a temporary folder: %1</source>
@@ -4857,16 +5549,68 @@ Warp %3 has %4.</source>
         <source>Profile</source>
         <translation>分析</translation>
     </message>
+    <message>
+        <source>GPU</source>
+        <translation>GPU</translation>
+    </message>
+    <message>
+        <source>On the &amp;GPU</source>
+        <translation>在 GPU 上(&amp;G)</translation>
+    </message>
+    <message>
+        <source>&amp;Run on the GPU</source>
+        <translation>在 GPU 上运行(&amp;R)</translation>
+    </message>
+    <message>
+        <source>&amp;Benchmark the Kernel</source>
+        <translation>为内核计时(&amp;B)</translation>
+    </message>
+    <message>
+        <source>&amp;Compare Its Time with the Baseline&apos;s</source>
+        <translation>与基线比较耗时(&amp;C)</translation>
+    </message>
+    <message>
+        <source>&amp;Profile on the GPU</source>
+        <translation>在 GPU 上分析性能(&amp;P)</translation>
+    </message>
+    <message>
+        <source>Draw a &amp;Timeline from Clock Stamps</source>
+        <translation>用时钟戳绘制时间线(&amp;T)</translation>
+    </message>
+    <message>
+        <source>Check with compute-&amp;sanitizer</source>
+        <translation>用 compute-sanitizer 检查(&amp;S)</translation>
+    </message>
+    <message>
+        <source>&amp;Import a Report of Nsight Compute...</source>
+        <translation>导入 Nsight Compute 的报告(&amp;I)...</translation>
+    </message>
+    <message>
+        <source>%1, on the GPU</source>
+        <translation>%1，在 GPU 上</translation>
+    </message>
+    <message>
+        <source>There is no baseline. Pin one with Ctrl+Alt+P, and then change the text.</source>
+        <translation>没有基线。请用 Ctrl+Alt+P 固定一个，然后修改文本。</translation>
+    </message>
+    <message>
+        <source>The baseline is of another file, %1.</source>
+        <translation>基线属于另一个文件：%1。</translation>
+    </message>
+    <message>
+        <source>Import a Report of Nsight Compute</source>
+        <translation>导入 Nsight Compute 的报告</translation>
+    </message>
+    <message>
+        <source>Reports (*.ncu-rep *.csv);;All files (*)</source>
+        <translation>报告 (*.ncu-rep *.csv);;所有文件 (*)</translation>
+    </message>
 </context>
 <context>
     <name>tilescope::RunPane</name>
     <message>
         <source>All blocks</source>
         <translation>全部线程块</translation>
-    </message>
-    <message>
-        <source>The blocks of each launch to run, such as 0,4-7. A run of only some is never a pass</source>
-        <translation>每次启动要运行的线程块，例如 0,4-7。只运行一部分永远不算通过</translation>
     </message>
     <message>
         <source>Run the file on the simulator, with no GPU, to find races, hangs and bad addresses.</source>
@@ -4887,6 +5631,18 @@ Warp %3 has %4.</source>
     <message>
         <source>What the heat bar beside the code shows</source>
         <translation>代码旁的热度条所显示的内容</translation>
+    </message>
+    <message>
+        <source>The blocks of each launch to simulate, such as 0,4-7. A run of only some is never a pass</source>
+        <translation>每次启动要模拟的线程块，例如 0,4-7。只运行一部分绝不算通过</translation>
+    </message>
+    <message>
+        <source>The kernel whose timeline is shown</source>
+        <translation>显示其时间线的内核</translation>
+    </message>
+    <message>
+        <source>Running</source>
+        <translation>正在运行</translation>
     </message>
 </context>
 <context>
@@ -5232,6 +5988,17 @@ Warp %3 has %4.</source>
     <message>
         <source>Elements of a tile</source>
         <translation>分块的元素</translation>
+    </message>
+</context>
+<context>
+    <name>tilescope::TimelineView</name>
+    <message>
+        <source>Timeline</source>
+        <translation>时间线</translation>
+    </message>
+    <message>
+        <source>%1 cycles</source>
+        <translation>%1 个周期</translation>
     </message>
 </context>
 <context>
