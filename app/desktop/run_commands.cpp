@@ -141,11 +141,8 @@ void RunCommands::showEnd()
     const bool isChecked =
         report.exitStatus() == 0 && !report.launches.empty() && (report.isSimulated || !report.sanitizers.isEmpty());
     m_stop->setEnabled(false);
-    m_panes.setBadge(m_pane,
-                     isChecked                                               ? tr("passed")
-                     : report.exitStatus() == 1 && report.scriptStatus != -1 ? tr("failed")
-                                                                             : QString(),
-                     isChecked ? "" : "error");
+    const bool hasFailed = report.exitStatus() == 1 && report.scriptStatus != -1;
+    m_panes.setBadge(m_pane, isChecked ? tr("passed") : hasFailed ? tr("failed") : QString(), hasFailed ? "error" : "");
 }
 
 } // namespace tilescope
