@@ -32,7 +32,7 @@ def _own_interpreter() -> str | None:
 
 
 def _flags(options: dict[str, Any]) -> list[str]:
-    if "python" in options:
+    if "python" in options and options.get("on") in (None, "simulator", "gpu"):  # a host has its own
         options["python"] = options["python"] or _own_interpreter()
     words = []
     for name, value in options.items():
@@ -58,6 +58,7 @@ def _run(
 def inspect(
     path: Path,
     *,
+    on: str | None = None,
     target: str | None = None,
     python: Path | None = None,
     static: bool = False,
@@ -70,12 +71,13 @@ def inspect(
 ) -> Report:
     """Analyses a file's kernels, and unless `static`, compiles them, which runs the file's code."""
     options = {"target": target, "python": python, "static": static, "kernel": kernel, "no_cache": not cache}
-    options.update(up_to=up_to, test=test, no_listings=not listings)
+    options.update(on=on, up_to=up_to, test=test, no_listings=not listings)
     return cast(Report, decode(Report, _run("inspect", [os.fspath(path)], arguments, **options)[1]))
 
 
 def check(
     *paths: Path,
+    on: str | None = None,
     target: str | None = None,
     python: Path | None = None,
     static: bool = False,
@@ -88,7 +90,7 @@ def check(
 ) -> Check:
     """Checks the kernels of files and folders. With `fix`, it changes those files."""
     options = {"target": target, "python": python, "static": static, "up_to": up_to, "no_cache": not cache}
-    options.update(test=test, strict=strict, fix=fix, no_listings=not listings)
+    options.update(on=on, test=test, strict=strict, fix=fix, no_listings=not listings)
     status, reports = _run("check", [os.fspath(path) for path in paths], None, **options)
     return Check(status, decode(tuple[Report, ...], reports))
 
@@ -103,6 +105,7 @@ def layout(
     path: Path,
     buffer: str | int,
     *,
+    on: str | None = None,
     target: str | None = None,
     python: Path | None = None,
     static: bool = False,
@@ -112,7 +115,7 @@ def layout(
 ) -> Layout:
     """The layout of a buffer, or of the parallel loop on a line."""
     options = {"target": target, "python": python, "static": static, "kernel": kernel, "no_cache": not cache}
-    return cast(Layout, decode(Layout, _run("layout", [os.fspath(path), str(buffer)], arguments, **options)[1]))
+    return cast(Layout, decode(Layout, _run("layout", [os.fspath(path), str(buffer)], arguments, on=on, **options)[1]))
 
 
 def run(

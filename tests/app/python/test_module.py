@@ -131,3 +131,19 @@ def test_a_run_gives_its_findings():
     assert [(each.line, each.kind) for each in ran.diagnostics] == [(15, "out-of-bounds")]
     with pytest.raises(tilescope.Error, match="no script"):
         tilescope.run("missing.py")
+
+
+def test_a_host_compiles_and_runs_with_its_own_python(tmp_path, capfd):
+    command = json.dumps(["env", f"XDG_CACHE_HOME={tmp_path}/far", "WHERE=there"])
+    kernel, script = tmp_path / "project/k.cu", tmp_path / "project/script.py"
+    kernel.parent.mkdir()
+    kernel.write_text("__global__ void k(int* x) { *x = 1; }\n")
+    script.write_text("import os, sys; print(os.environ['WHERE'], sys.executable)")
+    hosts = f"[hosts.far]\ncommand = {command}\npython = '{sys.executable}'\n[hosts.bare]\ncommand = {command}\n"
+    (kernel.parent / "tilescope.toml").write_text(hosts + "python = '/usr/bin/python3'\n")
+    assert tilescope.inspect(kernel, on="far").kernels[0].status == "compiled"
+    assert list((tmp_path / "far").rglob("k.cu"))
+    tilescope.run(script, on="bare")
+    assert capfd.readouterr().out == "there /usr/bin/python3\n"
+    with pytest.raises(tilescope.Error, match="No host is named 'fra'"):
+        tilescope.check(kernel, on="fra")
