@@ -17,7 +17,7 @@ from collections.abc import Iterator
 
 from ..base.protocol import Json
 from ..user_code import confinement
-from . import descendants
+from . import capacity, descendants
 from .children import Child
 from .mirror import Mirror, private_folder, remove
 from .watch import Watch, variable_stamps
@@ -56,7 +56,7 @@ class Agent:
             scratch=self._scratch,
             python=sys.executable,
             system=" ".join([platform.machine(), *platform.libc_ver()]).strip(),
-            cores=len(os.sched_getaffinity(0)),
+            **capacity.describe(),
             confines=confinement.version() > 0,
             has_driver=any(map(os.path.exists, ("/dev/nvidiactl", "/dev/dxg"))),
             programs=_programs(),

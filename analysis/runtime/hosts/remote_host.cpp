@@ -118,7 +118,8 @@ void RemoteHost::meet(const QJsonObject& hello)
                hello["cores"].toInt(1),
                hello["confines"].toBool(),
                hello["has_driver"].toBool(),
-               std::nullopt};
+               std::nullopt,
+               hello["memory"].toInteger()};
     m_programs = hello["programs"].toObject();
     m_variables = hello["variables"].toObject();
     m_stamps.reset(stampsFromJson(hello["variable_stamps"].toObject()));

@@ -22,6 +22,7 @@ public:
         bool canConfine = false;
         bool hasNvidiaDriver = false;
         std::optional<Target> gpu;
+        qint64 memoryBytes = 0;
     };
 
     /// There is one for each spec, which lives as long as the application. Null for this machine.

@@ -57,6 +57,7 @@ void Compiler::configure(int timeLimit, bool trustsWorkingFolder)
         limits.time = std::min<std::chrono::seconds>(std::chrono::seconds(seconds), longestTimer);
     if (const qint64 mebibytes = settings.value("compile/memoryLimit").toInt(); mebibytes > 0)
         limits.confinement.memoryBytes = mebibytes << 20;
+    limits.totalMemoryBytes = qint64{std::max(settings.value("compile/totalMemory").toInt(), 0)} << 20;
     limits.trustsWorkingFolder = trustsWorkingFolder || isTrusted(QDir::currentPath());
     limits.confinement.writable = settings.value("compile/writable").toStringList();
     m_pool.setLimits(limits);

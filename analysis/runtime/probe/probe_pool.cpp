@@ -1,16 +1,22 @@
 #include "analysis/runtime/probe/probe_pool.h"
 
+#include "analysis/runtime/hosts/capacity.h"
 #include "analysis/runtime/probe/probe_process.h"
 
-#include <QThread>
 #include <QTimer>
 
 namespace tilescope {
-namespace {
 
-constexpr int mostWorkers = 8;
+int ProbePool::workersOn(const std::optional<HostSpec>& host) const
+{
+    return workersOf(RemoteHost::of(host));
+}
 
-} // namespace
+int ProbePool::workersOf(const RemoteHost* remote) const
+{
+    return workersWithin(remote ? Capacity{remote->facts().cores, remote->facts().memoryBytes} : localCapacity(),
+                         m_limits.totalMemoryBytes);
+}
 
 qint64 ProbePool::submit(const Interpreter& interpreter, probe::Request request, Listener listener, bool isUrgent,
                          bool hasFiles)
@@ -19,9 +25,10 @@ qint64 ProbePool::submit(const Interpreter& interpreter, probe::Request request,
     request.importRoots = interpreter.importRoots;
     request.requirements = interpreter.requirements;
     request.isBackground = interpreter.isBackground;
+    RemoteHost* remote = RemoteHost::of(interpreter.host);
     m_jobs[m_lastId] = {interpreter, interpreter.key() + '\n' + request.dialect,
-                        probe::encode(m_lastId, request, m_limits.confinement), std::move(listener), isUrgent};
-    if (RemoteHost* remote = RemoteHost::of(interpreter.host); remote && !hasFiles) {
+                        probe::encode(m_lastId, request, m_limits.confinement), std::move(listener), remote, isUrgent};
+    if (remote && !hasFiles) {
         Job& job = m_jobs[m_lastId];
         job.awaitsFiles = true;
         remote->send({{interpreter.subject}, {job.request.value("path").toString()}}, this,
@@ -71,17 +78,15 @@ void ProbePool::dispatch()
     QHash<const RemoteHost*, int> busy;
     for (const bool isBackground : {false, true}) {
         for (const auto& [id, job] : m_jobs)
-            busy[RemoteHost::of(job.interpreter.host)] += job.isSent && job.interpreter.isBackground == isBackground;
+            busy[job.remote] += job.isSent && job.interpreter.isBackground == isBackground;
         for (const bool urgent : {true, false}) {
             for (auto& [id, job] : m_jobs) {
                 if (job.isSent || job.awaitsFiles || job.isUrgent != urgent
                     || job.interpreter.isBackground != isBackground)
                     continue;
-                const RemoteHost* remote = RemoteHost::of(job.interpreter.host);
-                if (const int cores = remote ? remote->facts().cores : QThread::idealThreadCount();
-                    busy[remote] < std::clamp(cores, 1, mostWorkers)) {
+                if (busy[job.remote] < workersOf(job.remote)) {
                     send(id, job);
-                    ++busy[remote];
+                    ++busy[job.remote];
                 }
             }
         }

@@ -12,9 +12,10 @@
 namespace tilescope {
 
 class ProbeProcess;
+class RemoteHost;
 
-/// Runs probe requests, as many at once as each host has cores, on one resident server for each interpreter and
-/// dialect: two compilers in one process would clash over their copies of LLVM.
+/// Runs probe requests, as many at once as each host has cores and memory for, on one resident server for each
+/// interpreter and dialect: two compilers in one process would clash over their copies of LLVM.
 class ProbePool : public QObject {
     Q_OBJECT
 
@@ -26,12 +27,15 @@ public:
         std::chrono::seconds time{300};
         probe::Confinement confinement;
         bool trustsWorkingFolder = false;
+        qint64 totalMemoryBytes = 0; ///< For all workers on one host. 0 leaves it to the size of the host.
     };
 
     explicit ProbePool(QObject* parent = nullptr) : QObject(parent) {}
 
     void setLimits(const Limits& limits) { m_limits = limits; }
     const Limits& limits() const { return m_limits; }
+    /// How many requests run there at once. For another machine it is 1 until that has first been reached.
+    int workersOn(const std::optional<HostSpec>& host) const;
 
     /// Returns the request's id. An urgent one goes before those that wait. A host is first sent the files,
     /// unless the caller says that it `hasFiles`.
@@ -48,12 +52,14 @@ private:
         QString server; ///< Its key in `m_servers`.
         QJsonObject request;
         Listener listener;
+        RemoteHost* remote = nullptr;
         bool isUrgent = false;
         bool awaitsFiles = false;
         bool isSent = false;
         bool hasStarted = false;
     };
 
+    int workersOf(const RemoteHost* remote) const;
     void dispatch();
     void send(qint64 id, Job& job);
     void deliver(const probe::Event& event);
