@@ -20,43 +20,42 @@ struct StallWords {
 
 StallWords wordsFor(Stall stall)
 {
-    using T = StallText;
     switch (stall) {
     case Stall::Issuing:
-        return {"issuing", T::tr("issuing instructions"), T::tr("Only fewer instructions would make it faster.")};
+        return {"issuing", StallText::tr("issuing instructions"), StallText::tr("Only fewer instructions would make it faster.")};
     case Stall::BusyPipe:
-        return {"busy-pipe", T::tr("waiting for a busy arithmetic unit"),
-                T::tr("Less or cheaper arithmetic would help.")};
+        return {"busy-pipe", StallText::tr("waiting for a busy arithmetic unit"),
+                StallText::tr("Less or cheaper arithmetic would help.")};
     case Stall::Result:
-        return {"result", T::tr("waiting for the result of the instruction before"),
-                T::tr("More warps, or more independent work in each thread, would hide that.")};
+        return {"result", StallText::tr("waiting for the result of the instruction before"),
+                StallText::tr("More warps, or more independent work in each thread, would hide that.")};
     case Stall::GlobalLoad:
-        return {"global-load", T::tr("waiting for a load from global memory"),
-                T::tr("That shows on the line that first uses the value. Unless the bandwidth is near its peak, have "
+        return {"global-load", StallText::tr("waiting for a load from global memory"),
+                StallText::tr("That shows on the line that first uses the value. Unless the bandwidth is near its peak, have "
                       "more loads under way at once.")};
     case Stall::SharedLoad:
-        return {"shared-load", T::tr("waiting for shared memory, a shuffle or a function such as exp"),
-                T::tr("Look for bank conflicts, and keep values in registers.")};
+        return {"shared-load", StallText::tr("waiting for shared memory, a shuffle or a function such as exp"),
+                StallText::tr("Look for bank conflicts, and keep values in registers.")};
     case Stall::GlobalQueue:
-        return {"global-queue", T::tr("waiting for room in the queue to global memory"),
-                T::tr("Fewer and wider accesses would help, and so would having no spills.")};
+        return {"global-queue", StallText::tr("waiting for room in the queue to global memory"),
+                StallText::tr("Fewer and wider accesses would help, and so would having no spills.")};
     case Stall::SharedQueue:
-        return {"shared-queue", T::tr("waiting for room in the queue to shared memory"),
-                T::tr("Look for bank conflicts, and make fewer and wider accesses.")};
+        return {"shared-queue", StallText::tr("waiting for room in the queue to shared memory"),
+                StallText::tr("Look for bank conflicts, and make fewer and wider accesses.")};
     case Stall::Barrier:
-        return {"barrier", T::tr("waiting at a barrier"),
-                T::tr("Give the warps equal work before it, or have fewer barriers.")};
+        return {"barrier", StallText::tr("waiting at a barrier"),
+                StallText::tr("Give the warps equal work before it, or have fewer barriers.")};
     case Stall::Product:
-        return {"tensor-cores", T::tr("waiting for the tensor cores"),
-                T::tr("If the arithmetic is far from its peak, try larger tiles, or more warps that multiply.")};
+        return {"tensor-cores", StallText::tr("waiting for the tensor cores"),
+                StallText::tr("If the arithmetic is far from its peak, try larger tiles, or more warps that multiply.")};
     case Stall::Copy:
-        return {"pipeline", T::tr("waiting for the other side of a pipeline"),
-                T::tr("A producer that waits is ahead, which is well. If the math waits, try more stages.")};
+        return {"pipeline", StallText::tr("waiting for the other side of a pipeline"),
+                StallText::tr("A producer that waits is ahead, which is well. If the math waits, try more stages.")};
     case Stall::Stores:
-        return {"stores", T::tr("waiting for stores to finish"), T::tr("More work for each block would hide that.")};
+        return {"stores", StallText::tr("waiting for stores to finish"), StallText::tr("More work for each block would hide that.")};
     case Stall::Fetch:
-        return {"fetch", T::tr("waiting for instructions or constants to be fetched"),
-                T::tr("That is usual in a very short launch. Otherwise unroll less.")};
+        return {"fetch", StallText::tr("waiting for instructions or constants to be fetched"),
+                StallText::tr("That is usual in a very short launch. Otherwise unroll less.")};
     case Stall::Other:
         break;
     }

@@ -80,6 +80,9 @@ struct CallConventions {
     QStringList compileCalls{};      ///< `compile(kernel, arguments...)`
     bool takesLaunchOptions = false; ///< A launch's other keywords are options for the compiler.
     bool convertsTensors = false;    ///< A PyTorch tensor that is passed as it is gets a dynamic layout.
+    /// An autotuner's configuration is a dictionary, or `type(dictionary, keywords)`.
+    QString configurationType{};
+    QStringList configurationKeywords{};
 };
 
 /// A remedy as it would be made to the present text.

@@ -52,7 +52,8 @@ QJsonObject fieldsOf(const Compile& compile)
             {"source_kind", compile.target.kind},
             {"last_stage", stageNames()[static_cast<int>(compile.lastStage)]},
             {"texts", toObject(compile.unsaved)},
-            {"expects_edits", compile.expectsEdits}};
+            {"expects_edits", compile.expectsEdits},
+            {"configured", compile.listsConfigurations ? compile.kernel.join('.') : QString()}};
 }
 
 QJsonObject fieldsOf(const DryRun& run)
@@ -73,6 +74,7 @@ QJsonObject fieldsOf(const DryRun& run)
             {"sought", byTest(run.sought)},
             {"remote", byTest(run.remote)},
             {"twins", toObject(run.twins)},
+            {"configured", run.configured},
             {"wanted", run.wanted ? QJsonArray::fromStringList(*run.wanted) : QJsonValue()}};
 }
 
@@ -326,6 +328,11 @@ Tools::Tool readTool(const QJsonValue& tool)
             tool["problem"].isString() ? std::optional(tool["problem"].toString()) : std::nullopt};
 }
 
+Configuration readConfiguration(const QJsonValue& value)
+{
+    return {readTexts(value["values"]), readTexts(value["extras"])};
+}
+
 Api readApi(const QJsonObject& modules)
 {
     const auto readMember = [](const QJsonValue& member) {
@@ -412,6 +419,8 @@ std::optional<Event> decode(const QJsonObject& json)
         event.content = Uncalled{json["kernel"].toString(), readTexts(json["state"])};
     else if (type == "skipped")
         event.content = Skipped{json["count"].toInt(), json["first"].toString()};
+    else if (type == "configurations")
+        event.content = Configurations{readEach(json["all"], readConfiguration)};
     else if (type == "tools")
         event.content = Tools{readEach(json["tools"], readTool)};
     else if (type == "api")

@@ -26,7 +26,8 @@ struct Compile {
     QStringList targetSpellings;
     Stage lastStage = Stage::Sass;
     Texts unsaved;
-    bool expectsEdits = false; ///< So a spare worker is worth warming up.
+    bool expectsEdits = false;        ///< So a spare worker is worth warming up.
+    bool listsConfigurations = false; ///< In place of compiling.
 };
 
 struct DryRun {
@@ -39,6 +40,7 @@ struct DryRun {
     QMap<QString, QStringList> sought{}; ///< In a search: see Caller.
     QMap<QString, QStringList> remote{};
     Texts twins{};
+    QString configured{}; ///< `FILE_NAME::PATH` of a kernel. The run ends once it has listed its configurations.
 };
 
 struct ListTools {};
@@ -200,6 +202,18 @@ struct Skipped {
     QString first;
 };
 
+/// One of an autotuner's, as Python.
+struct Configuration {
+    Texts values;
+    Texts extras{}; ///< What goes with them, such as the grid or a hook.
+
+    bool operator==(const Configuration&) const = default;
+};
+
+struct Configurations {
+    std::vector<Configuration> all;
+};
+
 struct Tools {
     struct Tool {
         QString name;
@@ -226,7 +240,7 @@ struct Done {};
 struct Event {
     qint64 id = 0;
     std::variant<Done, Started, StageReached, Facts, Failed, Located, Degraded, Refused, Called, Uncalled, Skipped,
-                 Tools, Api, Manifest, Outdated>
+                 Configurations, Tools, Api, Manifest, Outdated>
         content{};
     QJsonObject json{}; ///< As it came, for the cache.
 

@@ -87,6 +87,7 @@ public:
         addPython(doctor);
 
         addRunCommands();
+        addSweepCommand();
         addDebugCommand();
         addCommand("gdb-commands", Command::GdbCommands,
                    tr("Print the path of the gdb script for TVM's objects, for a .gdbinit"));
@@ -174,7 +175,8 @@ private:
         CLI::App& benchmark = addCommand("benchmark", Command::Benchmark,
                                          tr("Time a script's kernels on a GPU, on the arguments that it gives them"));
         addText(benchmark, "--baseline", "REVISION|FILE", m_result.baseline,
-                tr("Compare with the text as it was in this git revision, or with this copy of the script"));
+                tr("Compare with the text as it was in this git revision, or with this copy of the script"))
+            ->check([](const std::string& text) { return text.empty() ? help(tr("It is empty")) : std::string(); });
         addChoiceOfLaunch(benchmark);
         addRunOptions(benchmark);
 
@@ -198,6 +200,49 @@ private:
                 tr("Run nothing, and show this report of Nsight Compute on the script's lines"))
             ->excludes("--blocks", "--sample", "--stamps", "--launch");
         addRunOptions(profile);
+    }
+
+    void addSweepCommand()
+    {
+        CLI::App& sweep = addCommand("sweep", Command::Sweep, tr("Compile a kernel's variants, and compare what they use"));
+        sweep.add_option("FILE", m_paths)->required()->expected(1);
+        sweep.add_option("--over", m_axes, help(tr("The values to try, such as bm=64,128 stages=2..4 or target=A100,H100; may be repeated")))
+            ->type_name("NAME=VALUES")
+            ->allow_extra_args(false);
+        sweep.add_flag("--autotune", m_result.usesConfigurations,
+                       help(tr("Take the kernel's autotune configurations too. With no --over, that is the default")));
+        addJson(sweep);
+        addText(sweep, "--format", "FORM", m_result.format, tr("How to print them. autotune is the pruned list"))
+            ->check(CLI::IsMember({"text", "json", "csv", "autotune"}))
+            ->excludes("--json");
+        addAnalysisOptions(sweep);
+        for (const char* option : {"--on", "--static", "--up-to"})
+            sweep.remove_option(sweep.get_option(option));
+        sweep.add_option("--on", m_places,
+                         help(tr("Run them too: on the simulator, the gpu or a host. Hosts share the work; may be repeated")))
+            ->type_name("WHERE")
+            ->allow_extra_args(false)
+            ->delimiter(',');
+        sweep.add_flag("--no-run{false}", m_result.runsVariants, help(tr("Only compile on the hosts of --on")));
+    }
+
+    void finishSweep()
+    {
+        QStringList settings;
+        std::ranges::transform(m_axes, std::back_inserter(settings), QString::fromStdString);
+        for (const QString& setting : settings) {
+            if (!setting.contains('='))
+                throw CLI::ValidationError("--over", help(tr("'%1' is not NAME=VALUE").arg(setting)));
+        }
+        const ParsedAxes parsed = parseAxes(settings.join(' '));
+        if (!parsed.error.isEmpty())
+            throw CLI::ValidationError("--over", help(parsed.error));
+        m_result.axes = parsed.axes;
+        std::ranges::transform(m_places, std::back_inserter(m_result.places), QString::fromStdString);
+        m_result.places.removeDuplicates();
+        // The kernel's arguments are needed, and no more of it than that.
+        m_result.options.lastStage = Stage::Shapes;
+        m_result.options.lastStageOfOthers = Stage::None;
     }
 
     void addChoiceOfLaunch(CLI::App& app)
@@ -431,6 +476,8 @@ private:
         }
         const bool wantsOne = !options.selectedKernel.isEmpty() || !m_result.listing.isEmpty();
         options.lastStageOfOthers = wantsOne ? Stage::None : options.lastStage;
+        if (m_result.command == Command::Sweep)
+            finishSweep();
     }
 
     CommandLine m_result;
@@ -440,6 +487,8 @@ private:
     std::vector<std::string> m_variables;
     std::vector<std::string> m_ignored;
     std::vector<std::string> m_sanitizers;
+    std::vector<std::string> m_axes;
+    std::vector<std::string> m_places;
     std::optional<int> m_launch;
     std::string m_layoutFile;
     QString m_element;

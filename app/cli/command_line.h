@@ -1,5 +1,6 @@
 #pragma once
 
+#include "analysis/arguments/space.h"
 #include "analysis/runtime/jobs/dry_run.h"
 #include "analysis/snapshot/options.h"
 #include "debugger/launch/launch.h"
@@ -22,6 +23,7 @@ struct CommandLine {
         Run,
         Profile,
         Benchmark,
+        Sweep,
         Debug,
         Dap,
         Lsp,
@@ -40,6 +42,10 @@ struct CommandLine {
     std::optional<DryRunRequest> dryRun;
     LaunchSettings launch;
     QString place; ///< --on
+    QStringList places; ///< Each --on of a sweep.
+    std::vector<Axis> axes;
+    bool usesConfigurations = false;
+    bool runsVariants = true;
     QString report;
     BlockRanges blocks;
     std::optional<int> sample;

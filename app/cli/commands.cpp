@@ -49,6 +49,8 @@ ExitStatus dispatch(const CommandLine& commandLine, Compiler& compiler, const Co
     case CommandLine::Command::Profile:
     case CommandLine::Command::Benchmark:
         return runScript(commandLine, compiler, console);
+    case CommandLine::Command::Sweep:
+        return runSweep(commandLine, compiler, console);
     case CommandLine::Command::Debug:
         return runDebug(commandLine, console);
     case CommandLine::Command::GdbCommands:

@@ -35,6 +35,9 @@ ExitStatus runLayout(const CommandLine& commandLine, Compiler& compiler, const C
 // run.cpp
 ExitStatus runScript(const CommandLine& commandLine, Compiler& compiler, const Console& console);
 
+// sweep.cpp
+ExitStatus runSweep(CommandLine commandLine, Compiler& compiler, const Console& console);
+
 // import_profile.cpp
 RunReport importProfile(CommandLine commandLine, Compiler& compiler, const Console& console);
 

@@ -34,6 +34,7 @@ public:
     bool hasFailedRun() const { return m_hasFailedRun; }
     const std::vector<File>& files() const { return m_files; }
     SnapshotPtr snapshot(const File& file) const { return m_workspace.snapshot(file.path); }
+    Workspace& workspace() { return m_workspace; }
     /// Makes the dry runs, if there are any to make, and the compiles.
     void analyse();
     /// Saves the file with its kernels' typed and recorded arguments in their directives.

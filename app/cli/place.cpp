@@ -41,14 +41,17 @@ Machine chooseMachine(const CommandLine& commandLine, const Project& project, bo
         const QString error = reachHost(*settings.host);
         return {wantsGpu && error.isEmpty() && RemoteHost::of(settings.host)->facts().gpu, error};
     }
-    if (!wantsGpu)
-        return {};
+    return {wantsGpu && localGpu()};
+}
+
+std::optional<Target> localGpu()
+{
     const LocalGpu gpu;
     QEventLoop waiting;
     QObject::connect(&gpu, &LocalGpu::settled, &waiting, &QEventLoop::quit);
     if (!gpu.isSettled())
         waiting.exec();
-    return {gpu.target().has_value()};
+    return gpu.target();
 }
 
 } // namespace tilescope

@@ -1,5 +1,6 @@
 #include "debugger/launch/run.h"
 
+#include "analysis/runtime/hosts/remote_host.h"
 #include "analysis/runtime/storage/save_file.h"
 #include "app/cli/baseline_texts.h"
 #include "app/cli/commands.h"
@@ -114,6 +115,10 @@ ExitStatus runScript(const CommandLine& commandLine, Compiler& compiler, const C
     // An interrupt is for the script, and what has been found by then is still reported.
     run.passInterruptsOn([&waiting] { waiting.exec(); });
 
+    if (settings.host)
+        console.err << RunText::tr("Any files that the script wrote are on %1, in %2")
+                           .arg(settings.host->name, hostOf(settings.host).placeOf(QFileInfo(settings.workingFolder).absoluteFilePath()))
+                    << Qt::endl;
     return present(run.report(), commandLine, console);
 }
 

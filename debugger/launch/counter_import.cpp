@@ -1,5 +1,6 @@
 #include "debugger/launch/counter_import.h"
 
+#include "analysis/ide/kernel_summary.h"
 #include "analysis/profile/counters.h"
 #include "analysis/runtime/hosts/host.h"
 #include "analysis/runtime/storage/text_file.h"
@@ -7,6 +8,7 @@
 #include <QCoreApplication>
 #include <QDir>
 #include <QStandardPaths>
+#include <QTextStream>
 #include <QTimer>
 
 namespace tilescope {
@@ -16,7 +18,7 @@ class ImportText {
     Q_DECLARE_TR_FUNCTIONS(CounterImport)
 };
 
-const auto sourcePage = QStringLiteral("--page source --print-source sass --csv");
+constexpr auto sourcePage = "--page source --print-source sass --csv";
 
 QString findNcu()
 {
@@ -65,7 +67,7 @@ void readCounterReport(const QString& path, QObject* owner, const std::function<
     if (!QFileInfo(path).isFile() || !file.open(QIODevice::ReadOnly))
         return answer({.error = ImportText::tr("Cannot read the report %1").arg(path)});
     if (!file.peek(4).startsWith("NVR") && !path.contains(".ncu-rep"))
-        return answer(reportIn(file.readAll(), path));
+        return answer(reportIn(QTextStream(&file).readAll().toUtf8(), path));
     if (findNcu().isEmpty())
         return answer({.error = ImportText::tr("Reading %1 needs ncu, which was not found. Or import what this prints "
                                                "where there is one: ncu --import REPORT %2")
@@ -113,6 +115,8 @@ RunReport importCounters(const CounterReport& report, const std::vector<Snapshot
                 };
                 if (lines.empty() || (isCppPath(document->path) && std::ranges::none_of(lines, isItsOwn)))
                     continue;
+                if (const QStringList arguments = describeArguments(document->text(), *kernel.plan); !arguments.isEmpty())
+                    findings.notices.append(ImportText::tr("It matches %1 with %2.").arg(kernel.plan->definition.name, arguments.join(", ")));
                 simulation::Counts counts = countsOf(table, lines, *sass, sites);
                 counts.arch = target.hardware()->name;
                 counts.gpu = report.gpu.isEmpty() ? counts.arch : report.gpu;
@@ -125,6 +129,7 @@ RunReport importCounters(const CounterReport& report, const std::vector<Snapshot
         if (findings.rows.size() == before)
             unmatched.append(table->kernel.section('(', 0, 0).left(60));
     }
+    findings.notices.removeDuplicates();
     compiled.removeDuplicates();
     unmatched.removeDuplicates();
     if (compiled.isEmpty())
@@ -133,7 +138,7 @@ RunReport importCounters(const CounterReport& report, const std::vector<Snapshot
     else if (findings.rows.empty())
         findings.refusal =
             ImportText::tr("The report is of other code: its %1 is not %2 as that is compiled here. The "
-                           "text, the arguments, the target and the compilers' releases must be the same")
+                           "text, the arguments, the target and the compilers' releases must be the same, and the report whole")
                 .arg(unmatched.mid(0, 5).join(", "), compiled.mid(0, 5).join(", "));
     else if (!unmatched.isEmpty())
         findings.notices.append(

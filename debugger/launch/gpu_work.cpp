@@ -9,7 +9,7 @@ QJsonObject GpuWork::toJson(const std::function<QString(const QString&)>& there)
     QJsonObject texts;
     for (const auto& [path, text] : baseline.value_or(QMap<QString, QString>()).toStdMap())
         texts[there(path)] = text;
-    return {{"task", std::array{"run", "benchmark", "profile", "sanitize"}.at(static_cast<size_t>(task))},
+    return {{"task", std::array{"run", "benchmark", "profile", "sanitize", "sweep"}.at(static_cast<size_t>(task))},
             {"kernel", kernel},
             {"file", kernelFile.isEmpty() ? kernelFile : there(kernelFile)},
             {"launch", launch},

@@ -11,7 +11,7 @@ namespace tilescope {
 struct GpuWork {
     static QStringList allSanitizers() { return {"memcheck", "racecheck", "initcheck", "synccheck"}; }
 
-    enum class Task { Run, Benchmark, Profile, Sanitize };
+    enum class Task { Run, Benchmark, Profile, Sanitize, Sweep };
 
     Task task = Task::Run;
     QString kernel{};     ///< The one to time or profile. If it is empty, each.

@@ -264,6 +264,7 @@ PreparedLaunch prepareLaunch(const LaunchSettings& settings, const QString& repo
                               {"debugged", settings.isDebugged && !settings.simulation},
                               {"simulation", simulation},
                               {"gpu", settings.gpu ? settings.gpu->toJson(there) : QJsonValue()},
+                              {"sweep", settings.sweep},
                               {"events", launch.events.isEmpty() ? QString() : host.placeOf(launch.events)},
                               {"import_roots", QJsonArray::fromStringList(wordsFor(host, settings.importRoots))},
                               {"flags", there(flagsOf(script))},

@@ -52,6 +52,7 @@ struct LaunchSettings {
     std::optional<HostSpec>
         host{}; ///< Where it runs, if not here. `python` is then not used, and `cudaGdb` is the host's.
     bool prefersOwnModules = false; ///< `importRoots` are searched first, and not last.
+    QJsonObject sweep{};            ///< The variants to try at a kernel's launch: see probe/sweep/sweeper.py.
 };
 
 /// All that it takes to start the debugger on a script. Only `reports` and `events` are paths of this machine.

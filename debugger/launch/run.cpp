@@ -13,6 +13,7 @@ QString Run::start(LaunchSettings settings, bool takesTerminal)
     if (!m_reports.isValid())
         return tr("Cannot make a temporary folder: %1").arg(m_reports.errorString());
     settings.isDebugged = false;
+    m_isSweep = !settings.sweep.isEmpty();
     m_record = std::make_unique<RunRecord>(settings);
     m_host = &hostOf(settings.host);
     if (!settings.host || takesTerminal)
@@ -86,7 +87,10 @@ void Run::readEvents()
             m_events.seek(start);
             break;
         }
-        m_record->read(line);
+        if (m_isSweep)
+            emit swept(line);
+        else
+            m_record->read(line);
     }
     if (m_events.isOpen() && m_events.pos() != before)
         emit progressed();

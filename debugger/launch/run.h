@@ -34,6 +34,8 @@ public:
 signals:
     void printed(const QString& text);
     void progressed();
+    /// Each event of a sweep. Its report has only the script's status.
+    void swept(const QByteArray& event);
     /// The report has new problems, or is final.
     void reported();
     /// After the final report. -1 if it did not get to exit.
@@ -48,6 +50,7 @@ private:
     QFile m_events;
     QTimer m_poll;
     Host* m_host = nullptr;
+    bool m_isSweep = false;
     std::unique_ptr<QObject> m_delivery; ///< While files are on their way.
     std::unique_ptr<Process> m_process;
     PlainText m_text;

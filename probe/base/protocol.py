@@ -45,6 +45,8 @@ class Request:
     source_kind: str = ""
     last_stage: str = ""
     expects_edits: bool = False
+    #: The kernel whose autotune configurations are all that is wanted: its path, and in a dry run `FILE_NAME::PATH`.
+    configured: str = ""
     #: Set by the server when it repeats a compile that has crashed, to find the statement.
     crash: Json | None = None
 

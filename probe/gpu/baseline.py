@@ -106,11 +106,20 @@ class Baseline:
     """In the present text's process. The baseline goes first, so the files that both write end up as the present's."""
 
     def __init__(self, settings: Json) -> None:
+        self._settings, self._folder = settings, tempfile.mkdtemp(dir=settings["reports"])
+        self._start_up = (sys.executable, list(sys.argv), os.getcwd(), dict(os.environ))
+        #: The kernels whose launches it has gone past.
+        self._met: set[str] = set()
+        self._start()
+
+    def _start(self) -> None:
         ours, theirs = socket.socketpair()
-        self._folder = tempfile.mkdtemp(dir=settings["reports"])
+        python, words, folder, variables = self._start_up
         with open(f"{self._folder}/output", "wb") as output, theirs:
-            command = tools.again(settings, role="baseline", link=theirs.fileno())
+            changed = tools.changed_settings(self._settings, role="baseline", link=theirs.fileno())
+            command = [python, words[0], changed, *words[2:]]
             streams: Json = {"stdin": subprocess.DEVNULL, "stdout": output, "stderr": output}
+            streams.update(cwd=folder, env=variables)
             self._process = subprocess.Popen(command, pass_fds=[theirs.fileno()], **streams)
         atexit.register(self._process.kill)
         self._link = _Link(ours)
@@ -129,7 +138,12 @@ class Baseline:
 
     def meet(self, name: str) -> dict[str, Json]:
         """Takes it to that kernel's launch, and returns its tensors there."""
-        while self._at not in (name, None):
+        if name in self._met:  # it was passed on the way to another
+            self._process.kill()
+            self._met.clear()
+            self._start()
+        while self._at is not None and self._at != name:
+            self._met.add(self._at)
             self._link.say("go on")
             self._at = self._link.hear()
         if self._at is None:

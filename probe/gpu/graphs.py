@@ -105,9 +105,10 @@ class Graph:
             driver.status_of("cuModuleUnload", module)
 
     def replace(self, node: Node, ptx: str) -> None:
-        code = self._launch.binary.code
+        # ptxas takes only ASCII, and the line table may name any path.
+        code, ptx = self._launch.binary.code, ptx.encode("ascii", "replace").decode()
         limited = _with_most_registers(ptx, node.symbol, min(-(-node.registers // 8) * 8, 255))
-        for text, may_thin in ((ptx, False), (limited, False), (ptx, not _SEES_OTHER_BLOCKS.search(code.ptx()))):
+        for text, may_thin in ((ptx, False), (limited, False), (ptx, not _SEES_OTHER_BLOCKS.search(code.ptx))):
             self._modules.append(driver.ask("cuModuleLoadData", code.assemble(text)))
             if node.replace(self._modules[-1], "setmaxnreg" in ptx, may_thin):
                 return

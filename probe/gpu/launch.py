@@ -19,6 +19,8 @@ from ..base.protocol import Json
 from ..toolchain import cuda_tools, elf, embedded_ptx, ptx_lines
 from . import driver
 
+_LARGEST_STORAGE = 1 << 30
+
 
 @dataclass(frozen=True)
 class Tensor:
@@ -69,6 +71,17 @@ def tensors_in(values: Iterable[tuple[str, Any]]) -> Iterator[Tensor]:
                 yield Tensor(name, address, tuple(value.shape), tuple(strides), width, str(value.dtype))
         elif hasattr(getattr(value, "base", None), "untyped_storage"):
             yield from tensors_in([(name, value.base)])
+
+
+def storages_behind(tensors: Iterable[Tensor]) -> list[Tensor]:
+    """Of the views among them. A kernel may take a view for a mere pointer, and write beyond it."""
+    found: dict[int, Tensor] = {}
+    for view in (each for each in tensors if each.owner is not None):
+        storage, width = view.owner.untyped_storage(), view.element_bytes
+        if view.bytes < storage.nbytes() <= _LARGEST_STORAGE:
+            form = ((storage.nbytes() // width,), (1,), width, view.dtype)
+            found.setdefault(storage.data_ptr(), Tensor(f"the storage of {view.name}", storage.data_ptr(), *form))
+    return list(found.values())
 
 
 def on_stream(stream: int) -> contextlib.AbstractContextManager[Any]:

@@ -9,12 +9,13 @@ from typing import Any
 
 from ..base.protocol import Json
 from . import driver
-from .launch import Tensor
+from .launch import Tensor, storages_behind
 from .replay import Replay
 
 #: Of an element's size plus the tensor's usual size. Another order of summing stays well within them.
 _TOLERANCES = {"float64": 1e-7, "float32": 1e-3, "float16": 1e-2, "bfloat16": 3e-2}
 _NARROWEST = 0.25
+_MOST_FILLS = 3
 
 
 def describe(replay: Replay, result: Any, written: list[str]) -> dict[str, Json]:
@@ -28,7 +29,7 @@ def describe(replay: Replay, result: Any, written: list[str]) -> dict[str, Json]
             "tensor": each,
             "before": before.get(each),
         }
-        for each in replay.launch.tensors(result)
+        for each in [*replay.launch.tensors(result), *(each for each in storages_behind(given) if each in before)]
     }
 
 
@@ -72,12 +73,22 @@ def differences(form: list[Any], ours: list[Any], theirs: list[Any]) -> Json:
         return {"count": int(differs.sum())}
     wide = torch.float64 if width == 8 else torch.float32
     new, old = (elements(side[0], kind).to(wide) for side in (ours, theirs))
-    usual = old[old.isfinite() & (old != 0)].abs().median().nan_to_num()
+    usual = _usual_size(old[old.isfinite() & (old != 0)].abs())
     new, old, tolerance = new[differs], old[differs], _TOLERANCES.get(dtype, _NARROWEST)
-    is_close = torch.isclose(new, old, tolerance, tolerance * float(usual), equal_nan=True)
+    is_close = torch.isclose(new, old, tolerance, tolerance * usual, equal_nan=True)
     gaps = (new - old).abs()
     gaps = gaps[gaps.isfinite()]
     return {"count": int((~is_close).sum()), "largest": float(gaps.max()) if gaps.numel() else None}
+
+
+def _usual_size(sizes: Any) -> float:
+    """The median, though not of a large value that much of the tensor is filled with, as masked scores are."""
+    medians: list[float] = []
+    while sizes.numel() and len(medians) < _MOST_FILLS:
+        medians.append(float(sizes.median()))
+        others = sizes[sizes != medians[-1]]
+        sizes = others if others.numel() < 0.9 * sizes.numel() else others[:0]
+    return min(medians, default=0.0)
 
 
 def compare(ours: dict[str, Json], theirs: dict[str, Json]) -> list[Json]:

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from . import driver
 from .driver import Device, GpuError, Interval
-from .launch import Launch, Tensor
+from .launch import Launch, Tensor, storages_behind
 
 #: As the compilers' own benchmarks have it.
 _CLEARED_BYTES = 256 << 20
@@ -30,7 +30,8 @@ class Replay:
         """It comes just before the script's launch."""
         self.launch, self.device = launch, device
         driver.call("cuCtxSynchronize")
-        self._before = {tensor: driver.read(tensor.address, tensor.span) for tensor in launch.tensors()}
+        kept = [*launch.tensors(), *storages_behind(launch.tensors())]
+        self._before = {tensor: driver.read(tensor.address, tensor.span) for tensor in kept}
         self.changes: list[Change] = []
         self._copies: list[int] = []
         self._cleared, self._cleared_bytes = 0, max(_CLEARED_BYTES, 2 * device.l2_bytes)

@@ -52,6 +52,7 @@ class Session:
         self._last: Launch | None = None
         self._device: Device | None = None
         self._has_faulted = False
+        self._times_all = False
         self._baseline: baseline.Baseline | None = None
         self._server: baseline.Server | None = None
         self._reports = checks.Reports(self._work.get("log", ""))
@@ -91,6 +92,15 @@ class Session:
 
         return tuned
 
+    @contextlib.contextmanager
+    def timing(self) -> Iterator[None]:
+        """Each launch meanwhile is timed."""
+        self._times_all = True
+        try:
+            yield
+        finally:
+            self._times_all = False
+
     def launch(self, launch: Launch) -> Any:
         is_sanitized = self._role == "sanitized"
         if getattr(self._inside, "is_set", False) or (self._tuners and not is_sanitized) or self._has_faulted:
@@ -104,7 +114,9 @@ class Session:
             if (is_new or self._task != "run") and driver.is_capturing(launch.stream):
                 return launch.go(launch.stream)
             self._counts[name] += 0 if self._tuners else 1
-            is_chosen = self._counts[name] == self._work["launch"] and self._is_wanted(launch.binary)
+            is_chosen = self._times_all or (
+                self._counts[name] == self._work["launch"] and self._is_wanted(launch.binary)
+            )
             seen.update([sizes] if is_new else [])
         if not (is_sanitized or is_chosen or (is_new and self._task == "run")):
             self._record_calls(launch, is_new)
@@ -219,8 +231,9 @@ class Session:
 
     def _replay(self, replay: Replay, result: Any, about: Json) -> None:
         go = replay.launch.go
-        with self._trying(about, "work"):
-            about["work"] = work.count(replay)
+        if not self._times_all:
+            with self._trying(about, "work"):
+                about["work"] = work.count(replay)
         replay.undo()
         tensors = outputs.describe(replay, result, about.get("work", {}).get("written", []))
         if self._server:

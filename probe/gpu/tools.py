@@ -50,12 +50,16 @@ def find(name: str) -> str | None:
     )
 
 
-def again(settings: Json, **changes: object) -> list[str]:
-    """The command that has started this process, with other settings."""
+def changed_settings(settings: Json, **changes: object) -> str:
     descriptor, path = tempfile.mkstemp(dir=settings["reports"])
     with open(descriptor, "w", encoding="utf-8") as file:
         json.dump({**settings, "gpu": {**settings["gpu"], **changes}}, file)
-    return [sys.executable, sys.argv[0], path, *sys.argv[2:]]
+    return path
+
+
+def again(settings: Json, **changes: object) -> list[str]:
+    """The command that has started this process, with other settings."""
+    return [sys.executable, sys.argv[0], changed_settings(settings, **changes), *sys.argv[2:]]
 
 
 def _run(command: list[str], environment: dict[str, str]) -> tuple[int, bool]:

@@ -63,6 +63,7 @@ class Child:
         self._root = "" if order["is_verbatim"] else root
         self.process: subprocess.Popen[bytes] | None = None
         self.outputs: dict[int, Stream] = {}
+        self._pipes: dict[str, int] = {}
         self.input: int | None = None
         self.unwritten = bytearray()
         self._closes_input = False
@@ -117,6 +118,7 @@ class Child:
 
     def _listen(self, fd: int, kind: str) -> None:
         os.set_blocking(fd, False)
+        self._pipes[kind] = fd
         self.outputs[fd] = Stream(self._root, lambda data: self._wire.send(kind, data, id=self._id))
 
     def read(self, fd: int) -> bool:
@@ -191,6 +193,11 @@ class Child:
             self.input = None
         elif not self.unwritten and self._order["is_paced"]:
             self._wire.send("taken", id=self._id)
+
+    def deafen(self, kind: str) -> None:
+        """Nobody is reading that stream, and the process is to find its pipe broken."""
+        if (fd := self._pipes.pop(kind, None)) is not None and self.outputs.pop(fd, None):
+            os.close(fd)
 
     def signal(self, number: int, is_for_group: bool) -> None:
         if self.process and self.is_running:

@@ -143,6 +143,8 @@ class Agent:
                 child.write(message["data"], message.get("closes", False))
             elif kind == "signal":
                 child.signal(message["number"], message["is_for_group"])
+            elif kind == "deafen":
+                child.deafen(message["stream"])
             elif kind == "release":
                 child.release(message["grace"])
 

@@ -17,6 +17,9 @@ from ..base.protocol import Json
 from ..base.stamps import stamp
 
 _FORMAT = 1
+#: What is compiled must be the user's text, whatever a script has done to its copy.
+_SOURCES = (".py", ".pyi", ".cu", ".cuh", ".hip", ".h", ".hpp", ".cpp", ".cc", ".c", ".inl", ".inc")
+_SET_ASIDE = ".from-host"
 
 
 def private_folder(client: str) -> str:
@@ -81,13 +84,30 @@ class Mirror:
         """Removes what is no longer in the set, and returns what must be sent."""
         record = self._record(name)
         self.drop(name, [path for path in record if path not in offered])
-        return [path for path, known in offered.items() if record.get(path) != [known, stamp(self.root + path)]]
+
+        def is_wanted(path: str, known: str) -> bool:
+            at_home, here = record.get(path, ("", ""))
+            may_differ = not path.endswith(_SOURCES) and os.path.isfile(self.root + path)
+            return at_home != known or (here != stamp(self.root + path) and not may_differ)
+
+        return [path for path, known in offered.items() if is_wanted(path, known)]
+
+    def _set_aside(self, name: str, path: str) -> None:
+        """Before a copy is replaced or removed, if it holds what a script has written."""
+        copy = self.root + path
+        if name and os.path.isfile(copy) and not os.path.islink(copy):
+            sent = self._record(name).get(path)
+            if sent and sent[1] != stamp(copy):
+                os.replace(copy, copy + _SET_ASIDE)
 
     def drop(self, name: str, paths: list[str]) -> None:
         for path in paths:
-            self._record(name).pop(path, None)
             folder = os.path.dirname(self.root + path)
-            if os.path.realpath(folder) != folder:
+            is_reached = os.path.realpath(folder) == folder
+            with contextlib.suppress(OSError):
+                self._set_aside(name if is_reached else "", path)
+            self._record(name).pop(path, None)
+            if not is_reached:
                 continue
             with contextlib.suppress(OSError):
                 os.unlink(self.root + path)
@@ -111,7 +131,7 @@ class Mirror:
                 if not message["is_last"]:
                     return
                 os.chmod(self._part, 0o700 if message["is_executable"] else 0o600)
-                self._install(path)
+                self._install(message["set"], path)
             if message["set"]:
                 self._record(message["set"])[path] = [message["stamp"], stamp(self.root + path)]
         except OSError as error:
@@ -161,7 +181,7 @@ class Mirror:
         remove(self.root + path)
         os.symlink(target, self.root + path)
 
-    def _install(self, path: str) -> None:
+    def _install(self, name: str, path: str) -> None:
         self._make_folder(os.path.dirname(path))
         copy = self.root + path
         if os.path.islink(copy) or not os.path.isfile(copy):
@@ -170,10 +190,11 @@ class Mirror:
             filecmp.clear_cache()
             if filecmp.cmp(copy, self._part, shallow=False):
                 return self.tidy()  # what rests on it stays current
+        self._set_aside(name, path)
         os.replace(self._part, copy)
         # Python would take the bytecode of a text that is as long, and of the same second.
-        folder, name = os.path.split(copy)
+        folder, file = os.path.split(copy)
         with contextlib.suppress(OSError):
             for compiled in os.scandir(os.path.join(folder, "__pycache__")):
-                if compiled.name.startswith(name.removesuffix("py")):
+                if compiled.name.startswith(file.removesuffix("py")):
                     os.unlink(compiled.path)

@@ -25,6 +25,8 @@ from ..base.protocol import VERSION, Json
 from ..gpu.session import Session, start_session
 from ..simulation.sampling import NoResultError
 from ..simulation.simulator import Simulator
+from ..sweep import programs
+from ..sweep.sweeper import Sweeper
 from . import cuda_program
 
 _PROBE = f"{os.sep}{__name__.partition('.')[0]}{os.sep}"
@@ -80,6 +82,10 @@ def _follow(name: str, dialect: dialects.Dialect, session: Session) -> None:
         session.complain(f"the launches of this release of {name}", error)
 
 
+def _sweep(dialect: dialects.Dialect, sweeper: Sweeper) -> None:
+    importlib.import_module(f"{dialect.__name__}.sweeping").install(sweeper)
+
+
 def _join_python_debugger(reports: str) -> None:
     """debugger/session_python.cpp is the other side of these files."""
     stack = os.open(os.path.join(reports, "stack"), os.O_WRONLY | os.O_CREAT | os.O_APPEND)
@@ -133,6 +139,8 @@ def _test(script: str, arguments: list[str]) -> NoReturn:
 def main() -> None:
     with open(sys.argv[1], encoding="utf-8") as file:
         settings = json.load(file)
+    if settings["sweep"] and sys.argv[2].endswith(".cu"):
+        programs.run(settings)
     session = start_session(settings)
     if sys.argv[2].endswith(".cu"):
         cuda_program.run(sys.argv[2], sys.argv[3:], settings, session)
@@ -155,6 +163,10 @@ def main() -> None:
         if session and dialect.MODULE:
             os.environ.update(getattr(dialect, "GPU_ENVIRONMENT", {}))
             after_import(dialect.MODULE, functools.partial(_follow, name, dialect, session))
+
+    if settings["sweep"]:
+        dialect = dialects.load(settings["sweep"]["dialect"])
+        after_import(dialect.MODULE, functools.partial(_sweep, dialect, Sweeper(settings, session)))
 
     if settings["hybrid"]:
         _join_python_debugger(settings["reports"])

@@ -18,7 +18,7 @@ from typing import Any
 
 from ..base import callers
 from ..base.protocol import Json
-from . import state
+from . import configurations, state
 from .forgiveness import Forgiver
 from .job import Job
 from .spelling import Spell, source_of
@@ -95,6 +95,10 @@ class RealCalls(CallWriter):
         assigned = {name for each in stores for name in (each if isinstance(each, tuple) else [each])}
         return {name: _LOST if name in assigned else frame.f_locals[name] for name in names}
 
+    def enclosing(self, function: Any) -> Json:
+        """The arguments of the factories that have made it, as far as they are known."""
+        return {name: value for name, value in self._enclosing.get(function, {}).items() if value is not _LOST}
+
     def events(self, function: Any, values: Json, options: Json | None = None, **fields: Any) -> list[Json]:
         if any(value is _LOST and name not in values for name, value in self._enclosing.get(function, {}).items()):
             return []
@@ -117,6 +121,8 @@ class Calls(CallWriter):
         self._countdown: threading.Timer | None = None
         #: The case that is being run.
         self.test = ""
+        #: Those of the autotuner that is calling, if the dialect has told of one.
+        self.tuned: list[Json] = []
         self._called: set[str] = set()
         if self._wanted is not None or "" in job.request.sought:
             threading.Timer(_MOST_SECONDS, self._give_up).start()
@@ -140,12 +146,21 @@ class Calls(CallWriter):
     def wants(self, function: Any) -> bool:
         return callers.owns(function.__code__.co_filename) and len(self._sent.get(_name_of(function), ())) < _MOST_CALLS
 
+    def is_configured(self, function: Any) -> bool:
+        """Whether the run is for its configurations."""
+        file, kernel = _name_of(function)
+        return self._job.request.configured == f"{os.path.basename(file)}::{kernel}"
+
     def called(
         self, function: Any, *variants: Json, options: Json | None = None, is_launch: bool = True, **fields: Any
     ) -> Launched | None:
         """`variants` are the arguments, once for each configuration of an autotuner. Unless the call `is_launch`,
         what it returns is to be told of the launches that follow."""
         self._forgiver.note_stand_in()
+        if self.is_configured(function) and not fields.get("provisional"):
+            parameters = {*inspect.signature(function).parameters, *self._enclosing.get(function, {})}
+            if found := self.tuned or configurations.held_by_callers(parameters):
+                configurations.send(self._job, function, self._spell, found)
         if not self.wants(function):
             return None
         calls = self._calls(function, variants, options, fields)

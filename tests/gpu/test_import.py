@@ -37,6 +37,12 @@ def test_a_report_lands_on_its_lines_and_knows_its_gpu(user, counts):
     assert "Nothing was run" in result.stderr
 
 
+def test_a_report_as_powershell_saves_it_is_read(user, counts):
+    counts.write_text(counts.read_text(), "utf-16", newline="\r\n")
+    result, _ = machines.run(user, "profile", "--import", counts, "--target", "H100", DATA / "gemm.py", "conflict")
+    assert result.returncode == 0 and "mistake=" in result.stderr
+
+
 def test_one_of_other_code_is_refused(user, counts):
     """It differs in one immediate operand."""
     script = shutil.copy(DATA / "gemm.py", user.home / "work")

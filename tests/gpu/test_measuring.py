@@ -91,15 +91,51 @@ def test_a_launch_that_is_not_there_is_named(user, script):
         ("benchmark --on simulator", "need a GPU"),
         ("benchmark --baseline nowhere", "'nowhere' is neither a file nor a git revision here"),
         ("run --sanitize all --target sm_80", "are for the simulator"),
+        ("benchmark --baseline  --kernel step", "It is empty"),
         ("run --sanitize leaks", "leaks not in"),
         ("run --sanitize all", "compute-sanitizer was not found"),
         ("profile --launch 0", "--launch"),
     ],
 )
 def test_wrong_usage(user, script, words, message):
-    assert message in machines.run(user, *words.split(), script)[0].stderr
+    assert message in machines.run(user, *words.split(" "), script)[0].stderr
 
 
 def test_without_a_gpu_nothing_is_timed(user):
     user.environment["CUDA_VISIBLE_DEVICES"] = "-1"
     assert "That needs a GPU, and there is none" in machines.run(user, "benchmark", DATA / "in_place.py")[0].stderr
+
+
+SCORES = """
+import torch, triton, triton.language as tl
+
+@triton.jit
+def first(y):
+    tl.store(y, 1.0)
+
+@triton.jit
+def masked(x, y):
+    at = tl.arange(0, 128)
+    tl.store(y + at, tl.where(at < 28, tl.load(x + at) * 1, -1e30))
+
+@triton.jit
+def beyond(y):
+    at = tl.arange(0, 128)
+    tl.store(y + at, at * 1.0)
+
+x = torch.rand(128, device="cuda") + 1
+first[(1,)](torch.zeros_like(x))
+masked[(1,)](x, torch.zeros_like(x))
+beyond[(1,)](torch.zeros_like(x)[:1])
+"""
+
+
+def test_no_mask_view_or_renamed_kernel_hides_a_difference(user, script):
+    folder = user.home / "内核's"
+    folder.mkdir()
+    (folder / "old.py").write_text(SCORES)
+    (folder / "new.py").write_text(SCORES.replace("first", "renamed").replace("* 1", "* -1"))
+    result, report = machines.run(user, "benchmark", "--baseline", folder / "old.py", folder / "new.py")
+    assert [each["baseline"] and each["baseline"]["outputs"] for each in report["launches"]] == [None, "differ", "differ"]
+    assert "y in 28 elements" in result.stderr and "the storage of y in 127 elements" in result.stderr
+    assert all(each["timing"]["bytes_per_second"] for each in report["launches"])

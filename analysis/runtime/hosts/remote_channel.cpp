@@ -85,7 +85,7 @@ void RemoteChannel::receive(const QJsonObject& message, const QByteArray& data)
         if (type == "taken" && m_ours)
             m_ours->readOn();
         else if (!OwnStreams::print(data, type == "errors"))
-            signal(SIGPIPE, false);
+            tell("deafen", {{"stream", type}});
     } else if (type == "errors") {
         m_errors += data;
         emit m_process.printedErrors();

@@ -69,6 +69,10 @@ public:
     /// Of the project at `root`, which is trusted if it lies in one of `homes`. Null until it has been built, and from
     /// then on it is kept current; `indexed` tells of both.
     ProjectIndexPtr indexOf(const QString& root, const QStringList& homes);
+    Compiler& compiler() const { return m_compiler; }
+    /// What an open document is analysed with, besides its text and its options.
+    Surroundings surroundingsOf(const QString& path);
+    probe::Texts unsavedTexts() const;
     bool hasUnsavedText() const { return !unsavedTexts().isEmpty(); }
     /// Gives the open documents' text as it is now, and reads other files. Any thread may use it.
     std::function<QByteArray(const QString& path)> textReader() const;
@@ -132,7 +136,6 @@ private:
     void outdateDependents(const QString& edited);
     void outdateCounts(const QString& path);
     void watch(const QJsonObject& manifest, const Document& document);
-    probe::Texts unsavedTexts() const;
     void startWaiting();
     void receive(const QString& path, const QString& kernel, bool isFinal);
     std::unique_ptr<Trials> tryRemedies(const QString& path, const QString& kernel);
@@ -168,7 +171,6 @@ private:
     static bool canConfine(const Document& document);
 
     // workspace_runs.cpp
-    Surroundings surroundingsOf(const QString& path);
     void startDryRun(const QString& path);
     void recordDryRun(const QString& path, const DryRunRequest& run, DryRunOutcome outcome, const Analyses& files,
                       const Analyses& open);

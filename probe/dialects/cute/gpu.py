@@ -48,7 +48,7 @@ def install(session: Session) -> None:
             ):
                 return run()
 
-        tensors = [(name, _tensor_of(name, value)) for name, value in values]
+        tensors = [(name, tensor_of(name, value)) for name, value in values]
         takes_stream = given is not None or follows_torch
         return session.launch(Launch(binary, tensors, own, go, lambda: events, takes_stream=takes_stream))
 
@@ -66,7 +66,7 @@ def _as(stream: Any, other: int) -> Iterator[None]:
         handle.value = usual
 
 
-def _tensor_of(name: str, value: Any) -> Any:
+def tensor_of(name: str, value: Any) -> Any:
     if type(value) is internals.RuntimePointer:
         return allocation_at(name, internals.address_of(value))
     if type(value) is not internals.RuntimeTensor:

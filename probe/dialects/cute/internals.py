@@ -231,11 +231,11 @@ def watch_calls(on_definition: Callable[[Any], object], on_call: Callable[[Any, 
         result = on_call(function, args, kwargs)
         return result if is_compile else None
 
-    _surround_calls(on_definition, call)
+    surround_calls(on_definition, call)
 
 
-def _surround_calls(on_definition: Callable[[Any], object], around: Callable[..., Any]) -> None:
-    """`around(function, args, kwargs, go, is_compile)`"""
+def surround_calls(on_definition: Callable[[Any], object], around: Callable[..., Any]) -> None:
+    """`around(function, args, kwargs, go, is_compile)`. `go` may be given other args and kwargs."""
     record, compile_ = dsl.record_jit_decoration, CompileCallable._compile
     run: Any = getattr(dsl.BaseDSL, "_call_jit_target", None)
 
@@ -244,16 +244,26 @@ def _surround_calls(on_definition: Callable[[Any], object], around: Callable[...
         return record(function)
 
     def call(function: Any, executor: str, args: Any, kwargs: Json) -> Any:
-        go = functools.partial(run, function, executor, args, kwargs)
+        def go(given: Any = args, named: Json = kwargs) -> Any:
+            return run(function, executor, given, named)
+
         return around(function, args, kwargs, go, False) if function._decorator_kind == "jit" else go()
 
     def call_in_old_way(self: Any, function: Any, /, *args: Any, **kwargs: Any) -> Any:
-        return around(function, args, kwargs, lambda: old(self, function, *args, **kwargs), False)
+        def go(given: Any = args, named: Json = kwargs) -> Any:
+            return old(self, function, *given, **named)
+
+        return around(function, args, kwargs, go, False)
 
     def compiling(self: Any, target: Any, /, *args: Any, **kwargs: Any) -> Any:
         method = target if inspect.isroutine(target) else target.__call__
         receiver = [method.__self__] if inspect.ismethod(method) else []
-        go = functools.partial(compile_, self, target, *args, **kwargs)
+
+        def go(given: Any = (*receiver, *args), named: Json = kwargs) -> Any:
+            is_same = not receiver or given[0] is receiver[0]
+            subject = target if is_same else getattr(given[0], method.__name__)
+            return compile_(self, subject, *given[len(receiver) :], **named)
+
         return around(function_of(method), (*receiver, *args), kwargs, go, True)
 
     dsl.record_jit_decoration = noting
@@ -320,7 +330,7 @@ def watch_real_calls(
         provider = importlib.import_module("cutlass.cutlass_dsl.tvm_ffi_provider")
         for kind in (provider.TVMFFIJitCompiledFunction, provider.TVMFFIJitCompiledFunctionWithKwargs):
             kind.__call__ = following(kind.__call__)
-    _surround_calls(on_definition, around)
+    surround_calls(on_definition, around)
 
 
 def cubin_in(module: Any) -> bytes:

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import contextlib
 import functools
 import inspect
 import re
 import types
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 from unittest import mock
 
@@ -152,23 +153,38 @@ def watch_kernels(
         setattr(JITImpl, name, noting_call(getattr(JITImpl, name)))
 
 
-def tune_nothing() -> None:
-    """Autotuners try their first configuration only, and benchmarks call their function once."""
+def call_with(tuned: Any, configuration: Json, args: tuple[Any, ...], kwargs: Json) -> Any:
+    """Calls an autotuned function as if that configuration had won."""
+    run = tuned.jit_impl.compile if kwargs.pop("__return_kernel", False) else tuned.jit_impl
+    given = list(tuned.jit_impl.signature.parameters)[: len(args)]
+    return run(*args, **{**{name: value for name, value in configuration.items() if name not in given}, **kwargs})
 
-    def first(configurations: Any, *args: Any, **kwargs: Any) -> Json:
-        listed = configurations(*args, **kwargs) if callable(configurations) else configurations
-        return {name: value for name, value in next(iter(listed)).items() if name != "pass_configs"}
+
+def tune_nothing(on_tuning: Callable[[list[Json]], None]) -> None:
+    """Autotuners try their first configuration only, and benchmarks call their function once.
+
+    `on_tuning` gets the configurations as a tuner begins, and none when it has ended.
+    """
+
+    @contextlib.contextmanager
+    def first(configurations: Any, args: Any, kwargs: Json) -> Iterator[Json]:
+        given = {name: value for name, value in kwargs.items() if name != "__return_kernel"}
+        listed = list(configurations(*args, **given) if callable(configurations) else configurations)
+        on_tuning(listed)
+        try:
+            yield {name: value for name, value in listed[0].items() if name != "pass_configs"}
+        finally:
+            on_tuning([])
 
     def call_untuned(self: Any, *args: Any, **kwargs: Any) -> Any:
-        run = self.jit_impl.compile if kwargs.pop("__return_kernel", False) else self.jit_impl
-        given = list(self.jit_impl.signature.parameters)[: len(args)]
-        chosen = {name: value for name, value in first(self.configs, *args, **kwargs).items() if name not in given}
-        return run(*args, **{**chosen, **kwargs})
+        with first(self.configs, args, kwargs) as chosen:
+            return call_with(self, chosen, args, kwargs)
 
     def run_first(self: Any, *args: Any, **kwargs: Any) -> Any:
-        chosen = first(self.configs)
-        made = self.fn(**script.accepted(self.fn, chosen))
-        kernel = FakeKernel(made, self.compile_args.out_idx) if isinstance(made, tirx.PrimFunc) else made
+        with first(self.configs, (), {}) as chosen:
+            made = self.fn(**script.accepted(self.fn, chosen))
+            is_traced = isinstance(made, tirx.PrimFunc)
+            kernel = tilelang.compile(made, self.compile_args.out_idx) if is_traced else made
         return types.SimpleNamespace(kernel=kernel, config=chosen, latency=1.0, ref_latency=1.0)
 
     tuner.AutoTuneImpl.__call__ = call_untuned

@@ -24,7 +24,7 @@ def run(job: Job) -> None:
     no_gpu.stand_in_for_gpu(job.request.gpu, target, recorder.compiled)
     no_gpu.rewrite_lazily(job.request.path)
     no_gpu.watch_kernels(recorder.defined, recorder.called)
-    no_gpu.tune_nothing()
+    no_gpu.tune_nothing(lambda configurations: setattr(dry_run.calls, "tuned", configurations))
     with target:
         dry_run.run()
 

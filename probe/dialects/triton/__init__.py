@@ -58,7 +58,9 @@ def warm_up(target: Json) -> None:
 def compile_kernel(job: Job) -> None:
     from . import pipeline
 
-    pipeline.run(job)
+    if job.request.configured:
+        return importlib.import_module(".sweeping", __package__).list_configurations(job)  # type: ignore[no-any-return]
+    return pipeline.run(job)
 
 
 def record_calls(job: Job) -> None:

@@ -172,6 +172,17 @@ class Kernel:
         self.parameters = inspect.signature(self.function).parameters
         #: The parameters that heuristics fill in.
         self.computed = {name for each in self._wrappers if isinstance(each, Heuristics) for name in each.values}
+        tuners = [each for each in self._wrappers if isinstance(each, Autotuner)]
+        self.is_tuned = bool(tuners)
+        self.is_hooked = any(configuration.pre_hook for each in tuners for configuration in each.configs)
+
+    def configurations(self, values: Json) -> list[Any]:
+        """Those that its tuner would try for the values, of which the tuned ones are left out."""
+        for tuner in (each for each in self._wrappers if isinstance(each, Autotuner)):
+            tuned = {name for each in tuner.configs for name in each.all_kwargs()}
+            given = {name: value for name, value in values.items() if name not in tuned}
+            return _remaining(tuner, given, given)
+        return []
 
     def by_name(self, args: tuple[Any, ...]) -> Json:
         named: Json = {}

@@ -14,6 +14,7 @@ import triton
 import triton.language as tl
 
 from ...no_gpu import gpu_properties, stand_ins
+from ...user_code import configurations
 from ...user_code.dry_run import DryRun
 from ...user_code.job import Job
 from ...user_code.spelling import source_of
@@ -27,7 +28,7 @@ def run(job: Job) -> None:
     if gpu and importlib.util.find_spec("torch") is not None:
         gpu_properties.pretend_gpu(importlib.import_module("torch"), gpu)
     dry_run = DryRun(job, spell)
-    recorder = _Recorder(dry_run)
+    recorder = _Recorder(job, dry_run)
     internals.watch_launches(dry_run.calls.defined, recorder.launch, recorder.bound)
     dry_run.run()
 
@@ -56,8 +57,8 @@ def spell(value: Any, scope: dict[str, Any]) -> str | None:
 
 
 class _Recorder:
-    def __init__(self, dry_run: DryRun) -> None:
-        self._dry_run = dry_run
+    def __init__(self, job: Job, dry_run: DryRun) -> None:
+        self._job, self._dry_run = job, dry_run
         self._kernel: Any = None
         self._variants: list[dict[str, Any]] = []
 
@@ -70,7 +71,19 @@ class _Recorder:
         return stand_ins.Inert()
 
     def bound(self, args: tuple[Any, ...], kwargs: dict[str, Any], grid: Any) -> None:
+        if self._dry_run.calls.is_configured(self._kernel.function):
+            send_configurations(self._job, self._kernel, {**self._kernel.by_name(args), **kwargs}, grid)
         self._variants.append(arguments_of(self._kernel, args, kwargs, grid))
+
+
+def send_configurations(job: Job, kernel: internals.Kernel, values: dict[str, Any], grid: Any) -> None:
+    """Ends the request, if the kernel has any."""
+    found = []
+    for each in kernel.configurations(values):
+        own = {**each.all_kwargs(), "maxnreg": each.maxnreg, "pre_hook": each.pre_hook}
+        found.append({**own, "grid": arguments_of(kernel, (), {**values, **each.all_kwargs()}, grid).get("grid")})
+    if found:
+        configurations.send(job, kernel.function, spell, configurations.without_unset(found), ("grid", "pre_hook"))
 
 
 def arguments_of(kernel: internals.Kernel, args: tuple[Any, ...], kwargs: dict[str, Any], grid: Any) -> dict[str, Any]:

@@ -1,0 +1,63 @@
+#pragma once
+
+#include "analysis/arguments/space.h"
+#include "analysis/snapshot/snapshot.h"
+
+#include <QJsonObject>
+
+namespace tilescope {
+
+/// What is known of one variant of a sweep.
+struct SweepRow {
+    enum class Status { Waiting, Refused, Failed, Unlaunchable, Compiled };
+    enum class Result { NotRun, Right, Wrong, Unknown };
+
+    probe::Configuration point;
+    Status status = Status::Waiting;
+    QString reason{}; ///< Why it is not compiled, cannot launch, or is not known to be right.
+    bool lacksTools = false;
+    Target target{};
+    QJsonObject report{}; ///< `arguments`, `launches` and `diagnostics`, as `inspect` has them.
+
+    // The worst of its launches.
+    std::optional<qint64> registers{};
+    std::optional<qint64> spillBytes{};
+    std::optional<qint64> sharedBytes{};
+    std::optional<qint64> blocksPerSm{};
+    std::optional<double> waves{};
+    std::optional<qint64> conflictDegree{};
+    QStringList errors{}; ///< Their codes.
+    QStringList warnings{};
+
+    QByteArray code{}; ///< A digest of its code and its launches.
+    int twin = -1;     ///< The first row with the same, if that is another.
+
+    Result result = Result::NotRun;
+    std::optional<double> seconds{};
+    QString gpu{}; ///< That it was timed on.
+
+    bool isViable() const { return status == Status::Compiled && errors.isEmpty() && result != Result::Wrong; }
+};
+
+struct SweepTable {
+    SnapshotPtr base; ///< Its selected kernel is the one that is swept.
+    QStringList names{};
+    std::vector<SweepRow> rows{};
+    bool isRun = false; ///< So it has results.
+    bool isTimed = false;
+
+    const KernelPlan& kernel() const { return *base->selected()->plan; }
+};
+
+/// Why those are not the kernel's to vary, if so.
+QString whyNoAxes(const Snapshot& base, const std::vector<Axis>& axes);
+/// The options with which the document shows that variant.
+Options optionsFor(const Snapshot& base, Options options, const probe::Configuration& point);
+/// What its text says. Any thread may ask.
+Snapshot analyseVariant(const Snapshot& base, Surroundings surroundings, const probe::Configuration& point);
+/// Those of the point's values that no parameter takes, and so are options for the compiler.
+QMap<QString, QString> compilerOptionsIn(const probe::Configuration& point, const Snapshot& base);
+/// Fills in all but the point and what a run tells. It is left waiting if it is worth a compile and has had none.
+SweepRow summariseVariant(const Snapshot& variant);
+
+} // namespace tilescope

@@ -1,0 +1,168 @@
+#include "analysis/ide/sweep_edits.h"
+
+#include "analysis/ide/sweep_table.h"
+
+namespace tilescope {
+namespace {
+
+class Applier {
+public:
+    Applier(const PythonFile& file, const KernelPlan& kernel, const probe::Texts& values)
+        : m_file(file), m_kernel(kernel), m_values(values)
+    {
+        const Range range = kernel.invocations.empty() ? Range() : kernel.invocations[kernel.invocation].range;
+        for (const Node node : range.end > 0 ? pathTo(file.root(), range.end - 1) : std::vector<Node>()) {
+            m_call = node.is(Kind::Call) && node.range() == range ? node : m_call;
+            m_scope = node.is(Kind::Function) ? node : m_scope;
+        }
+        const bool launchesByFunction = !kernel.definition.dialect->callConventions().launchFunctions.isEmpty();
+        m_positional = launchesByFunction ? argumentOf(m_call, 3, "kernel_args") : m_call[Field::Arguments];
+    }
+
+    /// Returns whether the text has a place for it.
+    bool set(const QString& name)
+    {
+        const Node passed = passedFor(name);
+        if (const Node constant = constantBehind(passed, name); constant || passed)
+            return add({(constant ? constant : passed).range(), m_values[name]});
+        const auto parameter = std::ranges::find(m_kernel.definition.parameters, name, &Parameter::name);
+        if (parameter == m_kernel.definition.parameters.end())
+            return false;
+        const Argument* argument = findArgument(m_kernel.arguments, name);
+        if (parameter->defaultValue && (!argument || argument->origin != Origin::CallSite))
+            return add({parameter->defaultValue.range(), m_values[name]});
+        const Node::List given = m_call[Field::Arguments].children();
+        if (given.isEmpty() || (argument && argument->origin == Origin::CallSite) || parameter->role != Parameter::Role::Option)
+            return false;
+        return add({{given.back().range().end, given.back().range().end}, ", " + name + '=' + m_values[name]});
+    }
+
+    std::vector<TextEdit> edits;
+
+private:
+    bool add(const TextEdit& edit)
+    {
+        const auto same = std::ranges::find(edits, edit.range, &TextEdit::range);
+        if (same == edits.end())
+            edits.push_back(edit);
+        else if (edit.range.begin == edit.range.end)
+            same->text += edit.text;
+        return true;
+    }
+
+    /// By the call, or by one that it is chained to, as in `factory(sizes)(tiles)`.
+    Node passedFor(const QString& name) const
+    {
+        Node call = m_call;
+        Node list = m_positional;
+        for (auto function = m_kernel.definition.nodes.rbegin(); function != m_kernel.definition.nodes.rend() && call; ++function) {
+            if (function == m_kernel.definition.nodes.rbegin() && !m_kernel.definition.isCalled)
+                continue;
+            if (const Node named = keywordArgument(call, name.toStdString()))
+                return named;
+            const std::vector<ParameterNode> declared = parametersOf(*function);
+            const Node::List given = list.children();
+            for (qsizetype at = 0; at < std::min<qsizetype>(given.size(), std::ssize(declared)); ++at) {
+                if (given[at].is(Kind::Splat) || given[at].is(Kind::KeywordArgument) || declared[at].name.text() == "self")
+                    break;
+                if (declared[at].name.string() == name)
+                    return given[at];
+            }
+            call = call[Field::Function].is(Kind::Call) ? call[Field::Function] : Node();
+            list = call[Field::Arguments];
+        }
+        return {};
+    }
+
+    /// The literal that a variable is given once. Changing that lets all else follow that rests on it, such as a grid.
+    Node constantBehind(Node passed, const QString& name) const
+    {
+        const QString variable = passed.string();
+        const auto disagrees = [&](const Parameter& other) {
+            return passedFor(other.name).string() == variable && m_values.value(other.name) != m_values[name];
+        };
+        if (!passed.is(Kind::Identifier) || std::ranges::any_of(m_kernel.definition.parameters, disagrees))
+            return {};
+        for (const Node scope : {m_scope, m_file.root()}) {
+            std::vector<Node> values;
+            for (const ParameterNode& each : scope.is(Kind::Function) ? parametersOf(scope) : std::vector<ParameterNode>()) {
+                if (each.name.string() == variable)
+                    return {};
+            }
+            walk(scope, [&](Node node) {
+                if ((node.is(Kind::Assignment) || node.is(Kind::AugmentedAssignment) || node.is(Kind::For))
+                    && boundNames(node).contains(variable))
+                    values.push_back(node.is(Kind::Assignment) ? valueIn(node, variable) : Node());
+                return node == scope || !(node.is(Kind::Function) || node.is(Kind::Class));
+            });
+            if (!values.empty())
+                return values.size() == 1 && values.front().is(Kind::Integer) ? values.front() : Node();
+        }
+        return {};
+    }
+
+    static Node valueIn(Node assignment, const QString& variable)
+    {
+        const auto [targets, values] = std::pair(assignment[Field::Left].children(), assignment[Field::Right].children());
+        for (qsizetype at = 0; at < targets.size() && targets.size() == values.size(); ++at) {
+            if (targets[at].string() == variable && assignment[Field::Right].is(Kind::Tuple))
+                return values[at];
+        }
+        return assignment[Field::Left].is(Kind::Identifier) ? assignment[Field::Right] : Node();
+    }
+
+    const PythonFile& m_file;
+    const KernelPlan& m_kernel;
+    const probe::Texts& m_values;
+    Node m_call;
+    Node m_positional;
+    Node m_scope;
+};
+
+} // namespace
+
+VariantEdits editsFor(const Snapshot& text, const SweepTable& table, const probe::Configuration& point)
+{
+    const KernelPlan& kernel = *text.selected()->plan;
+    const PythonFile* file = text.file().python();
+    VariantEdits result;
+    std::vector<std::pair<QString, QString>> directed;
+    probe::Texts values = point.values;
+    if (const QString target = values.take(targetAxis); !target.isEmpty())
+        directed.emplace_back(targetAxis, target);
+    if (!file && !values.isEmpty()) {
+        directed.emplace_back("flags", optionsFor(*table.base, {}, point).arguments["flags"]);
+        result.inDirective = values.keys();
+    } else if (file) {
+        // The tuner is left with one configuration, which keeps what the sweep has not varied.
+        SweepTable tuned{table.base};
+        probe::Configuration only{{}, point.extras};
+        for (const Argument& argument : kernel.definition.configurations ? table.kernel().arguments : Arguments()) {
+            const Argument* written = findArgument(kernel.arguments, argument.name);
+            if (argument.name != "grid" && (!written || written->origin == Origin::Autotune
+                                            || written->range == kernel.definition.configurations.range()))
+                only.values[argument.name] = table.kernel().valueOf(argument);
+        }
+        Applier applier(*file, kernel, values);
+        for (const auto& [name, code] : values.asKeyValueRange()) {
+            const Argument* written = findArgument(kernel.arguments, name);
+            const bool isDirected = written && written->origin == Origin::Directive;
+            if (kernel.definition.configurations && (!written || only.values.contains(name) || written->origin == Origin::Default))
+                only.values[name] = code;
+            else if (!applier.set(name))
+                result.inDirective.append(name);
+            if (isDirected || result.inDirective.contains(name))
+                directed.emplace_back(name, code);
+        }
+        result.edits = applier.edits;
+        only.values.removeIf([](const auto& entry) { return entry.value().startsWith("MockTensor("); });
+        tuned.names = only.values.keys();
+        if (!only.values.isEmpty())
+            result.edits.push_back({kernel.definition.configurations.range(), '[' + spellConfiguration(tuned, only) + ']'});
+    }
+    if (!directed.empty())
+        result.edits.push_back(writeDirective(text.file(), kernel.definition, kernel.ownDirective ? &*kernel.ownDirective : nullptr, directed));
+    return result;
+}
+
+} // namespace tilescope

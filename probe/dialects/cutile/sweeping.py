@@ -1,0 +1,44 @@
+"""cuTile's variants in a sweep."""
+
+from __future__ import annotations
+
+import ast
+import functools
+import inspect
+from collections.abc import Sequence
+from typing import Any
+
+import cuda.tile as ct
+
+from ...base.protocol import Json
+from ...sweep.grids import Grid
+from ...sweep.sweeper import Sweeper, Trial
+from . import internals
+
+
+def _parts_of(call: ast.Call) -> tuple[ast.expr, Sequence[ast.expr]] | None:
+    is_launch = ast.unparse(call.func).endswith("launch") and len(call.args) == 4
+    return (call.args[1], getattr(call.args[3], "elts", [])) if is_launch else None
+
+
+def install(sweeper: Sweeper) -> None:
+    real = ct.launch
+
+    def launch(stream: Any, grid: Any, kernel: Any, given: Any, /, **options: Any) -> Any:
+        own = functools.partial(real, stream, grid, kernel, given, **options)
+        function = internals.function_of(kernel) if isinstance(kernel, ct.kernel) else None
+        if function is None or not sweeper.awaits(function):
+            return own()
+        named = dict(zip(inspect.signature(function).parameters, given))
+        follower = Grid(grid, list(named), _parts_of)
+
+        def prepare(values: Json) -> Trial:
+            if strange := values.keys() - named.keys():
+                raise TypeError(f"{', '.join(sorted(strange))} is not the launch's to set")
+            followed, keeps_grid = follower.with_values({name: new for name, new in values.items() if new != named[name]})
+            arguments = tuple({**named, **values}.values())
+            return Trial(functools.partial(real, stream, followed, kernel, arguments, **options), keeps_grid)
+
+        return sweeper.run(function, {"ct": ct}, list(named.items()), own, prepare, is_thread_safe=False)
+
+    ct.launch = launch

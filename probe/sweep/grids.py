@@ -1,0 +1,69 @@
+"""Works out a launch's grid again, as the script would if its variables had a variant's values."""
+
+from __future__ import annotations
+
+import ast
+import linecache
+import sys
+import types
+from collections.abc import Callable, Sequence
+from typing import Any, Optional
+
+from ..base.callers import user_frames
+from ..base.protocol import Json
+from ..user_code.syntax import names_in
+
+#: For a call that is a launch: the expression of its grid, and those of its arguments in their order.
+Parts = Callable[[ast.Call], Optional[tuple[ast.expr, Sequence[ast.expr]]]]
+
+
+class Grid:
+    """It is made while the script's call is on the stack."""
+
+    def __init__(self, given: Any, parameters: Sequence[str], parts_of: Parts) -> None:
+        self._given, self._passed = given, dict[str, str]()
+        self._expression: ast.expr | None = None
+        place = next(reversed(user_frames()), None)
+        frame: types.FrameType | None = sys._getframe()
+        while frame and (frame.f_code.co_filename, frame.f_lineno) != place:
+            frame = frame.f_back
+        if frame is None:
+            return
+        self._scope, line = {**frame.f_globals, **frame.f_locals}, frame.f_lineno
+        tree = ast.parse("".join(linecache.getlines(frame.f_code.co_filename)))
+        around = [node for node in ast.walk(tree) if getattr(node, "lineno", line + 1) <= line <= _end_of(node)]
+        calls = [(node, parts) for node in around if isinstance(node, ast.Call) and (parts := parts_of(node))]
+        if len(calls) != 1:
+            return
+        call, (self._expression, positional) = calls[0]
+        passed = [*zip(parameters, _until_starred(positional)), *((each.arg, each.value) for each in call.keywords)]
+        self._passed = {name: value.id for name, value in passed if name and isinstance(value, ast.Name)}
+        home = next((node for node in reversed(around) if isinstance(node, ast.FunctionDef)), tree)
+        self._assignments = [node for node in ast.walk(home) if isinstance(node, ast.Assign) and node.lineno < line]
+
+    def with_values(self, changed: Json) -> tuple[Any, bool]:
+        """Also says whether the grid may rest on a value that could not be followed."""
+        rebound = {self._passed[name]: value for name, value in changed.items() if name in self._passed}
+        is_in_doubt = not callable(self._given) and bool(changed.keys() - self._passed.keys())
+        if not rebound or self._expression is None:
+            return self._given, is_in_doubt
+        scope, moved, needed = {**self._scope, **rebound}, set(rebound), names_in(self._expression, ast.Load)
+        chain: list[ast.Assign] = []
+        for assignment in sorted(self._assignments, key=lambda each: -each.lineno):
+            stored = names_in(assignment, ast.Store)
+            if stored & needed and not stored & rebound.keys():
+                needed = needed - stored | names_in(assignment, ast.Load)
+                chain.insert(0, assignment)
+        for assignment in chain:
+            if names_in(assignment, ast.Load) & moved:
+                exec(compile(ast.Module([assignment], []), "<grid>", "exec"), scope)
+                moved |= names_in(assignment, ast.Store)
+        return eval(compile(ast.Expression(self._expression), "<grid>", "eval"), scope), is_in_doubt
+
+
+def _end_of(node: ast.AST) -> int:
+    return getattr(node, "end_lineno", None) or 0
+
+
+def _until_starred(values: Sequence[ast.expr]) -> Sequence[ast.expr]:
+    return values[: next((at for at, each in enumerate(values) if isinstance(each, ast.Starred)), len(values))]
