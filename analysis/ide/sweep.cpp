@@ -8,6 +8,7 @@
 #include <QCryptographicHash>
 #include <QJsonArray>
 #include <QJsonDocument>
+#include <QRegularExpression>
 
 namespace tilescope {
 namespace {
@@ -31,7 +32,8 @@ QString flagsFor(const KernelPlan& kernel, const probe::Configuration& point)
     QString flags = point.values.value("flags", own ? own->code : "\"\"");
     for (const auto& [name, value] : point.values.asKeyValueRange()) {
         if (name != "flags" && name != targetAxis)
-            flags.insert(flags.size() - 1, QStringLiteral(" -U%1 -D%1=%2").arg(name, QString(value).remove(' ')));
+            flags.remove(QRegularExpression(R"((?<=[\s"'])-D\s*)" + name + R"(\b(=[^\s"']*)?\s*)"))
+                .insert(flags.size() - 1, (flags.size() > 2 ? " -D" : "-D") + name + '=' + QString(value).remove(' '));
     }
     return flags;
 }

@@ -121,9 +121,15 @@ private:
 
 } // namespace
 
-VariantEdits editsFor(const Snapshot& text, const SweepTable& table, const probe::Configuration& point)
+std::optional<VariantEdits> editsFor(const QByteArray& utf8, const SweepTable& table, const probe::Configuration& point)
 {
-    const KernelPlan& kernel = *text.selected()->plan;
+    Options options;
+    options.selectedKernel = table.kernel().definition.name;
+    options.invocation = table.kernel().invocation;
+    const StaticAnalysis text(parseSource(table.base->path, utf8), options, {});
+    if (text.selected() < 0 || text.kernels()[text.selected()].definition.name != options.selectedKernel)
+        return std::nullopt;
+    const KernelPlan& kernel = text.kernels()[text.selected()];
     const PythonFile* file = text.file().python();
     VariantEdits result;
     std::vector<std::pair<QString, QString>> directed;

@@ -10,8 +10,7 @@ struct VariantEdits {
     QStringList inDirective{};
 };
 
-/// Makes the text give the kernel that variant's values. `text` is analysed with no arguments typed, and its selected
-/// kernel is the table's.
-VariantEdits editsFor(const Snapshot& text, const SweepTable& table, const probe::Configuration& point);
+/// Makes the file's present text give the table's kernel that variant's values. Empty if the kernel has gone.
+std::optional<VariantEdits> editsFor(const QByteArray& utf8, const SweepTable& table, const probe::Configuration& point);
 
 } // namespace tilescope

@@ -33,6 +33,7 @@ MainWindow::MainWindow(Compiler& compiler, CommandLine commandLine)
       m_help(desk(), m_files),
       m_editing(desk()),
       m_kernel(desk(), m_files, m_cursor),
+      m_sweeping(desk(), m_files),
       m_running(desk(), m_files),
       m_debugging(desk(), m_files)
 {
@@ -96,6 +97,7 @@ void MainWindow::buildMenus()
     QMenu* kernel = menuBar()->addMenu(tr("&Kernel"));
     m_kernel.buildMenu(kernel, m_host.button());
     kernel->addMenu(m_host.menu());
+    m_sweeping.buildMenu(kernel);
     QMenu* debug = menuBar()->addMenu(tr("&Debug"));
     m_running.buildMenu(debug);
     m_debugging.buildMenu(debug);

@@ -9,6 +9,7 @@
 #include "app/desktop/navigation.h"
 #include "app/desktop/project_commands.h"
 #include "app/desktop/run_commands.h"
+#include "app/desktop/sweep_commands.h"
 
 class QStackedWidget;
 
@@ -55,6 +56,7 @@ private:
     HelpCommands m_help;
     EditorCommands m_editing;
     KernelCommands m_kernel;
+    SweepCommands m_sweeping;
     RunCommands m_running;
     DebugCommands m_debugging;
 };

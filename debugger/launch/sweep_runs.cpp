@@ -47,6 +47,8 @@ QJsonObject valuesFor(const SweepTable& table, const SweepRow& row)
         if (name != targetAxis && name != "grid" && !code.contains("MockTensor("))
             object[name] = code;
     }
+    if (row.point.extras.contains("grid"))
+        object["grid"] = row.point.extras["grid"];
     return object;
 }
 

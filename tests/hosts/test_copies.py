@@ -66,21 +66,42 @@ def test_of_a_folder_that_is_no_project_only_sources_go(far):
 
 def test_only_changes_travel_and_the_users_files_are_never_written(far):
     far.define([*far.plain_prefix(), sys.executable, ROOT / "tests/hosts/tap.py", far.home / "log"])
-    for name in ("same.py", "edited.py", "gone/x.py", "spoiled.txt"):
+    for name in ("same.py", "edited.py", "gone/x.py", "spoiled.py"):
         far.write(name, "first = 1")
     far.write(
         "script.py", "import os, edited; os.chdir(os.path.dirname(__file__)); open('out', 'a').write(str(edited.first))"
     )
-    assert tapped(far) == {"same.py", "edited.py", "x.py", "spoiled.txt", "script.py", "tilescope.toml"}
+    assert tapped(far) == {"same.py", "edited.py", "x.py", "spoiled.py", "script.py", "tilescope.toml"}
     assert tapped(far) == set()
 
     before = (far.project / "edited.py").stat()
     os.utime(far.write("edited.py", "first = 2"), ns=(before.st_atime_ns, before.st_mtime_ns))
     (far.project / "gone/x.py").unlink()
-    (far.copy() / "spoiled.txt").write_text("by a run")
-    assert tapped(far) == {"edited.py", "spoiled.txt"}
+    (far.copy() / "spoiled.py").write_text("by a run")
+    assert tapped(far) == {"edited.py", "spoiled.py"}
     assert ((far.copy() / "out").read_text(), (far.copy() / "gone").exists()) == ("112", False)
     assert not (far.project / "out").exists()
+
+
+def test_what_a_script_adds_to_a_copy_is_never_lost(far):
+    results = far.write("results.csv", "time\n")
+    for _ in range(2):
+        result = far.script("print(1, file=open(__file__.replace('script.py', 'results.csv'), 'a'))")
+    assert (far.copy() / "results.csv").read_text() == "time\n1\n1\n"
+    assert f"the script wrote are on far, in {far.home}/cache/tilescope-host/" in result.stderr
+    results.write_text("seconds\n")
+    far.script("")
+    assert [(far.copy() / name).read_text() for name in ("results.csv", "results.csv.from-host")] == [
+        "seconds\n",
+        "time\n1\n1\n",
+    ]
+
+
+def test_a_script_ends_when_nobody_reads_it(far):
+    process = far.user.start("run", "--on", "far", far.write("script.py", "while True: print('y')"))
+    assert process.stdout.readline() == "y\n"
+    process.stdout.close()
+    assert process.wait(timeout=60) != 0
 
 
 def test_no_copy_is_written_through_a_link(far):

@@ -1,5 +1,6 @@
 #include "widgets/panes/argument_field.h"
 
+#include "analysis/arguments/space.h"
 #include "analysis/base/dtype.h"
 #include "analysis/syntax/tree.h"
 #include "widgets/style/caption.h"
@@ -80,6 +81,14 @@ void ArgumentField::commitText()
     m_form.shape = m_text->text().trimmed();
     const QString code =
         m_form.sort == ArgumentForm::Sort::Tensor && !m_form.shape.isEmpty() ? m_form.code() : m_form.shape;
+    // Where the value is a tuple, its brackets may be left out.
+    const bool isTuple = m_value.code.startsWith('(') && !code.startsWith('(');
+    if (const auto axes = parseAxes("x=" + code).axes; !isTuple && axes.size() == 1 && axes.front().values.size() > 1) {
+        m_text->setModified(false);
+        setValue(Value(m_value), m_showsCode);
+        emit rangeTyped(code);
+        return;
+    }
     if (!code.isEmpty() && !Tree::ofExpression(code)) {
         setStyleState(m_text, "wrong");
         m_origin->setText(tr("not valid Python"));

@@ -35,6 +35,7 @@ public:
 signals:
     /// Empty code hands the argument back to the file.
     void typed(const QString& code);
+    void rangeTyped(const QString& values);
 
 protected:
     void keyPressEvent(QKeyEvent* event) override;

@@ -111,6 +111,7 @@ void ArgumentsPane::rebuild(const QStringList& names)
         connect(field, &ArgumentField::typed, this, [this, name, kernel = m_kernel](const QString& code) {
             emit argumentsTyped(kernel.first, kernel.second, {{name, code}});
         });
+        connect(field, &ArgumentField::rangeTyped, this, std::bind_front(&ArgumentsPane::rangeTyped, this, name));
         column->addWidget(field);
     }
     column->addStretch();

@@ -27,6 +27,8 @@ public:
 signals:
     /// By name. Empty code hands an argument back to the file.
     void argumentsTyped(const QString& path, const QString& kernel, const QMap<QString, QString>& codes);
+    /// Several values, for a sweep.
+    void rangeTyped(const QString& name, const QString& values);
     void invocationChosen(int index);
 
 protected:

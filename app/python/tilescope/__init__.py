@@ -1,6 +1,6 @@
 """What the commands report, as typed objects, for your own tests and scripts."""
 
-from ._commands import Error, benchmark, check, inspect, kernels, layout, profile, run
+from ._commands import Error, benchmark, check, inspect, kernels, layout, profile, run, sweep
 from ._core import version as __version__
 from ._layout import Element, Layout, Owner
 from ._report import (
@@ -22,6 +22,7 @@ from ._report import (
     SharedItem,
 )
 from ._run import Baseline, Bound, Finding, LineCost, Place, Run, RunLaunch, Sample, StampedRole, Stamps, Timing
+from ._sweep import Sweep, Variant
 
 __all__ = [
     "Access",
@@ -54,7 +55,9 @@ __all__ = [
     "SharedItem",
     "StampedRole",
     "Stamps",
+    "Sweep",
     "Timing",
+    "Variant",
     "__version__",
     "benchmark",
     "check",
@@ -63,4 +66,5 @@ __all__ = [
     "layout",
     "profile",
     "run",
+    "sweep",
 ]

@@ -8,7 +8,7 @@ import os
 import sys
 import tempfile
 import threading
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any, Union, cast
 
 from . import _core
@@ -16,6 +16,7 @@ from ._decode import decode
 from ._layout import Layout
 from ._report import Check, ProjectKernel, Report
 from ._run import Run
+from ._sweep import Sweep
 
 Path = Union[str, "os.PathLike[str]"]
 
@@ -116,6 +117,26 @@ def layout(
     """The layout of a buffer, or of the parallel loop on a line."""
     options = {"target": target, "python": python, "static": static, "kernel": kernel, "no_cache": not cache}
     return cast(Layout, decode(Layout, _run("layout", [os.fspath(path), str(buffer)], arguments, on=on, **options)[1]))
+
+
+def sweep(
+    path: Path,
+    *,
+    over: Mapping[str, Iterable[object]] | None = None,
+    autotune: bool = False,
+    on: str | None = None,
+    target: str | None = None,
+    python: Path | None = None,
+    kernel: str | None = None,
+    arguments: Mapping[str, object] | None = None,
+    test: Path | None = None,
+    cache: bool = True,
+) -> Sweep:
+    """Compiles a kernel's variants, and with `on`, runs them. With no `over`, they are its autotune configurations."""
+    axes = " ".join(f"{name}={','.join(map(str, values))}" for name, values in (over or {}).items())
+    options = {"over": axes, "autotune": autotune, "on": on, "target": target, "python": python, "kernel": kernel}
+    report = _run("sweep", [os.fspath(path)], arguments, test=test, no_cache=not cache, **options)[1]
+    return cast(Sweep, decode(Sweep, report))
 
 
 def run(

@@ -13,7 +13,7 @@ import sys
 import tempfile
 import types
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 import cuda.tile as ct
@@ -236,12 +236,21 @@ def watch_definitions(on_definition: Callable[[Any], object]) -> None:
     ct.kernel.__init__ = noting
 
 
-def watch_launches(on_definition: Callable[[Any], object], on_launch: Callable[..., None]) -> None:
-    """`on_launch` takes the place of `ct.launch`. A search for the best configuration tries the first only."""
+def watch_launches(
+    on_definition: Callable[[Any], object],
+    on_launch: Callable[..., None],
+    on_search: Callable[[Any, Iterable[tuple[Any, Any]]], object] = lambda *_: None,
+) -> None:
+    """`on_launch` takes the place of `ct.launch`. A search for the best configuration tries the first only.
+
+    `on_search` gets its kernel, and the grid and the arguments of each configuration.
+    """
 
     def search(search_space: Any, stream: Any, grid_fn: Any, kernel: Any, args_fn: Any, *_: Any, **__: Any) -> Any:
-        config = next(iter(search_space))
-        on_launch(stream, grid_fn(config), kernel if isinstance(kernel, ct.kernel) else kernel(config), args_fn(config))
+        config, *others = search_space
+        first = kernel if isinstance(kernel, ct.kernel) else kernel(config)
+        on_search(first, ((grid_fn(each), args_fn(each)) for each in (config, *others)))
+        on_launch(stream, grid_fn(config), first, args_fn(config))
         best = ct.tune.Measurement(config=config, mean_us=1.0, num_samples=1, error_margin_us=0.0)
         return ct.tune.TuningResult(best=best, successes=[best], failures=[])
 

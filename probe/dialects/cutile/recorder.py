@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import inspect
 import re
+from collections.abc import Iterable
 from typing import Any
 
 import cuda.tile as ct
 
 from ...no_gpu import dlpack
+from ...user_code import configurations
 from ...user_code.dry_run import DryRun
 from ...user_code.job import Job
 from .. import surroundings
@@ -25,8 +27,17 @@ def run(job: Job) -> None:
         function = internals.function_of(kernel)
         calls.called(function, {"grid": tuple(grid), **inspect.signature(function).bind(*kernel_args).arguments})
 
+    def search(kernel: Any, launches: Iterable[tuple[Any, Any]]) -> None:
+        function = internals.function_of(kernel)
+        if calls.is_configured(function):
+            bind = inspect.signature(function).bind
+            found = [{**bind(*given).arguments, "grid": tuple(grid)} for grid, given in launches]
+            numbers = (name for name, value in found[0].items() if isinstance(value, (int, float)))
+            kept = ["grid", *(name for name in numbers if any(each[name] != found[0][name] for each in found))]
+            configurations.send(job, function, spell, [{name: each[name] for name in kept} for each in found], ["grid"])
+
     internals.isolate()
-    internals.watch_launches(calls.defined, launch)
+    internals.watch_launches(calls.defined, launch, search)
     surroundings.pretend_gpu(job)
     _stop_at_marker(job)
     dry_run.run()

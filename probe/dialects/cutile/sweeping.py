@@ -33,9 +33,11 @@ def install(sweeper: Sweeper) -> None:
         follower = Grid(grid, list(named), _parts_of)
 
         def prepare(values: Json) -> Trial:
+            own_grid = values.pop("grid", None)
             if strange := values.keys() - named.keys():
                 raise TypeError(f"{', '.join(sorted(strange))} is not the launch's to set")
-            followed, keeps_grid = follower.with_values({name: new for name, new in values.items() if new != named[name]})
+            changed = {name: new for name, new in values.items() if new != named[name]}
+            followed, keeps_grid = (own_grid, False) if own_grid else follower.with_values(changed)
             arguments = tuple({**named, **values}.values())
             return Trial(functools.partial(real, stream, followed, kernel, arguments, **options), keeps_grid)
 

@@ -85,6 +85,7 @@ def _tune(tuner: Any, /, *args: Any, **kwargs: Any) -> Any:
 
 
 def _launch(wrapper: Any, kernel: internals.Kernel, args: tuple[Any, ...], kwargs: Json, values: Json) -> Any:
+    values = {name: value for name, value in values.items() if name != "grid"}
     taken = kernel.parameters.keys() | internals.option_names(triton.runtime.driver.active.get_current_target())
     if strange := values.keys() - taken:
         raise TypeError(f"{', '.join(sorted(strange))} is not the launch's to set")

@@ -1,0 +1,139 @@
+#include "widgets/sweep/sweep_model.h"
+
+#include "widgets/style/notices.h"
+#include "widgets/style/theme.h"
+
+#include <QRegularExpression>
+
+namespace tilescope {
+namespace {
+
+QColor Theme::*emphasisOf(const SweepRow& row, const QString& key)
+{
+    using Result = SweepRow::Result;
+    if (key == "result")
+        return row.result == Result::Right ? &Theme::good : row.result == Result::Wrong ? &Theme::error : &Theme::warning;
+    if (key == "status" && row.status != SweepRow::Status::Waiting && row.status != SweepRow::Status::Compiled)
+        return &Theme::error;
+    if (!row.isViable() || key == "notes")
+        return &Theme::muted;
+    const bool isWasteful = key == "spill_bytes" ? row.spillBytes > 0 : key == "bank_conflict_degree" && row.conflictDegree > 1;
+    return isWasteful ? &Theme::warning : &Theme::text;
+}
+
+} // namespace
+
+void SweepModel::setTable(const SweepTable* table)
+{
+    beginResetModel();
+    m_table = table;
+    m_columns = table ? columnsOf(*table) : std::vector<SweepColumn>();
+    endResetModel();
+}
+
+void SweepModel::refresh()
+{
+    if (m_table && columnsOf(*m_table).size() != m_columns.size())
+        setTable(m_table);
+    else if (rowCount() > 0)
+        emit dataChanged(index(0, 0), index(rowCount() - 1, columnCount() - 1));
+}
+
+int SweepModel::rowCount(const QModelIndex& parent) const
+{
+    return parent.isValid() || !m_table ? 0 : static_cast<int>(m_table->rows.size());
+}
+
+int SweepModel::columnCount(const QModelIndex& parent) const
+{
+    return parent.isValid() ? 0 : static_cast<int>(m_columns.size());
+}
+
+QVariant SweepModel::data(const QModelIndex& index, int role) const
+{
+    if (!index.isValid())
+        return {};
+    const SweepRow& row = m_table->rows[index.row()];
+    switch (role) {
+    case Qt::DisplayRole:
+        return cellAt(index.row(), index.column()).text;
+    case Qt::ToolTipRole:
+        return toolTipText(row.reason.isEmpty() ? cellAt(index.row(), index.column()).text : row.reason);
+    case Qt::ForegroundRole:
+        return theme().*emphasisOf(row, index.column() < m_table->names.size() ? QString() : m_columns[index.column()].key);
+    case Qt::TextAlignmentRole:
+        return headerData(index.column(), Qt::Horizontal, role);
+    default:
+        return {};
+    }
+}
+
+QVariant SweepModel::headerData(int section, Qt::Orientation /*orientation*/, int role) const
+{
+    if (section < 0 || section >= columnCount())
+        return {};
+    if (role == Qt::TextAlignmentRole)
+        return QVariant::fromValue(Qt::AlignVCenter | (m_columns[section].isFigure ? Qt::AlignRight : Qt::AlignLeft));
+    return role == Qt::DisplayRole ? m_columns[section].title : QVariant();
+}
+
+void SweepFilter::setTerms(const QString& text)
+{
+    static const QRegularExpression spaced(R"(\s*([<>!]=|[<>=])\s*)");
+    m_terms = QString(text).replace(spaced, "\\1").split(QRegularExpression(R"([\s,]+)"), Qt::SkipEmptyParts);
+    invalidateFilter();
+}
+
+QList<int> SweepFilter::shownRows() const
+{
+    QList<int> rows;
+    for (int row = 0; row < rowCount(); ++row)
+        rows.append(mapToSource(index(row, 0)).row());
+    return rows;
+}
+
+bool SweepFilter::holds(const QString& term, int row) const
+{
+    static const QRegularExpression condition(R"(^(.+?)([<>!]=|[<>=])(.*)$)");
+    const auto match = condition.match(term);
+    const std::vector<SweepColumn>& columns = m_model.columns();
+    if (!match.hasMatch())
+        return std::ranges::any_of(columns, [&](const SweepColumn& column) {
+            return column.cell(m_model.table()->rows[row]).text.contains(term, Qt::CaseInsensitive);
+        });
+    const QString name = match.captured(1);
+    auto column = std::ranges::find(columns, name, &SweepColumn::key);
+    if (column == columns.end())
+        column = std::ranges::find_if(columns, [&name](const SweepColumn& each) {
+            return each.key.startsWith(name, Qt::CaseInsensitive) || each.title.startsWith(name, Qt::CaseInsensitive);
+        });
+    if (column == columns.end() || match.captured(3).isEmpty())
+        return column != columns.end(); // it is half typed
+
+    const SweepCell cell = column->cell(m_model.table()->rows[row]);
+    const QString relation = match.captured(2);
+    bool isNumber = false;
+    const double number = match.captured(3).toDouble(&isNumber);
+    if (!isNumber || !column->isFigure)
+        return (cell.text.compare(match.captured(3), Qt::CaseInsensitive) == 0) == (relation == "=");
+    if (!cell.number)
+        return false;
+    return relation == "!=" ? cell.number != number
+                            : relation.contains(cell.number < number ? '<' : cell.number > number ? '>' : '=');
+}
+
+bool SweepFilter::filterAcceptsRow(int row, const QModelIndex& /*parent*/) const
+{
+    return std::ranges::all_of(m_terms, [&](const QString& term) { return holds(term, row); });
+}
+
+bool SweepFilter::lessThan(const QModelIndex& left, const QModelIndex& right) const
+{
+    const SweepCell one = m_model.cellAt(left.row(), left.column());
+    const SweepCell other = m_model.cellAt(right.row(), right.column());
+    const double unknown = sortOrder() == Qt::AscendingOrder ? HUGE_VAL : -HUGE_VAL;
+    return m_model.columns()[left.column()].isFigure ? one.number.value_or(unknown) < other.number.value_or(unknown)
+                                                     : one.text < other.text;
+}
+
+} // namespace tilescope
