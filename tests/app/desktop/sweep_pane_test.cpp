@@ -8,6 +8,7 @@
 #include <QComboBox>
 #include <QGuiApplication>
 #include <QLineEdit>
+#include <QToolButton>
 #include <QTreeView>
 
 namespace tilescope::test {
@@ -19,6 +20,11 @@ class SweepPaneTest : public QObject {
     static void click(QTreeView* table, int row, Qt::KeyboardModifiers modifiers = {})
     {
         QTest::mouseClick(table->viewport(), Qt::LeftButton, modifiers, table->visualRect(table->model()->index(row, 0)).center());
+    }
+    static void press(const SweepPane* pane, const QString& text)
+    {
+        const QList<QToolButton*> buttons = pane->findChildren<QToolButton*>();
+        QTest::mouseClick(*std::ranges::find(buttons, text, &QToolButton::text), Qt::LeftButton);
     }
     static QString tileOf(const SnapshotPtr& snapshot)
     {
@@ -58,12 +64,12 @@ private slots:
         QVERIFY(hintOn(*window.snapshot(), "part =").contains("f32[8, 16]"));
 
         click(table, 1, Qt::ControlModifier);
-        QVERIFY(window.press("Compare"));
+        press(pane, "Compare");
         QTRY_COMPARE_WITH_TIMEOUT(tileOf(window.workspace().baseline().snapshot()), "16", patience);
         QTRY_COMPARE(tileOf(window.snapshot()), "48");
 
         click(table, 1);
-        QVERIFY(window.press("Apply"));
+        press(pane, "Apply");
         QVERIFY(window.editor()->utf8().contains("def row_sums(rows, width, tile=48, unused=0)"));
         QTRY_COMPARE(argumentsOf(*window.snapshot()), "rows=16:call-site width=96:call-site tile=48:default unused=0:default");
         window.editor()->undo();
