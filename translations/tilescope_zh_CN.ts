@@ -2,105 +2,6 @@
 <!DOCTYPE TS>
 <TS version="2.1" language="zh_CN">
 <context>
-    <name></name>
-    <message>
-        <source>issuing instructions</source>
-        <translation>发射指令</translation>
-    </message>
-    <message>
-        <source>Only fewer instructions would make it faster.</source>
-        <translation>只有减少指令才能更快。</translation>
-    </message>
-    <message>
-        <source>waiting for a busy arithmetic unit</source>
-        <translation>等待繁忙的运算单元</translation>
-    </message>
-    <message>
-        <source>Less or cheaper arithmetic would help.</source>
-        <translation>减少运算或改用更廉价的运算会有帮助。</translation>
-    </message>
-    <message>
-        <source>waiting for the result of the instruction before</source>
-        <translation>等待前一条指令的结果</translation>
-    </message>
-    <message>
-        <source>More warps, or more independent work in each thread, would hide that.</source>
-        <translation>增加 warp，或让每个线程有更多互不依赖的工作，可以掩盖这段等待。</translation>
-    </message>
-    <message>
-        <source>waiting for a load from global memory</source>
-        <translation>等待全局内存的加载</translation>
-    </message>
-    <message>
-        <source>That shows on the line that first uses the value. Unless the bandwidth is near its peak, have more loads under way at once.</source>
-        <translation>它显示在首次使用该值的那一行。除非带宽已接近峰值，否则请让更多加载同时进行。</translation>
-    </message>
-    <message>
-        <source>waiting for shared memory, a shuffle or a function such as exp</source>
-        <translation>等待共享内存、shuffle 或 exp 之类的函数</translation>
-    </message>
-    <message>
-        <source>Look for bank conflicts, and keep values in registers.</source>
-        <translation>请检查 bank 冲突，并把值保留在寄存器中。</translation>
-    </message>
-    <message>
-        <source>waiting for room in the queue to global memory</source>
-        <translation>等待全局内存队列的空位</translation>
-    </message>
-    <message>
-        <source>Fewer and wider accesses would help, and so would having no spills.</source>
-        <translation>更少、更宽的访问会有帮助，消除寄存器溢出也是。</translation>
-    </message>
-    <message>
-        <source>waiting for room in the queue to shared memory</source>
-        <translation>等待共享内存队列的空位</translation>
-    </message>
-    <message>
-        <source>Look for bank conflicts, and make fewer and wider accesses.</source>
-        <translation>请检查 bank 冲突，并使用更少、更宽的访问。</translation>
-    </message>
-    <message>
-        <source>waiting at a barrier</source>
-        <translation>在屏障处等待</translation>
-    </message>
-    <message>
-        <source>Give the warps equal work before it, or have fewer barriers.</source>
-        <translation>请让各 warp 在屏障之前的工作量相等，或减少屏障。</translation>
-    </message>
-    <message>
-        <source>waiting for the tensor cores</source>
-        <translation>等待张量核心</translation>
-    </message>
-    <message>
-        <source>If the arithmetic is far from its peak, try larger tiles, or more warps that multiply.</source>
-        <translation>如果运算速率远低于峰值，请尝试更大的分块，或更多执行乘法的 warp。</translation>
-    </message>
-    <message>
-        <source>waiting for the other side of a pipeline</source>
-        <translation>等待流水线的另一端</translation>
-    </message>
-    <message>
-        <source>A producer that waits is ahead, which is well. If the math waits, try more stages.</source>
-        <translation>生产者等待说明它领先，这是好事。如果是运算在等待，请尝试更多级数。</translation>
-    </message>
-    <message>
-        <source>waiting for stores to finish</source>
-        <translation>等待存储完成</translation>
-    </message>
-    <message>
-        <source>More work for each block would hide that.</source>
-        <translation>增加每个线程块的工作量可以掩盖这段等待。</translation>
-    </message>
-    <message>
-        <source>waiting for instructions or constants to be fetched</source>
-        <translation>等待取指令或常量</translation>
-    </message>
-    <message>
-        <source>That is usual in a very short launch. Otherwise unroll less.</source>
-        <translation>这在很短的启动中很常见。否则请减少循环展开。</translation>
-    </message>
-</context>
-<context>
     <name>BoundsCheck</name>
     <message>
         <source>%1 reaches index %2</source>
@@ -533,12 +434,16 @@ compare acc FILE.npy [at 128, 0] [within 0.01]
         <translation>这里没有已编译到 SASS 的内核，因此报告无从对应</translation>
     </message>
     <message>
-        <source>The report is of other code: its %1 is not %2 as that is compiled here. The text, the arguments, the target and the compilers&apos; releases must be the same</source>
-        <translation>报告来自其他代码：其中的 %1 不是这里编译出的 %2。文本、参数、目标和编译器版本都必须相同</translation>
-    </message>
-    <message>
         <source>Left out, being of other code: %1.</source>
         <translation>因来自其他代码而略去：%1。</translation>
+    </message>
+    <message>
+        <source>It matches %1 with %2.</source>
+        <translation>它与 %1 在 %2 时相符。</translation>
+    </message>
+    <message>
+        <source>The report is of other code: its %1 is not %2 as that is compiled here. The text, the arguments, the target and the compilers&apos; releases must be the same, and the report whole</source>
+        <translation>报告来自其他代码：其中的 %1 不是这里编译出的 %2。文本、参数、目标和编译器版本都必须相同，且报告必须完整</translation>
     </message>
 </context>
 <context>
@@ -2815,6 +2720,29 @@ Warp %3 has %4.</source>
     </message>
 </context>
 <context>
+    <name>Space</name>
+    <message>
+        <source>That is %1 variants, and a sweep takes at most %2</source>
+        <translation>共有 %1 个变体，而一次扫描最多 %2 个</translation>
+    </message>
+    <message>
+        <source>&apos;%1&apos; is neither a Python value nor a range such as 2..4, 32..128+32 or 16..256*2</source>
+        <translation>“%1”既不是 Python 值，也不是 2..4、32..128+32 或 16..256*2 这样的范围</translation>
+    </message>
+    <message>
+        <source>The range %1 does not lead upwards</source>
+        <translation>范围 %1 不是递增的</translation>
+    </message>
+    <message>
+        <source>&apos;%1&apos; is not NAME=VALUE,VALUE,...</source>
+        <translation>“%1”不是 NAME=VALUE,VALUE,... 的形式</translation>
+    </message>
+    <message>
+        <source>%1 is given twice</source>
+        <translation>%1 重复给出</translation>
+    </message>
+</context>
+<context>
     <name>Spills</name>
     <message>
         <source>%1 needs %2 registers per thread, and the limit is %3</source>
@@ -2858,6 +2786,102 @@ Warp %3 has %4.</source>
     <message>
         <source>The main reason: the warps spend %1 of their time %2. %3</source>
         <translation>主要原因：warp 有 %1 的时间在%2。%3</translation>
+    </message>
+    <message>
+        <source>issuing instructions</source>
+        <translation>发射指令</translation>
+    </message>
+    <message>
+        <source>Only fewer instructions would make it faster.</source>
+        <translation>只有减少指令才能更快。</translation>
+    </message>
+    <message>
+        <source>waiting for a busy arithmetic unit</source>
+        <translation>等待繁忙的运算单元</translation>
+    </message>
+    <message>
+        <source>Less or cheaper arithmetic would help.</source>
+        <translation>减少运算或改用更廉价的运算会有帮助。</translation>
+    </message>
+    <message>
+        <source>waiting for the result of the instruction before</source>
+        <translation>等待前一条指令的结果</translation>
+    </message>
+    <message>
+        <source>More warps, or more independent work in each thread, would hide that.</source>
+        <translation>增加 warp，或让每个线程有更多互不依赖的工作，可以掩盖这段等待。</translation>
+    </message>
+    <message>
+        <source>waiting for a load from global memory</source>
+        <translation>等待全局内存的加载</translation>
+    </message>
+    <message>
+        <source>That shows on the line that first uses the value. Unless the bandwidth is near its peak, have more loads under way at once.</source>
+        <translation>它显示在首次使用该值的那一行。除非带宽已接近峰值，否则请让更多加载同时进行。</translation>
+    </message>
+    <message>
+        <source>waiting for shared memory, a shuffle or a function such as exp</source>
+        <translation>等待共享内存、shuffle 或 exp 之类的函数</translation>
+    </message>
+    <message>
+        <source>Look for bank conflicts, and keep values in registers.</source>
+        <translation>请检查 bank 冲突，并把值保留在寄存器中。</translation>
+    </message>
+    <message>
+        <source>waiting for room in the queue to global memory</source>
+        <translation>等待全局内存队列的空位</translation>
+    </message>
+    <message>
+        <source>Fewer and wider accesses would help, and so would having no spills.</source>
+        <translation>更少、更宽的访问会有帮助，消除寄存器溢出也是。</translation>
+    </message>
+    <message>
+        <source>waiting for room in the queue to shared memory</source>
+        <translation>等待共享内存队列的空位</translation>
+    </message>
+    <message>
+        <source>Look for bank conflicts, and make fewer and wider accesses.</source>
+        <translation>请检查 bank 冲突，并使用更少、更宽的访问。</translation>
+    </message>
+    <message>
+        <source>waiting at a barrier</source>
+        <translation>在屏障处等待</translation>
+    </message>
+    <message>
+        <source>Give the warps equal work before it, or have fewer barriers.</source>
+        <translation>请让各 warp 在屏障之前的工作量相等，或减少屏障。</translation>
+    </message>
+    <message>
+        <source>waiting for the tensor cores</source>
+        <translation>等待张量核心</translation>
+    </message>
+    <message>
+        <source>If the arithmetic is far from its peak, try larger tiles, or more warps that multiply.</source>
+        <translation>如果运算速率远低于峰值，请尝试更大的分块，或更多执行乘法的 warp。</translation>
+    </message>
+    <message>
+        <source>waiting for the other side of a pipeline</source>
+        <translation>等待流水线的另一端</translation>
+    </message>
+    <message>
+        <source>A producer that waits is ahead, which is well. If the math waits, try more stages.</source>
+        <translation>生产者等待说明它领先，这是好事。如果是运算在等待，请尝试更多级数。</translation>
+    </message>
+    <message>
+        <source>waiting for stores to finish</source>
+        <translation>等待存储完成</translation>
+    </message>
+    <message>
+        <source>More work for each block would hide that.</source>
+        <translation>增加每个线程块的工作量可以掩盖这段等待。</translation>
+    </message>
+    <message>
+        <source>waiting for instructions or constants to be fetched</source>
+        <translation>等待取指令或常量</translation>
+    </message>
+    <message>
+        <source>That is usual in a very short launch. Otherwise unroll less.</source>
+        <translation>这在很短的启动中很常见。否则请减少循环展开。</translation>
     </message>
 </context>
 <context>
@@ -2906,6 +2930,144 @@ Warp %3 has %4.</source>
     <message>
         <source>This suppresses nothing. Write it as %1</source>
         <translation>这样写不会屏蔽任何诊断。请写成 %1</translation>
+    </message>
+</context>
+<context>
+    <name>Sweep</name>
+    <message>
+        <source>%1 has no parameter named %2. It has: %3</source>
+        <translation>%1 没有名为 %2 的参数。它有：%3</translation>
+    </message>
+</context>
+<context>
+    <name>SweepTable</name>
+    <message>
+        <source>Status</source>
+        <translation>状态</translation>
+    </message>
+    <message>
+        <source>waiting</source>
+        <translation>等待中</translation>
+    </message>
+    <message>
+        <source>refused</source>
+        <translation>已拒绝</translation>
+    </message>
+    <message>
+        <source>failed</source>
+        <translation>失败</translation>
+    </message>
+    <message>
+        <source>cannot launch</source>
+        <translation>无法启动</translation>
+    </message>
+    <message>
+        <source>compiled</source>
+        <translation>已编译</translation>
+    </message>
+    <message>
+        <source>Result</source>
+        <translation>结果</translation>
+    </message>
+    <message>
+        <source>right</source>
+        <translation>正确</translation>
+    </message>
+    <message>
+        <source>wrong</source>
+        <translation>错误</translation>
+    </message>
+    <message>
+        <source>unknown</source>
+        <translation>未知</translation>
+    </message>
+    <message>
+        <source>Time</source>
+        <translation>时间</translation>
+    </message>
+    <message>
+        <source>GPU</source>
+        <translation>GPU</translation>
+    </message>
+    <message>
+        <source>none</source>
+        <translation>无</translation>
+    </message>
+    <message>
+        <source>%1-way</source>
+        <translation>%1 路</translation>
+    </message>
+    <message>
+        <source>Registers</source>
+        <translation>寄存器</translation>
+    </message>
+    <message>
+        <source>Spills</source>
+        <translation>溢出</translation>
+    </message>
+    <message>
+        <source>Shared</source>
+        <translation>共享内存</translation>
+    </message>
+    <message>
+        <source>Blocks/SM</source>
+        <translation>线程块/SM</translation>
+    </message>
+    <message>
+        <source>Waves</source>
+        <translation>波数</translation>
+    </message>
+    <message>
+        <source>Conflicts</source>
+        <translation>冲突</translation>
+    </message>
+    <message>
+        <source>Notes</source>
+        <translation>备注</translation>
+    </message>
+    <message>
+        <source>the same code as %1</source>
+        <translation>与 %1 的代码相同</translation>
+    </message>
+    <message>
+        <source>Variants: %1.</source>
+        <translation>变体：%1。</translation>
+    </message>
+    <message>
+        <source>Compiled: %1.</source>
+        <translation>已编译：%1。</translation>
+    </message>
+    <message>
+        <source>Refused from the text: %1.</source>
+        <translation>根据文本拒绝：%1。</translation>
+    </message>
+    <message>
+        <source>Failed: %1.</source>
+        <translation>失败：%1。</translation>
+    </message>
+    <message>
+        <source>Cannot launch: %1.</source>
+        <translation>无法启动：%1。</translation>
+    </message>
+    <message>
+        <source>Waiting: %1.</source>
+        <translation>等待中：%1。</translation>
+    </message>
+    <message>
+        <source>Right: %1.</source>
+        <translation>正确：%1。</translation>
+    </message>
+    <message>
+        <source>Wrong: %1.</source>
+        <translation>错误：%1。</translation>
+    </message>
+    <message>
+        <source>Unknown: %1.</source>
+        <translation>未知：%1。</translation>
+    </message>
+    <message>
+        <source>Worth tuning: %1.</source>
+        <translation>值得调优：%1。</translation>
     </message>
 </context>
 <context>
@@ -5855,6 +6017,253 @@ Warp %3 has %4.</source>
     <message>
         <source>No problem on this line</source>
         <translation>本行没有问题</translation>
+    </message>
+</context>
+<context>
+    <name>tilescope::Sweep</name>
+    <message>
+        <source>No autotune configurations of %1 were found. Name the values to try, such as bm=64,128.</source>
+        <translation>没有找到 %1 的自动调优配置。请给出要尝试的值，例如 bm=64,128。</translation>
+    </message>
+    <message>
+        <source>The sweep goes on without %1. %2</source>
+        <translation>扫描将在没有 %1 的情况下继续。%2</translation>
+    </message>
+</context>
+<context>
+    <name>tilescope::SweepCommands</name>
+    <message>
+        <source>&amp;Sweep Its Variants</source>
+        <translation>扫描其变体(&amp;S)</translation>
+    </message>
+    <message>
+        <source>St&amp;op the Sweep</source>
+        <translation>停止扫描(&amp;O)</translation>
+    </message>
+    <message>
+        <source>Sweep</source>
+        <translation>扫描</translation>
+    </message>
+    <message>
+        <source>Stop</source>
+        <translation>停止</translation>
+    </message>
+    <message>
+        <source>A sweep runs the file&apos;s code, so its folder must be trusted first.</source>
+        <translation>扫描会运行文件中的代码，因此必须先信任其文件夹。</translation>
+    </message>
+    <message>
+        <source>Looking for the kernel&apos;s arguments...</source>
+        <translation>正在查找内核的参数...</translation>
+    </message>
+    <message>
+        <source>Looking for its autotune configurations...</source>
+        <translation>正在查找其自动调优配置...</translation>
+    </message>
+    <message>
+        <source>Times need a GPU, and there is none. Choose a host that has one.</source>
+        <translation>计时需要 GPU，而这里没有。请选择有 GPU 的主机。</translation>
+    </message>
+    <message>
+        <source>Only variants that have been compiled can be compared.</source>
+        <translation>只能比较已编译的变体。</translation>
+    </message>
+    <message>
+        <source>The file no longer has the kernel %1.</source>
+        <translation>文件中已没有内核 %1。</translation>
+    </message>
+    <message>
+        <source>This file does not set %1, so the values are in a directive, which only Tilescope reads. Change them also where the kernel is called.</source>
+        <translation>此文件没有设置 %1，因此这些值写在了只有 Tilescope 会读取的指令注释中。请同时修改调用该内核的地方。</translation>
+    </message>
+    <message>
+        <source>Export the Sweep</source>
+        <translation>导出扫描结果</translation>
+    </message>
+    <message>
+        <source>%1 is the kernel&apos;s own file.</source>
+        <translation>%1 是内核自己的文件。</translation>
+    </message>
+</context>
+<context>
+    <name>tilescope::SweepPane</name>
+    <message>
+        <source>Autotune configurations</source>
+        <translation>自动调优配置</translation>
+    </message>
+    <message>
+        <source>Hosts</source>
+        <translation>主机</translation>
+    </message>
+    <message>
+        <source>The hosts that share the work. With none, it is the project&apos;s</source>
+        <translation>分担工作的主机。不选则使用项目的主机</translation>
+    </message>
+    <message>
+        <source>Compare</source>
+        <translation>比较</translation>
+    </message>
+    <message>
+        <source>Compare the two variants that are selected</source>
+        <translation>比较选中的两个变体</translation>
+    </message>
+    <message>
+        <source>Apply</source>
+        <translation>应用</translation>
+    </message>
+    <message>
+        <source>Write the selected variant&apos;s values into the source</source>
+        <translation>把选中变体的值写入源码</translation>
+    </message>
+    <message>
+        <source>Export</source>
+        <translation>导出</translation>
+    </message>
+    <message>
+        <source>The variants that pass the filter</source>
+        <translation>通过筛选的变体</translation>
+    </message>
+    <message>
+        <source>Values to try, such as bm=64,128 stages=2..4 target=A100,H100</source>
+        <translation>要尝试的值，例如 bm=64,128 stages=2..4 target=A100,H100</translation>
+    </message>
+    <message>
+        <source>Values to try</source>
+        <translation>要尝试的值</translation>
+    </message>
+    <message>
+        <source>Take the kernel&apos;s own too. With no values, that is the default</source>
+        <translation>同时使用内核自己的配置。未给出值时默认如此</translation>
+    </message>
+    <message>
+        <source>Only compile</source>
+        <translation>仅编译</translation>
+    </message>
+    <message>
+        <source>Check on the simulator</source>
+        <translation>在模拟器上检查</translation>
+    </message>
+    <message>
+        <source>Check and time on the GPU</source>
+        <translation>在 GPU 上检查并计时</translation>
+    </message>
+    <message>
+        <source>What is done with each variant</source>
+        <translation>对每个变体执行的操作</translation>
+    </message>
+    <message>
+        <source>Filter, such as spills=0 registers&lt;200</source>
+        <translation>筛选，例如 spill=0 registers&lt;200</translation>
+    </message>
+    <message>
+        <source>Save as CSV...</source>
+        <translation>保存为 CSV...</translation>
+    </message>
+    <message>
+        <source>Save as JSON...</source>
+        <translation>保存为 JSON...</translation>
+    </message>
+    <message>
+        <source>Save the Pruned List...</source>
+        <translation>保存剪枝后的列表...</translation>
+    </message>
+    <message>
+        <source>Copy the Pruned List</source>
+        <translation>复制剪枝后的列表</translation>
+    </message>
+    <message>
+        <source>Upwards</source>
+        <translation>纵轴</translation>
+    </message>
+    <message>
+        <source>Across</source>
+        <translation>横轴</translation>
+    </message>
+    <message>
+        <source>against</source>
+        <translation>对</translation>
+    </message>
+</context>
+<context>
+    <name>tilescope::SweepPlot</name>
+    <message>
+        <source>Plot of the variants</source>
+        <translation>变体散点图</translation>
+    </message>
+</context>
+<context>
+    <name>tilescope::SweepRuns</name>
+    <message>
+        <source>It had not ended after %1 s</source>
+        <translation>%1 秒后仍未结束</translation>
+    </message>
+    <message>
+        <source>%1 in %2 elements</source>
+        <translation>%1 的 %2 个元素</translation>
+    </message>
+    <message>
+        <source>The GPU has faulted. %1</source>
+        <translation>GPU 出错。%1</translation>
+    </message>
+    <message>
+        <source>Its outputs differ from those of the script&apos;s own launch: %1</source>
+        <translation>其输出与脚本自己那次启动的不同：%1</translation>
+    </message>
+    <message>
+        <source>The program has failed with status %1</source>
+        <translation>程序失败，状态为 %1</translation>
+    </message>
+    <message>
+        <source>The script&apos;s grid does not follow its values. With that grid: %1</source>
+        <translation>脚本的网格不随这些值变化。使用该网格时：%1</translation>
+    </message>
+    <message>
+        <source>The script&apos;s own launch gives other outputs each time</source>
+        <translation>脚本自己的启动每次给出的输出都不同</translation>
+    </message>
+    <message>
+        <source>Its outputs have another form, or no known type</source>
+        <translation>其输出的形式不同，或类型未知</translation>
+    </message>
+    <message>
+        <source>The launch changes none of its tensors</source>
+        <translation>这次启动没有改变任何张量</translation>
+    </message>
+    <message>
+        <source>It could not be timed</source>
+        <translation>无法计时</translation>
+    </message>
+    <message>
+        <source>The script ended while it ran. %1</source>
+        <translation>脚本在它运行期间结束了。%1</translation>
+    </message>
+    <message>
+        <source>The sweep goes on without %1. %2</source>
+        <translation>扫描将在没有 %1 的情况下继续。%2</translation>
+    </message>
+    <message>
+        <source>The script fails by itself, so nothing vouches for the outputs that this is compared with. %1</source>
+        <translation>脚本本身就会失败，因此用于比较的输出没有保证。%1</translation>
+    </message>
+    <message>
+        <source>%1 does not launch the kernel</source>
+        <translation>%1 没有启动该内核</translation>
+    </message>
+    <message>
+        <source>The script fails before the kernel&apos;s first launch has ended. %1</source>
+        <translation>脚本在该内核的首次启动结束之前就失败了。%1</translation>
+    </message>
+    <message>
+        <source>No GPU here runs %1</source>
+        <translation>这里没有能运行 %1 的 GPU</translation>
+    </message>
+    <message>
+        <source>No host is left to run it</source>
+        <translation>已没有可以运行它的主机</translation>
+    </message>
+    <message>
+        <source>The script did not get to its own checks, which vouch for the outputs that this is compared with</source>
+        <translation>脚本没有执行到它自己的检查，而用于比较的输出要靠这些检查来保证</translation>
     </message>
 </context>
 <context>
