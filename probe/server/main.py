@@ -21,6 +21,7 @@ from .. import dialects
 from ..base import failure
 from ..base.protocol import VERSION, Json, LineReader, Reply, Request, write_all
 from ..no_gpu import pytorch
+from ..toolchain.sharing import Shared
 from ..user_code import manifest
 from ..user_code.job import OUTPUT
 from . import worker
@@ -55,6 +56,7 @@ class Server:
         self._children: dict[int, _Child] = {}
         self._spare_wanted: tuple[dialects.Dialect, Json] | None = None
         self._lifeline = os.pipe()
+        self._shared = Shared(os.path.join(os.path.realpath(scratch), "shared"), self._lifeline[0])
 
     def run(self) -> None:
         try:
@@ -119,6 +121,7 @@ class Server:
 
     def _fork(self, dialect: dialects.Dialect, warm_for: Json | None) -> _Child:
         folder = os.path.realpath(tempfile.mkdtemp(dir=self._scratch))
+        os.makedirs(self._shared.folder, exist_ok=True)
         (requests_out, requests_in), (events_out, events_in) = os.pipe(), os.pipe()
         waiting = [child.requests for child in self._children.values() if child.request_id is None]
         sys.stdout.flush()
@@ -128,7 +131,7 @@ class Server:
             for fd in (requests_in, events_out, self._replies, self._requests.fd, *self._children, *waiting):
                 os.close(fd)
             worker.tie_to_server(*self._lifeline)
-            worker.run(dialect, requests_out, events_in, folder, warm_for)
+            worker.run(dialect, requests_out, events_in, folder, self._shared, warm_for)
         os.close(requests_out)
         os.close(events_in)
         # Both sides set the group, so that it exists whichever of them runs first.

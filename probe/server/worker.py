@@ -18,6 +18,7 @@ from typing import NoReturn
 
 from ..base.protocol import Json, Reply, Request
 from ..dialects import Dialect, api, silence_others
+from ..toolchain.sharing import Shared
 from ..user_code.job import OUTPUT, Job
 from ..user_code.manifest import Manifest
 
@@ -39,11 +40,11 @@ def tie_to_server(reader: int, writer: int) -> None:
         fcntl.fcntl(own, fcntl.F_SETFL, os.O_ASYNC)
 
 
-def run(dialect: Dialect, requests: int, replies: int, folder: str, warm_for: Json | None) -> NoReturn:
+def run(dialect: Dialect, requests: int, replies: int, folder: str, shared: Shared, warm_for: Json | None) -> NoReturn:
     """Waits for one request, and serves it. With `warm_for`, a target, it puts the wait to use."""
     try:
         _set_up(folder)
-        manifest = Manifest(dialect.installation(), folder)
+        manifest = Manifest(dialect.installation(), folder, shared.folder)
         if warm_for is not None:
             dialect.warm_up(warm_for)
             os.ftruncate(1, 0)
@@ -55,9 +56,9 @@ def run(dialect: Dialect, requests: int, replies: int, folder: str, warm_for: Js
             resource.setrlimit(resource.RLIMIT_DATA, (request.memory_limit, request.memory_limit))
         os.nice(_BACKGROUND_NICENESS if request.is_background else 0)
         manifest.begin()
-        job = Job(request, Reply(replies, request.id), manifest, folder)
+        job = Job(request, Reply(replies, request.id), manifest, folder, shared)
         try:
-            job.guard.install(request.path or folder, request.writable)
+            job.guard.install(request.path or folder, [*request.writable, shared.folder])
             _serve(dialect, job)
         except BaseException as error:  # user code may raise SystemExit
             job.send("failed", **job.describe(error))

@@ -5,18 +5,27 @@ from __future__ import annotations
 import glob
 import os
 import re
+import shlex
 import shutil
 import subprocess
 import sys
 import tempfile
+from collections.abc import Callable
+from pathlib import Path
+from typing import TypeVar
 
 from ..base.failure import ProbeError
 from ..base.protocol import Json
+from ..base.stamps import stamp
+from . import nvcc_steps, resident_cicc
+from .sharing import Shared, digest
 
 #: What the generated source is called in line tables. analysis/listing looks for this name.
 SOURCE_NAME = "tilescope_kernel.cu"
 
 _PACKAGES = {"nvcc": "'tilelang[nvcc]'", "ptxas": "'tilelang[nvcc]'", "nvdisasm": "nvidia-cuda-nvdisasm"}
+
+_Result = TypeVar("_Result")
 
 
 class Toolkit:
@@ -51,8 +60,9 @@ class Toolkit:
 class Build:
     """One source on its way through the toolkit. The steps run in the order they stand in."""
 
-    def __init__(self, toolkit: Toolkit, source: str, target: Json, options: list[str]) -> None:
+    def __init__(self, toolkit: Toolkit, source: str, target: Json, options: list[str], shared: Shared | None = None) -> None:
         self._toolkit = toolkit
+        self._shared = shared
         self._arch = target["arch"]
         self._codes = target.get("code") or [self._arch]
         self._options = options
@@ -79,11 +89,43 @@ class Build:
     def ptx(self) -> str:
         nvcc = self._find("nvcc")
         flags = ["-ptx", "-O3", "-lineinfo", "-w", f"-arch={self._arch}", *self._options]
-        flags += ["-MD", "-MF", self._path("headers.d")]
-        # Relative include paths in the user's flags need the user's working folder.
-        run([nvcc, *flags, "-o", self._path("kernel.ptx"), self._path(SOURCE_NAME)], os.curdir)
+        command = [nvcc, *flags, "-o", self._path("kernel.ptx"), self._path(SOURCE_NAME)]
+        if not (self._shared and self._make_ptx_by_steps(command, self._shared)):
+            # Relative include paths in the user's flags need the user's working folder.
+            run([*command, "-MD", "-MF", self._path("headers.d")], os.curdir)
         with open(self._path("kernel.ptx"), encoding="utf-8", errors="replace") as file:
-            return file.read().replace(self._folder + os.sep, "")
+            return self._without_folders(file.read())
+
+    def _make_ptx_by_steps(self, command: list[str], shared: Shared) -> bool:
+        """Runs nvcc's own commands, with a cicc that has read the headers. On any failure, nvcc is to explain it.
+
+        The preprocessor runs each time, so nothing that is shared can rest on a header that has changed.
+        """
+        if not re.fullmatch(r"[\w/.+-]+", self._folder + shared.folder, re.ASCII):  # they pass a shell and LD_PRELOAD
+            return False
+        try:
+            steps = nvcc_steps.read(run([*command, "--dryrun", "--keep", "--keep-dir", self._folder], os.curdir, True))
+            if steps is None:
+                return False
+            shell = ["env", *(f"{name}={value}" for name, value in steps.variables.items()), "/bin/sh", "-c"]
+            run([*shell, f"{steps.preprocess} -MD -MF {self._path('headers.d')}"], os.curdir)
+
+            # Every worker's source goes by the same path.
+            text = Path(steps.input).read_bytes().replace(self._folder.encode(), shared.folder.encode())
+            cicc = [word.replace(self._folder, shared.folder) for word in steps.cicc[:-3]]
+            end = resident_cicc.end_of_headers(text)
+            headers, rest = text[:end], text[end:]
+            libraries = glob.glob(os.path.join(glob.escape(steps.variables.get("NVVMIR_LIBRARY_DIR", "/none")), "*"))
+            key = digest(cicc, steps.variables, [stamp(each) for each in (cicc[0], *libraries)], os.getcwd(), headers)
+            resident = resident_cicc.Cicc(shared, cicc, steps.variables, shlex.split(steps.preprocess)[0])
+            ptx = shared.once(digest(key, rest), lambda: resident.compile(headers, rest, key))
+            Path(self._path("kernel.ptx")).write_bytes(ptx)
+            for check in steps.checks:
+                run([*shell, check], self._folder)
+        except (ProbeError, OSError, subprocess.CalledProcessError):
+            return False
+        self._tools.append(cicc[0])
+        return True
 
     def assemble(self) -> str:
         """Makes a cubin for each of the target's `code`, keeps the first, and returns what ptxas says about it."""
@@ -91,20 +133,34 @@ class Build:
 
     def _assemble_for(self, code: str) -> str:
         flags = ["-v", "-lineinfo", f"-arch={code}", *ptxas_options(self._options)]
+        command = [self._find("ptxas"), *flags, "kernel.ptx", "-o", "kernel.cubin"]
+        cubin = Path(self._path("kernel.cubin"))
         try:
-            return run([self._find("ptxas"), *flags, "kernel.ptx", "-o", "kernel.cubin"], self._folder)
+            log, made = self._once(command, "kernel.ptx", lambda: (run(command, self._folder), cubin.read_bytes()))
         except ProbeError as error:
             place = re.search(r"kernel\.ptx, line (\d+); (?:error|fatal)", error.detail)
             error.ptx_line = int(place.group(1)) if place else 0
             raise
+        cubin.write_bytes(made)
+        return log
 
     def sass(self) -> str:
-        listing = run([self._find("nvdisasm"), "-gi", "-c", "kernel.cubin"], self._folder)
-        return listing.replace(self._folder + os.sep, "")
+        command = [self._find("nvdisasm"), "-gi", "-c", "kernel.cubin"]
+        return self._once(command, "kernel.cubin", lambda: self._without_folders(run(command, self._folder, True)))
 
     def inputs(self) -> list[str]:
         """The programs run so far, and the headers that nvcc read."""
         return self._tools + prerequisites(self._path("headers.d"))
+
+    def _once(self, command: list[str], source: str, make: Callable[[], _Result]) -> _Result:
+        if self._shared is None:
+            return make()
+        return self._shared.once(digest(command, stamp(command[0]), Path(self._path(source)).read_bytes()), make)
+
+    def _without_folders(self, listing: str) -> str:
+        for folder in (self._folder, *([self._shared.folder] if self._shared else [])):
+            listing = listing.replace(folder + os.sep, "")
+        return listing
 
     def _find(self, name: str) -> str:
         self._tools.append(self._toolkit.find(name))

@@ -11,6 +11,7 @@ from typing import Any, NoReturn
 from ..base import callers, failure
 from ..base.protocol import Json, Reply, Request
 from ..no_gpu import pytorch
+from ..toolchain.sharing import Shared
 from . import versions
 from .guard import Guard
 from .imports import UserModules
@@ -21,8 +22,9 @@ OUTPUT = "output.txt"
 
 
 class Job:
-    def __init__(self, request: Request, reply: Reply, manifest: Manifest, scratch: str) -> None:
+    def __init__(self, request: Request, reply: Reply, manifest: Manifest, scratch: str, shared: Shared | None = None) -> None:
         self.request = request
+        self.shared = shared
         self.manifest = manifest
         self.modules = UserModules(request.path if request.test is None else "", request.texts, manifest)
         self.guard = Guard(scratch, os.path.join(scratch, OUTPUT), self._refused)

@@ -46,7 +46,7 @@ def is_current(stamps: dict[str, str]) -> bool:
 class Manifest:
     """From its creation on, it sees the files that Python opens or asks about, and the variables that it looks up."""
 
-    def __init__(self, stamps: dict[str, str], scratch: str) -> None:
+    def __init__(self, stamps: dict[str, str], *scratch: str) -> None:
         self._files = dict(stamps)
         self._variables: set[str] = set()
         #: Those of the files and variables that the user's code has asked for.
@@ -56,7 +56,7 @@ class Manifest:
         self._has_read_clock = False
         self._explains_lack = False
         self._begun = 0
-        self._ignored = (scratch, "/proc/", "/sys/", "/dev/")
+        self._ignored = (*scratch, "/proc/", "/sys/", "/dev/")
         sys.addaudithook(self._audit)
         for name in ("stat", "lstat", "access", "readlink"):
             setattr(os, name, self._noting_path(getattr(os, name)))
