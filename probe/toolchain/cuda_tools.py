@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
+import functools
 import glob
 import os
 import re
-import shlex
 import shutil
 import subprocess
 import sys
@@ -17,7 +17,8 @@ from typing import TypeVar
 from ..base.failure import ProbeError
 from ..base.protocol import Json
 from ..base.stamps import stamp
-from . import nvcc_steps, resident_cicc
+from . import nvcc_steps
+from .residents import Residents
 from .sharing import Shared, digest
 
 #: What the generated source is called in line tables. analysis/listing looks for this name.
@@ -63,6 +64,8 @@ class Build:
     def __init__(self, toolkit: Toolkit, source: str, target: Json, options: list[str], shared: Shared | None = None) -> None:
         self._toolkit = toolkit
         self._shared = shared
+        self._source = source
+        self._headers: list[str] = []
         self._arch = target["arch"]
         self._codes = target.get("code") or [self._arch]
         self._options = options
@@ -93,38 +96,32 @@ class Build:
         if not (self._shared and self._make_ptx_by_steps(command, self._shared)):
             # Relative include paths in the user's flags need the user's working folder.
             run([*command, "-MD", "-MF", self._path("headers.d")], os.curdir)
+            self._headers = prerequisites(self._path("headers.d"))
         with open(self._path("kernel.ptx"), encoding="utf-8", errors="replace") as file:
             return self._without_folders(file.read())
 
     def _make_ptx_by_steps(self, command: list[str], shared: Shared) -> bool:
-        """Runs nvcc's own commands, with a cicc that has read the headers. On any failure, nvcc is to explain it.
-
-        The preprocessor runs each time, so nothing that is shared can rest on a header that has changed.
-        """
-        if not re.fullmatch(r"[\w/.+-]+", self._folder + shared.folder, re.ASCII):  # they pass a shell and LD_PRELOAD
+        """Runs nvcc's own commands, in programs that have read the headers. nvcc is left to explain any failure."""
+        if not re.fullmatch(r"[\w/.+-]+", self._folder + shared.folder, re.ASCII):  # they go into LD_PRELOAD and C
             return False
         try:
             steps = nvcc_steps.read(run([*command, "--dryrun", "--keep", "--keep-dir", self._folder], os.curdir, True))
             if steps is None:
                 return False
-            shell = ["env", *(f"{name}={value}" for name, value in steps.variables.items()), "/bin/sh", "-c"]
-            run([*shell, f"{steps.preprocess} -MD -MF {self._path('headers.d')}"], os.curdir)
-
-            # Every worker's source goes by the same path.
-            text = Path(steps.input).read_bytes().replace(self._folder.encode(), shared.folder.encode())
-            cicc = [word.replace(self._folder, shared.folder) for word in steps.cicc[:-3]]
-            end = resident_cicc.end_of_headers(text)
-            headers, rest = text[:end], text[end:]
-            libraries = glob.glob(os.path.join(glob.escape(steps.variables.get("NVVMIR_LIBRARY_DIR", "/none")), "*"))
-            key = digest(cicc, steps.variables, [stamp(each) for each in (cicc[0], *libraries)], os.getcwd(), headers)
-            resident = resident_cicc.Cicc(shared, cicc, steps.variables, shlex.split(steps.preprocess)[0])
-            ptx = shared.once(digest(key, rest), lambda: resident.compile(headers, rest, key))
-            Path(self._path("kernel.ptx")).write_bytes(ptx)
+            residents = Residents(shared, steps, self._folder)
+            env = ["env", *(f"{name}={value}" for name, value in steps.variables.items())]
+            try:
+                text, headers = residents.preprocess(self._source)
+            except OSError:
+                run([*env, *steps.preprocess, "-MD", "-MF", self._path("headers.d")], os.curdir)
+                text = Path(steps.preprocess[-1]).read_bytes().replace(self._folder.encode(), shared.folder.encode())
+                headers = prerequisites(self._path("headers.d"))
+            Path(self._path("kernel.ptx")).write_bytes(residents.compile(text))
             for check in steps.checks:
-                run([*shell, check], self._folder)
-        except (ProbeError, OSError, subprocess.CalledProcessError):
+                run([*env, *check], self._folder)
+        except (ProbeError, OSError):
             return False
-        self._tools.append(cicc[0])
+        self._headers = real_paths([steps.cicc[0], *headers])
         return True
 
     def assemble(self) -> str:
@@ -150,7 +147,7 @@ class Build:
 
     def inputs(self) -> list[str]:
         """The programs run so far, and the headers that nvcc read."""
-        return self._tools + prerequisites(self._path("headers.d"))
+        return self._tools + self._headers
 
     def _once(self, command: list[str], source: str, make: Callable[[], _Result]) -> _Result:
         if self._shared is None:
@@ -174,7 +171,14 @@ def prerequisites(path: str) -> list[str]:
     """The files that a rule written by `-MD` depends on."""
     with open(path, encoding="utf-8", errors="surrogateescape") as file:
         words = re.findall(r"(?:\\ |[^\s\\])+", file.read().partition(": ")[2])
-    return [os.path.realpath(word.replace("\\ ", " ")) for word in words]
+    return real_paths([word.replace("\\ ", " ") for word in words])
+
+
+def real_paths(paths: list[str]) -> list[str]:
+    """Hundreds of headers lie in a few folders."""
+    real_folder = functools.cache(os.path.realpath)
+    joined = (os.path.join(real_folder(folder), name) for folder, name in map(os.path.split, paths))
+    return [os.path.realpath(path) if os.path.islink(path) else path for path in joined]
 
 
 def plain_path(written: str) -> str:

@@ -13,35 +13,29 @@ from dataclasses import dataclass
 class Steps:
     #: What nvcc adds to the environment.
     variables: dict[str, str]
-    #: For a shell. It writes `cicc`'s input.
-    preprocess: str
-    #: It ends with the input, `-o` and the output.
+    #: Both end with the input, `-o` and the output.
+    preprocess: list[str]
     cicc: list[str]
-    #: For a shell. ptxas checks the PTX of some targets.
-    checks: list[str]
-
-    @property
-    def input(self) -> str:
-        return self.cicc[-3]
+    #: ptxas checks the PTX of some targets.
+    checks: list[list[str]]
 
 
 def read(printed: str) -> Steps | None:
-    """None unless it is one run of the preprocessor and one of cicc, which needs no more than that one's output."""
-    variables, commands = {}, []
+    """None unless the preprocessor runs once and then cicc, which reads nothing else, and no word needs a shell."""
+    variables, lines = {}, []
     for line in printed.splitlines():
         if assignment := re.fullmatch(r"#\$ (\w+)=(.*)", line):
             variables[assignment[1]] = assignment[2]
         elif line.startswith("#$ "):
-            commands.append(line[3:])
-    if len(commands) < 2 or " -E " not in commands[0] or not all(each.startswith("ptxas ") for each in commands[2:]):
+            lines.append(line[3:].replace('"$CICC_PATH/', f'"{variables.get("CICC_PATH")}/', 1))
+    if any(re.search(r"[$`\\]", line) or re.search(r"[*?~<>|;&(){\[#]", re.sub('"[^"]*"', "", line)) for line in lines):
         return None
     try:
-        program, *words = shlex.split(commands[1])
+        preprocess, (program, *words), *checks = map(shlex.split, lines)
     except ValueError:
         return None
-    cicc = shutil.which(program.replace("$CICC_PATH", variables.get("CICC_PATH", "")), path=variables.get("PATH"))
-    if not cicc or os.path.basename(cicc) != "cicc" or len(words) < 3 or words[-2] != "-o" or words[-3] not in commands[0]:
+    cicc = shutil.which(program, path=variables.get("PATH")) or ""
+    is_usual = "-E" in preprocess and os.path.basename(cicc) == "cicc" and all(each[0] == "ptxas" for each in checks)
+    if not is_usual or words[-3:-1] != [preprocess[-1], "-o"] or preprocess[-2] != "-o" or "-show-src" in words:
         return None
-    if "-show-src" in words or any(re.search(r"[$`]", word) for word in words):
-        return None
-    return Steps(variables, commands[0], [cicc, *words], commands[2:])
+    return Steps(variables, preprocess, [cicc, *words], checks)
