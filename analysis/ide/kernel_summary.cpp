@@ -43,12 +43,11 @@ std::vector<std::pair<const CompiledLaunch*, const Launch*>>
 pairLaunches(const SourceFile& file, const KernelPlan& plan, const CompiledView& view)
 {
     std::vector<const CompiledLaunch*> own;
-    for (const CompiledLaunch& launch : view ? std::span(view->launches) : std::span<const CompiledLaunch>()) {
+    for (const CompiledLaunch* launch : view.launchesOf(plan.definition)) {
         // In C++ the site is the definition's, which tells overloads apart.
-        const int line = file.python() ? 0 : view.lineOf(launch.site);
-        const bool isThere = line == 0 || plan.definition.range.touches(file.statementOn(line).begin);
-        if (isThere && plan.definition.isMeantBy(launch.kernel))
-            own.push_back(&launch);
+        const int line = file.python() ? 0 : view.lineOf(launch->site);
+        if (line == 0 || plan.definition.range.touches(file.statementOn(line).begin))
+            own.push_back(launch);
     }
     const std::vector<Launch>& declared = plan.facts.launches;
     // One function may be launched in several places. Which of a template's instances is launched where is not known.

@@ -9,6 +9,16 @@ CompiledView::CompiledView(std::shared_ptr<const Compiled> compiled, const State
         return;
     m_document = m_compiled->path;
     moveSites(m_compiled->sites, LineMap(m_compiled->marks, present));
+    for (const CompiledLaunch& launch : m_compiled->launches)
+        m_launches[launch.kernel].push_back(&launch);
+}
+
+std::vector<const CompiledLaunch*> CompiledView::launchesOf(const KernelDefinition& definition) const
+{
+    std::vector<const CompiledLaunch*> launches;
+    std::ranges::set_union(m_launches.value({}), m_launches.value(definition.functionName()),
+                           std::back_inserter(launches));
+    return launches;
 }
 
 CompiledView CompiledView::from(const QString& path, const SourceFile& present) const

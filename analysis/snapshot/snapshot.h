@@ -30,6 +30,8 @@ public:
     bool involves(int site, int line) const;
     /// Where the site ends, if that is in another file of the user's; else empty.
     Location endElsewhere(int site) const;
+    /// Those that the definition `isMeantBy`, in their order.
+    std::vector<const CompiledLaunch*> launchesOf(const KernelDefinition& definition) const;
 
 private:
     void moveSites(std::vector<Site> sites, const LineMap& lines);
@@ -37,6 +39,7 @@ private:
     QString m_document;
     std::shared_ptr<const Compiled> m_compiled;
     std::shared_ptr<const std::vector<Site>> m_sites;
+    QHash<QString, std::vector<const CompiledLaunch*>> m_launches; ///< By their kernel.
     bool m_isStale = false;
 };
 

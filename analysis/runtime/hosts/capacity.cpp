@@ -9,8 +9,8 @@ namespace tilescope {
 namespace {
 
 // docs/performance.md has the measurements behind these.
-constexpr qint64 serverBytes = qint64{1024} << 20;
-constexpr qint64 workerBytes = qint64{768} << 20;
+constexpr qint64 serverBytes = qint64{2048} << 20;
+constexpr qint64 workerBytes = qint64{512} << 20;
 
 QString textOf(const QString& path)
 {

@@ -83,15 +83,26 @@ void CompileCache::store(const QByteArray& key, const Entry& entry) const
     const QByteArray packed = qCompress(QJsonDocument(stored).toJson(QJsonDocument::Compact), quickCompression);
 
     // The checksum makes a torn entry harmless, and one that cannot be stored only costs a compile.
-    std::ignore = storeFile(m_folder + '/' + QString::fromLatin1(key),
-                            magic.toByteArray() + checksumOf(packed) + packed, Saving::Cached);
+    const QByteArray bytes = magic.toByteArray() + checksumOf(packed) + packed;
+    std::ignore = storeFile(m_folder + '/' + QString::fromLatin1(key), bytes, Saving::Cached);
+    if ((*m_room -= bytes.size()) < 0)
+        trim();
+}
 
+void CompileCache::trim() const
+{
+    // Other processes store here too, so even an empty folder is listed again after this much.
+    const qint64 slack = m_mostBytes / 16;
+    const QFileInfoList entries = QDir(m_folder).entryInfoList(QDir::Files, QDir::Time | QDir::Reversed);
     qint64 total = 0;
-    for (const QFileInfo& newest : QDir(m_folder).entryInfoList(QDir::Files, QDir::Time)) {
-        total += newest.size();
-        if (total > m_mostBytes)
-            QFile::remove(newest.filePath());
+    for (const QFileInfo& entry : entries)
+        total += entry.size();
+    const qint64 goal = total > m_mostBytes ? m_mostBytes - slack : total;
+    for (auto oldest = entries.begin(); total > goal; ++oldest) {
+        total -= oldest->size();
+        QFile::remove(oldest->filePath());
     }
+    *m_room = std::min(slack, m_mostBytes - total);
 }
 
 } // namespace tilescope

@@ -6,6 +6,8 @@
 
 #include <QJsonArray>
 
+#include <atomic>
+
 namespace tilescope {
 
 /// Whether it may be the machine's doing, such as a time-out or a full disk. No such failure is kept.
@@ -37,8 +39,12 @@ public:
     void store(const QByteArray& key, const Entry& entry) const;
 
 private:
+    void trim() const;
+
     QString m_folder;
     qint64 m_mostBytes;
+    /// The bytes that may be stored before the folder is listed again. Copies share it.
+    std::shared_ptr<std::atomic<qint64>> m_room = std::make_shared<std::atomic<qint64>>(0);
 };
 
 } // namespace tilescope

@@ -144,12 +144,14 @@ void Compiler::proceed(qint64 ticket, const std::shared_ptr<Compiled>& stored)
             forget(ticket);
         listener(std::move(compiled), isFinal);
     };
-    // The kernels of a C++ file share one compile, so the others wait for it to reach the cache.
-    const auto isTwin = [key = key](const Ticket& other) { return other.request != 0 && other.key == key; };
     if (stored) {
         readOtherFiles(*stored, terms.unsavedTexts);
         report(stored, true);
-    } else if (key.isEmpty() || !variant.kernel.isEmpty() || std::ranges::none_of(m_tickets, isTwin)) {
+    } else if (m_twins.contains(key)) {
+        m_twins[key].append(ticket);
+    } else {
+        if (!key.isEmpty() && variant.kernel.isEmpty())
+            m_twins.insert(key, {});
         m_tickets[ticket].request = run(variant, terms, key, report);
     }
 }
@@ -157,10 +159,8 @@ void Compiler::proceed(qint64 ticket, const std::shared_ptr<Compiled>& stored)
 void Compiler::forget(qint64 ticket)
 {
     const Ticket ended = m_tickets.take(ticket);
-    for (auto other = m_tickets.begin(); ended.request != 0 && other != m_tickets.end(); ++other) {
-        if (other->key == ended.key)
-            startSoon(other.key());
-    }
+    for (const qint64 twin : ended.request != 0 ? m_twins.take(ended.key) : QList<qint64>())
+        startSoon(twin);
 }
 
 void Compiler::readOtherFiles(Compiled& compiled, const probe::Texts& unsaved)

@@ -68,6 +68,8 @@ private:
     std::shared_ptr<Stamps> m_stamps;        ///< None is older than a request.
     qint64 m_lastTicket = 0;
     QMap<qint64, Ticket> m_tickets; ///< The unfinished ones.
+    /// By the key of each C++ file that is being compiled, the tickets that wait for it to reach the cache.
+    QHash<QByteArray, QList<qint64>> m_twins;
     QList<qint64> m_unread;
     std::map<qint64, Task> m_reading;
 };

@@ -61,6 +61,18 @@ LineTable lineTableOf(const Variant& variant, Compiled& compiled)
     return source ? throughSource(source) : intoFiles(variant.path, compiled.sites);
 }
 
+/// By symbol, the PTX from each entry point to the next.
+QHash<QString, QStringView> entriesOf(const QString& ptx)
+{
+    constexpr QLatin1String mark(".entry ");
+    QHash<QString, QStringView> entries;
+    for (qsizetype end = ptx.size(), start = 0; end > 0 && (start = ptx.lastIndexOf(mark, end - 1)) >= 0; end = start) {
+        const QStringView entry = QStringView(ptx).sliced(start, end - start);
+        entries.insert(entry.left(entry.indexOf('(')).mid(mark.size()).toString(), entry);
+    }
+    return entries;
+}
+
 void readStage(const Variant& variant, const probe::StageReached& event, Compiled& compiled)
 {
     const Stage stage = event.stage;
@@ -74,9 +86,10 @@ void readStage(const Variant& variant, const probe::StageReached& event, Compile
     } else if (stage == Stage::Ptx) {
         compiled.rawPtx = event.text.toUtf8();
         addListing(compiled, readPtx(compiled.rawPtx, lineTableOf(variant, compiled)));
+        const QHash<QString, QStringView> entries = entriesOf(event.text);
         for (CompiledLaunch& launch : compiled.launches) {
             const qint64 stated = launch.demands.tensorColumns;
-            launch.demands = readDemands(event.text, launch.symbol);
+            launch.demands = readDemands(entries.value(launch.symbol).toString(), launch.symbol);
             launch.demands.tensorColumns = std::max(launch.demands.tensorColumns, stated);
         }
     } else if (const auto ptx = compiled.listing("ptx"); stage == Stage::Sass && ptx) {
@@ -133,13 +146,18 @@ Variant variantOf(const QString& path, const SourceFile& file, const KernelPlan&
     return variant;
 }
 
-QByteArray Variant::identity() const
+QString Variant::settings() const
 {
     QStringList fields{dialect->name(), path, kernel.join('.'), target.spelling(), target.gpu};
     for (const QMap<QString, QString>* map : {&arguments, &options, &state})
         fields += map->keys() + map->values() + QStringList{"="};
+    return (fields + targetSpellings).join(QChar::Null);
+}
+
+QByteArray Variant::identity() const
+{
     QCryptographicHash hash(QCryptographicHash::Md5);
-    hash.addData((fields + targetSpellings).join(QChar::Null).toUtf8());
+    hash.addData(settings().toUtf8());
     // A device assertion carries its own line number into the generated code.
     if (toView(text).find("device_assert") != std::string_view::npos
         || toView(text).find("__LINE__") != std::string_view::npos)

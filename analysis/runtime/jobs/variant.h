@@ -19,6 +19,8 @@ struct Variant {
     ScriptState state{};
     QStringList unused{}; ///< The parameters of the functions around the kernel that get no value.
 
+    /// All but its text, as one string.
+    QString settings() const;
     /// The same for two variants that differ only in comments, spacing and the lines that statements stand on.
     QByteArray identity() const;
     /// The furthest stage that there is for the target.

@@ -35,11 +35,14 @@ qint64 ProbePool::submit(const Interpreter& interpreter, probe::Request request,
                      [this, id = m_lastId](const QString& error) {
                          if (!error.isEmpty())
                              return fail(id, {{Failure::Cause::MissingTool, error}});
-                         if (m_jobs.contains(id))
+                         if (m_jobs.contains(id)) {
                              m_jobs[id].awaitsFiles = false;
+                             enqueue(id);
+                         }
                          dispatch();
                      });
     }
+    enqueue(m_lastId);
     dispatch();
     return m_lastId;
 }
@@ -66,29 +69,37 @@ void ProbePool::replace(const QString& key)
         server->retire();
     // Requests that it had taken start again under a new server; their listeners see `started` twice.
     for (auto& [id, job] : m_jobs) {
-        if (job.server == key)
+        if (job.server == key) {
             job.isSent = job.hasStarted = false;
+            enqueue(id);
+        }
     }
     QTimer::singleShot(0, this, &ProbePool::dispatch);
 }
 
+void ProbePool::enqueue(qint64 id)
+{
+    const Job& job = m_jobs.at(id);
+    if (!job.awaitsFiles)
+        m_waiting[job.remote].emplace(job.interpreter.isBackground, !job.isUrgent, id);
+}
+
 void ProbePool::dispatch()
 {
-    // Work in the background starts only on a free core, and other work does not wait for it to end.
-    QHash<const RemoteHost*, int> busy;
-    for (const bool isBackground : {false, true}) {
-        for (const auto& [id, job] : m_jobs)
-            busy[job.remote] += job.isSent && job.interpreter.isBackground == isBackground;
-        for (const bool urgent : {true, false}) {
-            for (auto& [id, job] : m_jobs) {
-                if (job.isSent || job.awaitsFiles || job.isUrgent != urgent
-                    || job.interpreter.isBackground != isBackground)
-                    continue;
-                if (busy[job.remote] < workersOf(job.remote)) {
-                    send(id, job);
-                    ++busy[job.remote];
-                }
-            }
+    std::erase_if(m_sent, [this](qint64 id) { return !m_jobs.contains(id) || !m_jobs[id].isSent; });
+    for (auto& [remote, queue] : m_waiting) {
+        for (; !queue.empty(); queue.erase(queue.begin())) {
+            const auto found = m_jobs.find(std::get<qint64>(*queue.begin()));
+            if (found == m_jobs.end() || found->second.isSent)
+                continue;
+            // Work in the background starts only on a free core, and other work does not wait for it to end.
+            const auto holdsUp = [this, &job = found->second](qint64 id) {
+                const Job& other = m_jobs[id];
+                return other.remote == job.remote && (job.interpreter.isBackground || !other.interpreter.isBackground);
+            };
+            if (std::ranges::count_if(m_sent, holdsUp) >= workersOf(remote))
+                break;
+            send(found->first, found->second);
         }
     }
 }
@@ -103,6 +114,7 @@ void ProbePool::send(qint64 id, Job& job)
                 [this, key = job.server](const Failure& failure) { failAll(key, {failure}); });
     }
     job.isSent = true;
+    m_sent.insert(id);
     server->send(job.request);
     QTimer::singleShot(m_limits.time, server, [this, id] { timeOut(id); });
 }

@@ -8,6 +8,7 @@
 #include <chrono>
 #include <functional>
 #include <map>
+#include <set>
 
 namespace tilescope {
 
@@ -60,6 +61,7 @@ private:
     };
 
     int workersOf(const RemoteHost* remote) const;
+    void enqueue(qint64 id);
     void dispatch();
     void send(qint64 id, Job& job);
     void deliver(const probe::Event& event);
@@ -71,6 +73,9 @@ private:
     Limits m_limits;
     qint64 m_lastId = 0;
     std::map<qint64, Job> m_jobs;
+    /// For each host, in their order: whether it is in the background, whether it is not urgent, and its id.
+    std::map<const RemoteHost*, std::set<std::tuple<bool, bool, qint64>>> m_waiting;
+    std::set<qint64> m_sent; ///< `dispatch` drops what has ended from both.
     QHash<QString, ProbeProcess*> m_servers;
 };
 

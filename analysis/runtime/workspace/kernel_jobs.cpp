@@ -1,6 +1,30 @@
 #include "analysis/runtime/workspace/kernel_jobs.h"
 
+#include <ranges>
+
 namespace tilescope {
+namespace {
+
+/// The kernels of a C++ file, which one compile serves.
+bool isOfWholeFile(const KernelOrder& order)
+{
+    return order.variant && order.variant->kernel.isEmpty();
+}
+
+/// Each asks for the most that any of its twins does.
+void levelTwins(std::vector<KernelOrder>& orders)
+{
+    QHash<QByteArray, std::pair<Stage, bool>> most;
+    for (const KernelOrder& order : orders | std::views::filter(isOfWholeFile)) {
+        auto& [stage, wantsListings] = most[order.identity];
+        stage = std::max(stage, order.stage);
+        wantsListings = wantsListings || order.wantsListings;
+    }
+    for (KernelOrder& order : orders | std::views::filter(isOfWholeFile))
+        std::tie(order.stage, order.wantsListings) = most[order.identity];
+}
+
+} // namespace
 
 std::vector<KernelOrder> ordersFor(const QString& path, const StaticAnalysis& analysis, const Options& options)
 {
@@ -8,6 +32,7 @@ std::vector<KernelOrder> ordersFor(const QString& path, const StaticAnalysis& an
                                ? Stage::None
                                : options.lastStageOfOthers;
     std::vector<KernelOrder> orders;
+    QHash<QString, QByteArray> ofWholeFile; // by their settings: an identity takes a pass over the text
     for (const KernelPlan& kernel : analysis.kernels()) {
         const bool isSelected = std::ssize(orders) == analysis.selected();
         const Stage own = options.kernels.value(kernel.definition.name).lastStage;
@@ -18,21 +43,28 @@ std::vector<KernelOrder> ordersFor(const QString& path, const StaticAnalysis& an
             order.identity = QByteArray::number(kernel.runDigest);
         } else if (order.stage != Stage::None && kernel.isCompilable()) {
             order.variant = variantOf(path, analysis.file(), kernel);
-            order.identity = order.variant->identity() + (options.host ? options.host->key() : options.python).toUtf8()
+            QByteArray own;
+            QByteArray& identity = isOfWholeFile(order) ? ofWholeFile[order.variant->settings()] : own;
+            if (identity.isEmpty())
+                identity = order.variant->identity();
+            order.identity = identity + (options.host ? options.host->key() : options.python).toUtf8()
                              + (options.project ? options.project->digest : QByteArray());
             order.stage = std::min(order.stage, order.variant->finalStage());
         }
     }
+    levelTwins(orders);
     return orders;
 }
 
-void KernelJobs::take(Compiler& compiler, KernelOrder order)
+void KernelJobs::take(Compiler& compiler, KernelOrder order, SharedJobs& shared)
 {
     if (order.identity != m_identity) {
         outdate();
         m_identity = order.identity;
-        if (order.variant)
-            m_job = std::make_unique<Job>(compiler, std::move(*order.variant));
+        if (isOfWholeFile(order) && (m_job = shared.value(m_identity)))
+            m_job->follow(std::move(*order.variant));
+        else if (order.variant)
+            m_job = std::make_shared<Job>(compiler, std::move(*order.variant));
         else if (!m_identity.isEmpty())
             m_progressOfRun = Progress::Waiting;
     } else if (m_job) {
@@ -42,9 +74,16 @@ void KernelJobs::take(Compiler& compiler, KernelOrder order)
     m_wantsListings = order.wantsListings;
     if (!m_job)
         return;
+    offerJob(shared);
     if (m_job->extendTo(m_wanted))
         m_trials.reset();
     m_job->keepListings(m_wantsListings);
+}
+
+void KernelJobs::offerJob(SharedJobs& shared) const
+{
+    if (m_job && m_job->variant().kernel.isEmpty())
+        shared.insert(m_identity, m_job);
 }
 
 void KernelJobs::outdate()
@@ -76,13 +115,20 @@ void KernelJobs::conclude(std::unique_ptr<Trials> trials)
     m_job->keepListings(m_wantsListings);
 }
 
-KernelState KernelJobs::state(const KernelPlan& plan) const
+CompiledView CompiledViews::of(const std::shared_ptr<const Compiled>& compiled, const StatementMarks& present,
+                               bool isStale)
+{
+    return m_views.try_emplace({compiled.get(), present.constData(), isStale}, compiled, present, isStale)
+        .first->second;
+}
+
+KernelState KernelJobs::state(const KernelPlan& plan, CompiledViews& views) const
 {
     return {&plan,
             m_trials && m_trials->isRunning() ? Progress::Trying : progress(),
             m_wanted,
-            {m_job ? m_job->result() : nullptr, plan.slice.marks, false},
-            {m_previous, plan.slice.marks, true},
+            views.of(m_job ? m_job->result() : nullptr, plan.slice.marks, false),
+            views.of(m_previous, plan.slice.marks, true),
             m_trials ? m_trials->results() : TrialResults()};
 }
 

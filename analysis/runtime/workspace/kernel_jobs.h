@@ -15,11 +15,24 @@ struct KernelOrder {
 /// One for each of the analysis' kernels.
 std::vector<KernelOrder> ordersFor(const QString& path, const StaticAnalysis& analysis, const Options& options);
 
+/// The kernels of a C++ file share the job of each identity.
+using SharedJobs = QHash<QByteArray, std::shared_ptr<Job>>;
+
+/// While one snapshot is made, the kernels that share a result and its statements also share their view of it.
+class CompiledViews {
+public:
+    CompiledView of(const std::shared_ptr<const Compiled>& compiled, const StatementMarks& present, bool isStale);
+
+private:
+    std::map<std::tuple<const Compiled*, const StatementMark*, bool>, CompiledView> m_views;
+};
+
 /// The jobs of one kernel, which outlive revisions: that of its present variant, and those of its remedies.
 class KernelJobs {
 public:
     /// Keeps the job if the variant is the same as before.
-    void take(Compiler& compiler, KernelOrder order);
+    void take(Compiler& compiler, KernelOrder order, SharedJobs& shared);
+    void offerJob(SharedJobs& shared) const;
     /// Ends the jobs. The result stays, as a stale one.
     void outdate();
     void cancel();
@@ -30,14 +43,14 @@ public:
     Job* job() const { return m_job.get(); }
     Stage wanted() const { return m_wanted; }
     Progress progress() const { return m_job ? m_job->progress() : m_progressOfRun; }
-    KernelState state(const KernelPlan& plan) const;
+    KernelState state(const KernelPlan& plan, CompiledViews& views) const;
 
 private:
     QByteArray m_identity;
     Stage m_wanted = Stage::None;
     bool m_wantsListings = true;
     Progress m_progressOfRun = Progress::Static;
-    std::unique_ptr<Job> m_job;
+    std::shared_ptr<Job> m_job;
     std::unique_ptr<Trials> m_trials;
     std::shared_ptr<const Compiled> m_previous;
 };

@@ -148,8 +148,11 @@ void Workspace::outdateDependents(const QString& edited)
         if (path == edited)
             continue;
         bool isAffected = hasOutdatedRecords;
+        QHash<const Job*, bool> verdicts;
         for (auto& [name, jobs] : document.kernels) {
-            if (jobs.job() && jobs.job()->isOutdatedBy(edited)) {
+            if (jobs.job() && !verdicts.contains(jobs.job()))
+                verdicts.insert(jobs.job(), jobs.job()->isOutdatedBy(edited));
+            if (verdicts.value(jobs.job())) {
                 jobs.outdate();
                 isAffected = true;
             }
@@ -312,11 +315,15 @@ void Workspace::adopt(const QString& path, std::shared_ptr<const StaticAnalysis>
     Document& document = m_documents[path];
     document.analysis = std::move(analysis);
     std::map<QString, KernelJobs> before = std::exchange(document.kernels, {});
+    SharedJobs shared;
+    for (const auto& [name, jobs] : before)
+        jobs.offerJob(shared);
     for (size_t i = 0; i < orders.size(); ++i) {
         const QString& name = document.analysis->kernels()[i].definition.name;
         document.kernels.insert(before.extract(name));
-        document.kernels[name].take(m_compiler, std::move(orders[i]));
+        document.kernels[name].take(m_compiler, std::move(orders[i]), shared);
     }
+    shared.clear();
     if (!orders.empty() || !document.analysis->helpers().empty())
         needHost(path);
     if (document.isCancelledMeanwhile)
@@ -347,7 +354,7 @@ void Workspace::startWaiting()
                 if ((&kernel == document.snapshot->selected()->plan) == isSelected && job
                     && job->progress() == Progress::Waiting) {
                     job->start(termsFor(path, name, isSelected),
-                               std::bind_front(&Workspace::receive, this, path, name));
+                               std::bind_front(&Workspace::receive, this, path, job));
                     started.append(path);
                 }
             }
@@ -370,20 +377,26 @@ Compiler::Terms Workspace::termsFor(const QString& path, const QString& kernel, 
             document.options.isInteractive};
 }
 
-void Workspace::receive(const QString& path, const QString& kernel, bool isFinal)
+void Workspace::receive(const QString& path, const Job* job, bool isFinal)
 {
     Document& document = m_documents[path];
-    KernelJobs& jobs = document.kernels[kernel];
-    const std::shared_ptr<const Compiled> compiled = jobs.job()->result();
-    if (isFinal && jobs.job()->isOutrun()) {
-        jobs.outdate();
+    const std::shared_ptr<const Compiled> compiled = job->result();
+    QStringList served;
+    for (const auto& [name, jobs] : document.kernels) {
+        if (jobs.job() == job)
+            served.append(name);
+    }
+    if (isFinal && job->isOutrun()) {
+        for (const QString& kernel : served)
+            document.kernels[kernel].outdate();
         return analyse(path);
     }
     if (isFinal) {
         watch(compiled->manifest, document);
         if (!m_pause.isActive())
             m_pause.start(0ms); // a run for the other kernels may have waited for this
-        jobs.conclude(tryRemedies(path, kernel));
+        for (const QString& kernel : served)
+            document.kernels[kernel].conclude(document.analysis->file().python() ? tryRemedies(path, kernel) : nullptr);
     }
     if (compiled->macros && compiled->macros != document.macros) {
         document.macros = compiled->macros;
@@ -397,8 +410,9 @@ std::unique_ptr<Trials> Workspace::tryRemedies(const QString& path, const QStrin
     Document& document = m_documents[path];
     const auto plan = std::ranges::find(document.analysis->kernels(), kernel,
                                         [](const KernelPlan& each) { return each.definition.name; });
+    CompiledViews views;
     return std::make_unique<Trials>(m_compiler, termsFor(path, kernel, false), document.snapshot,
-                                    document.kernels[kernel].state(*plan), surroundingsOf(path),
+                                    document.kernels[kernel].state(*plan, views), surroundingsOf(path),
                                     [this, path] { publish(path); });
 }
 
@@ -458,8 +472,9 @@ void Workspace::publish(const QString& path)
                                                         document.isDryRunning(),
                                                         document.lastDryRun,
                                                         document.runNotes});
+    CompiledViews views;
     for (const KernelPlan& kernel : document.analysis->kernels()) {
-        KernelState& state = snapshot->kernels.emplace_back(document.kernels[kernel.definition.name].state(kernel));
+        KernelState& state = snapshot->kernels.emplace_back(document.kernels[kernel.definition.name].state(kernel, views));
         if (const auto found = document.found.constFind(kernel.definition.path.join('.'));
             kernel.needsCallers && found != document.found.cend()) {
             state.soughtIn = found->soughtIn;

@@ -134,7 +134,7 @@ private:
     void watch(const QJsonObject& manifest, const Document& document);
     probe::Texts unsavedTexts() const;
     void startWaiting();
-    void receive(const QString& path, const QString& kernel, bool isFinal);
+    void receive(const QString& path, const Job* job, bool isFinal);
     std::unique_ptr<Trials> tryRemedies(const QString& path, const QString& kernel);
     Compiler::Terms termsFor(const QString& path, const QString& kernel, bool isUrgent);
     void publish(const QString& path);

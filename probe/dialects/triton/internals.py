@@ -32,8 +32,10 @@ from triton.runtime.jit import JITFunction
 from ...base.failure import ProbeError
 from ...base.import_hooks import hidden
 from ...base.protocol import Json
+from ...base.stamps import stamp
 from ...no_gpu.stand_ins import returning, run_once
 from ...toolchain import ptx_lines
+from ...toolchain.sharing import Shared, digest
 
 LIBRARY = os.path.dirname(triton.__file__) + os.sep
 
@@ -266,13 +268,24 @@ def change_ptx(change: Callable[[str], str]) -> None:
         backend.make_ptx = lambda *args, **kwargs: change(make(*args, **kwargs))
 
 
-def watch_stages(target: Any, after: Callable[[str, Any, Json, str], None]) -> None:
-    """Reports each stage of a compile: its name, its product, the metadata so far, and what ptxas said in it."""
+def _settings(target: Any, metadata: Json) -> list[Any]:
+    """What NVIDIA's stages after TTGIR go by, besides their input. By then the loops have been pipelined."""
+    options = {name: value for name, value in metadata.items() if name not in ("hash", "num_stages")}
+    files = [ptxas(target), *dict(metadata.get("extern_libs") or {}).values()]
+    return [options, *map(stamp, files)]
+
+
+def watch_stages(target: Any, after: Callable[[str, Any, Json, str], None], shared: Shared | None = None) -> None:
+    """Reports each stage of a compile: its name, its product, the metadata so far, and what ptxas said in it.
+
+    With `shared`, the stages after TTGIR run once for each input.
+    """
     backend = type(make_backend(target))
     add_stages = backend.add_stages
 
-    def watched(name: str, stage: Callable[[Any, Json], Any], source: Any, metadata: Json) -> Any:
-        run, said = subprocess.run, list[str]()
+    def perform(stage: Callable[[Any, Json], Any], source: Any, metadata: Json) -> tuple[Any, Json, str]:
+        """With what it has changed in the metadata."""
+        run, said, before = subprocess.run, list[str](), dict(metadata)
 
         def logged(*args: Any, **kwargs: Any) -> Any:
             """Triton sends ptxas's errors to a file, which it then removes."""
@@ -287,7 +300,18 @@ def watch_stages(target: Any, after: Callable[[str, Any, Json, str], None]) -> N
             product = stage(source, metadata)
         finally:
             subprocess.run = run
-        after(name, product, metadata, "".join(said))
+        changes = {key: value for key, value in metadata.items() if key not in before or before[key] is not value}
+        return product, changes, "".join(said)
+
+    def watched(name: str, stage: Callable[[Any, Json], Any], source: Any, metadata: Json) -> Any:
+        make = functools.partial(perform, stage, source, metadata)
+        is_own = getattr(stage, "__module__", "").startswith("triton.")  # a hook of the user's may replace it
+        if shared and is_own and target.backend == "cuda" and name in ("llir", "ptx", "cubin"):
+            product, changes, said = shared.once(digest(name, str(source), _settings(target, metadata)), make)
+        else:
+            product, changes, said = make()
+        metadata.update(changes)
+        after(name, product, metadata, said)
         return product
 
     def add_watched(self: Any, stages: dict[str, Any], *rest: Any) -> None:

@@ -45,7 +45,7 @@ class _Compile:
         kernel = self._load()
         internals.watch_visits(self._tracer.visiting)
         internals.mend_line_tables()
-        internals.watch_stages(self._target, self._after_stage)
+        internals.watch_stages(self._target, self._after_stage, self._job.shared)
         try:
             kernel.compile(self._values, binding.choose, self._values.update)
         except Exception as error:
