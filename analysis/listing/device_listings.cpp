@@ -151,17 +151,23 @@ bool isInstalled(const QString& file)
 
 LineTable intoFiles(const QString& document, std::vector<Site>& sites)
 {
-    return [document, &sites](Site chain) {
+    const auto before = [](const Site& a, const Site& b) {
+        const auto place = [](const Location& frame) { return std::tie(frame.line, frame.file); };
+        return std::ranges::lexicographical_compare(a, b, {}, place, place);
+    };
+    std::map<Site, int, decltype(before)> numbers(before);
+    for (int number = 0; number < std::ssize(sites); ++number)
+        numbers.emplace(sites[number], number);
+    return [document, &sites, numbers = std::move(numbers)](Site chain) mutable {
         for (Location& frame : chain)
             frame.file = QDir::cleanPath(frame.file) == document ? document : frame.file;
         std::erase_if(chain, [&document](const Location& frame) {
             return frame.line <= 0 || (frame.file != document && isInstalled(frame.file));
         });
-        const auto known = std::ranges::find(sites, chain);
-        const Provenance from{0, static_cast<int>(known - sites.begin())};
-        if (known == sites.end())
+        const auto [known, isNew] = numbers.emplace(chain, static_cast<int>(sites.size()));
+        if (isNew)
             sites.push_back(std::move(chain));
-        return from;
+        return Provenance{0, known->second};
     };
 }
 

@@ -6,7 +6,7 @@ import os
 
 
 def _numbers(*paths: str) -> list[int]:
-    """None where a file is missing or sets no limit."""
+    """Empty where a file is missing or sets no limit."""
     numbers: list[int] = []
     for path in paths:
         try:
@@ -31,15 +31,16 @@ def _groups(root: str) -> list[str]:
     ]
 
 
-def within_control_groups(cores: int, memory: int, root: str = "") -> dict[str, int]:
+def within_control_groups(cores: int, memory: int, root: str = "") -> tuple[int, int]:
     for group in _groups(root):
         memory = min([memory, *_numbers(f"{group}/memory.max"), *_numbers(f"{group}/memory.limit_in_bytes")])
         share = _numbers(f"{group}/cpu.max") or _numbers(f"{group}/cpu.cfs_quota_us", f"{group}/cpu.cfs_period_us")
         if len(share) == 2:
             cores = min(cores, -(-share[0] // share[1]))
-    return {"cores": cores, "memory": memory}
+    return cores, memory
 
 
-def describe() -> dict[str, int]:
+def describe() -> tuple[int, int]:
+    """The cores, and the bytes of memory."""
     memory = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGESIZE")
     return within_control_groups(len(os.sched_getaffinity(0)), memory)

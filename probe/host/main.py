@@ -50,13 +50,15 @@ class Agent:
         signal.signal(signal.SIGCHLD, lambda *_: None)
 
     def serve(self) -> None:
+        cores, memory = capacity.describe()
         self._wire.send(
             "hello",
             root=self._mirror.root,
             scratch=self._scratch,
             python=sys.executable,
             system=" ".join([platform.machine(), *platform.libc_ver()]).strip(),
-            **capacity.describe(),
+            cores=cores,
+            memory=memory,
             confines=confinement.version() > 0,
             has_driver=any(map(os.path.exists, ("/dev/nvidiactl", "/dev/dxg"))),
             programs=_programs(),

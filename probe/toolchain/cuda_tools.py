@@ -61,7 +61,9 @@ class Toolkit:
 class Build:
     """One source on its way through the toolkit. The steps run in the order they stand in."""
 
-    def __init__(self, toolkit: Toolkit, source: str, target: Json, options: list[str], shared: Shared | None = None) -> None:
+    def __init__(
+        self, toolkit: Toolkit, source: str, target: Json, options: list[str], shared: Shared | None = None
+    ) -> None:
         self._toolkit = toolkit
         self._shared = shared
         self._source = source

@@ -180,7 +180,9 @@ class Residents:
         ):
             listener.bind(address)
             listener.listen(socket.SOMAXCONN)
-            environment.update(TILESCOPE_RESIDENT_SOCKET=str(listener.fileno()), TILESCOPE_RESIDENT_LOG=str(log.fileno()))
+            environment.update(
+                TILESCOPE_RESIDENT_SOCKET=str(listener.fileno()), TILESCOPE_RESIDENT_LOG=str(log.fileno())
+            )
             fcntl.fcntl(lifeline, _F_SETSIG, signal.SIGKILL)
             fcntl.fcntl(lifeline, fcntl.F_SETFL, os.O_ASYNC)
 

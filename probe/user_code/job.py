@@ -22,7 +22,9 @@ OUTPUT = "output.txt"
 
 
 class Job:
-    def __init__(self, request: Request, reply: Reply, manifest: Manifest, scratch: str, shared: Shared | None = None) -> None:
+    def __init__(
+        self, request: Request, reply: Reply, manifest: Manifest, scratch: str, shared: Shared | None = None
+    ) -> None:
         self.request = request
         self.shared = shared
         self.manifest = manifest

@@ -1,4 +1,4 @@
-// The figures of docs/performance.md. Usage: tilescope-benchmark PYTHON [--keys], or ./dev benchmark
+// The figures of docs/performance.md. Usage: tilescope-benchmark PYTHON [--keys | --edits], or ./dev benchmark
 
 #include "analysis/ide/hints.h"
 #include "app/desktop/main_window.h"
@@ -69,11 +69,16 @@ void waitUntil(const std::function<bool()>& isDone)
         QCoreApplication::processEvents(QEventLoop::WaitForMoreEvents);
 }
 
-void editToLayouts(Compiler& compiler, const QString& python, const QString& arch)
+/// `stage` is the layouts or the SASS. For the latter the edit must change the generated code, or nvcc would not run.
+void editTo(Stage stage, Compiler& compiler, const QString& python, const QString& arch)
 {
+    const bool isWhole = stage == Stage::Sass;
+    const QByteArray edited = isWhole ? "K=" : "M=";
     const QByteArray text = readTextFile(gemm).utf8;
     Workspace workspace(compiler);
-    Options options = parseCommandLine({"--python", python, "--target", arch, "--up-to", "cuda", "--no-cache"}).options;
+    Options options =
+        parseCommandLine({"--python", python, "--target", arch, "--up-to", isWhole ? "sass" : "cuda", "--no-cache"})
+            .options;
     options.isInteractive = true;
     workspace.open(gemm, text, options);
     workspace.waitUntilSettled();
@@ -84,7 +89,7 @@ void editToLayouts(Compiler& compiler, const QString& python, const QString& arc
             workspace.waitUntilAnalysed();
             waitUntil([&] {
                 const KernelState* kernel = workspace.snapshot(gemm)->selected();
-                return kernel->current && kernel->current->stage >= Stage::Layouts;
+                return kernel->current && kernel->current->stage >= stage;
             });
             hints(*workspace.snapshot(gemm));
         });
@@ -93,9 +98,10 @@ void editToLayouts(Compiler& compiler, const QString& python, const QString& arc
     };
     // The two take turns, so that a change in the machine's speed falls on both.
     QProcess reference;
-    reference.start(python, {TILESCOPE_SOURCE_DIR "/tests/benchmarks/tilelang_alone.py", gemm, "scaled_gemm", arch});
-    const auto timeAlone = [&reference](const QByteArray& size) {
-        reference.write(size + '\n');
+    reference.start(python, {TILESCOPE_SOURCE_DIR "/tests/benchmarks/tilelang_alone.py", gemm, "scaled_gemm", arch,
+                             isWhole ? "cubin" : "layouts"});
+    const auto timeAlone = [&](const QByteArray& size) {
+        reference.write(edited + size + '\n');
         while (!reference.canReadLine() && reference.waitForReadyRead(-1)) {
         }
         return reference.readLine().trimmed().toDouble();
@@ -105,7 +111,8 @@ void editToLayouts(Compiler& compiler, const QString& python, const QString& arc
     std::vector<double> timesAlone;
     for (int run = 1; run <= runs; ++run) {
         const QByteArray size = QByteArray::number(1024 + 128 * run);
-        ourTimes.push_back(edit(QByteArray(text).replace("M=1024", "M=" + size)));
+        ourTimes.push_back(
+            edit(QString::fromUtf8(text).replace(QRegularExpression(edited + R"(\d+)"), edited + size).toUtf8()));
         QThread::msleep(thinkingTime);
         timesAlone.push_back(timeAlone(size));
     }
@@ -113,12 +120,13 @@ void editToLayouts(Compiler& compiler, const QString& python, const QString& arc
     reference.waitForFinished();
     const double ours = percentile(ourTimes, 50);
     const double alone = percentile(timesAlone, 50);
+    std::printf("Edit to %s, %s: %.0f ms; TileLang alone %.0f ms; ratio %.2f\n", isWhole ? "SASS" : "layout hints",
+                qPrintable(arch), ours, alone, ours / alone);
+    if (isWhole)
+        return;
     const QByteArray last = workspace.snapshot(gemm)->text().bytes();
     const double comment =
         percentile(repeat(runs, [&](int run) { return edit(QByteArray("# a comment\n").repeated(run) + last); }), 50);
-
-    std::printf("Edit to layout hints, %s: %.0f ms; TileLang alone %.0f ms; ratio %.2f\n", qPrintable(arch), ours,
-                alone, ours / alone);
     std::printf("Edit of a comment to moved hints, %s: %.1f ms\n", qPrintable(arch), comment);
 }
 
@@ -297,8 +305,12 @@ int main(int argc, char** argv)
         keysToScreen(compiler, python, home.path());
         return 0;
     }
-    for (const char* arch : {"sm_90a", "sm_80"})
-        editToLayouts(compiler, python, arch);
+    for (const Stage stage : {Stage::Layouts, Stage::Sass}) {
+        for (const char* arch : {"sm_90a", "sm_80"})
+            editTo(stage, compiler, python, arch);
+    }
+    if (QApplication::arguments().contains("--edits"))
+        return 0;
     commands(python);
     frames(compiler, python);
     keysToScreen(compiler, python, home.path());

@@ -11,6 +11,8 @@ from pathlib import Path
 
 EXAMPLES = Path(__file__).resolve().parents[2] / "examples"
 SIZES = (50_000, 500_000, 5_000_000)
+KERNELS = (250, 1000, 4000)
+COMPILED = "compiled CUDA kernels"
 CPU_SECONDS = 60
 GEMM = (EXAMPLES / "gemm.py").read_text()
 
@@ -85,10 +87,24 @@ def measure(arguments, given):
     return f"{user + system:.2f} s, {kibibytes * 1024 / 1e6:.0f} MB" + (" (ended)" if status > 1 else "")
 
 
+def check_compiled(folder: Path) -> None:
+    """The second `check` reads the cache, so it has all of our work and none of nvcc's."""
+    path = folder / "kernels.cu"
+    for count in KERNELS:
+        path.write_text(
+            "".join(map("__global__ void k{0}(int* x) {{ x[threadIdx.x] += {0}; }}\n".format, range(count)))
+        )
+        arguments = ["check", path, "--target", "sm_80", "--python", sys.executable]
+        print(f"check, {count} {COMPILED}: {measure(arguments, path)}; again {measure(arguments, path)}", flush=True)
+
+
 def main(folder):
     os.environ.update({f"XDG_{kind}_HOME": str(folder) for kind in ("CONFIG", "DATA", "CACHE")})
     os.environ["QT_QPA_PLATFORM"] = "offscreen"
-    for name in sys.argv[2:] or SHAPES:
+    for name in sys.argv[2:] or [*SHAPES, COMPILED]:
+        if name == COMPILED:
+            check_compiled(folder)
+            continue
         suffix, make = SHAPES[name]
         for size in SIZES:
             path, stream = folder / f"file{suffix}", folder / "requests"

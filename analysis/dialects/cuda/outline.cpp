@@ -200,7 +200,7 @@ private:
         const Attributes set = m_attributes.value(name);
         const bool isOutOfSight = m_mentions.value(name) > 1 + std::ssize(facts.launches) + set.calls
                                   || m_unit.file().suffix().endsWith('h') || set.isUnknown
-                                  || m_unit.file().code().count("FuncSetAttribute") > m_attributeCalls;
+                                  || m_attributeMentions > m_attributeCalls;
         for (Launch& launch : facts.launches) {
             launch.mayOptIn = isOutOfSight || set.sharedBytes;
             launch.raisedSharedBytes = isOutOfSight ? std::nullopt : set.sharedBytes;
@@ -223,6 +223,7 @@ private:
     const Unit& m_unit;
     const Dialect& m_dialect;
     CppFacts m_facts;
+    qsizetype m_attributeMentions = m_unit.file().code().count("FuncSetAttribute");
     QHash<QByteArray, int> m_mentions; ///< Of each kernel's name.
     /// What cudaFuncSetAttribute is told of one kernel.
     struct Attributes {

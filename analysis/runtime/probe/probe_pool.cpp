@@ -26,8 +26,12 @@ qint64 ProbePool::submit(const Interpreter& interpreter, probe::Request request,
     request.requirements = interpreter.requirements;
     request.isBackground = interpreter.isBackground;
     RemoteHost* remote = RemoteHost::of(interpreter.host);
-    m_jobs[m_lastId] = {interpreter, interpreter.key() + '\n' + request.dialect,
-                        probe::encode(m_lastId, request, m_limits.confinement), std::move(listener), remote, isUrgent};
+    m_jobs[m_lastId] = {interpreter,
+                        interpreter.key() + '\n' + request.dialect,
+                        probe::encode(m_lastId, request, m_limits.confinement),
+                        std::move(listener),
+                        remote,
+                        isUrgent};
     if (remote && !hasFiles) {
         Job& job = m_jobs[m_lastId];
         job.awaitsFiles = true;

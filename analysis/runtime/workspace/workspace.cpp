@@ -353,8 +353,7 @@ void Workspace::startWaiting()
                 Job* job = document.kernels[name].job();
                 if ((&kernel == document.snapshot->selected()->plan) == isSelected && job
                     && job->progress() == Progress::Waiting) {
-                    job->start(termsFor(path, name, isSelected),
-                               std::bind_front(&Workspace::receive, this, path, job));
+                    job->start(termsFor(path, name, isSelected), std::bind_front(&Workspace::receive, this, path, job));
                     started.append(path);
                 }
             }
@@ -474,7 +473,8 @@ void Workspace::publish(const QString& path)
                                                         document.runNotes});
     CompiledViews views;
     for (const KernelPlan& kernel : document.analysis->kernels()) {
-        KernelState& state = snapshot->kernels.emplace_back(document.kernels[kernel.definition.name].state(kernel, views));
+        KernelState& state =
+            snapshot->kernels.emplace_back(document.kernels[kernel.definition.name].state(kernel, views));
         if (const auto found = document.found.constFind(kernel.definition.path.join('.'));
             kernel.needsCallers && found != document.found.cend()) {
             state.soughtIn = found->soughtIn;

@@ -129,7 +129,9 @@ class _Compile:
     def _assemble(self, traced: internals.Traced, source: Json) -> None:
         attributes = self._target.attrs
         target = {"arch": str(attributes["arch"]), "code": [str(code) for code in attributes.get("code", [])]}
-        build = cuda_tools.Build(internals.toolkit(), source["text"] + "\n", target, internals.nvcc_options(traced), self._job.shared)
+        build = cuda_tools.Build(
+            internals.toolkit(), source["text"] + "\n", target, internals.nvcc_options(traced), self._job.shared
+        )
         try:
             ptx = build.ptx()
         except ProbeError as error:

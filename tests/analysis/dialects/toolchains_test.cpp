@@ -24,6 +24,19 @@ private slots:
             QVERIFY2(kernel.current->listing(kind.id), qPrintable(kind.id));
         QVERIFY(kernel.current->launches.at(0).resources->registers > 0);
     }
+
+    void oneCompileServesAllKernelsOfACudaFile()
+    {
+        const QByteArray text = "__global__ void a(int* x) { *x = 1; }\n__global__ void b(int* x) { *x = 2; }\n";
+        Options options = reallyCompiling("sm_80");
+        options.lastStageOfOthers = Stage::Source;
+        const SnapshotPtr snapshot = analyse(writeFile("two.cu", text), text, options);
+        const KernelState& second = snapshot->kernels.at(1);
+        QCOMPARE(&*second.current, &*snapshot->kernels.at(0).current);
+        const auto launches = second.current.launchesOf(second.plan->definition);
+        QCOMPARE(launches.size(), size_t{1});
+        QCOMPARE(launches.front()->symbol, "_Z1bPi");
+    }
 };
 
 TILESCOPE_TEST(ToolchainsTest)

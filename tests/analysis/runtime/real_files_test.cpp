@@ -204,6 +204,15 @@ private slots:
                 && old.setFileTime(QDateTime::currentDateTime().addDays(-1), QFile::FileModificationTime));
         CompileCache(folder, 5000).store("new", {});
         QCOMPARE(QDir(folder).entryList(QDir::Files), QStringList{"new"});
+
+        const CompileCache cache(folder, 5000);
+        for (int key = 0; key < 200; ++key) {
+            cache.store(QByteArray::number(key), {});
+            qint64 total = 0;
+            for (const QFileInfo& entry : QDir(folder).entryInfoList(QDir::Files))
+                total += entry.size();
+            QVERIFY(total <= 5000 && (key < 100 || total > 4000));
+        }
     }
 
     void aDryRunGetsPastWhatNeedsAGpu()

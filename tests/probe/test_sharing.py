@@ -1,0 +1,208 @@
+"""What the workers of a server share, with the real nvcc."""
+
+import contextlib
+import json
+import os
+import re
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+import pytest
+
+from probe.base.failure import ProbeError
+from probe.dialects.cuda.pipeline import toolkit
+from probe.host import capacity
+from probe.toolchain import cuda_tools, residents, sharing
+
+ROOT = Path(__file__).resolve().parents[2]
+SOURCE = """#include <own.h>
+#ifdef NEVER
+#include <missing.h>
+#endif
+
+extern "C" __global__ void __launch_bounds__(64) fill(int* x) {{
+  #pragma unroll
+  for (int i = 0; i < 2; ++i) x[i] = twice(VALUE) + {} + __LINE__;
+}}
+"""
+HEADER = "#define VALUE {}\n__device__ inline int twice(int x) {{ return 2 * x; }}\n"
+
+
+def processes_in(folder: str) -> list[str]:
+    found = []
+    for path in Path("/proc").glob("[0-9]*/cmdline"):
+        with contextlib.suppress(OSError):
+            words = path.read_text().split("\0")
+            found += [os.path.basename(words[0])] if any(folder in word for word in words) else []
+    return found
+
+
+def wait_until(condition: Callable[[], bool]) -> None:
+    deadline = time.monotonic() + 60
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.01)
+
+
+@pytest.fixture
+def shared(tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> Iterator[sharing.Shared]:
+    for name in ("shared", "worker", "first", "second"):
+        (tmp_path / name).mkdir()
+    (tmp_path / "second/own.h").write_text(HEADER.format(100))
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path / "worker"))
+    monkeypatch.chdir(tmp_path)
+    lifeline, server = os.pipe()
+    yield sharing.Shared(str(tmp_path / "shared"), lifeline)
+    os.close(server)
+    wait_until(lambda: not processes_in(str(tmp_path)))
+
+
+@pytest.fixture
+def programs(monkeypatch: pytest.MonkeyPatch) -> list[str]:
+    """Those that have been started, and the forks that have been asked for."""
+    started: list[str] = []
+    run, ask = cuda_tools.run, residents.Residents._ask
+
+    def running(command: list[str], *rest: object) -> str:
+        started.extend([] if "--dryrun" in command else [os.path.basename(command[0])])
+        return run(command, *rest)
+
+    def asking(self: residents.Residents, folder: str, *rest: object) -> object:
+        started.append(f"fork of {Path(folder).parent.name}")
+        return ask(self, folder, *rest)
+
+    monkeypatch.setattr(cuda_tools, "run", running)
+    monkeypatch.setattr(residents.Residents, "_ask", asking)
+    return started
+
+
+def build(shared: sharing.Shared | None, added: object, *options: str) -> cuda_tools.Build:
+    flags = ["-Ifirst", "-Isecond", *options]
+    return cuda_tools.Build(toolkit(), SOURCE.format(added), {"arch": "sm_80"}, flags, shared)
+
+
+def products(made: cuda_tools.Build) -> list[str]:
+    return [made.ptx(), re.sub("Compile time.*", "", made.assemble()), made.sass()]
+
+
+def stored_value(made: cuda_tools.Build) -> int:
+    return int(re.findall(r"mov\.\w32\s+%r\d+, (\d+);", made.ptx())[0])
+
+
+def test_forks_make_what_nvcc_makes_and_the_same_code_is_built_once(shared, programs):
+    for added in (1, 2):
+        expected = products(build(None, added))
+        programs.clear()
+        assert products(build(shared, added)) == expected
+        assert programs == ["fork of preprocessor", "fork of cicc", "ptxas", "nvdisasm"]
+    assert processes_in(shared.folder).count("cicc") == 1
+    programs.clear()
+    assert products(build(shared, 2)) == expected
+    assert programs == ["fork of preprocessor"]
+
+
+def test_a_header_that_changes_or_is_shadowed_is_read_again(shared):
+    assert stored_value(build(shared, 0)) == 208
+    Path("second/own.h").write_text(HEADER.format(300))
+    assert [stored_value(build(shared, added)) for added in (0, 1)] == [608, 609]
+    Path("first/own.h").write_text(HEADER.format(400))
+    for added in (0, 1):
+        made = build(shared, added)
+        assert stored_value(made) == 808 + added
+        assert os.path.realpath("first/own.h") in made.inputs()
+
+
+def test_nvcc_explains_a_mistake_and_the_residents_go_on(shared, programs):
+    with pytest.raises(ProbeError, match='nvcc: identifier "unknown" is undefined') as caught:
+        build(shared, "unknown").ptx()
+    assert cuda_tools.source_line(caught.value.detail) == 8
+    programs.clear()
+    assert stored_value(build(shared, 1)) == 209
+    assert programs == ["fork of preprocessor", "fork of cicc"]
+
+
+def test_nvcc_is_run_where_the_library_cannot_be_loaded(shared, programs):
+    Path(shared.folder, "resident.so").write_text("no library")
+    assert [stored_value(build(shared, added)) for added in (0, 1)] == [208, 209]
+    assert programs.count("nvcc") == 2
+
+
+def test_residents_are_few(shared, monkeypatch):
+    monkeypatch.setattr(residents, "MOST_OF_A_KIND", 1)
+    for flag in ("-fmad=false", "-ftz=true"):
+        build(shared, 0, flag).ptx()
+    wait_until(lambda: processes_in(shared.folder).count("cicc") == 1)
+
+
+def test_only_whole_directives_come_before_the_fork():
+    assert residents.leading_directives("#include <a>\n\nint x;\n#include <b>\n") == len("#include <a>\n\n")
+    assert residents.leading_directives("#include <a>\n#if A\nint x;\n#endif\n") == len("#include <a>\n")
+    assert residents.leading_directives("#define A \\\n#b\n") == residents.leading_directives("#if /*\n#endif*/\n") == 0
+
+
+def test_one_worker_waits_for_another(shared):
+    has_begun, results = threading.Event(), []
+
+    def slowly() -> str:
+        has_begun.set()
+        time.sleep(0.2)
+        return "first"
+
+    other = threading.Thread(target=lambda: results.append(shared.once("key", slowly)))
+    other.start()
+    has_begun.wait()
+    results.append(shared.once("key", lambda: "second"))
+    other.join()
+    assert results == ["first", "first"]
+
+
+def test_failures_and_torn_results_are_not_shared_and_the_size_is_bounded(shared, monkeypatch):
+    with pytest.raises(ZeroDivisionError):
+        shared.once("key", lambda: 1 // 0)
+    assert shared.once("key", lambda: "x" * 100) == "x" * 100
+    os.truncate(Path(shared.folder, "results/key"), 50)
+    assert shared.once("key", lambda: "anew") == "anew"
+    monkeypatch.setattr(sharing, "MOST_BYTES", 5000)
+    for key in range(20):
+        shared.once(str(key), lambda: bytes(1000))
+    assert len(os.listdir(Path(shared.folder, "results"))) == 4
+
+
+def test_triton_builds_the_same_ttgir_once(tmp_path):
+    """A kernel with no loop has no stages. ptxas's log has the time that it took, and so tells its runs apart."""
+    path = tmp_path / "kernel.py"
+    path.write_text("import triton\nimport triton.language as tl\n@triton.jit\ndef one(x):\n    tl.store(x, 1)\n")
+    request = {"dialect": "triton", "path": str(path), "text": path.read_text(), "kernel": ["one"]}
+    request |= {"target": {"kind": "cuda", "arch": "sm_80"}, "arguments": {"x": "MockTensor((4,), 'int32')"}}
+    (tmp_path / "scratch").mkdir()
+    command = [sys.executable, "-c", "from probe.server.main import main; main()", tmp_path / "scratch"]
+    logs = []
+    with subprocess.Popen(command, cwd=ROOT, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as server:
+        for options in ({"num_stages": "2"}, {"num_stages": "3"}, {"num_stages": "3", "enable_fp_fusion": "False"}):
+            print(json.dumps({**request, "options": options, "last_stage": "resources"}), file=server.stdin, flush=True)
+            for event in map(json.loads, filter(str.strip, server.stdout)):
+                assert event["event"] != "failed", event
+                logs += [event["log"]] if event.get("stage") == "resources" else []
+                if event["event"] == "done":
+                    break
+        assert len(list((tmp_path / "scratch/shared/results").iterdir())) == 2 * len(["llir", "ptx", "cubin"])
+    assert logs[0] == logs[1]
+
+
+def test_a_host_reports_the_tightest_group_above_it(tmp_path):
+    files = {
+        "job/memory.max": "4096",
+        "job/cpu.max": "max 100",
+        "job/step/memory.max": "max",
+        "job/step/cpu.max": "250 100",
+    }
+    files = {f"sys/fs/cgroup/{name}": text for name, text in files.items()} | {"proc/self/cgroup": "0::/job/step"}
+    for name, text in files.items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(text + "\n")
+    assert capacity.within_control_groups(64, 1 << 30, str(tmp_path)) == (3, 4096)
