@@ -196,7 +196,7 @@ class Child:
 
     def deafen(self, kind: str) -> None:
         """Nobody is reading that stream, and the process is to find its pipe broken."""
-        if (fd := self._pipes.pop(kind, None)) is not None and self.outputs.pop(fd, None):
+        if (fd := self._pipes.pop(kind, None)) is not None and self.outputs.pop(fd, False):
             os.close(fd)
 
     def signal(self, number: int, is_for_group: bool) -> None:

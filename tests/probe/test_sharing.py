@@ -1,6 +1,7 @@
 """What the workers of a server share, with the real nvcc."""
 
 import contextlib
+import itertools
 import json
 import os
 import re
@@ -15,6 +16,7 @@ from pathlib import Path
 import pytest
 
 from probe.base.failure import ProbeError
+from probe.base.protocol import Json
 from probe.dialects.cuda.pipeline import toolkit
 from probe.host import capacity
 from probe.toolchain import cuda_tools, residents, sharing
@@ -173,23 +175,62 @@ def test_failures_and_torn_results_are_not_shared_and_the_size_is_bounded(shared
     assert len(os.listdir(Path(shared.folder, "results"))) == 4
 
 
+@contextlib.contextmanager
+def serving(folder: Path) -> Iterator[Callable[..., list[Json]]]:
+    """A real server. What it yields takes a file's text and the other fields of a request, and returns the events."""
+    (folder / "scratch").mkdir()
+    command = [sys.executable, "-c", "from probe.server.main import main; main()", folder / "scratch"]
+    with subprocess.Popen(command, cwd=ROOT, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as server:
+
+        def ask(text: str, **fields: object) -> list[Json]:
+            request = {"path": str(folder / "kernel.py"), "text": text, "target": {"kind": "cuda", "arch": "sm_80"}}
+            print(json.dumps(request | fields), file=server.stdin, flush=True)
+            events = map(json.loads, filter(str.strip, server.stdout))
+            return list(itertools.takewhile(lambda event: event["event"] != "done", events))
+
+        yield ask
+    wait_until(lambda: not processes_in(str(folder)))
+
+
+def test_tilelang_builds_the_same_code_once_and_an_editor_gets_the_errors_of_a_command(tmp_path):
+    text = """import tilelang
+import tilelang.language as T
+@tilelang.jit
+def outer(unused=1):
+    pass
+    @T.prim_func
+    def main(x: T.Tensor((32,), "int32")):
+        with T.Kernel(1, threads=32):
+            x[0] = 1
+    return main
+"""
+    with serving(tmp_path) as ask:
+        request = {"dialect": "tilelang", "kernel": ["outer"], "source_kind": "cuda", "last_stage": "resources"}
+        for unused in ("1", "2"):
+            assert any(
+                event.get("stage") == "resources" for event in ask(text, arguments={"unused": unused}, **request)
+            )
+        assert len(list((tmp_path / "scratch/shared/results").iterdir())) == len(["library", "ptx", "cubin"])
+
+        broken = text.replace("pass", "outer.attribute = 1")
+        failures = [
+            [(each["kind"], each["message"], each["frames"]) for each in events if each["event"] == "failed"]
+            for events in (ask(broken, expects_edits=is_editor, **request) for is_editor in (False, True))
+        ]
+        assert "Attribute assignment" in failures[0][0][1]
+        assert failures[1] == [(*failures[0][0][:2], [[str(tmp_path / "kernel.py"), 3]])]
+
+
 def test_triton_builds_the_same_ttgir_once(tmp_path):
     """A kernel with no loop has no stages. ptxas's log has the time that it took, and so tells its runs apart."""
-    path = tmp_path / "kernel.py"
-    path.write_text("import triton\nimport triton.language as tl\n@triton.jit\ndef one(x):\n    tl.store(x, 1)\n")
-    request = {"dialect": "triton", "path": str(path), "text": path.read_text(), "kernel": ["one"]}
-    request |= {"target": {"kind": "cuda", "arch": "sm_80"}, "arguments": {"x": "MockTensor((4,), 'int32')"}}
-    (tmp_path / "scratch").mkdir()
-    command = [sys.executable, "-c", "from probe.server.main import main; main()", tmp_path / "scratch"]
+    text = "import triton\nimport triton.language as tl\n@triton.jit\ndef one(x):\n    tl.store(x, 1)\n"
+    request = {"dialect": "triton", "kernel": ["one"], "arguments": {"x": "MockTensor(4, 'int32')"}}
     logs = []
-    with subprocess.Popen(command, cwd=ROOT, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as server:
+    with serving(tmp_path) as ask:
         for options in ({"num_stages": "2"}, {"num_stages": "3"}, {"num_stages": "3", "enable_fp_fusion": "False"}):
-            print(json.dumps({**request, "options": options, "last_stage": "resources"}), file=server.stdin, flush=True)
-            for event in map(json.loads, filter(str.strip, server.stdout)):
-                assert event["event"] != "failed", event
-                logs += [event["log"]] if event.get("stage") == "resources" else []
-                if event["event"] == "done":
-                    break
+            logs += [
+                each["log"] for each in ask(text, options=options, last_stage="resources", **request) if "log" in each
+            ]
         assert len(list((tmp_path / "scratch/shared/results").iterdir())) == 2 * len(["llir", "ptx", "cubin"])
     assert logs[0] == logs[1]
 

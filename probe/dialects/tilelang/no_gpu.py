@@ -110,20 +110,28 @@ class _Unrewritten:
         return getattr(self._rewrite(), name)
 
 
-def rewrite_lazily(path: str) -> None:
-    """Importing a library rewrites each of its kernels, which takes seconds, and few of them are ever traced."""
+def rewrite_lazily(path: str, postponed: list[tuple[int, Callable[[], Any]]] | None = None) -> None:
+    """Importing a library rewrites each of its kernels, which takes seconds, and few of them are ever traced.
+
+    Those of `path` are rewritten at once, for their errors. One that only defines a kernel may be `postponed`,
+    with its line.
+    """
     mutate = builder.mutate
 
     def lazily(function: Any) -> Any:
         code = function.__code__
-        if "." in function.__qualname__ or code.co_filename == path:
+        may_wait = postponed is not None and "prim_func" in code.co_names
+        if "." in function.__qualname__ or (code.co_filename == path and not may_wait):
             return mutate(function)
         # The types that its body gives to its parameters are asked for at once.
         annotated = re.findall(r"(?:^|[(,;])\s*(\w+)\s*:", inspect.getsource(function), re.MULTILINE)
         names = code.co_varnames[: code.co_argcount + code.co_kwonlyargcount]
         if any(annotated.count(name) > (name in function.__annotations__) for name in names):
             return mutate(function)
-        return _Unrewritten(lambda: mutate(function))
+        unrewritten = _Unrewritten(lambda: mutate(function))
+        if code.co_filename == path and postponed is not None:
+            postponed.append((code.co_firstlineno, unrewritten._rewrite))
+        return unrewritten
 
     builder.mutate = lazily
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 import contextlib
 import traceback
+from collections.abc import Callable
 from typing import Any, NoReturn
 
 import tilelang.language
@@ -31,6 +32,7 @@ class _Compile:
         self._passes = 0
         self._warnings: list[Json] = []
         self._spellings: dict[str, Any] = {}
+        self._postponed: list[tuple[int, Callable[[], Any]]] = []
         self._target = internals.make_target(job.request.target)
 
     def run(self) -> None:
@@ -47,8 +49,19 @@ class _Compile:
         # The user is waiting for the layouts, and what is only checked comes after them.
         if is_last or stage != "shapes":
             self._send_programs()
+            self._rewrite_postponed()
         if is_last:
             self._job.finish()
+
+    def _rewrite_postponed(self) -> None:
+        """TileLang rewrites a function that only returns a kernel too. It never runs the result, but may fail."""
+        while self._postponed:
+            line, rewrite = self._postponed.pop(0)
+            try:
+                rewrite()
+            except Exception as error:
+                self._job.send("failed", **{**self._job.describe(error), "frames": [(self._request.path, line)]})
+                self._job.finish()
 
     def _send_programs(self) -> None:
         found = self._stages.programs()
@@ -63,7 +76,7 @@ class _Compile:
     def _trace(self) -> internals.Traced:
         request = self._request
         no_gpu.stand_in_for_gpu(request.gpu, self._target, lambda *_: None)
-        no_gpu.rewrite_lazily(request.path)
+        no_gpu.rewrite_lazily(request.path, self._postponed if request.expects_edits else None)
         pytorch.stand_in_when_imported(None)
         aliases = {"T": tilelang.language}
         with self._sites.recording(), self._target:

@@ -6,6 +6,7 @@ import contextlib
 from typing import Any
 
 from ...base.protocol import Json
+from ...no_gpu import stand_ins
 from ...user_code.imports import remember_text
 from . import facts, internals, ir, listings, sites
 
@@ -38,6 +39,7 @@ def _read_layouts(name: str, module: Any) -> None:
 
 
 def run(description: Json) -> None:
+    stand_ins.replace_everywhere(run, run, "tilelang")  # its first walk over the modules copies their pages
     remember_text(_FILE, _KERNEL)
     scope: dict[str, Any] = {"__name__": __name__}
     with contextlib.suppress(Exception):  # not every target can lower it, and nothing depends on the result
