@@ -20,8 +20,8 @@ from dataclasses import dataclass, field, replace
 from .. import dialects
 from ..base import failure
 from ..base.protocol import VERSION, Json, LineReader, Reply, Request, write_all
+from ..base.sharing import Shared
 from ..no_gpu import pytorch
-from ..toolchain.sharing import Shared
 from ..user_code import manifest
 from ..user_code.job import OUTPUT
 from . import worker

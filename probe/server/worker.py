@@ -17,8 +17,8 @@ import traceback
 from typing import NoReturn
 
 from ..base.protocol import Json, Reply, Request
+from ..base.sharing import Shared
 from ..dialects import Dialect, api, silence_others
-from ..toolchain.sharing import Shared
 from ..user_code.job import OUTPUT, Job
 from ..user_code.manifest import Manifest
 

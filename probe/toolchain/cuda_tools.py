@@ -16,10 +16,10 @@ from typing import TypeVar
 
 from ..base.failure import ProbeError
 from ..base.protocol import Json
+from ..base.sharing import Shared, digest
 from ..base.stamps import stamp
 from . import nvcc_steps
 from .residents import Residents
-from .sharing import Shared, digest
 
 #: What the generated source is called in line tables. analysis/listing looks for this name.
 SOURCE_NAME = "tilescope_kernel.cu"

@@ -22,10 +22,10 @@ from collections.abc import Callable, Iterator
 from os import stat  # not the one that a worker puts in its place, which is slow
 from pathlib import Path
 
+from ..base.sharing import Shared, digest
 from ..base.stamps import stamp
 from . import resident_library as library
 from .nvcc_steps import Steps
-from .sharing import Shared, digest
 
 MOST_OF_A_KIND = 4
 _IDLE_SECONDS = 900

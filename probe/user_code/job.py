@@ -10,8 +10,8 @@ from typing import Any, NoReturn
 
 from ..base import callers, failure
 from ..base.protocol import Json, Reply, Request
+from ..base.sharing import Shared
 from ..no_gpu import pytorch
-from ..toolchain.sharing import Shared
 from . import versions
 from .guard import Guard
 from .imports import UserModules

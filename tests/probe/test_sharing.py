@@ -15,11 +15,12 @@ from pathlib import Path
 
 import pytest
 
+from probe.base import sharing
 from probe.base.failure import ProbeError
 from probe.base.protocol import Json
 from probe.dialects.cuda.pipeline import toolkit
 from probe.host import capacity
-from probe.toolchain import cuda_tools, residents, sharing
+from probe.toolchain import cuda_tools, residents
 
 ROOT = Path(__file__).resolve().parents[2]
 SOURCE = """#include <own.h>
@@ -214,7 +215,11 @@ def outer(unused=1):
 
         broken = text.replace("pass", "outer.attribute = 1")
         failures = [
-            [(each["kind"], each["message"], each["frames"]) for each in events if each["event"] == "failed"]
+            [
+                (each["kind"], each["message"].partition("NotImplementedError")[2], each["frames"])
+                for each in events
+                if each["event"] == "failed"
+            ]
             for events in (ask(broken, expects_edits=is_editor, **request) for is_editor in (False, True))
         ]
         assert "Attribute assignment" in failures[0][0][1]

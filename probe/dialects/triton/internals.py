@@ -32,10 +32,10 @@ from triton.runtime.jit import JITFunction
 from ...base.failure import ProbeError
 from ...base.import_hooks import hidden
 from ...base.protocol import Json
+from ...base.sharing import Shared, digest
 from ...base.stamps import stamp
 from ...no_gpu.stand_ins import returning, run_once
 from ...toolchain import ptx_lines
-from ...toolchain.sharing import Shared, digest
 
 LIBRARY = os.path.dirname(triton.__file__) + os.sep
 
