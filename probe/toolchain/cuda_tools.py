@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import glob
 import os
 import re
@@ -9,14 +10,23 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from collections.abc import Callable
+from pathlib import Path
+from typing import TypeVar
 
 from ..base.failure import ProbeError
 from ..base.protocol import Json
+from ..base.sharing import Shared, digest
+from ..base.stamps import stamp
+from . import nvcc_steps
+from .residents import Residents
 
 #: What the generated source is called in line tables. analysis/listing looks for this name.
 SOURCE_NAME = "tilescope_kernel.cu"
 
 _PACKAGES = {"nvcc": "'tilelang[nvcc]'", "ptxas": "'tilelang[nvcc]'", "nvdisasm": "nvidia-cuda-nvdisasm"}
+
+_Result = TypeVar("_Result")
 
 
 class Toolkit:
@@ -51,8 +61,13 @@ class Toolkit:
 class Build:
     """One source on its way through the toolkit. The steps run in the order they stand in."""
 
-    def __init__(self, toolkit: Toolkit, source: str, target: Json, options: list[str]) -> None:
+    def __init__(
+        self, toolkit: Toolkit, source: str, target: Json, options: list[str], shared: Shared | None = None
+    ) -> None:
         self._toolkit = toolkit
+        self._shared = shared
+        self._source = source
+        self._headers: list[str] = []
         self._arch = target["arch"]
         self._codes = target.get("code") or [self._arch]
         self._options = options
@@ -79,11 +94,37 @@ class Build:
     def ptx(self) -> str:
         nvcc = self._find("nvcc")
         flags = ["-ptx", "-O3", "-lineinfo", "-w", f"-arch={self._arch}", *self._options]
-        flags += ["-MD", "-MF", self._path("headers.d")]
-        # Relative include paths in the user's flags need the user's working folder.
-        run([nvcc, *flags, "-o", self._path("kernel.ptx"), self._path(SOURCE_NAME)], os.curdir)
+        command = [nvcc, *flags, "-o", self._path("kernel.ptx"), self._path(SOURCE_NAME)]
+        if not (self._shared and self._make_ptx_by_steps(command, self._shared)):
+            # Relative include paths in the user's flags need the user's working folder.
+            run([*command, "-MD", "-MF", self._path("headers.d")], os.curdir)
+            self._headers = prerequisites(self._path("headers.d"))
         with open(self._path("kernel.ptx"), encoding="utf-8", errors="replace") as file:
-            return file.read().replace(self._folder + os.sep, "")
+            return self._without_folders(file.read())
+
+    def _make_ptx_by_steps(self, command: list[str], shared: Shared) -> bool:
+        """Runs nvcc's own commands, in programs that have read the headers. nvcc is left to explain any failure."""
+        if not re.fullmatch(r"[\w/.+-]+", self._folder + shared.folder, re.ASCII):  # they go into LD_PRELOAD and C
+            return False
+        try:
+            steps = nvcc_steps.read(run([*command, "--dryrun", "--keep", "--keep-dir", self._folder], os.curdir, True))
+            if steps is None:
+                return False
+            residents = Residents(shared, steps, self._folder)
+            env = ["env", *(f"{name}={value}" for name, value in steps.variables.items())]
+            try:
+                text, headers = residents.preprocess(self._source)
+            except OSError:
+                run([*env, *steps.preprocess, "-MD", "-MF", self._path("headers.d")], os.curdir)
+                text = Path(steps.preprocess[-1]).read_bytes().replace(self._folder.encode(), shared.folder.encode())
+                headers = prerequisites(self._path("headers.d"))
+            Path(self._path("kernel.ptx")).write_bytes(residents.compile(text))
+            for check in steps.checks:
+                run([*env, *check], self._folder)
+        except (ProbeError, OSError):
+            return False
+        self._headers = real_paths([steps.cicc[0], *headers])
+        return True
 
     def assemble(self) -> str:
         """Makes a cubin for each of the target's `code`, keeps the first, and returns what ptxas says about it."""
@@ -91,20 +132,34 @@ class Build:
 
     def _assemble_for(self, code: str) -> str:
         flags = ["-v", "-lineinfo", f"-arch={code}", *ptxas_options(self._options)]
+        command = [self._find("ptxas"), *flags, "kernel.ptx", "-o", "kernel.cubin"]
+        cubin = Path(self._path("kernel.cubin"))
         try:
-            return run([self._find("ptxas"), *flags, "kernel.ptx", "-o", "kernel.cubin"], self._folder)
+            log, made = self._once(command, "kernel.ptx", lambda: (run(command, self._folder), cubin.read_bytes()))
         except ProbeError as error:
             place = re.search(r"kernel\.ptx, line (\d+); (?:error|fatal)", error.detail)
             error.ptx_line = int(place.group(1)) if place else 0
             raise
+        cubin.write_bytes(made)
+        return log
 
     def sass(self) -> str:
-        listing = run([self._find("nvdisasm"), "-gi", "-c", "kernel.cubin"], self._folder)
-        return listing.replace(self._folder + os.sep, "")
+        command = [self._find("nvdisasm"), "-gi", "-c", "kernel.cubin"]
+        return self._once(command, "kernel.cubin", lambda: self._without_folders(run(command, self._folder, True)))
 
     def inputs(self) -> list[str]:
         """The programs run so far, and the headers that nvcc read."""
-        return self._tools + prerequisites(self._path("headers.d"))
+        return self._tools + self._headers
+
+    def _once(self, command: list[str], source: str, make: Callable[[], _Result]) -> _Result:
+        if self._shared is None:
+            return make()
+        return self._shared.once(digest(command, stamp(command[0]), Path(self._path(source)).read_bytes()), make)
+
+    def _without_folders(self, listing: str) -> str:
+        for folder in (self._folder, *([self._shared.folder] if self._shared else [])):
+            listing = listing.replace(folder + os.sep, "")
+        return listing
 
     def _find(self, name: str) -> str:
         self._tools.append(self._toolkit.find(name))
@@ -118,7 +173,14 @@ def prerequisites(path: str) -> list[str]:
     """The files that a rule written by `-MD` depends on."""
     with open(path, encoding="utf-8", errors="surrogateescape") as file:
         words = re.findall(r"(?:\\ |[^\s\\])+", file.read().partition(": ")[2])
-    return [os.path.realpath(word.replace("\\ ", " ")) for word in words]
+    return real_paths([word.replace("\\ ", " ") for word in words])
+
+
+def real_paths(paths: list[str]) -> list[str]:
+    """Hundreds of headers lie in a few folders."""
+    real_folder = functools.cache(os.path.realpath)
+    joined = (os.path.join(real_folder(folder), name) for folder, name in map(os.path.split, paths))
+    return [os.path.realpath(path) if os.path.islink(path) else path for path in joined]
 
 
 def plain_path(written: str) -> str:

@@ -137,7 +137,7 @@ private:
     void outdateCounts(const QString& path);
     void watch(const QJsonObject& manifest, const Document& document);
     void startWaiting();
-    void receive(const QString& path, const QString& kernel, bool isFinal);
+    void receive(const QString& path, const Job* job, bool isFinal);
     std::unique_ptr<Trials> tryRemedies(const QString& path, const QString& kernel);
     Compiler::Terms termsFor(const QString& path, const QString& kernel, bool isUrgent);
     void publish(const QString& path);
