@@ -22,7 +22,8 @@ StallWords wordsFor(Stall stall)
 {
     switch (stall) {
     case Stall::Issuing:
-        return {"issuing", StallText::tr("issuing instructions"), StallText::tr("Only fewer instructions would make it faster.")};
+        return {"issuing", StallText::tr("issuing instructions"),
+                StallText::tr("Only fewer instructions would make it faster.")};
     case Stall::BusyPipe:
         return {"busy-pipe", StallText::tr("waiting for a busy arithmetic unit"),
                 StallText::tr("Less or cheaper arithmetic would help.")};
@@ -31,8 +32,9 @@ StallWords wordsFor(Stall stall)
                 StallText::tr("More warps, or more independent work in each thread, would hide that.")};
     case Stall::GlobalLoad:
         return {"global-load", StallText::tr("waiting for a load from global memory"),
-                StallText::tr("That shows on the line that first uses the value. Unless the bandwidth is near its peak, have "
-                      "more loads under way at once.")};
+                StallText::tr(
+                    "That shows on the line that first uses the value. Unless the bandwidth is near its peak, have "
+                    "more loads under way at once.")};
     case Stall::SharedLoad:
         return {"shared-load", StallText::tr("waiting for shared memory, a shuffle or a function such as exp"),
                 StallText::tr("Look for bank conflicts, and keep values in registers.")};
@@ -46,13 +48,15 @@ StallWords wordsFor(Stall stall)
         return {"barrier", StallText::tr("waiting at a barrier"),
                 StallText::tr("Give the warps equal work before it, or have fewer barriers.")};
     case Stall::Product:
-        return {"tensor-cores", StallText::tr("waiting for the tensor cores"),
-                StallText::tr("If the arithmetic is far from its peak, try larger tiles, or more warps that multiply.")};
+        return {
+            "tensor-cores", StallText::tr("waiting for the tensor cores"),
+            StallText::tr("If the arithmetic is far from its peak, try larger tiles, or more warps that multiply.")};
     case Stall::Copy:
         return {"pipeline", StallText::tr("waiting for the other side of a pipeline"),
                 StallText::tr("A producer that waits is ahead, which is well. If the math waits, try more stages.")};
     case Stall::Stores:
-        return {"stores", StallText::tr("waiting for stores to finish"), StallText::tr("More work for each block would hide that.")};
+        return {"stores", StallText::tr("waiting for stores to finish"),
+                StallText::tr("More work for each block would hide that.")};
     case Stall::Fetch:
         return {"fetch", StallText::tr("waiting for instructions or constants to be fetched"),
                 StallText::tr("That is usual in a very short launch. Otherwise unroll less.")};

@@ -32,7 +32,8 @@ public:
         if (parameter->defaultValue && (!argument || argument->origin != Origin::CallSite))
             return add({parameter->defaultValue.range(), m_values[name]});
         const Node::List given = m_call[Field::Arguments].children();
-        if (given.isEmpty() || (argument && argument->origin == Origin::CallSite) || parameter->role != Parameter::Role::Option)
+        if (given.isEmpty() || (argument && argument->origin == Origin::CallSite)
+            || parameter->role != Parameter::Role::Option)
             return false;
         return add({{given.back().range().end, given.back().range().end}, ", " + name + '=' + m_values[name]});
     }
@@ -55,7 +56,8 @@ private:
     {
         Node call = m_call;
         Node list = m_positional;
-        for (auto function = m_kernel.definition.nodes.rbegin(); function != m_kernel.definition.nodes.rend() && call; ++function) {
+        for (auto function = m_kernel.definition.nodes.rbegin(); function != m_kernel.definition.nodes.rend() && call;
+             ++function) {
             if (function == m_kernel.definition.nodes.rbegin() && !m_kernel.definition.isCalled)
                 continue;
             if (const Node named = keywordArgument(call, name.toStdString()))
@@ -63,7 +65,8 @@ private:
             const std::vector<ParameterNode> declared = parametersOf(*function);
             const Node::List given = list.children();
             for (qsizetype at = 0; at < std::min<qsizetype>(given.size(), std::ssize(declared)); ++at) {
-                if (given[at].is(Kind::Splat) || given[at].is(Kind::KeywordArgument) || declared[at].name.text() == "self")
+                if (given[at].is(Kind::Splat) || given[at].is(Kind::KeywordArgument)
+                    || declared[at].name.text() == "self")
                     break;
                 if (declared[at].name.string() == name)
                     return given[at];
@@ -85,7 +88,8 @@ private:
             return {};
         for (const Node scope : {m_scope, m_file.root()}) {
             std::vector<Node> values;
-            for (const ParameterNode& each : scope.is(Kind::Function) ? parametersOf(scope) : std::vector<ParameterNode>()) {
+            for (const ParameterNode& each :
+                 scope.is(Kind::Function) ? parametersOf(scope) : std::vector<ParameterNode>()) {
                 if (each.name.string() == variable)
                     return {};
             }
@@ -103,7 +107,8 @@ private:
 
     static Node valueIn(Node assignment, const QString& variable)
     {
-        const auto [targets, values] = std::pair(assignment[Field::Left].children(), assignment[Field::Right].children());
+        const auto [targets, values] =
+            std::pair(assignment[Field::Left].children(), assignment[Field::Right].children());
         for (qsizetype at = 0; at < targets.size() && targets.size() == values.size(); ++at) {
             if (targets[at].string() == variable && assignment[Field::Right].is(Kind::Tuple))
                 return values[at];
@@ -145,15 +150,17 @@ std::optional<VariantEdits> editsFor(const QByteArray& utf8, const SweepTable& t
         probe::Configuration only{{}, point.extras};
         for (const Argument& argument : kernel.definition.configurations ? table.kernel().arguments : Arguments()) {
             const Argument* written = findArgument(kernel.arguments, argument.name);
-            if (argument.name != "grid" && (!written || written->origin == Origin::Autotune
-                                            || written->range == kernel.definition.configurations.range()))
+            if (argument.name != "grid"
+                && (!written || written->origin == Origin::Autotune
+                    || written->range == kernel.definition.configurations.range()))
                 only.values[argument.name] = table.kernel().valueOf(argument);
         }
         Applier applier(*file, kernel, values);
         for (const auto& [name, code] : values.asKeyValueRange()) {
             const Argument* written = findArgument(kernel.arguments, name);
             const bool isDirected = written && written->origin == Origin::Directive;
-            if (kernel.definition.configurations && (!written || only.values.contains(name) || written->origin == Origin::Default))
+            if (kernel.definition.configurations
+                && (!written || only.values.contains(name) || written->origin == Origin::Default))
                 only.values[name] = code;
             else if (!applier.set(name))
                 result.inDirective.append(name);
@@ -164,10 +171,12 @@ std::optional<VariantEdits> editsFor(const QByteArray& utf8, const SweepTable& t
         only.values.removeIf([](const auto& entry) { return entry.value().startsWith("MockTensor("); });
         tuned.names = only.values.keys();
         if (!only.values.isEmpty())
-            result.edits.push_back({kernel.definition.configurations.range(), '[' + spellConfiguration(tuned, only) + ']'});
+            result.edits.push_back(
+                {kernel.definition.configurations.range(), '[' + spellConfiguration(tuned, only) + ']'});
     }
     if (!directed.empty())
-        result.edits.push_back(writeDirective(text.file(), kernel.definition, kernel.ownDirective ? &*kernel.ownDirective : nullptr, directed));
+        result.edits.push_back(writeDirective(text.file(), kernel.definition,
+                                              kernel.ownDirective ? &*kernel.ownDirective : nullptr, directed));
     return result;
 }
 

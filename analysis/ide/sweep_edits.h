@@ -11,6 +11,7 @@ struct VariantEdits {
 };
 
 /// Makes the file's present text give the table's kernel that variant's values. Empty if the kernel has gone.
-std::optional<VariantEdits> editsFor(const QByteArray& utf8, const SweepTable& table, const probe::Configuration& point);
+std::optional<VariantEdits> editsFor(const QByteArray& utf8, const SweepTable& table,
+                                     const probe::Configuration& point);
 
 } // namespace tilescope

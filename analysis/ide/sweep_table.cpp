@@ -47,7 +47,8 @@ SweepColumn valueColumn(const SweepTable& table, const QString& name)
         const double number = code.toDouble(&isNumber);
         return SweepCell{code, isNumber && std::isfinite(number) ? std::optional(number) : std::nullopt};
     };
-    const bool isFigure = std::ranges::all_of(table.rows, [&](const SweepRow& row) { return cell(row).number.has_value(); });
+    const bool isFigure =
+        std::ranges::all_of(table.rows, [&](const SweepRow& row) { return cell(row).number.has_value(); });
     return {name, name, cell, Better::Neither, isFigure};
 }
 
@@ -133,7 +134,8 @@ std::vector<SweepColumn> columnsOf(const SweepTable& table)
     for (const QString& name : table.names)
         columns.push_back(valueColumn(table, name));
     const auto addWords = [&columns](const char* key, const QString& title, const auto& words) {
-        columns.push_back({key, title, [words](const SweepRow& row) { return SweepCell{words(row)}; }, Better::Neither, false});
+        columns.push_back(
+            {key, title, [words](const SweepRow& row) { return SweepCell{words(row)}; }, Better::Neither, false});
     };
     addWords("status", TableText::tr("Status"), [](const SweepRow& row) {
         return QStringList{TableText::tr("waiting"), TableText::tr("refused"), TableText::tr("failed"),
@@ -144,7 +146,9 @@ std::vector<SweepColumn> columnsOf(const SweepTable& table)
             return QStringList{QString(), TableText::tr("right"), TableText::tr("wrong"),
                                TableText::tr("unknown")}[static_cast<int>(row.result)];
         });
-    const auto time = [](const SweepRow& row) { return SweepCell{row.seconds ? formatSeconds(*row.seconds) : "", row.seconds}; };
+    const auto time = [](const SweepRow& row) {
+        return SweepCell{row.seconds ? formatSeconds(*row.seconds) : "", row.seconds};
+    };
     if (table.isTimed)
         columns.push_back({"seconds", TableText::tr("Time"), time, Better::Lower});
     QSet<QString> gpus{QString()};
@@ -152,8 +156,12 @@ std::vector<SweepColumn> columnsOf(const SweepTable& table)
         gpus.insert(row.gpu);
     if (gpus.size() > 2)
         addWords("gpu", TableText::tr("GPU"), [](const SweepRow& row) { return row.gpu; });
-    const auto waves = [](const SweepRow& row) { return SweepCell{row.waves ? QString::number(*row.waves, 'f', 2) : "", row.waves}; };
-    const auto ways = [](qint64 degree) { return degree == 1 ? TableText::tr("none") : TableText::tr("%1-way").arg(degree); };
+    const auto waves = [](const SweepRow& row) {
+        return SweepCell{row.waves ? QString::number(*row.waves, 'f', 2) : "", row.waves};
+    };
+    const auto ways = [](qint64 degree) {
+        return degree == 1 ? TableText::tr("none") : TableText::tr("%1-way").arg(degree);
+    };
     columns.insert(
         columns.end(),
         {figureColumn("registers", TableText::tr("Registers"), &SweepRow::registers, Better::Lower),
@@ -161,7 +169,8 @@ std::vector<SweepColumn> columnsOf(const SweepTable& table)
          figureColumn("shared_bytes", TableText::tr("Shared"), &SweepRow::sharedBytes, Better::Lower, formatBytes),
          figureColumn("blocks_per_sm", TableText::tr("Blocks/SM"), &SweepRow::blocksPerSm, Better::Higher),
          {"waves", TableText::tr("Waves"), waves, Better::Lower},
-         figureColumn("bank_conflict_degree", TableText::tr("Conflicts"), &SweepRow::conflictDegree, Better::Lower, ways)});
+         figureColumn("bank_conflict_degree", TableText::tr("Conflicts"), &SweepRow::conflictDegree, Better::Lower,
+                      ways)});
     addWords("notes", TableText::tr("Notes"), [&table](const SweepRow& row) {
         QStringList notes = row.reason.isEmpty() ? row.warnings : QStringList{row.reason.section('\n', 0, 0)};
         notes.removeDuplicates();
@@ -184,7 +193,9 @@ QString describePoint(const SweepTable& table, const SweepRow& row)
 
 QString describeSweep(const SweepTable& table)
 {
-    const auto count = [&table](auto value, auto SweepRow::*field) { return std::ranges::count(table.rows, value, field); };
+    const auto count = [&table](auto value, auto SweepRow::*field) {
+        return std::ranges::count(table.rows, value, field);
+    };
     QStringList parts{TableText::tr("Variants: %1.").arg(formatCount(std::ssize(table.rows)))};
     for (const auto& [text, number] :
          {std::pair{TableText::tr("Compiled: %1."), count(Status::Compiled, &SweepRow::status)},
@@ -212,7 +223,9 @@ QList<int> allRows(const SweepTable& table)
 
 QList<int> bestTradeOffs(const SweepTable& table, const QList<int>& rows, const SweepColumn& x, const SweepColumn& y)
 {
-    const auto cost = [](const SweepColumn& column, double number) { return column.better == Better::Lower ? number : -number; };
+    const auto cost = [](const SweepColumn& column, double number) {
+        return column.better == Better::Lower ? number : -number;
+    };
     std::vector<std::pair<std::pair<double, double>, int>> points;
     for (const int index : rows) {
         const SweepRow& row = table.rows[index];
@@ -253,7 +266,8 @@ QList<int> pruned(const SweepTable& table, const QList<int>& rows)
         const bool isPromising = row.seconds ? *row.seconds <= toleratedTime * leastSeconds.value(row.gpu)
                                              : row.spillBytes <= fewestSpills.value(targetOf(row)) + toleratedSpills;
         // What has not been compiled is not known to be bad.
-        if (row.status == Status::Waiting || (row.isViable() && isPromising && (row.code.isEmpty() || !seen.contains(row.code)))) {
+        if (row.status == Status::Waiting
+            || (row.isViable() && isPromising && (row.code.isEmpty() || !seen.contains(row.code)))) {
             kept.append(index);
             seen.insert(row.code);
         }

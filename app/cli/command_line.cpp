@@ -204,9 +204,13 @@ private:
 
     void addSweepCommand()
     {
-        CLI::App& sweep = addCommand("sweep", Command::Sweep, tr("Compile a kernel's variants, and compare what they use"));
+        CLI::App& sweep =
+            addCommand("sweep", Command::Sweep, tr("Compile a kernel's variants, and compare what they use"));
         sweep.add_option("FILE", m_paths)->required()->expected(1);
-        sweep.add_option("--over", m_axes, help(tr("The values to try, such as bm=64,128 stages=2..4 or target=A100,H100; may be repeated")))
+        sweep
+            .add_option(
+                "--over", m_axes,
+                help(tr("The values to try, such as bm=64,128 stages=2..4 or target=A100,H100; may be repeated")))
             ->type_name("NAME=VALUES")
             ->allow_extra_args(false);
         sweep.add_flag("--autotune", m_result.usesConfigurations,
@@ -218,8 +222,10 @@ private:
         addAnalysisOptions(sweep);
         for (const char* option : {"--on", "--static", "--up-to"})
             sweep.remove_option(sweep.get_option(option));
-        sweep.add_option("--on", m_places,
-                         help(tr("Run them too: on the simulator, the gpu or a host. Hosts share the work; may be repeated")))
+        sweep
+            .add_option(
+                "--on", m_places,
+                help(tr("Run them too: on the simulator, the gpu or a host. Hosts share the work; may be repeated")))
             ->type_name("WHERE")
             ->allow_extra_args(false)
             ->delimiter(',');

@@ -41,7 +41,7 @@ struct CommandLine {
     QString colouring;
     std::optional<DryRunRequest> dryRun;
     LaunchSettings launch;
-    QString place; ///< --on
+    QString place;      ///< --on
     QStringList places; ///< Each --on of a sweep.
     std::vector<Axis> axes;
     bool usesConfigurations = false;

@@ -117,7 +117,8 @@ ExitStatus runScript(const CommandLine& commandLine, Compiler& compiler, const C
 
     if (settings.host)
         console.err << RunText::tr("Any files that the script wrote are on %1, in %2")
-                           .arg(settings.host->name, hostOf(settings.host).placeOf(QFileInfo(settings.workingFolder).absoluteFilePath()))
+                           .arg(settings.host->name,
+                                hostOf(settings.host).placeOf(QFileInfo(settings.workingFolder).absoluteFilePath()))
                     << Qt::endl;
     return present(run.report(), commandLine, console);
 }

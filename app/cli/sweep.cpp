@@ -33,7 +33,9 @@ Machines reachMachines(const CommandLine& commandLine, Compiler& compiler, const
             console.fail(error);
             continue;
         }
-        const std::optional<Target> gpu = host ? RemoteHost::of(host)->facts().gpu : place == "gpu" ? localGpu() : std::nullopt;
+        const std::optional<Target> gpu = host             ? RemoteHost::of(host)->facts().gpu
+                                          : place == "gpu" ? localGpu()
+                                                           : std::nullopt;
         if (place == "gpu" && !gpu)
             console.fail(SweepCommand::tr("This machine has no GPU. Use --on simulator."));
         else if (std::ranges::count(machines, host, &SweepRuns::Machine::host) == 0)
@@ -104,7 +106,11 @@ ExitStatus runSweep(CommandLine commandLine, Compiler& compiler, const Console& 
         return ExitBadUsage;
 
     const Inputs::File& file = inputs.files().front();
-    SweepRequest request{inputs.snapshot(file), inputs.workspace().surroundingsOf(file.path), {}, commandLine.axes, commandLine.usesConfigurations};
+    SweepRequest request{inputs.snapshot(file),
+                         inputs.workspace().surroundingsOf(file.path),
+                         {},
+                         commandLine.axes,
+                         commandLine.usesConfigurations};
     std::ranges::transform(machines, std::back_inserter(request.machines), &SweepRuns::Machine::host);
     if (request.base->selected())
         request.caller = commandLine.dryRun.value_or(callerOf(*request.base));
@@ -119,7 +125,8 @@ ExitStatus runSweep(CommandLine commandLine, Compiler& compiler, const Console& 
     table.isRun = !machines.empty() && commandLine.runsVariants;
     table.isTimed = table.isRun && machines.front().gpu;
     if (console.showsProgress)
-        QObject::connect(&sweep, &Sweep::changed, [&] { console.err << "\r\033[K" << describeSweep(table).left(78) << Qt::flush; });
+        QObject::connect(&sweep, &Sweep::changed,
+                         [&] { console.err << "\r\033[K" << describeSweep(table).left(78) << Qt::flush; });
     if (awaitEnd(sweep, console) && sweep.error().isEmpty() && table.isRun) {
         // A host with no GPU has helped to compile.
         std::erase_if(machines, [&table](const SweepRuns::Machine& each) { return table.isTimed && !each.gpu; });
@@ -130,9 +137,11 @@ ExitStatus runSweep(CommandLine commandLine, Compiler& compiler, const Console& 
     if (table.rows.empty())
         return sweep.error().isEmpty() ? ExitIncomplete : console.fail(sweep.error());
 
-    if (const QString format = commandLine.wantsJson ? "json" : commandLine.format; format.isEmpty() || format == "text") {
+    if (const QString format = commandLine.wantsJson ? "json" : commandLine.format;
+        format.isEmpty() || format == "text") {
         if (!table.names.contains(targetAxis))
-            console.out << table.kernel().definition.name << ", " << describeTarget(table.base->text(), table.kernel()) << '\n';
+            console.out << table.kernel().definition.name << ", " << describeTarget(table.base->text(), table.kernel())
+                        << '\n';
         printRows(table, console);
     } else {
         console.out << QString::fromUtf8(exportSweep(table, allRows(table), format));

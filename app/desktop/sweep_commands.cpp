@@ -34,10 +34,11 @@ void SweepCommands::buildMenu(QMenu* menu)
     connect(m_pane, &SweepPane::comparisonRequested, this, &SweepCommands::compare);
     connect(m_pane, &SweepPane::applyingRequested, this, &SweepCommands::apply);
     connect(m_pane, &SweepPane::exportRequested, this, &SweepCommands::exportAs);
-    connect(m_panes.arguments, &ArgumentsPane::rangeTyped, this, [this, start](const QString& name, const QString& values) {
-        m_pane->setAxis(name, values);
-        start->trigger();
-    });
+    connect(m_panes.arguments, &ArgumentsPane::rangeTyped, this,
+            [this, start](const QString& name, const QString& values) {
+                m_pane->setAxis(name, values);
+                start->trigger();
+            });
 }
 
 void SweepCommands::offerHosts()
@@ -51,8 +52,9 @@ void SweepCommands::request(DocumentPage& page)
     m_panes.raise(m_pane);
     const ParsedAxes parsed = parseAxes(m_pane->axes());
     if (!parsed.error.isEmpty() || !page.options().mayRun)
-        return m_messages.complain(
-            page.options().mayRun ? parsed.error : tr("A sweep runs the file's code, so its folder must be trusted first."));
+        return m_messages.complain(page.options().mayRun
+                                       ? parsed.error
+                                       : tr("A sweep runs the file's code, so its folder must be trusted first."));
     const auto isSaved = [this](DocumentPage* each) { return !each->isModified() || m_tabs.save(each); };
     if (m_pane->work() != SweepPane::Work::Compile && !std::ranges::all_of(m_tabs.pages(), isSaved))
         return;
@@ -78,7 +80,8 @@ void SweepCommands::request(DocumentPage& page)
 
 void SweepCommands::start(DocumentPage& page, const std::vector<Axis>& axes)
 {
-    SweepRequest request{page.snapshot(), m_workspace.surroundingsOf(page.path()), m_workspace.unsavedTexts(), axes, m_pane->usesConfigurations()};
+    SweepRequest request{page.snapshot(), m_workspace.surroundingsOf(page.path()), m_workspace.unsavedTexts(), axes,
+                         m_pane->usesConfigurations()};
     for (const QString& name : m_pane->chosenHosts())
         request.machines.push_back(resolveHost(namedHost(name), request.base->options.project.get()));
     for (const SweepMachine& machine : request.machines)
@@ -171,10 +174,13 @@ void SweepCommands::compare(int baseline, int row)
         m_panes.raise(m_panes.compare);
         m_workspace.pin(page->path());
         disconnect(m_awaited);
-        m_awaited = connect(&m_workspace, &Workspace::baselineChanged, this, [this, row] {
-            if (m_workspace.baseline().awaited().isEmpty() && disconnect(m_awaited))
-                show(row);
-        }, Qt::QueuedConnection);
+        m_awaited = connect(
+            &m_workspace, &Workspace::baselineChanged, this,
+            [this, row] {
+                if (m_workspace.baseline().awaited().isEmpty() && disconnect(m_awaited))
+                    show(row);
+            },
+            Qt::QueuedConnection);
     }
 }
 
@@ -197,9 +203,10 @@ void SweepCommands::apply(int row)
     if (!typed.isEmpty())
         emit m_panes.arguments->argumentsTyped(page->path(), table.kernel().definition.name, typed);
     if (!found->inDirective.isEmpty())
-        m_messages.complain(tr("This file does not set %1, so the values are in a directive, which only Tilescope reads. "
-                               "Change them also where the kernel is called.")
-                                .arg(found->inDirective.join(", ")));
+        m_messages.complain(
+            tr("This file does not set %1, so the values are in a directive, which only Tilescope reads. "
+               "Change them also where the kernel is called.")
+                .arg(found->inDirective.join(", ")));
 }
 
 void SweepCommands::exportAs(const QString& format, bool asFile)
@@ -211,7 +218,8 @@ void SweepCommands::exportAs(const QString& format, bool asFile)
     const QString name = source.completeBaseName() + (format == "autotune" ? "_configs.py" : "_sweep." + format);
     const QString path = QFileDialog::getSaveFileName(&m_window, tr("Export the Sweep"), source.dir().filePath(name));
     if (!path.isEmpty())
-        m_messages.complain(QFileInfo(path) == source ? tr("%1 is the kernel's own file.").arg(path) : saveFile(path, text));
+        m_messages.complain(QFileInfo(path) == source ? tr("%1 is the kernel's own file.").arg(path)
+                                                      : saveFile(path, text));
 }
 
 } // namespace tilescope

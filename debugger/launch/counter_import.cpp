@@ -115,8 +115,10 @@ RunReport importCounters(const CounterReport& report, const std::vector<Snapshot
                 };
                 if (lines.empty() || (isCppPath(document->path) && std::ranges::none_of(lines, isItsOwn)))
                     continue;
-                if (const QStringList arguments = describeArguments(document->text(), *kernel.plan); !arguments.isEmpty())
-                    findings.notices.append(ImportText::tr("It matches %1 with %2.").arg(kernel.plan->definition.name, arguments.join(", ")));
+                if (const QStringList arguments = describeArguments(document->text(), *kernel.plan);
+                    !arguments.isEmpty())
+                    findings.notices.append(ImportText::tr("It matches %1 with %2.")
+                                                .arg(kernel.plan->definition.name, arguments.join(", ")));
                 simulation::Counts counts = countsOf(table, lines, *sass, sites);
                 counts.arch = target.hardware()->name;
                 counts.gpu = report.gpu.isEmpty() ? counts.arch : report.gpu;
@@ -137,8 +139,9 @@ RunReport importCounters(const CounterReport& report, const std::vector<Snapshot
             ImportText::tr("No kernel here is compiled to SASS, so there is nothing to join the report to");
     else if (findings.rows.empty())
         findings.refusal =
-            ImportText::tr("The report is of other code: its %1 is not %2 as that is compiled here. The "
-                           "text, the arguments, the target and the compilers' releases must be the same, and the report whole")
+            ImportText::tr(
+                "The report is of other code: its %1 is not %2 as that is compiled here. The "
+                "text, the arguments, the target and the compilers' releases must be the same, and the report whole")
                 .arg(unmatched.mid(0, 5).join(", "), compiled.mid(0, 5).join(", "));
     else if (!unmatched.isEmpty())
         findings.notices.append(

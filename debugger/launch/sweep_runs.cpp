@@ -68,7 +68,8 @@ SweepRuns::SweepRuns(Sweep& sweep, const std::vector<Machine>& machines, std::ch
         worker.silence.setSingleShot(true);
         worker.silence.setInterval(patience);
         worker.silence.callOnTimeout(this, [this, &worker, patience] {
-            settle(std::exchange(worker.current, -1), Result::Unknown, tr("It had not ended after %1 s").arg(patience.count()));
+            settle(std::exchange(worker.current, -1), Result::Unknown,
+                   tr("It had not ended after %1 s").arg(patience.count()));
             worker.run->stop();
         });
     }
@@ -129,21 +130,27 @@ void SweepRuns::start(Worker& worker)
     settings.sweep = {{"dialect", kernel.dialect->name()},
                       {"files", QJsonArray{table.base->path, QFileInfo(table.base->path).canonicalFilePath()}},
                       {"kernel", table.base->file().python() ? kernel.path.join('.') : kernel.name.section("::", -1)},
-                      {"first", valuesFor(table, *std::ranges::find_if(table.rows, [&](const SweepRow& row) {
-                           return row.isViable() && row.target == first.target;
-                       }))},
+                      {"first", valuesFor(table, *std::ranges::find_if(table.rows,
+                                                                       [&](const SweepRow& row) {
+                                                                           return row.isViable()
+                                                                                  && row.target == first.target;
+                                                                       }))},
                       {"variants", variants},
                       {"workers", worker.machine.workers},
                       {"goes_on", worker.vouches}};
-    settings.simulation = worker.machine.gpu ? std::nullopt : std::optional(Simulation{.target = first.target, .counts = false});
+    settings.simulation =
+        worker.machine.gpu ? std::nullopt : std::optional(Simulation{.target = first.target, .counts = false});
     settings.gpu = worker.machine.gpu ? std::optional(GpuWork{GpuWork::Task::Sweep}) : std::nullopt;
 
     worker.output.clear();
     worker.hasSwept = false;
     worker.run = std::make_unique<Run>();
     connect(worker.run.get(), &Run::swept, this, [this, &worker](const QByteArray& event) { read(worker, event); });
-    connect(worker.run.get(), &Run::printed, this, [&worker](const QString& text) { worker.output = (worker.output + text).right(4000); });
-    connect(worker.run.get(), &Run::ended, this, [this, &worker](int status) { end(worker, status); }, Qt::QueuedConnection);
+    connect(worker.run.get(), &Run::printed, this,
+            [&worker](const QString& text) { worker.output = (worker.output + text).right(4000); });
+    connect(
+        worker.run.get(), &Run::ended, this, [this, &worker](int status) { end(worker, status); },
+        Qt::QueuedConnection);
     if (const QString error = worker.run->start(settings); !error.isEmpty()) {
         worker.run.reset();
         for (const int index : std::exchange(worker.left, {}))
@@ -183,20 +190,25 @@ void SweepRuns::judge(Worker& worker, const QJsonObject& tried)
     bool hasGap = false;
     for (const QJsonValue output : tried["outputs"].toArray()) {
         if (output["count"].toInteger() > 0)
-            differing.append(tr("%1 in %2 elements").arg(output["name"].toString(), formatCount(output["count"].toInteger())));
+            differing.append(
+                tr("%1 in %2 elements").arg(output["name"].toString(), formatCount(output["count"].toInteger())));
         hasGap = hasGap || output["count"].isNull();
         isCompared = isCompared || output["changes"].toBool();
     }
-    const bool hasFaulted = tried["faulted"].toBool()
-                            || std::ranges::any_of(worker.measured.launches, [](const gpu::Launch& each) { return each.isFaulted; });
-    const QString fault = found != report.problems.end() ? found->code + ": " + found->message
-                          : hasFaulted                   ? tr("The GPU has faulted. %1").arg(tried["error"].toString())
-                          : !differing.isEmpty() ? tr("Its outputs differ from those of the script's own launch: %1").arg(differing.join(", "))
-                          : tried["status"].toInt() != 0 && !report.isIncomplete
-                              ? tr("The program has failed with status %1").arg(tried["status"].toInt())
-                              : QString();
+    const bool hasFaulted =
+        tried["faulted"].toBool()
+        || std::ranges::any_of(worker.measured.launches, [](const gpu::Launch& each) { return each.isFaulted; });
+    const QString fault =
+        found != report.problems.end() ? found->code + ": " + found->message
+        : hasFaulted                   ? tr("The GPU has faulted. %1").arg(tried["error"].toString())
+        : !differing.isEmpty()
+            ? tr("Its outputs differ from those of the script's own launch: %1").arg(differing.join(", "))
+        : tried["status"].toInt() != 0 && !report.isIncomplete
+            ? tr("The program has failed with status %1").arg(tried["status"].toInt())
+            : QString();
     if (!fault.isEmpty() && tried["keeps_grid"].toBool())
-        return settle(index, Result::Unknown, tr("The script's grid does not follow its values. With that grid: %1").arg(fault));
+        return settle(index, Result::Unknown,
+                      tr("The script's grid does not follow its values. With that grid: %1").arg(fault));
     if (tried["wavers"].toBool() && found == report.problems.end())
         return settle(index, Result::Unknown, tr("The script's own launch gives other outputs each time"));
     if (found == report.problems.end() && !hasFaulted && !tried.contains("status"))
@@ -204,7 +216,8 @@ void SweepRuns::judge(Worker& worker, const QJsonObject& tried)
     if (!fault.isEmpty())
         return settle(index, Result::Wrong, fault);
     if (tried.contains("error") || report.isIncomplete)
-        return settle(index, Result::Unknown, tried["error"].toString(report.problems.empty() ? QString() : report.problems.front().message));
+        return settle(index, Result::Unknown,
+                      tried["error"].toString(report.problems.empty() ? QString() : report.problems.front().message));
 
     SweepRow& row = m_sweep.table().rows[index];
     for (const gpu::Launch& launch : worker.measured.launches) {
@@ -213,7 +226,9 @@ void SweepRuns::judge(Worker& worker, const QJsonObject& tried)
     }
     row.gpu = row.seconds ? worker.measured.name : QString();
     if (hasGap || !isCompared)
-        return settle(index, Result::Unknown, hasGap ? tr("Its outputs have another form, or no known type") : tr("The launch changes none of its tensors"));
+        return settle(index, Result::Unknown,
+                      hasGap ? tr("Its outputs have another form, or no known type")
+                             : tr("The launch changes none of its tensors"));
     settle(index, Result::Right, worker.machine.gpu && !row.seconds ? tr("It could not be timed") : QString());
 }
 
@@ -237,7 +252,8 @@ void SweepRuns::end(Worker& worker, int status)
     if (worker.isLost)
         emit noticed(tr("The sweep goes on without %1. %2").arg(host->spec().name, host->message()));
     if (worker.vouches && worker.hasSwept && !worker.isLost && status != 0 && hasCompared)
-        m_doubt = tr("The script fails by itself, so nothing vouches for the outputs that this is compared with. %1").arg(said);
+        m_doubt = tr("The script fails by itself, so nothing vouches for the outputs that this is compared with. %1")
+                      .arg(said);
     if (worker.vouches && (!worker.hasSwept || worker.isLost))
         m_vouchedTargets.remove(worker.target);
     else if (worker.vouches && status == 0)
@@ -247,8 +263,9 @@ void SweepRuns::end(Worker& worker, int status)
             m_waiting.append(index);
         else
             settle(index, Result::Unknown,
-                   status == 0 ? tr("%1 does not launch the kernel").arg(QFileInfo(m_sweep.request().caller.script).fileName())
-                               : tr("The script fails before the kernel's first launch has ended. %1").arg(said));
+                   status == 0
+                       ? tr("%1 does not launch the kernel").arg(QFileInfo(m_sweep.request().caller.script).fileName())
+                       : tr("The script fails before the kernel's first launch has ended. %1").arg(said));
     }
     fill();
 }
@@ -285,9 +302,11 @@ void SweepRuns::finish()
     const bool hasMachine = std::ranges::any_of(m_workers, [](const Worker& worker) { return !worker.isLost; });
     for (const int index : std::exchange(m_waiting, {}))
         settle(index, Result::Unknown,
-               hasMachine ? tr("No GPU here runs %1").arg(m_sweep.table().rows[index].target.shortName()) : tr("No host is left to run it"));
+               hasMachine ? tr("No GPU here runs %1").arg(m_sweep.table().rows[index].target.shortName())
+                          : tr("No host is left to run it"));
     if (m_doubt.isEmpty() && !m_isVouchedFor)
-        m_doubt = tr("The script did not get to its own checks, which vouch for the outputs that this is compared with");
+        m_doubt =
+            tr("The script did not get to its own checks, which vouch for the outputs that this is compared with");
     for (const int index : m_doubt.isEmpty() ? QList<int>() : m_compared) {
         if (m_sweep.table().rows[index].result != Result::Unknown)
             settle(index, Result::Unknown, m_doubt);

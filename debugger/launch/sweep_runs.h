@@ -61,7 +61,7 @@ private:
     QSet<QString> m_vouchedTargets;
     QList<int> m_compared; ///< Their results rest on the script's own launch.
     bool m_isVouchedFor = false;
-    QString m_doubt;       ///< Why that is not known to be right.
+    QString m_doubt; ///< Why that is not known to be right.
     std::map<QString, Snapshot> m_files;
     bool m_isRunning = true;
 };

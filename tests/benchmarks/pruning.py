@@ -59,5 +59,7 @@ def spell_for_triton(given):
 
 
 if __name__ == "__main__":
-    measure(sys.argv[1], GEMM, ["--over", OVER], TILELANG, lambda given: str({name: int(given[name]) for name in SPACE}))
+    measure(
+        sys.argv[1], GEMM, ["--over", OVER], TILELANG, lambda given: str({name: int(given[name]) for name in SPACE})
+    )
     measure(sys.argv[1], TRITON_GEMM, [], TRITON, spell_for_triton)

@@ -136,6 +136,10 @@ def test_no_mask_view_or_renamed_kernel_hides_a_difference(user, script):
     (folder / "old.py").write_text(SCORES)
     (folder / "new.py").write_text(SCORES.replace("first", "renamed").replace("* 1", "* -1"))
     result, report = machines.run(user, "benchmark", "--baseline", folder / "old.py", folder / "new.py")
-    assert [each["baseline"] and each["baseline"]["outputs"] for each in report["launches"]] == [None, "differ", "differ"]
+    assert [each["baseline"] and each["baseline"]["outputs"] for each in report["launches"]] == [
+        None,
+        "differ",
+        "differ",
+    ]
     assert "y in 28 elements" in result.stderr and "the storage of y in 127 elements" in result.stderr
     assert all(each["timing"]["bytes_per_second"] for each in report["launches"])

@@ -12,12 +12,15 @@ QColor Theme::*emphasisOf(const SweepRow& row, const QString& key)
 {
     using Result = SweepRow::Result;
     if (key == "result")
-        return row.result == Result::Right ? &Theme::good : row.result == Result::Wrong ? &Theme::error : &Theme::warning;
+        return row.result == Result::Right   ? &Theme::good
+               : row.result == Result::Wrong ? &Theme::error
+                                             : &Theme::warning;
     if (key == "status" && row.status != SweepRow::Status::Waiting && row.status != SweepRow::Status::Compiled)
         return &Theme::error;
     if (!row.isViable() || key == "notes")
         return &Theme::muted;
-    const bool isWasteful = key == "spill_bytes" ? row.spillBytes > 0 : key == "bank_conflict_degree" && row.conflictDegree > 1;
+    const bool isWasteful =
+        key == "spill_bytes" ? row.spillBytes > 0 : key == "bank_conflict_degree" && row.conflictDegree > 1;
     return isWasteful ? &Theme::warning : &Theme::text;
 }
 
@@ -60,7 +63,8 @@ QVariant SweepModel::data(const QModelIndex& index, int role) const
     case Qt::ToolTipRole:
         return toolTipText(row.reason.isEmpty() ? cellAt(index.row(), index.column()).text : row.reason);
     case Qt::ForegroundRole:
-        return theme().*emphasisOf(row, index.column() < m_table->names.size() ? QString() : m_columns[index.column()].key);
+        return theme()
+               .*emphasisOf(row, index.column() < m_table->names.size() ? QString() : m_columns[index.column()].key);
     case Qt::TextAlignmentRole:
         return headerData(index.column(), Qt::Horizontal, role);
     default:
@@ -119,7 +123,9 @@ bool SweepFilter::holds(const QString& term, int row) const
     if (!cell.number)
         return false;
     return relation == "!=" ? cell.number != number
-                            : relation.contains(cell.number < number ? '<' : cell.number > number ? '>' : '=');
+                            : relation.contains(cell.number < number   ? '<'
+                                                : cell.number > number ? '>'
+                                                                       : '=');
 }
 
 bool SweepFilter::filterAcceptsRow(int row, const QModelIndex& /*parent*/) const

@@ -121,13 +121,15 @@ QLayout* SweepPane::makeTools()
         m_sorted.setTerms(text);
         replot();
     });
-    connect(m_compare, &QToolButton::clicked, this, [this] { emit comparisonRequested(selectedRows()[0], selectedRows()[1]); });
+    connect(m_compare, &QToolButton::clicked, this,
+            [this] { emit comparisonRequested(selectedRows()[0], selectedRows()[1]); });
     connect(m_apply, &QToolButton::clicked, this, [this] { emit applyingRequested(selectedRows()[0]); });
     for (const auto& [title, format, asFile] : {std::tuple{tr("Save as CSV..."), "csv", true},
                                                 {tr("Save as JSON..."), "json", true},
                                                 {tr("Save the Pruned List..."), "autotune", true},
                                                 {tr("Copy the Pruned List"), "autotune", false}})
-        m_export->menu()->addAction(title, this, [this, format = format, asFile = asFile] { emit exportRequested(format, asFile); });
+        m_export->menu()->addAction(title, this,
+                                    [this, format = format, asFile = asFile] { emit exportRequested(format, asFile); });
     return rowOf({{filter, 2}, {m_compare, 0}, {m_apply, 0}, {m_export, 0}, {m_status, 3}});
 }
 
@@ -142,7 +144,8 @@ QWidget* SweepPane::makePlot()
     column->addWidget(m_plot, 1);
     for (QComboBox* choice : {m_across, m_up})
         connect(choice, &QComboBox::activated, this, &SweepPane::replot);
-    connect(m_plot, &SweepPlot::rowChosen, this, [this](int row) { m_table->setCurrentIndex(m_sorted.mapFromSource(m_model.index(row, 0))); });
+    connect(m_plot, &SweepPlot::rowChosen, this,
+            [this](int row) { m_table->setCurrentIndex(m_sorted.mapFromSource(m_model.index(row, 0))); });
     return whole;
 }
 
@@ -198,7 +201,8 @@ void SweepPane::setTable(const SweepTable* table)
 {
     m_model.setTable(table);
     const bool isTimed = table && table->isTimed;
-    for (const auto& [choice, usual] : {std::pair{m_across, "shared_bytes"}, {m_up, isTimed ? "seconds" : "registers"}}) {
+    for (const auto& [choice, usual] :
+         {std::pair{m_across, "shared_bytes"}, {m_up, isTimed ? "seconds" : "registers"}}) {
         choice->clear();
         for (const SweepColumn& column : m_model.columns()) {
             if (column.isFigure)

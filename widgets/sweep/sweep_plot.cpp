@@ -26,12 +26,13 @@ void SweepPlot::plot(const SweepTable& table, const QList<int>& rows, const Swee
     clear();
     for (const int index : rows) {
         const SweepRow& row = table.rows[index];
-        if (const Dot dot{x.cell(row), y.cell(row), describePoint(table, row), row.isViable()}; dot.x.number && dot.y.number)
+        if (const Dot dot{x.cell(row), y.cell(row), describePoint(table, row), row.isViable()};
+            dot.x.number && dot.y.number)
             m_dots.insert(index, dot);
     }
     for (const auto& [span, axis] : {std::pair{&m_across, &Dot::x}, {&m_up, &Dot::y}}) {
-        const auto [low, high] =
-            std::ranges::minmax_element(std::as_const(m_dots), {}, [axis = axis](const Dot& dot) { return (dot.*axis).number; });
+        const auto [low, high] = std::ranges::minmax_element(
+            std::as_const(m_dots), {}, [axis = axis](const Dot& dot) { return (dot.*axis).number; });
         *span = m_dots.isEmpty() ? Span() : Span((*low).*axis, (*high).*axis);
     }
     m_best = bestTradeOffs(table, rows, x, y);

@@ -116,8 +116,18 @@ public:
 
     const CallConventions& callConventions() const override
     {
-        static const CallConventions conventions{
-            {}, {}, {}, {}, {}, true, {}, {}, true, false, "triton.Config", {"num_warps", "num_stages", "num_ctas", "maxnreg"}};
+        static const CallConventions conventions{{},
+                                                 {},
+                                                 {},
+                                                 {},
+                                                 {},
+                                                 true,
+                                                 {},
+                                                 {},
+                                                 true,
+                                                 false,
+                                                 "triton.Config",
+                                                 {"num_warps", "num_stages", "num_ctas", "maxnreg"}};
         return conventions;
     }
 

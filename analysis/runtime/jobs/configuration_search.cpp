@@ -12,9 +12,9 @@ ConfigurationSearch::ConfigurationSearch(Compiler& compiler, const Snapshot& sna
     const KernelPlan& kernel = *snapshot.selected()->plan;
     const Variant variant = variantOf(snapshot.path, snapshot.file(), kernel);
     const auto keyFor = [&](const QStringList& subject) {
-        return snapshot.options.usesCache && unsaved.isEmpty()
-                   ? CompileCache::keyFor("configurations\n" + variant.identity() + subject.join('\n').toUtf8(), m_interpreter)
-                   : QByteArray();
+        return snapshot.options.usesCache && unsaved.isEmpty() ? CompileCache::keyFor(
+                   "configurations\n" + variant.identity() + subject.join('\n').toUtf8(), m_interpreter)
+                                                               : QByteArray();
     };
     if (kernel.definition.configurations && kernel.isCompilable()) {
         probe::Request request = variant.toMessage(Stage::Shapes, unsaved, false);
@@ -42,7 +42,8 @@ void ConfigurationSearch::goOn()
     m_entry = stored.value_or(CompileCache::Entry());
     if (stored)
         return receive({0, probe::Done()});
-    m_ticket = m_compiler.pool().submit(m_interpreter, attempt.request, std::bind_front(&ConfigurationSearch::receive, this));
+    m_ticket =
+        m_compiler.pool().submit(m_interpreter, attempt.request, std::bind_front(&ConfigurationSearch::receive, this));
 }
 
 void ConfigurationSearch::receive(const probe::Event& event)
@@ -59,7 +60,8 @@ void ConfigurationSearch::receive(const probe::Event& event)
     const QByteArray key = m_attempts.front().key;
     m_attempts.erase(m_attempts.begin());
     const auto listed = m_entry.events.isEmpty() ? std::nullopt : probe::decode(m_entry.events[0].toObject());
-    if (std::exchange(m_ticket, 0) != 0 && listed && !key.isEmpty() && m_entry.manifest["complete_but_for_clock"].toBool())
+    if (std::exchange(m_ticket, 0) != 0 && listed && !key.isEmpty()
+        && m_entry.manifest["complete_but_for_clock"].toBool())
         m_compiler.cache().store(key, m_entry);
     if (listed && listed->as<probe::Configurations>())
         Then{m_then}(listed->as<probe::Configurations>()->all, {});

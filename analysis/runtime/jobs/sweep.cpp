@@ -23,8 +23,9 @@ DryRunRequest callerOf(const Snapshot& base)
 {
     const KernelPlan& kernel = *base.selected()->plan;
     const QString source = kernel.invocations.empty() ? QString() : kernel.invocations[kernel.invocation].source;
-    return source.isEmpty() || !base.options.project ? DryRunRequest{base.path}
-                                                     : DryRunRequest::parse(QDir(base.options.project->root).filePath(source));
+    return source.isEmpty() || !base.options.project
+               ? DryRunRequest{base.path}
+               : DryRunRequest::parse(QDir(base.options.project->root).filePath(source));
 }
 
 Sweep::Sweep(Compiler& compiler, SweepRequest request)
@@ -46,15 +47,18 @@ void Sweep::begin()
         return finish(error);
     if (!m_request.usesConfigurations && !m_request.axes.empty())
         return adopt({});
-    m_search.emplace(m_compiler, base, m_request.unsaved, m_request.caller, [this](const auto& found, const QString& reason) {
-        if (!m_isRunning)
-            return;
-        if (found.empty())
-            return finish((tr("No autotune configurations of %1 were found. Name the values to try, such as bm=64,128.")
-                               .arg(m_table.kernel().definition.name)
-                           + ' ' + reason).trimmed());
-        adopt(found);
-    });
+    m_search.emplace(
+        m_compiler, base, m_request.unsaved, m_request.caller, [this](const auto& found, const QString& reason) {
+            if (!m_isRunning)
+                return;
+            if (found.empty())
+                return finish(
+                    (tr("No autotune configurations of %1 were found. Name the values to try, such as bm=64,128.")
+                         .arg(m_table.kernel().definition.name)
+                     + ' ' + reason)
+                        .trimmed());
+            adopt(found);
+        });
 }
 
 void Sweep::adopt(const std::vector<probe::Configuration>& configurations)
@@ -64,9 +68,10 @@ void Sweep::adopt(const std::vector<probe::Configuration>& configurations)
         return finish(space.error);
     // As the kernel has them, with those of the user's in the order that they were named.
     const std::vector<Parameter>& parameters = m_table.kernel().definition.parameters;
-    std::ranges::stable_sort(space.names.begin(), space.names.end() - std::ssize(m_request.axes), {}, [&](const QString& name) {
-        return std::ranges::find(parameters, name, &Parameter::name) - parameters.begin();
-    });
+    std::ranges::stable_sort(space.names.begin(), space.names.end() - std::ssize(m_request.axes), {},
+                             [&](const QString& name) {
+                                 return std::ranges::find(parameters, name, &Parameter::name) - parameters.begin();
+                             });
     const QStringList lacking = m_table.kernel().facts.missingArguments;
     if (std::ranges::any_of(lacking, [&space](const QString& name) { return !space.names.contains(name); }))
         return finish(describeMissingArguments(*m_request.base, *m_request.base->selected()));
@@ -94,7 +99,8 @@ void Sweep::fill()
         for (size_t machine = 0; machine < m_request.machines.size() && !m_waiting.empty(); ++machine) {
             // One more is being planned or summed up, so that no worker waits for that.
             if (!m_lost.contains(machine)
-                && std::ranges::count(m_working, machine, &Work::machine) <= m_compiler.pool().workersOn(m_request.machines[machine])) {
+                && std::ranges::count(m_working, machine, &Work::machine)
+                       <= m_compiler.pool().workersOn(m_request.machines[machine])) {
                 hasRoom = true;
                 const auto work = m_working.emplace(m_working.end());
                 work->row = m_waiting.front();
@@ -121,8 +127,9 @@ void Sweep::plan(Place work)
         if (machine != work->machine && !m_lost.contains(machine))
             others[machine] = interpreterOn(machine);
     }
-    const auto make = [base = m_request.base, surroundings = m_request.surroundings, point = m_table.rows[work->row].point,
-                       cache = m_compiler.cache(), others, own = work->machine](const std::stop_token&) {
+    const auto make = [base = m_request.base, surroundings = m_request.surroundings,
+                       point = m_table.rows[work->row].point, cache = m_compiler.cache(), others,
+                       own = work->machine](const std::stop_token&) {
         Plan made{analyseVariant(*base, surroundings, point), {}, {}, own};
         made.row = summariseVariant(made.snapshot);
         if (made.row.status != SweepRow::Status::Waiting)
@@ -131,7 +138,8 @@ void Sweep::plan(Place work)
         made.variant->options.insert(compilerOptionsIn(point, *base));
         // An earlier sweep may have given it to another machine.
         for (const auto& [machine, interpreter] : others) {
-            if (made.machine == own && cache.find(CompileCache::keyFor(*made.variant, interpreter), Stage::Source, true))
+            if (made.machine == own
+                && cache.find(CompileCache::keyFor(*made.variant, interpreter), Stage::Source, true))
                 made.machine = machine;
         }
         return made;
@@ -147,7 +155,8 @@ void Sweep::plan(Place work)
 
 void Sweep::compile(Place work, size_t machine, Stage stage)
 {
-    const Compiler::Terms terms{interpreterOn(machine), m_request.unsaved, stage, false, m_request.base->options.usesCache};
+    const Compiler::Terms terms{interpreterOn(machine), m_request.unsaved, stage, false,
+                                m_request.base->options.usesCache};
     work->job->start(terms, [=, this](bool isFinal) {
         const Compiled& compiled = *work->job->result();
         const RemoteHost* host = RemoteHost::of(m_request.machines[machine]);

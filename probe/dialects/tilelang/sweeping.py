@@ -67,7 +67,9 @@ def install(sweeper: Sweeper) -> None:
                 jitted = dataclasses.replace(jitted, pass_configs={**(jitted.pass_configs or {}), **changed})
             outer = calls.enclosing(function).keys() - inspect.signature(function).parameters.keys()
             own = {name: value for name, value in values.items() if name not in outer}
-            return compile_jitted(jitted, **{**dict(zip(inspect.signature(function).parameters, args)), **kwargs, **own})
+            return compile_jitted(
+                jitted, **{**dict(zip(inspect.signature(function).parameters, args)), **kwargs, **own}
+            )
 
         return _followed(sweeper, compile_jitted(self, *args, **kwargs), function, again)
 

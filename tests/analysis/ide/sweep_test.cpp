@@ -39,7 +39,8 @@ private slots:
     void axesAreListsAndRanges()
     {
         QCOMPARE(axesOf("a=1,2,2 b = 2..4, c=16..100*2;d=8..24+8"), "a:1|2 b:2|3|4 c:16|32|64 d:8|16|24");
-        QCOMPARE(axesOf("shape=(1, 2),(3,4) s='a b=1,',f(x=1) r=range(2, 7, 2)"), "shape:(1, 2)|(3,4) s:'a b=1,'|f(x=1) r:2|4|6");
+        QCOMPARE(axesOf("shape=(1, 2),(3,4) s='a b=1,',f(x=1) r=range(2, 7, 2)"),
+                 "shape:(1, 2)|(3,4) s:'a b=1,'|f(x=1) r:2|4|6");
         QCOMPARE(axesOf("target=A100,cuda -arch=sm_90"), "target:A100|cuda -arch=sm_90");
         for (const char* wrong : {"a", "1=2", "a=", "a=1..4*1", "a=0..4*2", "a=(1", "a=1..2..3"})
             QVERIFY2(!parseAxes(wrong).error.isEmpty(), wrong);
@@ -54,8 +55,10 @@ private slots:
                  QStringList{R"(values, tile = torch.ones(192, device="cuda"), 32)"});
         QCOMPARE(applied(scale, "by_number", {{"TILE", "32"}, {"num_stages", "1"}, {"num_warps", "2"}}),
                  QStringList{"by_number[(3,)](values, TILE=32, num_stages=1, num_warps=2)"});
-        QCOMPARE(applied(scale, "tuned", {{"TILE", "64"}, {"num_warps", "2"}}),
-                 QStringList{R"(@triton.autotune([triton.Config({"TILE": 64}, num_warps=2)], key=["size"], restore_value=["x"]))"});
+        QCOMPARE(
+            applied(scale, "tuned", {{"TILE", "64"}, {"num_warps", "2"}}),
+            QStringList{
+                R"(@triton.autotune([triton.Config({"TILE": 64}, num_warps=2)], key=["size"], restore_value=["x"]))"});
         QCOMPARE(applied("tests/data/sweep/tuners.py", "decorated", {{"tile", "64"}}),
                  QStringList{R"(@tilelang.autotune(configs=[{"tile": 64}]))"});
         QCOMPARE(applied("tests/data/sweep/fill.cu", "fill", {{"THREADS", "96"}}),
@@ -67,10 +70,16 @@ private slots:
         SweepTable table{analyseStatically(readFile(sourcePath("examples/gemm.py")))};
         for (const auto& [registers, shared, spills] :
              {std::tuple{100, 30, 0}, {200, 10, 128}, {150, 40, 0}, {100, 30, 129}, {50, 5, 0}})
-            table.rows.push_back({.point = {}, .status = SweepRow::Status::Compiled, .registers = registers, .spillBytes = spills, .sharedBytes = shared});
+            table.rows.push_back({.point = {},
+                                  .status = SweepRow::Status::Compiled,
+                                  .registers = registers,
+                                  .spillBytes = spills,
+                                  .sharedBytes = shared});
         table.rows[4].result = SweepRow::Result::Wrong;
         const std::vector<SweepColumn> columns = columnsOf(table);
-        const auto column = [&columns](const char* key) { return *std::ranges::find(columns, QString(key), &SweepColumn::key); };
+        const auto column = [&columns](const char* key) {
+            return *std::ranges::find(columns, QString(key), &SweepColumn::key);
+        };
         QCOMPARE(bestTradeOffs(table, allRows(table), column("registers"), column("shared_bytes")), QList({0, 3, 1}));
         QCOMPARE(pruned(table, allRows(table)), QList({0, 1, 2}));
         for (const auto& [row, seconds] : {std::pair{0, 1.3}, {1, 1.2}, {3, 1.0}})

@@ -19,7 +19,8 @@ class SweepPaneTest : public QObject {
     static QString statusOf(const SweepPane* pane) { return pane->findChild<Caption*>()->text(); }
     static void click(QTreeView* table, int row, Qt::KeyboardModifiers modifiers = {})
     {
-        QTest::mouseClick(table->viewport(), Qt::LeftButton, modifiers, table->visualRect(table->model()->index(row, 0)).center());
+        QTest::mouseClick(table->viewport(), Qt::LeftButton, modifiers,
+                          table->visualRect(table->model()->index(row, 0)).center());
     }
     static void press(const SweepPane* pane, const QString& text)
     {
@@ -44,7 +45,8 @@ private slots:
         field->selectAll();
         Window::type("16..48+16,9999\r");
         auto* pane = window.findChild<SweepPane*>();
-        QTRY_VERIFY_WITH_TIMEOUT(statusOf(pane).contains("Compiled: 3. Refused from the text: 1. Worth tuning: 3"), patience);
+        QTRY_VERIFY_WITH_TIMEOUT(statusOf(pane).contains("Compiled: 3. Refused from the text: 1. Worth tuning: 3"),
+                                 patience);
         QCOMPARE(field->text(), "32");
         auto* table = pane->findChild<QTreeView*>();
         QCOMPARE(rowsOf(table), QStringList({"16", "32", "48", "9999"}));
@@ -71,7 +73,8 @@ private slots:
         click(table, 1);
         press(pane, "Apply");
         QVERIFY(window.editor()->utf8().contains("def row_sums(rows, width, tile=48, unused=0)"));
-        QTRY_COMPARE(argumentsOf(*window.snapshot()), "rows=16:call-site width=96:call-site tile=48:default unused=0:default");
+        QTRY_COMPARE(argumentsOf(*window.snapshot()),
+                     "rows=16:call-site width=96:call-site tile=48:default unused=0:default");
         window.editor()->undo();
         QVERIFY(!window.documents().current()->isModified());
     }
