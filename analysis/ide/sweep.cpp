@@ -189,8 +189,9 @@ SweepRow summariseVariant(const Snapshot& variant)
         if (access.scope == MemoryScope::Shared)
             row.conflictDegree = std::max<qint64>(row.conflictDegree.value_or(1), access.conflictDegree);
     }
-    // The host's code has what a launch is given, such as TMA's descriptors.
-    if (const auto ptx = kernel.current->listing("ptx"); ptx && row.status == Status::Compiled) {
+    // The host's code has what a launch is given, such as TMA's descriptors. A C++ file's is not seen.
+    const bool isAllSeen = variant.file().python() && !own["launches"][0]["grid"].toArray().contains("?");
+    if (const auto ptx = kernel.current->listing("ptx"); ptx && isAllSeen && row.status == Status::Compiled) {
         const auto host = kernel.current->listing("host");
         row.code = QCryptographicHash::hash(ptx->text + (host ? host->text : QByteArray())
                                                 + QJsonDocument(own["launches"].toArray()).toJson(),

@@ -15,6 +15,12 @@
 
 namespace tilescope {
 
+SweepCommands::~SweepCommands()
+{
+    m_pane->disconnect(this);
+    m_pane->setTable(nullptr);
+}
+
 void SweepCommands::buildMenu(QMenu* menu)
 {
     menu->addSeparator();

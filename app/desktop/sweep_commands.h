@@ -13,6 +13,7 @@ class SweepCommands : public DeskPart {
 
 public:
     SweepCommands(const Desk& desk, FileCommands& files) : DeskPart(desk), m_files(files) {}
+    ~SweepCommands() override;
 
     /// Adds the pane too.
     void buildMenu(QMenu* menu);

@@ -44,8 +44,9 @@ def measure(program, script, over, tuner, spell):
             tunings.append(float(timed(sys.executable, "-c", tuner, script, configurations, **caches)[1].split()[-1]))
     fastest = min(each["seconds"] for each in variants if each["seconds"])
     fastest_kept = min(each["seconds"] for each, is_kept in zip(variants, kept) if is_kept)
+    gpu = next(filter(None, (each["gpu"] for each in variants)))
     print(
-        f"{script.name} on {next(filter(None, (each['gpu'] for each in variants)))}: {sum(kept)} of {len(kept)} kept, in "
+        f"{script.name} on {gpu}: {sum(kept)} of {len(kept)} kept, in "
         f"{sweeping:.1f} s. The fastest takes {fastest * 1e6:.1f} µs, and the fastest kept {fastest_kept * 1e6:.1f}. "
         f"Tuning takes {tunings[1]:.1f} s for {tunings[0]:.1f}, which saves {1 - tunings[1] / tunings[0]:.0%}. "
         f"Checking and timing all with --on gpu takes {timing:.1f} s",

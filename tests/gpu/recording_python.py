@@ -1,4 +1,4 @@
-"""Stands for the interpreter of a run on a GPU. It records what the launcher says there, and says that again elsewhere."""
+"""Stands for the interpreter of a run on a GPU. It records what the launcher says, and repeats that elsewhere."""
 
 import hashlib
 import json

@@ -1,4 +1,4 @@
-"""Times, profiles and checks on a Hopper GPU. Elsewhere the same tests read what one has said: ./dev test-gpu records."""
+"""Times, profiles and checks on a Hopper GPU. Elsewhere the tests read what ./dev test-gpu has recorded."""
 
 import importlib.util
 import json

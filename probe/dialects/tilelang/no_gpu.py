@@ -161,6 +161,12 @@ def watch_kernels(
         setattr(JITImpl, name, noting_call(getattr(JITImpl, name)))
 
 
+def configurations_of(held: Any, args: Any, kwargs: Json) -> list[Json]:
+    """A tuner holds them, or a function of the kernel's arguments."""
+    given = {name: value for name, value in kwargs.items() if name != "__return_kernel"}
+    return list(held(*args, **given) if callable(held) else held)
+
+
 def call_with(tuned: Any, configuration: Json, args: tuple[Any, ...], kwargs: Json) -> Any:
     """Calls an autotuned function as if that configuration had won."""
     run = tuned.jit_impl.compile if kwargs.pop("__return_kernel", False) else tuned.jit_impl
@@ -176,8 +182,7 @@ def tune_nothing(on_tuning: Callable[[list[Json]], None]) -> None:
 
     @contextlib.contextmanager
     def first(configurations: Any, args: Any, kwargs: Json) -> Iterator[Json]:
-        given = {name: value for name, value in kwargs.items() if name != "__return_kernel"}
-        listed = list(configurations(*args, **given) if callable(configurations) else configurations)
+        listed = configurations_of(configurations, args, kwargs)
         on_tuning(listed)
         try:
             yield {name: value for name, value in listed[0].items() if name != "pass_configs"}

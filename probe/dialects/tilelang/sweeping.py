@@ -56,7 +56,7 @@ def install(sweeper: Sweeper) -> None:
         return script.reach(function.__globals__, path, {**given, **values}) if given.keys() & values.keys() else None
 
     def compiling(self: Any, *args: Any, **kwargs: Any) -> Any:
-        function = getattr(self.func, "orig_func", None)
+        function: Any = getattr(self.func, "orig_func", None)
 
         def again(values: Json) -> Any:
             made = remade(function, values) or self
@@ -120,7 +120,8 @@ def _skip_tuning(sweeper: Sweeper) -> None:
         function = self.jit_impl.func.orig_func
         if not sweeper.is_about(function):
             return call(self, *args, **kwargs)
-        return no_gpu.call_with(self, script.accepted(function, sweeper.first(function, _ALIASES)), args, kwargs)
+        chosen = {**no_gpu.configurations_of(self.configs, args, kwargs)[0], **sweeper.first(function, _ALIASES)}
+        return no_gpu.call_with(self, script.accepted(function, chosen), args, kwargs)
 
     def run_first(self: Any, *args: Any, **kwargs: Any) -> Any:
         function = inspect.unwrap(getattr(getattr(self.fn, "func", None), "orig_func", self.fn))
