@@ -95,7 +95,7 @@ private:
             }
             walk(scope, [&](Node node) {
                 if ((node.is(Kind::Assignment) || node.is(Kind::AugmentedAssignment) || node.is(Kind::For))
-                    && boundNames(node).contains(variable))
+                    && std::ranges::count(targetsOf(node[Field::Left]), variable, &Node::string) > 0)
                     values.push_back(node.is(Kind::Assignment) ? valueIn(node, variable) : Node());
                 return node == scope || !(node.is(Kind::Function) || node.is(Kind::Class));
             });
