@@ -6,7 +6,7 @@ namespace tilescope {
 
 inline constexpr qint64 mostVariants = 10'000;
 /// The axis that is no argument.
-inline const auto targetAxis = QStringLiteral("target");
+inline constexpr auto targetAxis = "target";
 
 /// The values that a sweep gives one name, as Python.
 struct Axis {

@@ -13,9 +13,9 @@ namespace tilescope {
 namespace {
 
 /// Of the file that defines the kernel which is shown.
-const Snapshot& homeOf(const Snapshot& snapshot)
+SnapshotPtr homeOf(const SnapshotPtr& snapshot)
 {
-    return snapshot.isVisitor(snapshot.shown()) ? *snapshot.visitor->home : snapshot;
+    return snapshot->isVisitor(snapshot->shown()) ? snapshot->visitor->home : snapshot;
 }
 
 } // namespace
@@ -48,7 +48,7 @@ void RunCommands::workOnGpu(DocumentPage& page, GpuWork work)
 {
     const SnapshotPtr snapshot = page.snapshot();
     const KernelState* kernel = snapshot->shown();
-    const Snapshot& home = homeOf(*snapshot);
+    const Snapshot& home = *homeOf(snapshot);
     if (kernel && work.task != GpuWork::Task::Run && work.task != GpuWork::Task::Sanitize) {
         const QStringList& path = kernel->plan->definition.path;
         work.kernel = isCppPath(page.path()) ? path.value(path.size() - 1).section("::", -1) : path.join('.');
@@ -79,7 +79,7 @@ void RunCommands::compare(DocumentPage& page)
     const SnapshotPtr baseline = m_workspace.baseline().snapshot();
     if (!baseline)
         return m_messages.complain(tr("There is no baseline. Pin one with Ctrl+Alt+P, and then change the text."));
-    if (baseline->path != homeOf(*page.snapshot()).path)
+    if (baseline->path != homeOf(page.snapshot())->path)
         return m_messages.complain(tr("The baseline is of another file, %1.").arg(baseline->path));
     QMap<QString, QString> texts{{baseline->path, QString::fromUtf8(baseline->text().bytes())}};
     for (const auto& [path, text] : baseline->selected()->current->otherFiles.asKeyValueRange())
@@ -97,9 +97,7 @@ void RunCommands::importReport(DocumentPage& page)
     readCounterReport(path, &page, [this, &page, path](const CounterReport& counters) {
         if (!counters.error.isEmpty())
             return m_messages.complain(counters.error);
-        const SnapshotPtr shown = page.snapshot();
-        const RunReport report =
-            importCounters(counters, {shown->isVisitor(shown->shown()) ? shown->visitor->home : shown});
+        const RunReport report = importCounters(counters, {homeOf(page.snapshot())});
         if (!report.refusal.isEmpty())
             return m_messages.complain(report.summary());
         m_run.reset();

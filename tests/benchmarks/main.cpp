@@ -98,8 +98,8 @@ void editTo(Stage stage, Compiler& compiler, const QString& python, const QStrin
     };
     // The two take turns, so that a change in the machine's speed falls on both.
     QProcess reference;
-    reference.start(python, {TILESCOPE_SOURCE_DIR "/tests/benchmarks/tilelang_alone.py", gemm, "scaled_gemm", arch,
-                             isWhole ? "cubin" : "layouts"});
+    const QString script = TILESCOPE_SOURCE_DIR "/tests/benchmarks/tilelang_alone.py";
+    reference.start(python, {script, gemm, "scaled_gemm", arch, isWhole ? "cubin" : "layouts"});
     const auto timeAlone = [&](const QByteArray& size) {
         reference.write(edited + size + '\n');
         while (!reference.canReadLine() && reference.waitForReadyRead(-1)) {

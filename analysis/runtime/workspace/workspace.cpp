@@ -379,6 +379,7 @@ Compiler::Terms Workspace::termsFor(const QString& path, const QString& kernel, 
 void Workspace::receive(const QString& path, const Job* job, bool isFinal)
 {
     Document& document = m_documents[path];
+    // NOLINTNEXTLINE(performance-unnecessary-copy-initialization): the job may replace its own
     const std::shared_ptr<const Compiled> compiled = job->result();
     QStringList served;
     for (const auto& [name, jobs] : document.kernels) {

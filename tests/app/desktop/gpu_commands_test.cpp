@@ -103,7 +103,7 @@ private slots:
         const QRect consumers = timeline->rowRect(1);
         QPoint point = consumers.center();
         while (point.x() < consumers.right()
-               && !(timeline->stretchAt(point) && timeline->stretchAt(point)->kind == gpu::Stamps::Kind::Math))
+               && (!timeline->stretchAt(point) || timeline->stretchAt(point)->kind != gpu::Stamps::Kind::Math))
             ++point.rx();
         QTest::mouseClick(timeline, Qt::LeftButton, {}, point);
         QTRY_COMPARE(window.editor()->cursorLine(), lineWith("# hottest"));
