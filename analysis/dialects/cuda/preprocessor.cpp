@@ -68,7 +68,7 @@ void Preprocessed::obey(Range directive)
     } else if ((word.startsWith("if") || word.startsWith("el")) && !m_branches.empty()) {
         Branch& branch = m_branches.back();
         branch.isGuessed = branch.isGuessed || (!branch.isSettled && headersMayDecide(part(2), directive.begin));
-        branch.isActive = !branch.isSettled && holds(word, part(2), directive.begin);
+        branch.isActive = !branch.isSettled && holds(word, part(2).trimmed(), directive.begin);
         branch.isSettled = branch.isSettled || branch.isActive;
     } else if ((word == "define" || word == "undef") && isActive()) {
         std::vector<Macro>& definitions = m_macros[part(3)];

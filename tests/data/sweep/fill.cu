@@ -1,6 +1,6 @@
 // Right only if a block's threads divide the count.
 
-#ifndef THREADS
+#ifndef THREADS // a sweep gives it
 #define THREADS 32
 #endif
 
