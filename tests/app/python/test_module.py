@@ -147,3 +147,13 @@ def test_a_host_compiles_and_runs_with_its_own_python(tmp_path, capfd):
     assert capfd.readouterr().out == "there /usr/bin/python3\n"
     with pytest.raises(tilescope.Error, match="No host is named 'fra'"):
         tilescope.check(kernel, on="fra")
+
+
+def test_a_sweep_gives_its_variants():
+    found = tilescope.sweep(ROOT / "tests/data/sweep/fill.cu", over={"THREADS": [32, 2048]}, target="A100")
+    assert [(each.arguments["THREADS"], each.status) for each in found.variants] == [
+        ("32", "compiled"),
+        ("2048", "refused"),
+    ]
+    assert [each.launches[0].shared_bytes for each in found.pruned] == [128]
+    assert found.variants[1].diagnostics[0].code == "TS019"
