@@ -14,6 +14,7 @@ import subprocess
 import sys
 import tempfile
 import tokenize
+from operator import attrgetter
 from typing import Any
 
 from ..base.import_hooks import after_import
@@ -30,13 +31,7 @@ def seed() -> None:
     """Both runs are to draw the same inputs. A seed of the script's own comes later, and wins."""
     random.seed(_SEED)
     for module, function in (("torch", "manual_seed"), ("numpy.random", "seed"), ("cupy", "random.seed")):
-        after_import(module, lambda name=module, path=function: _reach(sys.modules[name], path)(_SEED))  # type: ignore[misc]
-
-
-def _reach(value: Any, path: str) -> Any:
-    for name in path.split("."):
-        value = getattr(value, name)
-    return value
+        after_import(module, lambda name=module, path=function: attrgetter(path)(sys.modules[name])(_SEED))  # type: ignore[misc]
 
 
 def use_texts(given: dict[str, str]) -> None:

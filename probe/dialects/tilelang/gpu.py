@@ -80,9 +80,7 @@ def _follow(session: Session, kernel: Any, traced: Any, function: Any, values: J
     run = getattr(kernel.adapter.func, "unfollowed", kernel.adapter.func)
     binary = Binary.of(function, lambda: _code_of(kernel, traced, options))
     calls = _calls.events(function, values, **({} if _jitted.call else recorder.settings_in(options)))
-    outputs = [int(index) % len(traced.params) for index in kernel.adapter.result_idx]
-    names = [str((traced.buffer_map.get(parameter) or parameter).name) for parameter in traced.params]
-    inputs, results = [name for index, name in enumerate(names) if index not in outputs], [names[at] for at in outputs]
+    inputs, results, outputs = internals.parameters_of(kernel, traced)
 
     def launch(*args: Any, **kwargs: Any) -> Any:
         def go(stream: int) -> Any:

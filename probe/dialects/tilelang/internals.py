@@ -341,3 +341,10 @@ def nvcc_options(traced: Traced) -> list[str]:
         options.append(f"--ptxas-options=--register-usage-level={int(config['tl.ptxas_register_usage_level'])}")
     host_compiler = cc.get_cplus_compiler()
     return [f"-ccbin={host_compiler}", *options] if host_compiler else options
+
+
+def parameters_of(kernel: Any, function: Any) -> tuple[list[str], list[str], list[int]]:
+    """The names of what a compiled kernel is given, those of what it allocates and returns, and the latter's places."""
+    names = [str((function.buffer_map.get(parameter) or parameter).name) for parameter in function.params]
+    outputs = [int(index) % len(names) for index in kernel.adapter.result_idx]
+    return [name for at, name in enumerate(names) if at not in outputs], [names[at] for at in outputs], outputs

@@ -94,9 +94,8 @@ def install(sweeper: Sweeper) -> None:
 def _followed(sweeper: Sweeper, kernel: Any, function: Any, again: Callable[[Json], Any]) -> Any:
     if not sweeper.awaits(function):
         return kernel
-    run, traced = kernel.adapter.func, kernel.prim_func
-    made = {int(index) % len(traced.params) for index in kernel.adapter.result_idx}
-    names = [str((traced.buffer_map.get(each) or each).name) for at, each in enumerate(traced.params) if at not in made]
+    run = kernel.adapter.func
+    names, _, _ = internals.parameters_of(kernel, kernel.prim_func)
 
     def launch(*args: Any, **kwargs: Any) -> Any:
         own = functools.partial(run, *args, **kwargs)
