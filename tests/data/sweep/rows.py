@@ -24,5 +24,5 @@ def row_sums(rows, width, tile=32, unused=0):
 
 
 if __name__ == "__main__":
-    x = torch.randn(16, 96, device="cuda")
+    x = torch.rand(16, 96, device="cuda") + 1  # so that what is left out never sums to nothing
     torch.testing.assert_close(row_sums(16, 96)(x), x.sum(1), atol=1e-4, rtol=1e-4)
