@@ -839,6 +839,17 @@ compare acc FILE.npy [at 128, 0] [within 0.01]
     </message>
 </context>
 <context>
+    <name>Format</name>
+    <message>
+        <source>1 element</source>
+        <translation>1 个元素</translation>
+    </message>
+    <message>
+        <source>%1 elements</source>
+        <translation>%1 个元素</translation>
+    </message>
+</context>
+<context>
     <name>Formatter</name>
     <message>
         <source>Formatting needs ruff. Install it with: %1 -m pip install ruff</source>
@@ -1077,6 +1088,10 @@ compare acc FILE.npy [at 128, 0] [within 0.01]
         <source>as run: %1</source>
         <translation>运行时：%1</translation>
     </message>
+    <message>
+        <source>1 tile</source>
+        <translation>1 个分块</translation>
+    </message>
 </context>
 <context>
     <name>Host</name>
@@ -1104,12 +1119,12 @@ compare acc FILE.npy [at 128, 0] [within 0.01]
         <translation>目标：%1</translation>
     </message>
     <message>
-        <source>%1 elements of %2, %3 bytes</source>
-        <translation>%1 个 %2 元素，%3 字节</translation>
-    </message>
-    <message>
         <source>SASS of this line: %1</source>
         <translation>本行的 SASS：%1</translation>
+    </message>
+    <message>
+        <source>%1 of %2, %3 bytes</source>
+        <translation>%1（%2），%3 字节</translation>
     </message>
 </context>
 <context>
@@ -1256,6 +1271,10 @@ compare acc FILE.npy [at 128, 0] [within 0.01]
     <message>
         <source>grid %1, %2</source>
         <translation>网格 %1，%2</translation>
+    </message>
+    <message>
+        <source>1 thread</source>
+        <translation>1 线程</translation>
     </message>
 </context>
 <context>
@@ -1606,10 +1625,6 @@ Warp %3 has %4.</source>
         <translation>%1 的大小不固定</translation>
     </message>
     <message>
-        <source>%1 elements could not be read: their threads have exited, or have not set them.</source>
-        <translation>有 %1 个元素无法读取：它们的线程已退出，或尚未赋值。</translation>
-    </message>
-    <message>
         <source>These pointers are shown as elements from the lowest, 0x%1.</source>
         <translation>这些指针显示为相对最低地址 0x%1 的元素数。</translation>
     </message>
@@ -1636,6 +1651,10 @@ Warp %3 has %4.</source>
     <message>
         <source>%1 changed since the last stop</source>
         <translation>自上次停止以来有 %1 个变化</translation>
+    </message>
+    <message>
+        <source>%1 could not be read: their threads have exited, or have not set them.</source>
+        <translation>有 %1无法读取：它们的线程已退出，或尚未赋值。</translation>
     </message>
 </context>
 <context>
@@ -1696,10 +1715,6 @@ Warp %3 has %4.</source>
         <translation>与基线的 %1 相比：%2。噪声为 %3。</translation>
     </message>
     <message>
-        <source>%1 in %2 elements</source>
-        <translation>%1 的 %2 个元素</translation>
-    </message>
-    <message>
         <source>The outputs differ from the baseline&apos;s: %1</source>
         <translation>输出与基线不同：%1</translation>
     </message>
@@ -1726,6 +1741,10 @@ Warp %3 has %4.</source>
     <message>
         <source>It was checked only in part: %1.</source>
         <translation>只检查了一部分：%1。</translation>
+    </message>
+    <message>
+        <source>%1 in %2</source>
+        <translation>%1 的 %2</translation>
     </message>
 </context>
 <context>
@@ -2938,6 +2957,53 @@ Warp %3 has %4.</source>
         <source>%1 has no parameter named %2. It has: %3</source>
         <translation>%1 没有名为 %2 的参数。它有：%3</translation>
     </message>
+    <message>
+        <source>%1 is a number, so list its values with no brackets: %1=%2</source>
+        <translation>%1 是数字，列出其取值时请不要加方括号：%1=%2</translation>
+    </message>
+</context>
+<context>
+    <name>SweepRuns</name>
+    <message>
+        <source>%1 in %2</source>
+        <translation>%1 的 %2</translation>
+    </message>
+    <message>
+        <source>The GPU has faulted. %1</source>
+        <translation>GPU 出错。%1</translation>
+    </message>
+    <message>
+        <source>The program has failed with status %1</source>
+        <translation>程序失败，状态为 %1</translation>
+    </message>
+    <message>
+        <source>Its outputs differ from those of the script&apos;s own launch: %1</source>
+        <translation>其输出与脚本自己那次启动的不同：%1</translation>
+    </message>
+    <message>
+        <source>The script&apos;s grid does not follow its values. With that grid: %1</source>
+        <translation>脚本的网格不随这些值变化。使用该网格时：%1</translation>
+    </message>
+    <message>
+        <source>The script&apos;s own launch gives other outputs each time</source>
+        <translation>脚本自己的启动每次给出的输出都不同</translation>
+    </message>
+    <message>
+        <source>Its outputs have another form, or no known type</source>
+        <translation>其输出的形式不同，或类型未知</translation>
+    </message>
+    <message>
+        <source>The launch changes none of its tensors</source>
+        <translation>这次启动没有改变任何张量</translation>
+    </message>
+    <message>
+        <source>It could not be timed</source>
+        <translation>无法计时</translation>
+    </message>
+    <message>
+        <source>Its outputs differ but have the same sum, as partial sums or misplaced elements do: %1</source>
+        <translation>其输出不同但总和相同，可能是部分和，也可能是元素放错了位置：%1</translation>
+    </message>
 </context>
 <context>
     <name>SweepTable</name>
@@ -3068,6 +3134,14 @@ Warp %3 has %4.</source>
     <message>
         <source>Worth tuning: %1.</source>
         <translation>值得调优：%1。</translation>
+    </message>
+    <message>
+        <source>not compiled</source>
+        <translation>未编译</translation>
+    </message>
+    <message>
+        <source>not known to be right</source>
+        <translation>尚不确定是否正确</translation>
     </message>
 </context>
 <context>
@@ -3297,6 +3371,10 @@ Warp %3 has %4.</source>
     <message>
         <source>Block %1 takes %2 cycles:</source>
         <translation>线程块 %1 用时 %2 个周期：</translation>
+    </message>
+    <message>
+        <source>The shares are from clock stamps in 1 block.</source>
+        <translation>占比来自 1 个线程块中的时钟戳。</translation>
     </message>
 </context>
 <context>
@@ -4063,10 +4141,6 @@ Warp %3 has %4.</source>
         <translation>未找到；不需要 GPU，默认目标为 %1</translation>
     </message>
     <message>
-        <source>not found; only debugging needs it</source>
-        <translation>未找到；只有调试需要它</translation>
-    </message>
-    <message>
         <source>Window</source>
         <translation>窗口</translation>
     </message>
@@ -4101,6 +4175,18 @@ Warp %3 has %4.</source>
     <message>
         <source>Copies</source>
         <translation>副本</translation>
+    </message>
+    <message>
+        <source>not found; only debugging on a GPU needs it</source>
+        <translation>未找到；只有在 GPU 上调试才需要它</translation>
+    </message>
+    <message>
+        <source>not found; a profile on a GPU then uses clock stamps</source>
+        <translation>未找到；在 GPU 上剖析时将改用时钟戳</translation>
+    </message>
+    <message>
+        <source>not found; only --sanitize needs it</source>
+        <translation>未找到；只有 --sanitize 需要它</translation>
     </message>
 </context>
 <context>
@@ -5043,10 +5129,6 @@ Warp %3 has %4.</source>
         <translation>%1（已过期）</translation>
     </message>
     <message>
-        <source>Grid: %1 blocks</source>
-        <translation>网格：%1 块</translation>
-    </message>
-    <message>
         <source>A corner of the grid: its size is not fixed</source>
         <translation>网格的一角：它的大小不固定</translation>
     </message>
@@ -5067,16 +5149,32 @@ Warp %3 has %4.</source>
         <translation>%1 不是脚本自己的内核</translation>
     </message>
     <message>
-        <source>Grid as run: %1 blocks</source>
-        <translation>运行时的网格：%1 块</translation>
-    </message>
-    <message>
         <source>The last profile did not follow this block. To see it, name it in the Run pane&apos;s blocks, and profile again</source>
         <translation>上次性能分析没有跟踪这个线程块。要查看它，请在“运行”窗格中指定该线程块，再分析一次</translation>
     </message>
     <message>
         <source>Profile the file on the simulator to see what a block reads and writes</source>
         <translation>在模拟器上分析此文件，即可看到线程块的读写范围</translation>
+    </message>
+    <message>
+        <source>1 block</source>
+        <translation>1 块</translation>
+    </message>
+    <message>
+        <source>%1 blocks</source>
+        <translation>%1 块</translation>
+    </message>
+    <message>
+        <source>Grid as run: %1</source>
+        <translation>运行时的网格：%1</translation>
+    </message>
+    <message>
+        <source>Grid: %1</source>
+        <translation>网格：%1</translation>
+    </message>
+    <message>
+        <source>Block: 1 warp</source>
+        <translation>线程块：1 个线程束</translation>
     </message>
 </context>
 <context>
@@ -5934,6 +6032,14 @@ Warp %3 has %4.</source>
         <source>A compile may write to</source>
         <translation>编译时可写入</translation>
     </message>
+    <message>
+        <source>Memory for all compiles</source>
+        <translation>所有编译的总内存</translation>
+    </message>
+    <message>
+        <source>Three quarters of the machine&apos;s</source>
+        <translation>本机内存的四分之三</translation>
+    </message>
 </context>
 <context>
     <name>tilescope::SharedBar</name>
@@ -6084,6 +6190,14 @@ Warp %3 has %4.</source>
         <source>%1 is the kernel&apos;s own file.</source>
         <translation>%1 是内核自己的文件。</translation>
     </message>
+    <message>
+        <source>This configuration has a hook with no name, so it must be copied by hand.</source>
+        <translation>此配置带有匿名钩子，只能手动复制。</translation>
+    </message>
+    <message>
+        <source>The code worked out %1, and a fixed value now overrules that. It may not suit other sizes.</source>
+        <translation>%1 原本由代码算出，现已被固定值取代，未必适合其他尺寸。</translation>
+    </message>
 </context>
 <context>
     <name>tilescope::SweepPane</name>
@@ -6183,6 +6297,14 @@ Warp %3 has %4.</source>
         <source>against</source>
         <translation>对</translation>
     </message>
+    <message>
+        <source>Out of date: the file has changed.</source>
+        <translation>已过期：文件已更改。</translation>
+    </message>
+    <message>
+        <source>The filter cannot read %1. It takes a column, a relation and a value.</source>
+        <translation>筛选器无法理解 %1。它需要列名、关系和值。</translation>
+    </message>
 </context>
 <context>
     <name>tilescope::SweepPlot</name>
@@ -6196,42 +6318,6 @@ Warp %3 has %4.</source>
     <message>
         <source>It had not ended after %1 s</source>
         <translation>%1 秒后仍未结束</translation>
-    </message>
-    <message>
-        <source>%1 in %2 elements</source>
-        <translation>%1 的 %2 个元素</translation>
-    </message>
-    <message>
-        <source>The GPU has faulted. %1</source>
-        <translation>GPU 出错。%1</translation>
-    </message>
-    <message>
-        <source>Its outputs differ from those of the script&apos;s own launch: %1</source>
-        <translation>其输出与脚本自己那次启动的不同：%1</translation>
-    </message>
-    <message>
-        <source>The program has failed with status %1</source>
-        <translation>程序失败，状态为 %1</translation>
-    </message>
-    <message>
-        <source>The script&apos;s grid does not follow its values. With that grid: %1</source>
-        <translation>脚本的网格不随这些值变化。使用该网格时：%1</translation>
-    </message>
-    <message>
-        <source>The script&apos;s own launch gives other outputs each time</source>
-        <translation>脚本自己的启动每次给出的输出都不同</translation>
-    </message>
-    <message>
-        <source>Its outputs have another form, or no known type</source>
-        <translation>其输出的形式不同，或类型未知</translation>
-    </message>
-    <message>
-        <source>The launch changes none of its tensors</source>
-        <translation>这次启动没有改变任何张量</translation>
-    </message>
-    <message>
-        <source>It could not be timed</source>
-        <translation>无法计时</translation>
     </message>
     <message>
         <source>The script ended while it ran. %1</source>
@@ -6264,6 +6350,14 @@ Warp %3 has %4.</source>
     <message>
         <source>The script did not get to its own checks, which vouch for the outputs that this is compared with</source>
         <translation>脚本没有执行到它自己的检查，而用于比较的输出要靠这些检查来保证</translation>
+    </message>
+    <message>
+        <source>Results taken from the sweep that was interrupted: %1.</source>
+        <translation>取自被中断的那次扫描的结果：%1 个。</translation>
+    </message>
+    <message>
+        <source>%1 launches the kernel only with other arguments, such as %2</source>
+        <translation>%1 只用其他参数启动该内核，例如 %2</translation>
     </message>
 </context>
 <context>

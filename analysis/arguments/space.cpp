@@ -50,7 +50,7 @@ QString addValues(const QString& part, Axis& axis)
 {
     static const QRegularExpression dotted(R"(^(-?\d{1,15})\s*\.\.\s*(-?\d{1,15})(?:\s*([+*])\s*(\d{1,15}))?$)");
     static const QRegularExpression python(
-        R"(^range\(\s*(-?\d{1,15})\s*,\s*(-?\d{1,15})\s*(?:(,)\s*(\d{1,15})\s*)?\)$)");
+        R"(^range\(\s*(?:(-?\d{1,15})\s*,\s*)?(-?\d{1,15})\s*(?:(,)\s*(\d{1,15})\s*)?\)$)");
     const auto range = (part.startsWith("range") ? python : dotted).match(part);
     if (axis.name == targetAxis || !range.hasMatch()) {
         axis.values.append(part);

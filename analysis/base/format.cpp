@@ -2,6 +2,7 @@
 
 #include "analysis/base/dtype.h"
 
+#include <QCoreApplication>
 #include <QLocale>
 
 namespace tilescope {
@@ -29,6 +30,12 @@ QString formatBytes(qint64 bytes)
 QString formatCount(qint64 count)
 {
     return QLocale(QLocale::English).toString(count);
+}
+
+QString formatElements(qint64 count)
+{
+    return count == 1 ? QCoreApplication::translate("Format", "1 element")
+                      : QCoreApplication::translate("Format", "%1 elements").arg(formatCount(count));
 }
 
 QString formatType(const QString& dtype, const Shape& shape)

@@ -8,6 +8,8 @@ namespace tilescope {
 QString formatBytes(qint64 bytes);
 /// `294,912`
 QString formatCount(qint64 count);
+/// `1 element`, `4,096 elements`
+QString formatElements(qint64 count);
 /// `f16[128, 32]`
 QString formatType(const QString& dtype, const Shape& shape);
 /// `8x8`, or `ceildiv(M, 64) x 8` where a size is a name.

@@ -164,7 +164,7 @@ QString describeLoop(const Loop& loop, const Layout* layout)
     if (loop.form == Loop::Form::Parallel)
         label = HintWriter::tr("%1 in parallel").arg(extents);
     else if (loop.form == Loop::Form::Persistent)
-        label = HintWriter::tr("%1 tiles").arg(extents);
+        label = extents == "1" ? HintWriter::tr("1 tile") : HintWriter::tr("%1 tiles").arg(extents);
     else if (loop.stages && loop.stages->value == 0)
         label += HintWriter::tr(", not pipelined");
     else if (loop.stages)

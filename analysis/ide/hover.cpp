@@ -85,7 +85,7 @@ private:
         if (const auto bytes = byteCount(nearest->buffer.shape, nearest->buffer.dtype);
             bytes && count && !nearest->buffer.shape.empty())
             hover.paragraphs.append(
-                tr("%1 elements of %2, %3 bytes").arg(formatCount(*count), nearest->buffer.dtype, formatCount(*bytes)));
+                tr("%1 of %2, %3 bytes").arg(formatElements(*count), nearest->buffer.dtype, formatCount(*bytes)));
         for (const LayoutSubject& subject : layoutSubjects(m_snapshot.file(), *m_kernel, Staleness::Excluded)) {
             if (subject.name == m_name && subject.line == nearest->line && !subject.conflict) {
                 hover.paragraphs += paragraphsOn(subject);

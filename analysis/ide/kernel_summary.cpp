@@ -247,6 +247,7 @@ QString describeBlock(const Shape& block)
 {
     const QString size = formatAxes(block);
     return size.contains("thread", Qt::CaseInsensitive) ? Summary::tr("block size %1").arg(size)
+           : size == "1"                                ? Summary::tr("1 thread")
                                                         : Summary::tr("%1 threads").arg(size);
 }
 

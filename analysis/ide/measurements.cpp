@@ -153,7 +153,7 @@ QString describeDisagreement(const gpu::Launch& launch)
     QStringList parts;
     for (const gpu::ComparedTensor& tensor : launch.compared) {
         if (tensor.isOutput && tensor.differing > 0)
-            parts.append(MeasuredText::tr("%1 in %2 elements").arg(tensor.name, formatCount(*tensor.differing)));
+            parts.append(MeasuredText::tr("%1 in %2").arg(tensor.name, formatElements(*tensor.differing)));
     }
     return agreementOf(launch.compared) == Agreement::Differ
                ? MeasuredText::tr("The outputs differ from the baseline's: %1").arg(parts.join(", "))

@@ -88,8 +88,50 @@ QString whyNoAxes(const Snapshot& base, const std::vector<Axis>& axes)
         if (base.file().python() && axis.name != targetAxis && !names.contains(axis.name))
             return SweepText::tr("%1 has no parameter named %2. It has: %3")
                 .arg(kernel.definition.name, axis.name, (names + QStringList{targetAxis}).join(", "));
+        const Argument* usual = findArgument(kernel.arguments, axis.name);
+        if (const QString value = axis.values.front();
+            usual && kernel.valueOf(*usual).at(0).isDigit() && value.startsWith('['))
+            return SweepText::tr("%1 is a number, so list its values with no brackets: %1=%2")
+                .arg(axis.name, value.mid(1, value.size() - 2));
     }
     return {};
+}
+
+probe::Configuration configurationInUse(const KernelPlan& kernel, const std::vector<probe::Configuration>& all)
+{
+    const auto distance = [&kernel](const probe::Configuration& each) {
+        return std::ranges::count_if(kernel.arguments, [&](const Argument& argument) {
+            return each.values.value(argument.name, kernel.valueOf(argument)) != kernel.valueOf(argument);
+        });
+    };
+    probe::Configuration nearest = std::ranges::min(all, {}, distance);
+    for (const Argument& argument : kernel.arguments) {
+        if (argument.isByHand() && nearest.values.contains(argument.name))
+            nearest.values[argument.name] = argument.code;
+    }
+    return nearest;
+}
+
+probe::Texts callOf(const KernelPlan& kernel, const QStringList& varied)
+{
+    probe::Texts call;
+    for (const Argument& argument : kernel.arguments) {
+        if ((parameterOf(kernel, argument.name)->role == Role::Constant || argument.isTensor())
+            && !varied.contains(argument.name))
+            call[argument.name] = argument.code;
+    }
+    return call;
+}
+
+bool lacksGrid(const KernelPlan& kernel, const probe::Configuration& point)
+{
+    const Parameter* grid = parameterOf(kernel, "grid");
+    const auto isOfNoCall = [](const Argument& each) {
+        return each.isByHand() && (each.isTensor() || each.name == "grid");
+    };
+    return grid && grid->role == Role::Grid && !kernel.invocations.empty() && !point.values.contains("grid")
+           && !point.extras.contains("grid") && std::ranges::none_of(kernel.arguments, isOfNoCall)
+           && (!kernel.facts.foldedArguments.contains("grid") || outdatesGrid(kernel, point));
 }
 
 Options optionsFor(const Snapshot& base, Options options, const probe::Configuration& point)
@@ -104,24 +146,17 @@ Options optionsFor(const Snapshot& base, Options options, const probe::Configura
             options.arguments["flags"] = flagsFor(kernel, point);
         return options;
     }
-    QMap<QString, QString>& typed = options.kernels[kernel.definition.name].arguments;
+    KernelOptions& own = options.kernels[kernel.definition.name];
     for (const probe::Texts* texts : {&point.extras, &point.values}) {
         for (const auto& [name, code] : texts->asKeyValueRange()) {
             if (name != targetAxis && parameterOf(kernel, name))
-                typed[name] = code;
+                own.arguments[name] = code;
+            else if (name != targetAxis && texts == &point.values)
+                own.compilerOptions[name] = code;
         }
     }
     if (outdatesGrid(kernel, point))
-        typed["grid"] = "...";
-    return options;
-}
-
-QMap<QString, QString> compilerOptionsIn(const probe::Configuration& point, const Snapshot& base)
-{
-    QMap<QString, QString> options = point.values;
-    options.removeIf([&base](const auto& entry) {
-        return entry.key() == targetAxis || !base.file().python() || parameterOf(*base.selected()->plan, entry.key());
-    });
+        own.arguments["grid"] = "...";
     return options;
 }
 

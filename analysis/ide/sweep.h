@@ -51,12 +51,16 @@ struct SweepTable {
 
 /// Why those are not the kernel's to vary, if so.
 QString whyNoAxes(const Snapshot& base, const std::vector<Axis>& axes);
+/// Of a tuner's, the one that the kernel's arguments are nearest to, with the values that those give it.
+probe::Configuration configurationInUse(const KernelPlan& kernel, const std::vector<probe::Configuration>& all);
+/// What a launch must have been given, for the figures of a sweep over those names to be about it.
+probe::Texts callOf(const KernelPlan& kernel, const QStringList& varied);
+/// Whether only a dry run of its caller can tell that variant's grid.
+bool lacksGrid(const KernelPlan& kernel, const probe::Configuration& point);
 /// The options with which the document shows that variant.
 Options optionsFor(const Snapshot& base, Options options, const probe::Configuration& point);
 /// What its text says. Any thread may ask.
 Snapshot analyseVariant(const Snapshot& base, Surroundings surroundings, const probe::Configuration& point);
-/// Those of the point's values that no parameter takes, and so are options for the compiler.
-QMap<QString, QString> compilerOptionsIn(const probe::Configuration& point, const Snapshot& base);
 /// Fills in all but the point and what a run tells. It is left waiting if it is worth a compile and has had none.
 SweepRow summariseVariant(const Snapshot& variant);
 

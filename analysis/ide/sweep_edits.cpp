@@ -23,8 +23,12 @@ public:
     bool set(const QString& name)
     {
         const Node passed = passedFor(name);
-        if (const Node constant = constantBehind(passed, name); constant || passed)
-            return add({(constant ? constant : passed).range(), m_values[name]});
+        if (const Node constant = constantBehind(passed, name))
+            return add({constant.range(), m_values[name]});
+        if (passed && !usedNames(passed).isEmpty())
+            overruled.append(name);
+        if (passed)
+            return add(assignmentOf(passed, name).value_or(TextEdit{passed.range(), m_values[name]}));
         const auto parameter = std::ranges::find(m_kernel.definition.parameters, name, &Parameter::name);
         if (parameter == m_kernel.definition.parameters.end())
             return false;
@@ -39,6 +43,7 @@ public:
     }
 
     std::vector<TextEdit> edits;
+    QStringList overruled;
 
 private:
     bool add(const TextEdit& edit)
@@ -77,14 +82,43 @@ private:
         return {};
     }
 
-    /// The literal that a variable is given once. Changing that lets all else follow that rests on it, such as a grid.
+    /// Changing such a variable lets all else follow that rests on it, such as a grid or a guard.
+    bool isOwnVariable(Node passed, const QString& name) const
+    {
+        const auto disagrees = [&](const Parameter& other) {
+            return passedFor(other.name).string() == passed.string() && m_values.value(other.name) != m_values[name];
+        };
+        return passed.is(Kind::Identifier) && std::ranges::none_of(m_kernel.definition.parameters, disagrees);
+    }
+
+    /// After the last statement before the call that works the variable out.
+    std::optional<TextEdit> assignmentOf(Node passed, const QString& name) const
+    {
+        Node last;
+        for (const Node node :
+             isOwnVariable(passed, name) ? pathTo(m_file.root(), passed.range().begin) : std::vector<Node>()) {
+            last = node == m_scope ? Node() : last;
+            for (const Node statement : node.is(Kind::Block) ? node.children() : Node::List()) {
+                if (statement.range().end <= passed.range().begin && boundNames(statement).contains(passed.string()))
+                    last = statement;
+            }
+        }
+        const SourceText& text = m_file.text();
+        const int line = last ? text.lineAt(last.range().end - 1) : 0;
+        if (!last || line >= text.lineAt(m_call.range().begin))
+            return std::nullopt;
+        const int first = text.lineAt(last.range().begin);
+        const Range lineEnd{text.lineRange(line).end, text.lineRange(line + 1).begin};
+        return TextEdit{{lineEnd.end, lineEnd.end},
+                        text.text({text.lineRange(first).begin, text.trimmedLine(first).begin}) + passed.string()
+                            + " = " + m_values[name] + text.text(lineEnd)};
+    }
+
+    /// The literal that the variable is given once.
     Node constantBehind(Node passed, const QString& name) const
     {
         const QString variable = passed.string();
-        const auto disagrees = [&](const Parameter& other) {
-            return passedFor(other.name).string() == variable && m_values.value(other.name) != m_values[name];
-        };
-        if (!passed.is(Kind::Identifier) || std::ranges::any_of(m_kernel.definition.parameters, disagrees))
+        if (!isOwnVariable(passed, name))
             return {};
         for (const Node scope : {m_scope, m_file.root()}) {
             std::vector<Node> values;
@@ -168,6 +202,7 @@ std::optional<VariantEdits> editsFor(const QByteArray& utf8, const SweepTable& t
                 directed.emplace_back(name, code);
         }
         result.edits = applier.edits;
+        result.overruled = applier.overruled;
         only.values.removeIf([](const auto& entry) { return entry.value().startsWith("MockTensor("); });
         tuned.names = only.values.keys();
         if (!only.values.isEmpty())

@@ -68,7 +68,8 @@ QByteArray toCsv(const SweepTable& table, const QList<int>& rows)
     const std::vector<SweepColumn> columns = columnsOf(table);
     QStringList fields;
     std::ranges::transform(columns, std::back_inserter(fields), &SweepColumn::key);
-    QString text = fields.join(',') + '\n';
+    QString text = fields.join(',') + ",kept\n";
+    const QList<int> kept = pruned(table, rows);
     for (const int index : rows) {
         const SweepRow& row = table.rows[index];
         fields.clear();
@@ -78,7 +79,7 @@ QByteArray toCsv(const SweepTable& table, const QList<int>& rows)
                           : isOurs && column.key == "result" ? resultName(row.result)
                                                              : csvField(column.cell(row), column.isFigure));
         }
-        text += fields.join(',') + '\n';
+        text += fields.join(',') + (std::ranges::binary_search(kept, index) ? ",true\n" : ",false\n");
     }
     return text.toUtf8();
 }
@@ -119,9 +120,27 @@ QByteArray toJson(const SweepTable& table, const QList<int>& rows)
 
 QByteArray toAutotune(const SweepTable& table, const QList<int>& rows)
 {
+    // What was set for all variants must be in each, or its default would be used.
+    SweepTable spelled{table.base, table.names};
+    probe::Texts common;
+    for (const Parameter& parameter : table.kernel().definition.parameters) {
+        const Argument* argument = findArgument(table.kernel().arguments, parameter.name);
+        if (argument && argument->origin == Origin::User && !table.names.contains(parameter.name)
+            && (parameter.defaultValue || parameter.role == Parameter::Role::Option)) {
+            common[parameter.name] = argument->code;
+            spelled.names.append(parameter.name);
+        }
+    }
     QStringList lines;
-    for (const int index : pruned(table, rows))
-        lines.append("    " + spellConfiguration(table, table.rows[index].point) + ",\n");
+    for (const int index : pruned(table, rows)) {
+        const SweepRow& row = table.rows[index];
+        probe::Configuration point = row.point;
+        point.values.insert(common);
+        const QString doubt = row.status == Status::Waiting                ? TableText::tr("not compiled")
+                              : table.isRun && row.result != Result::Right ? TableText::tr("not known to be right")
+                                                                           : QString();
+        lines.append("    " + spellConfiguration(spelled, point) + (doubt.isEmpty() ? "," : ",  # " + doubt) + '\n');
+    }
     lines.removeDuplicates(); // of other targets
     return ("configs = [\n" + lines.join(QString()) + "]\n").toUtf8();
 }
@@ -187,6 +206,17 @@ QString describePoint(const SweepTable& table, const SweepRow& row)
     for (const QString& name : table.names) {
         if (row.point.values.contains(name))
             parts.append(name + '=' + row.point.values[name]);
+    }
+    return parts.join(", ");
+}
+
+QString describeCommon(const SweepTable& table)
+{
+    QStringList parts;
+    for (const Argument& argument : table.kernel().arguments) {
+        const QString value = table.kernel().valueOf(argument);
+        if (!table.names.contains(argument.name) && argument.name != "grid" && !value.contains('('))
+            parts.append(argument.name + '=' + value);
     }
     return parts.join(", ");
 }

@@ -21,6 +21,8 @@ struct SweepColumn {
 std::vector<SweepColumn> columnsOf(const SweepTable& table);
 /// `bm=64, stages=3`
 QString describePoint(const SweepTable& table, const SweepRow& row);
+/// The same of the plain values that all variants have.
+QString describeCommon(const SweepTable& table);
 /// How many variants have come how far.
 QString describeSweep(const SweepTable& table);
 

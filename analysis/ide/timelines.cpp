@@ -50,7 +50,9 @@ QString kindTitle(gpu::Stamps::Kind kind)
 
 QString describeStamps(const gpu::Launch& launch, const gpu::Stamps& stamps)
 {
-    QStringList sentences{TimelineText::tr("The shares are from clock stamps in %1 blocks.").arg(stamps.blocks)};
+    QStringList sentences{stamps.blocks == 1
+                              ? TimelineText::tr("The shares are from clock stamps in 1 block.")
+                              : TimelineText::tr("The shares are from clock stamps in %1 blocks.").arg(stamps.blocks)};
     if (const std::optional<double> overhead = overheadOf(launch))
         sentences.append(TimelineText::tr("The stamps change the launch's time by %1.")
                              .arg((*overhead >= 0 ? "+" : "") + formatShare(*overhead)));

@@ -34,6 +34,7 @@ struct Argument {
     QString source{}; ///< The test or script of the project that passed it, if one did.
 
     bool isByHand() const { return origin <= Origin::Directive; }
+    bool isTensor() const { return code.contains("MockTensor("); }
 };
 
 using Arguments = std::vector<Argument>;

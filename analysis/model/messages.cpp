@@ -58,6 +58,9 @@ QJsonObject fieldsOf(const Compile& compile)
 
 QJsonObject fieldsOf(const DryRun& run)
 {
+    QJsonArray points;
+    for (const Texts& point : run.points)
+        points.append(toObject(point));
     const auto byTest = [](const QMap<QString, QStringList>& tests) {
         QJsonObject object;
         for (const auto& [test, kernels] : tests.asKeyValueRange())
@@ -75,6 +78,8 @@ QJsonObject fieldsOf(const DryRun& run)
             {"remote", byTest(run.remote)},
             {"twins", toObject(run.twins)},
             {"configured", run.configured},
+            {"call", toObject(run.call)},
+            {"points", points},
             {"wanted", run.wanted ? QJsonArray::fromStringList(*run.wanted) : QJsonValue()}};
 }
 

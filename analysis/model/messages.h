@@ -40,7 +40,9 @@ struct DryRun {
     QMap<QString, QStringList> sought{}; ///< In a search: see Caller.
     QMap<QString, QStringList> remote{};
     Texts twins{};
-    QString configured{}; ///< `FILE_NAME::PATH` of a kernel. The run ends once it has listed its configurations.
+    QString configured{};        ///< `FILE_NAME::PATH` of a kernel. The run ends once it has listed its configurations.
+    Texts call{};                ///< The arguments of the launch that is meant.
+    std::vector<Texts> points{}; ///< If there are any, it lists their grids in place of configurations.
 };
 
 struct ListTools {};

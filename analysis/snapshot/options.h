@@ -8,9 +8,10 @@ namespace tilescope {
 
 /// What the user has chosen for one kernel.
 struct KernelOptions {
-    QMap<QString, QString> arguments; ///< An empty value undoes one in Options::arguments.
-    std::optional<int> invocation;    ///< Which of the ways that it is called.
-    Stage lastStage = Stage::None;    ///< Its listings are wanted this far, whatever the options below say.
+    QMap<QString, QString> arguments;         ///< An empty value undoes one in Options::arguments.
+    std::optional<int> invocation;            ///< Which of the ways that it is called.
+    Stage lastStage = Stage::None;            ///< Its listings are wanted this far, whatever the options below say.
+    QMap<QString, QString> compilerOptions{}; ///< In place of its call's, such as a configuration's `pass_configs`.
 
     bool operator==(const KernelOptions&) const = default;
 };

@@ -215,9 +215,11 @@ void Planner::choose(KernelPlan& kernel, const Usage& usage, const std::vector<c
     QMap<QString, QString> typed = m_options.arguments;
     typed.insert(own.arguments);
     kernel.arguments = chooseArguments(definition, typed, directives, invocation, usage);
+    kernel.compilerOptions = invocation ? invocation->options : QMap<QString, QString>();
+    kernel.compilerOptions.insert(own.compilerOptions);
 
     const ScriptState& seen = invocation && !invocation->state.isEmpty() ? invocation->state : state;
-    QStringList expressions = (invocation ? invocation->options.values() : QStringList()) + seen.values();
+    QStringList expressions = kernel.compilerOptions.values() + seen.values();
     for (const Argument& argument : kernel.arguments) {
         if (argument.origin != Origin::Default)
             expressions.append(argument.code);

@@ -22,6 +22,7 @@ struct KernelPlan {
     int invocation = 0; ///< The one in use, if there are any.
     std::optional<Directive> ownDirective{};
     Arguments arguments{};
+    QMap<QString, QString> compilerOptions{};
     TargetChoice target{};
     std::vector<TargetSpelling> targetSpellings{};
     Slice slice{};

@@ -227,6 +227,23 @@ private:
         return m_patches.size() > before;
     }
 
+    /// At each comment between statements, tree-sitter reads all those that follow it.
+    void blankLongComments(QByteArray& source) const
+    {
+        constexpr int mostComments = 8;
+        for (size_t index = 0; index <= m_lines.size(); ++index) {
+            const qsizetype end = index < m_lines.size() ? m_lines[index].range.begin : source.size();
+            int count = 0;
+            bool isComment = false;
+            for (qsizetype at = index > 0 ? m_lines[index - 1].range.end : 0; at < end; ++at) {
+                count += int{!isComment && source.at(at) == '#'};
+                isComment = source.at(at) == '#' || (isComment && source.at(at) != '\n');
+                if (isComment && count > mostComments)
+                    source[at] = ' ';
+            }
+        }
+    }
+
     MendedText apply() const
     {
         QByteArray source = textOf({0, static_cast<int>(m_text.size())});
@@ -234,6 +251,8 @@ private:
             if (source.constData()[at + 1] != '\n')
                 source[at] = '\n';
         }
+
+        blankLongComments(source);
 
         MendedText mended;
         int copied = 0;

@@ -138,16 +138,13 @@ private:
             ->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);
     }
 
-    void addPlace(CLI::App& app)
-    {
-        addText(app, "--on", "WHERE", m_result.place,
-                tr("simulator, gpu, a name in [hosts], or ssh://[USER@]NAME. By default this machine's GPU, and if it "
-                   "has none, the simulator"));
-    }
-
     void addScriptOptions(CLI::App& app)
     {
-        addPlace(app);
+        const bool needsGpu = app.get_name() == "benchmark" || app.get_name() == "debug";
+        addText(app, "--on", "WHERE", m_result.place,
+                needsGpu ? tr("gpu, which is the default, a name in [hosts], or ssh://[USER@]NAME")
+                         : tr("simulator, gpu, a name in [hosts], or ssh://[USER@]NAME. By default this machine's GPU, "
+                              "and if it has none, the simulator"));
         app.add_flag("-m", m_isModule, help(tr("SCRIPT is a module, such as pytest")));
         addText(app, "--python", "PATH", m_result.options.python, tr("The interpreter that has the kernel compiler"));
         addText(app, "--cwd", "DIR", m_result.launch.workingFolder, tr("The script's working folder"));

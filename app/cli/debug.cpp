@@ -73,9 +73,11 @@ ExitStatus runDebug(const CommandLine& commandLine, const Console& console)
         waiting.quit();
     });
     // Ctrl+C is for the prompt.
-    const auto passOn = [&] {
-        if (settings.host) // one that is here shares our terminal, and has had it
-            gdb.signalGroup(SIGINT);
+    const auto passOn = [&](int number) {
+        if (settings.host)
+            gdb.signalGroup(number);
+        else if (number == SIGTERM) // one that is here shares our terminal, and has had any Ctrl+C
+            gdb.signal(number);
     };
     catchInterrupts(passOn, [&waiting] { waiting.exec(); });
     if (exit.way == Exit::Way::NotStarted || exit.way == Exit::Way::Lost)

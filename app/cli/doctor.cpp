@@ -62,10 +62,12 @@ void Doctor::finish()
         add(true, "GPU", gpu->gpu + ", " + gpu->shortName());
     else
         note("GPU", tr("none found; none is needed, and the default target is %1").arg(defaultTarget().shortName()));
-    if (const QString debugger = m_remote ? m_remote->findProgram("cuda-gdb") : findCudaGdb(); !debugger.isEmpty())
-        add(true, "cuda-gdb", debugger);
-    else
-        note("cuda-gdb", tr("not found; only debugging needs it"));
+    for (const auto& [name, lack] : {std::pair{"cuda-gdb", tr("not found; only debugging on a GPU needs it")},
+                                     {"ncu", tr("not found; a profile on a GPU then uses clock stamps")},
+                                     {"compute-sanitizer", tr("not found; only --sanitize needs it")}}) {
+        const QString path = m_remote ? m_remote->findProgram(name) : findCudaTool(name);
+        path.isEmpty() ? note(name, lack) : add(true, name, path);
+    }
     if (QFileInfo(windowProgram()).isExecutable())
         add(true, tr("Window"), windowProgram());
     else

@@ -101,11 +101,22 @@ void Inputs::addFile(const QString& name, bool isNamed)
             return isCppPath(path) || dialect->mayBeIn(file.utf8);
         }))
         return;
-    Options options = m_options;
+    Options options = optionsFor(path);
     if (m_commandLine.dryRun) // any script may call the kernels of any file, so no compile starts before all have run
         options.lastStage = options.lastStageOfOthers = Stage::None;
     m_workspace.open(path, file.utf8, options);
     m_opened.emplace_back(File{name, path}, isNamed);
+}
+
+Options Inputs::optionsFor(const QString& path) const
+{
+    Options options = m_options;
+    // No check reads the SASS of a C++ file, and making it takes more than linear time.
+    if (m_commandLine.command == Command::Check && !m_commandLine.wantsJson && isCppPath(path)) {
+        options.lastStage = std::min(options.lastStage, Stage::Resources);
+        options.lastStageOfOthers = std::min(options.lastStageOfOthers, Stage::Resources);
+    }
+    return options;
 }
 
 void Inputs::keepWanted()
@@ -200,7 +211,7 @@ void Inputs::makeDryRuns()
     m_workspace.waitUntilSettled();
     QObject::disconnect(connection);
     for (const File& file : m_files)
-        m_workspace.setOptions(file.path, m_options);
+        m_workspace.setOptions(file.path, optionsFor(file.path));
     m_workspace.waitUntilAnalysed();
 }
 
@@ -212,7 +223,7 @@ void Inputs::checkCallNumber()
             most = std::max<qsizetype>(most, std::ssize(kernel.plan->invocations));
     }
     if (m_commandLine.options.invocation >= most)
-        complain(tr("--call: no kernel is called in more than %1 ways").arg(most));
+        complain(tr("--call takes at most %1, since no kernel is called in more ways").arg(most));
 }
 
 bool Inputs::rewrite(const File& file, std::vector<TextEdit> edits)
@@ -263,7 +274,7 @@ void Inputs::applyFixes()
 void Inputs::retarget(const QHash<QString, Target>& targets)
 {
     for (const auto& [path, target] : targets.asKeyValueRange()) {
-        Options options = m_options;
+        Options options = optionsFor(path);
         options.target = target;
         m_workspace.setOptions(path, options);
     }

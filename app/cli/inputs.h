@@ -53,6 +53,7 @@ private:
     void addUsersOfHelpers();
     /// Returns whether it has been saved.
     bool rewrite(const File& file, std::vector<TextEdit> edits);
+    Options optionsFor(const QString& path) const;
     void settle();
     void checkOptions();
     void reachHosts();

@@ -49,10 +49,11 @@ void printRows(const SweepTable& table, const Console& console)
     const std::vector<SweepColumn> columns = columnsOf(table);
     QList<int> order = allRows(table);
     std::ranges::stable_sort(order, {}, [&table](int row) { return table.rows[row].seconds.value_or(HUGE_VAL); });
-    QList<QStringList> lines(1);
+    const QList<int> kept = pruned(table, order);
+    QList<QStringList> lines{{QString()}};
     std::ranges::transform(columns, std::back_inserter(lines.front()), &SweepColumn::title);
     for (const int row : order) {
-        QStringList& line = lines.emplace_back();
+        QStringList& line = lines.emplace_back(QStringList{std::ranges::binary_search(kept, row) ? "*" : ""});
         for (const SweepColumn& column : columns)
             line.append(column.cell(table.rows[row]).text);
         while (line.back().isEmpty())
@@ -81,7 +82,7 @@ bool awaitEnd(Work& work, const Console& console)
     QObject::connect(&work, &Work::finished, &waiting, &QEventLoop::quit);
     QObject::connect(&work, &Work::noticed, &waiting, [&console](const QString& text) { console.fail(text); });
     catchInterrupts(
-        [&] {
+        [&](int /*signal*/) {
             isInterrupted = true;
             work.stop();
         },
@@ -102,7 +103,7 @@ ExitStatus runSweep(CommandLine commandLine, Compiler& compiler, const Console& 
     Inputs inputs(commandLine, compiler, console);
     if (!inputs.hasMistake())
         inputs.analyse();
-    if (inputs.hasMistake() || inputs.hasFailedRun())
+    if (inputs.hasMistake())
         return ExitBadUsage;
 
     const Inputs::File& file = inputs.files().front();
@@ -139,9 +140,10 @@ ExitStatus runSweep(CommandLine commandLine, Compiler& compiler, const Console& 
 
     if (const QString format = commandLine.wantsJson ? "json" : commandLine.format;
         format.isEmpty() || format == "text") {
+        console.out << table.kernel().definition.name << '(' << describeCommon(table) << ')';
         if (!table.names.contains(targetAxis))
-            console.out << table.kernel().definition.name << ", " << describeTarget(table.base->text(), table.kernel())
-                        << '\n';
+            console.out << ", " << describeTarget(table.base->text(), table.kernel());
+        console.out << '\n';
         printRows(table, console);
     } else {
         console.out << QString::fromUtf8(exportSweep(table, allRows(table), format));
@@ -149,7 +151,9 @@ ExitStatus runSweep(CommandLine commandLine, Compiler& compiler, const Console& 
     console.out.flush();
     if (!commandLine.wantsJson)
         console.err << describeSweep(table) << Qt::endl;
-    return sweep.error().isEmpty() ? statusOf(table) : console.fail(sweep.error());
+    if (!sweep.error().isEmpty())
+        return console.fail(sweep.error());
+    return inputs.hasFailedRun() ? ExitBadUsage : statusOf(table);
 }
 
 } // namespace tilescope

@@ -98,7 +98,7 @@ DebugDialog::DebugDialog(const QString& file, QWidget* parent) : StoringDialog(p
     addText(tr("Stop in C++ functions"), group + "functions", tr("Such as tvm::arith::Analyzer::Simplify"));
     addText(tr("More libraries to read"), group + "libraries", tr("Parts of their names; TVM's are always read"));
     addText(tr("cuda-gdb, for all files"), "debug/cudaGdb",
-            findCudaGdb().isEmpty() ? tr("None was found") : findCudaGdb());
+            findCudaTool("cuda-gdb").isEmpty() ? tr("None was found") : findCudaTool("cuda-gdb"));
     addText(tr("Debug folder, for all files"), "debug/folder", cacheFolder() + "/debug");
 
     auto* buttons = new QDialogButtonBox(QDialogButtonBox::Ok | QDialogButtonBox::Cancel);

@@ -43,12 +43,14 @@ SettingsDialog::SettingsDialog(QWidget* parent) : StoringDialog(parent), m_folde
         box->setValue(settings.value(key, usual).toInt());
         form->addRow(label, box);
         keep(key, [box] { return box->value(); });
+        return box;
     };
     const ProbePool::Limits usual;
     addNumber(tr("Time limit of a compile"), "compile/timeLimit", usual.time.count(), tr("s"), 1);
     addNumber(tr("Memory limit of a compile"), "compile/memoryLimit", usual.confinement.memoryBytes >> 20, tr("MiB"),
               1024);
-
+    addNumber(tr("Memory for all compiles"), "compile/totalMemory", 0, tr("MiB"), 0)
+        ->setSpecialValueText(tr("Three quarters of the machine's"));
     addNumber(tr("Size of the cache"), "compile/cacheSize", Compiler::usualCacheMebibytes, tr("MiB"), 0);
 
     const QStringList paths = settings.value("compile/writable").toStringList();

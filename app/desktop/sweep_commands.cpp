@@ -36,6 +36,11 @@ void SweepCommands::buildMenu(QMenu* menu)
     m_panes.add(m_pane, "sweep", tr("Sweep"), Panes::Spot::Lists, Qt::CTRL | Qt::SHIFT | Qt::Key_W);
     connect(&m_panes, &Panes::changed, this, &SweepCommands::offerHosts);
     connect(&m_tabs, &DocumentTabs::currentChanged, this, &SweepCommands::offerHosts);
+    connect(&m_workspace, &Workspace::changed, this, [this](const QString& path) {
+        const SnapshotPtr now = m_sweep && m_sweep->table().base->path == path ? m_workspace.snapshot(path) : nullptr;
+        if (now && !now->isUnread)
+            m_pane->setOutdated(now->text().bytes() != m_sweep->table().base->text().bytes());
+    });
     connect(m_pane, &SweepPane::rowChosen, this, &SweepCommands::show);
     connect(m_pane, &SweepPane::comparisonRequested, this, &SweepCommands::compare);
     connect(m_pane, &SweepPane::applyingRequested, this, &SweepCommands::apply);
@@ -165,6 +170,7 @@ DocumentPage* SweepCommands::show(int row)
             options.showsVisitor = false;
             options.arguments = wanted.arguments;
             options.kernels[name].arguments = wanted.kernels.value(name).arguments;
+            options.kernels[name].compilerOptions = wanted.kernels.value(name).compilerOptions;
             if (table.names.contains(targetAxis))
                 options.target = wanted.target;
         });
@@ -201,7 +207,15 @@ void SweepCommands::apply(int row)
     const auto found = editsFor(page->editor()->utf8(), table, point);
     if (!found)
         return m_messages.complain(tr("The file no longer has the kernel %1.").arg(table.kernel().definition.name));
+    if (std::ranges::count(point.extras, "...") > int{point.extras.value("grid") == "..."})
+        return m_messages.complain(tr("This configuration has a hook with no name, so it must be copied by hand."));
     page->editor()->applyAll(found->edits);
+    if (!found->edits.empty())
+        page->editor()->goTo(std::ranges::min(found->edits, {}, &TextEdit::range).range.begin);
+    if (!found->overruled.isEmpty())
+        m_messages.complain(
+            tr("The code worked out %1, and a fixed value now overrules that. It may not suit other sizes.")
+                .arg(found->overruled.join(", ")));
     // Or what was typed would overrule the text.
     QMap<QString, QString> typed = page->options().kernels.value(table.kernel().definition.name).arguments;
     typed.removeIf([&point](const auto& entry) { return !point.values.contains(entry.key()); });

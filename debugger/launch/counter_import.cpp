@@ -4,10 +4,10 @@
 #include "analysis/profile/counters.h"
 #include "analysis/runtime/hosts/host.h"
 #include "analysis/runtime/storage/text_file.h"
+#include "debugger/launch/launch.h"
 
 #include <QCoreApplication>
 #include <QDir>
-#include <QStandardPaths>
 #include <QTextStream>
 #include <QTimer>
 
@@ -20,24 +20,13 @@ class ImportText {
 
 constexpr auto sourcePage = "--page source --print-source sass --csv";
 
-QString findNcu()
-{
-    QStringList folders = qEnvironmentVariable("PATH").split(':', Qt::SkipEmptyParts);
-    for (const QString& home :
-         {qEnvironmentVariable("CUDA_HOME"), qEnvironmentVariable("CUDA_PATH"), QString("/usr/local/cuda")})
-        folders += home.isEmpty() ? QStringList() : QStringList{home + "/bin"};
-    for (const QFileInfo& release : QDir("/opt/nvidia/nsight-compute")
-                                        .entryInfoList(QDir::Dirs | QDir::NoDotAndDotDot, QDir::Name | QDir::Reversed))
-        folders.append(release.filePath());
-    return QStandardPaths::findExecutable("ncu", folders);
-}
-
 void askNcu(const QString& path, const QString& options, QObject* owner,
             const std::function<void(const QByteArray&)>& then)
 {
     const QStringList arguments = QStringList{"--import", QFileInfo(path).absoluteFilePath()} + options.split(' ');
     auto* ncu = new Process(
-        Host::local(), {.program = findNcu(), .arguments = arguments, .streams = ProcessSpec::Streams::Merged}, owner);
+        Host::local(),
+        {.program = findCudaTool("ncu"), .arguments = arguments, .streams = ProcessSpec::Streams::Merged}, owner);
     QObject::connect(ncu, &Process::ended, owner, [=] {
         ncu->deleteLater();
         then(ncu->output().readAll());
@@ -68,7 +57,7 @@ void readCounterReport(const QString& path, QObject* owner, const std::function<
         return answer({.error = ImportText::tr("Cannot read the report %1").arg(path)});
     if (!file.peek(4).startsWith("NVR") && !path.contains(".ncu-rep"))
         return answer(reportIn(QTextStream(&file).readAll().toUtf8(), path));
-    if (findNcu().isEmpty())
+    if (findCudaTool("ncu").isEmpty())
         return answer({.error = ImportText::tr("Reading %1 needs ncu, which was not found. Or import what this prints "
                                                "where there is one: ncu --import REPORT %2")
                                     .arg(path, sourcePage)});

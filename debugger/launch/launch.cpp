@@ -101,7 +101,7 @@ void chooseGdb(const LaunchSettings& settings, PreparedLaunch& launch)
     if (settings.host)
         launch.gdb = settings.cudaGdb.isEmpty() ? launch.host->findProgram("cuda-gdb") : settings.cudaGdb;
     else
-        launch.gdb = settings.cudaGdb.isEmpty() ? findCudaGdb() : executable(settings.cudaGdb);
+        launch.gdb = settings.cudaGdb.isEmpty() ? findCudaTool("cuda-gdb") : executable(settings.cudaGdb);
     if (launch.gdb.isEmpty() && !settings.cudaGdb.isEmpty()) {
         launch.error = Launcher::tr("There is no debugger at %1.").arg(settings.cudaGdb);
         return;
@@ -176,17 +176,16 @@ bool hasNvidiaGpu(const std::optional<HostSpec>& host)
     return QFileInfo::exists("/dev/nvidiactl") || QFileInfo::exists("/dev/dxg"); // WSL has the second
 }
 
-QString findCudaGdb()
+QString findCudaTool(const QString& name)
 {
-    QStringList candidates{"cuda-gdb"};
+    QStringList folders = qEnvironmentVariable("PATH").split(':', Qt::SkipEmptyParts);
     for (const QString& home :
          {qEnvironmentVariable("CUDA_HOME"), qEnvironmentVariable("CUDA_PATH"), QString("/usr/local/cuda")})
-        candidates.append(home.isEmpty() ? QString() : home + "/bin/cuda-gdb");
-    for (const QString& candidate : candidates) {
-        if (QString found = executable(candidate); !found.isEmpty())
-            return found;
-    }
-    return {};
+        folders += home.isEmpty() ? QStringList() : QStringList{home + "/bin"};
+    for (const QFileInfo& release : QDir("/opt/nvidia/nsight-compute")
+                                        .entryInfoList(QDir::Dirs | QDir::NoDotAndDotDot, QDir::Name | QDir::Reversed))
+        folders.append(release.filePath());
+    return QStandardPaths::findExecutable(name, folders);
 }
 
 PreparedLaunch prepareLaunch(const LaunchSettings& settings, const QString& reports, bool isPlain,

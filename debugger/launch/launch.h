@@ -103,7 +103,7 @@ void resolveShim(const PreparedLaunch& launch, QObject* owner, const std::functi
 /// Whether it is a program of the host's, rather than a script or a source.
 bool isNative(const LaunchSettings& settings);
 
-/// Empty if there is none.
-QString findCudaGdb();
+/// On this machine, such as `cuda-gdb` or `ncu`. Empty if there is none.
+QString findCudaTool(const QString& name);
 
 } // namespace tilescope

@@ -74,7 +74,7 @@ void Run::passInterruptsOn(const std::function<void()>& during)
     if (m_host == &Host::local())
         Host::passInterruptsOn(processId(), during);
     else
-        catchInterrupts([this] { m_process->signalGroup(SIGINT); }, during);
+        catchInterrupts([this](int number) { m_process->signalGroup(number); }, during);
 }
 
 void Run::readEvents()

@@ -20,8 +20,10 @@ public:
     /// and a host is waited for. Otherwise what goes wrong with a host is printed, and ends the run.
     QString start(LaunchSettings settings, bool takesTerminal = false);
     void stop();
+    /// Those that have come so far. It does that by itself, several times a second.
+    void readEvents();
     qint64 processId() const { return m_process ? m_process->id() : 0; }
-    /// While `during` runs, a SIGINT is for the program.
+    /// While `during` runs, SIGINT and SIGTERM are for the program.
     void passInterruptsOn(const std::function<void()>& during);
 
     // Once it has been started.
@@ -43,7 +45,6 @@ signals:
 
 private:
     QString begin(const PreparedLaunch& launch, bool takesTerminal);
-    void readEvents();
     void assemble(std::optional<int> status);
 
     QTemporaryDir m_reports;

@@ -1,7 +1,7 @@
 #include "debugger/launch/sweep_runs.h"
 
+#include "analysis/base/data_file.h"
 #include "analysis/base/format.h"
-#include "analysis/profile/timing.h"
 #include "analysis/runtime/hosts/remote_host.h"
 #include "analysis/runtime/storage/text_file.h"
 #include "debugger/launch/run_settings.h"
@@ -22,6 +22,7 @@ LaunchSettings settingsFor(const SweepRequest& request)
     if (caller.test) {
         settings = runningTest(settings, caller.script, *caller.test);
         settings.arguments.front().remove(QRegularExpression("::$"));
+        settings.environment.insert("COLUMNS", "300"); // pytest cuts the error's message to that
     }
     return simulatedWith(settings, *request.base);
 }
@@ -52,14 +53,18 @@ QJsonObject valuesFor(const SweepTable& table, const SweepRow& row)
     return object;
 }
 
-QString lastLineOf(const QString& output)
+/// pytest ends with a count, and has named the test and its error before that.
+QString causeIn(const QString& output)
 {
-    return output.trimmed().section('\n', -1).trimmed().left(300);
+    const QStringList lines = output.trimmed().split('\n');
+    const QStringList named = lines.filter(QRegularExpression("^(FAILED|ERROR)[ :]"));
+    return named.value(0, lines.back()).trimmed().left(300);
 }
 
 } // namespace
 
-SweepRuns::SweepRuns(Sweep& sweep, const std::vector<Machine>& machines, std::chrono::seconds patience) : m_sweep(sweep)
+SweepRuns::SweepRuns(Sweep& sweep, const std::vector<Machine>& machines, std::chrono::seconds patience)
+    : m_sweep(sweep), m_journal(sweep)
 {
     SweepTable& table = sweep.table();
     for (const Machine& machine : machines) {
@@ -68,8 +73,7 @@ SweepRuns::SweepRuns(Sweep& sweep, const std::vector<Machine>& machines, std::ch
         worker.silence.setSingleShot(true);
         worker.silence.setInterval(patience);
         worker.silence.callOnTimeout(this, [this, &worker, patience] {
-            settle(std::exchange(worker.current, -1), Result::Unknown,
-                   tr("It had not ended after %1 s").arg(patience.count()));
+            giveUp(std::exchange(worker.current, -1), tr("It had not ended after %1 s").arg(patience.count()));
             worker.run->stop();
         });
     }
@@ -77,7 +81,29 @@ SweepRuns::SweepRuns(Sweep& sweep, const std::vector<Machine>& machines, std::ch
         if (table.rows[index].isViable() && table.rows[index].twin < 0)
             m_waiting.append(index);
     }
-    QTimer::singleShot(0, this, &SweepRuns::fill);
+    QTimer::singleShot(0, this, &SweepRuns::resume);
+}
+
+void SweepRuns::resume()
+{
+    const std::vector<SweepRow>& rows = m_sweep.table().rows;
+    // The script must run for each target even so, to vouch for its own launch.
+    QHash<QString, int> lasts;
+    for (const int index : std::as_const(m_waiting))
+        lasts[rows[index].target.spelling()] = index;
+    const qsizetype resumed = m_waiting.removeIf([&](int index) {
+        const bool mayResume =
+            m_sweep.request().base->options.usesCache && lasts[rows[index].target.spelling()] != index;
+        const std::optional<SweepVerdict> verdict = mayResume ? m_journal.find(index) : std::nullopt;
+        if (verdict && verdict->isCompared)
+            m_compared.append(index);
+        if (verdict)
+            settle(index, *verdict);
+        return verdict.has_value();
+    });
+    if (resumed > 0)
+        emit noticed(tr("Results taken from the sweep that was interrupted: %1.").arg(formatCount(resumed)));
+    fill();
 }
 
 QList<int> SweepRuns::takeShare(const Worker& worker)
@@ -109,8 +135,12 @@ void SweepRuns::fill()
         while (m_isRunning && !worker.run && !worker.isLost && !(worker.left = takeShare(worker)).isEmpty())
             start(worker);
     }
-    if (m_isRunning && std::ranges::none_of(m_workers, [](const Worker& worker) { return worker.run != nullptr; }))
-        finish();
+    if (!m_isRunning || std::ranges::any_of(m_workers, [](const Worker& worker) { return worker.run != nullptr; }))
+        return;
+    // A sweep that has ended is run anew the next time, with fresh times.
+    if (!std::ranges::all_of(m_workers, &Worker::isLost))
+        m_journal.forget();
+    finish();
 }
 
 void SweepRuns::start(Worker& worker)
@@ -121,6 +151,9 @@ void SweepRuns::start(Worker& worker)
     QJsonArray variants;
     for (const int index : worker.left)
         variants.append(QJsonObject{{"number", index}, {"values", valuesFor(table, table.rows[index])}});
+    QJsonObject call;
+    for (const auto& [name, code] : callOf(table.kernel(), valuesFor(table, first).keys()).asKeyValueRange())
+        call[name] = code;
     worker.share = worker.left.size();
     worker.target = first.target.spelling();
     worker.vouches = !m_vouchedTargets.contains(worker.target);
@@ -135,15 +168,20 @@ void SweepRuns::start(Worker& worker)
                                                                            return row.isViable()
                                                                                   && row.target == first.target;
                                                                        }))},
+                      {"call", call},
                       {"variants", variants},
                       {"workers", worker.machine.workers},
                       {"goes_on", worker.vouches}};
-    settings.simulation =
-        worker.machine.gpu ? std::nullopt : std::optional(Simulation{.target = first.target, .counts = false});
+    // Counts give the bank conflicts that the compile has not.
+    const Simulation simulation{.target = first.target, .counts = !first.conflictDegree};
+    settings.simulation = worker.machine.gpu ? std::nullopt : std::optional(simulation);
     settings.gpu = worker.machine.gpu ? std::optional(GpuWork{GpuWork::Task::Sweep}) : std::nullopt;
 
     worker.output.clear();
+    worker.otherCall.clear();
     worker.hasSwept = false;
+    worker.began = QDateTime::currentDateTimeUtc();
+    worker.manifest = {};
     worker.run = std::make_unique<Run>();
     connect(worker.run.get(), &Run::swept, this, [this, &worker](const QByteArray& event) { read(worker, event); });
     connect(worker.run.get(), &Run::printed, this,
@@ -154,82 +192,48 @@ void SweepRuns::start(Worker& worker)
     if (const QString error = worker.run->start(settings); !error.isEmpty()) {
         worker.run.reset();
         for (const int index : std::exchange(worker.left, {}))
-            settle(index, Result::Unknown, error);
+            giveUp(index, error);
     }
 }
 
 void SweepRuns::read(Worker& worker, const QByteArray& event)
 {
     const QJsonObject json = QJsonDocument::fromJson(event).object();
-    if (json["event"] == "trial") {
+    if (json["event"] == "read") {
+        worker.manifest = m_journal.manifestOf(toStringList(json["files"]), worker.began);
+    } else if (json["event"] == "passed") {
+        worker.otherCall = json["arguments"].toString();
+    } else if (json["event"] == "trial") {
         worker.left.removeOne(worker.current = json["number"].toInt());
-        worker.simulated = {};
-        worker.measured.launches.clear();
+        worker.trial.simulated = {};
+        worker.trial.measured.launches.clear();
     } else if (json["event"] == "tried" && worker.current >= 0) {
-        judge(worker, json);
+        worker.trial.tried = json;
+        judge(worker);
     } else if (json["event"] == "swept") {
         worker.hasSwept = true;
     } else if (worker.machine.gpu) {
-        worker.measured.read(event);
+        worker.trial.measured.read(event);
     } else {
-        worker.simulated.read(event);
+        worker.trial.simulated.read(event);
     }
     worker.current >= 0 ? worker.silence.start() : worker.silence.stop();
 }
 
-void SweepRuns::judge(Worker& worker, const QJsonObject& tried)
+void SweepRuns::judge(Worker& worker)
 {
     const int index = std::exchange(worker.current, -1);
     const auto fileAt = [this](const QString& path) -> const Snapshot& {
         return m_files.contains(path) ? m_files[path] : m_files[path] = staticSnapshot(path, readTextFile(path).utf8);
     };
-    const RunReport report = reportOf(worker.simulated, fileAt, m_sweep.request().base->options.ignoredCodes);
-    const auto found = std::ranges::find(report.problems, Severity::Error, &RunProblem::severity);
-    QStringList differing;
-    bool isCompared = tried.contains("status");
-    bool hasGap = false;
-    for (const QJsonValue output : tried["outputs"].toArray()) {
-        if (output["count"].toInteger() > 0)
-            differing.append(
-                tr("%1 in %2 elements").arg(output["name"].toString(), formatCount(output["count"].toInteger())));
-        hasGap = hasGap || output["count"].isNull();
-        isCompared = isCompared || output["changes"].toBool();
-    }
-    const bool hasFaulted =
-        tried["faulted"].toBool()
-        || std::ranges::any_of(worker.measured.launches, [](const gpu::Launch& each) { return each.isFaulted; });
-    const QString fault =
-        found != report.problems.end() ? found->code + ": " + found->message
-        : hasFaulted                   ? tr("The GPU has faulted. %1").arg(tried["error"].toString())
-        : !differing.isEmpty()
-            ? tr("Its outputs differ from those of the script's own launch: %1").arg(differing.join(", "))
-        : tried["status"].toInt() != 0 && !report.isIncomplete
-            ? tr("The program has failed with status %1").arg(tried["status"].toInt())
-            : QString();
-    if (!fault.isEmpty() && tried["keeps_grid"].toBool())
-        return settle(index, Result::Unknown,
-                      tr("The script's grid does not follow its values. With that grid: %1").arg(fault));
-    if (tried["wavers"].toBool() && found == report.problems.end())
-        return settle(index, Result::Unknown, tr("The script's own launch gives other outputs each time"));
-    if (found == report.problems.end() && !hasFaulted && !tried.contains("status"))
+    const Options& options = m_sweep.request().base->options;
+    const SweepVerdict verdict = judgeTrial(
+        worker.trial, reportOf(worker.trial.simulated, fileAt, options.ignoredCodes), worker.machine.gpu.has_value());
+    if (verdict.isCompared)
         worker.compared.append(index);
-    if (!fault.isEmpty())
-        return settle(index, Result::Wrong, fault);
-    if (tried.contains("error") || report.isIncomplete)
-        return settle(index, Result::Unknown,
-                      tried["error"].toString(report.problems.empty() ? QString() : report.problems.front().message));
-
-    SweepRow& row = m_sweep.table().rows[index];
-    for (const gpu::Launch& launch : worker.measured.launches) {
-        if (const std::optional<Timing> timing = timingOf(launch.rounds))
-            row.seconds = row.seconds.value_or(0) + timing->median;
-    }
-    row.gpu = row.seconds ? worker.measured.name : QString();
-    if (hasGap || !isCompared)
-        return settle(index, Result::Unknown,
-                      hasGap ? tr("Its outputs have another form, or no known type")
-                             : tr("The launch changes none of its tensors"));
-    settle(index, Result::Right, worker.machine.gpu && !row.seconds ? tr("It could not be timed") : QString());
+    if (options.usesCache)
+        m_journal.store(index, verdict, worker.manifest);
+    settle(index, verdict);
 }
 
 void SweepRuns::end(Worker& worker, int status)
@@ -240,14 +244,14 @@ void SweepRuns::end(Worker& worker, int status)
     worker.run.release()->deleteLater();
     const RemoteHost* host = RemoteHost::of(worker.machine.host);
     worker.isLost = host && host->state() == RemoteHost::State::Failed;
-    const QString said = lastLineOf(worker.output);
+    const QString said = causeIn(worker.output);
     const bool hasBegun = worker.left.size() < worker.share;
     const bool hasCompared = !worker.compared.isEmpty();
     m_compared += std::exchange(worker.compared, {});
     if (const int current = std::exchange(worker.current, -1); current >= 0 && worker.isLost)
         worker.left.prepend(current);
     else if (current >= 0)
-        settle(current, Result::Unknown, tr("The script ended while it ran. %1").arg(said));
+        giveUp(current, tr("The script ended while it ran. %1").arg(said));
 
     if (worker.isLost)
         emit noticed(tr("The sweep goes on without %1. %2").arg(host->spec().name, host->message()));
@@ -258,35 +262,48 @@ void SweepRuns::end(Worker& worker, int status)
         m_vouchedTargets.remove(worker.target);
     else if (worker.vouches && status == 0)
         m_isVouchedFor = true;
+    const QString script = QFileInfo(m_sweep.request().caller.script).fileName();
+    const QString whyNotBegun =
+        status != 0                  ? tr("The script fails before the kernel's first launch has ended. %1").arg(said)
+        : worker.otherCall.isEmpty() ? tr("%1 does not launch the kernel").arg(script)
+                                     : tr("%1 launches the kernel only with other arguments, such as %2")
+                                           .arg(script, worker.otherCall.left(200));
     for (const int index : std::exchange(worker.left, {})) {
         if (hasBegun || worker.isLost)
             m_waiting.append(index);
         else
-            settle(index, Result::Unknown,
-                   status == 0
-                       ? tr("%1 does not launch the kernel").arg(QFileInfo(m_sweep.request().caller.script).fileName())
-                       : tr("The script fails before the kernel's first launch has ended. %1").arg(said));
+            giveUp(index, whyNotBegun);
     }
     fill();
 }
 
-void SweepRuns::settle(int row, Result result, const QString& reason)
+void SweepRuns::settle(int row, const SweepVerdict& verdict)
 {
     std::vector<SweepRow>& rows = m_sweep.table().rows;
     for (int index = row; index < std::ssize(rows); ++index) {
         if (index != row && rows[index].twin != row)
             continue;
-        rows[index].result = result;
-        rows[index].reason = reason.trimmed();
-        rows[index].seconds = rows[row].seconds;
-        rows[index].gpu = rows[row].gpu;
+        rows[index].result = verdict.result;
+        rows[index].reason = verdict.reason.trimmed();
+        rows[index].seconds = verdict.seconds;
+        rows[index].gpu = verdict.gpu;
+        if (!rows[index].conflictDegree)
+            rows[index].conflictDegree = verdict.conflictDegree;
         emit m_sweep.changed(index);
     }
+}
+
+void SweepRuns::giveUp(int row, const QString& reason)
+{
+    const SweepRow& known = m_sweep.table().rows[row];
+    settle(row, {.reason = reason, .seconds = known.seconds, .gpu = known.gpu});
 }
 
 void SweepRuns::stop()
 {
     for (Worker& worker : m_workers) {
+        if (worker.run)
+            worker.run->readEvents();
         worker.silence.stop();
         worker.run.reset();
         m_compared += std::exchange(worker.compared, {});
@@ -301,15 +318,14 @@ void SweepRuns::finish()
     m_isRunning = false;
     const bool hasMachine = std::ranges::any_of(m_workers, [](const Worker& worker) { return !worker.isLost; });
     for (const int index : std::exchange(m_waiting, {}))
-        settle(index, Result::Unknown,
-               hasMachine ? tr("No GPU here runs %1").arg(m_sweep.table().rows[index].target.shortName())
-                          : tr("No host is left to run it"));
+        giveUp(index, hasMachine ? tr("No GPU here runs %1").arg(m_sweep.table().rows[index].target.shortName())
+                                 : tr("No host is left to run it"));
     if (m_doubt.isEmpty() && !m_isVouchedFor)
         m_doubt =
             tr("The script did not get to its own checks, which vouch for the outputs that this is compared with");
     for (const int index : m_doubt.isEmpty() ? QList<int>() : m_compared) {
         if (m_sweep.table().rows[index].result != Result::Unknown)
-            settle(index, Result::Unknown, m_doubt);
+            giveUp(index, m_doubt);
     }
     emit finished();
 }

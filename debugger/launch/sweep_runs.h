@@ -1,7 +1,7 @@
 #pragma once
 
-#include "analysis/runtime/jobs/sweep.h"
 #include "debugger/launch/run.h"
+#include "debugger/launch/sweep_journal.h"
 
 namespace tilescope {
 
@@ -40,22 +40,27 @@ private:
         bool vouches = false; ///< Its script goes on to its end, and so checks the launch that all are compared with.
         bool hasSwept = false;
         bool isLost = false;
-        simulation::Log simulated{};
-        gpu::Log measured{};
-        QString output{}; ///< Its end.
+        QDateTime began{};
+        QJsonObject manifest{}; ///< What its script has read.
+        SweepTrial trial{};
+        QString output{};    ///< Its end.
+        QString otherCall{}; ///< How a launch that was passed over differs.
         QTimer silence{};
     };
 
+    void resume();
     void fill();
     QList<int> takeShare(const Worker& worker);
     void start(Worker& worker);
     void read(Worker& worker, const QByteArray& event);
-    void judge(Worker& worker, const QJsonObject& tried);
+    void judge(Worker& worker);
     void end(Worker& worker, int status);
-    void settle(int row, SweepRow::Result result, const QString& reason);
+    void settle(int row, const SweepVerdict& verdict);
+    void giveUp(int row, const QString& reason);
     void finish();
 
     Sweep& m_sweep;
+    SweepJournal m_journal;
     std::list<Worker> m_workers;
     QList<int> m_waiting;
     QSet<QString> m_vouchedTargets;

@@ -2,6 +2,7 @@
 
 #include "analysis/base/arithmetic.h"
 #include "analysis/base/dtype.h"
+#include "analysis/base/format.h"
 
 #include <QtEndian>
 
@@ -37,8 +38,8 @@ qint64 warnOfMissing(LiveTile& tile)
 {
     const qint64 missing = std::ranges::count(tile.isRead, false);
     if (missing > 0)
-        warn(tile, LiveTile::tr("%1 elements could not be read: their threads have exited, or have not set them.")
-                       .arg(missing));
+        warn(tile, LiveTile::tr("%1 could not be read: their threads have exited, or have not set them.")
+                       .arg(formatElements(missing)));
     return missing;
 }
 

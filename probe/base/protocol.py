@@ -47,6 +47,9 @@ class Request:
     expects_edits: bool = False
     #: The kernel whose autotune configurations are all that is wanted: its path, and in a dry run `FILE_NAME::PATH`.
     configured: str = ""
+    #: The arguments of the launch that is meant. With `points`, each one's grid is wanted in place of configurations.
+    call: dict[str, str] = field(default_factory=dict)
+    points: list[dict[str, str]] = field(default_factory=list)
     #: Set by the server when it repeats a compile that has crashed, to find the statement.
     crash: Json | None = None
 

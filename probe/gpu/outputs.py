@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import importlib
 import importlib.util
+import math
 from pathlib import Path
 from typing import Any
 
@@ -74,11 +75,21 @@ def differences(form: list[Any], ours: list[Any], theirs: list[Any]) -> Json:
     wide = torch.float64 if width == 8 else torch.float32
     new, old = (elements(side[0], kind).to(wide) for side in (ours, theirs))
     usual = _usual_size(old[old.isfinite() & (old != 0)].abs())
+    written = [
+        values if side[1] is None else values.where(elements(side[0], bits) != elements(side[1], bits), 0)
+        for values, side in ((new, ours), (old, theirs))
+    ]
+    moved = (written[0] - written[1])[differs].double()
     new, old, tolerance = new[differs], old[differs], _TOLERANCES.get(dtype, _NARROWEST)
     is_close = torch.isclose(new, old, tolerance, tolerance * usual, equal_nan=True)
     gaps = (new - old).abs()
     gaps = gaps[gaps.isfinite()]
-    return {"count": int((~is_close).sum()), "largest": float(gaps.max()) if gaps.numel() else None}
+    return {
+        "count": int((~is_close).sum()),
+        "largest": float(gaps.max()) if gaps.numel() else None,
+        # As partial sums have, however they are divided. Unrelated errors would add up to about their norm.
+        "same_sum": bool(moved.sum().abs() < min(tolerance, _TOLERANCES["bfloat16"]) * moved.norm() < math.inf),
+    }
 
 
 def _usual_size(sizes: Any) -> float:

@@ -82,10 +82,6 @@ def _follow(name: str, dialect: dialects.Dialect, session: Session) -> None:
         session.complain(f"the launches of this release of {name}", error)
 
 
-def _sweep(dialect: dialects.Dialect, sweeper: Sweeper) -> None:
-    importlib.import_module(f"{dialect.__name__}.sweeping").install(sweeper)
-
-
 def _join_python_debugger(reports: str) -> None:
     """debugger/session_python.cpp is the other side of these files."""
     stack = os.open(os.path.join(reports, "stack"), os.O_WRONLY | os.O_CREAT | os.O_APPEND)
@@ -164,13 +160,28 @@ def main() -> None:
             os.environ.update(getattr(dialect, "GPU_ENVIRONMENT", {}))
             after_import(dialect.MODULE, functools.partial(_follow, name, dialect, session))
 
-    if settings["sweep"]:
-        dialect = dialects.load(settings["sweep"]["dialect"])
-        after_import(dialect.MODULE, functools.partial(_sweep, dialect, Sweeper(settings, session)))
-
     if settings["hybrid"]:
         _join_python_debugger(settings["reports"])
     sys.path += settings["import_roots"]
+    if settings["sweep"]:
+        _run_sweep(dialects.load(settings["sweep"]["dialect"]), Sweeper(settings, session))
+    else:
+        _run_script()
+
+
+def _run_sweep(dialect: dialects.Dialect, sweeper: Sweeper) -> None:
+    after_import(dialect.MODULE, lambda: importlib.import_module(f"{dialect.__name__}.sweeping").install(sweeper))
+    if sys.argv[2:4] == ["-m", "pytest"] and importlib.util.find_spec("pytest"):
+        sys.argv[4:5] = importlib.import_module("..sweep.one_case", __package__).arguments_for(sys.argv[4])
+    try:
+        _run_script()
+    except SystemExit as end:
+        if end.code:
+            raise
+    sweeper.conclude()
+
+
+def _run_script() -> None:
     if sys.argv[2] == "-m":
         sys.path[0] = os.getcwd()
         _run_module(sys.argv[3], sys.argv[4:])

@@ -3,14 +3,19 @@
 from __future__ import annotations
 
 import ast
+import contextlib
+import inspect
 import linecache
+import operator
 import sys
 import types
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from typing import Any, Optional
 
 from ..base.callers import user_frames
 from ..base.protocol import Json
+from ..user_code import arguments, matching
+from ..user_code.job import Job
 from ..user_code.syntax import names_in
 
 #: For a call that is a launch: the expression of its grid, and those of its arguments in their order.
@@ -20,8 +25,9 @@ Parts = Callable[[ast.Call], Optional[tuple[ast.expr, Sequence[ast.expr]]]]
 class Grid:
     """It is made while the script's call is on the stack."""
 
-    def __init__(self, given: Any, parameters: Sequence[str], parts_of: Parts) -> None:
-        self._given, self._passed = given, dict[str, str]()
+    def __init__(self, given: Any, parameters: Sequence[str], parts_of: Parts, tuned: Collection[str] = ()) -> None:
+        """The script does not know the values that are `tuned`, so only a function can rest on those."""
+        self._given, self._passed, self._tuned = given, dict[str, str](), set(tuned)
         self._expression: ast.expr | None = None
         place = next(reversed(user_frames()), None)
         frame: types.FrameType | None = sys._getframe()
@@ -44,7 +50,7 @@ class Grid:
     def with_values(self, changed: Json) -> tuple[Any, bool]:
         """Also says whether the grid may rest on a value that could not be followed."""
         rebound = {self._passed[name]: value for name, value in changed.items() if name in self._passed}
-        is_in_doubt = not callable(self._given) and bool(changed.keys() - self._passed.keys())
+        is_in_doubt = not callable(self._given) and bool(changed.keys() - self._passed.keys() - self._tuned)
         if not rebound or self._expression is None:
             return self._given, is_in_doubt
         scope, moved, needed = {**self._scope, **rebound}, set(rebound), names_in(self._expression, ast.Load)
@@ -59,6 +65,26 @@ class Grid:
                 exec(compile(ast.Module([assignment], []), "<grid>", "exec"), scope)
                 moved |= names_in(assignment, ast.Store)
         return eval(compile(ast.Expression(self._expression), "<grid>", "eval"), scope), is_in_doubt
+
+
+def send_grids(job: Job, function: Any, aliases: Json, given: Json, grid: Grid, hidden: Collection[str] = ()) -> None:
+    """Ends a dry run with the grid of each of its points, if this is their launch. None may read what is `hidden`."""
+    if matching.differences(function, aliases, job.request.call, matching.compiled_in(function, given)):
+        return
+    parameters = inspect.signature(function).parameters
+    usual = {name: given.get(name, each.default) for name, each in parameters.items()}
+    known = {name: value for name, value in {**usual, **given}.items() if name not in hidden}
+    found: list[Json] = []
+    for point in job.request.points:
+        found.append({"values": {}, "extras": {}})
+        with contextlib.suppress(Exception):  # it may rest on data that a dry run does not have
+            values = arguments.evaluate(point, function.__globals__, aliases)
+            changed = {name: value for name, value in values.items() if name in usual and usual[name] != value}
+            followed, is_in_doubt = grid.with_values(changed)
+            sizes = tuple(map(operator.index, followed({**known, **values}) if callable(followed) else followed))
+            found[-1]["extras"] = {} if is_in_doubt else {"grid": repr(sizes)}
+    job.send("configurations", all=found)
+    job.finish()
 
 
 def _end_of(node: ast.AST) -> int:

@@ -15,6 +15,7 @@ from ..gpu.events import Events
 def run(settings: Json) -> NoReturn:
     events, sweep = Events(settings["events"]), settings["sweep"]
     gpu = settings["gpu"] and {**settings["gpu"], "task": "benchmark", "kernel": sweep["kernel"]}
+    events.send("read", files=[])
     for variant in sweep["variants"]:
         events.send("trial", number=variant["number"])
         with tempfile.NamedTemporaryFile("w", dir=settings["reports"]) as file:

@@ -1,4 +1,4 @@
-"""At the first launch of one kernel, launches each of its variants on the same inputs.
+"""At the first launch of one call of a kernel, launches each of its variants on the same inputs.
 
 A variant is right if it leaves what the script's own launch leaves. The script then goes on with the latter, so its own
 checks vouch for that. debugger/launch/sweep_runs.cpp writes the settings and reads the events.
@@ -20,7 +20,8 @@ from ..gpu import driver, outputs
 from ..gpu.events import Events
 from ..gpu.launch import Tensor, storages_behind, tensors_in
 from ..gpu.session import Session
-from ..user_code import arguments
+from ..user_code import arguments, matching
+from .reading import Reading
 
 
 class Trial(NamedTuple):
@@ -34,7 +35,17 @@ class Trial(NamedTuple):
 class Sweeper:
     def __init__(self, settings: Json, session: Session | None) -> None:
         self._sweep, self._session, self._events = settings["sweep"], session, Events(settings["events"])
-        self._has_begun = False
+        self.has_begun = False
+        self._reading = Reading()
+        self._has_passed = False
+        #: Each launches the kernel, for a script that ends without having done so.
+        self.last_resorts: list[Callable[[], Any]] = []
+
+    def conclude(self) -> None:
+        """Once the script has succeeded."""
+        for launch in self.last_resorts:
+            if not self.has_begun:
+                launch()
 
     def is_about(self, function: Any) -> bool:
         return self._name_of(function) == str(self._sweep["kernel"])
@@ -50,7 +61,18 @@ class Sweeper:
         return str(function.__qualname__.replace(".<locals>", "")) if is_there else ""
 
     def awaits(self, function: Any) -> bool:
-        return not self._has_begun and self.is_about(function)
+        return not self.has_begun and self.is_about(function)
+
+    def takes(self, function: Any, aliases: Json, given: Json) -> bool:
+        """Whether the variants are to be tried at a launch with those arguments."""
+        if not self.awaits(function):
+            return False
+        with _plainly():
+            differing = matching.differences(function, aliases, self._sweep["call"], given)
+        if differing and not self._has_passed:
+            self._has_passed = True
+            self._events.send("passed", arguments=", ".join(differing))
+        return not differing
 
     def first(self, function: Any, aliases: Json) -> Json:
         """The values that stand in for an autotuner's choice."""
@@ -66,7 +88,8 @@ class Sweeper:
         is_thread_safe: bool = True,
     ) -> Any:
         """Makes the script's launch, which is `own`, and returns what that does. `prepare` compiles a variant."""
-        self._has_begun = True
+        self.has_begun = True
+        self._events.send("read", files=self._reading.end())
         memory = _Memory(inputs, self._session is not None)
         result = own()
         judge = _Judge(memory, own)
@@ -95,7 +118,7 @@ class Sweeper:
             trial = prepared.result()
             found["keeps_grid"] = trial.keeps_grid
             found.update(judge.compare(trial.go))
-            if self._session and all(each["count"] == 0 for each in found["outputs"]):
+            if self._session and all(each["count"] == 0 or each.get("same_sum") for each in found["outputs"]):
                 judge.memory.restore()
                 with self._session.timing():
                     trial.go()

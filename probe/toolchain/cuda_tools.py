@@ -18,7 +18,7 @@ from ..base.failure import ProbeError
 from ..base.protocol import Json
 from ..base.sharing import Shared, digest
 from ..base.stamps import stamp
-from . import nvcc_steps
+from . import nvcc_steps, ptx_parts
 from .residents import Residents
 
 #: What the generated source is called in line tables. analysis/listing looks for this name.
@@ -130,9 +130,25 @@ class Build:
         """Makes a cubin for each of the target's `code`, keeps the first, and returns what ptxas says about it."""
         return [self._assemble_for(code) for code in reversed(self._codes)][-1]
 
-    def _assemble_for(self, code: str) -> str:
+    def resources(self) -> str:
+        """In place of `assemble`, when no SASS is wanted. That is left to explain any failure."""
+        parts, logs = ptx_parts.parts(Path(self._path("kernel.ptx")).read_text("latin-1")), []
+        if len(parts) == 1 or len(self._codes) > 1:
+            return self.assemble()
+        for part in parts:
+            Path(self._path("part.ptx")).write_text(part, "latin-1")
+            try:
+                logs.append(run(self._ptxas(self._codes[0], "part"), self._folder))
+            except ProbeError:
+                return self.assemble()
+        return "".join(logs)
+
+    def _ptxas(self, code: str, name: str) -> list[str]:
         flags = ["-v", "-lineinfo", f"-arch={code}", *ptxas_options(self._options)]
-        command = [self._find("ptxas"), *flags, "kernel.ptx", "-o", "kernel.cubin"]
+        return [self._find("ptxas"), *flags, f"{name}.ptx", "-o", f"{name}.cubin"]
+
+    def _assemble_for(self, code: str) -> str:
+        command = self._ptxas(code, "kernel")
         cubin = Path(self._path("kernel.cubin"))
         try:
             log, made = self._once(command, "kernel.ptx", lambda: (run(command, self._folder), cubin.read_bytes()))

@@ -157,7 +157,7 @@ class Calls(CallWriter):
         """`variants` are the arguments, once for each configuration of an autotuner. Unless the call `is_launch`,
         what it returns is to be told of the launches that follow."""
         self._forgiver.note_stand_in()
-        if self.is_configured(function) and not fields.get("provisional"):
+        if self.is_configured(function) and not self._job.request.points and not fields.get("provisional"):
             parameters = {*inspect.signature(function).parameters, *self._enclosing.get(function, {})}
             if found := self.tuned or configurations.held_by_callers(parameters):
                 configurations.send(self._job, function, self._spell, found)

@@ -48,6 +48,12 @@ def pretend(user):
         user.environment["XDG_CACHE_HOME"] = os.environ["TILESCOPE_RECORDINGS"]
 
 
+def compile_for_real(user):
+    """The stand-in for the interpreter then gets only the runs."""
+    commands = f'case $1 in -*) exec {sys.executable} "$@";; esac; exec {user.python} "$@"'
+    user.python = write_program(user.home / "bin/either", commands)
+
+
 def run(user, command, *arguments):
     """Returns the result, and the report if there is one."""
     path = user.home / "report.json"

@@ -9,6 +9,7 @@ import pytest
 from tests.conftest import ROOT
 from tests.gpu import machines
 from tests.gpu.machines import DATA, marked
+from tests.sweep import sweeping
 
 KERNELS = ("gemm", "attention", "softmax")
 #: On paper: the products, and each tensor once. Attention does 17 of each 32 tiles.
@@ -142,6 +143,22 @@ def test_a_run_records_the_configuration_that_won(on_gpu, user):
         ("1024", "dry-run")
     ] * 2
     assert [len([call for call in each["calls"] if call["origin"] == "dry-run"]) for each in shown] == [1, 1]
+
+
+@pytest.mark.parametrize(
+    ("name", "script", "options", "results"),
+    [
+        ("tilelang", "rows.py", ["--over", "tile=32,48,64"], ["right", "right", "wrong"]),
+        ("tuner", "only_tuned.py", ["--kernel", "checked"], ["right", "wrong"]),
+        ("triton", "scale.py", ["--kernel", "tuned"], ["right"] * 6),
+    ],
+)
+def test_sweep(user, name, script, options, results):
+    machines.use_recording(user, f"sweep-{name}")
+    machines.compile_for_real(user)
+    found = sweeping.sweep(user, sweeping.DATA / script, *options, "--on", "gpu", target="sm_90a")
+    assert [each["result"] for each in found] == results
+    assert [1e-6 < (each["seconds"] or 0) < 1e-4 for each in found] == [each == "right" for each in results]
 
 
 @pytest.mark.parametrize(

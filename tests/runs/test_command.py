@@ -75,13 +75,16 @@ def test_a_script_gets_its_arguments_and_its_projects_settings(user):
     assert "No launch reached the simulator, so nothing was checked" in result.stderr
 
 
-@pytest.mark.parametrize("receiver", ["both", "tilescope", "script"])
-def test_a_launch_that_is_too_large_says_so_and_keeps_its_findings_when_stopped(user, receiver):
+@pytest.mark.parametrize(
+    ("receiver", "number"),
+    [("both", signal.SIGINT), ("tilescope", signal.SIGINT), ("tilescope", signal.SIGTERM), ("script", signal.SIGTERM)],
+)
+def test_a_launch_that_is_too_large_says_so_and_keeps_its_findings_when_stopped(user, receiver, number):
     process = user.start(*command(user, PROGRAM, "endless"))
     assert "has run 0 of its 4,096 blocks" in process.stderr.readline()
     for pid in user.processes():
         if receiver in ("both", "tilescope" if pid == process.pid else "script"):
-            os.kill(pid, signal.SIGTERM if receiver == "script" else signal.SIGINT)
+            os.kill(pid, number)
     process.communicate(timeout=60)
     report = json.loads((user.home / "report.json").read_text())
     assert process.returncode == report["exit_code"] == 1

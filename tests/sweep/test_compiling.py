@@ -83,9 +83,37 @@ def test_an_axis_overrides_the_configurations(user):
     assert [each["launches"][0]["grid"][0] for each in found[::2]] == [6, 3, 2]
 
 
+@pytest.mark.parametrize(
+    ("script", "options", "listed"),
+    [
+        (
+            "hooked.py",
+            ["--over", "TILE=256"],
+            'triton.Config({"TILE": 256}, num_warps=2, num_stages=1, num_ctas=1, pre_hook=zero)',
+        ),
+        ("rows.py", ["--over", "tile=48", "--set", "unused=3 rows=8"], '{"tile": 48, "unused": 3}'),
+    ],
+)
+def test_the_pruned_list_has_all_that_a_variant_was_compiled_with(user, script, options, listed):
+    result = user.run(
+        "sweep", DATA / script, *options, "--format", "autotune", "--python", user.python, "--target", "A100"
+    )
+    assert result.stdout == f"configs = [\n    {listed},\n]\n", result.stderr
+
+
 def test_a_grid_that_was_for_other_values_is_unknown(user):
     found = sweep(user, DATA / "scale.py", "--kernel", "by_number", "--over", "TILE=32,64")
     assert [each["launches"][0]["grid"][0] for each in found] == ["?", 3]
+
+
+@pytest.mark.parametrize(("call", "blocks"), [("1", [6, 3]), ("2", [20, 10])])
+def test_a_grid_that_only_python_can_tell_follows_each_variant_of_its_own_call(user, call, blocks):
+    script = user.home / "work/partial_sums.py"
+    second = "    for x in (values, values.new_ones(640)):\n        partial_sums[grid_for(x)](x, parts, 32)\n"
+    text = (DATA / "partial_sums.py").read_text().partition("    partial_sums[")[0]
+    script.write_text("def grid_for(x):\n    return lambda meta: [len(x) // meta['TILE']]\n" + text + second)
+    found = sweep(user, script, "--over", "TILE=32,64", "--call", call)
+    assert [each["launches"][0]["grid"][0] for each in found] == blocks
 
 
 def test_cuda_takes_macros(user):
@@ -121,6 +149,7 @@ def test_with_no_variant_that_works_it_fails(user):
         (["--over", "block=1,2"], "gemm_relu has no parameter named block. It has: M, N, K, bm"),
         (["--over", "bm"], "is not NAME=VALUE"),
         (["--over", "bm=64,"], "neither a Python value nor a range"),
+        (["--over", "bm=[64,128]"], "list its values with no brackets: bm=64,128"),
         (["--over", "bm=9..2"], "does not lead upwards"),
         (["--over", "bm=1", "--over", "bm=2"], "bm is given twice"),
         (["--over", "target=A100,Z9"], "Z9"),

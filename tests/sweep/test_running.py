@@ -1,6 +1,8 @@
 """Which variants are right, on the simulator and on a driver that is imitated over it."""
 
-import sys
+import json
+import signal
+import time
 
 import pytest
 
@@ -65,11 +67,82 @@ def test_a_variant_that_ends_the_process_costs_only_itself(user):
     assert columns(found, "result") == [("right",), ("unknown",), ("right",)]
 
 
+@pytest.mark.parametrize("kernel", ["checked", "unchecked"])
+def test_a_kernel_that_only_its_tuner_launches_gets_the_tuners_inputs(user, kernel):
+    found = sweep(user, DATA / "only_tuned.py", "--kernel", kernel, *SIMULATED)
+    assert columns(found, "tile", "result") == [("32", "right"), ("64", "wrong")]
+
+
+def test_a_tuners_reference_vouches_for_the_first_variant(user):
+    options = "--kernel", "checked", "--over", "tile=64,32"
+    found = sweep(user, DATA / "only_tuned.py", *options, *SIMULATED, status=3)
+    assert columns(found, "result") == [("unknown",)] * 2 and "The script fails by itself" in found[1]["reason"]
+
+
+def test_the_simulator_counts_the_bank_conflicts_that_no_compile_tells(user):
+    found = sweep(user, DATA / "strided.cu", "--over", "STRIDE=1,2,32,33", *SIMULATED)
+    assert columns(found, "bank_conflict_degree") == [(1,), (2,), (32,), (1,)]
+
+
+@pytest.mark.parametrize(("edited", "tried"), [(None, [32, 64]), ("data.txt", [8, 16, 32, 64])])
+def test_interrupted_runs_go_on_unless_an_input_has_changed(user, edited, tried):
+    script, log = user.home / "work/pausing.py", user.home / "work/tried.txt"
+    script.write_text((DATA / "pausing.py").read_text())
+    for name in ("data.txt", "pause"):
+        script.with_name(name).write_text("1")
+    options = "--over", "TILE=8,16,32,64", "--set", "x=MockTensor((128,))", *SIMULATED
+    process = user.start("sweep", script, "--json", "--python", user.python, "--target", "A100", *options)
+    while process.poll() is None and not script.with_name("paused").exists():
+        time.sleep(0.05)
+    process.send_signal(signal.SIGTERM)
+    assert len(json.loads(process.communicate()[0])["variants"]) == 4 and process.returncode == 3
+    assert list((user.home / "tmp").glob("tilescope-*")) == []
+
+    script.with_name("pause").unlink()
+    if edited:
+        script.with_name(edited).write_text("2")
+    for expected in (tried, [8, 16, 32, 64]):  # one that has ended leaves nothing to go on from
+        log.unlink()
+        assert columns(sweep(user, script, *options), "result") == [("right",)] * 4
+        assert sorted({int(word) for word in log.read_text().split()} - {128}) == expected
+
+
+@pytest.mark.parametrize(
+    ("call", "results"), [("1", [("96", "right"), ("96", "wrong")]), ("2", [("128", "wrong"), ("128", "right")])]
+)
+def test_variants_are_tried_at_the_call_that_they_were_compiled_for(user, call, results):
+    script = user.home / "work/rows.py"
+    script.write_text((DATA / "rows.py").read_text() + '    row_sums(16, 128)(torch.ones(16, 128, device="cuda"))\n')
+    assert (
+        columns(sweep(user, script, "--over", "tile=48,64", "--call", call, *SIMULATED), "width", "result") == results
+    )
+
+
+def test_a_call_that_the_script_does_not_make_is_not_checked(user):
+    options = "--kernel", "by_variable", "--over", "TILE=32", "--set", "x=MockTensor((256,))"
+    (found,) = sweep(user, DATA / "scale.py", *options, *SIMULATED, status=3)
+    assert found["result"] == "unknown" and found["reason"].endswith("other arguments, such as x=float32[192]")
+
+
+def test_partial_sums_are_not_called_wrong(user):
+    found = sweep(user, DATA / "partial_sums.py", "--over", "TILE=32,64,128", *SIMULATED, status=3)
+    assert columns(found, "result", "kept") == [("right", True), ("unknown", True), ("wrong", False)]
+    assert "have the same sum" in found[1]["reason"]
+
+
 def test_a_library_is_swept_through_its_test(user):
     (user.home / "work/pyproject.toml").write_text("")
     (user.home / "work/rows.py").write_text((DATA / "rows.py").read_text().partition("if __name__")[0])
-    test = "import torch\nfrom rows import row_sums\n\ndef test_sums():\n    x = torch.ones(8, 96, device='cuda')\n"
-    (user.home / "work/test_rows.py").write_text(test + "    assert row_sums(8, 96)(x).sum().item() == 768\n")
+    (user.home / "work/conftest.py").write_text(
+        "def pytest_collection_modifyitems(items):\n    assert len(items) == 2\n"
+    )
+    (user.home / "work/test_rows.py").write_text("""import pytest, torch
+from rows import row_sums
+
+@pytest.mark.parametrize("width", [96, 64], ids="w [{}]".format)
+def test_sums(width):
+    assert row_sums(8, width)(torch.ones(8, width, device="cuda")).sum().item() == 768
+""")
     found = sweep(user, user.home / "work/rows.py", "--over", "tile=48,64", *SIMULATED)
     assert columns(found, "rows", "result") == [("8", "right"), ("8", "wrong")]
 
@@ -81,9 +154,7 @@ def test_a_cuda_program_says_itself_whether_it_is_right(user):
 
 def test_a_gpu_times_those_that_are_right(user):
     machines.pretend(user)
-    launching = user.python
-    commands = f'case $1 in -*) exec {sys.executable} "$@";; esac; exec {launching} "$@"'
-    user.python = machines.write_program(user.home / "bin/either", commands)
+    machines.compile_for_real(user)
     options = "--kernel", "by_variable", "--over", "TILE=32,64 target=H100,A100", "--on", "gpu"
     found = sweep(user, DATA / "scale.py", *options, status=3)
     assert columns(found, "result", "gpu") == [("right", "NVIDIA H100 80GB HBM3"), ("unknown", None)] * 2

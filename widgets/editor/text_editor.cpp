@@ -122,8 +122,9 @@ void TextEditor::apply(const TextEdit& edit)
     goTo(edit.range.begin + static_cast<int>(gap < 0 ? text.size() : gap + 1));
 }
 
-void TextEditor::applyAll(const std::vector<TextEdit>& edits)
+void TextEditor::applyAll(std::vector<TextEdit> edits)
 {
+    std::ranges::stable_sort(edits, {}, &TextEdit::range);
     beginUndoAction();
     for (const TextEdit& edit : edits | std::views::reverse)
         replace(edit.range, edit.text.toUtf8());

@@ -21,7 +21,7 @@ public:
     /// Leaves the cursor after it.
     void apply(const TextEdit& edit);
     /// As one step to undo. They are in the order of the text, and the cursor keeps its place.
-    void applyAll(const std::vector<TextEdit>& edits);
+    void applyAll(std::vector<TextEdit> edits);
     void goTo(int offset);
     /// Column 0 is the line's first character that is no space.
     void goToLine(int line, int column = 0);

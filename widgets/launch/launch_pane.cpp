@@ -163,9 +163,9 @@ void LaunchPane::showLaunch()
     m_summary->setText(launch->compiled.isStale() ? tr("%1 (out of date)").arg(summary) : summary);
 
     const auto blocks = elementCount(launch->grid);
-    m_gridTitle->setText(
-        blocks ? (m_counts ? tr("Grid as run: %1 blocks") : tr("Grid: %1 blocks")).arg(formatCount(*blocks))
-               : tr("A corner of the grid: its size is not fixed"));
+    const QString size = blocks == 1 ? tr("1 block") : tr("%1 blocks").arg(formatCount(blocks.value_or(0)));
+    m_gridTitle->setText(blocks ? (m_counts ? tr("Grid as run: %1") : tr("Grid: %1")).arg(size)
+                                : tr("A corner of the grid: its size is not fixed"));
     if (m_live) {
         qint64 resident = 0;
         for (const Interval& run : m_live->kernel.resident)
@@ -186,9 +186,10 @@ void LaunchPane::showLaunch()
     m_block->setLaunch(*launch);
     const int thread = m_selection.threadIndex();
     const bool hasThread = thread >= 0 && !launch->warps.empty() && thread < elementCount(launch->block);
-    m_blockTitle->setText(hasThread               ? m_block->describeThread(thread).section('\n', 0, 0)
-                          : launch->warps.empty() ? describeBlock(launch->block)
-                                                  : tr("Block: %1 warps").arg(launch->warps.size()));
+    m_blockTitle->setText(hasThread                   ? m_block->describeThread(thread).section('\n', 0, 0)
+                          : launch->warps.empty()     ? describeBlock(launch->block)
+                          : launch->warps.size() == 1 ? tr("Block: 1 warp")
+                                                      : tr("Block: %1 warps").arg(launch->warps.size()));
     m_selection.setBlock(block);
     showBlock();
 }

@@ -3,6 +3,7 @@
 #include "widgets/style/notices.h"
 #include "widgets/style/theme.h"
 
+#include <QJsonArray>
 #include <QRegularExpression>
 
 namespace tilescope {
@@ -22,6 +23,28 @@ QColor Theme::*emphasisOf(const SweepRow& row, const QString& key)
     const bool isWasteful =
         key == "spill_bytes" ? row.spillBytes > 0 : key == "bank_conflict_degree" && row.conflictDegree > 1;
     return isWasteful ? &Theme::warning : &Theme::text;
+}
+
+/// As a column may show it.
+std::optional<double> figureIn(const QString& text)
+{
+    static const QRegularExpression figure(R"(^([-+]?[\d.]+(?:e[-+]?\d+)?)(.*)$)");
+    static const QHash<QString, double> units{{"", 1},      {"b", 1},      {"-way", 1},      {"k", 1024},
+                                              {"kb", 1024}, {"kib", 1024}, {"mib", 1 << 20}, {"s", 1},
+                                              {"ms", 1e-3}, {"us", 1e-6},  {"µs", 1e-6},     {"ns", 1e-9}};
+    const auto match = figure.match(text.toLower());
+    bool isNumber = false;
+    const double number = match.captured(1).toDouble(&isNumber);
+    return isNumber && units.contains(match.captured(2)) ? std::optional(number * units[match.captured(2)])
+                                                         : std::nullopt;
+}
+
+QString explain(const SweepRow& row)
+{
+    QStringList lines;
+    for (const QJsonValue each : row.report["diagnostics"].toArray())
+        lines.append(each["code"].toString() + ": " + each["message"].toString());
+    return row.reason.isEmpty() ? lines.join('\n') : row.reason;
 }
 
 } // namespace
@@ -61,7 +84,7 @@ QVariant SweepModel::data(const QModelIndex& index, int role) const
     case Qt::DisplayRole:
         return cellAt(index.row(), index.column()).text;
     case Qt::ToolTipRole:
-        return toolTipText(row.reason.isEmpty() ? cellAt(index.row(), index.column()).text : row.reason);
+        return toolTipText(explain(row).isEmpty() ? cellAt(index.row(), index.column()).text : explain(row));
     case Qt::ForegroundRole:
         return theme()
                .*emphasisOf(row, index.column() < m_table->names.size() ? QString() : m_columns[index.column()].key);
@@ -84,8 +107,18 @@ QVariant SweepModel::headerData(int section, Qt::Orientation /*orientation*/, in
 void SweepFilter::setTerms(const QString& text)
 {
     static const QRegularExpression spaced(R"(\s*([<>!]=|[<>=])\s*)");
-    m_terms = QString(text).replace(spaced, "\\1").split(QRegularExpression(R"([\s,]+)"), Qt::SkipEmptyParts);
+    static const QRegularExpression beforeUnit(R"((?<=\d) +(?=([km]i?b|[kb]|[muµn]?s)(?![\w=<>!])))",
+                                               QRegularExpression::CaseInsensitiveOption);
+    static const QRegularExpression between(R"(,*\s+|,(?=[^\s,]*[<>=])|,$)");
+    m_terms = QString(text).replace(spaced, "\\1").remove(beforeUnit).split(between, Qt::SkipEmptyParts);
     invalidateFilter();
+}
+
+QString SweepFilter::unreadableTerm() const
+{
+    const auto found = std::ranges::find_if(
+        m_terms, [this](const QString& term) { return m_model.rowCount() > 0 && !holds(term, 0).has_value(); });
+    return found == m_terms.end() ? QString() : *found;
 }
 
 QList<int> SweepFilter::shownRows() const
@@ -96,7 +129,7 @@ QList<int> SweepFilter::shownRows() const
     return rows;
 }
 
-bool SweepFilter::holds(const QString& term, int row) const
+std::optional<bool> SweepFilter::holds(const QString& term, int row) const
 {
     static const QRegularExpression condition(R"(^(.+?)([<>!]=|[<>=])(.*)$)");
     const auto match = condition.match(term);
@@ -111,26 +144,29 @@ bool SweepFilter::holds(const QString& term, int row) const
         column = std::ranges::find_if(columns, [&name](const SweepColumn& each) {
             return each.key.startsWith(name, Qt::CaseInsensitive) || each.title.startsWith(name, Qt::CaseInsensitive);
         });
-    if (column == columns.end() || match.captured(3).isEmpty())
-        return column != columns.end(); // it is half typed
+    const QString relation = match.captured(2);
+    const QStringList values = match.captured(3).split(',', Qt::SkipEmptyParts);
+    if (column == columns.end())
+        return std::nullopt;
+    if (values.isEmpty())
+        return true; // it is half typed
 
     const SweepCell cell = column->cell(m_model.table()->rows[row]);
-    const QString relation = match.captured(2);
-    bool isNumber = false;
-    const double number = match.captured(3).toDouble(&isNumber);
-    if (!isNumber || !column->isFigure)
-        return (cell.text.compare(match.captured(3), Qt::CaseInsensitive) == 0) == (relation == "=");
-    if (!cell.number)
-        return false;
-    return relation == "!=" ? cell.number != number
-                            : relation.contains(cell.number < number   ? '<'
-                                                : cell.number > number ? '>'
-                                                                       : '=');
+    const auto isEqual = [&](const QString& value) {
+        return cell.text.compare(value, Qt::CaseInsensitive) == 0 || (cell.number && figureIn(value) == cell.number);
+    };
+    if (relation == "=" || relation == "!=")
+        return !cell.text.isEmpty() && std::ranges::any_of(values, isEqual) == (relation == "=");
+    const std::optional<double> bound =
+        column->isFigure && values.size() == 1 ? figureIn(values.front()) : std::nullopt;
+    if (!bound)
+        return std::nullopt;
+    return cell.number && relation.contains(cell.number < bound ? '<' : cell.number > bound ? '>' : '=');
 }
 
 bool SweepFilter::filterAcceptsRow(int row, const QModelIndex& /*parent*/) const
 {
-    return std::ranges::all_of(m_terms, [&](const QString& term) { return holds(term, row); });
+    return std::ranges::all_of(m_terms, [&](const QString& term) { return holds(term, row).value_or(false); });
 }
 
 bool SweepFilter::lessThan(const QModelIndex& left, const QModelIndex& right) const

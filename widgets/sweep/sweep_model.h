@@ -40,6 +40,8 @@ public:
     explicit SweepFilter(SweepModel& model) : m_model(model) { setSourceModel(&model); }
 
     void setTerms(const QString& text);
+    /// The first condition that names no column, or no value for it. No row meets such a one.
+    QString unreadableTerm() const;
     /// Of the model, in the order that they are shown in.
     QList<int> shownRows() const;
 
@@ -48,7 +50,8 @@ protected:
     bool lessThan(const QModelIndex& left, const QModelIndex& right) const override;
 
 private:
-    bool holds(const QString& term, int row) const;
+    /// Empty if it cannot be read.
+    std::optional<bool> holds(const QString& term, int row) const;
 
     SweepModel& m_model;
     QStringList m_terms;

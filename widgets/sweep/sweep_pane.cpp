@@ -119,7 +119,7 @@ QLayout* SweepPane::makeTools()
     steerFrom(filter, m_table);
     connect(filter, &QLineEdit::textChanged, this, [this](const QString& text) {
         m_sorted.setTerms(text);
-        replot();
+        showRows();
     });
     connect(m_compare, &QToolButton::clicked, this,
             [this] { emit comparisonRequested(selectedRows()[0], selectedRows()[1]); });
@@ -200,6 +200,7 @@ QStringList SweepPane::chosenHosts() const
 void SweepPane::setTable(const SweepTable* table)
 {
     m_model.setTable(table);
+    m_isOutdated = m_isOutdated && table;
     const bool isTimed = table && table->isTimed;
     for (const auto& [choice, usual] :
          {std::pair{m_across, "shared_bytes"}, {m_up, isTimed ? "seconds" : "registers"}}) {
@@ -219,6 +220,12 @@ void SweepPane::refresh()
 {
     if (!m_pause.isActive())
         m_pause.start(100 + m_model.rowCount() / 10);
+}
+
+void SweepPane::setOutdated(bool isOutdated)
+{
+    if (std::exchange(m_isOutdated, isOutdated) != isOutdated)
+        refresh();
 }
 
 void SweepPane::showStatus(const QString& text)
@@ -245,7 +252,12 @@ void SweepPane::showSelection()
 void SweepPane::showRows()
 {
     m_model.refresh();
-    showStatus(m_model.table() ? describeSweep(*m_model.table()) : QString());
+    QStringList status{m_model.table() ? describeSweep(*m_model.table()) : QString()};
+    if (m_model.table() && m_isOutdated)
+        status.prepend(tr("Out of date: the file has changed."));
+    if (const QString term = m_model.table() ? m_sorted.unreadableTerm() : QString(); !term.isEmpty())
+        status = {tr("The filter cannot read %1. It takes a column, a relation and a value.").arg(term)};
+    showStatus(status.join(' '));
     replot();
 }
 

@@ -41,6 +41,8 @@ public:
     void setTable(const SweepTable* table);
     /// Its rows have changed. They are shown in a moment.
     void refresh();
+    /// The file has changed since the table was made.
+    void setOutdated(bool isOutdated);
     /// In place of the counts, until the rows change.
     void showStatus(const QString& text);
     /// Those that pass the filter, in their order.
@@ -66,6 +68,7 @@ private:
     SweepModel m_model;
     SweepFilter m_sorted{m_model};
     QTimer m_pause;
+    bool m_isOutdated = false;
     QLineEdit* m_axes;
     QCheckBox* m_configurations;
     QComboBox* m_work;

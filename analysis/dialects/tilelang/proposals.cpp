@@ -36,6 +36,14 @@ Node firstCall(Node statement)
     return found;
 }
 
+NameSet namesSetBy(Node assignment)
+{
+    NameSet names;
+    for (const Node target : targetsOf(assignment[Field::Left]))
+        names.insert(target.string());
+    return names;
+}
+
 class Proposer {
     Q_DECLARE_TR_FUNCTIONS(Proposals)
 
@@ -122,7 +130,7 @@ private:
         });
         // A shape is often put together in a variable first.
         std::for_each(assignments.rbegin(), assignments.rend(), [&names](Node assignment) {
-            if (boundNames(assignment).intersects(names))
+            if (namesSetBy(assignment).intersects(names))
                 names.unite(usedNames(assignment[Field::Right]));
         });
         return names.contains(name);
@@ -133,7 +141,7 @@ private:
     {
         std::vector<Node> values;
         const auto collect = [&](Node node) {
-            if ((node.is(Kind::Assignment) || node.is(Kind::AugmentedAssignment)) && boundNames(node).contains(name))
+            if ((node.is(Kind::Assignment) || node.is(Kind::AugmentedAssignment)) && namesSetBy(node).contains(name))
                 values.push_back(
                     node.is(Kind::Assignment) && node[Field::Left].is(Kind::Identifier) ? node[Field::Right] : Node());
             return true;

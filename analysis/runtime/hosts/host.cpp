@@ -1,5 +1,7 @@
 #include "analysis/runtime/hosts/host.h"
 
+#include "analysis/runtime/hosts/own_streams.h"
+
 #include <QAbstractEventDispatcher>
 #include <QCoreApplication>
 #include <QPointer>
@@ -172,10 +174,7 @@ void Host::passInterruptsOn(qint64 process, const std::function<void()>& during)
         if (about->si_code != SI_KERNEL && receiver > 0) // a terminal has sent it to both of us
             kill(receiver, number);
     };
-    struct sigaction previous {};
-    sigaction(SIGINT, &passOn, &previous);
-    during();
-    sigaction(SIGINT, &previous, nullptr);
+    handleInterrupts(passOn, during);
 }
 
 bool Host::startDetached(const QString& program, const QStringList& arguments)

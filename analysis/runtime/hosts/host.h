@@ -78,7 +78,7 @@ public:
     /// For a process that one of ours has started.
     void signal(qint64 process, int number) const;
     void killGroup(qint64 leader) const;
-    /// While `during` runs, a SIGINT is for that process, which shares our terminal, and not for us.
+    /// While `during` runs, SIGINT and SIGTERM are for that process, which shares our terminal, and not for us.
     static void passInterruptsOn(qint64 process, const std::function<void()>& during);
     /// On this machine. It shares no stream with us, and outlives us.
     static bool startDetached(const QString& program, const QStringList& arguments);

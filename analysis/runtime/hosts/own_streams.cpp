@@ -1,7 +1,6 @@
 #include "analysis/runtime/hosts/own_streams.h"
 
 #include <atomic>
-#include <csignal>
 #include <poll.h>
 #include <sys/eventfd.h>
 #include <sys/ioctl.h>
@@ -59,21 +58,33 @@ bool OwnStreams::print(QByteArrayView bytes, bool isError)
     return true;
 }
 
-void catchInterrupts(const std::function<void()>& interrupted, const std::function<void()>& during)
+void handleInterrupts(const struct sigaction& action, const std::function<void()>& during)
+{
+    struct sigaction ofInterrupt {};
+    struct sigaction ofEnd {};
+    sigaction(SIGINT, &action, &ofInterrupt);
+    sigaction(SIGTERM, &action, &ofEnd);
+    during();
+    sigaction(SIGINT, &ofInterrupt, nullptr);
+    sigaction(SIGTERM, &ofEnd, nullptr);
+}
+
+void catchInterrupts(const std::function<void(int signal)>& interrupted, const std::function<void()>& during)
 {
     static const std::atomic<int> bell = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
+    static std::atomic<int> latest;
     const QSocketNotifier listener(bell.load(), QSocketNotifier::Read);
     QObject::connect(&listener, &QSocketNotifier::activated, &listener, [&interrupted] {
         if (eventfd_t count = 0; eventfd_read(bell, &count) == 0)
-            interrupted();
+            interrupted(latest);
     });
     struct sigaction ring {};
     ring.sa_flags = SA_RESTART;
-    ring.sa_handler = [](int /*number*/) { eventfd_write(bell, 1); };
-    struct sigaction previous {};
-    sigaction(SIGINT, &ring, &previous);
-    during();
-    sigaction(SIGINT, &previous, nullptr);
+    ring.sa_handler = [](int number) {
+        latest = number;
+        eventfd_write(bell, 1);
+    };
+    handleInterrupts(ring, during);
 }
 
 } // namespace tilescope

@@ -2,6 +2,7 @@
 
 #include <QSocketNotifier>
 
+#include <csignal>
 #include <functional>
 #include <optional>
 #include <termios.h>
@@ -28,7 +29,9 @@ private:
     std::optional<termios> m_earlierMode;
 };
 
-/// While `during` runs an event loop, a SIGINT does not end us, but has that loop call `interrupted`.
-void catchInterrupts(const std::function<void()>& interrupted, const std::function<void()>& during);
+/// Of SIGINT and SIGTERM.
+void handleInterrupts(const struct sigaction& action, const std::function<void()>& during);
+/// While `during` runs an event loop, SIGINT and SIGTERM do not end us, but have that loop call `interrupted`.
+void catchInterrupts(const std::function<void(int signal)>& interrupted, const std::function<void()>& during);
 
 } // namespace tilescope

@@ -89,6 +89,11 @@ void CompileCache::store(const QByteArray& key, const Entry& entry) const
         trim();
 }
 
+void CompileCache::remove(const QByteArray& key) const
+{
+    QFile::remove(m_folder + '/' + QString::fromLatin1(key));
+}
+
 void CompileCache::trim() const
 {
     // Other processes store here too, so even an empty folder is listed again after this much.

@@ -37,6 +37,7 @@ public:
     std::optional<Entry> find(const QByteArray& key, Stage stage, bool takesFailure, Stamps* known = nullptr) const;
     /// Then removes the entries that have gone unused longest, until the folder is within its size.
     void store(const QByteArray& key, const Entry& entry) const;
+    void remove(const QByteArray& key) const;
 
 private:
     void trim() const;

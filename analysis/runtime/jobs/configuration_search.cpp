@@ -1,12 +1,15 @@
 #include "analysis/runtime/jobs/configuration_search.h"
 
+#include "analysis/ide/sweep.h"
+
 #include <QFileInfo>
 #include <QTimer>
 
 namespace tilescope {
 
 ConfigurationSearch::ConfigurationSearch(Compiler& compiler, const Snapshot& snapshot, const probe::Texts& unsaved,
-                                         const DryRunRequest& caller, Then then)
+                                         const DryRunRequest& caller, const std::vector<probe::Texts>& points,
+                                         Then then)
     : m_compiler(compiler), m_interpreter(interpreterFor(snapshot.options, snapshot.path)), m_then(std::move(then))
 {
     const KernelPlan& kernel = *snapshot.selected()->plan;
@@ -16,7 +19,7 @@ ConfigurationSearch::ConfigurationSearch(Compiler& compiler, const Snapshot& sna
                    "configurations\n" + variant.identity() + subject.join('\n').toUtf8(), m_interpreter)
                                                                : QByteArray();
     };
-    if (kernel.definition.configurations && kernel.isCompilable()) {
+    if (points.empty() && kernel.definition.configurations && kernel.isCompilable()) {
         probe::Request request = variant.toMessage(Stage::Shapes, unsaved, false);
         std::get<probe::Compile>(request.action).listsConfigurations = true;
         m_attempts.push_back({request, keyFor({})});
@@ -24,11 +27,20 @@ ConfigurationSearch::ConfigurationSearch(Compiler& compiler, const Snapshot& sna
     if (snapshot.file().python()) {
         probe::DryRun run{caller.script, caller.test, caller.arguments, variant.target, unsaved, {}};
         run.configured = QFileInfo(snapshot.path).fileName() + "::" + variant.kernel.join('.');
-        // Only a dry run gives each configuration its own grid, where the text has no formula for that.
-        const Argument* grid = findArgument(kernel.arguments, "grid");
-        m_attempts.insert(grid && grid->origin == Origin::DryRun ? m_attempts.begin() : m_attempts.end(),
-                          {{variant.dialect->name(), run},
-                           keyFor(QStringList{caller.script, caller.test.value_or("-")} + caller.arguments)});
+        run.points = points;
+        QStringList subject = QStringList{caller.script, caller.test.value_or("-")} + caller.arguments;
+        QSet<QString> varied;
+        for (const probe::Texts& point : points) {
+            subject += point.keys() + point.values();
+            varied.unite({point.keyBegin(), point.keyEnd()});
+        }
+        run.call = callOf(kernel, varied.values());
+        // It is not yet known which of the others a tuner sets.
+        run.call.removeIf([&](const auto& entry) {
+            const Argument& argument = *findArgument(kernel.arguments, entry.key());
+            return points.empty() && (argument.isByHand() || !argument.isTensor());
+        });
+        m_attempts.push_back({{variant.dialect->name(), run}, keyFor(subject)});
     }
     QTimer::singleShot(0, this, &ConfigurationSearch::goOn);
 }

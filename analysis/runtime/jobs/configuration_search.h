@@ -11,9 +11,10 @@ public:
     /// With none, `reason` may say what went wrong.
     using Then = std::function<void(const std::vector<probe::Configuration>& found, const QString& reason)>;
 
-    /// It is for the selected kernel. `then` is called from the event loop.
+    /// It is for the selected kernel. `then` is called from the event loop. With `points`, it gets a configuration for
+    /// each, which has only the grid that the caller would give that one, if that is known.
     ConfigurationSearch(Compiler& compiler, const Snapshot& snapshot, const probe::Texts& unsaved,
-                        const DryRunRequest& caller, Then then);
+                        const DryRunRequest& caller, const std::vector<probe::Texts>& points, Then then);
     ~ConfigurationSearch() override { m_compiler.pool().cancel(m_ticket); }
 
 private:

@@ -17,6 +17,17 @@ bool conflictsMayChange(const Compiled& compiled)
     });
 }
 
+QString whyNoConfigurations(const Snapshot& base, const QString& reason)
+{
+    const KernelState& kernel = *base.selected();
+    if (!kernel.plan->facts.missingArguments.isEmpty())
+        return describeMissingArguments(base, kernel);
+    return (Sweep::tr("No autotune configurations of %1 were found. Name the values to try, such as bm=64,128.")
+                .arg(kernel.plan->definition.name)
+            + ' ' + reason)
+        .trimmed();
+}
+
 } // namespace
 
 DryRunRequest callerOf(const Snapshot& base)
@@ -45,20 +56,18 @@ void Sweep::begin()
         return finish(whyMissing(base, base.selected(), Stage::Shapes));
     if (const QString error = whyNoAxes(base, m_request.axes); !error.isEmpty())
         return finish(error);
-    if (!m_request.usesConfigurations && !m_request.axes.empty())
+    const bool wantsAll = m_request.usesConfigurations || m_request.axes.empty();
+    if (!wantsAll && !m_table.kernel().definition.configurations)
         return adopt({});
-    m_search.emplace(
-        m_compiler, base, m_request.unsaved, m_request.caller, [this](const auto& found, const QString& reason) {
-            if (!m_isRunning)
-                return;
-            if (found.empty())
-                return finish(
-                    (tr("No autotune configurations of %1 were found. Name the values to try, such as bm=64,128.")
-                         .arg(m_table.kernel().definition.name)
-                     + ' ' + reason)
-                        .trimmed());
-            adopt(found);
-        });
+    m_search.emplace(m_compiler, base, m_request.unsaved, m_request.caller, std::vector<probe::Texts>(),
+                     [this, wantsAll](const auto& found, const QString& reason) {
+                         if (!m_isRunning)
+                             return;
+                         if (found.empty() && wantsAll)
+                             return finish(whyNoConfigurations(*m_request.base, reason));
+                         adopt(wantsAll || found.empty() ? found
+                                                         : std::vector{configurationInUse(m_table.kernel(), found)});
+                     });
 }
 
 void Sweep::adopt(const std::vector<probe::Configuration>& configurations)
@@ -81,7 +90,33 @@ void Sweep::adopt(const std::vector<probe::Configuration>& configurations)
         m_table.rows.push_back({std::move(point)});
     }
     emit planned();
-    fill();
+    seekGrids();
+}
+
+void Sweep::seekGrids()
+{
+    probe::Texts byHand;
+    for (const Argument& argument : m_table.kernel().arguments) {
+        if (argument.isByHand())
+            byHand[argument.name] = argument.code;
+    }
+    std::vector<SweepRow*> lacking;
+    std::vector<probe::Texts> points;
+    for (SweepRow& row : m_table.rows) {
+        if (lacksGrid(m_table.kernel(), row.point)) {
+            lacking.push_back(&row);
+            points.emplace_back(byHand).insert(row.point.values);
+            points.back().remove(targetAxis);
+        }
+    }
+    if (points.empty())
+        return fill();
+    m_gridSearch.emplace(m_compiler, *m_request.base, m_request.unsaved, m_request.caller, points,
+                         [this, lacking](const auto& found, const QString& /*reason*/) {
+                             for (size_t at = 0; at < std::min(found.size(), lacking.size()); ++at)
+                                 lacking[at]->point.extras.insert(found[at].extras);
+                             fill();
+                         });
 }
 
 Interpreter Sweep::interpreterOn(size_t machine) const
@@ -135,7 +170,6 @@ void Sweep::plan(Place work)
         if (made.row.status != SweepRow::Status::Waiting)
             return made;
         made.variant = variantOf(base->path, base->file(), *made.snapshot.selected()->plan);
-        made.variant->options.insert(compilerOptionsIn(point, *base));
         // An earlier sweep may have given it to another machine.
         for (const auto& [machine, interpreter] : others) {
             if (made.machine == own
@@ -181,6 +215,8 @@ void Sweep::compile(Place work, size_t machine, Stage stage)
 
 void Sweep::summarise(Place work, Stage stage)
 {
+    for (const QJsonValue file : work->job->result()->manifest["own_files"].toArray())
+        m_ownFiles.insert(file.toString());
     Snapshot& snapshot = *work->snapshot;
     KernelState& kernel = snapshot.kernels[snapshot.analysis->selected()];
     kernel = {kernel.plan, Progress::Done, stage, {work->job->result(), kernel.plan->slice.marks, false}};

@@ -36,6 +36,9 @@ public:
     const SweepRequest& request() const { return m_request; }
     SweepTable& table() { return m_table; }
     const SweepTable& table() const { return m_table; }
+    const CompileCache& cache() const { return m_compiler.cache(); }
+    /// Those of the user's that the compiles have read.
+    const QSet<QString>& ownFiles() const { return m_ownFiles; }
     bool isRunning() const { return m_isRunning; }
     /// Why it could not begin, or go on.
     const QString& error() const { return m_error; }
@@ -60,6 +63,7 @@ private:
 
     void begin();
     void adopt(const std::vector<probe::Configuration>& configurations);
+    void seekGrids();
     void fill();
     void plan(Place work);
     void compile(Place work, size_t machine, Stage stage);
@@ -74,8 +78,10 @@ private:
     bool m_isRunning = true;
     QString m_error;
     std::optional<ConfigurationSearch> m_search;
+    std::optional<ConfigurationSearch> m_gridSearch;
     std::deque<int> m_waiting;
     std::list<Work> m_working;
+    QSet<QString> m_ownFiles;
     QSet<size_t> m_lost; ///< Machines.
 };
 

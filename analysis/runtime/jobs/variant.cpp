@@ -141,8 +141,7 @@ Variant variantOf(const QString& path, const SourceFile& file, const KernelPlan&
             variant.unused.append(parameter.name);
     }
     variant.state = kernel.slice.state;
-    if (!kernel.invocations.empty())
-        variant.options = kernel.invocations[kernel.invocation].options;
+    variant.options = kernel.compilerOptions;
     return variant;
 }
 

@@ -21,7 +21,21 @@ from ._report import (
     Role,
     SharedItem,
 )
-from ._run import Baseline, Bound, Finding, LineCost, Place, Run, RunLaunch, Sample, StampedRole, Stamps, Timing
+from ._run import (
+    Baseline,
+    Bound,
+    Finding,
+    LineCost,
+    Mismatch,
+    Place,
+    Run,
+    RunLaunch,
+    Sample,
+    StampedRole,
+    Stamps,
+    Timing,
+    Writer,
+)
 from ._sweep import Sweep, Variant
 
 __all__ = [
@@ -42,6 +56,7 @@ __all__ = [
     "Layout",
     "LineCost",
     "Listing",
+    "Mismatch",
     "OtherFile",
     "Owner",
     "Place",
@@ -58,6 +73,7 @@ __all__ = [
     "Sweep",
     "Timing",
     "Variant",
+    "Writer",
     "__version__",
     "benchmark",
     "check",

@@ -52,8 +52,17 @@ def _run(
     with _one_at_a_time:
         status, out, err = _core.run([*words, "--", *subjects])
     if not out or (status == 2 and (command != "check" or err)):
-        raise Error(err.strip().removeprefix("tilescope: "))
+        raise Error(err.strip().removeprefix("tilescope: ") or _problems_in(json.loads(out or "{}")))
     return status, json.loads(out)
+
+
+def _problems_in(report: Any) -> str:
+    return "\n".join(each["message"] for each in report.get("diagnostics", ()) if each["severity"] != "note")
+
+
+def _listed(values: object) -> str:
+    """A string is as the command line has it."""
+    return ",".join(map(str, values)) if isinstance(values, Iterable) and not isinstance(values, str) else str(values)
 
 
 def inspect(
@@ -122,7 +131,7 @@ def layout(
 def sweep(
     path: Path,
     *,
-    over: Mapping[str, Iterable[object]] | None = None,
+    over: Mapping[str, object] | None = None,
     autotune: bool = False,
     on: str | None = None,
     target: str | None = None,
@@ -133,7 +142,7 @@ def sweep(
     cache: bool = True,
 ) -> Sweep:
     """Compiles a kernel's variants, and with `on`, runs them. With no `over`, they are its autotune configurations."""
-    axes = " ".join(f"{name}={','.join(map(str, values))}" for name, values in (over or {}).items())
+    axes = " ".join(f"{name}={_listed(values)}" for name, values in (over or {}).items())
     options = {"over": axes, "autotune": autotune, "on": on, "target": target, "python": python, "kernel": kernel}
     report = _run("sweep", [os.fspath(path)], arguments, test=test, no_cache=not cache, **options)[1]
     return cast(Sweep, decode(Sweep, report))

@@ -1,7 +1,7 @@
 """What `run`, `profile` and `benchmark` report. Fields have the names and meanings of the JSON's keys."""
 
 from dataclasses import dataclass
-from typing import Optional
+from typing import Any, Optional
 
 
 @dataclass(frozen=True)
@@ -110,12 +110,38 @@ class Finding:
 
 
 @dataclass(frozen=True)
+class Writer:
+    launch: int
+    block: tuple[int, ...]
+    file: Optional[str]
+    line: Optional[int]
+    count: int
+    first: tuple[int, ...]
+    stop_at: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Mismatch:
+    file: Optional[str]
+    line: Optional[int]
+    tensor: str
+    shape: tuple[int, ...]
+    count: int
+    traced: int
+    first: tuple[int, ...]
+    blocks: int
+    writers: tuple[Writer, ...]
+
+
+@dataclass(frozen=True)
 class Run:
+    version: int
     on: str
     exit_code: int
     script_exit_code: Optional[int]
     launches: tuple[RunLaunch, ...]
     diagnostics: tuple[Finding, ...]
+    mismatches: tuple[Mismatch, ...]
     gpu: Optional[str]
 
     @property

@@ -78,7 +78,7 @@ def run(job: Job) -> None:
         raise ProbeError(
             "device-compiler", "ptxas cannot read a path with a double quote in it: rename the file or folder"
         )
-    log = build.assemble()
+    log = build.resources() if request.last_stage == "resources" else build.assemble()
     job.manifest.add(build.inputs())
     stages.send("resources", log=log)
     sass = cuda_tools.with_plain_paths(build.sass())

@@ -12,6 +12,7 @@ import cutlass.cute
 
 from ...base.protocol import Json
 from ...sweep.sweeper import Sweeper, Trial
+from ...user_code.matching import compiled_in
 from . import internals
 from .gpu import tensor_of
 
@@ -39,6 +40,9 @@ def install(sweeper: Sweeper) -> None:
 
     def around(function: Any, args: Any, kwargs: Json, go: Callable[..., Any], is_compile: bool) -> Any:
         if not sweeper.awaits(function):
+            return go()
+        passed = {**dict(zip(inspect.signature(function).parameters, args)), **kwargs}
+        if not sweeper.takes(function, _ALIASES, compiled_in(function, passed)):
             return go()
 
         def again(values: Json) -> Any:

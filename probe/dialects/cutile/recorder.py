@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
+import ast
 import inspect
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import cuda.tile as ct
 
 from ...no_gpu import dlpack
-from ...user_code import configurations
+from ...sweep.grids import Grid, send_grids
+from ...user_code import configurations, matching
 from ...user_code.dry_run import DryRun
 from ...user_code.job import Job
 from .. import surroundings
@@ -25,13 +27,18 @@ def run(job: Job) -> None:
 
     def launch(stream: Any, grid: Any, kernel: Any, kernel_args: Any, /, **_: Any) -> None:
         function = internals.function_of(kernel)
-        calls.called(function, {"grid": tuple(grid), **inspect.signature(function).bind(*kernel_args).arguments})
+        given = inspect.signature(function).bind(*kernel_args).arguments
+        if calls.is_configured(function) and job.request.points:
+            send_grids(job, function, {"ct": ct}, given, Grid(grid, list(given), parts_of))
+        calls.called(function, {"grid": tuple(grid), **given})
 
     def search(kernel: Any, launches: Iterable[tuple[Any, Any]]) -> None:
         function = internals.function_of(kernel)
-        if calls.is_configured(function):
+        if calls.is_configured(function) and not job.request.points:
             bind = inspect.signature(function).bind
             found = [{**bind(*given).arguments, "grid": tuple(grid)} for grid, given in launches]
+            if matching.differences(function, {}, job.request.call, found[0]):
+                return
             numbers = (name for name, value in found[0].items() if isinstance(value, (int, float)))
             kept = ["grid", *(name for name in numbers if any(each[name] != found[0][name] for each in found))]
             configurations.send(job, function, spell, [{name: each[name] for name in kept} for each in found], ["grid"])
@@ -41,6 +48,11 @@ def run(job: Job) -> None:
     surroundings.pretend_gpu(job)
     _stop_at_marker(job)
     dry_run.run()
+
+
+def parts_of(call: ast.Call) -> tuple[ast.expr, Sequence[ast.expr]] | None:
+    is_launch = ast.unparse(call.func).endswith("launch") and len(call.args) == 4
+    return (call.args[1], getattr(call.args[3], "elts", [])) if is_launch else None
 
 
 def _stop_at_marker(job: Job) -> None:

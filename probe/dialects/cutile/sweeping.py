@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-import ast
 import functools
 import inspect
-from collections.abc import Sequence
 from typing import Any
 
 import cuda.tile as ct
@@ -13,12 +11,8 @@ import cuda.tile as ct
 from ...base.protocol import Json
 from ...sweep.grids import Grid
 from ...sweep.sweeper import Sweeper, Trial
-from . import internals
-
-
-def _parts_of(call: ast.Call) -> tuple[ast.expr, Sequence[ast.expr]] | None:
-    is_launch = ast.unparse(call.func).endswith("launch") and len(call.args) == 4
-    return (call.args[1], getattr(call.args[3], "elts", [])) if is_launch else None
+from ...user_code.matching import compiled_in
+from . import internals, recorder
 
 
 def install(sweeper: Sweeper) -> None:
@@ -30,7 +24,9 @@ def install(sweeper: Sweeper) -> None:
         if function is None or not sweeper.awaits(function):
             return own()
         named = dict(zip(inspect.signature(function).parameters, given))
-        follower = Grid(grid, list(named), _parts_of)
+        if not sweeper.takes(function, {"ct": ct}, compiled_in(function, named)):
+            return own()
+        follower = Grid(grid, list(named), recorder.parts_of)
 
         def prepare(values: Json) -> Trial:
             own_grid = values.pop("grid", None)

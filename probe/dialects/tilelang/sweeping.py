@@ -6,7 +6,6 @@ import contextlib
 import dataclasses
 import functools
 import inspect
-import types
 from collections.abc import Callable
 from typing import Any
 
@@ -57,6 +56,9 @@ def install(sweeper: Sweeper) -> None:
 
     def compiling(self: Any, *args: Any, **kwargs: Any) -> Any:
         function: Any = getattr(self.func, "orig_func", None)
+        if not sweeper.awaits(function):
+            return compile_jitted(self, *args, **kwargs)
+        given = {**dict(zip(inspect.signature(function).parameters, args)), **kwargs}
 
         def again(values: Json) -> Any:
             made = remade(function, values) or self
@@ -67,11 +69,10 @@ def install(sweeper: Sweeper) -> None:
                 jitted = dataclasses.replace(jitted, pass_configs={**(jitted.pass_configs or {}), **changed})
             outer = calls.enclosing(function).keys() - inspect.signature(function).parameters.keys()
             own = {name: value for name, value in values.items() if name not in outer}
-            return compile_jitted(
-                jitted, **{**dict(zip(inspect.signature(function).parameters, args)), **kwargs, **own}
-            )
+            return compile_jitted(jitted, **{**given, **own})
 
-        return _followed(sweeper, compile_jitted(self, *args, **kwargs), function, again)
+        kernel = compile_jitted(self, *args, **kwargs)
+        return _followed(sweeper, kernel, function, {**calls.enclosing(function), **given}, again)
 
     @functools.wraps(cached)
     def compiling_made(func: Any, out_idx: Any = None, **options: Any) -> Any:
@@ -84,14 +85,15 @@ def install(sweeper: Sweeper) -> None:
                 raise TypeError("The function around the kernel does not return it")
             return cached(made, out_idx, **{**options, "pass_configs": passes or None})
 
-        return _followed(sweeper, cached(func, out_idx, **options), function, again)
+        kernel = cached(func, out_idx, **options)
+        return _followed(sweeper, kernel, function, calls.enclosing(function), again)
 
     JITImpl.compile = compiling
     stand_ins.replace_everywhere(cached, compiling_made, "tilelang")
     _skip_tuning(sweeper)
 
 
-def _followed(sweeper: Sweeper, kernel: Any, function: Any, again: Callable[[Json], Any]) -> Any:
+def _followed(sweeper: Sweeper, kernel: Any, function: Any, given: Json, again: Callable[[Json], Any]) -> Any:
     if not sweeper.awaits(function):
         return kernel
     run = kernel.adapter.func
@@ -99,7 +101,7 @@ def _followed(sweeper: Sweeper, kernel: Any, function: Any, again: Callable[[Jso
 
     def launch(*args: Any, **kwargs: Any) -> Any:
         own = functools.partial(run, *args, **kwargs)
-        if not sweeper.awaits(function):
+        if not sweeper.takes(function, _ALIASES, {**given, **dict(zip(names, args))}):
             return own()
 
         def prepare(values: Json) -> Trial:
@@ -111,25 +113,49 @@ def _followed(sweeper: Sweeper, kernel: Any, function: Any, again: Callable[[Jso
     return kernel
 
 
+def _try_as_tuner(kernel: Any, settings: Any) -> None:
+    """Launches it on the tuner's inputs, and checks it as the tuner would."""
+    profiler = kernel.get_profiler(tensor_supply_type=settings.supply_type)
+    inputs = settings.supply_prog(profiler._get_params()) if settings.supply_prog else profiler._get_inputs()
+    if settings.skip_check or not settings.ref_prog:
+        kernel(*inputs)
+    elif settings.manual_check_prog:
+        profiler.manual_assert_close(settings.ref_prog, inputs, manual_check_prog=settings.manual_check_prog)
+    else:
+        tolerances = {name: getattr(settings, name) for name in ("rtol", "atol", "max_mismatched_ratio")}
+        profiler.assert_allclose(settings.ref_prog, inputs, **tolerances)
+
+
 def _skip_tuning(sweeper: Sweeper) -> None:
     """The kernel's own autotuner takes the first variant."""
     call, tune = tuner.AutoTuneImpl.__call__, tuner.AutoTuner.run
+
+    def offer_trial(compiled: Callable[[], Any], settings: Any) -> None:
+        """A script that trusts its tuner's check may have none of its own. Otherwise its own inputs are the better."""
+        if sweeper.has_begun:
+            return
+        if settings.ref_prog and not settings.skip_check:
+            _try_as_tuner(compiled(), settings)
+        else:
+            sweeper.last_resorts.append(lambda: _try_as_tuner(compiled(), settings))
 
     def call_untuned(self: Any, *args: Any, **kwargs: Any) -> Any:
         function = self.jit_impl.func.orig_func
         if not sweeper.is_about(function):
             return call(self, *args, **kwargs)
         chosen = {**no_gpu.configurations_of(self.configs, args, kwargs)[0], **sweeper.first(function, _ALIASES)}
-        return no_gpu.call_with(self, script.accepted(function, chosen), args, kwargs)
+        go = functools.partial(no_gpu.call_with, self, script.accepted(function, chosen), args)
+        offer_trial(lambda: go({**kwargs, "__return_kernel": True}), self.get_tunner().profile_args)
+        return go(dict(kwargs))
 
     def run_first(self: Any, *args: Any, **kwargs: Any) -> Any:
         function = inspect.unwrap(getattr(getattr(self.fn, "func", None), "orig_func", self.fn))
         if not sweeper.is_around(function):
             return tune(self, *args, **kwargs)
         chosen = script.accepted(function, {**next(iter(self.configs)), **sweeper.first(function, _ALIASES)})
-        made, settings = self.fn(**chosen), self.compile_args
-        if isinstance(made, internals.tirx.PrimFunc):
-            made = tilelang.compile(made, settings.out_idx, target=settings.target, pass_configs=settings.pass_configs)
-        return types.SimpleNamespace(kernel=made, config=chosen, latency=1.0, ref_latency=1.0)
+        made = self.fn(**chosen)
+        kernel = self.compile_args.compile_program(made) if isinstance(made, internals.tirx.PrimFunc) else made
+        offer_trial(lambda: kernel, self.profile_args)
+        return tuner.AutotuneResult(1.0, chosen, 1.0, kernel.get_kernel_source(), kernel.prim_func, kernel)
 
     tuner.AutoTuneImpl.__call__, tuner.AutoTuner.run = call_untuned, run_first

@@ -176,6 +176,7 @@ class Kernel:
         self.computed = {name for each in self._wrappers if isinstance(each, Heuristics) for name in each.values}
         tuners = [each for each in self._wrappers if isinstance(each, Autotuner)]
         self.is_tuned = bool(tuners)
+        self.tuned = {name for each in tuners for configuration in each.configs for name in configuration.kwargs}
         self.is_hooked = any(configuration.pre_hook for each in tuners for configuration in each.configs)
 
     def configurations(self, values: Json) -> list[Any]:
@@ -206,9 +207,8 @@ class Kernel:
                     positional += named.pop(name, ())
                     break
                 positional.append(named.pop(name, parameter.default))
-        tuned = {name for each in self._wrappers for one in getattr(each, "configs", ()) for name in one.kwargs}
         required = [n for n, p in self.parameters.items() if p.default is p.empty and p.kind != p.VAR_POSITIONAL]
-        if missing := [name for name in required if name not in values.keys() | self.computed | tuned]:
+        if missing := [name for name in required if name not in values.keys() | self.computed | self.tuned]:
             raise ProbeError("argument", f"{self.function.__name__} needs a value for {', '.join(missing)}")
 
         def tune(tuner: Any, /, *args: Any, **kwargs: Any) -> Any:
@@ -229,7 +229,7 @@ class Kernel:
         with hidden("torch"):
             triton.runtime.jit.mangle_type(0)
         defaults = {name: p.default for name, p in self.parameters.items() if p.default is not p.empty}
-        for name in defaults.keys() - tuned - self.computed if not positional else ():
+        for name in defaults.keys() - self.tuned - self.computed if not positional else ():
             named.setdefault(name, defaults[name])
         (self._wrappers or [self.jit])[0].run(*positional, grid=None, warmup=True, **named)
 

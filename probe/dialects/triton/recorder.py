@@ -2,18 +2,20 @@
 
 from __future__ import annotations
 
+import ast
 import contextlib
 import copy
 import importlib
 import importlib.util
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import triton
 import triton.language as tl
 
 from ...no_gpu import gpu_properties, stand_ins
+from ...sweep.grids import Grid, send_grids
 from ...user_code import configurations
 from ...user_code.dry_run import DryRun
 from ...user_code.job import Job
@@ -72,18 +74,26 @@ class _Recorder:
 
     def bound(self, args: tuple[Any, ...], kwargs: dict[str, Any], grid: Any) -> None:
         if self._dry_run.calls.is_configured(self._kernel.function):
-            send_configurations(self._job, self._kernel, {**self._kernel.by_name(args), **kwargs}, grid)
+            kernel, given = self._kernel, {**self._kernel.by_name(args), **kwargs}
+            if self._job.request.points:
+                send_grids(self._job, kernel.function, {"tl": tl}, given, grid_of(kernel, grid), kernel.computed)
+            else:
+                send_configurations(self._job, kernel, given)
         self._variants.append(arguments_of(self._kernel, args, kwargs, grid))
 
 
-def send_configurations(job: Job, kernel: internals.Kernel, values: dict[str, Any], grid: Any) -> None:
+def grid_of(kernel: internals.Kernel, given: Any) -> Grid:
+    def parts_of(call: ast.Call) -> tuple[ast.expr, Sequence[ast.expr]] | None:
+        return (call.func.slice, call.args) if isinstance(call.func, ast.Subscript) else None
+
+    return Grid(given, list(kernel.parameters), parts_of, kernel.tuned)
+
+
+def send_configurations(job: Job, kernel: internals.Kernel, values: dict[str, Any]) -> None:
     """Ends the request, if the kernel has any."""
-    found = []
-    for each in kernel.configurations(values):
-        own = {**each.all_kwargs(), "maxnreg": each.maxnreg, "pre_hook": each.pre_hook}
-        found.append({**own, "grid": arguments_of(kernel, (), {**values, **each.all_kwargs()}, grid).get("grid")})
-    if found:
-        configurations.send(job, kernel.function, spell, configurations.without_unset(found), ("grid", "pre_hook"))
+    listed = kernel.configurations(values)
+    if found := [{**each.all_kwargs(), "maxnreg": each.maxnreg, "pre_hook": each.pre_hook} for each in listed]:
+        configurations.send(job, kernel.function, spell, configurations.without_unset(found), ["pre_hook"])
 
 
 def arguments_of(kernel: internals.Kernel, args: tuple[Any, ...], kwargs: dict[str, Any], grid: Any) -> dict[str, Any]:

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-import ast
 import functools
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Any
 
 import triton
@@ -15,10 +14,10 @@ from triton.runtime.jit import JITFunction
 
 from ...base.protocol import Json
 from ...no_gpu import pytorch
-from ...sweep.grids import Grid
 from ...sweep.sweeper import Sweeper, Trial
 from ...user_code import arguments, script
 from ...user_code.job import Job
+from ...user_code.matching import compiled_in
 from . import binding, internals, recorder
 from .tensors import MockTensor
 
@@ -39,11 +38,7 @@ def list_configurations(job: Job) -> None:
     pytorch.stand_in_when_imported(request.gpu)
     scope = script.load(job, _ALIASES, recorder.spell)
     values = arguments.evaluate(request.arguments, scope, _ALIASES)
-    recorder.send_configurations(job, internals.Kernel(script.reach(scope, request.kernel, values)), values, None)
-
-
-def _parts_of(call: ast.Call) -> tuple[ast.expr, Sequence[ast.expr]] | None:
-    return (call.func.slice, call.args) if isinstance(call.func, ast.Subscript) else None
+    recorder.send_configurations(job, internals.Kernel(script.reach(scope, request.kernel, values)), values)
 
 
 def install(sweeper: Sweeper) -> None:
@@ -55,7 +50,8 @@ def install(sweeper: Sweeper) -> None:
             if not sweeper.is_about(kernel.function):
                 return run(self, *args, **kwargs)
             first = sweeper.first(kernel.function, _ALIASES) if kernel.is_tuned else {}
-            if kwargs.get("warmup") or not sweeper.awaits(kernel.function):
+            given = compiled_in(kernel.function, {**kernel.by_name(args), **kwargs})
+            if kwargs.get("warmup") or not sweeper.takes(kernel.function, _ALIASES, given):
                 return _launch(self, kernel, args, kwargs, first)
             return _sweep(sweeper, self, args, kwargs, first)
 
@@ -101,7 +97,7 @@ def _launch(wrapper: Any, kernel: internals.Kernel, args: tuple[Any, ...], kwarg
 
 def _sweep(sweeper: Sweeper, wrapper: Any, args: tuple[Any, ...], kwargs: Json, first: Json) -> Any:
     kernel = internals.Kernel(wrapper)
-    given, grid = {**kernel.by_name(args), **kwargs}, Grid(kwargs["grid"], list(kernel.parameters), _parts_of)
+    given, grid = {**kernel.by_name(args), **kwargs}, recorder.grid_of(kernel, kwargs["grid"])
     has_hooks = any(getattr(each, "block_shape", None) for each in given.values()) or kernel.is_hooked
 
     def prepare(values: Json) -> Trial:

@@ -31,6 +31,15 @@ private slots:
         QCOMPARE(snapshot->kernels.back().plan->slice.statements.size(), 2U); // one import, and itself
     }
 
+    void fiftyThousandCommentsInARowAreAnalysed()
+    {
+        const QByteArray comments = ('#' + QByteArray(100, 'x') + '\n').repeated(25'000);
+        const SnapshotPtr snapshot =
+            analyseStatically(imports + kernel("a", "8") + comments + kernel("b", "8") + comments);
+        QCOMPARE(std::ssize(hints(*snapshot)), 2);
+        QCOMPARE(problemsOf(*snapshot), QStringList());
+    }
+
     void aLargerFileThanTheLimitIsRefused()
     {
         const QString path = writeFile("limits/huge.py", {});

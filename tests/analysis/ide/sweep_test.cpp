@@ -18,7 +18,11 @@ class SweepTest : public QObject {
     /// The lines that the values change.
     static QStringList applied(const QString& file, const QString& kernel, const probe::Texts& values)
     {
-        QByteArray text = readFile(sourcePath(file));
+        return applied(file, readFile(sourcePath(file)), kernel, values);
+    }
+
+    static QStringList applied(const QString& file, QByteArray text, const QString& kernel, const probe::Texts& values)
+    {
         Options options;
         options.selectedKernel = kernel;
         const SweepTable table{analyse(sourcePath(file), text, options), values.keys()};
@@ -39,10 +43,10 @@ private slots:
     void axesAreListsAndRanges()
     {
         QCOMPARE(axesOf("a=1,2,2 b = 2..4, c=16..100*2;d=8..24+8"), "a:1|2 b:2|3|4 c:16|32|64 d:8|16|24");
-        QCOMPARE(axesOf("shape=(1, 2),(3,4) s='a b=1,',f(x=1) r=range(2, 7, 2)"),
-                 "shape:(1, 2)|(3,4) s:'a b=1,'|f(x=1) r:2|4|6");
+        QCOMPARE(axesOf("shape=(1, 2),(3,4) s='a b=1,',f(x=1) r=range(2, 7, 2),range(2)"),
+                 "shape:(1, 2)|(3,4) s:'a b=1,'|f(x=1) r:2|4|6|0|1");
         QCOMPARE(axesOf("target=A100,cuda -arch=sm_90"), "target:A100|cuda -arch=sm_90");
-        for (const char* wrong : {"a", "1=2", "a=", "a=1..4*1", "a=0..4*2", "a=(1", "a=1..2..3"})
+        for (const char* wrong : {"a", "1=2", "a=", "a=1..4*1", "a=0..4*2", "a=(1", "a=1..2..3", "a=range(0)"})
             QVERIFY2(!parseAxes(wrong).error.isEmpty(), wrong);
     }
 
@@ -63,6 +67,18 @@ private slots:
                  QStringList{R"(@tilelang.autotune(configs=[{"tile": 64}]))"});
         QCOMPARE(applied("tests/data/sweep/fill.cu", "fill", {{"THREADS", "96"}}),
                  QStringList{R"(// <typecheck> flags="-DTHREADS=96")"});
+    }
+
+    void aVariableThatIsWorkedOutIsSetWithAllThatRestsOnIt()
+    {
+        const QByteArray text = "import triton\nimport triton.language as tl\n\n"
+                                "@triton.jit\ndef k(x, TILE: tl.constexpr, WIDE: tl.constexpr):\n    pass\n\n"
+                                "def launch(x, n, wide):\n"
+                                "    tile, warps = settings(\n        n)  # by size\n"
+                                "    if n <= tile:\n"
+                                "        k[(1,)](x, tile, wide, num_warps=warps)\n";
+        QCOMPARE(applied("k.py", text, "k", {{"TILE", "32"}, {"WIDE", "True"}, {"num_warps", "2"}}),
+                 QStringList({"tile = 32", "warps = 2", "k[(1,)](x, tile, True, num_warps=warps)"}));
     }
 
     void theBestTradeOffsAndThePrunedList()

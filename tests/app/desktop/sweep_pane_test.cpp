@@ -57,6 +57,12 @@ private slots:
         QCOMPARE(rowsOf(table), QStringList({"48", "32"}));
         emit pane->exportRequested("autotune", false);
         QCOMPARE(QGuiApplication::clipboard()->text(), "configs = [\n    {\"tile\": 32},\n    {\"tile\": 48},\n]\n");
+        for (const auto& [terms, rows] :
+             {std::pair{"shared < 1.5 KiB, compiled", "32 16"}, {"tile=16,48", "48 16"}, {"regs<9", ""}}) {
+            pane->findChild<QLineEdit*>("filter")->setText(terms);
+            QCOMPARE(rowsOf(table).join(' '), rows);
+        }
+        QVERIFY(statusOf(pane).contains("cannot read regs<9"));
         pane->findChild<QLineEdit*>("filter")->clear();
 
         auto* plot = pane->findChild<SweepPlot*>();
@@ -75,8 +81,28 @@ private slots:
         QVERIFY(window.editor()->utf8().contains("def row_sums(rows, width, tile=48, unused=0)"));
         QTRY_COMPARE(argumentsOf(*window.snapshot()),
                      "rows=16:call-site width=96:call-site tile=48:default unused=0:default");
+        QTRY_VERIFY(statusOf(pane).startsWith("Out of date"));
         window.editor()->undo();
         QVERIFY(!window.documents().current()->isModified());
+        QTRY_VERIFY(statusOf(pane).startsWith("Variants"));
+    }
+
+    void aConfigurationIsAppliedWholeAndAtEachOfItsPlaces()
+    {
+        const QByteArray text = readFile(sourcePath("tests/data/sweep/hooked.py"));
+        Window window(writeFile("sweep/hooked.py", text),
+                      {"--trusted", "--target", "sm_80", "--python", replayingPython()});
+        window.pointAt("tl.atomic_add");
+        auto* pane = window.findChild<SweepPane*>();
+        pane->findChild<QLineEdit*>("axes")->setText("TILE=256 STEP=2");
+        Window::keys({"Ctrl+Alt+W"});
+        QTRY_VERIFY_WITH_TIMEOUT(statusOf(pane).contains("Compiled: 1"), patience);
+        click(pane->findChild<QTreeView*>(), 0);
+        press(pane, "Apply");
+        const QByteArray only =
+            R"([triton.Config({"TILE": 256}, num_ctas=1, num_stages=1, num_warps=2, pre_hook=zero)])";
+        QCOMPARE(window.editor()->utf8(),
+                 QByteArray(text).replace("(CONFIGS,", '(' + only + ',').replace("STEP=1", "STEP=2"));
     }
 
     void theSimulatorChecksATunersConfigurations()

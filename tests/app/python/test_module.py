@@ -129,6 +129,7 @@ def test_a_run_gives_its_findings():
     ran = tilescope.run(ROOT / "tests/data/runs/choices.cu", "outside", target="A100")
     assert (ran.passed, ran.script_exit_code, ran.launches[0].status) == (False, 0, "faulted")
     assert [(each.line, each.kind) for each in ran.diagnostics] == [(15, "out-of-bounds")]
+    assert (ran.version, ran.mismatches) == (1, ())
     with pytest.raises(tilescope.Error, match="no script"):
         tilescope.run("missing.py")
 
@@ -147,6 +148,11 @@ def test_a_host_compiles_and_runs_with_its_own_python(tmp_path, capfd):
     assert capfd.readouterr().out == "there /usr/bin/python3\n"
     with pytest.raises(tilescope.Error, match="No host is named 'fra'"):
         tilescope.check(kernel, on="fra")
+
+
+def test_a_missing_compiler_is_named():
+    with pytest.raises(tilescope.Error, match="TileLang not found"):
+        tilescope.inspect(ROOT / "examples/gemm.py", python="/usr/bin/python3")
 
 
 def test_a_sweep_gives_its_variants():

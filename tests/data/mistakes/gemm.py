@@ -73,6 +73,42 @@ def depth_off(depth=40):
 
 
 @tilelang.jit
+def depth_off_in_a_constant():
+    depth = 40
+
+    @T.prim_func
+    def main(X: matrix("float16"), Y: matrix()):
+        with T.Kernel(1, threads=128):
+            a = T.alloc_shared((64, depth), "float16")
+            b = T.alloc_shared((depth, 64), "float16")
+            c = T.alloc_fragment((64, 64), "float32")
+            T.copy(X[0, 0], a)
+            T.copy(X[0, 0], b)
+            T.gemm(a, b, c, clear_accum=True)  # TL003 static fix: With depth=48 (now 40) it compiles
+            T.copy(c, Y[0, 0])
+
+    return main
+
+
+@tilelang.jit
+def depth_off_that_sizes_a_tensor(depth=40):
+    shape = (64, depth)
+
+    @T.prim_func
+    def main(X: T.Tensor(shape, "float16"), Y: matrix()):
+        with T.Kernel(1, threads=128):
+            a = T.alloc_shared((64, depth), "float16")
+            b = T.alloc_shared((64, depth), "float16")
+            c = T.alloc_fragment((64, 64), "float32")
+            T.copy(X, a)
+            T.copy(X, b)
+            T.gemm(a, b, c, transpose_B=True, clear_accum=True)  # TL003 static: but a has K=40.
+            T.copy(c, Y[0, 0])
+
+    return main
+
+
+@tilelang.jit
 def three_warps():
     @T.prim_func
     def main(X: matrix("float16"), Y: matrix()):
