@@ -11,7 +11,8 @@ from typing import Any
 
 from ..base import callers
 
-_NO_INPUTS = ("/proc/", "/sys/", os.path.dirname(os.path.dirname(__file__)) + os.sep)
+#: The hidden folders of a home have the compilers' caches.
+_NO_INPUTS = ("/proc/", "/sys/", os.path.expanduser("~/."), os.path.dirname(os.path.dirname(__file__)) + os.sep)
 
 
 class Reading:

@@ -24,6 +24,8 @@ from ...user_code.job import Job
 from . import internals, no_gpu, recorder
 
 _ALIASES = {"T": tilelang.language}
+#: For the function of a kernel: what traces that again with other values.
+_Makers = dict[Any, Callable[[Json], Any]]
 
 
 def list_configurations(job: Job) -> None:
@@ -48,9 +50,12 @@ def install(sweeper: Sweeper) -> None:
     calls = RealCalls(recorder.spell)
     no_gpu.watch_kernels(calls.defined, lambda *_: contextlib.nullcontext(), [])
     compile_jitted, cached = JITImpl.compile, tilelang.cache.cached
+    makers: _Makers = {}
 
     def remade(function: Any, values: Json) -> Any:
-        """By the functions around it, if they take any of the values."""
+        """By its tuner's function, or else by the functions around it, if they take any of the values."""
+        if function in makers:
+            return makers[function](values)
         given, path = calls.enclosing(function), function.__qualname__.replace(".<locals>", "").split(".")
         return script.reach(function.__globals__, path, {**given, **values}) if given.keys() & values.keys() else None
 
@@ -90,7 +95,7 @@ def install(sweeper: Sweeper) -> None:
 
     JITImpl.compile = compiling
     stand_ins.replace_everywhere(cached, compiling_made, "tilelang")
-    _skip_tuning(sweeper)
+    _skip_tuning(sweeper, makers)
 
 
 def _followed(sweeper: Sweeper, kernel: Any, function: Any, given: Json, again: Callable[[Json], Any]) -> Any:
@@ -126,7 +131,14 @@ def _try_as_tuner(kernel: Any, settings: Any) -> None:
         profiler.assert_allclose(settings.ref_prog, inputs, **tolerances)
 
 
-def _skip_tuning(sweeper: Sweeper) -> None:
+def _as_winner(made: Any, configuration: Json) -> Any:
+    """A script may print what its tuner has found."""
+    if isinstance(made, tilelang.JITKernel):
+        made.update_tuner_result(1.0, configuration, 1.0)
+    return made
+
+
+def _skip_tuning(sweeper: Sweeper, makers: _Makers) -> None:
     """The kernel's own autotuner takes the first variant."""
     call, tune = tuner.AutoTuneImpl.__call__, tuner.AutoTuner.run
 
@@ -146,16 +158,19 @@ def _skip_tuning(sweeper: Sweeper) -> None:
         chosen = {**no_gpu.configurations_of(self.configs, args, kwargs)[0], **sweeper.first(function, _ALIASES)}
         go = functools.partial(no_gpu.call_with, self, script.accepted(function, chosen), args)
         offer_trial(lambda: go({**kwargs, "__return_kernel": True}), self.get_tunner().profile_args)
-        return go(dict(kwargs))
+        return _as_winner(go(dict(kwargs)), chosen)
 
     def run_first(self: Any, *args: Any, **kwargs: Any) -> Any:
         function = inspect.unwrap(getattr(getattr(self.fn, "func", None), "orig_func", self.fn))
         if not sweeper.is_around(function):
             return tune(self, *args, **kwargs)
         chosen = script.accepted(function, {**next(iter(self.configs)), **sweeper.first(function, _ALIASES)})
-        made = self.fn(**chosen)
-        kernel = self.compile_args.compile_program(made) if isinstance(made, internals.tirx.PrimFunc) else made
+        kernel = self.fn(**chosen)
+        if isinstance(kernel, internals.tirx.PrimFunc):
+            makers[kernel.orig_func] = lambda values: self.fn(**script.accepted(function, {**chosen, **values}))
+            kernel = self.compile_args.compile_program(kernel)
         offer_trial(lambda: kernel, self.profile_args)
+        _as_winner(kernel, chosen)
         return tuner.AutotuneResult(1.0, chosen, 1.0, kernel.get_kernel_source(), kernel.prim_func, kernel)
 
     tuner.AutoTuneImpl.__call__, tuner.AutoTuner.run = call_untuned, run_first

@@ -24,16 +24,18 @@ def checked(size, tile=None):
     return main
 
 
-def unchecked(tile):
-    @T.prim_func
-    def main(X: T.Tensor((96,), T.float32)):
-        with T.Kernel(96 // tile, threads=32) as block:
-            for i in T.Parallel(tile):
-                X[block * tile + i] += 1
+def best_tile(size):
+    def unchecked(tile):
+        @T.prim_func
+        def main(X: T.Tensor((size,), T.float32)):
+            with T.Kernel(size // tile, threads=32) as block:
+                for i in T.Parallel(tile):
+                    X[block * tile + i] += 1
 
-    return main
+        return main
+
+    return AutoTuner.from_kernel(unchecked, TILES).set_compile_args(out_idx=[]).run().config["tile"]
 
 
 if __name__ == "__main__":
-    checked(96)
-    print(AutoTuner.from_kernel(unchecked, TILES).set_compile_args(out_idx=[]).run().config)
+    print(1 / checked(96).latency, best_tile(96))
