@@ -21,6 +21,7 @@ struct Invocation {
     ScriptState state{};
     QString outdatedRun{}; ///< The name of the dry run that saw it, if the script has changed since.
     QString source{};      ///< The test or script of the project that made it.
+    QString recordedBy{};  ///< For one of a stored run: `SCRIPT` or `SCRIPT::TEST`, with its full path.
     Bindings sizes{};      ///< What its launch gave the dynamic sizes. The code does not depend on them.
 };
 

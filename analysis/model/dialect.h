@@ -53,8 +53,6 @@ struct KernelDefinition {
     QString obstacle{}; ///< If not empty, why it cannot be compiled at all.
 
     QString functionName() const { return name.section('#', 0, 0).section('.', -1); }
-    /// Whether what a compile says of the device function `function` is about this kernel. The empty name means any.
-    bool isMeantBy(const QString& function) const { return function.isEmpty() || function == functionName(); }
 };
 
 struct ListingKind {

@@ -39,11 +39,12 @@ std::vector<PlacedFinding> findingsOf(const SourceFile& file, const KernelState&
     const KernelFacts& facts = kernel.plan->facts;
     const bool isChecked = kernel.current && kernel.current->findings;
     const Stage reached = kernel.current ? kernel.current->stage : Stage::None;
+    const QString function = kernel.plan->definition.functionName();
     std::vector<PlacedFinding> result;
     const auto add = [&](std::span<const Finding> findings, bool isCompiled) {
         for (const Finding& finding : findings) {
             if ((finding.failsBefore == Stage::None || reached < finding.failsBefore)
-                && kernel.plan->definition.isMeantBy(finding.kernel))
+                && (finding.kernel.isEmpty() || finding.kernel == function))
                 result.emplace_back(finding, file, kernel, isCompiled);
         }
     };

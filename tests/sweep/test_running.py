@@ -147,6 +147,17 @@ def test_sums(width):
     assert columns(found, "rows", "result") == [("8", "right"), ("8", "wrong")]
 
 
+def test_the_script_of_a_stored_dry_run_is_the_one_that_is_run(user):
+    (user.home / "work/scale.py").write_text((DATA / "scale.py").read_text().partition("if __name__")[0])
+    driver = user.home / "work/driver.py"
+    driver.write_text(
+        "from scale import *\ntile = 32\nby_variable[(64 // tile,)](torch.ones(64, device='cuda'), tile)\n"
+    )
+    words = user.home / "work/scale.py", "--kernel", "by_variable"
+    assert user.run("inspect", *words, "--test", driver, "--python", user.python, "--target", "A100").returncode == 0
+    assert columns(sweep(user, *words, "--over", "TILE=16", *SIMULATED), "result") == [("right",)]
+
+
 def test_a_cuda_program_says_itself_whether_it_is_right(user):
     found = sweep(user, DATA / "fill.cu", "--over", "THREADS=32,64", *SIMULATED)
     assert columns(found, "result") == [("right",), ("wrong",)]

@@ -2,6 +2,7 @@
 
 #include "analysis/ide/explanations.h"
 #include "analysis/runtime/hosts/remote_host.h"
+#include "analysis/runtime/storage/trust.h"
 
 #include <QDir>
 #include <QTimer>
@@ -33,10 +34,13 @@ QString whyNoConfigurations(const Snapshot& base, const QString& reason)
 DryRunRequest callerOf(const Snapshot& base)
 {
     const KernelPlan& kernel = *base.selected()->plan;
-    const QString source = kernel.invocations.empty() ? QString() : kernel.invocations[kernel.invocation].source;
-    return source.isEmpty() || !base.options.project
+    const Invocation call = kernel.invocations.empty() ? Invocation() : kernel.invocations[kernel.invocation];
+    if (const DryRunRequest stored = DryRunRequest::parse(call.recordedBy);
+        QFileInfo::exists(stored.script) && isInside(stored.script, base.options.environmentHomes))
+        return stored;
+    return call.source.isEmpty() || !base.options.project
                ? DryRunRequest{base.path}
-               : DryRunRequest::parse(QDir(base.options.project->root).filePath(source));
+               : DryRunRequest::parse(QDir(base.options.project->root).filePath(call.source));
 }
 
 Sweep::Sweep(Compiler& compiler, SweepRequest request)

@@ -97,6 +97,8 @@ RecordedCalls::ByKernel RecordedCalls::of(const QString& file)
             if (runs.empty() || runs.back().name != common.name)
                 runs.push_back(common);
             runs.back().calls.push_back(invocationOf(call));
+            runs.back().calls.back().recordedBy =
+                run["script"].toString() + (run["test"].isString() ? "::" + run["test"].toString() : QString());
         }
     }
     return result;
