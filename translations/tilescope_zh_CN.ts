@@ -3001,8 +3001,8 @@ Warp %3 has %4.</source>
         <translation>无法计时</translation>
     </message>
     <message>
-        <source>Its outputs differ but have the same sum, as partial sums or misplaced elements do: %1</source>
-        <translation>其输出不同但总和相同，可能是部分和，也可能是元素放错了位置：%1</translation>
+        <source>Its outputs differ but have the same sum, as partial sums do: %1</source>
+        <translation>其输出不同但总和相同，可能是部分和：%1</translation>
     </message>
 </context>
 <context>
@@ -6195,8 +6195,8 @@ Warp %3 has %4.</source>
         <translation>此配置带有匿名钩子，只能手动复制。</translation>
     </message>
     <message>
-        <source>The code worked out %1, and a fixed value now overrules that. It may not suit other sizes.</source>
-        <translation>%1 原本由代码算出，现已被固定值取代，未必适合其他尺寸。</translation>
+        <source>The code worked out %1, and a fixed value now overrules that. Check that the grid follows it, and that it suits other sizes.</source>
+        <translation>%1 原本由代码算出，现已被固定值取代。请确认网格随之变化，且该值也适合其他尺寸。</translation>
     </message>
 </context>
 <context>
@@ -6358,6 +6358,10 @@ Warp %3 has %4.</source>
     <message>
         <source>%1 launches the kernel only with other arguments, such as %2</source>
         <translation>%1 只用其他参数启动该内核，例如 %2</translation>
+    </message>
+    <message>
+        <source>The script&apos;s own launch, which this is compared with, has an error. %1</source>
+        <translation>作为对照的、脚本自己的那次启动有错误。%1</translation>
     </message>
 </context>
 <context>

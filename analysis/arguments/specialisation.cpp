@@ -27,6 +27,10 @@ Arguments chooseArguments(const KernelDefinition& kernel, const QMap<QString, QS
                           const std::vector<const Directive*>& directives, const Invocation* invocation,
                           const Usage& usage)
 {
+    // A call that passes one of the tuner's values itself is not tuned, and has the defaults of the others.
+    const bool isTuned = invocation && std::ranges::none_of(usage.firstConfiguration, [&](const Argument& each) {
+                             return findArgument(invocation->arguments, each.name) != nullptr;
+                         });
     Arguments chosen;
     for (const Parameter& parameter : kernel.parameters) {
         const QString& name = parameter.name;
@@ -37,7 +41,8 @@ Arguments chooseArguments(const KernelDefinition& kernel, const QMap<QString, QS
         }
         // `block_M=None` is how an autotuned function says that the tuner fills it in.
         const Argument* tuned = findArgument(usage.firstConfiguration, name);
-        const bool hasDefault = parameter.defaultValue && !(tuned && parameter.defaultValue.is(Kind::None));
+        const bool hasDefault =
+            parameter.defaultValue && !(tuned && (isTuned || parameter.defaultValue.is(Kind::None)));
 
         if (!typed.value(name).isEmpty())
             chosen.push_back({name, typed[name], Origin::User});

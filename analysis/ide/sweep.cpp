@@ -56,6 +56,16 @@ bool outdatesGrid(const KernelPlan& kernel, const probe::Configuration& point)
               });
 }
 
+probe::Configuration nearestTo(const KernelPlan& kernel, const std::vector<probe::Configuration>& all)
+{
+    const auto distance = [&kernel](const probe::Configuration& each) {
+        return std::ranges::count_if(kernel.arguments, [&](const Argument& argument) {
+            return each.values.value(argument.name, kernel.valueOf(argument)) != kernel.valueOf(argument);
+        });
+    };
+    return std::ranges::min(all, {}, distance);
+}
+
 void takeWorst(const QJsonArray& launches, SweepRow& row)
 {
     const auto worst = [&launches](const char* key, bool isLowWorse) -> std::optional<double> {
@@ -99,17 +109,25 @@ QString whyNoAxes(const Snapshot& base, const std::vector<Axis>& axes)
 
 probe::Configuration configurationInUse(const KernelPlan& kernel, const std::vector<probe::Configuration>& all)
 {
-    const auto distance = [&kernel](const probe::Configuration& each) {
-        return std::ranges::count_if(kernel.arguments, [&](const Argument& argument) {
-            return each.values.value(argument.name, kernel.valueOf(argument)) != kernel.valueOf(argument);
-        });
-    };
-    probe::Configuration nearest = std::ranges::min(all, {}, distance);
+    probe::Configuration nearest = nearestTo(kernel, all);
     for (const Argument& argument : kernel.arguments) {
         if (argument.isByHand() && nearest.values.contains(argument.name))
             nearest.values[argument.name] = argument.code;
     }
     return nearest;
+}
+
+probe::Texts referenceOf(const SweepTable& table, const Target& target)
+{
+    for (const SweepRow& row : table.rows) {
+        probe::Texts values = row.point.values;
+        values.remove(targetAxis);
+        if (row.status == SweepRow::Status::Compiled && row.errors.isEmpty() && row.target == target
+            && std::ranges::find(table.configurations, values, &probe::Configuration::values)
+                   != table.configurations.end())
+            return values;
+    }
+    return table.configurations.empty() ? probe::Texts() : nearestTo(table.kernel(), table.configurations).values;
 }
 
 probe::Texts callOf(const KernelPlan& kernel, const QStringList& varied)

@@ -45,6 +45,7 @@ struct SweepTable {
     std::vector<SweepRow> rows{};
     bool isRun = false; ///< So it has results.
     bool isTimed = false;
+    std::vector<probe::Configuration> configurations{}; ///< The kernel's own, as far as they have been sought.
 
     const KernelPlan& kernel() const { return *base->selected()->plan; }
 };
@@ -53,6 +54,9 @@ struct SweepTable {
 QString whyNoAxes(const Snapshot& base, const std::vector<Axis>& axes);
 /// Of a tuner's, the one that the kernel's arguments are nearest to, with the values that those give it.
 probe::Configuration configurationInUse(const KernelPlan& kernel, const std::vector<probe::Configuration>& all);
+/// The configuration that a tuned script's own launch gets, to compare the variants with. It is one of the file's own,
+/// and if a row shows that one can launch, that. Empty for the tuner's first.
+probe::Texts referenceOf(const SweepTable& table, const Target& target);
 /// What a launch must have been given, for the figures of a sweep over those names to be about it.
 probe::Texts callOf(const KernelPlan& kernel, const QStringList& varied);
 /// Whether only a dry run of its caller can tell that variant's grid.

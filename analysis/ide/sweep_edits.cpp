@@ -27,8 +27,12 @@ public:
             return add({constant.range(), m_values[name]});
         if (passed && !usedNames(passed).isEmpty())
             overruled.append(name);
+        if (const std::optional<TextEdit> assignment = assignmentOf(passed, name))
+            return add(*assignment);
         if (passed)
-            return add(assignmentOf(passed, name).value_or(TextEdit{passed.range(), m_values[name]}));
+            return std::ranges::all_of(twinsOf(passed, name), [&](Node each) {
+                return add({each.range(), m_values[name]});
+            });
         const auto parameter = std::ranges::find(m_kernel.definition.parameters, name, &Parameter::name);
         if (parameter == m_kernel.definition.parameters.end())
             return false;
@@ -82,36 +86,78 @@ private:
         return {};
     }
 
+    /// Whether it is passed for no parameter that is to have another value.
+    bool isOnlyFor(Node passed, const QString& name) const
+    {
+        return std::ranges::none_of(m_kernel.definition.parameters, [&](const Parameter& other) {
+            return passedFor(other.name).text() == passed.text() && m_values.value(other.name) != m_values[name];
+        });
+    }
+
     /// Changing such a variable lets all else follow that rests on it, such as a grid or a guard.
     bool isOwnVariable(Node passed, const QString& name) const
     {
-        const auto disagrees = [&](const Parameter& other) {
-            return passedFor(other.name).string() == passed.string() && m_values.value(other.name) != m_values[name];
-        };
-        return passed.is(Kind::Identifier) && std::ranges::none_of(m_kernel.definition.parameters, disagrees);
+        return passed.is(Kind::Identifier) && isOnlyFor(passed, name);
     }
 
-    /// After the last statement before the call that works the variable out.
+    /// Itself, and where the function that launches reads the same, as its grid may read `config["tile"]`.
+    std::vector<Node> twinsOf(Node passed, const QString& name) const
+    {
+        std::vector<Node> twins{passed};
+        const bool isLookUp = passed.is(Kind::Subscript) || passed.is(Kind::Attribute);
+        walk(isLookUp && isOnlyFor(passed, name) ? m_scope : Node(), [&](Node node) {
+            for (const Node child : node.children()) {
+                const bool isStored =
+                    (node.is(Kind::Assignment) || node.is(Kind::AugmentedAssignment)) && child == node[Field::Left];
+                if (child != passed && !isStored && child.kind() == passed.kind() && child.text() == passed.text())
+                    twins.push_back(child);
+            }
+            return true;
+        });
+        return twins;
+    }
+
+    /// After the last statement before the call that works the variable out. For a parameter, before its first use.
     std::optional<TextEdit> assignmentOf(Node passed, const QString& name) const
     {
+        const QString variable = passed.string();
         Node last;
+        Node firstUse;
         for (const Node node :
              isOwnVariable(passed, name) ? pathTo(m_file.root(), passed.range().begin) : std::vector<Node>()) {
             last = node == m_scope ? Node() : last;
             for (const Node statement : node.is(Kind::Block) ? node.children() : Node::List()) {
-                if (statement.range().end <= passed.range().begin && boundNames(statement).contains(passed.string()))
+                if (statement.range().end <= passed.range().begin && boundNames(statement).contains(variable))
                     last = statement;
+                if (!firstUse && node == m_scope[Field::Body] && usedNames(statement).contains(variable))
+                    firstUse = statement;
             }
         }
+        if (const Node value = last.first().is(Kind::Assignment) ? valueIn(last.first(), variable) : Node();
+            value.is(Kind::Integer))
+            return TextEdit{value.range(), m_values[name]};
         const SourceText& text = m_file.text();
-        const int line = last ? text.lineAt(last.range().end - 1) : 0;
-        if (!last || line >= text.lineAt(m_call.range().begin))
+        const int first = text.lineAt((last ? last : firstUse).range().begin);
+        const int line = last ? text.lineAt(last.range().end - 1) + 1 : first;
+        const bool isUsedElsewhere = last || (firstUse && usesOf(variable) > 1);
+        if (!isUsedElsewhere || line > text.lineAt(m_call.range().begin)
+            || (!last && first == text.lineAt(m_scope.range().begin)))
             return std::nullopt;
-        const int first = text.lineAt(last.range().begin);
-        const Range lineEnd{text.lineRange(line).end, text.lineRange(line + 1).begin};
-        return TextEdit{{lineEnd.end, lineEnd.end},
-                        text.text({text.lineRange(first).begin, text.trimmedLine(first).begin}) + passed.string()
-                            + " = " + m_values[name] + text.text(lineEnd)};
+        const int at = text.lineRange(line).begin;
+        return TextEdit{{at, at},
+                        text.text({text.lineRange(first).begin, text.trimmedLine(first).begin}) + variable + " = "
+                            + m_values[name] + text.text({text.lineRange(line - 1).end, at})};
+    }
+
+    int usesOf(const QString& variable) const
+    {
+        int count = 0;
+        walk(m_scope[Field::Body], [&](Node node) {
+            count += int{node.is(Kind::Identifier) && node.string() == variable};
+            count -= int{node.is(Kind::KeywordArgument) && node[Field::Name].string() == variable};
+            return true;
+        });
+        return count;
     }
 
     /// The literal that the variable is given once.

@@ -87,6 +87,8 @@ bool awaitEnd(Work& work, const Console& console)
             work.stop();
         },
         [&waiting] { waiting.exec(); });
+    if (isInterrupted)
+        console.fail(SweepCommand::tr("Stopped. The same command goes on from here"));
     return !isInterrupted;
 }
 
@@ -132,7 +134,9 @@ ExitStatus runSweep(CommandLine commandLine, Compiler& compiler, const Console& 
         // A host with no GPU has helped to compile.
         std::erase_if(machines, [&table](const SweepRuns::Machine& each) { return table.isTimed && !each.gpu; });
         SweepRuns runs(sweep, machines, compiler.pool().limits().time);
-        awaitEnd(runs, console);
+        if (awaitEnd(runs, console) && request.caller.test && !commandLine.dryRun && statusOf(table) == ExitIncomplete)
+            console.fail(
+                SweepCommand::tr("The variants were tried in %1; --test names another test").arg(*request.caller.test));
     }
     console.err << (console.showsProgress ? "\r\033[K" : "") << Qt::flush;
     if (table.rows.empty())

@@ -213,9 +213,9 @@ void SweepCommands::apply(int row)
     if (!found->edits.empty())
         page->editor()->goTo(std::ranges::min(found->edits, {}, &TextEdit::range).range.begin);
     if (!found->overruled.isEmpty())
-        m_messages.complain(
-            tr("The code worked out %1, and a fixed value now overrules that. It may not suit other sizes.")
-                .arg(found->overruled.join(", ")));
+        m_messages.complain(tr("The code worked out %1, and a fixed value now overrules that. Check that the grid "
+                               "follows it, and that it suits other sizes.")
+                                .arg(found->overruled.join(", ")));
     // Or what was typed would overrule the text.
     QMap<QString, QString> typed = page->options().kernels.value(table.kernel().definition.name).arguments;
     typed.removeIf([&point](const auto& entry) { return !point.values.contains(entry.key()); });

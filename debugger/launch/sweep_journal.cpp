@@ -18,14 +18,13 @@ QJsonObject SweepJournal::manifestOf(const QStringList& files, const QDateTime& 
     return sealManifest({{"files", stamps}});
 }
 
-QByteArray SweepJournal::keyOf(int row) const
+QByteArray SweepJournal::keyOf(int row)
 {
     const SweepRequest& request = m_sweep.request();
     const SweepRow& own = m_sweep.table().rows[row];
-    // A tuned script is compared with the first variant, so the other points matter too.
-    const auto first = std::ranges::find_if(m_sweep.table().rows, [&own](const SweepRow& each) {
-        return each.status == SweepRow::Status::Compiled && each.errors.isEmpty() && each.target == own.target;
-    });
+    if (!m_references.contains(own.target.spelling()))
+        m_references[own.target.spelling()] = referenceOf(m_sweep.table(), own.target);
+    const probe::Texts reference = m_references[own.target.spelling()];
     QJsonArray subject{"sweep run",
                        request.base->path,
                        m_sweep.table().kernel().definition.name,
@@ -35,9 +34,8 @@ QByteArray SweepJournal::keyOf(int row) const
                        QJsonArray::fromStringList(request.base->options.ignoredCodes),
                        m_sweep.table().isTimed,
                        own.target.spelling()};
-    for (const SweepRow* each : {&own, &*first})
-        subject << each->report["arguments"] << QJsonArray::fromStringList(each->point.values.values())
-                << QString::fromLatin1(each->code.toHex());
+    subject << own.report["arguments"] << QString::fromLatin1(own.code.toHex())
+            << QJsonArray::fromStringList(own.point.values.values() + reference.values());
     for (const SweepMachine& machine : request.machines)
         subject << (machine ? machine->name : QString());
     return CompileCache::keyFor(QJsonDocument(subject).toJson(QJsonDocument::Compact),

@@ -20,10 +20,11 @@ public:
     void forget();
 
 private:
-    QByteArray keyOf(int row) const;
+    QByteArray keyOf(int row);
 
     const Sweep& m_sweep;
     QByteArrayList m_keys;
+    QHash<QString, probe::Texts> m_references; ///< By target.
     Stamps m_stamps;
 };
 

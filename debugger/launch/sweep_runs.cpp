@@ -53,6 +53,14 @@ QJsonObject valuesFor(const SweepTable& table, const SweepRow& row)
     return object;
 }
 
+QJsonObject jsonOf(const probe::Texts& texts)
+{
+    QJsonObject object;
+    for (const auto& [name, code] : texts.asKeyValueRange())
+        object[name] = code;
+    return object;
+}
+
 /// pytest ends with a count, and has named the test and its error before that.
 QString causeIn(const QString& output)
 {
@@ -151,9 +159,6 @@ void SweepRuns::start(Worker& worker)
     QJsonArray variants;
     for (const int index : worker.left)
         variants.append(QJsonObject{{"number", index}, {"values", valuesFor(table, table.rows[index])}});
-    QJsonObject call;
-    for (const auto& [name, code] : callOf(table.kernel(), valuesFor(table, first).keys()).asKeyValueRange())
-        call[name] = code;
     worker.share = worker.left.size();
     worker.target = first.target.spelling();
     worker.vouches = !m_vouchedTargets.contains(worker.target);
@@ -163,12 +168,8 @@ void SweepRuns::start(Worker& worker)
     settings.sweep = {{"dialect", kernel.dialect->name()},
                       {"files", QJsonArray{table.base->path, QFileInfo(table.base->path).canonicalFilePath()}},
                       {"kernel", table.base->file().python() ? kernel.path.join('.') : kernel.name.section("::", -1)},
-                      {"first", valuesFor(table, *std::ranges::find_if(table.rows,
-                                                                       [&](const SweepRow& row) {
-                                                                           return row.isViable()
-                                                                                  && row.target == first.target;
-                                                                       }))},
-                      {"call", call},
+                      {"first", jsonOf(referenceOf(table, first.target))},
+                      {"call", jsonOf(callOf(table.kernel(), valuesFor(table, first).keys()))},
                       {"variants", variants},
                       {"workers", worker.machine.workers},
                       {"goes_on", worker.vouches}};
@@ -179,7 +180,7 @@ void SweepRuns::start(Worker& worker)
 
     worker.output.clear();
     worker.otherCall.clear();
-    worker.hasSwept = false;
+    worker.hasSwept = worker.isRepeatingOwn = false;
     worker.began = QDateTime::currentDateTimeUtc();
     worker.manifest = {};
     worker.run = std::make_unique<Run>();
@@ -201,9 +202,17 @@ void SweepRuns::read(Worker& worker, const QByteArray& event)
     const QJsonObject json = QJsonDocument::fromJson(event).object();
     if (json["event"] == "read") {
         worker.manifest = m_journal.manifestOf(toStringList(json["files"]), worker.began);
+        worker.trial.simulated = {};
     } else if (json["event"] == "passed") {
         worker.otherCall = json["arguments"].toString();
+    } else if (json["event"] == "own") {
+        worker.isRepeatingOwn = json["begins"].toBool();
+    } else if (worker.isRepeatingOwn) {
+        return; // those findings are not the variant's
     } else if (json["event"] == "trial") {
+        if (const QString error = worker.left.size() == worker.share ? firstErrorIn(reportOfTrial(worker)) : QString();
+            !error.isEmpty())
+            m_doubt = tr("The script's own launch, which this is compared with, has an error. %1").arg(error);
         worker.left.removeOne(worker.current = json["number"].toInt());
         worker.trial.simulated = {};
         worker.trial.measured.launches.clear();
@@ -220,18 +229,21 @@ void SweepRuns::read(Worker& worker, const QByteArray& event)
     worker.current >= 0 ? worker.silence.start() : worker.silence.stop();
 }
 
-void SweepRuns::judge(Worker& worker)
+RunReport SweepRuns::reportOfTrial(const Worker& worker)
 {
-    const int index = std::exchange(worker.current, -1);
     const auto fileAt = [this](const QString& path) -> const Snapshot& {
         return m_files.contains(path) ? m_files[path] : m_files[path] = staticSnapshot(path, readTextFile(path).utf8);
     };
-    const Options& options = m_sweep.request().base->options;
-    const SweepVerdict verdict = judgeTrial(
-        worker.trial, reportOf(worker.trial.simulated, fileAt, options.ignoredCodes), worker.machine.gpu.has_value());
+    return reportOf(worker.trial.simulated, fileAt, m_sweep.request().base->options.ignoredCodes);
+}
+
+void SweepRuns::judge(Worker& worker)
+{
+    const int index = std::exchange(worker.current, -1);
+    const SweepVerdict verdict = judgeTrial(worker.trial, reportOfTrial(worker), worker.machine.gpu.has_value());
     if (verdict.isCompared)
         worker.compared.append(index);
-    if (options.usesCache)
+    if (m_sweep.request().base->options.usesCache)
         m_journal.store(index, verdict, worker.manifest);
     settle(index, verdict);
 }

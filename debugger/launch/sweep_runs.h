@@ -39,6 +39,7 @@ private:
         int current = -1;
         bool vouches = false; ///< Its script goes on to its end, and so checks the launch that all are compared with.
         bool hasSwept = false;
+        bool isRepeatingOwn = false;
         bool isLost = false;
         QDateTime began{};
         QJsonObject manifest{}; ///< What its script has read.
@@ -53,6 +54,7 @@ private:
     QList<int> takeShare(const Worker& worker);
     void start(Worker& worker);
     void read(Worker& worker, const QByteArray& event);
+    RunReport reportOfTrial(const Worker& worker);
     void judge(Worker& worker);
     void end(Worker& worker, int status);
     void settle(int row, const SweepVerdict& verdict);

@@ -38,9 +38,8 @@ Outputs outputsIn(const QJsonObject& tried)
 QString faultIn(const SweepTrial& trial, const RunReport& report)
 {
     const QJsonObject& tried = trial.tried;
-    if (const auto found = std::ranges::find(report.problems, Severity::Error, &RunProblem::severity);
-        found != report.problems.end())
-        return found->code + ": " + found->message;
+    if (QString error = firstErrorIn(report); !error.isEmpty())
+        return error;
     if (tried["faulted"].toBool() || std::ranges::any_of(trial.measured.launches, &gpu::Launch::isFaulted))
         return VerdictText::tr("The GPU has faulted. %1").arg(tried["error"].toString());
     if (tried["status"].toInt() != 0 && !report.isIncomplete)
@@ -60,6 +59,12 @@ std::optional<qint64> worstConflictIn(const simulation::Log& log)
 }
 
 } // namespace
+
+QString firstErrorIn(const RunReport& report)
+{
+    const auto found = std::ranges::find(report.problems, Severity::Error, &RunProblem::severity);
+    return found == report.problems.end() ? QString() : found->code + ": " + found->message;
+}
 
 SweepVerdict judgeTrial(const SweepTrial& trial, const RunReport& report, bool isOnGpu)
 {
@@ -98,10 +103,8 @@ SweepVerdict judgeTrial(const SweepTrial& trial, const RunReport& report, bool i
         }
     }
     if (!outputs.regrouped.isEmpty())
-        return conclude(
-            Unknown,
-            VerdictText::tr("Its outputs differ but have the same sum, as partial sums or misplaced elements do: %1")
-                .arg(outputs.regrouped.join(", ")));
+        return conclude(Unknown, VerdictText::tr("Its outputs differ but have the same sum, as partial sums do: %1")
+                                     .arg(outputs.regrouped.join(", ")));
     if (!outputs.areAllCompared)
         return conclude(Unknown, VerdictText::tr("Its outputs have another form, or no known type"));
     if (!outputs.change && !isProgram)

@@ -22,6 +22,8 @@ struct SweepTrial {
     QJsonObject tried{};
 };
 
+/// With its code. Empty if there is none.
+QString firstErrorIn(const RunReport& report);
 /// `report` is that of the trial's simulated launches.
 SweepVerdict judgeTrial(const SweepTrial& trial, const RunReport& report, bool isOnGpu);
 

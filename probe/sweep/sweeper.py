@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import contextlib
 import ctypes
+import math
 import os
 import sys
 from collections.abc import Callable, Iterator, Sequence
@@ -75,7 +76,7 @@ class Sweeper:
         return not differing
 
     def first(self, function: Any, aliases: Json) -> Json:
-        """The values that stand in for an autotuner's choice."""
+        """The configuration that stands in for an autotuner's choice. Empty for its first."""
         return arguments.evaluate(self._sweep["first"], function.__globals__, aliases)
 
     def run(
@@ -92,7 +93,7 @@ class Sweeper:
         self._events.send("read", files=self._reading.end())
         memory = _Memory(inputs, self._session is not None)
         result = own()
-        judge = _Judge(memory, own)
+        judge = _Judge(memory, own, self._events)
 
         def prepared(variant: Json) -> Trial:
             return prepare(arguments.evaluate(variant["values"], function.__globals__, aliases))
@@ -103,6 +104,9 @@ class Sweeper:
             # No compile is under way while a launch is timed.
             with ThreadPoolExecutor(workers) as pool:
                 trials = [pool.submit(prepared, each) if is_thread_safe else _now(prepared, each) for each in batch]
+            # Python 3.11's own parser fails now and then on two threads, so what has failed is made once more, alone.
+            if workers > 1:
+                trials = [_now(prepared, each) if trial.exception() else trial for each, trial in zip(batch, trials)]
             for variant, trial in zip(batch, trials):
                 self._try(variant["number"], trial, judge)
         self._events.send("swept")
@@ -182,8 +186,8 @@ class _Memory:
 
 
 class _Judge:
-    def __init__(self, memory: _Memory, own: Callable[[], Any]) -> None:
-        self.memory, self._own = memory, own
+    def __init__(self, memory: _Memory, own: Callable[[], Any], events: Events) -> None:
+        self.memory, self._own, self._events = memory, own, events
         #: By the script's own launch.
         self.left = memory.read(memory.tensors)
         self._expected = self._outcome(own)
@@ -206,14 +210,22 @@ class _Judge:
         ]
 
     def _differences(self, go: Callable[[], Any]) -> list[Json]:
-        found = []
+        found, largest = [], max((math.prod(form[0]) for _, form, _ in self._expected), default=0)
         for (name, form, ours), (_, usual, theirs) in zip(self._outcome(go), self._expected):
             with _plainly():
-                counted = outputs.differences(form, ours, theirs) if form == usual else {"count": None}
+                counted: Json = outputs.differences(form, ours, theirs) if form == usual else {"count": None}
+            # Partial sums are far fewer than their terms. The rows of a wrong softmax have the right sum too.
+            counted["same_sum"] = counted.get("same_sum") and 2 * math.prod(form[0]) <= largest
             found.append({"name": name, "changes": theirs[0] != theirs[1], **counted})
         return found
 
+    def _wavers(self) -> bool:
+        self._events.send("own", begins=True)
+        try:
+            return any(each["count"] for each in self._differences(self._own))
+        finally:
+            self._events.send("own", begins=False)
+
     def compare(self, go: Callable[[], Any]) -> Json:
         found = self._differences(go)
-        differs = any(each["count"] for each in found)
-        return {"outputs": found, "wavers": differs and any(each["count"] for each in self._differences(self._own))}
+        return {"outputs": found, "wavers": any(each["count"] for each in found) and self._wavers()}

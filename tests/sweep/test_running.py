@@ -73,10 +73,25 @@ def test_a_kernel_that_only_its_tuner_launches_gets_the_tuners_inputs(user, kern
     assert columns(found, "tile", "result") == [("32", "right"), ("64", "wrong")]
 
 
-def test_a_tuners_reference_vouches_for_the_first_variant(user):
-    options = "--kernel", "checked", "--over", "tile=64,32"
-    found = sweep(user, DATA / "only_tuned.py", *options, *SIMULATED, status=3)
+def test_the_reference_is_the_tuners_own_whatever_the_order_of_the_values(user):
+    found = sweep(user, DATA / "only_tuned.py", "--kernel", "checked", "--over", "tile=128,48", *SIMULATED)
+    assert columns(found, "result") == [("wrong",), ("right",)]
+
+
+def test_a_tuners_check_vouches_for_the_reference(user):
+    script = user.home / "work/only_tuned.py"
+    script.write_text((DATA / "only_tuned.py").read_text().replace("lambda x: x + 1", "lambda x: x + 2"))
+    found = sweep(user, script, "--kernel", "checked", *SIMULATED, status=3)
     assert columns(found, "result") == [("unknown",)] * 2 and "The script fails by itself" in found[1]["reason"]
+
+
+def test_an_error_of_the_scripts_own_launch_is_not_the_variants(user):
+    script = user.home / "work/scale.py"
+    text = (DATA / "scale.py").read_text().partition("    by_number[")[0]
+    script.write_text(text.replace('device="cuda"), 64', 'device="cuda"), 128').replace("* 2)", "* TILE)"))
+    found = sweep(user, script, "--kernel", "by_variable", "--over", "TILE=128,32", *SIMULATED, status=3)
+    assert columns(found, "result") == [("wrong",), ("unknown",)]
+    assert found[1]["reason"].startswith("The script's own launch, which this is compared with, has an error. RN001")
 
 
 def test_the_simulator_counts_the_bank_conflicts_that_no_compile_tells(user):

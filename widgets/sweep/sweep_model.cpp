@@ -110,7 +110,11 @@ void SweepFilter::setTerms(const QString& text)
     static const QRegularExpression beforeUnit(R"((?<=\d) +(?=([km]i?b|[kb]|[muµn]?s)(?![\w=<>!])))",
                                                QRegularExpression::CaseInsensitiveOption);
     static const QRegularExpression between(R"(,*\s+|,(?=[^\s,]*[<>=])|,$)");
-    m_terms = QString(text).replace(spaced, "\\1").remove(beforeUnit).split(between, Qt::SkipEmptyParts);
+    m_terms = QString(text)
+                  .replace(spaced, "\\1")
+                  .remove(beforeUnit)
+                  .remove(QRegularExpression(R"((?<=,) +(?=\d))"))
+                  .split(between, Qt::SkipEmptyParts);
     invalidateFilter();
 }
 
@@ -155,6 +159,9 @@ std::optional<bool> SweepFilter::holds(const QString& term, int row) const
     const auto isEqual = [&](const QString& value) {
         return cell.text.compare(value, Qt::CaseInsensitive) == 0 || (cell.number && figureIn(value) == cell.number);
     };
+    const auto isFigure = [](const QString& value) { return !value.at(0).isDigit() || figureIn(value); };
+    if (column->isFigure && !std::ranges::all_of(values, isFigure))
+        return std::nullopt;
     if (relation == "=" || relation == "!=")
         return !cell.text.isEmpty() && std::ranges::any_of(values, isEqual) == (relation == "=");
     const std::optional<double> bound =

@@ -69,6 +69,7 @@ void Sweep::begin()
                              return;
                          if (found.empty() && wantsAll)
                              return finish(whyNoConfigurations(*m_request.base, reason));
+                         m_table.configurations = found;
                          adopt(wantsAll || found.empty() ? found
                                                          : std::vector{configurationInUse(m_table.kernel(), found)});
                      });

@@ -139,7 +139,7 @@ def _as_winner(made: Any, configuration: Json) -> Any:
 
 
 def _skip_tuning(sweeper: Sweeper, makers: _Makers) -> None:
-    """The kernel's own autotuner takes the first variant."""
+    """The kernel's own autotuner takes the sweep's reference, and tries nothing."""
     call, tune = tuner.AutoTuneImpl.__call__, tuner.AutoTuner.run
 
     def offer_trial(compiled: Callable[[], Any], settings: Any) -> None:

@@ -184,6 +184,11 @@ private slots:
         QCOMPARE(argumentsOf(*analyseStatically(
                      file(configs + "@tilelang.autotune(configs=configs)").replace("N=2,", "N=None,"))),
                  "M=8:autotune N=4:autotune dtype=\"float16\":default");
+        // TileLang tunes unless the call passes one of the configuration's values.
+        QCOMPARE(argumentsOf(*analyseStatically(file("@tilelang.autotune(configs=[{'N': 4}])", "k(8)"))),
+                 "M=8:call-site N=4:autotune dtype=\"float16\":default");
+        QCOMPARE(argumentsOf(*analyseStatically(file("@tilelang.autotune(configs=[{'M': 1, 'N': 4}])", "k(8)"))),
+                 "M=8:call-site N=2:default dtype=\"float16\":default");
     }
 
     void theSliceHoldsWhatTheKernelNeeds()

@@ -81,6 +81,20 @@ private slots:
                  QStringList({"tile = 32", "warps = 2", "k[(1,)](x, tile, True, num_warps=warps)"}));
     }
 
+    void theGridFollowsAParameterOrALookUp()
+    {
+        const QByteArray text = "import triton\nimport triton.language as tl\n\n"
+                                "@triton.jit\ndef k(x, ROWS: tl.constexpr, TILE: tl.constexpr):\n    pass\n\n"
+                                "def launch(x, rows, chosen):\n"
+                                "    'Launches it.'\n"
+                                "    grid = (64 // rows, 512 // chosen['tile'])\n"
+                                "    warps = 8\n    warps = 4\n"
+                                "    k[grid](x, rows, TILE=chosen['tile'], num_warps=warps)\n";
+        QCOMPARE(applied("k.py", text, "k", {{"ROWS", "2"}, {"TILE", "32"}, {"num_warps", "1"}}),
+                 QStringList({"rows = 2", "grid = (64 // rows, 512 // 32)", "warps = 1",
+                              "k[grid](x, rows, TILE=32, num_warps=warps)"}));
+    }
+
     void theBestTradeOffsAndThePrunedList()
     {
         SweepTable table{analyseStatically(readFile(sourcePath("examples/gemm.py")))};

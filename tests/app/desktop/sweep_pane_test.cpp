@@ -58,7 +58,7 @@ private slots:
         emit pane->exportRequested("autotune", false);
         QCOMPARE(QGuiApplication::clipboard()->text(), "configs = [\n    {\"tile\": 32},\n    {\"tile\": 48},\n]\n");
         for (const auto& [terms, rows] :
-             {std::pair{"shared < 1.5 KiB, compiled", "32 16"}, {"tile=16,48", "48 16"}, {"regs<9", ""}}) {
+             {std::pair{"shared < 1.5 KiB, compiled", "32 16"}, {"tile=16, 48", "48 16"}, {"regs<9", ""}}) {
             pane->findChild<QLineEdit*>("filter")->setText(terms);
             QCOMPARE(rowsOf(table).join(' '), rows);
         }
