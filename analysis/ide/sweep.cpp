@@ -100,7 +100,7 @@ QString whyNoAxes(const Snapshot& base, const std::vector<Axis>& axes)
                 .arg(kernel.definition.name, axis.name, (names + QStringList{targetAxis}).join(", "));
         const Argument* usual = findArgument(kernel.arguments, axis.name);
         if (const QString value = axis.values.front();
-            usual && kernel.valueOf(*usual).at(0).isDigit() && value.startsWith('['))
+            usual && kernel.valueOf(*usual).toInt() != 0 && value.startsWith('['))
             return SweepText::tr("%1 is a number, so list its values with no brackets: %1=%2")
                 .arg(axis.name, value.mid(1, value.size() - 2));
     }
@@ -111,8 +111,8 @@ probe::Configuration configurationInUse(const KernelPlan& kernel, const std::vec
 {
     probe::Configuration nearest = nearestTo(kernel, all);
     for (const Argument& argument : kernel.arguments) {
-        if (argument.isByHand() && nearest.values.contains(argument.name))
-            nearest.values[argument.name] = argument.code;
+        if (nearest.values.contains(argument.name))
+            nearest.values[argument.name] = kernel.valueOf(argument);
     }
     return nearest;
 }

@@ -28,10 +28,10 @@ LaunchSettings settingsFor(const SweepRequest& request)
 }
 
 /// What the script's launch must be given to be that variant.
-QJsonObject valuesFor(const SweepTable& table, const SweepRow& row)
+probe::Texts valuesFor(const SweepTable& table, const SweepRow& row)
 {
     const Snapshot& base = *table.base;
-    QMap<QString, QString> values;
+    probe::Texts values;
     for (const Argument& argument : table.kernel().arguments) {
         if (argument.origin == Origin::User || argument.origin == Origin::Autotune || !base.file().python())
             values[argument.name] = argument.code;
@@ -43,14 +43,12 @@ QJsonObject valuesFor(const SweepTable& table, const SweepRow& row)
         values[name] = isBare ? compiled[name].toString() : code;
     }
     values.insert(optionsFor(base, {}, row.point).arguments);
-    QJsonObject object;
-    for (const auto& [name, code] : values.asKeyValueRange()) {
-        if (name != targetAxis && name != "grid" && !code.contains("MockTensor("))
-            object[name] = code;
-    }
+    values.removeIf([](const auto& each) {
+        return each.key() == targetAxis || each.key() == "grid" || each.value().contains("MockTensor(");
+    });
     if (row.point.extras.contains("grid"))
-        object["grid"] = row.point.extras["grid"];
-    return object;
+        values["grid"] = row.point.extras["grid"];
+    return values;
 }
 
 QJsonObject jsonOf(const probe::Texts& texts)
@@ -158,7 +156,7 @@ void SweepRuns::start(Worker& worker)
     const SweepRow& first = table.rows[worker.left.front()];
     QJsonArray variants;
     for (const int index : worker.left)
-        variants.append(QJsonObject{{"number", index}, {"values", valuesFor(table, table.rows[index])}});
+        variants.append(QJsonObject{{"number", index}, {"values", jsonOf(valuesFor(table, table.rows[index]))}});
     worker.share = worker.left.size();
     worker.target = first.target.spelling();
     worker.vouches = !m_vouchedTargets.contains(worker.target);

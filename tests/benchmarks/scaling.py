@@ -11,7 +11,7 @@ from pathlib import Path
 
 EXAMPLES = Path(__file__).resolve().parents[2] / "examples"
 SIZES = (50_000, 500_000, 5_000_000)
-KERNELS = (250, 1000, 4000)
+KERNELS = (250, 1000, 4000, 8000)
 COMPILED = "compiled CUDA kernels"
 CPU_SECONDS = 60
 GEMM = (EXAMPLES / "gemm.py").read_text()

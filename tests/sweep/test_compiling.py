@@ -101,6 +101,14 @@ def test_the_pruned_list_has_all_that_a_variant_was_compiled_with(user, script, 
     assert result.stdout == f"configs = [\n    {listed},\n]\n", result.stderr
 
 
+def test_a_call_that_overrules_its_tuner_keeps_its_own_values(user):
+    script = user.home / "work/tuners.py"
+    script.write_text((DATA / "tuners.py").read_text().replace("decorated(128)", "decorated(128, tile=16)"))
+    assert columns(sweep(user, script, "--kernel", "decorated", "--over", "size=256"), "size", "tile") == [
+        ("256", "16")
+    ]
+
+
 def test_a_grid_that_was_for_other_values_is_unknown(user):
     found = sweep(user, DATA / "scale.py", "--kernel", "by_number", "--over", "TILE=32,64")
     assert [each["launches"][0]["grid"][0] for each in found] == ["?", 3]
