@@ -52,6 +52,8 @@ def test_a_project_with_no_repository_has_its_ignores_too(far):
     far.write(".gitignore", "data/\n")
     assert far.script("").returncode == 0
     assert far.copied() == {"a.py", "data.json", "script.py", "tilescope.toml"}
+    (far.user.home / "cache/tilescope/empty.git/objects").rmdir()  # as a program that tidies caches may
+    assert far.script("").returncode == 0
 
 
 def test_of_a_folder_that_is_no_project_only_sources_go(far):

@@ -22,8 +22,9 @@ bool isInRepository(const QString& root)
 QString emptyRepository()
 {
     QString folder = cacheFolder() + "/empty.git";
-    if (!QFileInfo::exists(folder + "/HEAD") && makePrivateFolder(folder + "/objects")
-        && makePrivateFolder(folder + "/refs"))
+    // Whatever tidies the cache may have removed only the empty folders.
+    if (makePrivateFolder(folder + "/objects") && makePrivateFolder(folder + "/refs")
+        && !QFileInfo::exists(folder + "/HEAD"))
         std::ignore = storeFile(folder + "/HEAD", "ref: refs/heads/none\n", Saving::Cached); // git will complain
     return folder;
 }

@@ -62,6 +62,7 @@ class Client:
     def wait(self):
         """Returns the reason of the next stop, or else the exit code."""
         while (event := self._events.get(timeout=120)).event not in ("stopped", "exited"):
+            assert event.event != "terminated", self.printed
             self.printed += event.body["output"] if event.event == "output" else ""
         self.stop = dict(event.body)
         return event.body["reason" if event.event == "stopped" else "exitCode"]
