@@ -1,6 +1,7 @@
 """Which variants are right, on the simulator and on a driver that is imitated over it."""
 
 import json
+import shutil
 import signal
 import time
 
@@ -10,6 +11,11 @@ from tests.gpu import machines
 from tests.sweep.sweeping import DATA, columns, sweep
 
 SIMULATED = "--on", "simulator"
+
+
+def copy_of(user, name):
+    """TileLang's tuner leaves a log in the script's folder."""
+    return shutil.copy(DATA / name, user.home / "work")
 
 
 def test_a_variant_with_other_outputs_is_wrong_and_twins_share_their_result(user):
@@ -39,7 +45,7 @@ def test_a_grid_that_cannot_follow_is_no_verdict(user):
     [("scale.py", "tuned", 6), ("tuners.py", "held", 2), ("tuners.py", "plain", 2), ("searched.py", "double", 2)],
 )
 def test_configurations_are_tried_and_the_scripts_own_check_still_holds(user, script, kernel, count):
-    assert columns(sweep(user, DATA / script, "--kernel", kernel, *SIMULATED), "result") == [("right",)] * count
+    assert columns(sweep(user, copy_of(user, script), "--kernel", kernel, *SIMULATED), "result") == [("right",)] * count
 
 
 @pytest.mark.parametrize(
@@ -69,12 +75,12 @@ def test_a_variant_that_ends_the_process_costs_only_itself(user):
 
 @pytest.mark.parametrize("kernel", ["checked", "unchecked"])
 def test_a_kernel_that_only_its_tuner_launches_gets_the_tuners_inputs(user, kernel):
-    found = sweep(user, DATA / "only_tuned.py", "--kernel", kernel, *SIMULATED)
+    found = sweep(user, copy_of(user, "only_tuned.py"), "--kernel", kernel, *SIMULATED)
     assert columns(found, "tile", "result") == [("32", "right"), ("64", "wrong")]
 
 
 def test_the_reference_is_the_tuners_own_whatever_the_order_of_the_values(user):
-    found = sweep(user, DATA / "only_tuned.py", "--kernel", "checked", "--over", "tile=128,48", *SIMULATED)
+    found = sweep(user, copy_of(user, "only_tuned.py"), "--kernel", "checked", "--over", "tile=128,48", *SIMULATED)
     assert columns(found, "result") == [("wrong",), ("right",)]
 
 
