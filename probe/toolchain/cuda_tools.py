@@ -199,6 +199,13 @@ def real_paths(paths: list[str]) -> list[str]:
     return [os.path.realpath(path) if os.path.islink(path) else path for path in joined]
 
 
+def require_readable(path: str) -> None:
+    """Of a source whose path the PTX has, as it is."""
+    if '"' in path:
+        message = "ptxas cannot read a path with a double quote in it: rename the file or folder"
+        raise ProbeError("device-compiler", message)
+
+
 def plain_path(written: str) -> str:
     """An assembler names a file as it was reached, such as `src/./../x.h`, with bytes beyond ASCII in octal."""
     return os.path.abspath(os.fsdecode(written.encode().decode("unicode_escape").encode("latin-1")))

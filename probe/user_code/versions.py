@@ -28,7 +28,7 @@ def advice(error: BaseException | None, requirements: list[str]) -> str:
             is_miscalled = miscalled and any(miscalled[1] in dir(sys.modules.get(home)) for home in homes)
             if module in sys.modules and (is_missing or is_miscalled):
                 return _sentence(package, sys.modules[module], requirements)
-        error = error.__cause__
+        error = None if error.__cause__ is error else error.__cause__  # one may have been raised from itself
     return ""
 
 

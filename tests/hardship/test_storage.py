@@ -6,6 +6,8 @@ import random
 
 import pytest
 
+from tests.conftest import ROOT
+
 
 def damage(path, chance):
     data = bytearray(path.read_bytes())
@@ -86,3 +88,9 @@ def test_a_files_name_is_never_run_by_a_shell(user):
     user.kernel = user.kernel.rename(folder / '";touch $TMPDIR${SLASH}ran;".cu')
     assert "double quote" in user.run(*user.inspection()).stdout
     assert not (user.home / "tmp/ran").exists()
+
+
+def test_triton_names_a_double_quote_in_its_path_and_does_not_hang(user):
+    user.kernel = user.kernel.with_name('a"b.py')
+    user.kernel.write_text((ROOT / "examples/triton_matmul.py").read_text())
+    assert "double quote" in user.run(*user.inspection("--time-limit", "100")).stdout

@@ -74,10 +74,7 @@ def run(job: Job) -> None:
     job.manifest.add(build.inputs())
     stages.send("source", launches=launches(ptx, stages.sites), listings=[])
     stages.send("ptx", text=ptx)
-    if '"' in request.path:
-        raise ProbeError(
-            "device-compiler", "ptxas cannot read a path with a double quote in it: rename the file or folder"
-        )
+    cuda_tools.require_readable(request.path)
     log = build.resources() if request.last_stage == "resources" else build.assemble()
     job.manifest.add(build.inputs())
     stages.send("resources", log=log)

@@ -110,6 +110,7 @@ class _Compile:
             ptx = cuda_tools.with_plain_paths(product)
             self._inlining = inlining.Inlining(ptx) if inlining.is_in_comments(ptx) else None
             self._stages.send("ptx", text=self._inlining.ptx() if self._inlining else ptx)
+            cuda_tools.require_readable(self._job.request.path)
         elif name == "cubin":
             self._stages.send("resources", log=printed.replace("ptxas-blackwell", "ptxas"))
             if self._inlining:
