@@ -146,8 +146,13 @@ class Calls(CallWriter):
     def wants(self, function: Any) -> bool:
         return callers.owns(function.__code__.co_filename) and len(self._sent.get(_name_of(function), ())) < _MOST_CALLS
 
-    def is_configured(self, function: Any) -> bool:
-        """Whether the run is for its configurations."""
+    def seeks_configurations(self, function: Any) -> bool:
+        return self._is_for(function) and not self._job.request.points
+
+    def seeks_grids(self, function: Any) -> bool:
+        return self._is_for(function) and bool(self._job.request.points)
+
+    def _is_for(self, function: Any) -> bool:
         file, kernel = _name_of(function)
         return self._job.request.configured == f"{os.path.basename(file)}::{kernel}"
 
@@ -157,7 +162,7 @@ class Calls(CallWriter):
         """`variants` are the arguments, once for each configuration of an autotuner. Unless the call `is_launch`,
         what it returns is to be told of the launches that follow."""
         self._forgiver.note_stand_in()
-        if self.is_configured(function) and not self._job.request.points and not fields.get("provisional"):
+        if self.seeks_configurations(function) and not fields.get("provisional"):
             parameters = {*inspect.signature(function).parameters, *self._enclosing.get(function, {})}
             if found := self.tuned or configurations.held_by_callers(parameters):
                 configurations.send(self._job, function, self._spell, found)

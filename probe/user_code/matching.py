@@ -44,10 +44,9 @@ def differences(function: Any, aliases: Json, call: dict[str, str], given: Json)
     """`call` has Python source. A value that either side does not settle is passed over."""
     parameters = inspect.signature(function).parameters
     defaults = {name: each.default for name, each in parameters.items() if each.default not in (each.empty, None)}
-    found = []
+    found, scope = [], {**function.__globals__, "MockTensor": _mock}
     for name, value in {**defaults, **given}.items():
         with contextlib.suppress(KeyError, TypeError, ProbeError):
-            scope = {**function.__globals__, "MockTensor": _mock}
             wanted = _comparable(arguments.evaluate({name: call[name]}, scope, aliases)[name])
             if (launched := _comparable(value)) != wanted:
                 found.append(f"{name}={launched!r}")

@@ -28,13 +28,13 @@ def run(job: Job) -> None:
     def launch(stream: Any, grid: Any, kernel: Any, kernel_args: Any, /, **_: Any) -> None:
         function = internals.function_of(kernel)
         given = inspect.signature(function).bind(*kernel_args).arguments
-        if calls.is_configured(function) and job.request.points:
+        if calls.seeks_grids(function):
             send_grids(job, function, {"ct": ct}, given, Grid(grid, list(given), parts_of))
         calls.called(function, {"grid": tuple(grid), **given})
 
     def search(kernel: Any, launches: Iterable[tuple[Any, Any]]) -> None:
         function = internals.function_of(kernel)
-        if calls.is_configured(function) and not job.request.points:
+        if calls.seeks_configurations(function):
             bind = inspect.signature(function).bind
             found = [{**bind(*given).arguments, "grid": tuple(grid)} for grid, given in launches]
             if matching.differences(function, {}, job.request.call, found[0]):

@@ -73,12 +73,11 @@ class _Recorder:
         return stand_ins.Inert()
 
     def bound(self, args: tuple[Any, ...], kwargs: dict[str, Any], grid: Any) -> None:
-        if self._dry_run.calls.is_configured(self._kernel.function):
-            kernel, given = self._kernel, {**self._kernel.by_name(args), **kwargs}
-            if self._job.request.points:
-                send_grids(self._job, kernel.function, {"tl": tl}, given, grid_of(kernel, grid), kernel.computed)
-            else:
-                send_configurations(self._job, kernel, given)
+        calls, kernel, given = self._dry_run.calls, self._kernel, {**self._kernel.by_name(args), **kwargs}
+        if calls.seeks_grids(kernel.function):
+            send_grids(self._job, kernel.function, {"tl": tl}, given, grid_of(kernel, grid), kernel.computed)
+        if calls.seeks_configurations(kernel.function):
+            send_configurations(self._job, kernel, given)
         self._variants.append(arguments_of(self._kernel, args, kwargs, grid))
 
 

@@ -50,10 +50,11 @@ def install(sweeper: Sweeper) -> None:
             if not sweeper.is_about(kernel.function):
                 return run(self, *args, **kwargs)
             first = sweeper.first(kernel.function, _ALIASES) if kernel.is_tuned else {}
-            given = compiled_in(kernel.function, {**kernel.by_name(args), **kwargs})
-            if kwargs.get("warmup") or not sweeper.takes(kernel.function, _ALIASES, given):
-                return _launch(self, kernel, args, kwargs, first)
-            return _sweep(sweeper, self, args, kwargs, first)
+            if sweeper.awaits(kernel.function) and not kwargs.get("warmup"):
+                given = compiled_in(kernel.function, {**kernel.by_name(args), **kwargs})
+                if sweeper.takes(kernel.function, _ALIASES, given):
+                    return _sweep(sweeper, self, args, kwargs, first)
+            return _launch(self, kernel, args, kwargs, first)
 
         return running
 
