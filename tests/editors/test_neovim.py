@@ -71,7 +71,8 @@ class Editor:
     def open(self, file):
         copy = shutil.copy(file, self.folder)
         self.nvim.command("silent %bwipeout!")
-        self.lua("notices = {}; vim.cmd.edit(vim.fn.fnameescape(...))", copy)
+        self.lua("notices, started, package.loaded.dap = {}, nil, nil")  # tests share an editor
+        self.lua("vim.cmd.edit(vim.fn.fnameescape(...))", copy)
         until(lambda: self.lua("return #vim.lsp.get_clients({ bufnr = 0 })"))
         return self.nvim.current.buffer
 
