@@ -1,3 +1,4 @@
+#include "analysis/runtime/hosts/interpreter.h"
 #include "analysis/runtime/hosts/own_streams.h"
 #include "analysis/runtime/hosts/remote_host.h"
 #include "analysis/runtime/storage/save_file.h"
@@ -34,6 +35,7 @@ ExitStatus runDebug(const CommandLine& commandLine, const Console& console)
     const ProjectPtr project = readProject(projectFolderOf(subjectOf(settings)), true);
     if (const QString error = chooseMachine(commandLine, *project, false, settings).error; !error.isEmpty())
         return console.fail(error);
+    settings.python = preferredPython(commandLine.options, *project);
     settings.prefersOwnModules = settings.module == "pytest";
     if (!settings.module.isEmpty())
         addProject(settings, *project);

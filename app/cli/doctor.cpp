@@ -65,7 +65,10 @@ void Doctor::finish()
     for (const auto& [name, lack] : {std::pair{"cuda-gdb", tr("not found; only debugging on a GPU needs it")},
                                      {"ncu", tr("not found; a profile on a GPU then uses clock stamps")},
                                      {"compute-sanitizer", tr("not found; only --sanitize needs it")}}) {
-        const QString path = m_remote ? m_remote->findProgram(name) : findCudaTool(name);
+        // The others are sought from inside a run, which has the project's variables.
+        const auto variables = qstrcmp(name, "cuda-gdb") == 0 ? QMap<QString, QString>() : m_interpreter.environment;
+        const QString path =
+            m_remote ? m_remote->findProgram(name) : findCudaTool(name, m_interpreter.python, variables);
         path.isEmpty() ? note(name, lack) : add(true, name, path);
     }
     if (QFileInfo(windowProgram()).isExecutable())
@@ -92,9 +95,11 @@ ExitStatus runDoctor(const CommandLine& commandLine, Compiler& compiler, const C
     const std::optional<HostSpec> host = resolveHost(namedHost(commandLine), project.get());
     if (const QString error = host ? reachHost(*host) : QString(); !error.isEmpty())
         return console.fail(error);
+    const ProjectPtr obeyed = readProject(project->root, isTrusted(project->root));
     const QString python =
-        host ? host->python : findInterpreter(commandLine.options.python, QDir::currentPath(), trustedFolders());
-    const Doctor doctor({.python = python, .host = host}, compiler.pool());
+        host ? host->python
+             : findInterpreter(preferredPython(commandLine.options, *obeyed), QDir::currentPath(), trustedFolders());
+    const Doctor doctor({.python = python, .environment = obeyed->environment, .host = host}, compiler.pool());
     for (QEventLoop loop; !doctor.isDone();)
         loop.processEvents(QEventLoop::WaitForMoreEvents);
 
@@ -102,7 +107,7 @@ ExitStatus runDoctor(const CommandLine& commandLine, Compiler& compiler, const C
     for (const auto& [verdict, name, text] : doctor.rows())
         rows.append({verdict == Verdict::Fine ? "ok" : verdict == Verdict::Missing ? "MISSING" : "-", name, text});
     printTable(console.out, rows);
-    if (const QString nearby = findInterpreter(commandLine.options.python, QDir::currentPath());
+    if (const QString nearby = findInterpreter(preferredPython(commandLine.options, *project), QDir::currentPath());
         !host && nearby != python)
         console.out << '\n'
                     << nearby

@@ -1,5 +1,6 @@
 // `tilescope profile --import`: the script's kernels are compiled as for `inspect`, and the report is joined to them.
 
+#include "analysis/runtime/hosts/interpreter.h"
 #include "analysis/runtime/projects/indexer.h"
 #include "app/cli/inputs.h"
 #include "app/cli/text_report.h"
@@ -32,9 +33,13 @@ QStringList kernelFilesOf(const QString& script)
 
 RunReport importProfile(CommandLine commandLine, Compiler& compiler, const Console& console)
 {
+    const QString subject = subjectOf(commandLine.launch);
+    Options options = commandLine.options;
+    options.project = readProject(projectFolderOf(subject), true);
+    options.python = preferredPython(options, *options.project);
     CounterReport counters;
     QEventLoop waiting;
-    readCounterReport(commandLine.imported, &waiting, [&](const CounterReport& read) {
+    readCounterReport(commandLine.imported, options, subject, &waiting, [&](const CounterReport& read) {
         counters = read;
         waiting.quit();
     });

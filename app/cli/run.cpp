@@ -80,8 +80,7 @@ ExitStatus runScript(const CommandLine& commandLine, Compiler& compiler, const C
         return ExitBadUsage;
     settings.ignoredCodes = commandLine.options.ignoredCodes;
     addProject(settings, *project);
-    if (commandLine.options.isPythonUsual && !project->python.isEmpty())
-        settings.python = project->python;
+    settings.python = preferredPython(commandLine.options, *project);
     if (const QString error = chooseEngine(commandLine, *project, settings); !error.isEmpty())
         return console.fail(error);
     if (!commandLine.baseline.isEmpty()) {

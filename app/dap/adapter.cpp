@@ -14,17 +14,11 @@ namespace {
 
 LaunchSettings launchSettings(const QJsonObject& arguments)
 {
-    LaunchSettings settings{arguments["program"].toString(),
-                            toStringList(arguments["args"]),
-                            {},
-                            arguments["cwd"].toString(),
-                            arguments["pythonPath"].toString(Settings().value("python").toString()),
-                            arguments["cudaGdbPath"].toString(),
-                            arguments["debugDir"].toString(),
-                            arguments["deviceDebug"].toBool(true),
-                            arguments["breakOnLaunch"].toBool(),
-                            arguments["hybrid"].toBool(),
-                            toStringList(arguments["libraries"])};
+    LaunchSettings settings{
+        arguments["program"].toString(),  toStringList(arguments["args"]),       {},
+        arguments["cwd"].toString(),      arguments["pythonPath"].toString(),    arguments["cudaGdbPath"].toString(),
+        arguments["debugDir"].toString(), arguments["deviceDebug"].toBool(true), arguments["breakOnLaunch"].toBool(),
+        arguments["hybrid"].toBool(),     toStringList(arguments["libraries"])};
     const QJsonObject environment = arguments["env"].toObject();
     for (auto variable = environment.begin(); variable != environment.end(); ++variable)
         settings.environment.insert(variable.key(), variable->toVariant().toString());
@@ -84,6 +78,8 @@ void Adapter::configure(const QJsonObject& arguments, const Respond& respond, co
     const QString subject =
         settings.process != 0 ? QDir(arguments["cwd"].toString()).absolutePath() : subjectOf(settings);
     const ProjectPtr project = readProject(projectFolderOf(subject), true);
+    if (settings.python.isEmpty())
+        settings.python = project->python.isEmpty() ? Settings().value("python").toString() : project->python;
     settings.host = resolveHost(namedHost(arguments["on"].toString()), project.get());
     const auto finish = [=, this](QString error) {
         if (error.isEmpty() && settings.process != 0)

@@ -103,8 +103,9 @@ void DebugCommands::buildMenu(QMenu* menu)
                          [](DocumentPage& page) { marginOf(&page)->toggle(page.editor()->cursorLine()); });
     m_tabs.addPageAction(menu, tr("Breakpoint C&ondition..."), Qt::SHIFT | Qt::Key_F9,
                          [](DocumentPage& page) { marginOf(&page)->edit(page.editor()->cursorLine()); });
-    m_tabs.addPageAction(menu, tr("S&ettings..."), {},
-                         [this](DocumentPage& page) { DebugDialog(page.path(), &m_window).exec(); });
+    m_tabs.addPageAction(menu, tr("S&ettings..."), {}, [this](DocumentPage& page) {
+        DebugDialog(page.path(), page.snapshot()->options, &m_window).exec();
+    });
 
     m_debugger = new DebugPane(m_session, controls);
     m_runningCode = new RunningCodePane(m_session);
@@ -180,7 +181,7 @@ void DebugCommands::startDebugging(bool isTest)
 
 void DebugCommands::startFor(const DocumentPage& page, LaunchSettings settings)
 {
-    settings.python = page.options().python;
+    settings.python = page.snapshot()->options.python;
     settings.host = page.snapshot()->options.host;
     if (settings.host)
         settings.cudaGdb.clear(); // it is a path of this machine

@@ -1,5 +1,6 @@
 #include "app/desktop/debug_dialog.h"
 
+#include "analysis/runtime/hosts/interpreter.h"
 #include "analysis/runtime/storage/storage.h"
 #include "debugger/launch/run_settings.h"
 
@@ -60,7 +61,7 @@ QStringList storedFunctions(const QString& file)
     return QProcess::splitCommand(Settings().value(groupOf(file) + "functions").toString());
 }
 
-DebugDialog::DebugDialog(const QString& file, QWidget* parent) : StoringDialog(parent)
+DebugDialog::DebugDialog(const QString& file, const Options& options, QWidget* parent) : StoringDialog(parent)
 {
     setWindowTitle(tr("Debugging %1").arg(QFileInfo(file).fileName()));
     const QString group = groupOf(file);
@@ -97,8 +98,8 @@ DebugDialog::DebugDialog(const QString& file, QWidget* parent) : StoringDialog(p
     addSwitch(tr("Hybrid: also stop in host Python (needs debugpy) and in C++"), group + "hybrid", false);
     addText(tr("Stop in C++ functions"), group + "functions", tr("Such as tvm::arith::Analyzer::Simplify"));
     addText(tr("More libraries to read"), group + "libraries", tr("Parts of their names; TVM's are always read"));
-    addText(tr("cuda-gdb, for all files"), "debug/cudaGdb",
-            findCudaTool("cuda-gdb").isEmpty() ? tr("None was found") : findCudaTool("cuda-gdb"));
+    const QString debugger = findCudaTool("cuda-gdb", findInterpreter(options.python, file));
+    addText(tr("cuda-gdb, for all files"), "debug/cudaGdb", debugger.isEmpty() ? tr("None was found") : debugger);
     addText(tr("Debug folder, for all files"), "debug/folder", cacheFolder() + "/debug");
 
     auto* buttons = new QDialogButtonBox(QDialogButtonBox::Ok | QDialogButtonBox::Cancel);

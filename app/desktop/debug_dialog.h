@@ -1,5 +1,6 @@
 #pragma once
 
+#include "analysis/snapshot/options.h"
 #include "app/desktop/storing_dialog.h"
 #include "debugger/launch/launch.h"
 
@@ -17,7 +18,7 @@ class DebugDialog : public StoringDialog {
     Q_OBJECT
 
 public:
-    DebugDialog(const QString& file, QWidget* parent);
+    DebugDialog(const QString& file, const Options& options, QWidget* parent);
 };
 
 } // namespace tilescope

@@ -243,9 +243,8 @@ Options FileCommands::optionsInFolder() const
 QString FileCommands::pythonInFolder() const
 {
     const Options options = optionsInFolder();
-    const QString own = options.isPythonUsual && options.mayRun ? readProject(folder(), true)->python : QString();
-    return findInterpreter(own.isEmpty() ? options.python : own, folder().isEmpty() ? QDir::homePath() : folder(),
-                           options.environmentHomes);
+    return findInterpreter(preferredPython(options, *readProject(folder(), options.mayRun)),
+                           folder().isEmpty() ? QDir::homePath() : folder(), options.environmentHomes);
 }
 
 QString FileCommands::chosenPython() const

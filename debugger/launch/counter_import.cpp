@@ -3,6 +3,7 @@
 #include "analysis/ide/kernel_summary.h"
 #include "analysis/profile/counters.h"
 #include "analysis/runtime/hosts/host.h"
+#include "analysis/runtime/hosts/interpreter.h"
 #include "analysis/runtime/storage/text_file.h"
 #include "debugger/launch/launch.h"
 
@@ -20,13 +21,12 @@ class ImportText {
 
 constexpr auto sourcePage = "--page source --print-source sass --csv";
 
-void askNcu(const QString& path, const QString& options, QObject* owner,
+void askNcu(const QString& program, const QString& path, const QString& options, QObject* owner,
             const std::function<void(const QByteArray&)>& then)
 {
     const QStringList arguments = QStringList{"--import", QFileInfo(path).absoluteFilePath()} + options.split(' ');
     auto* ncu = new Process(
-        Host::local(),
-        {.program = findCudaTool("ncu"), .arguments = arguments, .streams = ProcessSpec::Streams::Merged}, owner);
+        Host::local(), {.program = program, .arguments = arguments, .streams = ProcessSpec::Streams::Merged}, owner);
     QObject::connect(ncu, &Process::ended, owner, [=] {
         ncu->deleteLater();
         then(ncu->output().readAll());
@@ -49,7 +49,8 @@ CounterReport reportIn(const QByteArray& csv, const QString& path)
 
 } // namespace
 
-void readCounterReport(const QString& path, QObject* owner, const std::function<void(const CounterReport&)>& then)
+void readCounterReport(const QString& path, const Options& options, const QString& script, QObject* owner,
+                       const std::function<void(const CounterReport&)>& then)
 {
     const auto answer = [=](const CounterReport& report) { QTimer::singleShot(0, owner, [=] { then(report); }); };
     QFile file(path);
@@ -57,12 +58,16 @@ void readCounterReport(const QString& path, QObject* owner, const std::function<
         return answer({.error = ImportText::tr("Cannot read the report %1").arg(path)});
     if (!file.peek(4).startsWith("NVR") && !path.contains(".ncu-rep"))
         return answer(reportIn(QTextStream(&file).readAll().toUtf8(), path));
-    if (findCudaTool("ncu").isEmpty())
+    const QString python =
+        options.mayRun ? findInterpreter(options.python, script, options.environmentHomes) : QString();
+    const QString ncu =
+        findCudaTool("ncu", python, options.project ? options.project->environment : QMap<QString, QString>());
+    if (ncu.isEmpty())
         return answer({.error = ImportText::tr("Reading %1 needs ncu, which was not found. Or import what this prints "
                                                "where there is one: ncu --import REPORT %2")
                                     .arg(path, sourcePage)});
-    askNcu(path, sourcePage, owner, [=](const QByteArray& csv) {
-        askNcu(path, "--page raw", owner, [=](const QByteArray& raw) {
+    askNcu(ncu, path, sourcePage, owner, [=](const QByteArray& csv) {
+        askNcu(ncu, path, "--page raw", owner, [=](const QByteArray& raw) {
             const auto attribute = [text = QString::fromUtf8(raw)](const QString& name) {
                 return QRegularExpression("device__attribute_" + name + " +(.*\\S)").match(text).captured(1);
             };

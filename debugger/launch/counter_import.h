@@ -14,9 +14,10 @@ struct CounterReport {
     QString error{};
 };
 
-/// Reads an `.ncu-rep` through this machine's ncu, or the CSV of its source page. `then` comes later, unless `owner`
-/// goes first.
-void readCounterReport(const QString& path, QObject* owner, const std::function<void(const CounterReport&)>& then);
+/// Reads an `.ncu-rep` through the ncu that a run of `script` would take on this machine, or the CSV of its source
+/// page. `then` comes later, unless `owner` goes first.
+void readCounterReport(const QString& path, const Options& options, const QString& script, QObject* owner,
+                       const std::function<void(const CounterReport&)>& then);
 
 /// The report's launches whose code is that of a kernel in these documents, as it is compiled now. With none of them,
 /// it has a refusal.

@@ -101,7 +101,9 @@ void chooseGdb(const LaunchSettings& settings, PreparedLaunch& launch)
     if (settings.host)
         launch.gdb = settings.cudaGdb.isEmpty() ? launch.host->findProgram("cuda-gdb") : settings.cudaGdb;
     else
-        launch.gdb = settings.cudaGdb.isEmpty() ? findCudaTool("cuda-gdb") : executable(settings.cudaGdb);
+        launch.gdb = settings.cudaGdb.isEmpty()
+                         ? findCudaTool("cuda-gdb", isNative(settings) ? QString() : launch.program)
+                         : executable(settings.cudaGdb);
     if (launch.gdb.isEmpty() && !settings.cudaGdb.isEmpty()) {
         launch.error = Launcher::tr("There is no debugger at %1.").arg(settings.cudaGdb);
         return;
@@ -176,11 +178,12 @@ bool hasNvidiaGpu(const std::optional<HostSpec>& host)
     return QFileInfo::exists("/dev/nvidiactl") || QFileInfo::exists("/dev/dxg"); // WSL has the second
 }
 
-QString findCudaTool(const QString& name)
+QString findCudaTool(const QString& name, const QString& python, const QMap<QString, QString>& variables)
 {
-    QStringList folders = qEnvironmentVariable("PATH").split(':', Qt::SkipEmptyParts);
-    for (const QString& home :
-         {qEnvironmentVariable("CUDA_HOME"), qEnvironmentVariable("CUDA_PATH"), QString("/usr/local/cuda")})
+    const auto variable = [&variables](const char* key) { return variables.value(key, qEnvironmentVariable(key)); };
+    QStringList folders = variable("PATH").split(':', Qt::SkipEmptyParts);
+    const QString prefix = python.startsWith('/') ? python.section('/', 0, -3) : QString();
+    for (const QString& home : {variable("CUDA_HOME"), variable("CUDA_PATH"), prefix, QString("/usr/local/cuda")})
         folders += home.isEmpty() ? QStringList() : QStringList{home + "/bin"};
     for (const QFileInfo& release : QDir("/opt/nvidia/nsight-compute")
                                         .entryInfoList(QDir::Dirs | QDir::NoDotAndDotDot, QDir::Name | QDir::Reversed))

@@ -103,7 +103,8 @@ void resolveShim(const PreparedLaunch& launch, QObject* owner, const std::functi
 /// Whether it is a program of the host's, rather than a script or a source.
 bool isNative(const LaunchSettings& settings);
 
-/// On this machine, such as `cuda-gdb` or `ncu`. Empty if there is none.
-QString findCudaTool(const QString& name);
+/// On this machine, such as `cuda-gdb` or `ncu`, where `python` would find it if it had those `variables`. Empty if
+/// there is none.
+QString findCudaTool(const QString& name, const QString& python, const QMap<QString, QString>& variables = {});
 
 } // namespace tilescope

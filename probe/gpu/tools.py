@@ -3,11 +3,9 @@
 from __future__ import annotations
 
 import contextlib
-import glob
 import json
 import os
 import re
-import shutil
 import signal
 import subprocess
 import sys
@@ -15,6 +13,7 @@ import tempfile
 from pathlib import Path
 from typing import NoReturn
 
+from ..base import programs
 from ..base.protocol import Json
 from .events import Events
 
@@ -40,14 +39,6 @@ driver.call("cuProfilerStart")
 device.hold(0, 1e-5)
 driver.call("cuCtxSynchronize")
 """
-
-
-def find(name: str) -> str | None:
-    homes = [*filter(None, map(os.environ.get, ("CUDA_HOME", "CUDA_PATH"))), sys.prefix, "/usr/local/cuda"]
-    folders = [*os.get_exec_path(), *(os.path.join(home, "bin") for home in homes)]
-    return shutil.which(
-        name, path=os.pathsep.join([*folders, *sorted(glob.glob("/opt/nvidia/nsight-compute/*"))[::-1]])
-    )
 
 
 def changed_settings(settings: Json, **changes: object) -> str:
@@ -100,7 +91,7 @@ def _why_no_counters(ncu: str | None) -> str:
 
 def profile(settings: Json, events: Events) -> None:
     """It returns only if the counters cannot be read."""
-    ncu = find("ncu")
+    ncu = programs.find("ncu")
     if reason := _why_no_counters(ncu):
         return events.send("no-counters", reason=reason)
     log = Path(settings["reports"], "ncu.csv")
@@ -114,7 +105,7 @@ def profile(settings: Json, events: Events) -> None:
 
 def sanitize(settings: Json, events: Events) -> NoReturn:
     """Runs the script once for each tool."""
-    sanitizer = find("compute-sanitizer")
+    sanitizer = programs.find("compute-sanitizer")
     if sanitizer is None:
         events.refuse("compute-sanitizer was not found. It comes with the CUDA toolkit")
     worst = 0

@@ -8,13 +8,13 @@ import json
 import os
 import platform
 import select
-import shutil
 import signal
 import sys
 import tempfile
 import time
 from collections.abc import Iterator
 
+from ..base import programs
 from ..base.protocol import Json
 from ..user_code import confinement
 from . import capacity, descendants
@@ -25,13 +25,9 @@ from .wire import Wire
 
 #: The only ones whose values leave this machine.
 _TOLD = ("CUDA_VISIBLE_DEVICES", "HIP_VISIBLE_DEVICES", "CUDA_DEVICE_ORDER", "PYTHONPATH")
+#: All that `RemoteHost::findProgram` can answer for.
+_PROGRAMS = ("nvidia-smi", "rocminfo", "cuda-gdb", "gdb", "ncu", "compute-sanitizer")
 _FAREWELLS = (signal.SIGTERM, signal.SIGHUP, signal.SIGALRM)
-
-
-def _programs() -> dict[str, str]:
-    homes = filter(None, (os.environ.get("CUDA_HOME"), os.environ.get("CUDA_PATH"), "/usr/local/cuda"))
-    path = os.pathsep.join([*os.get_exec_path(), *(os.path.join(home, "bin") for home in homes)])
-    return {name: shutil.which(name, path=path) or "" for name in ("nvidia-smi", "rocminfo", "cuda-gdb", "gdb")}
 
 
 class Agent:
@@ -61,7 +57,7 @@ class Agent:
             memory=memory,
             confines=confinement.version() > 0,
             has_driver=any(map(os.path.exists, ("/dev/nvidiactl", "/dev/dxg"))),
-            programs=_programs(),
+            programs={name: programs.find(name) or "" for name in _PROGRAMS},
             variables={name: os.environ[name] for name in _TOLD if name in os.environ},
             variable_stamps=variable_stamps(),
         )

@@ -21,7 +21,7 @@ class TranscriptTest : public QObject {
         QStringList words{python(), sourcePath("tests/support/transcript.py"),
                           sourcePath("tests/data/transcripts/" + name + ".mi")};
         if (mayRecord && qEnvironmentVariableIsSet("TILESCOPE_TEST_GPU"))
-            words.append(findCudaTool("cuda-gdb"));
+            words.append(findCudaTool("cuda-gdb", {}));
         std::ranges::transform(words, words.begin(), shellQuoted);
         return {.script = script,
                 .arguments = {name},

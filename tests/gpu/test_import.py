@@ -21,7 +21,7 @@ def test_a_report_lands_on_its_lines_and_knows_its_gpu(user, counts):
     attributes = {"compute_capability_major": 9, "compute_capability_minor": 0, "display_name": "NVIDIA H100"}
     raw = "".join(f"  device__attribute_{name}    {value}\n" for name, value in attributes.items())
     machines.write_program(user.home / "bin/ncu", f'[ "$4" = raw ] && echo "{raw}" || cat "{counts}"')
-    user.environment["PATH"] = f"{user.home}/bin:{os.environ['PATH']}"
+    user.python = machines.write_program(user.home / "bin/python", f'exec "{user.python}" "$@"')  # so ncu is beside it
     (user.home / "gemm.ncu-rep").write_bytes(b"NVR\0")
     result, report = machines.run(user, "profile", "--import", "gemm.ncu-rep", DATA / "gemm.py", "conflict")
     (launch,) = report["launches"]

@@ -83,6 +83,14 @@ def test_an_address_needs_no_settings_and_one_login_serves_all(far, sshd):
     assert sshd.logins() == 1
 
 
+def test_doctor_finds_the_hosts_cuda_tools(far):
+    programs = [write_program(far.home / "bin" / name, "") for name in ("cuda-gdb", "ncu", "compute-sanitizer")]
+    far.define(python="/usr/bin/python3")
+    command = [BINARY, "doctor", "--on", "far"]
+    said = subprocess.check_output(command, cwd=far.project, env=far.user.environment, text=True, timeout=240)
+    assert [program for program in programs if str(program) not in said] == []
+
+
 @pytest.mark.parametrize("place", ["far", "ssh://gpu1"])
 def test_an_unknown_key_is_not_accepted(far, sshd, place):
     (sshd.folder / "known_hosts").write_text("")

@@ -17,6 +17,12 @@ QString pythonIn(const QString& environment)
 
 } // namespace
 
+QString preferredPython(const Options& options, const Project& project)
+{
+    return !project.python.isEmpty() && (options.python.isEmpty() || options.isPythonUsual) ? project.python
+                                                                                            : options.python;
+}
+
 QString findInterpreter(const QString& preferred, const QString& file, const QStringList& homes)
 {
     // Links are never resolved: a virtual environment's python is one, and is told apart only by its path.

@@ -4,6 +4,9 @@
 
 namespace tilescope {
 
+/// The one that `options` name, unless that is only the usual one and the project has its own.
+QString preferredPython(const Options& options, const Project& project);
+
 /// The Python to compile `file` with: `preferred` if it is not empty, else that of the active virtual or
 /// conda environment, of a `.venv` above the file, or `python3`. A folder stands for the environment in it.
 /// A `.venv` is code too, so one that lies outside all of `homes` is passed over.

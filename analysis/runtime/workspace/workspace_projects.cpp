@@ -52,8 +52,7 @@ void Workspace::applyProject(const QString& path)
     applyHost(path);
     if (!project)
         return;
-    if (!project->python.isEmpty() && (options.python.isEmpty() || options.isPythonUsual))
-        options.python = project->python;
+    options.python = preferredPython(options, *project);
     if (!options.target && !project->targets.empty())
         options.target = project->targets.front();
     options.ignoredCodes += project->ignoredCodes;

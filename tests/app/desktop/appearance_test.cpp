@@ -148,7 +148,7 @@ private slots:
             look(dialog, name);
         };
         show(SettingsDialog(&window), "settings");
-        show(DebugDialog(path, &window), "debugging");
+        show(DebugDialog(path, {}, &window), "debugging");
         show(DryRunDialog(path, QFileInfo(path).path(), &window), "dry-run");
         QCOMPARE(m_faults.join('\n'), "");
     }
