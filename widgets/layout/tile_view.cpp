@@ -77,11 +77,23 @@ QSizeF TileView::worldSize() const
             bandPitch() * qreal(bands() - 1) + qreal(rows())};
 }
 
+QFont TileView::bandFont() const
+{
+    QFont small = font();
+    small.setPixelSize(10);
+    return small;
+}
+
+qreal TileView::gutter() const
+{
+    return bands() > 1 ? QFontMetricsF(bandFont()).horizontalAdvance(QString::number(m_columns * m_columnsOfCell)) : 0;
+}
+
 void TileView::arrange()
 {
     const auto cellWith = [this](qint64 columns) {
         m_bandColumns = columns;
-        return std::min(width() / worldSize().width(), height() / worldSize().height());
+        return std::min((width() - gutter()) / worldSize().width(), height() / worldSize().height());
     };
     qint64 best = m_columns;
     for (auto columns = static_cast<qint64>(std::bit_floor(quint64(m_columns))); columns >= 32; columns /= 2) {
@@ -129,12 +141,10 @@ void TileView::paintBand(QPainter& painter, int panel, qint64 band) const
     if (cells.isEmpty())
         return;
     painter.drawImage(shown, m_images[panel], cells);
-    if (bands() > 1 && bandPitch() * scale() >= 10) {
-        QFont font = this->font();
-        font.setPixelSize(10);
-        painter.setFont(font);
+    if (panel == 0 && bands() > 1 && bandPitch() * scale() >= 10) {
+        painter.setFont(bandFont());
         painter.setPen(theme().muted);
-        painter.drawText(QRectF(cellRect(start).left() - 64, corner.y() - 1, 60, 14), Qt::AlignRight,
+        painter.drawText(QRectF(0, corner.y() - 1, cellRect(start).left() - 4, 14), Qt::AlignRight,
                          QString::number(start * m_columnsOfCell));
     }
     if (scale() >= 1.5 * smallestCell) {

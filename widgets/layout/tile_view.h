@@ -41,6 +41,7 @@ signals:
 
 protected:
     QSizeF worldSize() const override;
+    qreal gutter() const override;
     void arrange() override;
     void clicked(const QPointF& point) override;
     void paintEvent(QPaintEvent* event) override;
@@ -54,6 +55,7 @@ private:
     /// In cells, from one panel's corner to the next, and from one band's.
     qreal pitch() const;
     qreal bandPitch() const;
+    QFont bandFont() const;
     int panelAt(const QPointF& point) const;
     void paintBand(QPainter& painter, int panel, qint64 band) const;
 

@@ -29,8 +29,8 @@ std::pair<qint64, qint64> ZoomView::inSight(qreal start, qreal pitch, qint64 cou
 qreal ZoomView::fittingScale() const
 {
     const QSizeF world = worldSize();
-    const qreal scale =
-        std::min({(width() - 2 * margin) / world.width(), (height() - 2 * margin) / world.height(), largestFittedCell});
+    const qreal scale = std::min({(width() - gutter() - 2 * margin) / world.width(),
+                                  (height() - 2 * margin) / world.height(), largestFittedCell});
     return scale >= smallestCell ? std::floor(scale) : scale;
 }
 
@@ -49,7 +49,8 @@ void ZoomView::keepInSight()
         return std::round(length <= room - 2 * margin ? (room - length) / 2
                                                       : std::clamp(origin, room - margin - length, margin));
     };
-    m_origin = {placed(m_origin.x(), size.width(), width()), placed(m_origin.y(), size.height(), height())};
+    m_origin = {gutter() + placed(m_origin.x() - gutter(), size.width(), width() - gutter()),
+                placed(m_origin.y(), size.height(), height())};
     update();
 }
 

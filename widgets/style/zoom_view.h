@@ -22,6 +22,8 @@ protected:
 
     /// In cells.
     virtual QSizeF worldSize() const = 0;
+    /// Pixels that are kept free left of the picture.
+    virtual qreal gutter() const { return 0; }
     /// Called before the picture is fitted to a new size.
     virtual void arrange() {}
     virtual void clicked(const QPointF& point) = 0;

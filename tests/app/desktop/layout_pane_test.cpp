@@ -102,6 +102,19 @@ private slots:
             QCOMPARE(colourOf(&view, element), colour(element));
         }
     }
+
+    void theNumbersOfBandsHaveRoomAtAnyWidth()
+    {
+        QFont font;
+        font.setPixelSize(10);
+        for (int width = 140; width < 700; width += 7) {
+            TileView view;
+            view.resize(width, 300);
+            view.setPanels({{{}, [](qint64) { return QColor(Qt::red); }, {}}}, 4 * 4096, 4096);
+            QVERIFY(view.cellRect(0).left() > QFontMetrics(font).horizontalAdvance("4000") + 4);
+            QVERIFY(view.cellRect(4095).right() < width);
+        }
+    }
 };
 
 TILESCOPE_TEST(LayoutPaneTest)
