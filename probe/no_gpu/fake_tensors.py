@@ -17,7 +17,7 @@ import torch
 from torch.overrides import TorchFunctionMode
 from torch.utils._pytree import tree_flatten, tree_map
 
-from . import custom_operators
+from . import custom_operators, gradients
 from .stand_ins import Inert, guesses, returning
 
 _MOST_REAL_FLOATS = 1 << 12
@@ -43,24 +43,6 @@ def _address_of(tensor: Any) -> int:
 
 def _is_device(value: Any) -> bool:
     return isinstance(value, torch.device) or (isinstance(value, str) and value.partition(":")[0] in ("cuda", "cpu"))
-
-
-class _Shaped(torch.autograd.Function):  # type: ignore[misc]
-    """The gradient of `to("meta")` would be copied back, which fails and ends the whole backward pass."""
-
-    @staticmethod
-    def forward(_: Any, value: Any) -> Any:
-        return value.to("meta")
-
-    @staticmethod
-    def backward(_: Any, gradient: Any) -> Any:
-        return torch.zeros(gradient.shape, dtype=gradient.dtype)
-
-
-def _to_meta(value: Any) -> Any:
-    if not isinstance(value, torch.Tensor) or value.is_meta:
-        return value
-    return _Shaped.apply(value) if value.requires_grad else value.to("meta")
 
 
 def _made_up(value: Any) -> Any:
@@ -100,10 +82,7 @@ class FakeGpu(TorchFunctionMode):  # type: ignore[misc]
         generator = torch.Generator
         torch.Generator = type("Generator", (generator,), {"__new__": lambda *_, **__: generator()})
 
-        # The autograd engine calls a custom backward from inside our handler, where the mode is off.
-        backward = torch.autograd.function.BackwardCFunction
-        for name in {"apply", "apply_boxed"} & vars(backward).keys():
-            setattr(backward, name, self._entering(getattr(backward, name)))
+        gradients.install(self._entering)
         self.__enter__()
 
     def _entering(self, method: Callable[..., Any]) -> Callable[..., Any]:
@@ -159,7 +138,7 @@ class FakeGpu(TorchFunctionMode):  # type: ignore[misc]
             except NotImplementedError:
                 pass
         try:
-            return func(*tree_map(_to_meta, args), **tree_map(_to_meta, kwargs))
+            return func(*tree_map(gradients.to_meta, args), **tree_map(gradients.to_meta, kwargs))
         except (RuntimeError, TypeError):
             self._on_made_up()
             # A size may be computed from a lone number, so that must not look real.

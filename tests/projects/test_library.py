@@ -22,6 +22,13 @@ def reports(user, path, *options):
     return {kernel["name"]: {**kernel, "said": each["diagnostics"]} for each in found for kernel in each["kernels"]}
 
 
+@pytest.mark.parametrize("rows", ["8", "512"])
+def test_a_backward_pass_reaches_the_first_layer(user, rows):
+    user.replay()
+    kernel = reports(user, LIBRARY.parent / "kernels/two_layers.py", "--dry-run", "--args", rows)["first_backward"]
+    assert (kernel["status"], kernel["arguments"]["WIDTH"]) == ("compiled", "256")
+
+
 def test_arguments_come_from_the_tests(user, shelf):
     (shelf / "tilescope.toml").write_text('env = { SHELF_FACTOR = "7" }\nexclude = ["mapped*"]\n')
     kernels = reports(user, shelf)
