@@ -110,7 +110,7 @@ private slots:
     {
         const QByteArray text = readFile(sourcePath("tests/data/kernels/lowered_then_run.py"));
         const QString script = writeFile("hybrid/lowered_then_run.py", text);
-        DebugDialog dialog(script, nullptr);
+        DebugDialog dialog(script, {}, nullptr);
         dialog.findChild<QCheckBox*>("hybrid")->setChecked(true);
         dialog.findChild<QLineEdit*>("functions")->setText("tvm::arith::Analyzer::Simplify");
         dialog.findChild<QLineEdit*>("cudaGdb")->setText("gdb");

@@ -90,7 +90,7 @@ private slots:
     void theTestAtTheCursorIsDebuggedThere()
     {
         const QString root = makeProject("hosted-test");
-        DebugDialog dialog(root + "/test_scaling.py", nullptr);
+        DebugDialog dialog(root + "/test_scaling.py", {}, nullptr);
         dialog.findChild<QComboBox*>("on")->setCurrentIndex(1); // the simulator
         dialog.accept();
         QCOMPARE(setTrusted(root, true), "");

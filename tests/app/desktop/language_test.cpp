@@ -43,7 +43,7 @@ private slots:
         QVERIFY(window.settle());
         QCOMPARE(panesOf(window), panes); // a stored layout opens in either language
 
-        DebugDialog dialog(file, nullptr);
+        DebugDialog dialog(file, {}, nullptr);
         QStringList texts = textsOf(window) + textsOf(dialog);
         QVERIFY(texts.contains("文件(&F)") && texts.size() > 100);
         texts.removeIf([](const QString& text) { return text.contains(QRegularExpression("\\p{Han}")); });

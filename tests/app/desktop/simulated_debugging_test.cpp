@@ -75,7 +75,7 @@ class SimulatedDebuggingTest : public QObject {
     static QString prepare(const QString& name, const QString& arguments)
     {
         const QString script = sourcePath("tests/data/kernels/" + name);
-        DebugDialog dialog(script, nullptr);
+        DebugDialog dialog(script, {}, nullptr);
         dialog.findChild<QLineEdit*>("arguments")->setText(arguments);
         dialog.findChild<QLineEdit*>("cudaGdb")->clear();
         // With no GPU it is the default.

@@ -112,7 +112,7 @@ QString copyProject(const QString& name)
 
 void storeDebugSettings(const QString& file, const QString& arguments, const QString& gdb)
 {
-    DebugDialog dialog(file, nullptr);
+    DebugDialog dialog(file, {}, nullptr);
     dialog.findChild<QLineEdit*>("arguments")->setText(arguments);
     dialog.findChild<QLineEdit*>("cudaGdb")->setText(gdb);
     dialog.accept();
