@@ -124,6 +124,15 @@ def test_a_grid_that_only_python_can_tell_follows_each_variant_of_its_own_call(u
     assert [each["launches"][0]["grid"][0] for each in found] == blocks
 
 
+def test_a_grid_of_cutile_follows_the_variable_that_its_launch_passes(user):
+    script = user.home / "work/searched.py"
+    launch = (
+        "    for size in map(len, [' ' * 64]):\n        ct.launch(stream, (256 // size,), double, (values, size))\n"
+    )
+    script.write_text((DATA / "searched.py").read_text().partition("    found =")[0] + launch)
+    assert [each["launches"][0]["grid"][0] for each in sweep(user, script, "--over", "tile=16,128")] == [16, 2]
+
+
 def test_cuda_takes_macros(user):
     found = sweep(user, DATA / "fill.cu", "--over", "THREADS=32,96,2048")
     assert [each["status"] for each in found] == ["compiled", "compiled", "refused"]

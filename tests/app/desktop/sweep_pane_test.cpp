@@ -105,6 +105,27 @@ private slots:
                  QByteArray(text).replace("(CONFIGS,", '(' + only + ',').replace("STEP=1", "STEP=2"));
     }
 
+    void aClickShowsAConfigurationWithItsCompilerOptions()
+    {
+        const QByteArray both =
+            R"(configs=[{"tile": 32}, {"tile": 32, "pass_configs": {"tl.enable_fast_math": True}}])";
+        const QByteArray text = readFile(sourcePath("tests/data/sweep/tuners.py")).replace("configs=tiles_for", both);
+        Window window(writeFile("sweep/tuners.py", text),
+                      {"--trusted", "--target", "sm_80", "--python", replayingPython()});
+        window.pointAt("T.Parallel");
+        auto* pane = window.findChild<SweepPane*>();
+        Window::keys({"Ctrl+Alt+W"});
+        QTRY_VERIFY_WITH_TIMEOUT(statusOf(pane).contains("Compiled: 2"), patience);
+        const auto ptxHas = [&window](const char* instruction) {
+            const auto compiled = window.snapshot()->selected()->current;
+            return compiled && compiled->listing("ptx") && compiled->listing("ptx")->text.contains(instruction);
+        };
+        for (const auto& [row, instruction] : {std::pair{1, "add.ftz.f32"}, {0, "add.f32"}}) {
+            click(pane->findChild<QTreeView*>(), row);
+            QTRY_VERIFY_WITH_TIMEOUT(ptxHas(instruction), patience);
+        }
+    }
+
     void theSimulatorChecksATunersConfigurations()
     {
         Window window(writeFile("sweep/scale.py", readFile(sourcePath("tests/data/sweep/scale.py"))),
