@@ -81,6 +81,7 @@ def differences(form: list[Any], ours: list[Any], theirs: list[Any]) -> Json:
     ]
     moved = (written[0] - written[1])[differs].double()
     new, old, tolerance = new[differs], old[differs], _TOLERANCES.get(dtype, _NARROWEST)
+    slack = min(tolerance, _TOLERANCES["bfloat16"])
     is_close = torch.isclose(new, old, tolerance, tolerance * usual, equal_nan=True)
     gaps = (new - old).abs()
     gaps = gaps[gaps.isfinite()]
@@ -88,8 +89,20 @@ def differences(form: list[Any], ours: list[Any], theirs: list[Any]) -> Json:
         "count": int((~is_close).sum()),
         "largest": float(gaps.max()) if gaps.numel() else None,
         # As partial sums have, however they are divided. Unrelated errors would add up to about their norm.
-        "same_sum": bool(moved.sum().abs() < min(tolerance, _TOLERANCES["bfloat16"]) * moved.norm() < math.inf),
+        "same_sum": bool(moved.sum().abs() < slack * moved.norm() < math.inf),
+        "is_split": not is_close.all() and any(_is_split(*written, axis, slack) for axis in range(len(shape))),
     }
+
+
+def _is_split(new: Any, old: Any, axis: int, slack: float) -> bool:
+    """Whether both divide the same values into other terms along that axis, as split-K does in its workspace."""
+    sums, squares, moved = old.sum(axis), old.square().sum(axis), (new - old).norm()
+    if sums.numel() < 2 or not (new.sum(axis) - sums).norm() < slack * moved < math.inf:
+        return False
+    # Even a wrong softmax has the same sum in each row, and elements that are only out of order have the same squares.
+    is_normalised = (sums - sums.mean()).norm() <= slack * old.abs().sum(axis).norm()
+    is_reordered = (new.square().sum(axis) - squares).norm() <= slack * squares.norm()
+    return not is_normalised and not is_reordered
 
 
 def _usual_size(sizes: Any) -> float:

@@ -214,8 +214,9 @@ class _Judge:
         for (name, form, ours), (_, usual, theirs) in zip(self._outcome(go), self._expected):
             with _plainly():
                 counted: Json = outputs.differences(form, ours, theirs) if form == usual else {"count": None}
-            # Partial sums are far fewer than their terms. The rows of a wrong softmax have the right sum too.
-            counted["same_sum"] = counted.get("same_sum") and 2 * math.prod(form[0]) <= largest
+            # A wrong softmax has the right total too, so that alone excuses only a tensor far smaller than its terms.
+            is_small = 2 * math.prod(form[0]) <= largest
+            counted["same_sum"] = counted.pop("is_split", False) or (counted.get("same_sum") and is_small)
             found.append({"name": name, "changes": theirs[0] != theirs[1], **counted})
         return found
 

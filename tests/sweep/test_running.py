@@ -151,6 +151,14 @@ def test_partial_sums_are_not_called_wrong(user):
     assert "have the same sum" in found[1]["reason"]
 
 
+@pytest.mark.parametrize(("kernel", "result"), [("split_k", "unknown"), ("softmax", "wrong"), ("flip", "wrong")])
+def test_a_split_k_workspace_is_told_from_mistakes_that_keep_their_sums(user, kernel, result):
+    options = "--kernel", kernel, "--over", "TILE=32,16", *SIMULATED
+    found = sweep(user, DATA / "same_sums.py", *options, status=3 if result == "unknown" else 0)
+    assert columns(found, "result", "kept") == [("right", True), (result, result == "unknown")]
+    assert ("have the same sum" in found[1]["reason"]) == (result == "unknown")
+
+
 def test_a_library_is_swept_through_its_test(user):
     (user.home / "work/pyproject.toml").write_text("")
     (user.home / "work/rows.py").write_text((DATA / "rows.py").read_text().partition("if __name__")[0])
