@@ -240,6 +240,27 @@ def test_triton_builds_the_same_ttgir_once(tmp_path):
     assert logs[0] == logs[1]
 
 
+def test_triton_goes_on_from_whichever_stage_another_worker_has_reached(tmp_path):
+    text = "import triton\nimport triton.language as tl\n@triton.jit\ndef one(x):\n    tl.store(x, 1)\n"
+    request = {"dialect": "triton", "kernel": ["one"], "arguments": {"x": "MockTensor(4, 'int32')"}}
+    with serving(tmp_path) as ask:
+
+        def ptx():
+            events = ask(text, last_stage="resources", **request)
+            assert [each["message"] for each in events if each["event"] == "failed"] == []
+            return next(each for each in events if each.get("stage") == "ptx")
+
+        whole = ptx()
+        for mark in (b".visible .entry", b"define ptx_kernel"):
+            (result,) = (path for path in (tmp_path / "scratch/shared/results").iterdir() if is_text(path, mark))
+            result.unlink()
+            assert ptx() == whole
+
+
+def is_text(result, mark):
+    return mark in (stored := result.read_bytes()) and b"\x7fELF" not in stored
+
+
 def test_a_host_reports_the_tightest_group_above_it(tmp_path):
     files = {
         "job/memory.max": "4096",

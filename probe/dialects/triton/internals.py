@@ -293,6 +293,8 @@ def watch_stages(target: Any, after: Callable[[str, Any, Json, str], None], shar
     """
     backend = type(make_backend(target))
     add_stages = backend.add_stages
+    # The stage `llir` also sets LLVM up for the next one. If another worker has run it, that is still to be done here.
+    pending: dict[str, Callable[[], Any]] = {}
 
     def perform(stage: Callable[[Any, Json], Any], source: Any, metadata: Json) -> tuple[Any, Json, str]:
         """With what it has changed in the metadata."""
@@ -315,9 +317,17 @@ def watch_stages(target: Any, after: Callable[[str, Any, Json, str], None], shar
         return product, changes, "".join(said)
 
     def watched(name: str, stage: Callable[[Any, Json], Any], source: Any, metadata: Json) -> Any:
-        make = functools.partial(perform, stage, source, metadata)
         is_own = getattr(stage, "__module__", "").startswith("triton.")  # a hook of the user's may replace it
+
+        def make() -> tuple[Any, Json, str]:
+            lower = pending.pop("llir", None)
+            if lower and name == "ptx":
+                lower()
+            return perform(stage, source, metadata)
+
         if shared and is_own and target.backend == "cuda" and name in ("llir", "ptx", "cubin"):
+            if name == "llir":
+                pending[name] = functools.partial(stage, source, dict(metadata))
             product, changes, said = shared.once(digest(name, str(source), _settings(target, metadata)), make)
         else:
             product, changes, said = make()
