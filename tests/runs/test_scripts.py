@@ -16,6 +16,7 @@ FOUND = {
     "grid_drops_last_columns": (18, "unwritten-output", {14, 28}, "Y[:, 192:200] (64 elements)"),
     "candidate_list_overflows": (22, "out-of-bounds", set(), "as far as element 255 of kept"),
     "gathered_rows_left_unwritten": (21, "uninitialized", {23}, "of block 1 reads rows[5, 0]"),
+    "workspace_lacks_last_row": (20, "uninitialized", set(), "of block 3 reads shifted[192]"),
     "triton_store_without_mask": (14, "out-of-bounds", set(), "element 3,213 of out"),
     "triton_batch_offset_overflows": (10, "overflow", {11}, "block 4 reads element -2,147,483,648"),
     "triton_slice_read_as_contiguous": (9, "out-of-bounds", set(), "strides (96, 1)"),

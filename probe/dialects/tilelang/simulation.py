@@ -37,6 +37,7 @@ from ...simulation.tensor_maps import TensorMap
 from ...toolchain import cuda_tools, debug_source, ptx_lines
 from . import debugging, internals, ir, listings, marking, no_gpu, sites, unwritten, warnings
 from .stages import Stages
+from .workspaces import Workspaces
 
 _CUDA = 2
 _capsule_pointer = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c_char_p)(
@@ -107,6 +108,12 @@ def _kernel_of(host: _Host, outputs: Any) -> Any:
     )
     kernel.adapter, kernel.torch_function = adapter, adapter.func
     return kernel
+
+
+@functools.cache
+def _workspaces_of(host_code: str) -> Workspaces:
+    """Kept for good, since a loaded library points at them, and functions with the same host code share that."""
+    return Workspaces(host_code, lambda: _running.tensors)
 
 
 def _address(pointer: Any) -> int:
@@ -181,12 +188,15 @@ class _Host:
         self._launches = {launch["symbol"]: launch for launch in source.get("launches", ())}
 
         def build_host(path: Path) -> list[str]:
-            host.export_library(str(path))
+            host.export_library(str(path), options=workspaces.options())
             return []
 
-        self._library = tvm.runtime.load_module(
-            str(simulator.builds.file("host.so", (internals.describe(), self.text), build_host))
+        workspaces = _workspaces_of(self.text)
+        library = str(
+            simulator.builds.file("host.so", (internals.describe(), self.text, workspaces.options()), build_host)
         )
+        self._library = tvm.runtime.load_module(library)
+        workspaces.serve(library)
         text, self._generated = unwritten.marked(self.source["text"]), None
         if debugger:
             added, variables = marking.additions(self.source["text"], debugger.is_full)
