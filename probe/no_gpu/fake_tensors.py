@@ -17,7 +17,7 @@ import torch
 from torch.overrides import TorchFunctionMode
 from torch.utils._pytree import tree_flatten, tree_map
 
-from . import custom_operators, gradients
+from . import autocast, checkpoints, custom_operators, gradients
 from .stand_ins import Inert, guesses, returning
 
 _MOST_REAL_FLOATS = 1 << 12
@@ -83,11 +83,13 @@ class FakeGpu(TorchFunctionMode):  # type: ignore[misc]
         torch.Generator = type("Generator", (generator,), {"__new__": lambda *_, **__: generator()})
 
         gradients.install(self._entering)
+        checkpoints.install()
         self.__enter__()
 
     def _entering(self, method: Callable[..., Any]) -> Callable[..., Any]:
         def entered(*args: Any, **kwargs: Any) -> Any:
-            with FakeGpu(self._on_made_up):
+            is_on = self in torch.overrides._get_current_function_mode_stack()
+            with contextlib.nullcontext() if is_on else self:
                 return method(*args, **kwargs)
 
         return entered
@@ -129,6 +131,8 @@ class FakeGpu(TorchFunctionMode):  # type: ignore[misc]
                     else tensor
                 )
             return shaped
+        if any(tensor.is_floating_point() for tensor in tensors):
+            args, kwargs = autocast.cast(func, args, kwargs)
         return self._run(func, args, kwargs, tensors)
 
     def _run(self, func: Any, args: Any, kwargs: dict[str, Any], tensors: list[Any]) -> Any:

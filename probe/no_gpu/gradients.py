@@ -39,7 +39,7 @@ def _of_kind(gradient: Any, is_meta: bool | None) -> Any:
 
 
 def install(entering: Callable[[Callable[..., Any]], Callable[..., Any]]) -> None:
-    """The autograd engine calls a custom backward with our mode off, and `entering` has a function turn that on."""
+    """The engine calls back into the user's code with our mode off. `entering` makes a function turn that on."""
     apply = inspect.getattr_static(torch.autograd.Function, "apply")
 
     def noting(function: Any, *args: Any, **kwargs: Any) -> Any:
@@ -63,3 +63,5 @@ def install(entering: Callable[[Callable[..., Any]], Callable[..., Any]]) -> Non
     nodes = torch.autograd.function.BackwardCFunction
     for name in {"apply", "apply_boxed"} & vars(nodes).keys():
         setattr(nodes, name, matching(entering(getattr(nodes, name))))
+    if hasattr(torch.autograd, "_engine_run_backward"):  # for hooks, such as a checkpoint's
+        torch.autograd._engine_run_backward = entering(torch.autograd._engine_run_backward)

@@ -11,6 +11,7 @@ from typing import Any, NoReturn
 import torch
 
 from ..base.protocol import Json
+from ..no_gpu import checkpoints
 from ..no_gpu.gpu_properties import pretend_gpu
 from ..no_gpu.stand_ins import Inert, returning
 
@@ -130,6 +131,7 @@ def install(gpu: Json, note_timing: Callable[[], None], refuse: Callable[[str], 
             **{name: returning(None) for name in ("synchronize", "set_device_index", "empty_cache")},
         )
     _autocast_on_cpu_too()
+    checkpoints.install()
     torch.profiler.profile = functools.partial(_profile, note_timing)
     # Its compiler would make code for the CPU. What it is given runs as it stands.
     torch.compile = lambda model=None, **_: model if model is not None else (lambda inner: inner)

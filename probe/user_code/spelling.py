@@ -19,6 +19,8 @@ from ..no_gpu.dlpack import misalignment
 Spell = Callable[[Any, dict[str, Any]], Optional[str]]
 
 _MOST_ITEMS = 4000
+#: A dataclass's field that has this is not written, and so gets its default.
+LEFT_OUT = object()
 
 
 def is_namespace(value: Any) -> bool:
@@ -75,6 +77,7 @@ def _source_of_container(value: Any, scope: dict[str, Any], spell: Spell) -> str
     else:
         form = f"{source_of(type(value), scope, spell)}(%s)"
         items = [(field.name, "=", getattr(value, field.name)) for field in dataclasses.fields(value) if field.init]
+        items = [item for item in items if item[2] is not LEFT_OUT]
     if len(items) > _MOST_ITEMS:
         return None
     parts = [(key, joint, source_of(item, scope, spell)) for key, joint, item in items]

@@ -25,7 +25,7 @@ from typing import Any
 from ..base import callers
 from ..base.failure import ProbeError
 from . import arguments
-from .spelling import Spell, is_namespace, source_of
+from .spelling import LEFT_OUT, Spell, is_namespace, source_of
 
 #: Begins the text of a value that cannot be written down. A digest of it follows.
 _OPAQUE = "#"
@@ -70,10 +70,11 @@ def without_secrets(value: Any, function: Any, spell: Spell) -> Any:
             return type(item)(map(pruned, item))
         if entries is None:
             return item
-        kept = {
-            key: "" if isinstance(part, str) and key not in named and may_be_secret(repr(part)) else pruned(part)
-            for key, part in entries.items()
-        }
+        kept = {key: pruned(part) for key, part in entries.items()}
+        usual = {each.name: each.default for each in dataclasses.fields(item)} if dataclasses.is_dataclass(item) else {}
+        for key, part in entries.items():
+            if isinstance(part, str) and key not in named and may_be_secret(repr(part)):
+                kept[key] = LEFT_OUT if usual.get(key) == part else ""
         if not is_record:
             return kept
         record = copy.copy(item)

@@ -22,11 +22,33 @@ def reports(user, path, *options):
     return {kernel["name"]: {**kernel, "said": each["diagnostics"]} for each in found for kernel in each["kernels"]}
 
 
-@pytest.mark.parametrize("rows", ["8", "512"])
-def test_a_backward_pass_reaches_the_first_layer(user, rows):
+@pytest.mark.parametrize(
+    ("words", "gradient"),
+    [
+        ("8", 'MockTensor((8, 256), dtype="float32")'),
+        ("512 checkpoint", 'MockTensor((512, 256), dtype="float32")'),
+        ("512 checkpoint autocast", 'MockTensor((512, 256), dtype="bfloat16")'),
+    ],
+)
+def test_a_backward_pass_reaches_the_first_layer(user, words, gradient):
     user.replay()
-    kernel = reports(user, LIBRARY.parent / "kernels/two_layers.py", "--dry-run", "--args", rows)["first_backward"]
-    assert (kernel["status"], kernel["arguments"]["WIDTH"]) == ("compiled", "256")
+    kernel = reports(user, LIBRARY.parent / "kernels/two_layers.py", "--dry-run", "--args", words)["first_backward"]
+    assert (kernel["status"], kernel["arguments"]["gradient"]) == ("compiled", gradient)
+
+
+def test_a_descriptors_default_padding_is_not_taken_for_a_secret(user):
+    user.replay()
+    script = user.home / "work/copying.py"
+    script.write_text("""import torch, triton
+from triton.tools.tensor_descriptor import TensorDescriptor
+
+@triton.jit
+def double(rows):
+    rows.store([0, 0], rows.load([0, 0]) * 2)
+
+double[(1,)](TensorDescriptor.from_tensor(torch.ones(16, 32, device="cuda"), [16, 32]))
+""")
+    assert reports(user, script, "--target", "H100")["double"]["status"] == "compiled"
 
 
 def test_arguments_come_from_the_tests(user, shelf):

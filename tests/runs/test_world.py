@@ -9,7 +9,7 @@ def test_pytorch_seems_to_have_a_gpu(user):
         user, "--target", "A100", "-m", "pytest", "-q", "-p", "no:cacheprovider", "--noconftest", DATA / "world.py"
     )
     assert (result.returncode, report["diagnostics"]) == (0, []), result.stdout + result.stderr
-    assert "17 passed" in result.stdout
+    assert "19 passed" in result.stdout
     assert "The times that they gave mean nothing" in result.stderr
     assert "Autotuners tried two" in result.stderr
 

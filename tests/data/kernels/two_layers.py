@@ -5,6 +5,7 @@ import sys
 import torch
 import triton
 import triton.language as tl
+from torch.utils.checkpoint import checkpoint
 
 
 @triton.jit
@@ -34,8 +35,15 @@ class Second(torch.autograd.Function):
         return torch.zeros(1, device="cuda").expand(gradient.shape), None, partial_sums.sum(0)
 
 
+def model(rows):
+    hidden = torch.nn.functional.linear(rows, torch.ones(256, 256, device="cuda"))
+    hidden = First.apply(hidden).sin()
+    return Second.apply(hidden, 2, weights)
+
+
 if __name__ == "__main__":
     rows = torch.randn(int(sys.argv[1]), 256, device="cuda", requires_grad=True)
     weights = torch.ones(256, device="cuda", requires_grad=True)
-    result = Second.apply(First.apply(rows), 2, weights)
+    with torch.autocast("cuda", torch.bfloat16, enabled="autocast" in sys.argv):
+        result = checkpoint(model, rows, use_reentrant=False) if "checkpoint" in sys.argv else model(rows)
     result.backward(torch.ones_like(result))

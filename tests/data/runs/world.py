@@ -11,6 +11,7 @@ import tilelang.language as T
 import torch
 import triton
 import triton.language as tl
+from torch.utils.checkpoint import checkpoint
 
 
 @triton.jit
@@ -65,6 +66,13 @@ def test_modules_autograd_and_optimisers():
     torch.testing.assert_close(layer.weight, before - 10)
     with torch.autocast("cuda", torch.bfloat16):
         assert layer(torch.ones(3, device="cuda")).dtype == torch.bfloat16
+
+
+@pytest.mark.parametrize("is_reentrant", [False, True])
+def test_a_checkpoint_computes_again(is_reentrant):
+    x = torch.ones(4, device="cuda", requires_grad=True)
+    checkpoint(lambda x: Double.apply(x * x).relu(), x, use_reentrant=is_reentrant).sum().backward()
+    assert x.grad.tolist() == [4] * 4
 
 
 def test_an_operator_for_cuda_and_a_thread_reach_the_kernel():
