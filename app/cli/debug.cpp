@@ -37,8 +37,7 @@ ExitStatus runDebug(const CommandLine& commandLine, const Console& console)
         return console.fail(error);
     settings.python = preferredPython(commandLine.options, *project);
     settings.prefersOwnModules = settings.module == "pytest";
-    if (!settings.module.isEmpty())
-        addProject(settings, *project);
+    addProject(settings, *project);
     const QString tvmCommands = installGdbScript().path;
     const QTemporaryDir reports(QDir::tempPath() + "/tilescope-XXXXXX");
     // In a file, a line break in the user's text would start another command. Only `commands` needs one.

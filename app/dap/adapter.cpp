@@ -116,8 +116,7 @@ QString Adapter::chooseEngine(const QJsonObject& arguments, LaunchSettings setti
     }
     // Tests must reach the files that have the breakpoints, and not a copy that is installed.
     settings.prefersOwnModules = settings.module == "pytest";
-    if (settings.simulation || !settings.module.isEmpty())
-        addProject(settings, project);
+    addProject(settings, project);
     m_settings = settings;
     return {};
 }

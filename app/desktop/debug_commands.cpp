@@ -172,10 +172,7 @@ void DebugCommands::startDebugging(bool isTest)
         const std::optional<Test> test = testOn(snapshot.file(), page->editor()->cursorLine());
         if (!test)
             return m_messages.complain(tr("Put the cursor in a test first: a function whose name begins with test."));
-        LaunchSettings settings = runningTest(stored, page->path(), test->name);
-        if (snapshot.options.project)
-            addProject(settings, *snapshot.options.project);
-        startFor(*page, settings);
+        startFor(*page, runningTest(stored, page->path(), test->name));
     });
 }
 
@@ -183,6 +180,8 @@ void DebugCommands::startFor(const DocumentPage& page, LaunchSettings settings)
 {
     settings.python = page.snapshot()->options.python;
     settings.host = page.snapshot()->options.host;
+    if (const ProjectPtr& project = page.snapshot()->options.project)
+        addProject(settings, *project);
     if (settings.host)
         settings.cudaGdb.clear(); // it is a path of this machine
     const auto start = [this, settings, snapshot = page.snapshot()](const QString& error) {

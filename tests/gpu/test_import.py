@@ -1,7 +1,6 @@
 """`profile --import`, of what Nsight Compute 2025.3 counted on an H100 for gemm.py as it is compiled here."""
 
 import lzma
-import os
 import shutil
 
 import pytest

@@ -1,4 +1,4 @@
-"""Every command takes the interpreter that the project's file names, and the CUDA tools beside it."""
+"""Every command takes the interpreter and the variables that the project's file names, and the CUDA tools there."""
 
 import json
 import os
@@ -7,6 +7,7 @@ import venv
 import pytest
 
 from tests.app.dap.debug_client import Client
+from tests.conftest import ROOT
 from tests.gpu.machines import write_program
 
 
@@ -14,8 +15,8 @@ from tests.gpu.machines import write_program
 def own(user):
     """The project's environment, under a name that no other rule finds."""
     venv.create(user.home / "kernels-env", symlinks=True)
-    (user.home / "tilescope.toml").write_text('python = "kernels-env"\n')
-    (user.home / "script.py").write_text("import sys\nprint('in', sys.prefix)\n")
+    (user.home / "tilescope.toml").write_text('python = "kernels-env"\n[env]\nPLACE = "in"\n')
+    (user.home / "script.py").write_text("import os, sys\nprint(os.environ['PLACE'], sys.prefix)\n")
     return user.home / "kernels-env"
 
 
@@ -23,7 +24,7 @@ def test_doctor_examines_it_once_the_project_is_trusted(user, own):
     ncu, debugger = (write_program(own / "bin" / name, "") for name in ("ncu", "cuda-gdb"))
     sanitizer = write_program(user.home / "bin/compute-sanitizer", "")
     with (user.home / "tilescope.toml").open("a") as file:
-        file.write(f"env = {{ CUDA_HOME = {json.dumps(str(user.home))} }}\n")
+        file.write(f"CUDA_HOME = {json.dumps(str(user.home))}\n")
     user.environment["PATH"] = os.defpath
     table, _, advice = user.run("doctor").stdout.partition("\n\n")
     assert str(own) not in table and f"{own}/bin/python was not started" in advice
@@ -40,10 +41,9 @@ def test_run_takes_it(user, own):
 
 
 def test_debug_takes_it_and_the_debugger_beside_it(user, own):
-    write_program(own / "bin/cuda-gdb", 'echo "$0" "$@"')
+    write_program(own / "bin/cuda-gdb", f'exec "{ROOT}/.venv/tools/bin/gdb" -batch -ex run "$@"')
     user.environment["PATH"] = os.defpath
-    words = user.run("debug", "script.py").stdout.split()
-    assert words[0] == f"{own}/bin/cuda-gdb" and f"{own}/bin/python" in words
+    assert f"in {own}\n" in user.run("debug", "script.py").stdout
 
 
 def test_the_adapter_takes_it(user, own):
