@@ -3004,6 +3004,10 @@ Warp %3 has %4.</source>
         <source>Its outputs differ but have the same sum, as partial sums do: %1</source>
         <translation>其输出不同但总和相同，可能是部分和：%1</translation>
     </message>
+    <message>
+        <source>The script works out %1 from the values that it had. With that: %2</source>
+        <translation>脚本按原来的取值算出了 %1。沿用它时：%2</translation>
+    </message>
 </context>
 <context>
     <name>SweepTable</name>
@@ -3142,6 +3146,10 @@ Warp %3 has %4.</source>
     <message>
         <source>not known to be right</source>
         <translation>尚不确定是否正确</translation>
+    </message>
+    <message>
+        <source>its hook has no name, so copy that by hand</source>
+        <translation>它的钩子没有名字，请手动复制</translation>
     </message>
 </context>
 <context>

@@ -3,9 +3,7 @@
 #include "analysis/base/dtype.h"
 
 namespace tilescope {
-namespace {
 
-/// A dtype's bare name, as the dialect spells that dtype. Any other code stays as it is.
 QString withDtypeSpelled(const QString& code, const Dialect& dialect)
 {
     if (code == "bool" || canonicalDtype(code) != code)
@@ -20,8 +18,6 @@ QString withDtypeSpelled(const QString& code, const Dialect& dialect)
     }
     return spelled;
 }
-
-} // namespace
 
 Arguments chooseArguments(const KernelDefinition& kernel, const QMap<QString, QString>& typed,
                           const std::vector<const Directive*>& directives, const Invocation* invocation,

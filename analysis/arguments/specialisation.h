@@ -5,6 +5,9 @@
 
 namespace tilescope {
 
+/// A dtype's bare name, as the dialect spells that dtype. Any other code stays as it is.
+QString withDtypeSpelled(const QString& code, const Dialect& dialect);
+
 /// The arguments for a kernel's parameters, in their order, each from the highest source that has one.
 /// `directives` run from the least specific to the most; `invocation` may be null.
 Arguments chooseArguments(const KernelDefinition& kernel, const QMap<QString, QString>& typed,

@@ -66,6 +66,18 @@ probe::Configuration nearestTo(const KernelPlan& kernel, const std::vector<probe
     return std::ranges::min(all, {}, distance);
 }
 
+/// The arguments that may reach a launch without showing in its code. The host's code shows all that is compiled in.
+QByteArray passedAtLaunch(const KernelPlan& kernel, bool hasHostCode)
+{
+    QByteArray passed;
+    for (const Argument& argument : kernel.arguments) {
+        const Role role = parameterOf(kernel, argument.name)->role;
+        if (role == Role::RunTime || role == Role::Size || (role == Role::Constant && !hasHostCode))
+            passed += (argument.name + '=' + argument.code + '\n').toUtf8();
+    }
+    return passed;
+}
+
 void takeWorst(const QJsonArray& launches, SweepRow& row)
 {
     const auto worst = [&launches](const char* key, bool isLowWorse) -> std::optional<double> {
@@ -247,6 +259,7 @@ SweepRow summariseVariant(const Snapshot& variant)
     if (const auto ptx = kernel.current->listing("ptx"); ptx && isAllSeen && row.status == Status::Compiled) {
         const auto host = kernel.current->listing("host");
         row.code = QCryptographicHash::hash(ptx->text + (host ? host->text : QByteArray())
+                                                + passedAtLaunch(*kernel.plan, bool{host})
                                                 + QJsonDocument(own["launches"].toArray()).toJson(),
                                             QCryptographicHash::Sha256);
     }

@@ -33,6 +33,7 @@ struct SweepRow {
     int twin = -1;     ///< The first row with the same, if that is another.
 
     Result result = Result::NotRun;
+    bool failsAsCalled = false; ///< In the script's launch, even if another grid or other arguments might suit it.
     std::optional<double> seconds{};
     QString gpu{}; ///< That it was timed on.
 

@@ -221,6 +221,8 @@ std::optional<VariantEdits> editsFor(const QByteArray& utf8, const SweepTable& t
     probe::Texts values = point.values;
     if (const QString target = values.take(targetAxis); !target.isEmpty())
         directed.emplace_back(targetAxis, target);
+    for (QString& code : values)
+        code = withDtypeSpelled(code, *kernel.definition.dialect);
     if (!file && !values.isEmpty()) {
         directed.emplace_back("flags", optionsFor(*table.base, {}, point).arguments["flags"]);
         result.inDirective = values.keys();

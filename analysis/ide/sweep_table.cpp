@@ -136,10 +136,15 @@ QByteArray toAutotune(const SweepTable& table, const QList<int>& rows)
         const SweepRow& row = table.rows[index];
         probe::Configuration point = row.point;
         point.values.insert(common);
-        const QString doubt = row.status == Status::Waiting                ? TableText::tr("not compiled")
-                              : table.isRun && row.result != Result::Right ? TableText::tr("not known to be right")
-                                                                           : QString();
-        lines.append("    " + spellConfiguration(spelled, point) + (doubt.isEmpty() ? "," : ",  # " + doubt) + '\n');
+        QStringList doubts;
+        if (row.status == Status::Waiting)
+            doubts.append(TableText::tr("not compiled"));
+        else if (table.isRun && row.result != Result::Right)
+            doubts.append(TableText::tr("not known to be right"));
+        if (hasUnnamedHook(point))
+            doubts.append(TableText::tr("its hook has no name, so copy that by hand"));
+        lines.append("    " + spellConfiguration(spelled, point)
+                     + (doubts.isEmpty() ? "," : ",  # " + doubts.join("; ")) + '\n');
     }
     lines.removeDuplicates(); // of other targets
     return ("configs = [\n" + lines.join(QString()) + "]\n").toUtf8();
@@ -284,7 +289,7 @@ QList<int> pruned(const SweepTable& table, const QList<int>& rows)
     const auto targetOf = [](const SweepRow& row) { return row.point.values.value(targetAxis); };
     for (const int index : rows) {
         const SweepRow& row = table.rows[index];
-        if (row.isViable() && row.spillBytes)
+        if (row.isViable() && !row.failsAsCalled && row.spillBytes)
             fewestSpills[targetOf(row)] = std::min(fewestSpills.value(targetOf(row), *row.spillBytes), *row.spillBytes);
         if (row.isViable() && row.seconds)
             leastSeconds[row.gpu] = std::min(leastSeconds.value(row.gpu, *row.seconds), *row.seconds);
@@ -297,13 +302,19 @@ QList<int> pruned(const SweepTable& table, const QList<int>& rows)
                                              : row.spillBytes <= fewestSpills.value(targetOf(row)) + toleratedSpills;
         // What has not been compiled is not known to be bad.
         if (row.status == Status::Waiting
-            || (row.isViable() && isPromising && (row.code.isEmpty() || !seen.contains(row.code)))) {
+            || (row.isViable() && !row.failsAsCalled && isPromising
+                && (row.code.isEmpty() || !seen.contains(row.code)))) {
             kept.append(index);
             seen.insert(row.code);
         }
     }
     std::ranges::sort(kept);
     return kept;
+}
+
+bool hasUnnamedHook(const probe::Configuration& point)
+{
+    return std::ranges::count(point.extras, "...") > int{point.extras.value("grid") == "..."};
 }
 
 QString spellConfiguration(const SweepTable& table, const probe::Configuration& point)
@@ -314,10 +325,11 @@ QString spellConfiguration(const SweepTable& table, const probe::Configuration& 
     for (const QString& name : table.names) {
         if (name == targetAxis || !point.values.contains(name))
             continue;
+        const QString code = withDtypeSpelled(point.values[name], *table.kernel().definition.dialect);
         if (conventions.configurationKeywords.contains(name))
-            keywords.append(name + '=' + point.values[name]);
+            keywords.append(name + '=' + code);
         else
-            entries.append('"' + name + "\": " + point.values[name]);
+            entries.append('"' + name + "\": " + code);
     }
     for (const auto& [name, code] : point.extras.asKeyValueRange()) {
         if (name != "grid" && code != "None")

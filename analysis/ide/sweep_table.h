@@ -35,6 +35,8 @@ QList<int> allRows(const SweepTable& table);
 
 /// `format` is `csv`, `json` or `autotune`.
 QByteArray exportSweep(const SweepTable& table, const QList<int>& rows, const QString& format);
+/// Such a one cannot be written down whole.
+bool hasUnnamedHook(const probe::Configuration& point);
 /// In the dialect's own syntax.
 QString spellConfiguration(const SweepTable& table, const probe::Configuration& point);
 

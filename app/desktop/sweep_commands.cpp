@@ -207,7 +207,7 @@ void SweepCommands::apply(int row)
     const auto found = editsFor(page->editor()->utf8(), table, point);
     if (!found)
         return m_messages.complain(tr("The file no longer has the kernel %1.").arg(table.kernel().definition.name));
-    if (std::ranges::count(point.extras, "...") > int{point.extras.value("grid") == "..."})
+    if (hasUnnamedHook(point))
         return m_messages.complain(tr("This configuration has a hook with no name, so it must be copied by hand."));
     page->editor()->applyAll(found->edits);
     if (!found->edits.empty())

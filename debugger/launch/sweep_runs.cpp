@@ -36,12 +36,8 @@ probe::Texts valuesFor(const SweepTable& table, const SweepRow& row)
         if (argument.origin == Origin::User || argument.origin == Origin::Autotune || !base.file().python())
             values[argument.name] = argument.code;
     }
-    const QJsonObject compiled = row.report["arguments"].toObject();
-    for (const auto& [name, code] : row.point.values.asKeyValueRange()) {
-        // A bare dtype has been spelled as the dialect has it.
-        const bool isBare = canonicalDtype(code) == code && compiled.contains(name);
-        values[name] = isBare ? compiled[name].toString() : code;
-    }
+    for (const auto& [name, code] : row.point.values.asKeyValueRange())
+        values[name] = withDtypeSpelled(code, *table.kernel().definition.dialect);
     values.insert(optionsFor(base, {}, row.point).arguments);
     values.removeIf([](const auto& each) {
         return each.key() == targetAxis || each.key() == "grid" || each.value().contains("MockTensor(");
@@ -294,6 +290,7 @@ void SweepRuns::settle(int row, const SweepVerdict& verdict)
         if (index != row && rows[index].twin != row)
             continue;
         rows[index].result = verdict.result;
+        rows[index].failsAsCalled = verdict.failsAsCalled;
         rows[index].reason = verdict.reason.trimmed();
         rows[index].seconds = verdict.seconds;
         rows[index].gpu = verdict.gpu;
@@ -334,7 +331,7 @@ void SweepRuns::finish()
         m_doubt =
             tr("The script did not get to its own checks, which vouch for the outputs that this is compared with");
     for (const int index : m_doubt.isEmpty() ? QList<int>() : m_compared) {
-        if (m_sweep.table().rows[index].result != Result::Unknown)
+        if (const SweepRow& row = m_sweep.table().rows[index]; row.result != Result::Unknown || row.failsAsCalled)
             giveUp(index, m_doubt);
     }
     emit finished();

@@ -1,6 +1,7 @@
 #include "debugger/launch/sweep_verdict.h"
 
 #include "analysis/base/arithmetic.h"
+#include "analysis/base/data_file.h"
 #include "analysis/base/format.h"
 #include "analysis/profile/timing.h"
 
@@ -85,11 +86,15 @@ SweepVerdict judgeTrial(const SweepTrial& trial, const RunReport& report, bool i
                                 ? fault
                                 : VerdictText::tr("Its outputs differ from those of the script's own launch: %1")
                                       .arg(outputs.differing.join(", "));
+    if (fault.isEmpty() && tried["wavers"].toBool())
+        return conclude(Unknown, VerdictText::tr("The script's own launch gives other outputs each time"));
+    verdict.failsAsCalled = !mistake.isEmpty();
     if (!mistake.isEmpty() && tried["keeps_grid"].toBool())
         return conclude(
             Unknown, VerdictText::tr("The script's grid does not follow its values. With that grid: %1").arg(mistake));
-    if (fault.isEmpty() && tried["wavers"].toBool())
-        return conclude(Unknown, VerdictText::tr("The script's own launch gives other outputs each time"));
+    if (const QStringList kept = toStringList(tried["keeps"]); !mistake.isEmpty() && !kept.isEmpty())
+        return conclude(Unknown, VerdictText::tr("The script works out %1 from the values that it had. With that: %2")
+                                     .arg(kept.join(", "), mistake));
     if (!mistake.isEmpty())
         return conclude(Wrong, mistake);
     if (tried.contains("error") || report.isIncomplete)

@@ -13,6 +13,7 @@ struct SweepVerdict {
     std::optional<double> seconds{};
     QString gpu{};
     std::optional<qint64> conflictDegree{}; ///< As the simulator has counted it.
+    bool failsAsCalled = false;
 };
 
 /// What came between a variant's events `trial` and `tried`, and the latter.

@@ -75,11 +75,11 @@ def differences(form: list[Any], ours: list[Any], theirs: list[Any]) -> Json:
     wide = torch.float64 if width == 8 else torch.float32
     new, old = (elements(side[0], kind).to(wide) for side in (ours, theirs))
     usual = _usual_size(old[old.isfinite() & (old != 0)].abs())
-    written = [
+    put, was_put = (
         values if side[1] is None else values.where(elements(side[0], bits) != elements(side[1], bits), 0)
         for values, side in ((new, ours), (old, theirs))
-    ]
-    moved = (written[0] - written[1])[differs].double()
+    )
+    moved = (put - was_put)[differs].double()
     new, old, tolerance = new[differs], old[differs], _TOLERANCES.get(dtype, _NARROWEST)
     slack = min(tolerance, _TOLERANCES["bfloat16"])
     is_close = torch.isclose(new, old, tolerance, tolerance * usual, equal_nan=True)
@@ -90,7 +90,7 @@ def differences(form: list[Any], ours: list[Any], theirs: list[Any]) -> Json:
         "largest": float(gaps.max()) if gaps.numel() else None,
         # As partial sums have, however they are divided. Unrelated errors would add up to about their norm.
         "same_sum": bool(moved.sum().abs() < slack * moved.norm() < math.inf),
-        "is_split": not is_close.all() and any(_is_split(*written, axis, slack) for axis in range(len(shape))),
+        "is_split": not is_close.all() and any(_is_split(put, was_put, axis, slack) for axis in range(len(shape))),
     }
 
 

@@ -29,6 +29,8 @@ class Grid:
         """The script does not know the values that are `tuned`, so only a function can rest on those."""
         self._given, self._passed, self._tuned = given, dict[str, str](), set(tuned)
         self._expression: ast.expr | None = None
+        self._reads: dict[str, set[str]] = {}
+        self._assignments: list[ast.Assign] = []
         place = next(reversed(user_frames()), None)
         frame: types.FrameType | None = sys._getframe()
         while frame and (frame.f_code.co_filename, frame.f_lineno) != place:
@@ -44,8 +46,17 @@ class Grid:
         call, (self._expression, positional) = calls[0]
         passed = [*zip(parameters, _until_starred(positional)), *((each.arg, each.value) for each in call.keywords)]
         self._passed = {name: value.id for name, value in passed if name and isinstance(value, ast.Name)}
+        self._reads = {name: names_in(value, ast.Load) for name, value in passed if name}
         home = next((node for node in reversed(around) if isinstance(node, ast.FunctionDef)), tree)
         self._assignments = [node for node in ast.walk(home) if isinstance(node, ast.Assign) and node.lineno < line]
+
+    def left_behind(self, changed: Json) -> list[str]:
+        """The launch's other arguments that the script works out from the variables which have those values."""
+        moved = {self._passed[name] for name in changed if name in self._passed}
+        for assignment in sorted(self._assignments, key=lambda each: each.lineno):
+            if names_in(assignment, ast.Load) & moved:
+                moved |= names_in(assignment, ast.Store)
+        return [name for name, reads in self._reads.items() if name not in changed and reads & moved]
 
     def with_values(self, changed: Json) -> tuple[Any, bool]:
         """Also says whether the grid may rest on a value that could not be followed."""

@@ -31,6 +31,8 @@ class Trial(NamedTuple):
     go: Callable[[], Any]
     #: The script's grid is kept, though it may rest on a value that has changed.
     keeps_grid: bool = False
+    #: So are these arguments, which do rest on one.
+    keeps: Sequence[str] = ()
 
 
 class Sweeper:
@@ -120,7 +122,7 @@ class Sweeper:
         found: Json = {}
         try:
             trial = prepared.result()
-            found["keeps_grid"] = trial.keeps_grid
+            found.update(keeps_grid=trial.keeps_grid, keeps=trial.keeps)
             found.update(judge.compare(trial.go))
             if self._session and all(each["count"] == 0 or each.get("same_sum") for each in found["outputs"]):
                 judge.memory.restore()

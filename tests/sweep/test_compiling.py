@@ -91,6 +91,7 @@ def test_an_axis_overrides_the_configurations(user):
             ["--over", "TILE=256"],
             'triton.Config({"TILE": 256}, num_warps=2, num_stages=1, num_ctas=1, pre_hook=zero)',
         ),
+        ("rows.py", ["--over", "unused=bfloat16"], '{"unused": T.bfloat16}'),
         ("rows.py", ["--over", "tile=48", "--set", "unused=3 rows=8"], '{"tile": 48, "unused": 3}'),
     ],
 )
@@ -99,6 +100,13 @@ def test_the_pruned_list_has_all_that_a_variant_was_compiled_with(user, script, 
         "sweep", DATA / script, *options, "--format", "autotune", "--python", user.python, "--target", "A100"
     )
     assert result.stdout == f"configs = [\n    {listed},\n]\n", result.stderr
+
+
+def test_the_pruned_list_says_which_hook_it_cannot_write(user):
+    script = user.home / "work/hooked.py"
+    script.write_text((DATA / "hooked.py").read_text().replace("pre_hook=zero", "pre_hook=lambda given: zero(given)"))
+    result = user.run("sweep", script, "--over", "TILE=256", "--format", "autotune", "--python", user.python)
+    assert "pre_hook=...),  # its hook has no name, so copy that by hand\n" in result.stdout, result.stderr
 
 
 def test_a_call_that_overrules_its_tuner_keeps_its_own_values(user):

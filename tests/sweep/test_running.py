@@ -29,6 +29,12 @@ def test_a_variant_with_other_outputs_is_wrong_and_twins_share_their_result(user
     assert found[2]["reason"].endswith("its result in 16 elements") and found[0]["seconds"] is None
 
 
+@pytest.mark.parametrize("sizes", ["192,176", "176,192"])
+def test_variants_with_the_same_code_but_other_run_time_values_are_each_run(user, sizes):
+    found = sweep(user, DATA / "scale.py", "--kernel", "tuned", "--over", f"size={sizes}", *SIMULATED)
+    assert sorted(columns(found, "size", "result", "same_as")) == [("176", "wrong", None), ("192", "right", None)]
+
+
 def test_the_grid_follows_a_variable_and_a_stray_access_is_wrong(user):
     found = sweep(user, DATA / "scale.py", "--kernel", "by_variable", "--over", "TILE=32,128,48", *SIMULATED)
     assert columns(found, "status", "result") == [("compiled", "right"), ("compiled", "wrong"), ("refused", None)]
@@ -37,7 +43,17 @@ def test_the_grid_follows_a_variable_and_a_stray_access_is_wrong(user):
 
 def test_a_grid_that_cannot_follow_is_no_verdict(user):
     found = sweep(user, DATA / "scale.py", "--kernel", "by_number", "--over", "TILE=32,64", *SIMULATED, status=3)
-    assert columns(found, "result", "kept") == [("unknown", True), ("right", True)]
+    assert columns(found, "result", "kept") == [("unknown", False), ("right", True)]
+
+
+def test_a_tensor_that_was_sized_for_another_tile_is_no_verdict(user):
+    script = user.home / "work/partial_sums.py"
+    sized = "    tile = 64\n    blocks = 192 // tile\n    parts = torch.zeros(blocks, device='cuda')\n"
+    text = (DATA / "partial_sums.py").read_text().replace("parts, 32)", "parts, tile)")
+    script.write_text(text.replace("    partial_sums[", sized + "    partial_sums["))
+    found = sweep(user, script, "--over", "TILE=32,64", *SIMULATED, status=3)
+    assert columns(found, "result", "kept") == [("unknown", False), ("right", True)]
+    assert found[0]["reason"].startswith("The script works out sums from the values that it had. With that: RN001")
 
 
 @pytest.mark.parametrize(

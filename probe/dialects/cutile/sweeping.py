@@ -35,7 +35,8 @@ def install(sweeper: Sweeper) -> None:
             changed = {name: new for name, new in values.items() if new != named[name]}
             followed, keeps_grid = (own_grid, False) if own_grid else follower.with_values(changed)
             arguments = tuple({**named, **values}.values())
-            return Trial(functools.partial(real, stream, followed, kernel, arguments, **options), keeps_grid)
+            go = functools.partial(real, stream, followed, kernel, arguments, **options)
+            return Trial(go, keeps_grid, follower.left_behind(changed))
 
         return sweeper.run(function, {"ct": ct}, list(named.items()), own, prepare, is_thread_safe=False)
 

@@ -106,9 +106,8 @@ def _sweep(sweeper: Sweeper, wrapper: Any, args: tuple[Any, ...], kwargs: Json, 
         changed = {name: value for name, value in values.items() if name in kernel.parameters and usual[name] != value}
         followed, keeps_grid = grid.with_values(changed)
         _launch(wrapper, kernel, args, {**kwargs, "grid": followed, "warmup": True}, values)
-        return Trial(
-            functools.partial(_launch, wrapper, kernel, args, {**kwargs, "grid": followed}, values), keeps_grid
-        )
+        go = functools.partial(_launch, wrapper, kernel, args, {**kwargs, "grid": followed}, values)
+        return Trial(go, keeps_grid, grid.left_behind(changed))
 
     own = functools.partial(_launch, wrapper, kernel, args, kwargs, first)
     return sweeper.run(kernel.function, _ALIASES, list(given.items()), own, prepare, not has_hooks)

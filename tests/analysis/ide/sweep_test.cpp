@@ -65,6 +65,8 @@ private slots:
                 R"(@triton.autotune([triton.Config({"TILE": 64}, num_warps=2)], key=["size"], restore_value=["x"]))"});
         QCOMPARE(applied("tests/data/sweep/tuners.py", "decorated", {{"tile", "64"}}),
                  QStringList{R"(@tilelang.autotune(configs=[{"tile": 64}]))"});
+        QCOMPARE(applied("tests/data/sweep/rows.py", "row_sums", {{"unused", "bfloat16"}}),
+                 QStringList{"def row_sums(rows, width, tile=32, unused=T.bfloat16):"});
         QCOMPARE(applied("tests/data/sweep/fill.cu", "fill", {{"THREADS", "96"}}),
                  QStringList{R"(// <typecheck> flags="-DTHREADS=96")"});
     }
