@@ -37,7 +37,10 @@ struct SweepRow {
     std::optional<double> seconds{};
     QString gpu{}; ///< That it was timed on.
 
-    bool isViable() const { return status == Status::Compiled && errors.isEmpty() && result != Result::Wrong; }
+    bool isViable() const
+    {
+        return status == Status::Compiled && errors.isEmpty() && result != Result::Wrong && !failsAsCalled;
+    }
 };
 
 struct SweepTable {

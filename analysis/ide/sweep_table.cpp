@@ -289,7 +289,7 @@ QList<int> pruned(const SweepTable& table, const QList<int>& rows)
     const auto targetOf = [](const SweepRow& row) { return row.point.values.value(targetAxis); };
     for (const int index : rows) {
         const SweepRow& row = table.rows[index];
-        if (row.isViable() && !row.failsAsCalled && row.spillBytes)
+        if (row.isViable() && row.spillBytes)
             fewestSpills[targetOf(row)] = std::min(fewestSpills.value(targetOf(row), *row.spillBytes), *row.spillBytes);
         if (row.isViable() && row.seconds)
             leastSeconds[row.gpu] = std::min(leastSeconds.value(row.gpu, *row.seconds), *row.seconds);
@@ -302,8 +302,7 @@ QList<int> pruned(const SweepTable& table, const QList<int>& rows)
                                              : row.spillBytes <= fewestSpills.value(targetOf(row)) + toleratedSpills;
         // What has not been compiled is not known to be bad.
         if (row.status == Status::Waiting
-            || (row.isViable() && !row.failsAsCalled && isPromising
-                && (row.code.isEmpty() || !seen.contains(row.code)))) {
+            || (row.isViable() && isPromising && (row.code.isEmpty() || !seen.contains(row.code)))) {
             kept.append(index);
             seen.insert(row.code);
         }

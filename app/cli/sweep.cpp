@@ -66,7 +66,7 @@ ExitStatus statusOf(const SweepTable& table)
 {
     const auto any = [&table](auto holds) { return std::ranges::any_of(table.rows, holds); };
     if (any([&table](const SweepRow& row) {
-            return row.status == SweepRow::Status::Waiting
+            return row.status == SweepRow::Status::Waiting || row.result == SweepRow::Result::Unknown
                    || (table.isRun && row.isViable() && row.result != SweepRow::Result::Right);
         }))
         return ExitIncomplete;

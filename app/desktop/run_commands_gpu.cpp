@@ -94,24 +94,24 @@ void RunCommands::importReport(DocumentPage& page)
                                      tr("Reports (*.ncu-rep *.csv);;All files (*)"));
     if (path.isEmpty())
         return;
-    readCounterReport(path, page.snapshot()->options, page.path(), &page,
-                      [this, &page, path](const CounterReport& counters) {
-                          if (!counters.error.isEmpty())
-                              return m_messages.complain(counters.error);
-                          const RunReport report = importCounters(counters, {homeOf(page.snapshot())});
-                          if (!report.refusal.isEmpty())
-                              return m_messages.complain(report.summary());
-                          m_run.reset();
-                          m_stop->setEnabled(false);
-                          m_messages.present({});
-                          m_panes.setBadge(m_pane, {}, "");
-                          m_panes.raise(m_pane);
-                          m_pane->present(report, QFileInfo(path).fileName(), QFileInfo(page.path()).path());
-                          m_counted.clear();
-                          showCounts();
-                          m_counted = report.countedFiles;
-                          showCounts();
-                      });
+    const auto present = [this, &page, path](const CounterReport& counters) {
+        if (!counters.error.isEmpty())
+            return m_messages.complain(counters.error);
+        const RunReport report = importCounters(counters, {homeOf(page.snapshot())});
+        if (!report.refusal.isEmpty())
+            return m_messages.complain(report.summary());
+        m_run.reset();
+        m_stop->setEnabled(false);
+        m_messages.present({});
+        m_panes.setBadge(m_pane, {}, "");
+        m_panes.raise(m_pane);
+        m_pane->present(report, QFileInfo(path).fileName(), QFileInfo(page.path()).path());
+        m_counted.clear();
+        showCounts();
+        m_counted = report.countedFiles;
+        showCounts();
+    };
+    readCounterReport(path, page.snapshot()->options, page.path(), &page, present);
 }
 
 } // namespace tilescope
