@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import logging
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import torch
@@ -42,13 +42,19 @@ def _dtype_of(func: Any, call: Any, is_enabled: bool) -> Any:
     return None
 
 
-def cast(func: Any, args: Any, kwargs: dict[str, Any]) -> Any:
+def cast(func: Any, args: Any, kwargs: dict[str, Any], is_on_gpu: Callable[[Any], bool]) -> Any:
     """The arguments, in the dtype that autocast would have the operation work in."""
+
+    def is_eligible(value: Any) -> bool:
+        return isinstance(value, torch.Tensor) and value.is_floating_point() and is_on_gpu(value)
+
     call = args, kwargs
+    if not torch.is_autocast_enabled() or not any(map(is_eligible, tree_flatten(call)[0])):
+        return call
     # Its dtype is learnt by trying it, which must not run the user's code.
-    if not torch.is_autocast_enabled() or func in _BACKWARD or type(func).__module__ == "torch._ops":
+    if func in _BACKWARD or (type(func).__module__ == "torch._ops" and not str(func).startswith("aten.")):
         return call
     dtype = _dtype_of(func, call, True)
     if dtype is None or dtype == _dtype_of(func, call, False):
         return call
-    return tree_map_only(torch.Tensor, lambda each: each.to(dtype) if each.is_floating_point() else each, call)
+    return tree_map_only(torch.Tensor, lambda each: each.to(dtype) if is_eligible(each) else each, call)

@@ -75,6 +75,9 @@ class FakeGpu(TorchFunctionMode):  # type: ignore[misc]
             setattr(torch.cuda, name, type(name, (Inert,), {}))
         for name in ("stream", "current_stream", "manual_seed", "manual_seed_all", "reset_peak_memory_stats"):
             setattr(torch.cuda, name, returning(Inert()))
+        if hasattr(torch, "accelerator"):
+            stream = type("Stream", (Inert,), {"is_capturing": returning(False)})()
+            torch.accelerator.current_stream = returning(stream)
         torch.profiler.profile = type("profile", (Inert,), {})
         torch.set_default_device, torch.testing.assert_close = returning(None), returning(None)
         torch.save = _saving_through_python(torch.save)
@@ -131,8 +134,7 @@ class FakeGpu(TorchFunctionMode):  # type: ignore[misc]
                     else tensor
                 )
             return shaped
-        if any(tensor.is_floating_point() for tensor in tensors):
-            args, kwargs = autocast.cast(func, args, kwargs)
+        args, kwargs = autocast.cast(func, args, kwargs, lambda _: True)
         return self._run(func, args, kwargs, tensors)
 
     def _run(self, func: Any, args: Any, kwargs: dict[str, Any], tensors: list[Any]) -> Any:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import types
 from typing import Any
 
@@ -23,12 +24,23 @@ def pretend_gpu(torch: Any, gpu: Json) -> None:
         "get_device_capability": (gpu["major"], gpu["minor"]),
         "get_device_properties": properties,
         "mem_get_info": (gpu.get("total_memory"),) * 2,
+        "_exchange_device": 0,
+        "_maybe_exchange_device": 0,
+        "is_current_stream_capturing": False,
         "set_device": None,
         "synchronize": None,
         "empty_cache": None,
     }
     for name, answer in answers.items():
         setattr(torch.cuda, name, returning(answer))
+
+    torch.backends.cudnn.is_acceptable = returning(False)
+    if hasattr(torch, "accelerator"):
+        vars(torch.accelerator).update(
+            current_device_index=returning(0),
+            device_index=returning(contextlib.nullcontext()),
+            **{name: returning(None) for name in ("synchronize", "set_device_index", "empty_cache")},
+        )
 
     def refuse() -> None:
         raise RuntimeError("This needs a GPU, and Tilescope compiles without one")

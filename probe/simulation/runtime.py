@@ -80,23 +80,6 @@ def _generators() -> Json:
     }
 
 
-def _autocast_on_cpu_too() -> None:
-    enter, leave = torch.autocast.__enter__, torch.autocast.__exit__
-
-    def entering(self: Any) -> Any:
-        if self.device == "cuda":
-            is_narrow = self.fast_dtype in (torch.float16, torch.bfloat16)
-            self.twin = torch.autocast("cpu", self.fast_dtype if is_narrow else None, self._enabled and is_narrow)
-            enter(self.twin)
-        return enter(self)
-
-    def leaving(self: Any, *error: Any) -> Any:
-        leave(self, *error)
-        return self.device == "cuda" and leave(self.twin, *error)
-
-    torch.autocast.__enter__, torch.autocast.__exit__ = entering, leaving
-
-
 @contextlib.contextmanager
 def _profile(note_timing: Callable[[], None], *args: Any, **kwargs: Any) -> Iterator[Inert]:
     note_timing()
@@ -115,7 +98,6 @@ def install(gpu: Json, note_timing: Callable[[], None], refuse: Callable[[str], 
         **{name: returning(None) for name in idle},
         "stream": _doing_nothing(),
         "device": type("device", (contextlib.nullcontext,), {}),
-        "is_current_stream_capturing": returning(False),
         "memory_stats": lambda *_: collections.defaultdict(int),
         "CUDAGraph": type("CUDAGraph", (), {"__init__": lambda *_, **__: refuse("CUDA graphs")}),
     }
@@ -124,13 +106,7 @@ def install(gpu: Json, note_timing: Callable[[], None], refuse: Callable[[str], 
     vars(torch.cuda.nvtx).update(range_push=returning(0), range_pop=returning(0), mark=returning(None))
     vars(torch._C).update(_cuda_getCurrentRawStream=returning(0), _cuda_getDevice=returning(0))
     if hasattr(torch, "accelerator"):
-        vars(torch.accelerator).update(
-            current_stream=streams["current_stream"],
-            current_device_index=returning(0),
-            device_index=_doing_nothing(),
-            **{name: returning(None) for name in ("synchronize", "set_device_index", "empty_cache")},
-        )
-    _autocast_on_cpu_too()
+        torch.accelerator.current_stream = streams["current_stream"]
     checkpoints.install()
     torch.profiler.profile = functools.partial(_profile, note_timing)
     # Its compiler would make code for the CPU. What it is given runs as it stands.

@@ -12,6 +12,7 @@ import torch
 import torch.utils._device
 from torch.overrides import TorchFunctionMode
 
+from ..no_gpu import autocast
 from . import memory, precision
 from .outputs import Outputs
 
@@ -126,7 +127,9 @@ class World(TorchFunctionMode):  # type: ignore[misc]
             result = _move(name, *args, **kwargs)
             results = [result]
         else:
-            result, results = _operate(precision.as_on_gpu(name, func, inputs), inputs, args, kwargs)
+            args, kwargs = autocast.cast(func, args, kwargs, memory.is_on_gpu)
+            operation = precision.as_on_gpu(name, func, _tensors([*args, *kwargs.values()]))
+            result, results = _operate(operation, inputs, args, kwargs)
         if name in _FRESH and memory.is_on_gpu(result) and "out" not in kwargs:
             memory.make_fresh(result)
         elif self._outputs.has_gaps:

@@ -44,6 +44,8 @@ def model(rows):
 if __name__ == "__main__":
     rows = torch.randn(int(sys.argv[1]), 256, device="cuda", requires_grad=True)
     weights = torch.ones(256, device="cuda", requires_grad=True)
+    weights.sum().backward()
+    torch.optim.AdamW([weights]).step()
     with torch.autocast("cuda", torch.bfloat16, enabled="autocast" in sys.argv):
         result = checkpoint(model, rows, use_reentrant=False) if "checkpoint" in sys.argv else model(rows)
     result.backward(torch.ones_like(result))

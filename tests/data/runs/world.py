@@ -65,7 +65,16 @@ def test_modules_autograd_and_optimisers():
     optimiser.step()
     torch.testing.assert_close(layer.weight, before - 10)
     with torch.autocast("cuda", torch.bfloat16):
-        assert layer(torch.ones(3, device="cuda")).dtype == torch.bfloat16
+        narrow = layer(torch.ones(3, device="cuda"))
+        results = narrow, narrow.softmax(0), narrow.sum(), narrow + narrow, torch.ones(2, 2) @ torch.ones(2, 2)
+    assert [each.dtype for each in results] == [
+        torch.bfloat16,
+        torch.float32,
+        torch.float32,
+        narrow.dtype,
+        torch.float32,
+    ]
+    assert torch.nn.LSTM(2, 3).cuda()(torch.ones(4, 2, device="cuda"))[0].is_cuda
 
 
 @pytest.mark.parametrize("is_reentrant", [False, True])
