@@ -17,6 +17,7 @@ from .replay import Replay
 _TOLERANCES = {"float64": 1e-7, "float32": 1e-3, "float16": 1e-2, "bfloat16": 3e-2}
 _NARROWEST = 0.25
 _MOST_FILLS = 3
+_MOST_SPLITS = 64
 
 
 def describe(replay: Replay, result: Any, written: list[str]) -> dict[str, Json]:
@@ -85,17 +86,25 @@ def differences(form: list[Any], ours: list[Any], theirs: list[Any]) -> Json:
     is_close = torch.isclose(new, old, tolerance, tolerance * usual, equal_nan=True)
     gaps = (new - old).abs()
     gaps = gaps[gaps.isfinite()]
+    # As partial sums have, however they are divided. Unrelated errors would add up to about their norm.
+    has_same_sum = bool(moved.sum().abs() < slack * moved.norm() < math.inf)
     return {
         "count": int((~is_close).sum()),
         "largest": float(gaps.max()) if gaps.numel() else None,
-        # As partial sums have, however they are divided. Unrelated errors would add up to about their norm.
-        "same_sum": bool(moved.sum().abs() < slack * moved.norm() < math.inf),
-        "is_split": not is_close.all() and any(_is_split(put, was_put, axis, slack) for axis in range(len(shape))),
+        "same_sum": has_same_sum,
+        "is_split": has_same_sum and not is_close.all() and _is_split(put, was_put, slack),
     }
 
 
-def _is_split(new: Any, old: Any, axis: int, slack: float) -> bool:
-    """Whether both divide the same values into other terms along that axis, as split-K does in its workspace."""
+def _is_split(new: Any, old: Any, slack: float) -> bool:
+    """Whether both divide the same values into other terms, as split-K does in its workspace. That may be flat."""
+    counts = (count for count in range(2, _MOST_SPLITS + 1) if new.numel() % count == 0)
+    return any(_is_split_along(axis, new, old, slack) for axis in range(new.dim())) or any(
+        _is_split_along(0, new.reshape(count, -1), old.reshape(count, -1), slack) for count in counts
+    )
+
+
+def _is_split_along(axis: int, new: Any, old: Any, slack: float) -> bool:
     sums, squares, moved = old.sum(axis), old.square().sum(axis), (new - old).norm()
     if sums.numel() < 2 or not (new.sum(axis) - sums).norm() < slack * moved < math.inf:
         return False

@@ -193,19 +193,29 @@ class _Judge:
         #: By the script's own launch.
         self.left = memory.read(memory.tensors)
         self._expected = self._outcome(own)
-        if memory.is_on_gpu:  # only now are its new tensors in memory that has been wiped
-            self._expected = self._outcome(own)
+
+    def _made_in(self, result: Any) -> list[Tensor]:
+        return [each for each in tensors_in([("its result", result)]) if each not in self.memory.tensors]
+
+    def _wipes_results(self, result: Any) -> bool:
+        """Those of the next launch will lie in the same memory, where an earlier one may have left the right values."""
+        made = self._made_in(result) if self.memory.is_on_gpu else []
+        for each in made:
+            driver.call("cuCtxSynchronize")  # the launch may be on another stream
+            driver.call("cuMemsetD8Async", each.address, 0xFF, each.span, 0)
+            driver.call("cuCtxSynchronize")
+        return bool(made)
 
     def _outcome(self, go: Callable[[], Any]) -> list[tuple[str, list[Any], list[Any]]]:
         """Each tensor's name, form, and bytes after and before the launch."""
         self.memory.restore()
         result, given = go(), self.memory.tensors
-        made = [each for each in tensors_in([("its result", result)]) if each not in given]
+        if self._wipes_results(result):
+            del result
+            self.memory.restore()
+            result = go()
+        made = self._made_in(result)
         contents = self.memory.read(given + made)
-        # An allocator would give the next variant this one's right result.
-        for each in made if self.memory.is_on_gpu else ():
-            driver.call("cuMemsetD8Async", each.address, 0xFF, each.span, 0)
-            driver.call("cuCtxSynchronize")
         return [
             (each.name, [each.shape, each.strides, each.element_bytes, each.dtype], [after, before])
             for each, after, before in zip(given + made, contents, [*self.memory.before, *[None] * len(made)])

@@ -150,6 +150,8 @@ def test_a_run_records_the_configuration_that_won(on_gpu, user):
     [
         ("tilelang", "rows.py", ["--over", "tile=32,48,64"], ["right", "right", "wrong"]),
         ("tuner", "only_tuned.py", ["--kernel", "checked"], ["right", "wrong"]),
+        # The second leaves out elements that the timed launches of the first have written.
+        ("eager", "eager.py", ["--over", "step=64,32"], ["right", "wrong"]),
         ("triton", "scale.py", ["--kernel", "tuned"], ["right"] * 6),
     ],
 )

@@ -35,6 +35,19 @@ def test_variants_with_the_same_code_but_other_run_time_values_are_each_run(user
     assert sorted(columns(found, "size", "result", "same_as")) == [("176", "wrong", None), ("192", "right", None)]
 
 
+def test_an_eager_kernels_scalar_is_given_at_the_launch(user):
+    found = sweep(user, DATA / "eager.py", "--over", "step=64,32", *SIMULATED)
+    assert columns(found, "result", "same_as") == [("right", None), ("wrong", None)]
+
+
+def test_an_argument_that_was_worked_out_for_another_tile_is_no_verdict(user):
+    script = user.home / "work/eager.py"
+    script.write_text((DATA / "eager.py").read_text().replace("(x, 4, 64, tile)", "(x, 256 // tile, tile, tile)"))
+    found = sweep(user, script, "--over", "tile=64,32", *SIMULATED, status=3)
+    assert columns(found, "result", "kept") == [("right", True), ("unknown", False)]
+    assert found[1]["reason"].startswith("The script works out blocks, step from")
+
+
 def test_the_grid_follows_a_variable_and_a_stray_access_is_wrong(user):
     found = sweep(user, DATA / "scale.py", "--kernel", "by_variable", "--over", "TILE=32,128,48", *SIMULATED)
     assert columns(found, "status", "result") == [("compiled", "right"), ("compiled", "wrong"), ("refused", None)]

@@ -36,7 +36,7 @@ def install(sweeper: Sweeper) -> None:
             followed, keeps_grid = (own_grid, False) if own_grid else follower.with_values(changed)
             arguments = tuple({**named, **values}.values())
             go = functools.partial(real, stream, followed, kernel, arguments, **options)
-            return Trial(go, keeps_grid, follower.left_behind(changed))
+            return Trial(go, keeps_grid, follower.site.left_behind(changed))
 
         return sweeper.run(function, {"ct": ct}, list(named.items()), own, prepare, is_thread_safe=False)
 

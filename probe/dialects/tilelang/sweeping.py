@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import ast
 import contextlib
 import dataclasses
 import functools
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import tilelang
@@ -17,6 +18,7 @@ from tilelang.jit import JITImpl
 
 from ...base.protocol import Json
 from ...no_gpu import pytorch, stand_ins
+from ...sweep.call_site import CallSite
 from ...sweep.sweeper import Sweeper, Trial
 from ...user_code import arguments, configurations, script
 from ...user_code.calls import RealCalls
@@ -104,13 +106,22 @@ def _followed(sweeper: Sweeper, kernel: Any, function: Any, given: Json, again: 
     run = kernel.adapter.func
     names, _, _ = internals.parameters_of(kernel, kernel.prim_func)
 
+    def parts_of(call: ast.Call) -> tuple[None, Sequence[ast.expr]] | None:
+        return (None, call.args) if ast.unparse(call.func).rpartition(".")[2] == function.__name__ else None
+
+    site = CallSite(list(inspect.signature(function).parameters), parts_of)
+
     def launch(*args: Any, **kwargs: Any) -> Any:
         own = functools.partial(run, *args, **kwargs)
         if not sweeper.takes(function, _ALIASES, {**given, **dict(zip(names, args))}):
             return own()
 
         def prepare(values: Json) -> Trial:
-            return Trial(functools.partial(again(values), *args, **kwargs))
+            usual = {**given, **dict(zip(names, args))}
+            changed = [name for name, value in values.items() if name in usual and usual[name] != value]
+            # An eager kernel's scalars are not compiled in.
+            passed = [*(values.get(name, each) for name, each in zip(names, args)), *args[len(names) :]]
+            return Trial(functools.partial(again(values), *passed, **kwargs), keeps=site.left_behind(changed))
 
         return sweeper.run(function, _ALIASES, list(zip(names, args)), own, prepare)
 

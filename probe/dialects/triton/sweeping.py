@@ -107,7 +107,7 @@ def _sweep(sweeper: Sweeper, wrapper: Any, args: tuple[Any, ...], kwargs: Json, 
         followed, keeps_grid = grid.with_values(changed)
         _launch(wrapper, kernel, args, {**kwargs, "grid": followed, "warmup": True}, values)
         go = functools.partial(_launch, wrapper, kernel, args, {**kwargs, "grid": followed}, values)
-        return Trial(go, keeps_grid, grid.left_behind(changed))
+        return Trial(go, keeps_grid, grid.site.left_behind(changed))
 
     own = functools.partial(_launch, wrapper, kernel, args, kwargs, first)
     return sweeper.run(kernel.function, _ALIASES, list(given.items()), own, prepare, not has_hooks)

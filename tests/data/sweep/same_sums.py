@@ -31,10 +31,10 @@ def flip(x, y, TILE: tl.constexpr):
 if __name__ == "__main__":
     torch.manual_seed(0)
     a, b = torch.randn(32, 64, device="cuda").half(), torch.randn(64, 32, device="cuda").half()
-    workspace, x = torch.zeros(2, 32, 32, device="cuda"), torch.randn(32, 32, device="cuda")
+    workspace, x = torch.zeros(2 * 32 * 32, device="cuda"), torch.randn(32, 32, device="cuda")
     shares, flipped = torch.zeros_like(x), torch.zeros_like(x)
     split_k[lambda _: (2,)](a, b, workspace, 32)
     softmax[lambda _: (32,)](x, shares, 32)
     flip[lambda _: (32,)](x, flipped, 32)
-    torch.testing.assert_close(workspace.sum(0), a.float() @ b.float(), atol=1e-3, rtol=1e-3)
+    torch.testing.assert_close(workspace.view(2, 32, 32).sum(0), a.float() @ b.float(), atol=1e-3, rtol=1e-3)
     torch.testing.assert_close((shares, flipped), (x.softmax(1), x.flip(1)))
