@@ -14,10 +14,10 @@ from collections.abc import Callable
 from typing import Any
 
 import torch
-from torch.overrides import TorchFunctionMode
 from torch.utils._pytree import tree_flatten, tree_map
 
 from . import autocast, checkpoints, custom_operators, gradients
+from .modes import ReenteredMode
 from .stand_ins import Inert, guesses, returning
 
 _MOST_REAL_FLOATS = 1 << 12
@@ -64,7 +64,7 @@ def _saving_through_python(save: Callable[..., None]) -> Callable[..., None]:
     return saved
 
 
-class FakeGpu(TorchFunctionMode):  # type: ignore[misc]
+class FakeGpu(ReenteredMode):
     def __init__(self, on_made_up: Callable[[], None]) -> None:
         super().__init__()
         self._on_made_up = on_made_up
@@ -88,14 +88,6 @@ class FakeGpu(TorchFunctionMode):  # type: ignore[misc]
         gradients.install(self._entering)
         checkpoints.install()
         self.__enter__()
-
-    def _entering(self, method: Callable[..., Any]) -> Callable[..., Any]:
-        def entered(*args: Any, **kwargs: Any) -> Any:
-            is_on = self in torch.overrides._get_current_function_mode_stack()
-            with contextlib.nullcontext() if is_on else self:
-                return method(*args, **kwargs)
-
-        return entered
 
     def __torch_function__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
         name, kwargs = getattr(func, "__name__", ""), dict(kwargs or {})

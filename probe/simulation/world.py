@@ -2,17 +2,16 @@
 
 from __future__ import annotations
 
-import functools
 import sys
 import threading
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from typing import Any
 
 import torch
 import torch.utils._device
-from torch.overrides import TorchFunctionMode
 
 from ..no_gpu import autocast
+from ..no_gpu.modes import ReenteredMode
 from . import memory, precision
 from .outputs import Outputs
 
@@ -69,13 +68,12 @@ def _operate(func: Any, inputs: list[Any], args: Any, kwargs: dict[str, Any]) ->
     return result, results
 
 
-class World(TorchFunctionMode):  # type: ignore[misc]
+class World(ReenteredMode):
     def __init__(self, outputs: Outputs) -> None:
         super().__init__()
         self._outputs = outputs
 
     def install(self) -> None:
-        """A mode is off on other threads, and inside what it handles. So each way back to the user's code enters it."""
         torch.autograd._engine_run_backward = self._entering(torch.autograd._engine_run_backward)
         start, register, from_numpy = threading.Thread.start, torch.library.Library.impl, torch.from_numpy
 
@@ -94,16 +92,6 @@ class World(TorchFunctionMode):  # type: ignore[misc]
         torch.library.Library.impl = register_for_cpu
         torch.from_numpy = lambda array: memory.put_on_host(from_numpy(array))
         self.__enter__()
-
-    def _entering(self, function: Callable[..., Any]) -> Callable[..., Any]:
-        @functools.wraps(function)
-        def entered(*args: Any, **kwargs: Any) -> Any:
-            if self in torch.overrides._get_current_function_mode_stack():
-                return function(*args, **kwargs)
-            with self:
-                return function(*args, **kwargs)
-
-        return entered
 
     def __torch_function__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
         name, kwargs = getattr(func, "__name__", ""), dict(kwargs or {})
@@ -127,9 +115,11 @@ class World(TorchFunctionMode):  # type: ignore[misc]
             result = _move(name, *args, **kwargs)
             results = [result]
         else:
-            args, kwargs = autocast.cast(func, args, kwargs, memory.is_on_gpu)
-            operation = precision.as_on_gpu(name, func, _tensors([*args, *kwargs.values()]))
-            result, results = _operate(operation, inputs, args, kwargs)
+            operands = inputs
+            if torch.is_autocast_enabled():
+                args, kwargs = autocast.cast(func, args, kwargs, memory.is_on_gpu)
+                operands = _tensors([*args, *kwargs.values()])
+            result, results = _operate(precision.as_on_gpu(name, func, operands), inputs, args, kwargs)
         if name in _FRESH and memory.is_on_gpu(result) and "out" not in kwargs:
             memory.make_fresh(result)
         elif self._outputs.has_gaps:

@@ -113,11 +113,11 @@ def _followed(sweeper: Sweeper, kernel: Any, function: Any, given: Json, again: 
 
     def launch(*args: Any, **kwargs: Any) -> Any:
         own = functools.partial(run, *args, **kwargs)
-        if not sweeper.takes(function, _ALIASES, {**given, **dict(zip(names, args))}):
+        usual = {**given, **dict(zip(names, args))}
+        if not sweeper.takes(function, _ALIASES, usual):
             return own()
 
         def prepare(values: Json) -> Trial:
-            usual = {**given, **dict(zip(names, args))}
             changed = [name for name, value in values.items() if name in usual and usual[name] != value]
             # An eager kernel's scalars are not compiled in.
             passed = [*(values.get(name, each) for name, each in zip(names, args)), *args[len(names) :]]
